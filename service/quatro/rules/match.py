@@ -1,0 +1,124 @@
+"""A game's rounds, its scores and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from quatro.rules.chance import Chance, Draws
+from quatro.rules.moves import Move
+from quatro.rules.round import Event, Round
+from quatro.rules.setup import Setup
+from quatro.rules.tiles import ACTION, NUMBER
+
+MAX_ROUNDS = 50
+
+Scoring: TypeAlias = Literal["wins", "tiles"]
+Reason: TypeAlias = Literal["line", "score", "draw", "forfeit", "abandoned"]
+
+
+class Result(NamedTuple):
+    winners: list[int]
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Terms:
+    players: int = 2
+    rounds: int = 1
+    target_score: int | None = None
+    scoring: Scoring = "wins"
+    bots: frozenset[int] = frozenset()  # seats that do not play on by themselves
+
+
+@dataclass(slots=True, repr=False)
+class Match:
+    terms: Terms
+    round: Round
+    opener: int  # of the present round
+    scores: list[int]
+    number: int = 1
+    result: Result | None = None
+    events: list[Event] = field(default_factory=list)
+
+    @staticmethod
+    def start(terms: Terms, opener: int, chance: Chance, setup: Setup | None = None) -> Match:
+        first = Round.deal(terms.players, opener, chance, setup=setup)
+        match = Match(terms, first, opener, [0] * terms.players)
+        match._announce_round()
+        return match
+
+    def play(self, move: Move) -> None:
+        self.round.play(move)
+        self._follow_round()
+
+    def put_out(self, seat: int) -> None:
+        """The seat has left, or its clock has run out."""
+        self.round.put_out(seat)
+        remaining = self.round.seats_in()
+        if len(remaining) == 1 or self.terms.bots.issuperset(remaining):
+            self._finish(Result(remaining, "forfeit"))
+        elif seat == self.round.turn:
+            self.round.end_turn()
+            self._follow_round()
+
+    def take_events(self) -> list[Event]:
+        events, self.events = self.events, []
+        return events
+
+    def _announce_round(self) -> None:
+        self.events.append(("round_started", self.number, _columns(self.round)))
+        self._follow_round()
+
+    def _follow_round(self) -> None:
+        ended = self.round
+        self.events += ended.events
+        ended.events.clear()
+        if not ended.over:
+            return
+        won = points(ended, self.terms.scoring)
+        if ended.winner is not None:
+            self.scores[ended.winner] += won
+        line = ended.board.line()
+        self.events.append(("round_ended", ended.winner, won, line and [*line], _columns(ended)))
+        target = self.terms.target_score
+        if self.number >= self.terms.rounds or (target and max(self.scores) >= target):
+            self._finish(self._result_on_points())
+        else:
+            self.number += 1
+            self.opener = ended.next_seat(self.opener)
+            self.round = Round.deal(self.terms.players, self.opener, ended.chance, ended.out)
+            self._announce_round()
+
+    def _result_on_points(self) -> Result:
+        if not any(self.scores):
+            return Result([], "draw")
+        remaining = self.round.seats_in()
+        best = max(self.scores[seat] for seat in remaining)
+        winners = [seat for seat in remaining if self.scores[seat] == best]
+        return Result(winners, "line" if self.terms.rounds == 1 else "score")
+
+    def _finish(self, result: Result) -> None:
+        self.result = result
+        self.events.append(("finished", [*result]))
+
+
+def points(ended: Round, scoring: Scoring) -> int:
+    if ended.winner is None:
+        return 0
+    if scoring == "wins":
+        return 1
+    others = [tile for seat, hand in enumerate(ended.hands) if seat != ended.winner for tile in hand]
+    return 10 + sum(NUMBER[tile] + (5 if ACTION[tile] else 0) for tile in others)
+
+
+def choose_opener(ages: Sequence[int | None], seed: str) -> int:
+    """The youngest of those who gave an age; by lot on a tie, or if no one did."""
+    youngest = min((age for age in ages if age is not None), default=None)
+    candidates = [seat for seat, age in enumerate(ages) if age == youngest]
+    return candidates[Draws(seed, label="opener")(len(candidates))]
+
+
+def _columns(of: Round) -> list[list[int]]:
+    return [list(stack) for stack in of.board.columns]

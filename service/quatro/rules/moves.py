@@ -1,0 +1,85 @@
+"""The three kinds of move, and the list of those that a hand allows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, TypeAlias
+
+from quatro.rules.board import COLUMNS, Board
+from quatro.rules.tiles import CODE, TILES, Tile, tile_of
+
+
+class IllegalMove(Exception):
+    """A well-formed move that the position does not allow. `code` is the API's."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Place:
+    tile: Tile
+    column: int
+
+    def __repr__(self) -> str:
+        return f"place {CODE[self.tile]} in column {self.column}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"type": "place", "tile": CODE[self.tile], "column": self.column}
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Swap:
+    left: int
+    right: int
+
+    def __repr__(self) -> str:
+        return f"swap columns {self.left} and {self.right}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"type": "swap", "columns": [self.left, self.right]}
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Exchange:
+    tile: Tile
+
+    def __repr__(self) -> str:
+        return f"exchange {CODE[self.tile]}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"type": "exchange", "tile": CODE[self.tile]}
+
+
+Move: TypeAlias = Place | Swap | Exchange
+
+PLACES = tuple(tuple(Place(tile, column) for column in range(COLUMNS)) for tile in TILES)
+SWAPS = tuple(Swap(left, right) for left, right in combinations(range(COLUMNS), 2))
+EXCHANGES = tuple(Exchange(tile) for tile in TILES)
+
+
+def legal_moves(board: Board, hand: Iterable[Tile], owes_swap: bool = False) -> list[Move]:
+    if owes_swap:
+        return list(SWAPS)
+    moves: list[Move] = [PLACES[tile][column] for tile in hand for column in board.fits(tile)]
+    return moves or [EXCHANGES[tile] for tile in hand]
+
+
+def parse_move(move: Mapping[str, Any]) -> Move:
+    """Read a move in the API's shape. Raises ValueError if it is malformed."""
+    match move:
+        case {"type": "place", "tile": str(code), "column": column}:
+            return PLACES[tile_of(code)][_column(column)]
+        case {"type": "swap", "columns": [one, other]} if one != other:
+            return Swap(*sorted((_column(one), _column(other))))
+        case {"type": "exchange", "tile": str(code)}:
+            return EXCHANGES[tile_of(code)]
+    raise ValueError(f"{move!r:.100} is not a place, a swap of two columns or an exchange")
+
+
+def _column(column: object) -> int:
+    if type(column) is not int or not 0 <= column < COLUMNS:
+        raise ValueError(f"There is no column {column!r:.20}; they are 0 to {COLUMNS - 1}")
+    return column

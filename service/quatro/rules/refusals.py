@@ -1,0 +1,50 @@
+"""Why a move is illegal, and what to do instead. Only the mover's own hand is ever named."""
+
+from collections.abc import Sequence
+
+from quatro.rules.board import ROWS, Board
+from quatro.rules.moves import IllegalMove
+from quatro.rules.tiles import ACTION, CODE, Tile, codes, listed
+
+
+def swap_owed() -> IllegalMove:
+    return IllegalMove("wrong_phase", "You placed a swap tile: now swap two columns")
+
+
+def no_swap_owed(phase: str) -> IllegalMove:
+    return IllegalMove("wrong_phase", f"A swap only follows a swap tile; {phase} a tile instead")
+
+
+def not_in_hand(tile: Tile, hand: Sequence[Tile]) -> IllegalMove:
+    detail = f"{CODE[tile]} is not in your hand; you hold {listed(codes(hand))}"
+    return IllegalMove("tile_not_in_hand", detail)
+
+
+def must_place(board: Board, hand: Sequence[Tile]) -> IllegalMove:
+    detail = f"You may only exchange when no tile can be placed, and {_options(board, hand)}"
+    return IllegalMove("must_place", detail)
+
+
+def does_not_fit(board: Board, hand: Sequence[Tile], tile: Tile, column: int) -> IllegalMove:
+    if board.fits(tile):
+        instead = f"it fits {_columns(board, tile)}"
+    elif board.takes_any(hand):
+        instead = f"it fits nowhere, but {_options(board, hand)}"
+    else:
+        instead = "none of your tiles fits anywhere, so exchange one"
+    if len(board.columns[column]) == ROWS and ACTION[tile] != "push":
+        detail = f"Column {column} is full and {CODE[tile]} is not a push tile; {instead}"
+        return IllegalMove("column_full", detail)
+    touched = codes(board.place(tile, column).around_top(column))
+    verdict = {1: "does not match it", 2: "matches neither"}.get(len(touched), "matches none")
+    detail = f"{CODE[tile]} would touch {listed(touched)} in column {column} and {verdict}"
+    return IllegalMove("no_match", f"{detail}; {instead}")
+
+
+def _columns(board: Board, tile: Tile) -> str:
+    columns = board.fits(tile)
+    return f"column{'s' if len(columns) > 1 else ''} {listed(columns)}"
+
+
+def _options(board: Board, hand: Sequence[Tile]) -> str:
+    return "; ".join(f"{CODE[t]} fits {_columns(board, t)}" for t in hand if board.fits(t))

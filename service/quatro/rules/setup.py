@@ -1,0 +1,59 @@
+"""A chosen position for the first round."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board
+from quatro.rules.tiles import Tile, codes, listed, tile_of
+
+
+@dataclass(frozen=True, repr=False)
+class Setup:
+    hands: tuple[tuple[Tile, ...], ...]
+    board: Board = EMPTY
+    draws: tuple[Tile, ...] = ()
+
+    def tiles(self) -> list[Tile]:
+        return [*self.board.tiles(), *(tile for hand in self.hands for tile in hand), *self.draws]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "hands": [codes(hand) for hand in self.hands],
+            "board": [codes(stack) for stack in self.board.columns],
+            "draws": codes(self.draws),
+        }
+
+    @staticmethod
+    def from_dict(position: Mapping[str, Any]) -> Setup:
+        """Read tile codes. Raises ValueError for a position that cannot be played."""
+        hands = tuple(tuple(map(tile_of, hand)) for hand in position["hands"])
+        if not 2 <= len(hands) <= 4 or not all(1 <= len(hand) <= 3 for hand in hands):
+            raise ValueError("A setup has 2 to 4 hands of 1 to 3 tiles")
+        board = board_from_codes(position.get("board") or [[]] * COLUMNS)
+        setup = Setup(hands, board, tuple(map(tile_of, position.get("draws") or ())))
+        check_distinct(setup.tiles())
+        return setup
+
+
+def board_from_codes(columns: list[list[str]]) -> Board:
+    """A board on which play can go on. Raises ValueError otherwise."""
+    if len(columns) != COLUMNS:
+        raise ValueError(f"A board has {COLUMNS} columns, not {len(columns)}")
+    for index, stack in enumerate(columns):
+        if len(stack) > ROWS:
+            raise ValueError(f"Column {index} has {len(stack)} tiles, but holds at most {ROWS}")
+    board = Board.of(map(tile_of, stack) for stack in columns)
+    check_distinct(list(board.tiles()))
+    if line := board.line():
+        tiles = codes(board.columns[column][row] for column, row in line.cells)
+        raise ValueError(f"{listed(tiles)} already make a line by {line.match}")
+    return board
+
+
+def check_distinct(tiles: list[Tile]) -> None:
+    if twice := [tile for tile, count in Counter(tiles).items() if count > 1]:
+        raise ValueError(f"There is only one of each tile, but {listed(codes(twice))} came twice")

@@ -1,0 +1,45 @@
+"""The 44 tiles. A tile is its index in `CODE`; stored games and draws depend on that order."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Tile: TypeAlias = int
+
+CODE: tuple[str, ...] = (
+    *("R0", "R1P", "R1S", "R2", "R2M", "R3P", "R3S", "R4", "R4S", "R5", "R5M"),
+    *("G0M", "G1", "G1S", "G2", "G2S", "G3", "G3P", "G4", "G4M", "G5S", "G5P"),
+    *("B0", "B1", "B1M", "B2S", "B2P", "B3", "B3S", "B4P", "B4S", "B5", "B5M"),
+    *("Y0S", "Y1", "Y1M", "Y2", "Y2P", "Y3", "Y3M", "Y4P", "Y4S", "Y5", "Y5S"),
+)
+TILES = range(len(CODE))
+
+COLORS = ("red", "green", "blue", "yellow")
+ACTIONS = ("swap", "push", "minus_two")
+
+COLOR: tuple[str, ...] = tuple(COLORS["RGBY".index(code[0])] for code in CODE)
+NUMBER: tuple[int, ...] = tuple(int(code[1]) for code in CODE)
+ACTION: tuple[str | None, ...] = tuple(
+    ACTIONS["SPM".index(code[2])] if code[2:] else None for code in CODE
+)
+
+_BY_CODE = {code: tile for tile, code in enumerate(CODE)}
+
+
+def tile_of(code: str) -> Tile:
+    """The tile with this code, in any letter case. Raises ValueError if there is none."""
+    wanted = code.upper() if code.isascii() else code
+    if wanted in _BY_CODE:
+        return _BY_CODE[wanted]
+    near = [known for known in CODE if known[:2] == wanted[:2]]
+    hint = f"did you mean {listed(near, 'or')}?" if near else "codes look like R2, G1S or B4P"
+    raise ValueError(f"There is no tile {code[:12]!r}; {hint}")
+
+
+def codes(tiles: Iterable[Tile]) -> list[str]:
+    return [CODE[tile] for tile in tiles]
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    """`a, b and c`, for messages."""
+    *head, tail = [str(item) for item in items] or ["nothing"]
+    return f"{', '.join(head)} {last} {tail}" if head else tail
