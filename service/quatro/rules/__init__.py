@@ -1,9 +1,9 @@
 """The rules of UNO Quatro: pure, and standard library only."""
 
-from quatro.rules.board import COLUMNS, ROWS, Board, Line
-from quatro.rules.chance import Chance, Draws
-from quatro.rules.match import Match, Result, Scoring, Terms
-from quatro.rules.moves import Exchange, IllegalMove, Move, Place, Swap, parse_move
+from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board, Line
+from quatro.rules.chance import Chance, Draws, commitment
+from quatro.rules.match import MAX_ROUNDS, Match, Result, Scoring, Terms, choose_opener
+from quatro.rules.moves import EXCHANGES, PLACES, SWAPS, Exchange, IllegalMove, Move, Place, Swap, parse_move
 from quatro.rules.round import HAND_SIZE, MAX_TURNS, Event, Phase, Round
 from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of
@@ -38,4 +38,11 @@ __all__ = [
     "Tile",
     "parse_move",
     "tile_of",
+    "EMPTY",
+    "commitment",
+    "MAX_ROUNDS",
+    "choose_opener",
+    "EXCHANGES",
+    "PLACES",
+    "SWAPS",
 ]

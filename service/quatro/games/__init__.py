@@ -1,0 +1,1 @@
+"""Load a game, change it, commit it, wait for it; and the jobs that fall due."""

@@ -1,0 +1,1 @@
+"""Every Redis key and script. Nothing here knows what a tile is."""

@@ -1,0 +1,51 @@
+"""The key layout, which is a promise.
+
+A game's id starts with one of 64 buckets. The bucket is the hash tag of all that one commit
+touches, so that the commit can be one script on Redis Cluster too.
+"""
+
+import re
+import secrets
+from typing import Literal, TypeAlias
+
+Lane: TypeAlias = Literal["clocks", "bots", "chores"]
+
+BUCKETS = tuple(f"{number:02x}" for number in range(64))
+GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
+
+PULSE = "quatro:pulse"
+BOTS_CHANNEL = "quatro:bots"
+
+
+def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
+    """A bucket and 96 random bits."""
+    entropy = entropy or secrets.token_bytes(13)
+    return (bucket or BUCKETS[entropy[12] % len(BUCKETS)]) + entropy[:12].hex()
+
+
+def game(game_id: str) -> str:
+    return f"quatro:{{{game_id[:2]}}}:game:{game_id}"
+
+
+def log(game_id: str) -> str:
+    return f"quatro:{{{game_id[:2]}}}:log:{game_id}"
+
+
+def created(bucket: str, receipt: str) -> str:
+    return f"quatro:{{{bucket}}}:created:{receipt}"
+
+
+def jobs(bucket: str, lane: Lane) -> str:
+    return f"quatro:{{{bucket}}}:jobs:{lane}"
+
+
+def lobby(bucket: str, status: str) -> str:
+    return f"quatro:{{{bucket}}}:lobby:{status}"
+
+
+def limit(name: str, client: str) -> str:
+    return f"quatro:limit:{name}:{client}"
+
+
+def game_channel(game_id: str) -> str:
+    return f"quatro:game:{game_id}"

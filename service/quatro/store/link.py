@@ -1,0 +1,140 @@
+"""Commands to Redis, with short timeouts and no retry that a caller did not ask for."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from queue import Empty, SimpleQueue
+from typing import Any, TypeAlias
+
+import hiredis
+from redis.backoff import NoBackoff
+from redis.connection import AbstractConnection, Connection, parse_url
+from redis.exceptions import (
+    AuthenticationError,
+    ConnectionError,
+    NoScriptError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    RedisError,
+)
+from redis.retry import Retry
+
+from quatro.refusal import Refusal
+from quatro.store.scripts import Script
+
+Argument: TypeAlias = str | bytes | int
+Command: TypeAlias = tuple[Argument, ...]
+
+# Together these keep a 503 within two seconds.
+POOL_SECONDS = 0.4
+CONNECTION_OPTIONS: dict[str, Any] = {
+    "socket_connect_timeout": 0.5,
+    "socket_timeout": 1.0,
+    "retry": Retry(NoBackoff(), 0),
+    "protocol": 2,
+}
+
+
+class Unavailable(Refusal):
+    """Redis did not do it, or did not say so. `cause` is safe to log."""
+
+    def __init__(self, cause: str, state: str = "is not answering") -> None:
+        detail = f"The service's storage {state}; try again, with the same Idempotency-Key"
+        super().__init__("unavailable", detail, retry_after=1)
+        self.cause = cause
+
+
+class Dropped(Unavailable):
+    """The connection broke, so the command may or may not have run."""
+
+
+def unavailable(error: Exception) -> Unavailable:
+    cause = type(error).__name__
+    if isinstance(error, OutOfMemoryError):
+        return Unavailable(cause, "is full")
+    if isinstance(error, AuthenticationError):
+        return Unavailable(cause, "refuses its password")
+    return Dropped(cause) if isinstance(error, ConnectionError) else Unavailable(cause)
+
+
+class Link(ABC):
+    @abstractmethod
+    def send(self, commands: Sequence[Command]) -> list[Any]:
+        """One try. Raises NoScriptError or Unavailable."""
+
+    @abstractmethod
+    def connection(self) -> AbstractConnection:
+        """A new connection of the caller's own, for subscribing."""
+
+    def batch(self, commands: Sequence[Command]) -> list[Any]:
+        """Send commands that may safely run twice: an idle connection can turn out to be dead."""
+        try:
+            return self.send(commands)
+        except Dropped:
+            return self.send(commands)
+
+    def call(self, *command: Argument) -> Any:
+        return self.batch((command,))[0]
+
+    def run(
+        self, script: Script, keys: Sequence[str], *arguments: Argument, again: bool = True
+    ) -> Any:
+        send = self.batch if again else self.send
+        try:
+            return send((("EVALSHA", script.sha, len(keys), *keys, *arguments),))[0]
+        except NoScriptError:
+            return send((("EVAL", script.source, len(keys), *keys, *arguments),))[0]
+
+
+class Direct(Link):
+    """A bounded pool of redis-py's connections. Its `Redis` client costs more than the move."""
+
+    def __init__(self, url: str, size: int, locate: Callable[[], tuple[str, int]] | None = None):
+        options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
+        self._kind: type[AbstractConnection] = options.pop("connection_class", Connection)
+        self._options = options
+        self._locate = locate
+        self._kind(**options)  # refuses unknown options now rather than at the first request
+        self._idle: list[AbstractConnection] = []
+        self._permits: SimpleQueue[None] = SimpleQueue()
+        for _ in range(size):
+            self._permits.put(None)
+
+    def connection(self) -> AbstractConnection:
+        options = self._options
+        if self._locate:
+            host, port = self._locate()
+            options = {**options, "host": host, "port": port}
+        return self._kind(**options)
+
+    def send(self, commands: Sequence[Command]) -> list[Any]:
+        try:
+            self._permits.get(timeout=POOL_SECONDS)
+        except Empty:
+            raise Unavailable("PoolExhausted") from None
+        try:
+            return self._exchange(commands)
+        except NoScriptError:
+            raise
+        except (RedisError, OSError) as error:
+            if isinstance(error, ConnectionError | ReadOnlyError):
+                self._idle.clear()  # they lead to the same dead or demoted server
+            raise unavailable(error) from None
+        finally:
+            self._permits.put(None)
+
+    def _exchange(self, commands: Sequence[Command]) -> list[Any]:
+        try:
+            connection: Any = self._idle.pop()
+        except IndexError:
+            connection = self.connection()
+        try:
+            packed = b"".join(map(hiredis.pack_command, commands))
+            connection.send_packed_command((packed,), check_health=False)
+            replies = [connection.read_response() for _ in commands]
+        except BaseException:
+            connection.disconnect()  # unread replies must not reach its next user
+            raise
+        self._idle.append(connection)
+        return replies

@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- Index changes with no new version, if the game is still as it was read. It can delete the game,
+-- which is how a full Redis gets room again.
+-- KEYS: the game, its log, then the indexes. ARGV: the commit, 'delete' or '', then the pairs.
+if (redis.call('HGET', KEYS[1], 'commit') or '') ~= ARGV[1] then return 0 end
+if ARGV[2] == 'delete' then redis.call('UNLINK', KEYS[1], KEYS[2]) end
+for index = 3, #KEYS do
+  local change, member = ARGV[2 * index - 3], ARGV[2 * index - 2]
+  if change == 'remove' then
+    redis.call('ZREM', KEYS[index], member)
+  else
+    redis.call('ZADD', KEYS[index], change, member)
+  end
+end
+return 1

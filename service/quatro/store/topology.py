@@ -1,0 +1,97 @@
+"""The link that the settings ask for: to one Redis, through Sentinel, or to a cluster."""
+
+from collections.abc import Sequence
+from random import choice
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.backoff import ConstantBackoff
+from redis.cluster import ClusterNode, RedisCluster
+from redis.connection import AbstractConnection, BlockingConnectionPool, Connection, parse_url
+from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+from redis.retry import Retry
+from redis.sentinel import Sentinel
+
+from quatro.settings import SettingError, Settings
+from quatro.store.link import CONNECTION_OPTIONS, Command, Direct, Link, unavailable
+
+
+def connect(settings: Settings) -> Link:
+    """Opens no connection yet: the service starts, and says 503, while Redis is down."""
+    if not settings.redis_url:
+        raise SettingError("Set QUATRO_REDIS_URL, or use `quatro serve`, which brings a Redis")
+    try:
+        if settings.redis_mode == "standalone":
+            return Direct(settings.redis_url, settings.redis_connections)
+        if settings.redis_mode == "sentinel":
+            return _through_sentinel(settings)
+        return Clustered(settings)
+    except (ValueError, TypeError, RedisError):
+        raise SettingError(
+            "QUATRO_REDIS_URL cannot be used: it looks like redis://:password@host:6379/0, "
+            "with several hosts only when QUATRO_REDIS_MODE is sentinel or cluster"
+        ) from None
+
+
+def _split(url: str, default_port: int) -> tuple[str, list[tuple[str, int]]]:
+    """`redis://a:1,b:2/0` as the URL of its first host, and all of its hosts."""
+    hosts = urlsplit(url).netloc.rpartition("@")[2]
+    parts = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    if not all(part.hostname for part in parts):
+        raise ValueError("no host")
+    addresses = [(part.hostname or "", part.port or default_port) for part in parts]
+    return url.replace(hosts, hosts.partition(",")[0]), addresses
+
+
+def _client_options(url: str) -> dict[str, Any]:
+    options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
+    options.pop("connection_class", Connection)(**options)  # refuses unknown options
+    for name in ("host", "port", "db"):
+        options.pop(name, None)
+    return {**options, "ssl": url.startswith("rediss://")}
+
+
+def _through_sentinel(settings: Settings) -> Link:
+    url, addresses = _split(settings.redis_url, 26379)
+    options = _client_options(url)
+    options.update(username=None, password=settings.sentinel_password or None, socket_timeout=0.5)
+    sentinels: Any = Sentinel(addresses, sentinel_kwargs=options)  # type: ignore[no-untyped-call]
+    master = settings.sentinel_master
+    return Direct(url, settings.redis_connections, lambda: sentinels.discover_master(master))
+
+
+class Clustered(Link):
+    def __init__(self, settings: Settings) -> None:
+        self._url, self._seeds = _split(settings.redis_url, 6379)
+        self._options = _client_options(self._url)
+        self._size = settings.redis_connections
+        self._client: Any = None
+
+    def _cluster(self) -> Any:
+        if self._client is None:
+            self._client = RedisCluster(
+                startup_nodes=[ClusterNode(host, port) for host, port in self._seeds],
+                dynamic_startup_nodes=False,
+                connection_pool_class=BlockingConnectionPool,
+                max_connections=self._size,
+                **{**self._options, "retry": Retry(ConstantBackoff(0), 0)},
+            )
+        return self._client
+
+    def connection(self) -> AbstractConnection:
+        # A cluster passes what is published on to every node.
+        address = choice(self._seeds)
+        return Direct(self._url, 0, lambda: address).connection()
+
+    def send(self, commands: Sequence[Command]) -> list[Any]:
+        try:
+            if len(commands) == 1:
+                return [self._cluster().execute_command(*commands[0])]
+            pipeline = self._cluster().pipeline()
+            for command in commands:
+                pipeline.execute_command(*command)
+            return list(pipeline.execute())
+        except NoScriptError:
+            raise
+        except (RedisError, RedisClusterException, OSError) as error:
+            raise unavailable(error) from None

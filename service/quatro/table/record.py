@@ -1,0 +1,89 @@
+"""A table as stored bytes. Whatever any release wrote must still open here."""
+
+from functools import lru_cache
+from typing import Any, cast
+
+import orjson
+
+from quatro.refusal import Refusal
+from quatro.rules import Board, Draws, Match, Result, Round, Setup
+from quatro.table.roster import Options, Roster, Seat
+from quatro.table.table import Table
+from quatro.table.view import Entry
+
+FORMAT = 1
+
+_ROSTER = ("created_at", "seed", "salt", "client", "custom", "reserved", "rated", "counted")
+_ROSTER_LATER = ("opener", "rematch")
+
+
+def dump_roster(roster: Roster) -> bytes:
+    return orjson.dumps(
+        {
+            "format": FORMAT,
+            **{name: getattr(roster, name) for name in _ROSTER + _ROSTER_LATER},
+            "options": roster.options,
+            "setup": roster.setup and roster.setup.to_dict(),
+            "seats": [
+                seat and {name: value for name, value in vars(seat).items() if value is not None}
+                for seat in roster.seats
+            ],
+        }
+    )
+
+
+def dump_play(table: Table) -> bytes:
+    head = (table.version, table.updated_at, table.abandoned, table.deadline, table.round_version)
+    return orjson.dumps((*head, table.match and _dump_match(table.match)))
+
+
+def dump_entry(table: Table) -> bytes:
+    return orjson.dumps((table.updated_at, table.events))
+
+
+def load(game_id: str, roster_bytes: bytes, play: bytes, rounds: bytes) -> Table:
+    roster = _load_roster(roster_bytes)
+    version, updated_at, abandoned, deadline, round_version, stored = orjson.loads(play)
+    match = stored and _load_match(roster, stored)
+    return Table(
+        game_id, roster, version, updated_at, match, abandoned, deadline, round_version, rounds
+    )
+
+
+def load_log(entries: list[bytes], after: int) -> list[Entry]:
+    return [(after + index, *orjson.loads(entry)) for index, entry in enumerate(entries, 1)]
+
+
+@lru_cache(maxsize=1024)
+def _load_roster(stored: bytes) -> Roster:
+    record = orjson.loads(stored)
+    if record["format"] > FORMAT:
+        raise Refusal("unavailable", "A newer release wrote this game; try again", retry_after=5)
+    return Roster(
+        **{name: record[name] for name in _ROSTER + _ROSTER_LATER},
+        options=Options(**{**record["options"], "bots": tuple(record["options"]["bots"])}),
+        setup=record["setup"] and Setup.from_dict(record["setup"]),
+        seats=tuple(seat and Seat(**seat) for seat in record["seats"]),
+    )
+
+
+def _dump_match(match: Match) -> tuple[Any, ...]:
+    state = match.round
+    # No tile is 255, so that byte can part the columns, the hands, the bag and a setup's draws.
+    piles = (*state.board.columns, *map(bytes, (*state.hands, state.bag, state.stacked)))
+    return (
+        *(match.number, match.opener, match.scores, match.result and [*match.result]),
+        *(b"\xff".join(piles).hex(), cast(Draws, state.chance).count, state.turn),
+        *(sorted(state.out), state.owes_swap, state.turns, state.over, state.winner),
+    )
+
+
+def _load_match(roster: Roster, stored: list[Any]) -> Match:
+    number, opener, scores, result, tiles, draws, turn, out, owes_swap, turns, over, winner = stored
+    piles = bytes.fromhex(tiles).split(b"\xff")
+    *hands, bag, stacked = map(list, piles[7:])
+    state = Round(
+        *(Board.of(piles[:7]), hands, bag, turn, Draws(roster.seed, draws), frozenset(out)),
+        *(stacked, owes_swap, turns, over, winner),
+    )
+    return Match(roster.terms, state, opener, scores, number, result and Result(*result))

@@ -1,0 +1,190 @@
+"""The transitions of a game. Each adds one version, or raises a Refusal and changes nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from quatro.refusal import Refusal
+from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
+from quatro.table import events as shapes
+from quatro.table.roster import Roster, Seat
+
+Status: TypeAlias = Literal["waiting", "playing", "finished"]
+Leaving: TypeAlias = Literal["left", "timeout", "away"]
+
+ABANDONED = Result([], "abandoned")
+
+
+@dataclass(slots=True, repr=False)
+class Table:
+    id: str
+    roster: Roster
+    version: int = 0
+    updated_at: int = 0
+    match: Match | None = None
+    abandoned: bool = False
+    deadline: int | None = None
+    round_version: int = 0  # the version in which the present round began
+    rounds: bytes = b"[]"  # as JSON, so that round 50 costs a move no more than round 1
+    events: list[Event] = field(default_factory=list)  # of the version that was just added
+
+    @staticmethod
+    def open(game_id: str, roster: Roster, now: int) -> Table:
+        """Version 1, with the seats that the roster already has."""
+        table = Table(game_id, roster)
+        table._advance(now)
+        table.events += [("joined", number, seat.name) for number, seat in roster.taken]
+        table._start_if_full()
+        return table
+
+    @property
+    def result(self) -> Result | None:
+        if self.match:
+            return self.match.result
+        return ABANDONED if self.abandoned else None
+
+    @property
+    def status(self) -> Status:
+        if self.result:
+            return "finished"
+        return "playing" if self.match else "waiting"
+
+    @property
+    def turn(self) -> int | None:
+        return self.match.round.turn if self.match and not self.match.result else None
+
+    @property
+    def bot_to_move(self) -> str | None:
+        turn = self.turn
+        seat = None if turn is None else self.roster.seats[turn]
+        return seat.bot if seat else None
+
+    def is_out(self, seat: int | None) -> bool:
+        return self.match is not None and seat in self.match.round.out
+
+    def free_seats(self) -> list[int]:
+        return [number for number, seat in enumerate(self.roster.seats) if not seat]
+
+    def check_open(self) -> None:
+        if self.abandoned:
+            raise Refusal("game_over", "This game was abandoned before it began; create a new one")
+        if self.match:
+            raise Refusal("game_full", "Every seat is taken; watch this game, or create another")
+
+    def join(self, seat: Seat, now: int) -> None:
+        self.check_open()
+        if self.roster.reserved:
+            how = "POST /v1/matchmaking" if self.roster.rated else "the last game's /rematch"
+            raise Refusal("seat_reserved", f"These seats are reserved; they are taken with {how}")
+        self.seat({self.free_seats()[0]: seat}, now)
+
+    def seat(self, newcomers: dict[int, Seat], now: int) -> None:
+        self.check_open()
+        self._advance(now)
+        for number, seat in newcomers.items():
+            self.roster = self.roster.with_seat(number, replace(seat, since=now))
+            self.events.append(("joined", number, seat.name))
+        self._start_if_full()
+
+    def play(self, seat: int, move: Move, now: int, version: int | None = None) -> None:
+        match = self.match
+        if match is None or match.result:
+            raise self._over() if self.result else self._not_started()
+        if version is not None and version != self.version:
+            detail = f"The game is at version {self.version}, not {version}; get it again"
+            raise Refusal("stale_version", detail)
+        if seat != match.round.turn:
+            detail = f"It is seat {match.round.turn}'s move; wait for yours with ?wait=turn"
+            raise Refusal("not_your_turn", "You are out of this game" if self.is_out(seat) else detail)
+        try:
+            match.play(move)
+        except IllegalMove as illegal:
+            raise Refusal(illegal.code, illegal.detail) from None
+        self._advance(now)
+        self._follow(match)
+
+    def leave(self, seat: int, now: int, reason: Leaving = "left") -> None:
+        if self.result:
+            raise self._over()
+        if self.is_out(seat):
+            return
+        self._advance(now)
+        self.events.append(("left", seat, reason))
+        if self.match:
+            self.match.put_out(seat)
+            self._follow(self.match)
+            return
+        self.roster = roster = self.roster.with_seat(seat, None)
+        if not roster.seat_of or (roster.reserved and not roster.rated):
+            self._abandon()
+
+    def abandon(self, now: int) -> None:
+        self._advance(now)
+        self._abandon()
+
+    def restart_clock(self, deadline: int, now: int) -> None:
+        self._advance(now)
+        self.deadline = deadline
+        self.events.append(("turn_started", self.turn, deadline))
+
+    def check_finished(self, wanted: str) -> None:
+        if not self.result:
+            raise Refusal("not_finished", f"The game is still {self.status}; {wanted} comes after")
+
+    def offer_rematch(self, game_id: str, now: int) -> None:
+        if not self.roster.rematch:
+            self._advance(now)
+            self.roster = replace(self.roster, rematch=game_id)
+            self.events.append(("rematch", game_id))
+
+    def _advance(self, now: int) -> None:
+        self.version += 1
+        self.updated_at = max(now, self.updated_at)
+        self.events = []
+
+    def _abandon(self) -> None:
+        self.abandoned = True
+        self.events.append(("finished", [*ABANDONED]))
+
+    def _start_if_full(self) -> None:
+        roster = self.roster
+        if None in roster.seats:
+            return
+        opener = roster.options.first_seat
+        if opener is None:
+            ages = [seat.age for _, seat in roster.taken]
+            opener = 0 if roster.setup else choose_opener(ages, roster.seed)
+        self.roster = replace(roster, opener=opener)
+        self.match = Match.start(roster.terms, opener, Draws(roster.seed), roster.setup)
+        self._follow(self.match)
+
+    def _follow(self, match: Match) -> None:
+        for event in match.take_events():
+            kind = event[0]
+            if kind == "turn_started":
+                self.deadline = self._deadline_for(event[1])
+                event = (*event, self.deadline)
+            elif kind == "round_started":
+                self.round_version = self.version
+            elif kind == "round_ended":
+                self.rounds = shapes.with_round(self.rounds, event)
+            elif kind == "finished":
+                self.deadline = None
+            self.events.append(event)
+
+    def _deadline_for(self, seat: int) -> int | None:
+        # The service's bots have no clock: a busy worker must not hand their opponents a win.
+        seconds = self.roster.options.turn_seconds
+        if seconds is None or seat in self.roster.terms.bots:
+            return None
+        return self.updated_at + 1000 * seconds
+
+    def _over(self) -> Refusal:
+        instead = "create a new one" if self.abandoned else "get its replay, or ask for a rematch"
+        return Refusal("game_over", f"The game is over; {instead}")
+
+    def _not_started(self) -> Refusal:
+        missing = len(self.free_seats())
+        seats = "1 more seat is" if missing == 1 else f"{missing} more seats are"
+        return Refusal("not_started", f"The game starts when {seats} taken; wait with ?wait=turn")

@@ -1,0 +1,90 @@
+"""The one projection: a game and its events as a seat, or a spectator (None), may see them."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import orjson
+
+from quatro.rules import EMPTY, EXCHANGES, PLACES, SWAPS, TILES, Event, Round
+from quatro.table.events import TILE, shown, timestamp
+from quatro.table.table import Table
+
+View: TypeAlias = dict[str, Any]
+"""Ready for `orjson.dumps`. Parts of it are JSON already: `plain` makes them readable."""
+Entry: TypeAlias = tuple[int, int, Sequence[Event]]
+"""A version, its time and its events."""
+
+
+def _ready(value: object) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(value))
+
+
+_TILE = [_ready(tile) for tile in TILE]
+_PLACES = [[_ready(move.to_dict()) for move in moves] for moves in PLACES]
+_EXCHANGES = [_ready(move.to_dict()) for move in EXCHANGES]
+_SWAPS = [_ready(move.to_dict()) for move in SWAPS]
+_created = lru_cache(maxsize=1024)(timestamp)
+
+
+@lru_cache(maxsize=4096)
+def _column(stack: bytes) -> orjson.Fragment:
+    return _ready([_TILE[tile] for tile in stack])
+
+
+def game(table: Table, viewer: int | None, stream_key: str | None = None) -> View:
+    match, roster, turn, result = table.match, table.roster, table.turn, table.result
+    state = match.round if match else None
+    stream = f"/v1/games/{table.id}/stream"
+    return {
+        "id": table.id,
+        "version": table.version,
+        "status": table.status,
+        "round": match.number if match else None,
+        "turn": turn,
+        "phase": state.phase if state and turn is not None else None,
+        "board": [_column(stack) for stack in (state.board if state else EMPTY).columns],
+        "bag": state.bag_size if state else len(TILES),
+        "seats": [
+            {
+                "seat": number,
+                "name": seat.name,
+                "bot": seat.bot,
+                "player": seat.player,
+                "tiles": len(state.hands[number]) if state else 0,
+                "score": match.scores[number] if match else 0,
+                "out": number in state.out if state else False,
+            }
+            for number, seat in roster.taken
+        ],
+        "you": viewer,
+        "hand": [_TILE[t] for t in state.hands[viewer]] if state and viewer is not None else [],
+        "legal_moves": _legal_moves(state) if state and turn is not None and turn == viewer else [],
+        "deadline": timestamp(table.deadline),
+        "rounds": orjson.Fragment(table.rounds),
+        "result": result and result._asdict(),
+        "rematch": roster.rematch,
+        "options": roster.options,
+        "custom": roster.custom,
+        "rated": roster.rated,
+        "commitment": roster.commitment,
+        "created_at": _created(roster.created_at),
+        "stream_url": f"{stream}?key={stream_key}" if stream_key else stream,
+    }
+
+
+def events(log: Iterable[Entry], viewer: int | None) -> list[View]:
+    return [shown(event, version, at, viewer) for version, at, entry in log for event in entry]
+
+
+def plain(view: View) -> View:
+    readable: View = orjson.loads(orjson.dumps(view))
+    return readable
+
+
+def _legal_moves(state: Round) -> list[orjson.Fragment]:
+    if state.owes_swap:
+        return _SWAPS
+    hand, fits = state.hands[state.turn], state.board.fits
+    places = [_PLACES[tile][column] for tile in hand for column in fits(tile)]
+    return places or [_EXCHANGES[tile] for tile in hand]
