@@ -1,0 +1,40 @@
+"""A client for the Quatro API."""
+
+from quatro_sdk import models
+from quatro_sdk._moves import AnyMove
+from quatro_sdk._operations import VERSION as __version__
+from quatro_sdk.client import AsyncQuatro, Quatro
+from quatro_sdk.errors import (
+    ApiError,
+    Conflict,
+    ConnectionFailed,
+    InvalidRequest,
+    NotFound,
+    QuatroError,
+    RateLimited,
+    Unauthorized,
+    Unavailable,
+)
+from quatro_sdk.models import Event, Game, Move, Seating, Update
+
+__all__ = [
+    "AnyMove",
+    "ApiError",
+    "AsyncQuatro",
+    "Conflict",
+    "ConnectionFailed",
+    "Event",
+    "Game",
+    "InvalidRequest",
+    "Move",
+    "NotFound",
+    "Quatro",
+    "QuatroError",
+    "RateLimited",
+    "Seating",
+    "Unauthorized",
+    "Unavailable",
+    "Update",
+    "__version__",
+    "models",
+]

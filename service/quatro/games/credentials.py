@@ -83,7 +83,7 @@ def wrong_stream_key() -> Refusal:
 def _guest_with_key(table: Table, key: str) -> str:
     for _, seat in table.roster.taken:
         proof = None if seat.player else seat.occupant
-        if proof and hmac.compare_digest(stream_key(proof, table.id), key):
+        if proof and hmac.compare_digest(stream_key(proof, table.id).encode(), key.encode()):
             return proof
     raise wrong_stream_key()
 
@@ -122,7 +122,9 @@ class Attempt:
         if now - at > RECEIPT_MILLISECONDS:
             return None
         if body != self.body:
-            detail = "This Idempotency-Key was used with another body; make a new key for each request"
+            detail = (
+                "This Idempotency-Key was used with another body; make a new key for each request"
+            )
             raise Refusal("idempotency_mismatch", detail)
         return Receipt(at, seat)
 

@@ -68,5 +68,7 @@ def changes(table: Table, before: Agenda, after: Agenda) -> list[IndexChange]:
         place = lobby.place(table.roster.created_at, table.id)
         for status in STATUSES:
             belongs = after.listed is not None and status in ("all", after.listed)
-            found.append(IndexChange(keys.lobby(table.id[:2], status), 0 if belongs else "remove", place))
+            found.append(
+                IndexChange(keys.lobby(table.id[:2], status), 0 if belongs else "remove", place)
+            )
     return found

@@ -47,12 +47,16 @@ def create(
 ) -> Seating:
     attempt, now = who.attempt, tables.clock.now()
     # A retry must look in the same bucket as its first copy.
-    bucket = keys.game_id(hashlib.sha256(attempt.name.encode()).digest())[:2] if attempt.name else None
+    bucket = (
+        keys.game_id(hashlib.sha256(attempt.name.encode()).digest())[:2] if attempt.name else None
+    )
     game_id = keys.game_id(bucket=bucket)
     empty = [None] * (options.players - len(options.bots))
     roster = new_roster(now, options, [*empty, *map(Seat.for_bot, options.bots)], who.client)
     if seed is not None or setup:
-        roster = replace(roster, seed=roster.seed if seed is None else seed, setup=setup, custom=True)
+        roster = replace(
+            roster, seed=roster.seed if seed is None else seed, setup=setup, custom=True
+        )
     holder = who.holder(roster.salt, now)
     table = Table.open(game_id, roster.with_seat(0, who.seat(holder, now)), now)
     claims = [IndexChange(keys.created(bucket, attempt.name), "claim", game_id)] if bucket else []
@@ -88,7 +92,9 @@ def rematch(tables: Tables, who: Applicant, game_id: str) -> Seating:
     number = caller.own_seat_at(old)
     old.check_finished("a rematch")
     if old.abandoned:
-        raise Refusal("not_started", "This game never began, so it has no rematch; create a new one")
+        raise Refusal(
+            "not_started", "This game never began, so it has no rematch; create a new one"
+        )
     new_id = keys.game_id(hashlib.sha256(f"rematch:{old.roster.salt}".encode()).digest())
     holder = caller if caller.player else Caller.guest(derive_token(caller.token or "", new_id))
     seat = replace(dict(old.roster.taken)[number], occupant=holder.occupant, bots_at=None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import resource
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +29,10 @@ class Waiters:
         self.listener = listener
         self.open: set[Wait] = set()
         self.stopping = False
+        # Running out of files would hang every route, so leave some for those that do not wait.
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
+        self.most = min(settings.max_waiters, spare)
         # Thousands can wake at once. They queue here, and leave the pool free for moves.
         self.readers = threading.Semaphore(max(1, settings.redis_connections // 4))
         # A wait looks at its game this often, which also shows that its owner is still there.
@@ -37,8 +42,10 @@ class Waiters:
     def begin(self, game_id: str, caller: Caller, client: socket | None) -> Wait:
         if self.stopping:
             raise Refusal("unavailable", "This server is stopping; try again", retry_after=1)
-        if len(self.open) >= self.tables.settings.max_waiters:
-            detail = "Too many clients are waiting on this server; try again, or ask without waiting"
+        if len(self.open) >= self.most:
+            detail = (
+                "Too many clients are waiting on this server; try again, or ask without waiting"
+            )
             raise Refusal("unavailable", detail, retry_after=2)
         return Wait(self, game_id, caller, client)
 

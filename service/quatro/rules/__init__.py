@@ -3,7 +3,17 @@
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board, Line
 from quatro.rules.chance import Chance, Draws, commitment
 from quatro.rules.match import MAX_ROUNDS, Match, Result, Scoring, Terms, choose_opener
-from quatro.rules.moves import EXCHANGES, PLACES, SWAPS, Exchange, IllegalMove, Move, Place, Swap, parse_move
+from quatro.rules.moves import (
+    EXCHANGES,
+    PLACES,
+    SWAPS,
+    Exchange,
+    IllegalMove,
+    Move,
+    Place,
+    Swap,
+    parse_move,
+)
 from quatro.rules.round import HAND_SIZE, MAX_TURNS, Event, Phase, Round
 from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of
@@ -13,10 +23,15 @@ __all__ = [
     "CODE",
     "COLOR",
     "COLUMNS",
+    "EMPTY",
+    "EXCHANGES",
     "HAND_SIZE",
+    "MAX_ROUNDS",
     "MAX_TURNS",
     "NUMBER",
+    "PLACES",
     "ROWS",
+    "SWAPS",
     "TILES",
     "Board",
     "Chance",
@@ -36,13 +51,8 @@ __all__ = [
     "Swap",
     "Terms",
     "Tile",
+    "choose_opener",
+    "commitment",
     "parse_move",
     "tile_of",
-    "EMPTY",
-    "commitment",
-    "MAX_ROUNDS",
-    "choose_opener",
-    "EXCHANGES",
-    "PLACES",
-    "SWAPS",
 ]

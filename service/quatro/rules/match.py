@@ -109,7 +109,9 @@ def points(ended: Round, scoring: Scoring) -> int:
         return 0
     if scoring == "wins":
         return 1
-    others = [tile for seat, hand in enumerate(ended.hands) if seat != ended.winner for tile in hand]
+    others = [
+        tile for seat, hand in enumerate(ended.hands) if seat != ended.winner for tile in hand
+    ]
     return 10 + sum(NUMBER[tile] + (5 if ACTION[tile] else 0) for tile in others)
 
 

@@ -130,7 +130,7 @@ class Direct(Link):
         except IndexError:
             connection = self.connection()
         try:
-            packed = b"".join(map(hiredis.pack_command, commands))
+            packed = b"".join(map(hiredis.pack_command, commands))  # type: ignore[arg-type]
             connection.send_packed_command((packed,), check_health=False)
             replies = [connection.read_response() for _ in commands]
         except BaseException:

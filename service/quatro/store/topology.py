@@ -55,7 +55,7 @@ def _through_sentinel(settings: Settings) -> Link:
     url, addresses = _split(settings.redis_url, 26379)
     options = _client_options(url)
     options.update(username=None, password=settings.sentinel_password or None, socket_timeout=0.5)
-    sentinels: Any = Sentinel(addresses, sentinel_kwargs=options)  # type: ignore[no-untyped-call]
+    sentinels: Any = Sentinel(addresses, sentinel_kwargs=options)
     master = settings.sentinel_master
     return Direct(url, settings.redis_connections, lambda: sentinels.discover_master(master))
 
@@ -70,7 +70,7 @@ class Clustered(Link):
     def _cluster(self) -> Any:
         if self._client is None:
             self._client = RedisCluster(
-                startup_nodes=[ClusterNode(host, port) for host, port in self._seeds],
+                startup_nodes=[ClusterNode(*seed) for seed in self._seeds],  # type: ignore[no-untyped-call]
                 dynamic_startup_nodes=False,
                 connection_pool_class=BlockingConnectionPool,
                 max_connections=self._size,

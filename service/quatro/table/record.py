@@ -51,7 +51,8 @@ def load(game_id: str, roster_bytes: bytes, play: bytes, rounds: bytes) -> Table
 
 
 def load_log(entries: list[bytes], after: int) -> list[Entry]:
-    return [(after + index, *orjson.loads(entry)) for index, entry in enumerate(entries, 1)]
+    loaded = enumerate(map(orjson.loads, entries), after + 1)
+    return [(version, at, events) for version, (at, events) in loaded]
 
 
 @lru_cache(maxsize=1024)

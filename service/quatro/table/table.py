@@ -96,7 +96,9 @@ class Table:
             raise Refusal("stale_version", detail)
         if seat != match.round.turn:
             detail = f"It is seat {match.round.turn}'s move; wait for yours with ?wait=turn"
-            raise Refusal("not_your_turn", "You are out of this game" if self.is_out(seat) else detail)
+            raise Refusal(
+                "not_your_turn", "You are out of this game" if self.is_out(seat) else detail
+            )
         try:
             match.play(move)
         except IllegalMove as illegal:

@@ -1,0 +1,63 @@
+"""A request that can be sent again unchanged, and when to send it again."""
+
+import random
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+from pydantic_core import to_json
+
+from quatro_sdk.errors import ConnectionFailed, QuatroError, RateLimited, Unavailable
+
+DEFAULT_WAIT_SECONDS = 25
+LONGEST_BACKOFF = 5.0
+LONGEST_RETRY_AFTER = 60.0
+PASSING = (ConnectionFailed, RateLimited, Unavailable)
+
+
+def segment(text: str) -> str:
+    # An empty or dotted segment would lead to another route.
+    return quote(text, safe="").replace(".", "%2E") or "%20"
+
+
+@dataclass(repr=False)
+class Request:
+    method: str
+    path: str
+    query: Mapping[str, Any] = field(default_factory=dict)
+    body: Mapping[str, Any] = field(default_factory=dict)
+    key: str | None = None
+
+    def options(self, url: str, token: str | None, timeout: float) -> dict[str, Any]:
+        """Arguments for httpx2. They fix the idempotency key, so make them once for all tries."""
+        query = {name: value for name, value in self.query.items() if value is not None}
+        if "wait" in query:
+            timeout += float(query.get("timeout", DEFAULT_WAIT_SECONDS))
+        headers = {"Authorization": f"Bearer {token}"} if token is not None else {}
+        content = None
+        if self.method == "POST":
+            headers["Idempotency-Key"] = self.key or secrets.token_urlsafe(24)
+            headers["Content-Type"] = "application/json"
+            content = to_json(
+                {name: value for name, value in self.body.items() if value is not None}
+            )
+        return {
+            "method": self.method,
+            "url": url + self.path,
+            "params": query,
+            "headers": headers,
+            "content": content,
+            "timeout": timeout,
+        }
+
+
+def pause(error: QuatroError, failures: int, retries: float) -> float:
+    """Seconds until the next try. Raises the error if there is to be none."""
+    asked: float = getattr(error, "retry_after", None) or 0
+    if not isinstance(error, PASSING) or failures > retries or asked > LONGEST_RETRY_AFTER:
+        raise error from None
+    backoff = min(LONGEST_BACKOFF, 0.1 * 2.0 ** min(failures, 10))
+    # Not the shared generator: a bot may have seeded that one.
+    return max(asked, backoff * random.SystemRandom().uniform(0.5, 1))

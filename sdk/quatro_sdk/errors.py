@@ -1,0 +1,82 @@
+"""What the SDK raises. `QuatroError` catches all of it."""
+
+from __future__ import annotations
+
+import httpx2
+from pydantic import ValidationError
+
+from quatro_sdk.models import Problem
+
+
+class QuatroError(Exception):
+    """`code` is the problem's, such as `no_match`; `detail` says what to do instead."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.detail}"
+
+
+class ConnectionFailed(QuatroError):
+    """No answer came, retries included. A POST may or may not have taken effect."""
+
+
+class ApiError(QuatroError):
+    """The service answered with an error."""
+
+    status: int
+    title: str = ""
+    errors: dict[str, list[str]]
+    retry_after: float | None = None
+
+
+class InvalidRequest(ApiError):
+    """400, 413 or 422. `errors` has the messages for each field."""
+
+
+class Unauthorized(ApiError):
+    """401."""
+
+
+class NotFound(ApiError):
+    """404."""
+
+
+class Conflict(ApiError):
+    """409: the game does not allow this now. An illegal move is one."""
+
+
+class RateLimited(ApiError):
+    """429, retries included."""
+
+
+class Unavailable(ApiError):
+    """502, 503 or 504, retries included. A POST may or may not have taken effect."""
+
+
+_BY_STATUS: dict[int, type[ApiError]] = {
+    **dict.fromkeys((400, 413, 422), InvalidRequest),
+    401: Unauthorized, 404: NotFound, 409: Conflict, 429: RateLimited,
+    **dict.fromkeys((502, 503, 504), Unavailable),
+}
+
+
+def from_response(response: httpx2.Response) -> ApiError:
+    status = response.status_code
+    kind = _BY_STATUS.get(status, ApiError)
+    try:
+        problem = Problem.model_validate_json(response.content)
+    except ValidationError:  # a proxy's page, or not Quatro at all
+        code = {Unavailable: "unavailable", RateLimited: "rate_limited"}.get(
+            kind, "unexpected_answer"
+        )
+        detail = f"{response.url.host} answered HTTP {status}, and not as the Quatro API does"
+        problem = Problem(status=status, title=response.reason_phrase, code=code, detail=detail)
+    error = kind(problem.code, problem.detail)
+    error.status, error.title, error.errors = status, problem.title, problem.errors or {}
+    if (seconds := response.headers.get("Retry-After", "")).isdecimal():
+        error.retry_after = float(seconds)
+    return error

@@ -1,0 +1,24 @@
+"""The HTTP API. `gunicorn -c deploy/gunicorn.conf.py` runs `create_app()`."""
+
+from flask import Flask
+
+from quatro import logs
+from quatro.api import documents, failures
+from quatro.api.edge import Edge
+from quatro.api.routes import ENDPOINTS
+from quatro.api.service import Service
+from quatro.settings import Settings
+
+
+def create_app(settings: Settings | None = None) -> Flask:
+    settings = settings or Settings.from_env()
+    logs.configure(settings.log_level)
+    app = Flask("quatro", static_folder=None)
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
+    service = app.extensions["quatro"] = Service(settings)
+    for endpoint, view in ENDPOINTS:
+        endpoint.add_to(app, service, view)
+    app.register_blueprint(documents.blueprint)
+    failures.install(app)
+    app.wsgi_app = Edge(app.wsgi_app, settings)  # type: ignore[method-assign]
+    return app

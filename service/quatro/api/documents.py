@@ -1,0 +1,30 @@
+"""The spec, served as it was committed."""
+
+from functools import cache
+from importlib.resources import files
+
+import orjson
+import yaml
+from flask import Blueprint, Response
+
+blueprint = Blueprint("documents", __name__)
+
+
+@cache
+def _yaml() -> bytes:
+    return files("quatro.api").joinpath("openapi.yaml").read_bytes()
+
+
+@cache
+def _json() -> bytes:
+    return orjson.dumps(yaml.load(_yaml(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
+@blueprint.get("/openapi.yaml")
+def as_yaml() -> Response:
+    return Response(_yaml(), content_type="application/yaml; charset=utf-8")
+
+
+@blueprint.get("/openapi.json")
+def as_json() -> Response:
+    return Response(_json(), content_type="application/json")

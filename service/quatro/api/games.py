@@ -1,0 +1,107 @@
+"""Reading games."""
+
+from typing import Any, get_args
+
+from flask import Response
+from marshmallow import ValidationError
+
+from quatro.api import event_shapes, shapes
+from quatro.api.call import Call
+from quatro.api.endpoint import Endpoint, Query
+from quatro.api.fields import Choice, Seconds, Text, Whole, described
+from quatro.games import lobby, playing
+from quatro.games.credentials import Caller
+from quatro.store.lobby import PLACE
+from quatro.table import Status, Table, replay, view
+
+WAIT_SECONDS, MOST_WAIT_SECONDS = 25, 55
+PAGE, MOST_PAGE = 20, 100
+
+
+class TimedQuery(Query):
+    timeout = Seconds(
+        MOST_WAIT_SECONDS,
+        **described("Seconds to wait, 25 by default. Then the answer is the present state."),
+    )
+
+
+class TurnQuery(TimedQuery):
+    wait = Choice(
+        "turn", **described("Answer when it is your move, you are out, or the game is over.")
+    )
+
+
+def check_cursor(cursor: str) -> None:
+    if not PLACE.fullmatch(cursor):
+        raise ValidationError("Give the `next_cursor` of the page before, unchanged.")
+
+
+class PageQuery(Query):
+    limit = Whole(1, MOST_PAGE, **described("The most items on a page, 20 by default."))
+    cursor = Text(1, 100, check_cursor, **described("The `next_cursor` of the page before."))
+
+
+class LobbyQuery(PageQuery):
+    status = Choice(*get_args(Status), **described("Only games with this status."))
+
+
+def await_turn(call: Call, caller: Caller, table: Table) -> Table:
+    wait = call.service.waiters.begin(table.id, caller, call.socket)
+    return wait.until(playing.has_no_need_to_wait, call.query.get("timeout", WAIT_SECONDS)) or table
+
+
+def must_wait(query: dict[str, Any], table: Table, seat: int | None) -> bool:
+    asked = "wait" in query and query.get("timeout") != 0
+    return asked and not playing.has_no_need_to_wait(table, seat)
+
+
+@Endpoint("GET", "/v1/games", "games.list", shapes.GamePage, query=LobbyQuery)
+def list_games(call: Call) -> Response:
+    """List public games
+
+    Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
+    """
+    service, query = call.service, call.query
+    tables, cursor = lobby.page(
+        service.link,
+        service.tables,
+        query.get("status"),
+        query.get("limit", PAGE),
+        query.get("cursor"),
+    )
+    return call.json({"items": [view.game(table, None) for table in tables], "next_cursor": cursor})
+
+
+@Endpoint(
+    *("GET", "/v1/games/{id}", "games.get", shapes.Game),
+    query=TurnQuery,
+    token="optional",
+    errors=("rate_limited",),
+)
+def get(call: Call, game_id: str) -> Response:
+    """Get a game
+
+    As your token's seat sees it; with no token, as a spectator does.
+    """
+    caller = call.caller()
+    table, seat = playing.look(call.service.tables, caller, game_id)
+    if must_wait(call.query, table, seat):
+        call.spend("wait")
+        table = await_turn(call, caller, table)
+    return call.game(table, caller, caller.seat_at(table))
+
+
+@Endpoint(
+    *("GET", "/v1/games/{id}/replay", "games.replay", event_shapes.Replay),
+    token="optional",
+    errors=("not_finished",),
+)
+def get_replay(call: Call, game_id: str) -> Response:
+    """Get a finished game's replay
+
+    The seed, every move and every hidden draw. `quatro replay` checks one against the rules.
+    """
+    tables = call.service.tables
+    table, _ = playing.look(tables, call.caller(), game_id)
+    table.check_finished("its replay")
+    return call.json(replay.build(table, tables.log(table)))

@@ -1,0 +1,3 @@
+"""The service's bots."""
+
+LEVELS = ("random", "careful", "expert")

@@ -1,0 +1,5 @@
+"""The `quatro` command."""
+
+
+class CommandError(Exception):
+    """Shown as one plain line, with no traceback."""

@@ -1,0 +1,87 @@
+"""Child processes that never outlive their parent, and the signals that stop it."""
+
+import argparse
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+
+from quatro.settings import SettingError, Settings
+
+_PR_SET_PDEATHSIG = 1
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    """Flags override variables, and reach children as variables: `ps` would show a password."""
+    for setting in fields(Settings):
+        if (given := getattr(arguments, setting.name, None)) is not None:
+            variable = f"QUATRO_{setting.name.upper()}"
+            try:
+                Settings.from_env({variable: given})
+            except SettingError as error:
+                flag = f"--{setting.name.replace('_', '-')}"
+                raise SettingError(str(error).replace(variable, flag, 1)) from None
+            os.environ[variable] = given
+    return Settings.from_env()
+
+
+def stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            # From a thread: the interrupted code may hold the event's lock.
+            signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop
+
+
+class Child:
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        files: Sequence[int] = (),
+    ) -> None:
+        self._command, self._files = command, files
+        self._environment = {**os.environ, **(environment or {})}
+        self._start()
+
+    def _start(self) -> None:
+        prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+        self._started = time.monotonic()
+        # Its own process group, so that Ctrl-C reaches only the parent, which stops all in order.
+        self.process = subprocess.Popen(
+            self._command,
+            env=self._environment,
+            pass_fds=self._files,
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            start_new_session=True,
+            preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)) if prctl else None,
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
+    def revive(self) -> bool:
+        """Start it again if it has died, but not more than once a second."""
+        if self.alive or time.monotonic() - self._started < 1:
+            return False
+        self._start()
+        return True
+
+
+def stop_all(children: Sequence[Child], seconds: float = 8) -> None:
+    for child in children:
+        child.process.terminate()
+    for child in children:
+        try:
+            child.process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(child.process.pid, signal.SIGKILL)
+            child.process.wait()

@@ -1,0 +1,64 @@
+"""`quatro replay`: check a replay, and tell its story."""
+
+import argparse
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from quatro.cli import CommandError
+from quatro.cli.story import tell
+from quatro.table import replay, text
+from quatro_sdk import Quatro, QuatroError
+
+
+def run(arguments: argparse.Namespace) -> int:
+    document = _read(arguments.source)
+    try:
+        steps = replay.verify(document)
+    except replay.BadReplay as fault:
+        raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
+    names = (
+        {seat["seat"]: text.printable(seat["name"]) for seat in steps[0][1]["seats"]}
+        if steps
+        else {}
+    )
+    for events, game in [] if arguments.quiet else steps:
+        for event in events:
+            if line := tell(event, names):
+                print(line)
+            if event["type"] == "round_ended":
+                print("", *text.grid(event["board"], event["line"]), "", sep="\n")
+        if events[-1]["type"] == "turn_started" and any(game["board"]):
+            print("", *text.grid(game["board"]), "", sep="\n")
+    fairness = (
+        "It is a custom game, so there is no commitment to check."
+        if document["custom"]
+        else f"Its seed matches the commitment {document['commitment']}."
+    )
+    print(f"Verified: {len(document['moves'])} moves follow the rules. {fairness}")
+    print(text.verdict(document["result"], names))
+    return 0
+
+
+def _read(source: str) -> Any:
+    if url := re.fullmatch(r"(https?://.+)/v1/games/([^/?]+)(/replay)?/?(\?.*)?", source):
+        try:
+            with Quatro(url[1], retries=2) as client:
+                return client.games.replay(url[2]).model_dump(mode="json")
+        except (QuatroError, ValueError) as error:
+            raise CommandError(text.printable(str(error))) from None
+    if "://" in source:
+        raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
+    try:
+        document = json.loads(
+            sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+        )
+    except OSError as error:
+        raise CommandError(f"Cannot read {source}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise CommandError(f"{source} is not JSON: {error}") from None
+    if not isinstance(document, dict) or "seed" not in document:
+        raise CommandError(f"{source} is not a replay; get one from /v1/games/ID/replay")
+    return document

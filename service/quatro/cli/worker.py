@@ -1,0 +1,38 @@
+"""`quatro worker`: clocks and chores here, and the bots in processes of their own."""
+
+import argparse
+import logging
+import sys
+
+from quatro import logs
+from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
+from quatro.games import jobs
+from quatro.games.tables import Tables
+from quatro.games.worker import Worker
+from quatro.store import topology
+
+log = logging.getLogger(__name__)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = settings_from(arguments)
+    logs.configure(settings.log_level)
+    link = topology.connect(settings)
+    stop = stop_on_signals()
+    command = [sys.executable, "-P", "-m", "quatro.games.thinker"]
+    thinkers = [Child(command) for _ in range(settings.thinkers)]
+    try:
+        threads = Worker(link, Tables(link, settings), jobs.run_chore, stop).start()
+        log.info("The worker has started")
+        while not stop.wait(0.2):
+            for thinker in thinkers:
+                if thinker.revive():
+                    log.warning(
+                        "Restarted a process that had died", extra={"facts": {"name": "thinker"}}
+                    )
+    finally:
+        stop.set()
+        stop_all(thinkers)
+    for thread in threads:
+        thread.join()
+    return 0

@@ -1,0 +1,1 @@
+"""gunicorn, set up for many waiting clients."""

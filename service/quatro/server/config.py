@@ -1,0 +1,42 @@
+"""gunicorn's settings: `gunicorn -c python:quatro.server.config`."""
+
+import resource
+import sys
+
+from quatro.settings import SettingError, Settings
+
+try:
+    _settings = Settings.from_env()
+    if not _settings.redis_url:
+        raise SettingError("Set QUATRO_REDIS_URL, or use `quatro serve`, which brings a Redis")
+except SettingError as _error:
+    sys.exit(f"quatro: {_error}")
+
+wsgi_app = "quatro.api:create_app()"
+bind = (
+    f"[{_settings.host}]:{_settings.port}"
+    if ":" in _settings.host
+    else f"{_settings.host}:{_settings.port}"
+)
+workers = _settings.workers
+worker_class = "quatro.server.worker.Worker"
+
+# When these run out, every route hangs. Waiters are capped below them.
+worker_connections = _settings.max_waiters + 2000
+_soft, _hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+_wanted = worker_connections + 1000
+if _soft != resource.RLIM_INFINITY and _soft < _wanted:
+    _allowed = _wanted if _hard == resource.RLIM_INFINITY else min(_wanted, _hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (_allowed, _hard))
+
+backlog = 4096
+keepalive = 30  # also the time allowed for a request's headers
+graceful_timeout = 3
+control_socket_disable = True
+forwarder_headers = ""
+forwarded_allow_ips = ",".join(map(str, _settings.trusted_proxies))
+
+# gunicorn's access log would print stream keys; the app writes its own.
+accesslog = None
+loglevel = "warning"
+logger_class = "quatro.server.worker.Logger"

@@ -1,0 +1,13 @@
+"""Counting a client's requests, across all servers."""
+
+from quatro.store import keys
+from quatro.store.link import Link
+from quatro.store.scripts import Script
+
+_LIMIT = Script("limit")
+
+
+def spend(link: Link, name: str, client: str, now: int, allowed: int, window: int) -> int:
+    """Count one request, or return the milliseconds until one is allowed."""
+    cost = f"{window / allowed:.3f}"
+    return int(link.run(_LIMIT, [keys.limit(name, client)], now, cost, window))
