@@ -102,12 +102,21 @@ def groups_of(spec: dict[str, Any]) -> dict[str, list[Operation]]:
     return groups
 
 
+def unconstrained(schema: Any) -> Any:
+    """The service checks lengths and patterns, and says more about a fault than pydantic would."""
+    if not isinstance(schema, dict):
+        return schema
+    limits = ("pattern", "minItems", "maxItems", "minLength", "maxLength")
+    return {key: unconstrained(value) for key, value in schema.items() if key not in limits}
+
+
 def models(spec: dict[str, Any]) -> str:
     schemas = dict(spec["components"]["schemas"])
     # A body's fields become a method's arguments, so it needs no model.
     for methods in spec["paths"].values():
         for body in filter(None, (operation.get("requestBody") for operation in methods.values())):
             schemas.pop(name_of(body["content"]["application/json"]["schema"]), None)
+    schemas = {name: unconstrained(schema) for name, schema in schemas.items()}
     unions = {name: schema["oneOf"] for name, schema in schemas.items() if "oneOf" in schema}
     for name in unions:
         schemas[name] = {

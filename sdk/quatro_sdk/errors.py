@@ -59,7 +59,10 @@ class Unavailable(ApiError):
 
 _BY_STATUS: dict[int, type[ApiError]] = {
     **dict.fromkeys((400, 413, 422), InvalidRequest),
-    401: Unauthorized, 404: NotFound, 409: Conflict, 429: RateLimited,
+    401: Unauthorized,
+    404: NotFound,
+    409: Conflict,
+    429: RateLimited,
     **dict.fromkeys((502, 503, 504), Unavailable),
 }
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, ConfigDict, Field, RootModel
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from quatro_sdk._model import Model
 
@@ -475,52 +475,17 @@ class Update(Model):
     """The newest version."""
 
 
-class HandItem(RootModel[str]):
-    root: Annotated[
-        str,
-        Field(
-            pattern="^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$"
-        ),
-    ]
-
-
-class Hand(RootModel[list[HandItem]]):
-    root: Annotated[list[HandItem], Field(max_length=3, min_length=1)]
-
-
-class BoardItemItem(RootModel[str]):
-    root: Annotated[
-        str,
-        Field(
-            pattern="^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$"
-        ),
-    ]
-
-
-class BoardItem(RootModel[list[BoardItemItem]]):
-    root: Annotated[list[BoardItemItem], Field(max_length=44, min_length=0)]
-
-
-class Draw(RootModel[str]):
-    root: Annotated[
-        str,
-        Field(
-            pattern="^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$"
-        ),
-    ]
-
-
 class SetupRequest(Model):
     """The first round's position, as tile codes. All other tiles are in the bag."""
 
     model_config = ConfigDict(
         extra="forbid",
     )
-    hands: Annotated[list[Hand], Field(max_length=4, min_length=2)]
+    hands: list[list[str]]
     """1-3 tiles for each seat."""
-    board: Annotated[list[BoardItem] | None, Field(max_length=7, min_length=7)] = None
+    board: list[list[str]] | None = None
     """Seven columns, bottom first. It need not obey matching."""
-    draws: Annotated[list[Draw] | None, Field(max_length=44, min_length=0)] = None
+    draws: list[str] | None = None
     """The first tiles out of the bag, in order."""
 
 

@@ -43,3 +43,8 @@ def named(stacks):
 
 # A lone R0 beside these fits nowhere: every landing cell touches only other colours and numbers.
 NO_RED = "G1|B3|Y2|G4|B5|Y3|G2"
+# Y5 in column 6 fills this with no line, and leaves only R0 and R2.
+NEARLY_DRAWN = (
+    "G0M Y3 G1S R4 B3 B4S|B3S R5 B2S Y3M G1 G4M|Y1 B5M Y1M R4S Y4P B0|G4 Y2P R3S G5S R1S R2M|"
+    "G2S R3P B4P G5P G3P B5|B2P B1 Y5S G3 Y4S Y2|Y0S G2 R5M B1M R1P"
+)

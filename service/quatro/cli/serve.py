@@ -85,7 +85,7 @@ def _listen(settings: Settings) -> socket.socket:
         return socket.create_server((settings.host, settings.port), family=family, backlog=4096)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            fault = f"Port {settings.port} is in use; stop what is using it, or choose another with --port"
+            fault = f"Port {settings.port} is in use; free it, or choose another with --port"
             raise CommandError(fault) from None
         raise CommandError(
             f"Cannot listen on {settings.host!r}, port {settings.port}: {error}"
@@ -118,7 +118,7 @@ def _lock(folder: Path, cleanup: ExitStack) -> int:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = cleanup.enter_context((folder / "lock").open("a"))
     except OSError as error:
-        fault = f"The data folder {folder} cannot be used: {error.strerror}. Choose another with --data-dir"
+        fault = f"Cannot use the data folder {folder} ({error.strerror}); give another --data-dir"
         raise CommandError(fault) from None
     for _ in range(10):  # the last run's Redis may be just stopping
         with suppress(BlockingIOError):

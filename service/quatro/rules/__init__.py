@@ -16,6 +16,7 @@ from quatro.rules.moves import (
 )
 from quatro.rules.round import HAND_SIZE, MAX_TURNS, Event, Phase, Round
 from quatro.rules.setup import Setup
+from quatro.rules.sight import Sight
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "Round",
     "Scoring",
     "Setup",
+    "Sight",
     "Swap",
     "Terms",
     "Tile",

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from random import Random
 from typing import Any, TypeAlias
 
 import orjson
 
-from quatro.rules import EMPTY, EXCHANGES, PLACES, SWAPS, TILES, Event, Round
-from quatro.table.events import TILE, shown, timestamp
+from quatro.rules import EMPTY, EXCHANGES, PLACES, SWAPS, TILES, Draws, Event, Round, Sight
+from quatro.table.events import TILE, seen_by, shown, timestamp
 from quatro.table.table import Table
 
 View: TypeAlias = dict[str, Any]
@@ -88,3 +89,21 @@ def _legal_moves(state: Round) -> list[orjson.Fragment]:
     hand, fits = state.hands[state.turn], state.board.fits
     places = [_PLACES[tile][column] for tile in hand for column in fits(tile)]
     return places or [_EXCHANGES[tile] for tile in hand]
+
+
+def sight(table: Table, log: Iterable[Entry]) -> tuple[Sight, Random]:
+    """For the bot whose turn it is: what it may know, and its own repeatable source of chance.
+
+    `log` goes back at least to `table.round_version`.
+    """
+    assert table.match
+    state, seat = table.match.round, table.match.round.turn
+    seen = [seen_by(event, seat) for _, _, entry in log for event in entry]
+    start = max(index for index, event in enumerate(seen) if event[0] == "round_started")
+    known = Sight(
+        *(seat, seat, state.board, tuple(state.hands[seat]), tuple(map(len, state.hands))),
+        *(state.out, state.owes_swap, seen[start:]),
+    )
+    # Not by version: joins and restarted clocks must not change how a seeded game goes.
+    moment = f"bots:{table.match.number}:{state.turns}:{state.phase}"
+    return known, Random(Draws(table.roster.seed, label=moment)(1 << 48))

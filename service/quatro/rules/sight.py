@@ -1,0 +1,63 @@
+"""What one seat knows of a round, and the way from there to a state that can be searched."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from quatro.rules.board import Board
+from quatro.rules.round import Event, Round
+from quatro.rules.tiles import TILES, Tile, tile_of
+
+
+@dataclass(frozen=True, repr=False)
+class Sight:
+    seat: int
+    turn: int
+    board: Board
+    hand: tuple[Tile, ...]
+    sizes: tuple[int, ...]  # of every seat's hand
+    out: frozenset[int] = frozenset()
+    owes_swap: bool = False
+    events: Sequence[Event] = ()  # of this round, with None for each hidden tile
+
+    @staticmethod
+    def of(game: Any) -> Sight:
+        """From a Game that is being played, as the SDK's model or as parsed JSON."""
+        view: Mapping[str, Any] = game if isinstance(game, Mapping) else game.model_dump()
+        if view["status"] != "playing" or view["you"] is None:
+            raise ValueError("This needs a game that is being played, as one of its seats sees it")
+        return Sight(
+            seat=view["you"],
+            turn=view["turn"],
+            board=Board.of([tile_of(tile["code"]) for tile in stack] for stack in view["board"]),
+            hand=tuple(tile_of(tile["code"]) for tile in view["hand"]),
+            sizes=tuple(seat["tiles"] for seat in view["seats"]),
+            out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
+            owes_swap=view["phase"] == "swap",
+        )
+
+    def unseen(self) -> list[Tile]:
+        """The tiles that are in the bag or in another hand."""
+        return sorted(set(TILES).difference(self.board.tiles(), self.hand))
+
+    def rivals(self) -> list[int]:
+        """The other seats that are still in, in the order of their turns."""
+        count = len(self.sizes)
+        after = ((self.seat + step) % count for step in range(1, count))
+        return [seat for seat in after if seat not in self.out]
+
+    def sample(self, random: Random | None = None) -> Round:
+        """One way the round could be: the unseen tiles are dealt at random."""
+        random = random or Random()
+        unseen = self.unseen()
+        random.shuffle(unseen)
+        hands = [
+            list(self.hand) if seat == self.seat else [unseen.pop() for _ in range(size)]
+            for seat, size in enumerate(self.sizes)
+        ]
+        state = Round(self.board, hands, sorted(unseen), self.turn, random.randrange, self.out)
+        state.owes_swap = self.owes_swap
+        return state

@@ -1,0 +1,46 @@
+from types import SimpleNamespace
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.api import Api  # noqa: E402
+from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def stack():
+    """Two servers and a worker on one Redis, shared by the tests that break nothing."""
+    with Launcher() as launch:
+        redis = launch(RedisServer)
+        servers = [launch(Gunicorn, redis.url, heartbeat_seconds=0.5) for _ in range(2)]
+        worker = launch(Worker, redis.url)
+        yield SimpleNamespace(redis=redis, servers=servers, worker=worker, url=servers[0].url)
+        for process in (*servers, worker):
+            assert '"level":"error"' not in process.log, process.log[-4000:]
+
+
+@pytest.fixture
+def api(stack):
+    client = Api(*(server.url for server in stack.servers))
+    yield client
+    client.http.close()
+
+
+@pytest.fixture
+def launch():
+    with Launcher() as launcher:
+        yield launcher
+
+
+@pytest.fixture
+def own(launch):
+    """Makes a stack for one test, with its own settings, which the test may break."""
+
+    def make(*redis_options, worker=True, **settings):
+        redis = launch(RedisServer, *redis_options)
+        server = launch(Gunicorn, redis.url, **settings)
+        jobs = launch(Worker, redis.url, **settings) if worker else None
+        return SimpleNamespace(redis=redis, server=server, worker=jobs, api=Api(server.url))
+
+    return make

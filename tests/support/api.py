@@ -1,0 +1,148 @@
+"""A plain HTTP client that takes its servers in turn and holds every answer to the spec."""
+
+import json
+import random
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle
+from threading import Barrier
+
+import httpx2
+
+from tests.support import contract, positions
+
+
+def new_key():
+    return secrets.token_hex(12)
+
+
+def at_once(*actions):
+    barrier = Barrier(len(actions))
+
+    def run(action):
+        barrier.wait()
+        return action()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.text
+    return response.json()
+
+
+def refused(response, status, code):
+    problem = ok(response, status)
+    assert problem["code"] == code, problem
+    return problem
+
+
+def codes(tiles):
+    return [tile["code"] for tile in tiles]
+
+
+class Api:
+    def __init__(self, *urls):
+        self.urls, self.url = urls, urls[0]
+        self._next = cycle(urls)
+        limits = httpx2.Limits(max_connections=None)
+        self.http = httpx2.Client(timeout=70, verify=False, trust_env=False, limits=limits)
+
+    def request(self, method, path, token=None, key=None, headers=(), **options):
+        headers = dict(headers)
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        if key:
+            headers["Idempotency-Key"] = key
+        response = self.http.request(method, next(self._next) + path, headers=headers, **options)
+        contract.check(response)
+        return response
+
+    def get(self, path, token=None, **params):
+        return self.request("GET", path, token, params=params or None)
+
+    def post(self, path, json=None, token=None, **options):
+        return self.request("POST", path, token, json=json, **options)
+
+    def create(self, token=None, **body):
+        return Seat(self, ok(self.post("/v1/games", body, token), 201), token)
+
+    def join(self, game_id, token=None, **body):
+        return Seat(self, ok(self.post(f"/v1/games/{game_id}/seats", body, token), 201), token)
+
+    def start(self, **body):
+        """A game with all its seats taken."""
+        seats = [self.create(**body)]
+        while seats[-1].game["status"] == "waiting":
+            seats.append(self.join(seats[0].id))
+        return seats
+
+    def position(self, hands, board="", draws="", **body):
+        return self.start(setup=positions.setup(hands, board, draws), **body)
+
+    @contextmanager
+    def stream(self, path, headers=None):
+        """Yields an iterator of Updates, with None for each comment."""
+        with self.http.stream("GET", next(self._next) + path, headers=headers) as response:
+            assert response.status_code == 200, response.read()
+            assert response.headers["content-type"].startswith("text/event-stream")
+            yield _messages(response)
+
+
+def _messages(response):
+    last_id = None
+    for line in response.iter_lines():
+        if line.startswith(":"):
+            yield None
+        elif line.startswith("id: "):
+            last_id = int(line[4:])
+        elif line.startswith("data: "):
+            update = json.loads(line[6:])
+            contract.check_shape("Update", update)
+            assert last_id == update["game"]["version"]
+            yield update
+
+
+class Seat:
+    def __init__(self, api, seating, token=None):
+        self.api, self.game, self.number = api, seating["game"], seating["seat"]
+        self.token, self.id = seating["token"] or token, self.game["id"]
+        self.path = f"/v1/games/{self.id}"
+
+    def get(self, **params):
+        self.game = ok(self.api.get(self.path, self.token, **params))
+        return self.game
+
+    def send(self, move, key=None, **params):
+        move = positions.move(move) if isinstance(move, str) else move
+        path = f"{self.path}/moves/{move['type']}"
+        return self.api.post(path, move, self.token, key=key, params=params)
+
+    def play(self, move, **params):
+        self.game = ok(self.send(move, **params))
+        return self.game
+
+    def act(self, action, key=None):
+        return self.api.post(f"{self.path}/{action}", token=self.token, key=key)
+
+    def events(self, **params):
+        return ok(self.api.get(f"{self.path}/events", self.token, **params))["events"]
+
+    def replay(self):
+        return ok(self.api.get(f"{self.path}/replay"))
+
+
+def play_out(seats, seed=0, after_each=lambda: None):
+    """Random moves for these seats, among any bots, to the end. Returns the last Game."""
+    choose, by_number = random.Random(seed).choice, {seat.number: seat for seat in seats}
+    game = seats[0].get()
+    while game["status"] == "playing":
+        if seat := by_number.get(game["turn"]):
+            game = seat.play(choose(seat.get()["legal_moves"]))
+            after_each()
+        else:
+            path = f"{seats[0].path}/events"
+            game = ok(seats[0].api.get(path, after=game["version"], wait="change"))["game"]
+    return game

@@ -1,0 +1,51 @@
+"""Checks an answer against openapi.yaml, more strictly than the spec does: no undeclared field."""
+
+import re
+from functools import cache
+
+import jsonschema_rs
+import yaml
+
+from tests.support.servers import ROOT
+
+
+@cache
+def spec():
+    return yaml.load((ROOT / "openapi.yaml").read_bytes(), yaml.CSafeLoader)
+
+
+@cache
+def _validator(reference):
+    schemas = spec()["components"]["schemas"]
+    closed = {
+        name: {**schema, "additionalProperties": False} if "properties" in schema else schema
+        for name, schema in schemas.items()
+    }
+    root = {"$ref": reference, "components": {"schemas": closed}}
+    return jsonschema_rs.Draft202012Validator(root, validate_formats=True)
+
+
+def check_shape(name, value):
+    _validator(f"#/components/schemas/{name}").validate(value)
+
+
+def check(response):
+    method, path = response.request.method.lower(), response.request.url.path.rstrip("/")
+    media = response.headers.get("content-type", "").partition(";")[0]
+    assert response.status_code != 500, response.text
+    for template, operations in spec()["paths"].items():
+        if method in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):
+            declared = operations[method]["responses"][response.status_code]
+            break
+    else:
+        if response.status_code >= 400 and media != "text/plain" and method != "head":
+            check_shape("Problem", response.json())
+        return
+    assert all(name in response.headers for name in declared.get("headers", ()))
+    if "content" not in declared:
+        assert not response.content
+    elif reference := declared["content"][media]["schema"].get("$ref"):
+        _validator(reference).validate(response.json())
+        if response.status_code >= 400:
+            assert response.json()["code"] in declared["x-codes"]
+            assert response.json()["status"] == response.status_code
