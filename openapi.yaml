@@ -31,6 +31,8 @@ tags:
   description: Create, join, follow and leave games.
 - name: moves
   description: The three moves. With `?wait=turn`, a bot needs one request a move.
+- name: analysis
+  description: The rules' look-ahead, with no stored game.
 - name: rules
   description: The game's constants.
 - name: health
@@ -1781,6 +1783,125 @@ paths:
             text/plain:
               schema:
                 type: string
+  /v1/analysis:
+    post:
+      operationId: analysis.run
+      tags: [analysis]
+      summary: Look one turn ahead
+      description: 'Lists each whole turn with its board, whether it wins, and its risk: the chance that
+        `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given board
+        nor in the given hand, hold an immediate win. Nothing is stored.'
+      security: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AnalysisRequest'
+            example:
+              board:
+              - [R0]
+              - [R4]
+              - []
+              - []
+              - []
+              - []
+              - []
+              hand: [R2, G1]
+      responses:
+        '200':
+          description: What a hand can do.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Analysis'
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
+            belongs to another request.'
+          x-codes: [invalid_request, idempotency_mismatch]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
   /v1/rules:
     get:
       operationId: rules.get
@@ -2891,6 +3012,81 @@ components:
           description: Allowed, so that an entry of `legal_moves` can be posted unchanged.
       required: [tile]
       additionalProperties: false
+    AnalysisRequest:
+      description: A position, as tile codes.
+      type: object
+      properties:
+        board:
+          type: array
+          minItems: 7
+          maxItems: 7
+          description: Seven columns, each bottom first.
+          items:
+            type: array
+            minItems: 0
+            maxItems: 44
+            items:
+              type: string
+              pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+        hand:
+          type: array
+          minItems: 1
+          maxItems: 3
+          description: The mover's tiles.
+          items:
+            type: string
+            pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+        next_holds:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 3
+          description: The size of the next player's hand; 3 by default.
+      required: [board, hand]
+      additionalProperties: false
+    Turn:
+      description: 'A whole turn: a drop, with its swap if it owes one.'
+      type: object
+      properties:
+        tile:
+          type: string
+          description: The tile that is placed.
+        column:
+          type: integer
+          description: Where.
+        swap:
+          type: [array, 'null']
+          description: The columns that are then swapped.
+          items:
+            type: integer
+        steps:
+          type: array
+          description: The same as one or two moves, ready to post.
+          items:
+            $ref: '#/components/schemas/Move'
+        board:
+          type: array
+          description: The board after it, as tile codes.
+          items:
+            type: array
+            items:
+              type: string
+        wins:
+          type: boolean
+          description: It makes a line.
+        risk:
+          type: number
+          description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
+      required: [board, column, risk, steps, swap, tile, wins]
+    Analysis:
+      description: What a hand can do.
+      type: object
+      properties:
+        moves:
+          type: array
+          description: Every whole turn; none if the hand is stuck.
+          items:
+            $ref: '#/components/schemas/Turn'
+      required: [moves]
     RateLimit:
       description: What one address may ask. The allowance refills evenly.
       type: object

@@ -96,7 +96,7 @@ def groups_of(spec: dict[str, Any]) -> dict[str, list[Operation]]:
                     ],
                     name_of(answer) if answer else None,
                     *(bool(stream), operation["summary"], operation["description"]),
-                    operation["responses"].get(409, {}).get("x-codes", []),
+                    operation["responses"].get("409", {}).get("x-codes", []),
                 )
             )
     return groups

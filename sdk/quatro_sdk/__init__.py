@@ -3,6 +3,7 @@
 from quatro_sdk import models
 from quatro_sdk._moves import AnyMove
 from quatro_sdk._operations import VERSION as __version__
+from quatro_sdk.bot import Chooser, play_seat, run_bot
 from quatro_sdk.client import AsyncQuatro, Quatro
 from quatro_sdk.errors import (
     ApiError,
@@ -21,6 +22,7 @@ __all__ = [
     "AnyMove",
     "ApiError",
     "AsyncQuatro",
+    "Chooser",
     "Conflict",
     "ConnectionFailed",
     "Event",
@@ -37,4 +39,6 @@ __all__ = [
     "Update",
     "__version__",
     "models",
+    "play_seat",
+    "run_bot",
 ]

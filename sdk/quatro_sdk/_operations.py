@@ -119,6 +119,8 @@ class Games:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code not_finished.
         """
         request = Request(
             "GET",
@@ -182,6 +184,8 @@ class Games:
             id: The game's id.
             name: Printable, in any script.
             age: The youngest starts. It is never shown to anyone.
+
+        Raises Conflict with the code game_full, seat_reserved, game_over.
         """
         request = Request(
             "POST",
@@ -199,6 +203,8 @@ class Games:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code game_over.
         """
         request = Request("POST", f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return self._transport.fetch(request, models.Game)
@@ -211,6 +217,8 @@ class Games:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code not_finished, not_started, game_over.
         """
         request = Request("POST", f"/v1/games/{segment(id)}/rematch", key=idempotency_key)
         return self._transport.fetch(request, models.Seating)
@@ -248,6 +256,9 @@ class Moves:
             column: 0 to 6, from the left.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, column_full, no_match.
         """
         request = Request(
             "POST",
@@ -279,6 +290,9 @@ class Moves:
             columns: Two columns, in either order.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase.
         """
         request = Request(
             "POST",
@@ -310,6 +324,9 @@ class Moves:
             tile: The code of a tile in your hand.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, must_place.
         """
         request = Request(
             "POST",
@@ -319,6 +336,40 @@ class Moves:
             key=idempotency_key,
         )
         return self._transport.fetch(request, models.Game)
+
+
+class Analysis:
+    """The rules' look-ahead, with no stored game."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def run(
+        self,
+        board: Sequence[Sequence[str]],
+        hand: Sequence[str],
+        *,
+        next_holds: int | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Analysis:
+        """Look one turn ahead.
+
+        Lists each whole turn with its board, whether it wins, and its risk: the chance that
+        `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given
+        board nor in the given hand, hold an immediate win. Nothing is stored.
+
+        Args:
+            board: Seven columns, each bottom first.
+            hand: The mover's tiles.
+            next_holds: The size of the next player's hand; 3 by default.
+        """
+        request = Request(
+            "POST",
+            "/v1/analysis",
+            body={"board": board, "hand": hand, "next_holds": next_holds},
+            key=idempotency_key,
+        )
+        return self._transport.fetch(request, models.Analysis)
 
 
 class Rules:
@@ -366,6 +417,7 @@ class Operations:
     def __init__(self, transport: Transport) -> None:
         self.games = Games(transport)
         self.moves = Moves(transport)
+        self.analysis = Analysis(transport)
         self.rules = Rules(transport)
         self.health = Health(transport)
 
@@ -478,6 +530,8 @@ class AsyncGames:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code not_finished.
         """
         request = Request(
             "GET",
@@ -541,6 +595,8 @@ class AsyncGames:
             id: The game's id.
             name: Printable, in any script.
             age: The youngest starts. It is never shown to anyone.
+
+        Raises Conflict with the code game_full, seat_reserved, game_over.
         """
         request = Request(
             "POST",
@@ -558,6 +614,8 @@ class AsyncGames:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code game_over.
         """
         request = Request("POST", f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return await self._transport.fetch(request, models.Game)
@@ -570,6 +628,8 @@ class AsyncGames:
 
         Args:
             id: The game's id.
+
+        Raises Conflict with the code not_finished, not_started, game_over.
         """
         request = Request("POST", f"/v1/games/{segment(id)}/rematch", key=idempotency_key)
         return await self._transport.fetch(request, models.Seating)
@@ -607,6 +667,9 @@ class AsyncMoves:
             column: 0 to 6, from the left.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, column_full, no_match.
         """
         request = Request(
             "POST",
@@ -638,6 +701,9 @@ class AsyncMoves:
             columns: Two columns, in either order.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase.
         """
         request = Request(
             "POST",
@@ -669,6 +735,9 @@ class AsyncMoves:
             tile: The code of a tile in your hand.
             timeout: Seconds to wait, 25 by default. Then the answer is the present state.
             wait: Answer when it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, must_place.
         """
         request = Request(
             "POST",
@@ -678,6 +747,40 @@ class AsyncMoves:
             key=idempotency_key,
         )
         return await self._transport.fetch(request, models.Game)
+
+
+class AsyncAnalysis:
+    """The rules' look-ahead, with no stored game."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def run(
+        self,
+        board: Sequence[Sequence[str]],
+        hand: Sequence[str],
+        *,
+        next_holds: int | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Analysis:
+        """Look one turn ahead.
+
+        Lists each whole turn with its board, whether it wins, and its risk: the chance that
+        `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given
+        board nor in the given hand, hold an immediate win. Nothing is stored.
+
+        Args:
+            board: Seven columns, each bottom first.
+            hand: The mover's tiles.
+            next_holds: The size of the next player's hand; 3 by default.
+        """
+        request = Request(
+            "POST",
+            "/v1/analysis",
+            body={"board": board, "hand": hand, "next_holds": next_holds},
+            key=idempotency_key,
+        )
+        return await self._transport.fetch(request, models.Analysis)
 
 
 class AsyncRules:
@@ -725,5 +828,6 @@ class AsyncOperations:
     def __init__(self, transport: AsyncTransport) -> None:
         self.games = AsyncGames(transport)
         self.moves = AsyncMoves(transport)
+        self.analysis = AsyncAnalysis(transport)
         self.rules = AsyncRules(transport)
         self.health = AsyncHealth(transport)

@@ -500,6 +500,32 @@ class Seating(Model):
     """The game as you see it."""
 
 
+class Turn(Model):
+    """A whole turn: a drop, with its swap if it owes one."""
+
+    tile: str
+    """The tile that is placed."""
+    column: int
+    """Where."""
+    swap: list[int] | None
+    """The columns that are then swapped."""
+    steps: list[Move]
+    """The same as one or two moves, ready to post."""
+    board: list[list[str]]
+    """The board after it, as tile codes."""
+    wins: bool
+    """It makes a line."""
+    risk: float
+    """The chance, 0 to 1, that the next player holds a tile that then wins at once."""
+
+
+class Analysis(Model):
+    """What a hand can do."""
+
+    moves: list[Turn]
+    """Every whole turn; none if the hand is stuck."""
+
+
 class RateLimit(Model):
     """What one address may ask. The allowance refills evenly."""
 

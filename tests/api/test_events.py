@@ -48,7 +48,7 @@ class Follower:
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_events_alone_rebuild_every_version(api, players):
-    hands = " / ".join(["R0", "Y5 R2M G3P", "B1", "B0"][:players])
+    hands = " / ".join(["R0", "R2M", "B1M", "Y5S"][:players])
     seats = api.position(hands, NO_RED, rounds=2, seed="events")
     views = {viewer: {} for viewer in (seats[0].token, seats[1].token, None)}
 

@@ -31,8 +31,14 @@ def test_a_new_game_waits_with_its_defaults(api):
     game = seating["game"]
     assert (seating["seat"], game["version"], game["status"], game["bag"]) == (0, 1, "waiting", 44)
     assert game["options"] == {
-        "players": 2, "bots": [], "public": False, "first_seat": None, "rounds": 1,
-        "target_score": None, "scoring": "wins", "turn_seconds": None,
+        "players": 2,
+        "bots": [],
+        "public": False,
+        "first_seat": None,
+        "rounds": 1,
+        "target_score": None,
+        "scoring": "wins",
+        "turn_seconds": None,
     }
 
 

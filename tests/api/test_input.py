@@ -175,7 +175,7 @@ def test_wrong_routes(api):
             "malformed_body",
         ),
         (b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n{", "too_slow"),
-        (b"GET /v1/games?\xff=\xfe HTTP/1.1\r\nHost: x\r\n\r\n", "invalid_request"),
+        (b"GET /v1/games?\xff=\xfe HTTP/1.1\r\nHost: x\r\n\r\n", "malformed_request"),
     ],
     ids=lambda value: repr(value[-24:]),
 )

@@ -84,6 +84,6 @@ def test_neither_logs_nor_redis_hold_secrets(own):
         assert secret not in logs
     redis = stack.redis.client
     redis.config_set("rdbcompression", "no")
-    stored = b"".join(name + redis.dump(name) for name in redis.keys())
+    stored = b"".join(name + redis.dump(name) for name in redis.scan_iter())
     assert b"seed-of-ada" in stored
     assert not any(secret.encode() in stored for secret in (token, stream_key, key))

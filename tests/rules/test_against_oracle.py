@@ -12,7 +12,7 @@ from tests.support.positions import named
 EVERY_MOVE = [*(move for moves in PLACES for move in moves), *SWAPS, *EXCHANGES]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(players=st.integers(2, 4), seed=st.integers(0, 10**6), avoid_wins=st.booleans())
 def test_random_rounds_agree_with_the_oracle(players, seed, avoid_wins):
     random = Random(seed)

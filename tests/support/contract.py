@@ -35,7 +35,7 @@ def check(response):
     assert response.status_code != 500, response.text
     for template, operations in spec()["paths"].items():
         if method in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):
-            declared = operations[method]["responses"][response.status_code]
+            declared = operations[method]["responses"][str(response.status_code)]
             break
     else:
         if response.status_code >= 400 and media != "text/plain" and method != "head":

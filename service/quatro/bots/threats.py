@@ -86,7 +86,7 @@ _FOR_PUSHES = 1 << _BY_PUSH | 1 << _ANY_PUSH
 
 
 def _completions(plane: int) -> int:
-    """Cells that complete a line: at once; before a swap; whatever the swap tile; likewise pushes."""
+    """Where a tile of this plane wins: at once, by a swap, or by a push; and where any does."""
     if plane.bit_count() < 3:
         return 0
     lanes = 0

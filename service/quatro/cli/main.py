@@ -3,12 +3,21 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import quatro
 from quatro.cli import CommandError
 from quatro.settings import SettingError
+
+
+def _count(least: int, most: int = 10**9) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}")
+        return int(text)
+
+    return read
 
 
 def parser() -> argparse.ArgumentParser:
@@ -42,6 +51,49 @@ def parser() -> argparse.ArgumentParser:
         "source", metavar="FILE-or-URL", help="a replay, a game's URL, or - for stdin"
     )
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
+
+    play = command("play", "play or watch a game in the terminal")
+    play.add_argument("game", nargs="?", metavar="ID", help="a game to join; by default a new one")
+    play.add_argument("--watch", action="store_true", help="watch that game instead")
+    play.add_argument("--name", help="your name")
+    play.add_argument(
+        "--bots", metavar="LEVELS", help="such as expert,random (careful, if no friends)"
+    )
+    play.add_argument(
+        "--friends", type=_count(0, 3), default=0, metavar="N", help="seats to leave open"
+    )
+    play.add_argument("--public", action="store_true", help="list the game in the lobby")
+    play.add_argument("--rounds", type=_count(1, 50), metavar="N", help="rounds to play (1)")
+    play.add_argument("--seed", help="the same seed and moves give the same game")
+    play.epilog = "To go back to your seat, or to play as a registered player, set QUATRO_TOKEN."
+
+    arena = command("arena", "play bots against each other, with no server")
+    arena.add_argument(
+        "entrants",
+        nargs="+",
+        metavar="BOT",
+        help="2 to 4 of: FILE.py:FUNCTION, random, careful, expert",
+    )
+    arena.add_argument("--games", type=_count(1), default=1000, metavar="N", help="how many (1000)")
+    arena.add_argument("--seed", default="arena", help="the same seed gives the same games")
+    arena.add_argument(
+        "--game", type=_count(0), metavar="N", help="play only this one, to debug it"
+    )
+    arena.add_argument("--jobs", type=_count(1, 1024), metavar="N", help="processes (all cores)")
+    arena.add_argument(
+        "--move-seconds",
+        type=_count(0, 86_400),
+        default=10,
+        metavar="N",
+        help="a slower move loses; 0 is no limit (10)",
+    )
+    arena.add_argument(
+        "--save-losses", metavar="DIR", help="keep replays of the first bot's losses"
+    )
+    arena.add_argument("--json", action="store_true", help="print the report as JSON")
+
+    for client in (play,):
+        client.add_argument("--url", help="the service (QUATRO_URL, or http://127.0.0.1:8000)")
     return root
 
 

@@ -1,0 +1,123 @@
+"""One game between entrants, on the same table and through the same projection as the service's."""
+
+import random
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field
+
+import orjson
+
+from quatro.arena import entrants
+from quatro.bots import STRATEGIES
+from quatro.refusal import Refusal
+from quatro.rules import Move, parse_move
+from quatro.table import Options, Roster, Seat, Table, replay, view
+from quatro.table.view import Entry
+from quatro_sdk import Game
+from quatro_sdk._moves import as_dict
+
+
+@dataclass(frozen=True)
+class Plan:
+    entrants: tuple[str, ...]
+    seed: str
+    move_seconds: int = 10
+    keep_losses: bool = False
+
+
+@dataclass
+class Fault:
+    entrant: int
+    game: int
+    why: str
+    traceback: str | None = None
+
+
+@dataclass
+class Played:
+    """Lists are by entrant, not by seat."""
+
+    number: int
+    seconds: list[float]
+    moves: list[int]
+    winner: int | None = None
+    faults: list[Fault] = field(default_factory=list)
+    replay: bytes | None = None
+
+
+class _TooSlow(BaseException):
+    """Not an Exception, so that a bot's own `except Exception` does not swallow it."""
+
+
+def play(plan: Plan, number: int) -> Played:
+    count, seed = len(plan.entrants), f"{plan.seed}-{number}"
+    in_seat = [(seat - number) % count for seat in range(count)]
+    seats = tuple(Seat(plan.entrants[entrant][-40:]) for entrant in in_seat)
+    roster = Roster(0, Options(players=count, first_seat=0), seats, seed, custom=True)
+    table = Table.open(f"arena-{number}", roster, 0)
+    log: list[Entry] = [(table.version, 0, table.events)]
+    played = Played(number, [0.0] * count, [0] * count)
+    random.seed(f"entrants:{seed}")  # so that a bot that uses `random` is repeatable too
+    while (seat := table.turn) is not None:
+        entrant = in_seat[seat]
+        try:
+            move, seconds = _ask(plan, plan.entrants[entrant], table, log)
+            played.seconds[entrant] += seconds
+            played.moves[entrant] += 1
+            try:
+                table.play(seat, move, 0)
+            except Refusal as refusal:
+                raise _Forfeit(f"tried to {move!r}: {refusal.detail} ({refusal.code})") from None
+        except _Forfeit as forfeit:
+            played.faults.append(Fault(entrant, number, *forfeit.args))
+            table.leave(seat, 0)
+        log.append((table.version, 0, table.events))
+    assert table.result
+    played.winner = next((in_seat[seat] for seat in table.result.winners), None)
+    if plan.keep_losses and (played.winner or table.is_out(in_seat.index(0))):
+        played.replay = orjson.dumps(replay.build(table, log))
+    return played
+
+
+class _Forfeit(Exception):
+    """Why, and perhaps a traceback."""
+
+
+def _ask(plan: Plan, name: str, table: Table, log: list[Entry]) -> tuple[Move, float]:
+    if name in STRATEGIES:
+        sight, chance = view.sight(table, log)
+        started = time.process_time()
+        return STRATEGIES[name](sight, chance), time.process_time() - started
+    game = Game.model_validate_json(orjson.dumps(view.game(table, table.turn)))
+    choose, started = entrants.load(name), time.process_time()
+    try:
+        with _time_limit(plan.move_seconds), redirect_stdout(sys.stderr):
+            chosen = choose(game)
+    except _TooSlow:
+        raise _Forfeit(f"took more than {plan.move_seconds} s for a move") from None
+    except (Exception, SystemExit) as error:
+        own_frames = error.__traceback__ and error.__traceback__.tb_next
+        trace = "".join(traceback.format_exception(type(error), error, own_frames))
+        raise _Forfeit(f"raised {type(error).__name__}: {error}", trace) from None
+    seconds = time.process_time() - started
+    try:
+        return parse_move(orjson.loads(orjson.dumps(as_dict(chosen)))), seconds
+    except (TypeError, ValueError) as error:
+        raise _Forfeit(f"returned no move: {error}") from None
+
+
+@contextmanager
+def _time_limit(seconds: int) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        raise _TooSlow
+
+    signal.signal(signal.SIGALRM, ring)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)

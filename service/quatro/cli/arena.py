@@ -1,0 +1,84 @@
+"""`quatro arena`."""
+
+import argparse
+import json
+import shlex
+import sys
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from quatro.arena import entrants, tournament
+from quatro.arena.game import Plan
+from quatro.bots import LEVELS
+from quatro.cli import CommandError
+from quatro.table.text import printable
+
+
+def run(arguments: argparse.Namespace) -> int:
+    names = tuple(arguments.entrants)
+    if not 2 <= len(names) <= 4:
+        raise CommandError(
+            f"Give 2 to 4 bots, not {len(names)}: quatro arena mybot.py:choose careful"
+        )
+    try:
+        with redirect_stdout(sys.stderr):
+            for name in set(names).difference(LEVELS):
+                entrants.load(name)
+    except entrants.NoSuchBot as error:
+        raise CommandError(str(error)) from None
+    folder = Path(arguments.save_losses) if arguments.save_losses else None
+    plan = Plan(names, printable(arguments.seed), arguments.move_seconds, bool(folder))
+    numbers = range(arguments.games) if arguments.game is None else [arguments.game]
+
+    games, console = [], Console(stderr=True)
+    playing = tournament.play_all(plan, numbers, arguments.jobs or tournament.all_cores())
+    quiet = not console.is_terminal or len(numbers) == 1
+    try:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        for game in track(
+            playing, "Playing", len(numbers), console=console, transient=True, disable=quiet
+        ):
+            if folder and game.replay:
+                (folder / f"game-{game.number}.json").write_bytes(game.replay)
+                game.replay = None
+            games.append(game)
+    except BrokenProcessPool:
+        raise CommandError("A bot ended its whole process; run with --jobs 1 to see how") from None
+    except OSError as error:
+        raise CommandError(f"Cannot save replays in {folder}: {error.strerror}") from None
+
+    report = tournament.report(plan, games)
+    for fault in report["faults"]:
+        again = ["quatro", "arena", *names, f"--seed={plan.seed}", "--game", str(fault["game"])]
+        fault["reproduce"] = shlex.join([*again, "--move-seconds", str(plan.move_seconds)])
+    print(json.dumps(report, indent=2) if arguments.json else _as_text(report))
+    return 0
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    names = [printable(row["name"]) for row in report["entrants"]]
+    width = max(map(len, names))
+    lines = [f"{'':{width}}    wins   draws  losses   score      95% interval  CPU ms a move"]
+    for name, row in zip(names, report["entrants"], strict=True):
+        low, high = row["interval"]
+        lines.append(
+            f"{name:{width}}{row['wins']:8}{row['draws']:8}{row['losses']:8}{row['score']:8.1%}"
+            f"{f'{low:.1%} to {high:.1%}':>18}{row['ms_per_move']:15.2f}"
+        )
+    share = f"1/{len(names)}"
+    lines.append(f"\n{report['games']} games, seats rotated. A draw scores {share}.")
+    first_faults = {fault["entrant"]: fault for fault in reversed(report["faults"])}
+    for entrant, fault in sorted(first_faults.items()):
+        count = report["entrants"][entrant]["faults"]
+        lines.append(
+            f"\n{names[entrant]} forfeited {count} of them. In game {fault['game']} it {printable(fault['why'])}"
+        )
+        lines += map(printable, (fault["traceback"] or "").splitlines())
+        lines.append(f"To see that again: {fault['reproduce']}")
+    return "\n".join(lines)

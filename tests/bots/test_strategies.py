@@ -1,0 +1,101 @@
+from random import Random
+
+import pytest
+
+from quatro.bots import STRATEGIES, belief
+from quatro.bots.lookahead import whole_turns
+from quatro.bots.threats import drops, position_of, threats, tile_set
+from quatro.games.thinker import FairQueue
+from quatro.rules import TILES, Round, Setup, Sight, parse_move, tile_of
+from quatro.table import Options, Roster, Seat, Table, view
+from tests.support.positions import NO_RED, move, setup
+
+
+def sight_after(hands, board="", moves="", draws=""):
+    chosen = Setup.from_dict(setup(hands, board, draws))
+    seats = (Seat("x"),) * len(chosen.hands)
+    table = Table.open("", Roster(0, Options(len(seats)), seats, "seed", setup=chosen), 0)
+    log = [(1, 0, table.events)]
+    for text in filter(None, moves.split(",")):
+        table.play(table.turn, parse_move(move(text)), 0)
+        log.append((0, 0, table.events))
+    return table, log, view.sight(table, log)[0]
+
+
+def test_threats_are_exactly_the_tiles_that_would_win():
+    random, found = Random(1), 0
+    for _ in range(12):
+        state = Round.deal(2, 0, random.randrange)
+        while not state.over:
+            board, position = state.board, position_of(state.board)
+            free = [tile for tile in TILES if tile not in board.tiles()]
+            winners = [t for t in free if any(turn.wins for turn in whole_turns(board, [t]))]
+            assert threats(position) & tile_set(free) == tile_set(winners), board
+            for tile in free:
+                placed = [(c, position_of(board.place(tile, c))) for c in board.fits(tile)]
+                assert list(drops(position, tile)) == placed
+            found += len(winners)
+            state.play(random.choice(state.legal_moves()))
+    assert found > 500
+
+
+@pytest.mark.parametrize("level", ["careful", "expert"])
+@pytest.mark.parametrize(
+    ("hand", "board"),
+    [("B0 R2", "R0|R4|R5"), ("B0 G2S", "R0|R4|R5||||R2"), ("B2P Y1", "R0|R4|R5|G1 R2")],
+)
+def test_a_win_is_taken(level, hand, board):
+    table, log, sight = sight_after(f"{hand} / Y5", board)
+    while table.turn == 0:
+        sight, random = view.sight(table, log)
+        table.play(0, STRATEGIES[level](sight, random), 0)
+    assert table.result == ([0], "line")
+
+
+@pytest.mark.parametrize("level", ["careful", "expert"])
+def test_a_threat_is_blocked(level):
+    *_, sight = sight_after("G4 / Y5 Y3 B0", "R0 R5 R4")
+    assert {repr(STRATEGIES[level](sight, Random(seed))) for seed in range(3)} == {
+        "place G4 in column 0"
+    }
+
+
+@pytest.mark.parametrize("level", STRATEGIES)
+def test_a_stuck_bot_exchanges(level):
+    *_, sight = sight_after("R0 / Y5", NO_RED)
+    assert repr(STRATEGIES[level](sight, Random())) == "exchange R0"
+
+
+def test_a_sight_holds_nothing_hidden():
+    one = sight_after("B0 G1 / Y5 Y3", moves="B0 0,Y5 6", draws="R0 R2 R4 R5")[2]
+    two = sight_after("B0 G1 / Y5 B3", moves="B0 0,Y5 6", draws="R0 R2 G4 Y1")[2]
+    assert one == two
+
+
+def test_a_missed_win_tells_what_a_rival_does_not_hold():
+    *_, sight = sight_after("B0 / Y5 Y3 G1", "R0|R4|R5", "B0 6,Y5 3", draws="B1 B3 B5")
+    samples = belief.Samples(sight, 1, Random(0))
+    red, other = (samples.whole[tile_of(code)].bit_count() for code in ("R2", "Y2"))
+    assert 0 < red < other / 2  # only their one new tile can be red
+
+
+def test_a_sampled_state_matches_what_the_seat_sees():
+    table, _, _ = sight_after("G1S B0 / Y5 Y3 / R2", "R0", "G1S 3")
+    state = Sight.of(view.plain(view.game(table, 0))).sample(Random(0))
+    real = table.match.round
+    assert (state.board, state.hands[0], state.legal_moves()) == (
+        real.board,
+        real.hands[0],
+        real.legal_moves(),
+    )
+    assert ([len(hand) for hand in state.hands], state.bag_size) == ([1, 2, 1], real.bag_size)
+    assert sorted(
+        [*state.board.tiles(), *state.bag, *(t for hand in state.hands for t in hand)]
+    ) == list(TILES)
+
+
+def test_clients_take_turns_at_the_bots():
+    queue = FairQueue()
+    for job in [*(f"game{n} greedy" for n in range(100)), "game0 greedy", "mine modest"]:
+        queue.add(job)
+    assert [queue.pop() for _ in range(3)] == ["game0 greedy", "mine modest", "game1 greedy"]

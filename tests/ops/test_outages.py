@@ -1,0 +1,79 @@
+"""Redis or the worker down, frozen or full."""
+
+import signal
+from datetime import datetime
+
+import pytest
+
+from quatro.store.link import CONNECTION_OPTIONS, POOL_SECONDS
+from tests.support.api import new_key, ok, play_out, refused
+from tests.support.servers import DURABLE, Worker, eventually
+
+
+@pytest.mark.parametrize("outage", ["dead", "frozen"])
+def test_without_redis_it_says_503_and_then_recovers(own, outage):
+    stack = own(*DURABLE, worker=False)
+    api, key = stack.api, new_key()
+    ada, _ = api.position("R2 / Y5")
+    if outage == "dead":
+        stack.redis.kill()
+    else:
+        stack.redis.signal_all(signal.SIGSTOP)
+    for response in (ada.send("R2 0", key), api.get("/readyz"), api.post("/v1/games")):
+        refused(response, 503, "unavailable")
+        assert response.headers["retry-after"] == "1"
+    ok(api.get("/healthz"))
+    if outage == "dead":
+        stack.redis.start()
+    else:
+        stack.redis.signal_all(signal.SIGCONT)
+    assert ada.play("R2 0", key=key)["version"] == 3
+
+
+def test_the_timeouts_add_up_to_less_than_two_seconds():
+    waits = [value for name, value in CONNECTION_OPTIONS.items() if name.endswith("timeout")]
+    assert len(waits) == 2
+    assert POOL_SECONDS + sum(waits) < 2
+
+
+def test_a_full_redis_gives_503s_and_damages_no_game(own):
+    stack = own(rate_limit="on")
+    seats = stack.api.position("R2 / Y5")
+    before = seats[0].get()
+    stack.redis.client.config_set("maxmemory", 1)
+    for response in (seats[0].send("R2 0"), stack.api.post("/v1/games")):
+        assert "is full" in refused(response, 503, "unavailable")["detail"]
+    assert seats[0].get() == before
+    stack.redis.client.config_set("maxmemory", 0)
+    assert play_out(seats)["status"] == "finished"
+
+
+def test_downtime_is_not_charged_and_a_late_move_counts(own):
+    stack = own()
+    late, _ = stack.api.position("R2 / Y5", turn_seconds=2)
+    idle, _ = stack.api.position("R2 / Y5", turn_seconds=2)
+    stack.worker.kill()
+    first_deadline = idle.get()["deadline"]
+    idle.events(wait="change", after=2, timeout=2.5)
+    assert late.play("R2 0")["version"] == 3
+    stack.worker.start()
+    ok(stack.api.get(idle.path, wait="turn"))
+    restarted, *_, left, _ = idle.events(after=2)
+    assert (restarted["type"], restarted["seat"], left["reason"]) == ("turn_started", 0, "timeout")
+    granted = datetime.fromisoformat(restarted["deadline"]) - datetime.fromisoformat(first_deadline)
+    assert granted.total_seconds() > 2
+    assert left["at"] >= restarted["deadline"]
+
+
+def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, launch):
+    stack = own(worker=False)
+    workers = [launch(Worker, stack.redis.url) for _ in range(3)]
+    options = {"bots": ["random"], "turn_seconds": 1, "first_seat": 1}
+    games = [stack.api.create(**options) for _ in range(60)]
+    for worker in workers[:2]:
+        worker.kill()
+    for game in games:
+        assert ok(stack.api.get(game.path, wait="turn"))["result"]["winners"] == [1]
+        kinds = [event["type"] for event in game.events()]
+        assert (kinds.count("placed"), kinds.count("left"), kinds.count("finished")) == (1, 1, 1)
+    eventually(lambda: not stack.redis.client.keys("*:jobs:[bc][ol]*"))

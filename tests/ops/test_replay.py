@@ -1,0 +1,64 @@
+"""Replays, and `quatro replay`."""
+
+import copy
+import json
+
+import pytest
+
+from quatro.table.replay import BadReplay, verify
+from tests.support.api import Api, play_out
+from tests.support.servers import quatro
+
+
+@pytest.fixture(scope="module")
+def replay(stack):
+    seats = Api(stack.url).start(players=3, rounds=2, name="Ada", age=77)
+    seats[2].act("leave")
+    play_out(seats)
+    return seats[0].replay()
+
+
+def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path):
+    (tmp_path / "game.json").write_text(json.dumps(replay))
+    by_file = quatro("replay", tmp_path / "game.json")
+    assert by_file.stdout == quatro("replay", f"{stack.url}/v1/games/{replay['id']}/replay").stdout
+    for part in ("Round 2 begins", "Ada (seat 0) places", "(seat 2) leaves", replay["commitment"]):
+        assert part in by_file.stdout
+    assert '"age"' not in json.dumps(replay)
+
+
+def first(replay, kind):
+    return next(event for event in replay["events"] if event["type"] == kind)
+
+
+TAMPERINGS = {
+    "commitment": lambda r: r.update(seed="0" * 64),
+    "opener": lambda r: r.update(opener=7),
+    "result": lambda r: r["result"].update(winners=[2]),
+    r"rounds\[0\]": lambda r: r["rounds"][0].update(points=9),
+    r"seats\[1\]": lambda r: r["seats"][1].update(score=9),
+    r"seats\[0\].name": lambda r: r["seats"][0].update(name="Eve"),
+    r"moves\[1\]": lambda r: r["moves"][1].update(seat=1 - r["moves"][1]["seat"]),
+    r"moves\[2\]": lambda r: r["moves"][2].update(move={"type": "place"}),
+    r"events\[4\].tiles": lambda r: first(r, "drew")["tiles"].reverse(),
+    r"events\[\d+\]": lambda r: r["moves"].pop(),
+    "format": lambda r: r.update(format=99),
+    "options": lambda r: r.update(options=None),
+}
+
+
+@pytest.mark.parametrize("place", TAMPERINGS)
+def test_a_tampered_replay_is_refused_with_the_place_named(replay, place):
+    tampered = copy.deepcopy(replay)
+    TAMPERINGS[place](tampered)
+    with pytest.raises(BadReplay, match=f"^{place}"):
+        verify(tampered)
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"), [("", "not JSON"), ("[]", "not a replay"), ('{"seed": 1}', "format")]
+)
+def test_a_file_that_is_no_replay(content, advice):
+    run = quatro("replay", "-", stdin=content)
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
+    assert advice in run.stderr
