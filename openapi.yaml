@@ -35,6 +35,12 @@ tags:
   description: The rules' look-ahead, with no stored game.
 - name: rules
   description: The game's constants.
+- name: players
+  description: Registered players and their ratings.
+- name: me
+  description: What a player token opens.
+- name: matchmaking
+  description: Rated games.
 - name: health
   description: Probes.
 paths:
@@ -1950,6 +1956,674 @@ paths:
             text/plain:
               schema:
                 type: string
+  /v1/players:
+    post:
+      operationId: players.register
+      tags: [players]
+      summary: Register a player
+      description: 'Only the ladder needs this: guests play without it. A lost token cannot be recovered.'
+      security: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RegisterRequest'
+            example:
+              name: ada-bot
+      responses:
+        '201':
+          description: A player and their token.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Registration'
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`name_taken`: That name is taken.'
+          x-codes: [name_taken]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
+            belongs to another request.'
+          x-codes: [invalid_request, idempotency_mismatch]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/players/{name}:
+    get:
+      operationId: players.get
+      tags: [players]
+      summary: Get a player's record
+      description: Get a player's record.
+      security: []
+      parameters:
+      - in: path
+        name: name
+        description: The player's name, in any letter case.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: A record on the ladder. It outlives its games.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Player'
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/leaderboard:
+    get:
+      operationId: players.leaderboard
+      tags: [players]
+      summary: Get the leaderboard
+      description: Every player, and the service's three bots, by rating.
+      security: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      responses:
+        '200':
+          description: Some players, the best first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlayerPage'
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/me:
+    get:
+      operationId: me.get
+      tags: [me]
+      summary: Get your own record
+      description: Get your own record.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: A record on the ladder. It outlives its games.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Player'
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/me/games:
+    get:
+      operationId: me.games
+      tags: [me]
+      summary: List your unfinished games
+      description: Those that you are still in, as you see them. A bot that crashed picks them up here.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      responses:
+        '200':
+          description: Some games, newest first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GamePage'
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/me/token:
+    post:
+      operationId: me.rotate_token
+      tags: [me]
+      summary: Replace your token
+      description: The old one stops working at once, in games in progress too, and so do its stream keys
+        and its open streams. Only a retry with the same `Idempotency-Key` may still carry it.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      responses:
+        '200':
+          description: A player and their token.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Registration'
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
+            belongs to another request.'
+          x-codes: [invalid_request, idempotency_mismatch]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+  /v1/matchmaking:
+    post:
+      operationId: matchmaking.seek
+      tags: [matchmaking]
+      summary: Seek a rated game
+      description: Seats a registered player in a game that is waiting or has just started, with 60 seconds
+        for each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
+        your last request or open wait.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SeekRequest'
+            example:
+              players: 2
+              bot_after: 10
+      responses:
+        '201':
+          description: A seat that you have taken.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Seating'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
+            belongs to another request.'
+          x-codes: [invalid_request, idempotency_mismatch]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+    delete:
+      operationId: matchmaking.cancel
+      tags: [matchmaking]
+      summary: Cancel your seek
+      description: With no seek, this does nothing. If your last seek's game is being played, it is refused.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: '`text` is for a person at a terminal.'
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '204':
+          description: Done.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`already_started`: The game has already started.'
+          x-codes: [already_started]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+            text/plain:
+              schema:
+                type: string
   /healthz:
     get:
       operationId: health.live
@@ -3163,6 +3837,87 @@ components:
           description: The limits.
           $ref: '#/components/schemas/Limits'
       required: [bots, columns, hand_size, limits, rows, tiles]
+    RegisterRequest:
+      description: A name of your own.
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 3
+          maxLength: 30
+          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+          description: Unique, whatever its letter case.
+          examples: [ada-bot]
+      required: [name]
+      additionalProperties: false
+    Player:
+      description: A record on the ladder. It outlives its games.
+      type: object
+      properties:
+        name:
+          type: string
+          description: As it was registered.
+        bot:
+          type: boolean
+          description: One of the service's own bots, there as a landmark.
+        rating:
+          type: number
+          description: Estimated strength. Everyone starts at 1500.
+        uncertainty:
+          type: number
+          description: The rating's standard deviation. It starts at 500.
+        games:
+          type: integer
+          description: Rated games that have been counted.
+        wins:
+          type: integer
+          description: Of those, won.
+        draws:
+          type: integer
+          description: Drawn.
+        losses:
+          type: integer
+          description: Lost, left or timed out.
+      required: [bot, draws, games, losses, name, rating, uncertainty, wins]
+    Registration:
+      description: A player and their token.
+      type: object
+      properties:
+        player:
+          description: The record.
+          $ref: '#/components/schemas/Player'
+        token:
+          type: string
+          description: 'Shown only now: keep it. It opens all of this player''s seats.'
+      required: [player, token]
+    PlayerPage:
+      description: Some players, the best first.
+      type: object
+      properties:
+        items:
+          type: array
+          description: The players.
+          items:
+            $ref: '#/components/schemas/Player'
+        next_cursor:
+          type: [string, 'null']
+          description: The next page's `cursor`; null on the last.
+      required: [items, next_cursor]
+    SeekRequest:
+      description: The game that you want.
+      type: object
+      properties:
+        players:
+          type: [integer, 'null']
+          minimum: 2
+          maximum: 4
+          description: How many seats; 2 by default.
+        bot_after:
+          type: [number, 'null']
+          minimum: 0.0
+          maximum: 3600.0
+          description: Seconds until the service's bots fill the empty seats.
+      additionalProperties: false
     Health:
       description: A probe's answer.
       type: object

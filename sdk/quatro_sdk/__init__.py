@@ -16,6 +16,7 @@ from quatro_sdk.errors import (
     Unauthorized,
     Unavailable,
 )
+from quatro_sdk.ladder import climb
 from quatro_sdk.models import Event, Game, Move, Seating, Update
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Unavailable",
     "Update",
     "__version__",
+    "climb",
     "models",
     "play_seat",
     "run_bot",

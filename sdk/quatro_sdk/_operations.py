@@ -390,6 +390,133 @@ class Rules:
         return self._transport.fetch(request, models.Rules)
 
 
+class Players:
+    """Registered players and their ratings."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def register(self, name: str, *, idempotency_key: str | None = None) -> models.Registration:
+        """Register a player.
+
+        Only the ladder needs this: guests play without it. A lost token cannot be recovered.
+
+        Args:
+            name: Unique, whatever its letter case.
+
+        Raises Conflict with the code name_taken.
+        """
+        request = Request("POST", "/v1/players", body={"name": name}, key=idempotency_key)
+        return self._transport.fetch(request, models.Registration)
+
+    def get(self, name: str) -> models.Player:
+        """Get a player's record.
+
+        Args:
+            name: The player's name, in any letter case.
+        """
+        request = Request(
+            "GET",
+            f"/v1/players/{segment(name)}",
+        )
+        return self._transport.fetch(request, models.Player)
+
+    def leaderboard(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.PlayerPage:
+        """Get the leaderboard.
+
+        Every player, and the service's three bots, by rating.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: The `next_cursor` of the page before.
+        """
+        request = Request("GET", "/v1/leaderboard", query={"limit": limit, "cursor": cursor})
+        return self._transport.fetch(request, models.PlayerPage)
+
+
+class Me:
+    """What a player token opens."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def get(self) -> models.Player:
+        """Get your own record."""
+        request = Request(
+            "GET",
+            "/v1/me",
+        )
+        return self._transport.fetch(request, models.Player)
+
+    def games(self, *, limit: int | None = None, cursor: str | None = None) -> models.GamePage:
+        """List your unfinished games.
+
+        Those that you are still in, as you see them. A bot that crashed picks them up here.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: The `next_cursor` of the page before.
+        """
+        request = Request("GET", "/v1/me/games", query={"limit": limit, "cursor": cursor})
+        return self._transport.fetch(request, models.GamePage)
+
+    def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
+        """Replace your token.
+
+        The old one stops working at once, in games in progress too, and so do its stream keys and
+        its open streams. Only a retry with the same `Idempotency-Key` may still carry it.
+        """
+        request = Request("POST", "/v1/me/token", key=idempotency_key)
+        return self._transport.fetch(request, models.Registration)
+
+
+class Matchmaking:
+    """Rated games."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def seek(
+        self,
+        *,
+        players: int | None = None,
+        bot_after: float | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Seating:
+        """Seek a rated game.
+
+        Seats a registered player in a game that is waiting or has just started, with 60 seconds for
+        each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
+        your last request or open wait.
+
+        Args:
+            players: How many seats; 2 by default.
+            bot_after: Seconds until the service's bots fill the empty seats.
+        """
+        request = Request(
+            "POST",
+            "/v1/matchmaking",
+            body={"players": players, "bot_after": bot_after},
+            key=idempotency_key,
+        )
+        return self._transport.fetch(request, models.Seating)
+
+    def cancel(self) -> None:
+        """Cancel your seek.
+
+        With no seek, this does nothing. If your last seek's game is being played, it is refused.
+
+        Raises Conflict with the code already_started.
+        """
+        request = Request(
+            "DELETE",
+            "/v1/matchmaking",
+        )
+        self._transport.send(request)
+
+
 class Health:
     """Probes."""
 
@@ -419,6 +546,9 @@ class Operations:
         self.moves = Moves(transport)
         self.analysis = Analysis(transport)
         self.rules = Rules(transport)
+        self.players = Players(transport)
+        self.me = Me(transport)
+        self.matchmaking = Matchmaking(transport)
         self.health = Health(transport)
 
 
@@ -801,6 +931,137 @@ class AsyncRules:
         return await self._transport.fetch(request, models.Rules)
 
 
+class AsyncPlayers:
+    """Registered players and their ratings."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def register(
+        self, name: str, *, idempotency_key: str | None = None
+    ) -> models.Registration:
+        """Register a player.
+
+        Only the ladder needs this: guests play without it. A lost token cannot be recovered.
+
+        Args:
+            name: Unique, whatever its letter case.
+
+        Raises Conflict with the code name_taken.
+        """
+        request = Request("POST", "/v1/players", body={"name": name}, key=idempotency_key)
+        return await self._transport.fetch(request, models.Registration)
+
+    async def get(self, name: str) -> models.Player:
+        """Get a player's record.
+
+        Args:
+            name: The player's name, in any letter case.
+        """
+        request = Request(
+            "GET",
+            f"/v1/players/{segment(name)}",
+        )
+        return await self._transport.fetch(request, models.Player)
+
+    async def leaderboard(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.PlayerPage:
+        """Get the leaderboard.
+
+        Every player, and the service's three bots, by rating.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: The `next_cursor` of the page before.
+        """
+        request = Request("GET", "/v1/leaderboard", query={"limit": limit, "cursor": cursor})
+        return await self._transport.fetch(request, models.PlayerPage)
+
+
+class AsyncMe:
+    """What a player token opens."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def get(self) -> models.Player:
+        """Get your own record."""
+        request = Request(
+            "GET",
+            "/v1/me",
+        )
+        return await self._transport.fetch(request, models.Player)
+
+    async def games(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.GamePage:
+        """List your unfinished games.
+
+        Those that you are still in, as you see them. A bot that crashed picks them up here.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: The `next_cursor` of the page before.
+        """
+        request = Request("GET", "/v1/me/games", query={"limit": limit, "cursor": cursor})
+        return await self._transport.fetch(request, models.GamePage)
+
+    async def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
+        """Replace your token.
+
+        The old one stops working at once, in games in progress too, and so do its stream keys and
+        its open streams. Only a retry with the same `Idempotency-Key` may still carry it.
+        """
+        request = Request("POST", "/v1/me/token", key=idempotency_key)
+        return await self._transport.fetch(request, models.Registration)
+
+
+class AsyncMatchmaking:
+    """Rated games."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def seek(
+        self,
+        *,
+        players: int | None = None,
+        bot_after: float | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Seating:
+        """Seek a rated game.
+
+        Seats a registered player in a game that is waiting or has just started, with 60 seconds for
+        each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
+        your last request or open wait.
+
+        Args:
+            players: How many seats; 2 by default.
+            bot_after: Seconds until the service's bots fill the empty seats.
+        """
+        request = Request(
+            "POST",
+            "/v1/matchmaking",
+            body={"players": players, "bot_after": bot_after},
+            key=idempotency_key,
+        )
+        return await self._transport.fetch(request, models.Seating)
+
+    async def cancel(self) -> None:
+        """Cancel your seek.
+
+        With no seek, this does nothing. If your last seek's game is being played, it is refused.
+
+        Raises Conflict with the code already_started.
+        """
+        request = Request(
+            "DELETE",
+            "/v1/matchmaking",
+        )
+        await self._transport.send(request)
+
+
 class AsyncHealth:
     """Probes."""
 
@@ -830,4 +1091,7 @@ class AsyncOperations:
         self.moves = AsyncMoves(transport)
         self.analysis = AsyncAnalysis(transport)
         self.rules = AsyncRules(transport)
+        self.players = AsyncPlayers(transport)
+        self.me = AsyncMe(transport)
+        self.matchmaking = AsyncMatchmaking(transport)
         self.health = AsyncHealth(transport)

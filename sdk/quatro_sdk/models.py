@@ -577,6 +577,45 @@ class Rules(Model):
     """The limits."""
 
 
+class Player(Model):
+    """A record on the ladder. It outlives its games."""
+
+    name: str
+    """As it was registered."""
+    bot: bool
+    """One of the service's own bots, there as a landmark."""
+    rating: float
+    """Estimated strength. Everyone starts at 1500."""
+    uncertainty: float
+    """The rating's standard deviation. It starts at 500."""
+    games: int
+    """Rated games that have been counted."""
+    wins: int
+    """Of those, won."""
+    draws: int
+    """Drawn."""
+    losses: int
+    """Lost, left or timed out."""
+
+
+class Registration(Model):
+    """A player and their token."""
+
+    player: Player
+    """The record."""
+    token: str
+    """Shown only now: keep it. It opens all of this player's seats."""
+
+
+class PlayerPage(Model):
+    """Some players, the best first."""
+
+    items: list[Player]
+    """The players."""
+    next_cursor: str | None
+    """The next page's `cursor`; null on the last."""
+
+
 class Health(Model):
     """A probe's answer."""
 

@@ -1,6 +1,7 @@
 """One request: who sent it, and how they want their answer."""
 
 import re
+from functools import partial
 from socket import socket
 from typing import Any
 
@@ -69,9 +70,14 @@ class Call:
             return Caller()
         if SEAT_TOKEN.fullmatch(token):
             return Caller.guest(token)
+        if token.startswith("qp_"):
+            return self.service.players.identify(token)
         raise Refusal(
             "unauthorized", "This is not one of our tokens; copy it whole from the Seating"
         )
+
+    def player(self) -> Caller:
+        return self.service.players.identify(self.token() or "")
 
     def attempt(self, caller: Caller) -> Attempt:
         key = self.environ.get("HTTP_IDEMPOTENCY_KEY")
@@ -83,8 +89,9 @@ class Call:
 
     def applicant(self) -> Applicant:
         caller, body = self.caller(), self.body
+        index = partial(self.service.players.index, caller)
         return Applicant(
-            caller, self.attempt(caller), self.client, body.get("name"), body.get("age")
+            caller, self.attempt(caller), self.client, body.get("name"), body.get("age"), index
         )
 
     def json(self, value: object, status: int = 200) -> Response:

@@ -74,7 +74,10 @@ def stream(call: Call, game_id: str) -> Response:
     """
     caller, service = call.caller(), call.service
     if "key" in call.query and not caller.token:
-        caller = Caller(stream_key=call.query["key"])
+        key = call.query["key"]
+        caller = (
+            service.players.identify_by_key(key, game_id) if "." in key else Caller(stream_key=key)
+        )
     name, after = "after", call.query.get("after", 0)
     if last_id := call.environ.get("HTTP_LAST_EVENT_ID", "").strip():
         if not (last_id.isascii() and last_id.isdigit() and len(last_id) < 10):

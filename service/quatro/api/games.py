@@ -1,5 +1,6 @@
 """Reading games."""
 
+import re
 from typing import Any, get_args
 
 from flask import Response
@@ -31,14 +32,17 @@ class TurnQuery(TimedQuery):
     )
 
 
-def check_cursor(cursor: str) -> None:
-    if not PLACE.fullmatch(cursor):
-        raise ValidationError("Give the `next_cursor` of the page before, unchanged.")
+def cursor_field(form: re.Pattern[str]) -> Text:
+    def check(cursor: str) -> None:
+        if not form.fullmatch(cursor):
+            raise ValidationError("Give the `next_cursor` of the page before, unchanged.")
+
+    return Text(1, 100, check, **described("The `next_cursor` of the page before."))
 
 
 class PageQuery(Query):
     limit = Whole(1, MOST_PAGE, **described("The most items on a page, 20 by default."))
-    cursor = Text(1, 100, check_cursor, **described("The `next_cursor` of the page before."))
+    cursor = cursor_field(PLACE)
 
 
 class LobbyQuery(PageQuery):

@@ -2,6 +2,7 @@
 
 from quatro.games.tables import Tables
 from quatro.games.waiting import Waiters
+from quatro.ladder.players import Players
 from quatro.settings import Settings
 from quatro.store import topology
 from quatro.store.listener import Listener
@@ -12,6 +13,7 @@ class Service:
         self.settings = settings
         self.link = topology.connect(settings)
         self.tables = Tables(self.link, settings)
+        self.players = Players(self.link, self.tables)
         self.waiters = Waiters(self.tables, Listener(self.link))
 
     def shut_down(self) -> None:

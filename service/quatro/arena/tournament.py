@@ -70,9 +70,14 @@ def report(plan: Plan, games: Sequence[Played]) -> dict[str, Any]:
         seconds = sum(game.seconds[entrant] for game in games)
         standings.append(
             {
-                "name": name, "wins": wins, "draws": draws, "losses": len(games) - wins - draws,
-                "score": score, "interval": interval(score, len(games)),
-                "ms_per_move": 1000 * seconds / max(1, moves), "faults": len(forfeited),
+                "name": name,
+                "wins": wins,
+                "draws": draws,
+                "losses": len(games) - wins - draws,
+                "score": score,
+                "interval": interval(score, len(games)),
+                "ms_per_move": 1000 * seconds / max(1, moves),
+                "faults": len(forfeited),
             }
         )
     shown = [asdict(fault) for fault in faults[:MOST_FAULTS]]

@@ -76,9 +76,8 @@ def _as_text(report: dict[str, Any]) -> str:
     first_faults = {fault["entrant"]: fault for fault in reversed(report["faults"])}
     for entrant, fault in sorted(first_faults.items()):
         count = report["entrants"][entrant]["faults"]
-        lines.append(
-            f"\n{names[entrant]} forfeited {count} of them. In game {fault['game']} it {printable(fault['why'])}"
-        )
+        lines.append(f"\n{names[entrant]} forfeited {count} of them.")
+        lines.append(f"In game {fault['game']} it {printable(fault['why'])}")
         lines += map(printable, (fault["traceback"] or "").splitlines())
         lines.append(f"To see that again: {fault['reproduce']}")
     return "\n".join(lines)

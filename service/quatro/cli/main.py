@@ -92,7 +92,26 @@ def parser() -> argparse.ArgumentParser:
     )
     arena.add_argument("--json", action="store_true", help="print the report as JSON")
 
-    for client in (play,):
+    bot = command("bot", "leave a bot playing on the ladder")
+    bot.add_argument("bot", metavar="FILE.py:FUNCTION", help="the bot, as for the arena")
+    bot.add_argument("--name", required=True, help="registered on first use; its token is saved")
+    bot.add_argument(
+        "--players", type=_count(2, 4), default=2, metavar="N", help="seats in a game (2)"
+    )
+    bot.add_argument(
+        "--parallel", type=_count(1, 100), default=1, metavar="N", help="games at once (1)"
+    )
+    bot.add_argument("--games", type=_count(1), metavar="N", help="stop after this many")
+    bot.add_argument(
+        "--bot-after",
+        type=_count(0, 3600),
+        default=10,
+        metavar="SECONDS",
+        help="when the service's bots fill empty seats (10)",
+    )
+    bot.add_argument("--no-bots", action="store_true", help="wait for other players instead")
+
+    for client in (play, bot):
         client.add_argument("--url", help="the service (QUATRO_URL, or http://127.0.0.1:8000)")
     return root
 

@@ -30,9 +30,8 @@ def run(arguments: argparse.Namespace) -> int:
             except (KeyboardInterrupt, EOFError):
                 if me.token and not arguments.watch:
                     token = "" if client.token == me.token else f"QUATRO_TOKEN={me.token} "
-                    console.print(
-                        f"\nYour seat is kept. To go back: {token}quatro play {game_id} --url {me.url}"
-                    )
+                    again = f"{token}quatro play {game_id} --url {me.url}"
+                    console.print(f"\nYour seat is kept. To go back: {again}")
     except (QuatroError, ValueError) as error:
         raise CommandError(printable(getattr(error, "detail", str(error)))) from None
     return 0

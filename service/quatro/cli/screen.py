@@ -43,9 +43,8 @@ def table(game: View) -> Text:
     for seat in game["seats"]:
         state = "out" if seat["out"] else f"holds {seat['tiles']}"
         mark = ">" if seat["seat"] == game["turn"] else " "
-        drawn.append(
-            f"{mark} Seat {seat['seat']} ({state}, score {seat['score']}): {printable(seat['name'])}\n"
-        )
+        notes = f"{state}, score {seat['score']}"
+        drawn.append(f"{mark} Seat {seat['seat']} ({notes}): {printable(seat['name'])}\n")
     for held in game["hand"]:
         fits = [
             str(move["column"])

@@ -3,12 +3,14 @@
 import argparse
 import logging
 import sys
+from functools import partial
 
 from quatro import logs
 from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
-from quatro.games import jobs
 from quatro.games.tables import Tables
 from quatro.games.worker import Worker
+from quatro.ladder import chores
+from quatro.ladder.players import Players
 from quatro.store import topology
 
 log = logging.getLogger(__name__)
@@ -22,7 +24,10 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-P", "-m", "quatro.games.thinker"]
     thinkers = [Child(command) for _ in range(settings.thinkers)]
     try:
-        threads = Worker(link, Tables(link, settings), jobs.run_chore, stop).start()
+        tables = Tables(link, settings)
+        threads = Worker(
+            link, tables, partial(chores.run_chore, Players(link, tables)), stop
+        ).start()
         log.info("The worker has started")
         while not stop.wait(0.2):
             for thinker in thinkers:

@@ -39,7 +39,7 @@ class Caller:
     proof: str | None = None  # the hash of the token
     player: str | None = None
     stream_key: str | None = None  # a guest's, when given in place of a token
-    recheck: Callable[[], None] | None = None  # raises once a player's token has been rotated
+    recheck: Callable[[], object] | None = None  # raises once a player's token has been rotated
     channel: str | None = None  # where that rotation is announced
 
     @staticmethod
@@ -121,12 +121,13 @@ class Attempt:
         body, at, seat = orjson.loads(stored)
         if now - at > RECEIPT_MILLISECONDS:
             return None
-        if body != self.body:
-            detail = (
-                "This Idempotency-Key was used with another body; make a new key for each request"
-            )
-            raise Refusal("idempotency_mismatch", detail)
+        self.check_same(body)
         return Receipt(at, seat)
+
+    def check_same(self, body: str) -> None:
+        if body != self.body:
+            detail = "This Idempotency-Key was used with another body; make one for each request"
+            raise Refusal("idempotency_mismatch", detail)
 
 
 ONCE = Attempt("", "")

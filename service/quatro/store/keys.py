@@ -49,3 +49,15 @@ def limit(name: str, client: str) -> str:
 
 def game_channel(game_id: str) -> str:
     return f"quatro:game:{game_id}"
+
+
+def ladder(*parts: str) -> str:
+    return ":".join(("quatro:{ladder}", *parts))
+
+
+def player(name: str) -> str:
+    return ladder("player", name.lower())
+
+
+def player_channel(name: str) -> str:
+    return f"quatro:player:{name.lower()}"

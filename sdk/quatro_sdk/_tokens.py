@@ -1,0 +1,49 @@
+"""A player's token, kept between runs in a file that only its owner can read."""
+
+import hashlib
+import os
+import secrets
+from pathlib import Path
+
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import QuatroError, Unauthorized
+
+
+def path_for(url: str, name: str) -> Path:
+    """One for each service, so that no token is ever sent to another."""
+    home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return (
+        home / "quatro/tokens" / hashlib.sha256(f"{url} {name.lower()}".encode()).hexdigest()[:24]
+    )
+
+
+def sign_in(client: Quatro, name: str) -> str:
+    """The saved token, or else a new player's."""
+    path = path_for(client.url, name)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        saved = path.read_text(errors="replace").strip()
+        if saved and not saved.startswith("key:"):
+            client.with_token(saved).me.get()
+            return saved
+        # The key is saved first: if this run dies, the next one fetches the same token with it.
+        key = saved.removeprefix("key:") or secrets.token_urlsafe(24)
+        _save(path, f"key:{key}")
+        token = client.players.register(name, idempotency_key=key).token
+        _save(path, token)
+    except OSError as error:
+        raise QuatroError(
+            "token_file", f"Cannot keep the token in {path}: {error.strerror}"
+        ) from None
+    except (Unauthorized, ValueError):
+        detail = f"The service refuses the token in {path}; put the present one there, or delete it"
+        raise QuatroError("token_file", detail) from None
+    return token
+
+
+def _save(path: Path, text: str) -> None:
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.touch(mode=0o600)
+    draft.write_text(f"{text}\n")
+    draft.replace(path)

@@ -1,0 +1,142 @@
+"""Leave a bot running on the ladder."""
+
+import logging
+import math
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+
+from quatro_sdk._tokens import sign_in
+from quatro_sdk.bot import Chooser, play_seat
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import Conflict, QuatroError
+from quatro_sdk.models import Game, Player
+
+log = logging.getLogger("quatro_sdk")
+
+
+def climb(
+    choose: Chooser,
+    name: str,
+    url: str | None = None,
+    *,
+    token: str | None = None,
+    players: int = 2,
+    bot_after: float | None = 10,
+    parallel: int = 1,
+    games: int | None = None,
+    stop: threading.Event | None = None,
+) -> Player:
+    """Register `name` or reuse its saved token, resume its games, then seek and play until stopped.
+
+    After Ctrl-C, `stop` or so many `games`, it finishes what it has begun and returns the record.
+    With `parallel` above 1, `choose` is called from several threads. If it raises, the other games
+    are finished, and then the exception reaches the caller.
+    """
+    stop = stop or threading.Event()
+    with Quatro(url, retries=8) as client:
+        me = client.with_token(token or sign_in(client, name))
+        if (owner := me.me.get().name).lower() != name.lower():
+            raise QuatroError("unauthorized", f"The token is {owner}'s, not {name}'s")
+        run = _Run(choose, me.with_token(None, retries=math.inf), stop)
+        with _stopping_on_signals(stop):
+            try:
+                run.resume()
+                while not stop.is_set() and (games is None or len(run.begun) < games):
+                    run.collect(wait=run.playing >= parallel)
+                    if run.playing < parallel and not stop.is_set():
+                        run.seek(players, bot_after)
+            except Exception as error:
+                run.errors.append(error)
+            while run.playing:
+                run.collect(wait=True)
+        if run.errors:
+            raise run.errors[0]
+        return me.me.get()
+
+
+def _unfinished(me: Quatro) -> Iterator[Game]:
+    page = me.me.games(limit=100)
+    yield from page.items
+    while page.next_cursor:
+        page = me.me.games(limit=100, cursor=page.next_cursor)
+        yield from page.items
+
+
+class _Run:
+    def __init__(self, choose: Chooser, me: Quatro, stop: threading.Event) -> None:
+        self.choose, self.me, self.stop = choose, me, stop
+        self.playing = 0
+        self.begun: set[str] = set()
+        self._has_sought = False
+        self.errors: list[BaseException] = []
+        self._ended: SimpleQueue[Game | BaseException] = SimpleQueue()
+
+    def resume(self) -> None:
+        for game in _unfinished(self.me):
+            if game.status == "playing":  # seeking gives a waiting seat back
+                self.begin(game)
+
+    def seek(self, players: int, bot_after: float | None) -> None:
+        game = self.me.matchmaking.seek(players=players, bot_after=bot_after).game
+        if not self._has_sought:
+            self._has_sought = True
+            self.resume()  # the last run's seek may have been matched a moment ago
+        while game.status == "waiting" and game.you is not None:
+            if self.stop.is_set():
+                try:
+                    self.me.matchmaking.cancel()
+                    return
+                except Conflict:  # it has just started
+                    pass
+            game = self.me.games.events(game.id, after=game.version, wait="change", timeout=1).game
+            self.collect(wait=False)
+        if game.status == "playing" and game.you is not None:
+            self.begin(game)
+
+    def begin(self, game: Game) -> None:
+        def play() -> None:
+            try:
+                self._ended.put(play_seat(self.choose, self.me, game))
+            except BaseException as error:
+                self._ended.put(error)
+
+        if game.id not in self.begun:
+            self.begun.add(game.id)
+            self.playing += 1
+            threading.Thread(target=play, daemon=True).start()
+
+    def collect(self, wait: bool) -> None:
+        try:
+            ended = self._ended.get(wait, 0.2)
+        except Empty:
+            return
+        self.playing -= 1
+        if isinstance(ended, BaseException):
+            self.errors.append(ended)
+            self.stop.set()
+            return
+        winners = ended.result.winners if ended.result else [-1]
+        outcome = "Won" if ended.you in winners else "Lost" if winners else "Drew"
+        rivals = ", ".join(ascii(seat.name) for seat in ended.seats if seat.seat != ended.you)
+        log.info("%s against %s. Rating so far: %.0f", outcome, rivals, self.me.me.get().rating)
+
+
+@contextmanager
+def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+    def ask_to_stop(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+        log.warning("Finishing the games in progress. Press Ctrl-C again to stop at once.")
+
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
+    before = [signal.signal(number, ask_to_stop) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

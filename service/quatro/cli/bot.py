@@ -1,0 +1,37 @@
+"""`quatro bot`: leave a bot on the ladder."""
+
+import argparse
+import logging
+import os
+
+from quatro.arena import entrants
+from quatro.cli import CommandError
+from quatro.table.text import printable
+from quatro_sdk import Quatro, QuatroError, climb
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        choose = entrants.load(arguments.bot)
+    except entrants.NoSuchBot as error:
+        raise CommandError(str(error)) from None
+    try:
+        Quatro(arguments.url, os.environ.get("QUATRO_TOKEN") or None).close()
+    except ValueError as error:  # later on, a ValueError is the bot's own and keeps its traceback
+        raise CommandError(str(error)) from None
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("quatro_sdk").setLevel(logging.INFO)
+    try:
+        climb(
+            choose,
+            arguments.name,
+            arguments.url,
+            token=os.environ.get("QUATRO_TOKEN") or None,
+            players=arguments.players,
+            bot_after=None if arguments.no_bots else arguments.bot_after,
+            parallel=arguments.parallel,
+            games=arguments.games,
+        )
+    except QuatroError as error:
+        raise CommandError(printable(str(error))) from None
+    return 0

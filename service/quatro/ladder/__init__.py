@@ -1,0 +1,1 @@
+"""Registered players, matchmaking and ratings."""

@@ -1,0 +1,56 @@
+"""What a result does to its players' standings."""
+
+from dataclasses import replace
+from typing import Any
+
+from openskill.models import PlackettLuce
+
+from quatro.bots import LEVELS
+from quatro.store.ladder import Standing
+from quatro.table import Table
+
+SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
+
+_MODEL = PlackettLuce()
+
+
+def newcomer(name: str) -> Standing:
+    return Standing(name, _MODEL.mu, _MODEL.sigma)
+
+
+def shown(standing: Standing) -> dict[str, Any]:
+    return {
+        "name": standing.name,
+        "bot": standing.name in LEVELS,
+        "rating": round(SCALE * standing.mu, 1),
+        "uncertainty": round(SCALE * standing.sigma, 1),
+        "games": standing.wins + standing.draws + standing.losses,
+        "wins": standing.wins,
+        "draws": standing.draws,
+        "losses": standing.losses,
+    }
+
+
+def after(table: Table, standings: list[Standing]) -> list[Standing]:
+    """By seat. Winners come first, and those who went out come last, even in a draw."""
+    assert table.result
+    winners = table.result.winners
+    ranks = [
+        1 if seat in winners else 3 if table.is_out(seat) else 2 for seat in range(len(standings))
+    ]
+    teams = [[_MODEL.rating(standing.mu, standing.sigma)] for standing in standings]
+    rated = _MODEL.rate(teams, ranks=[float(rank) for rank in ranks])
+    new = []
+    for standing, rank, (rating,) in zip(standings, ranks, rated, strict=True):
+        won, drew = rank == 1, rank == 2 and not winners
+        new.append(
+            replace(
+                standing,
+                mu=rating.mu,
+                sigma=rating.sigma,
+                wins=standing.wins + won,
+                draws=standing.draws + drew,
+                losses=standing.losses + (not won and not drew),
+            )
+        )
+    return new

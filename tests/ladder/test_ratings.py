@@ -1,0 +1,120 @@
+import signal
+import stat
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+from quatro.games.tables import Tables
+from quatro.ladder import chores, ratings
+from quatro.ladder.players import Players
+from quatro.rules import Setup, parse_move
+from quatro.settings import Settings
+from quatro.store import topology
+from quatro.table import Options, Roster, Seat, Table
+from quatro_sdk import Quatro, climb
+from tests.support.api import at_once, ok
+from tests.support.ladder import Player
+from tests.support.positions import NEARLY_DRAWN, move, setup
+from tests.support.servers import ROOT, Process, Worker, environment, eventually
+
+
+def test_a_draw_is_a_draw_only_for_those_who_stayed():
+    position = Setup.from_dict(setup("Y5 / R0 / R2", NEARLY_DRAWN))
+    table = Table.open("", Roster(0, Options(3), (Seat("x"),) * 3, "s", setup=position), 0)
+    table.leave(2, 0)
+    table.play(0, parse_move(move("Y5 6")), 0)
+    one, two, left = ratings.after(table, [ratings.newcomer(name) for name in "abc"])
+    assert [(s.wins, s.draws, s.losses) for s in (one, two, left)] == [
+        (0, 1, 0),
+        (0, 1, 0),
+        (0, 0, 1),
+    ]
+    assert one.mu == pytest.approx(two.mu)
+    assert one.mu > 25 > left.mu
+
+
+def test_a_game_counts_once_though_workers_die_halfway_and_outlives_it(own, launch):
+    stack = own(worker=False)
+    ada, bo = Player(stack.api), Player(stack.api)
+    seat = ada.seek()
+    bo.seek().act("leave")
+    settings = Settings(redis_url=stack.redis.url)
+    link = topology.connect(settings)
+    players = Players(link, Tables(link, settings))
+    # These rate it, and never get as far as noting that in the game.
+    at_once(*[partial(chores.count, players, players.tables.get(seat.id))] * 4)
+    counted = ada.record()
+    launch(Worker, stack.redis.url, keep_days=1e-6)
+    eventually(lambda: stack.api.get(seat.path).status_code == 404)
+    assert ada.record() == counted
+    assert (counted["games"], counted["wins"], bo.record()["games"]) == (1, 1, 1)
+
+
+def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    stack, games = own(), 24
+    url, analysis = stack.server.url, Quatro(stack.server.url).analysis
+    planned = {}
+
+    def strong(game):
+        if game.phase != "place":
+            return planned.pop(game.id, game.legal_moves[0])
+        board = [[tile.code for tile in column] for column in game.board]
+        turns = analysis.run(board, [tile.code for tile in game.hand]).moves
+        first, *rest = min(turns, key=lambda turn: (not turn.wins, turn.risk)).steps
+        if rest:
+            planned[game.id] = rest[0]
+        return first
+
+    def weak(game):
+        return game.legal_moves[game.version * 7919 % len(game.legal_moves)]
+
+    with ThreadPoolExecutor() as pool:
+        options = {"games": games, "parallel": 3, "bot_after": None}
+        runs = [pool.submit(climb, bot, bot.__name__, url, **options) for bot in (strong, weak)]
+        eventually(lambda: stack.api.get("/v1/players/weak").json().get("games"))
+        stack.worker.kill()
+        stack.worker.start()
+    assert [run.result().name for run in runs] == ["strong", "weak"]
+
+    def board():
+        return [p for p in ok(stack.api.get("/v1/leaderboard"))["items"] if not p["bot"]]
+
+    eventually(lambda: board()[0]["games"] >= games)
+    finished = ok(stack.api.get("/v1/games", status="finished", limit=100))["items"]
+    winners = [g["seats"][seat]["player"] for g in finished for seat in g["result"]["winners"]]
+    assert [(p["name"], p["games"], p["wins"]) for p in board()] == [
+        (name, len(finished), winners.count(name)) for name in ("strong", "weak")
+    ]
+
+
+def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tmp_path):
+    stack = own()
+    rival = Player(stack.api)
+    seat = rival.seek()
+    command = [
+        sys.executable,
+        "-m",
+        "quatro",
+        "bot",
+        ROOT / "examples/random_bot.py",
+        "--name",
+        "rita",
+    ]
+    env = {**environment(url=stack.server.url), "XDG_CONFIG_HOME": str(tmp_path)}
+    bot = launch(Process, command, env)
+    seat.get(wait="turn")
+    bot.kill()
+    (saved,) = (tmp_path / "quatro/tokens").iterdir()
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    bot.start()
+    eventually(lambda: '"/v1/me/games"' in stack.server.log.partition('"/v1/me/games"')[2])
+    bot.popen.send_signal(signal.SIGINT)
+    while seat.game["status"] == "playing":
+        seat.play(seat.game["legal_moves"][0], wait="turn")
+    assert bot.popen.wait(30) == 0
+    assert seat.game["result"]["reason"] != "forfeit"
+    assert f"against '{rival.name}'" in bot.log
+    assert saved.read_text().strip() not in bot.log
