@@ -23,22 +23,18 @@ from quatro.bots.threats import (
 )
 from quatro.rules import EXCHANGES, SWAPS, Move, Sight, Tile
 
-WORK = 14_000  # positions looked at for one move; a clock would make seeded games differ
+WORK = 12_000  # positions looked at for one move; a clock would make seeded games differ
 MOST_SWAP_REPLIES = 42
 
-W = dict(
-    base=0.62,
-    swap=0.07,
-    push=0.03,
-    minus=0.06,
-    took=0.12,
-    hold=0.35,
-    left=0.01,
-    spent=0.02,
-    gave=0.03,
-    late=0.0,
-    multi=0.3,
-)
+# The chance of winning from a turn with no win in hand, and what adds to it. These come from a
+# least-squares fit to 3,700 games against `careful`.
+BASE = 0.74
+PER_SWAP_TILE, PER_PUSH_TILE, PER_MINUS_TILE = 0.036, 0.012, 0.018
+ANY_THREAT_LEFT, PER_THREAT_LEFT = -0.058, -0.04
+RIVAL_SPENT_A_SWAP = 0.01
+
+# Guesses at how often a threat lasts until our next turn: to order the search, and past one reply.
+LASTS, LASTS_AFTER_MINUS_TWO, LASTS_PAST_OTHERS = 0.35, 0.7, 0.3
 
 
 class Reply(NamedTuple):
@@ -63,9 +59,9 @@ def expert(sight: Sight, random: Random) -> Move:
 
 def _worth(tiles: int) -> float:
     return (
-        W["swap"] * (tiles & SWAP_TILES).bit_count()
-        + W["push"] * (tiles & PUSH_TILES).bit_count()
-        + W["minus"] * (tiles & MINUS_TILES).bit_count()
+        PER_SWAP_TILE * (tiles & SWAP_TILES).bit_count()
+        + PER_PUSH_TILE * (tiles & PUSH_TILES).bit_count()
+        + PER_MINUS_TILE * (tiles & MINUS_TILES).bit_count()
     )
 
 
@@ -109,9 +105,9 @@ class _Search:
         kept = self.hand & ~(1 << turn.place.tile) if turn.place else self.hand
         holders = self.next.after_minus_two if turn.takes_two else self.next.whole
         survivors = (1 << SAMPLES) - 1 ^ holding_any(holders, left & self.unseen)
-        hope = W["base"] + _worth(kept)
+        hope = BASE + _worth(kept)
         if left & kept:
-            hope += (1 - hope) * (0.7 if turn.takes_two else W["hold"])
+            hope += (1 - hope) * (LASTS_AFTER_MINUS_TWO if turn.takes_two else LASTS)
         return _Option(hope * survivors.bit_count(), turn, position, left, kept, holders, survivors)
 
     def _value(self, option: _Option) -> float:
@@ -156,16 +152,17 @@ class _Search:
         kept, unseen = option.kept, self.unseen & ~played
         drawn = (left & unseen).bit_count() / max(1, unseen.bit_count())
         worth = _worth(kept)
-        lasting = W["base"] + worth - W["left"] * min(8, left.bit_count())
-        lasting += W["spent"] * bool(played & SWAP_TILES) + W["gave"] * option.turn.takes_two
+        lasting = BASE + worth + RIVAL_SPENT_A_SWAP * bool(played & SWAP_TILES)
+        if left and not self.later:
+            lasting += ANY_THREAT_LEFT + PER_THREAT_LEFT * min(5, left.bit_count())
         if self.later:
             safe = 1 - holding_any(self.later[0].whole, left & unseen).bit_count() / SAMPLES
             lasting *= self.share
             return safe * (
-                lasting + (1 - lasting) * W["multi"] / len(self.later) * bool(left & kept)
+                lasting + (1 - lasting) * LASTS_PAST_OTHERS / len(self.later) * bool(left & kept)
             )
         at_once = 1.0 if left & kept else drawn
         if played & MINUS_TILES:
             at_once = ((left & kept).bit_count() + drawn) / (kept.bit_count() + 1)
-            lasting -= W["took"] + worth * 2 / 3
+            lasting -= worth * 2 / 3
         return at_once + (1 - at_once) * lasting
