@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ import pytest
 
 from quatro.rules import CODE
 from quatro_sdk import Conflict, run_bot
-from tests.support import oracle
+from tests.support import needs, oracle
 from tests.support.api import ok, play_out, refused
 from tests.support.positions import NO_RED, columns, setup
 from tests.support.servers import DURABLE, ROOT, eventually, quatro
@@ -120,8 +119,8 @@ def test_the_bots_own_mistakes_surface(stack):
 
 @pytest.mark.parametrize("example", ["random_bot.py", "searching_bot.py", "bot.sh"])
 def test_an_example_plays_to_the_end(stack, example):
-    if example.endswith(".sh") and not (shutil.which("jq") and shutil.which("curl")):
-        pytest.skip("curl and jq are not installed")
+    if example.endswith(".sh"):
+        needs.program("curl"), needs.program("jq")
     command = ["bash" if example.endswith(".sh") else sys.executable, ROOT / "examples" / example]
     run = subprocess.run(
         command, env={**os.environ, "QUATRO_URL": stack.url}, capture_output=True, text=True

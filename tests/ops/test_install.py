@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import needs
 from tests.support.servers import ROOT, Serve
 
 PLAY = """
@@ -62,8 +63,7 @@ def test_it_plays_a_game_with_no_redis_on_the_path(tmp_path, source, launch, ori
         run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=source)
         python = install(tmp_path, *tmp_path.glob("*.whl"))
     else:
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
+        needs.program("git")
         author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
         for command in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
             run("git", *command, cwd=source)

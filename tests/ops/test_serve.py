@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tests.support import needs
 from tests.support.api import Api, Seat, ok, play_out
 from tests.support.servers import RedisServer, Serve, environment, eventually, is_running, quatro
 
@@ -15,6 +16,7 @@ from tests.support.servers import RedisServer, Serve, environment, eventually, i
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_it_leaves_no_process_behind(launch, tmp_path, number):
     serve = launch(Serve, "--workers", "1", env={**environment(), "XDG_DATA_HOME": str(tmp_path)})
+    needs.program("curl")
     curl = re.search(r"curl .*", serve.log)[0]
     assert "TOKEN=" in subprocess.run(curl, shell=True, capture_output=True, text=True).stdout
     assert (tmp_path / "quatro/appendonlydir").is_dir()

@@ -3,7 +3,7 @@
 from flask import Flask
 
 from quatro import logs
-from quatro.api import documents, failures
+from quatro.api import documents, failures, metrics, pages
 from quatro.api.edge import Edge
 from quatro.api.routes import ENDPOINTS
 from quatro.api.service import Service
@@ -18,7 +18,9 @@ def create_app(settings: Settings | None = None) -> Flask:
     service = app.extensions["quatro"] = Service(settings)
     for endpoint, view in ENDPOINTS:
         endpoint.add_to(app, service, view)
-    app.register_blueprint(documents.blueprint)
+    for module in (documents, metrics, pages):
+        app.register_blueprint(module.blueprint)
+    service.waiters.on_count = metrics.WAITERS.set
     failures.install(app)
     app.wsgi_app = Edge(app.wsgi_app, settings)  # type: ignore[method-assign]
     return app

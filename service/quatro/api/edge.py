@@ -8,10 +8,12 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from quatro import logs
-from quatro.api import cors
+from quatro.api import cors, metrics
 from quatro.settings import Settings
 
-_SHARED = [("Cache-Control", "no-store"), ("X-Content-Type-Options", "nosniff")]
+_NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
+_NO_CACHING = ("Cache-Control", "no-store")
+_FILES = ("/css/", "/js/", "/docs/")  # they revalidate instead
 _REQUEST_ID = re.compile(r"[0-9A-Za-z-]{8,64}")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 
@@ -32,7 +34,9 @@ class Edge:
         environ["quatro.request_id"] = request_id
 
         def start(status: str, headers: cors.Headers, exc_info: Any = None) -> Any:
-            headers += (*_SHARED, ("X-Request-Id", request_id))
+            headers += (_NO_SNIFFING, ("X-Request-Id", request_id))
+            if not environ["PATH_INFO"].startswith(_FILES):
+                headers.append(_NO_CACHING)
             headers += cors.headers_for(environ.get("HTTP_ORIGIN"), self._origins)
             self._record(environ, int(status[:3]), perf_counter() - started)
             return start_response(status, headers, exc_info)
@@ -49,13 +53,14 @@ class Edge:
     def _record(self, environ: WSGIEnvironment, status: int, seconds: float) -> None:
         # The route's pattern, never its path: a private game's id is an invitation.
         rule = getattr(environ.get("werkzeug.request"), "url_rule", None)
-        route = rule.rule if rule else None
+        method, route = (environ["REQUEST_METHOD"], rule.rule) if rule else ("other", "other")
+        metrics.timer(method, route, status).observe(seconds)
         if status >= self._least_logged and (status != 200 or route not in _PROBES):
             logs.write(
                 "warning" if status >= 500 else "info",
                 "request",
                 request_id=environ["quatro.request_id"],
-                method=environ["REQUEST_METHOD"] if rule else None,
+                method=method,
                 route=route,
                 status=status,
                 ms=round(seconds * 1000, 1),

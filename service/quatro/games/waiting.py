@@ -29,6 +29,7 @@ class Waiters:
         self.listener = listener
         self.open: set[Wait] = set()
         self.stopping = False
+        self.on_count: Callable[[int], None] = lambda count: None
         # Running out of files would hang every route, so leave some for those that do not wait.
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
@@ -72,6 +73,7 @@ class Wait:
         else:
             self._woken = threading.Event()
         waiters.open.add(self)
+        waiters.on_count(len(waiters.open))
         for channel in self._channels:
             waiters.listener.add(channel, self.wake)
 
@@ -107,6 +109,7 @@ class Wait:
 
     def close(self) -> None:
         self._waiters.open.discard(self)
+        self._waiters.on_count(len(self._waiters.open))
         for channel in self._channels:
             self._waiters.listener.remove(channel, self.wake)
         if self._watcher:

@@ -1,7 +1,12 @@
 """gunicorn's settings: `gunicorn -c python:quatro.server.config`."""
 
+import os
 import resource
+import shutil
 import sys
+import tempfile
+from pathlib import Path
+from typing import Any
 
 from quatro.settings import SettingError, Settings
 
@@ -40,3 +45,19 @@ forwarded_allow_ips = ",".join(map(str, _settings.trusted_proxies))
 accesslog = None
 loglevel = "warning"
 logger_class = "quatro.server.worker.Logger"
+
+
+def on_starting(server: Any) -> None:
+    # Workers count into files there, and whichever is asked for /metrics adds them up.
+    server.metrics_folder = tempfile.mkdtemp(prefix="quatro-metrics-")
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = server.metrics_folder
+
+
+def child_exit(server: Any, worker: Any) -> None:
+    """A dead worker's requests still count, but its waiters are gone."""
+    for gauge in Path(server.metrics_folder).glob(f"gauge_live*_{worker.pid}.db"):
+        gauge.unlink()
+
+
+def on_exit(server: Any) -> None:
+    shutil.rmtree(server.metrics_folder, ignore_errors=True)

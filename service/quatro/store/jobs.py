@@ -23,6 +23,9 @@ class JobStore:
         )
         return [job.decode() for reply in replies for job in reply]
 
+    def count_due(self, lane: Lane, now: int) -> int:
+        return sum(self._link.batch([("ZCOUNT", keys.jobs(b, lane), 0, now) for b in keys.BUCKETS]))
+
     def lease(self, lane: Lane, job: str, now: int, until: int) -> bool:
         return bool(self._link.run(_LEASE, [keys.jobs(job[:2], lane)], job, now, until))
 

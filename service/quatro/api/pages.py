@@ -1,0 +1,44 @@
+"""The browser client at `/` and the reference at `/docs`: static files, with nothing from a CDN."""
+
+from importlib.resources import files
+
+from flask import Blueprint, Response, send_from_directory
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+_WEB = str(files("quatro") / "web")
+_SWAGGER_UI = str(files("flask_swagger_ui") / "dist")
+# Not left to the machine's table of types: a browser refuses a module that has the wrong one.
+_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+
+blueprint = Blueprint("pages", __name__)
+
+
+def _send(folder: str, name: str) -> Response:
+    response = send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
+    response.headers["Content-Security-Policy"] = POLICY
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response
+
+
+@blueprint.get("/")
+def client() -> Response:
+    return _send(_WEB, "index.html")
+
+
+@blueprint.get("/<any(css, js):folder>/<name>")
+def client_file(folder: str, name: str) -> Response:
+    return _send(_WEB, f"{folder}/{name}")
+
+
+@blueprint.get("/docs")
+def reference() -> Response:
+    return _send(_WEB, "docs.html")
+
+
+@blueprint.get("/docs/<any('swagger-ui.css', 'swagger-ui-bundle.js'):name>")
+def reference_file(name: str) -> Response:
+    return _send(_SWAGGER_UI, name)

@@ -1,0 +1,29 @@
+import { request } from "./api.js";
+import { action, h, panel } from "./dom.js";
+import { t } from "./words.js";
+
+export function leaderboard(signal) {
+  const rows = h("tbody");
+  let cursor = "";
+  const load = action(async () => {
+    const page = await request("GET", `/v1/leaderboard?limit=10&cursor=${cursor}`, { signal });
+    for (const player of page.items) rows.append(row(player, rows.children.length + 1));
+    cursor = page.next_cursor;
+    more.hidden = !cursor;
+  });
+  const more = h("button", { type: "button", hidden: true, onclick: load }, t("more"));
+  const head = ["#", t("player"), t("rating"), t("record")].map((title) => h("th", { scope: "col" }, title));
+  load();
+  return panel(t("leaderboard"), h("table", {}, h("thead", {}, h("tr", {}, head)), rows), more);
+}
+
+function row({ name, bot, rating, uncertainty, wins, draws, losses }, rank) {
+  return h(
+    "tr",
+    {},
+    h("td", {}, rank),
+    h("td", {}, h("bdi", {}, name), bot && h("span", { class: "badge" }, t("bot"))),
+    h("td", {}, Math.round(rating), h("small", { class: "soft" }, ` ±${Math.round(uncertainty)}`)),
+    h("td", {}, `${wins}–${draws}–${losses}`),
+  );
+}
