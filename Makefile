@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint generate
+.PHONY: run test lint generate bench soak
 
 run: .venv/.run
 	@$(BIN)/quatro serve $(ARGS)
@@ -18,6 +18,12 @@ lint: .venv/.dev
 generate: .venv/.dev
 	$(BIN)/python -m quatro.api.spec openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/.dev
+	SOAK_GAMES=300 SOAK_CYCLES=4 $(BIN)/pytest -s --timeout 900 tests/ops/test_soak.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Quatro needs Python 3.11 or later: make PYTHON=python3.11")'

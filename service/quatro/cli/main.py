@@ -40,6 +40,7 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("--data-dir", metavar="DIR", help="where the embedded Redis keeps its data")
 
     worker = command("worker", "run clocks, bots and other due jobs")
+    worker.add_argument("--alive-file", metavar="FILE", help="touched while it works, for a probe")
     for needs_redis in (serve, worker):
         needs_redis.add_argument(
             "--redis-url", metavar="URL", help="such as redis://localhost:6379"

@@ -4,8 +4,10 @@ import argparse
 import logging
 import sys
 from functools import partial
+from pathlib import Path
 
 from quatro import logs
+from quatro.cli import CommandError
 from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
 from quatro.games.tables import Tables
 from quatro.games.worker import Worker
@@ -25,11 +27,12 @@ def run(arguments: argparse.Namespace) -> int:
     thinkers = [Child(command) for _ in range(settings.thinkers)]
     try:
         tables = Tables(link, settings)
-        threads = Worker(
-            link, tables, partial(chores.run_chore, Players(link, tables)), stop
-        ).start()
+        worker = Worker(link, tables, partial(chores.run_chore, Players(link, tables)), stop)
+        threads, rounds = worker.start(), 0
         log.info("The worker has started")
         while not stop.wait(0.2):
+            if arguments.alive_file and rounds < (rounds := min(worker.rounds.values())):
+                _touch(Path(arguments.alive_file))
             for thinker in thinkers:
                 if thinker.revive():
                     log.warning(
@@ -41,3 +44,10 @@ def run(arguments: argparse.Namespace) -> int:
     for thread in threads:
         thread.join()
     return 0
+
+
+def _touch(path: Path) -> None:
+    try:
+        path.touch()
+    except OSError as error:
+        raise CommandError(f"Cannot write --alive-file {path}: {error.strerror}") from None

@@ -42,6 +42,7 @@ class Worker:
         self._store = JobStore(link)
         self._jobs: dict[Lane, Job] = {"clocks": jobs.run_clock, "chores": chore}
         self._stop = stop
+        self.rounds = dict.fromkeys(self._jobs, 0)  # they stand still only if a lane is stuck
         self._pulse = (0, 0)  # the last beat, and since when there has been no gap
 
     def start(self) -> list[threading.Thread]:
@@ -60,6 +61,7 @@ class Worker:
     def _work(self, lane: Lane) -> None:
         while not self._stop.is_set():
             done = 0
+            self.rounds[lane] += 1
             with surviving(lane, self._stop):
                 if lane == "clocks":
                     self._up_since()

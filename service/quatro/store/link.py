@@ -16,7 +16,9 @@ from redis.exceptions import (
     NoScriptError,
     OutOfMemoryError,
     ReadOnlyError,
+    RedisClusterException,
     RedisError,
+    TimeoutError,
 )
 from redis.retry import Retry
 
@@ -59,13 +61,32 @@ def unavailable(error: Exception) -> Unavailable:
 
 
 class Link(ABC):
+    def __init__(self, size: int) -> None:
+        self._permits: SimpleQueue[None] = SimpleQueue()
+        for _ in range(size):
+            self._permits.put(None)
+
     @abstractmethod
-    def send(self, commands: Sequence[Command]) -> list[Any]:
-        """One try. Raises NoScriptError or Unavailable."""
+    def _exchange(self, commands: Sequence[Command]) -> list[Any]: ...
 
     @abstractmethod
     def connection(self) -> AbstractConnection:
         """A new connection of the caller's own, for subscribing."""
+
+    def send(self, commands: Sequence[Command]) -> list[Any]:
+        """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
+        try:
+            self._permits.get(timeout=POOL_SECONDS)
+        except Empty:
+            raise Unavailable("PoolExhausted") from None
+        try:
+            return self._exchange(commands)
+        except NoScriptError:
+            raise
+        except (RedisError, RedisClusterException, OSError) as error:
+            raise unavailable(error) from None
+        finally:
+            self._permits.put(None)
 
     def batch(self, commands: Sequence[Command]) -> list[Any]:
         """Send commands that may safely run twice: an idle connection can turn out to be dead."""
@@ -97,9 +118,7 @@ class Direct(Link):
         self._locate = locate
         self._kind(**options)  # refuses unknown options now rather than at the first request
         self._idle: list[AbstractConnection] = []
-        self._permits: SimpleQueue[None] = SimpleQueue()
-        for _ in range(size):
-            self._permits.put(None)
+        super().__init__(size)
 
     def connection(self) -> AbstractConnection:
         options = self._options
@@ -107,22 +126,6 @@ class Direct(Link):
             host, port = self._locate()
             options = {**options, "host": host, "port": port}
         return self._kind(**options)
-
-    def send(self, commands: Sequence[Command]) -> list[Any]:
-        try:
-            self._permits.get(timeout=POOL_SECONDS)
-        except Empty:
-            raise Unavailable("PoolExhausted") from None
-        try:
-            return self._exchange(commands)
-        except NoScriptError:
-            raise
-        except (RedisError, OSError) as error:
-            if isinstance(error, ConnectionError | ReadOnlyError):
-                self._idle.clear()  # they lead to the same dead or demoted server
-            raise unavailable(error) from None
-        finally:
-            self._permits.put(None)
 
     def _exchange(self, commands: Sequence[Command]) -> list[Any]:
         try:
@@ -133,8 +136,10 @@ class Direct(Link):
             packed = b"".join(map(hiredis.pack_command, commands))  # type: ignore[arg-type]
             connection.send_packed_command((packed,), check_health=False)
             replies = [connection.read_response() for _ in commands]
-        except BaseException:
+        except BaseException as error:
             connection.disconnect()  # unread replies must not reach its next user
+            if isinstance(error, ConnectionError | ReadOnlyError | TimeoutError):
+                self._idle.clear()  # they lead to the same dead or demoted server
             raise
         self._idle.append(connection)
         return replies

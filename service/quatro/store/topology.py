@@ -5,15 +5,13 @@ from random import choice
 from typing import Any
 from urllib.parse import urlsplit
 
-from redis.backoff import ConstantBackoff
 from redis.cluster import ClusterNode, RedisCluster
-from redis.connection import AbstractConnection, BlockingConnectionPool, Connection, parse_url
-from redis.exceptions import NoScriptError, RedisClusterException, RedisError
-from redis.retry import Retry
+from redis.connection import AbstractConnection, Connection, parse_url
+from redis.exceptions import RedisError
 from redis.sentinel import Sentinel
 
 from quatro.settings import SettingError, Settings
-from quatro.store.link import CONNECTION_OPTIONS, Command, Direct, Link, unavailable
+from quatro.store.link import CONNECTION_OPTIONS, Command, Direct, Link
 
 
 def connect(settings: Settings) -> Link:
@@ -66,15 +64,15 @@ class Clustered(Link):
         self._options = _client_options(self._url)
         self._size = settings.redis_connections
         self._client: Any = None
+        super().__init__(self._size)
 
     def _cluster(self) -> Any:
         if self._client is None:
             self._client = RedisCluster(
                 startup_nodes=[ClusterNode(*seed) for seed in self._seeds],  # type: ignore[no-untyped-call]
                 dynamic_startup_nodes=False,
-                connection_pool_class=BlockingConnectionPool,
-                max_connections=self._size,
-                **{**self._options, "retry": Retry(ConstantBackoff(0), 0)},
+                max_connections=2 * self._size,  # never reached: `send` lets fewer in
+                **self._options,
             )
         return self._client
 
@@ -83,15 +81,10 @@ class Clustered(Link):
         address = choice(self._seeds)
         return Direct(self._url, 0, lambda: address).connection()
 
-    def send(self, commands: Sequence[Command]) -> list[Any]:
-        try:
-            if len(commands) == 1:
-                return [self._cluster().execute_command(*commands[0])]
-            pipeline = self._cluster().pipeline()
-            for command in commands:
-                pipeline.execute_command(*command)
-            return list(pipeline.execute())
-        except NoScriptError:
-            raise
-        except (RedisError, RedisClusterException, OSError) as error:
-            raise unavailable(error) from None
+    def _exchange(self, commands: Sequence[Command]) -> list[Any]:
+        if len(commands) == 1:
+            return [self._cluster().execute_command(*commands[0])]
+        pipeline = self._cluster().pipeline()
+        for command in commands:
+            pipeline.execute_command(*command)
+        return list(pipeline.execute())

@@ -43,9 +43,9 @@ export async function showGame(main, id, signal) {
       const animated = game !== null && !document.hidden && update.events.length <= MOST_ANIMATED;
       turn.end();
       if (game?.legal_moves.length) stage.say("");
+      if (!game) fill(main, stage.element);
       await stage.run(update.events, update.game, animated);
       signal.throwIfAborted();
-      if (!game) fill(main, stage.element);
       game = update.game;
       tick();
       stage.progress.textContent = game.round ? t("progress", { ...game, rounds: game.options.rounds }) : "";

@@ -93,7 +93,7 @@ export class Stage {
         { class: "who" },
         h("bdi", {}, this.scene.names[number]),
         number === this.people.you && badge(t("you")),
-        about.bot && badge(t("bot")),
+        about.bot && badge("⚙", t("bot")),
         about.player && badge(t("registered", about), t("registered_as")),
         out && badge(t("out")),
       ),

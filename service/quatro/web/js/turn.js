@@ -11,7 +11,7 @@ export class Turn {
   }
 
   showHand(hand) {
-    const build = () => hand.map((tile) => h("button", { type: "button", onclick: () => this.chooseTile(tile.code) }, tileElement(tile)));
+    const build = () => hand.map((tile) => h("button", { type: "button", onclick: (event) => this.chooseTile(tile.code, event.detail === 0) }, tileElement(tile)));
     refill(this.element, hand, build);
     hand.forEach((tile, index) => {
       const button = this.element.children[index];
@@ -43,12 +43,12 @@ export class Turn {
     return this.game.legal_moves.filter((move) => move.tile === code).map((move) => move.column);
   }
 
-  chooseTile(code) {
+  chooseTile(code, byKeyboard) {
     if (this.game?.phase === "exchange") this.send({ type: "exchange", tile: code });
     if (this.game?.phase !== "place") return;
     this.tile = code;
     this.draw();
-    this.stage.board.columns[this.columnsFor(code)[0]]?.focus({ preventScroll: true });
+    if (byKeyboard) this.stage.board.columns[this.columnsFor(code)[0]]?.focus({ preventScroll: true });
   }
 
   // An unlit column is sent too: the service says why it will not do.

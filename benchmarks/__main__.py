@@ -1,0 +1,11 @@
+import sys
+from importlib import import_module
+
+PARTS = ("rules", "move", "growth", "relay", "waiters", "promptness")
+
+if unknown := set(sys.argv[1:]).difference(PARTS):
+    sys.exit(f"There is no benchmark {unknown.pop()}; choose from {', '.join(PARTS)}")
+for part in sys.argv[1:] or PARTS:
+    module = import_module(f"benchmarks.{part}")
+    print(f"\n{part}: {module.__doc__}", flush=True)
+    module.main()

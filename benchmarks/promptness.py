@@ -1,0 +1,56 @@
+"""how late a clock fires, what analysis costs others, and how soon a 503 comes"""
+
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+
+from benchmarks.load import embedded_redis, percentiles
+from tests.support.api import Api, at_once
+from tests.support.positions import columns
+from tests.support.servers import Gunicorn, Launcher, Worker
+
+CROWDED = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
+
+
+def seconds(api: Any, method: str, path: str, status: int, **options: Any) -> float:
+    response = api.http.request(method, api.url + path, **options)
+    assert response.status_code == status, response.text
+    return float(response.elapsed.total_seconds())
+
+
+def main() -> None:
+    with Launcher() as launch:
+        redis = embedded_redis(launch)
+        api = Api(launch(Gunicorn, redis.url).url)
+        worker = launch(Worker, redis.url)
+        time.sleep(1)
+        for _ in range(100):
+            api.create(bots=["expert"], first_seat=1)
+        games = [api.start(turn_seconds=2)[1] for _ in range(200)]
+        time.sleep(3)
+        late = []
+        for seat in games:
+            (at,) = (event["at"] for event in seat.events() if event["type"] == "left")
+            delay = datetime.fromisoformat(at) - datetime.fromisoformat(seat.game["deadline"])
+            late.append(delay.total_seconds())
+        print(
+            f"  200 clocks behind 100 thinking bots: {percentiles(late)}, worst {1000 * max(late):.0f} ms"
+        )
+        worker.kill()
+
+        body = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
+        with ThreadPoolExecutor() as pool:
+            busy = pool.submit(
+                lambda: [seconds(api, "POST", "/v1/analysis", 200, json=body) for _ in range(100)]
+            )
+            beside = []
+            while not busy.done():
+                beside.append(seconds(api, "GET", games[0].path, 200))
+        print(f"  analysis of three swap tiles: {percentiles(busy.result())}")
+        print(f"    getting a game meanwhile: {percentiles(beside)}")
+
+        redis.signal_all(signal.SIGSTOP)
+        slowest = max(at_once(*[lambda: seconds(api, "POST", "/v1/games", 503)] * 50))
+        print(f"  the slowest of 50 answers with Redis frozen: a 503 in {slowest:.2f} s")

@@ -1,0 +1,181 @@
+"""deploy/: its topology run as plain processes, and the rest checked statically."""
+
+import json
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import fields
+from pathlib import Path
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from quatro.cli.main import parser
+from quatro.settings import Settings
+from quatro_sdk import run_bot
+from tests.support import needs
+from tests.support.api import Api, ok, refused
+from tests.support.servers import (
+    ROOT,
+    Gunicorn,
+    Process,
+    RedisServer,
+    answers,
+    environment,
+    eventually,
+    free_port,
+)
+
+DEPLOY = ROOT / "deploy"
+COMPOSE = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+MANIFESTS = [
+    document
+    for path in sorted(DEPLOY.glob("kubernetes/*.yaml"))
+    for document in yaml.safe_load_all(path.read_text())
+]
+
+
+@pytest.fixture
+def nginx(launch):
+    """Starts the shipped file with only its addresses and paths changed."""
+    program = needs.program("nginx")
+    # Not pytest's folder, which nginx's unprivileged workers may not enter.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+
+        def start(*servers, change=("", "")):
+            port, text = free_port(), (DEPLOY / "nginx.conf").read_text()
+            for old, new in [
+                *(
+                    (f"api{n}:8000", f"127.0.0.1:{server.port}")
+                    for n, server in enumerate(servers, 1)
+                ),
+                *(("listen 8080", f"listen 127.0.0.1:{port}"), ("/tmp/", f"{folder}/"), change),
+                ("/dev/stdout", f"{folder}/access.log"),
+            ]:
+                assert old in text
+                text = text.replace(old, new)
+            Path(folder, "nginx.conf").write_text(text)
+            proxy = launch(
+                Process,
+                [program, "-e", "stderr", "-c", f"{folder}/nginx.conf", "-g", "daemon off;"],
+            )
+            proxy.port, proxy.url, proxy.access = (
+                port,
+                f"http://127.0.0.1:{port}",
+                Path(folder, "access.log"),
+            )
+            eventually(lambda: answers(f"{proxy.url}/readyz"))
+            return proxy
+
+        yield start
+
+
+def test_the_compose_topology_as_plain_processes(launch, nginx, tmp_path):
+    redis = launch(RedisServer, "--include", DEPLOY / "redis.conf")
+    assert redis.client.config_get("appendfsync") == {"appendfsync": "always"}
+    settings = {"trusted_proxies": "127.0.0.1", "rate_limit": "on", "workers": 2}
+    servers = [launch(Gunicorn, redis.url, **settings) for _ in range(2)]
+    worker = [
+        sys.executable,
+        "-m",
+        *COMPOSE["worker"]["command"],
+        "--alive-file",
+        tmp_path / "alive",
+    ]
+    launch(Process, worker, environment(redis_url=redis.url))
+    proxy = nginx(*servers)
+    api = Api(proxy.url)
+
+    ada, _ = api.position("R2 / Y5")
+    url = ada.get()["stream_url"]
+    with api.stream(url) as updates:  # the game goes on, so only an unbuffered stream gets here
+        next(filter(None, updates))
+        ada.play("R2 0")
+        assert next(filter(None, updates))["game"]["version"] == 3
+    assert all('"route":"/v1/' in server.log for server in servers)
+    assert api.http.get(f"{proxy.url}/metrics").status_code == 404
+    refused(api.post("/v1/games", content=b" " * 70_000), 413, "too_large")
+
+    servers[0].kill()
+    assert run_bot(lambda game: game.legal_moves[0], proxy.url).status == "finished"
+    assert (tmp_path / "alive").exists()
+    servers[1].kill()
+    for response in (api.get(url), api.post("/v1/games")):
+        refused(response, 503, "unavailable")
+    access = proxy.access.read_text()
+    assert url.partition("key=")[2] not in access + proxy.log
+    assert any(json.loads(line)["request_id"] in servers[1].log for line in access.splitlines())
+
+
+def test_nginx_limits_one_addresses_open_requests(stack, api, nginx):
+    proxy = nginx(*stack.servers, change=("addresses 1000", "addresses 1"))
+    with socket.create_connection(("127.0.0.1", proxy.port)) as held:
+        held.sendall(f"GET {api.create().path}/stream HTTP/1.1\r\nHost: x\r\n\r\n".encode())
+        held.recv(1)
+        refused(Api(proxy.url).post("/v1/games"), 429, "rate_limited")
+
+
+def test_a_backup_restores(own, launch, tmp_path):
+    stack = own("--include", DEPLOY / "redis.conf", worker=False)
+    ada, _ = stack.api.position("R2 / Y5")
+    saved = ada.play("R2 0")
+    backup = [needs.program("redis-cli"), "-u", stack.redis.url, "--rdb", tmp_path / "dump.rdb"]
+    subprocess.run(backup, check=True, capture_output=True)
+    restored = launch(RedisServer, "--dir", tmp_path, "--appendonly", "no")
+    restored.client.config_set("appendonly", "yes")
+    eventually(
+        lambda: (
+            list(tmp_path.glob("appendonlydir/*.base.*"))
+            and not restored.client.info()["aof_rewrite_in_progress"]
+        )
+    )
+    restored.kill()
+    again = launch(RedisServer, "--dir", tmp_path, "--include", DEPLOY / "redis.conf")
+    assert ok(Api(launch(Gunicorn, again.url).url).get(ada.path, ada.token)) == saved
+
+
+def test_the_dockerfile(stack):
+    lines = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "").splitlines()
+    steps = [line.split(" ", 1) for line in lines if line and not line.startswith("#")]
+    for word, rest in steps:
+        if word == "COPY" and not rest.startswith("--from"):
+            assert all((ROOT / source).exists() for source in shlex.split(rest)[:-1])
+    last = dict(steps)
+    assert int(last["USER"].partition(":")[0]) > 0
+    _, *probe = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
+    for port, healthy in ((stack.servers[0].port, True), (free_port(), False)):
+        run = subprocess.run(
+            [sys.executable, *probe], env=environment(port=port), capture_output=True
+        )
+        assert (run.returncode == 0) == healthy
+
+
+def test_compose_names_real_files_settings_and_services():
+    Settings.from_env(COMPOSE["api1"]["environment"])
+    known = {f"QUATRO_{setting.name.upper()}" for setting in fields(Settings)}
+    for service in COMPOSE.values():
+        assert set(service.get("environment", ())) <= known
+        assert set(service.get("depends_on", ())) <= set(COMPOSE)
+        files = [
+            volume.partition(":")[0] for volume in service.get("volumes", ()) if volume[0] == "."
+        ]
+        assert all((DEPLOY / name).is_file() for name in files)
+    assert set(re.findall(r"server (\w+):8000", (DEPLOY / "nginx.conf").read_text())) < set(COMPOSE)
+    assert [name for name, service in COMPOSE.items() if "ports" in service] == ["nginx"]
+
+
+@pytest.mark.parametrize(
+    "manifest", MANIFESTS, ids=lambda m: f"{m['kind']}-{m['metadata']['name']}"
+)
+def test_a_kubernetes_manifest(manifest):
+    kubernetes_validate.validate(manifest, kubernetes_validate.utils.latest_version(), strict=True)
+    for container in manifest["spec"].get("template", {}).get("spec", {}).get("containers", ()):
+        assert container["livenessProbe"]
+        assert set(container["resources"]["limits"]) == {"cpu", "memory"}
+        if "command" in container:
+            assert parser().parse_args(container["command"][1:]).command == "worker"
