@@ -49,9 +49,8 @@ async def measure(launch: Any) -> None:
     before = redis.client.info()["used_memory"]
     await cost_with(1000, games := await script_games(server.port, 500))
     used = (redis.client.info()["used_memory"] - before) / len(games)
-    print(
-        f"  a finished game of {sum(map(len, games)) / len(games):.0f} keyed moves: {used:,.0f} bytes"
-    )
+    moves = sum(map(len, games)) / len(games)
+    print(f"  a finished game of {moves:.0f} keyed moves: {used:,.0f} bytes")
 
     ratios = []
     for _ in range(3):

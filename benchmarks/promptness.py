@@ -35,9 +35,8 @@ def main() -> None:
             (at,) = (event["at"] for event in seat.events() if event["type"] == "left")
             delay = datetime.fromisoformat(at) - datetime.fromisoformat(seat.game["deadline"])
             late.append(delay.total_seconds())
-        print(
-            f"  200 clocks behind 100 thinking bots: {percentiles(late)}, worst {1000 * max(late):.0f} ms"
-        )
+        worst = f"worst {1000 * max(late):.0f} ms"
+        print(f"  200 clocks behind 100 thinking bots: {percentiles(late)}, {worst}")
         worker.kill()
 
         body = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}

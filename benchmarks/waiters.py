@@ -45,9 +45,8 @@ async def measure(launch: Any, suffix: str) -> None:
     connections = len(redis.client.client_list()) - 1
     started = time.perf_counter()
     await asyncio.to_thread(server.stop)
-    print(
-        f"  {MOST} on {suffix}: {megabytes:.0f} MB, {connections} Redis connections; one more: {one_more}"
-    )
+    print(f"  {MOST} on {suffix}: {megabytes:.0f} MB, {connections} Redis connections")
+    print(f"    one more gets {one_more}")
     print(f"    /readyz {percentiles(checks)}; two bots {duel}")
     print(f"    exit {time.perf_counter() - started:.1f} s after SIGTERM")
     for connection in (*held, control):

@@ -1,6 +1,6 @@
 """The HTTP API. `gunicorn -c deploy/gunicorn.conf.py` runs `create_app()`."""
 
-from flask import Flask
+from flask import Flask, request
 
 from quatro import logs
 from quatro.api import documents, failures, metrics, pages
@@ -21,6 +21,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     for module in (documents, metrics, pages):
         app.register_blueprint(module.blueprint)
     service.waiters.on_count = metrics.WAITERS.set
-    failures.install(app)
+    app.register_error_handler(Exception, lambda error: failures.as_problem(error, request.environ))
     app.wsgi_app = Edge(app.wsgi_app, settings)  # type: ignore[method-assign]
     return app

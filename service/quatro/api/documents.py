@@ -4,7 +4,6 @@ from functools import cache
 from importlib.resources import files
 
 import orjson
-import yaml
 from flask import Blueprint, Response
 
 blueprint = Blueprint("documents", __name__)
@@ -17,6 +16,8 @@ def _yaml() -> bytes:
 
 @cache
 def _json() -> bytes:
+    import yaml  # only now: most workers never need it
+
     return orjson.dumps(yaml.load(_yaml(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 

@@ -15,6 +15,7 @@ _NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
 _NO_CACHING = ("Cache-Control", "no-store")
 _FILES = ("/css/", "/js/", "/docs/")  # they revalidate instead
 _REQUEST_ID = re.compile(r"[0-9A-Za-z-]{8,64}")
+_METHODS = ("GET", "POST", "DELETE", "HEAD", "OPTIONS")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 
 
@@ -52,10 +53,10 @@ class Edge:
 
     def _record(self, environ: WSGIEnvironment, status: int, seconds: float) -> None:
         # The route's pattern, never its path: a private game's id is an invitation.
-        rule = getattr(environ.get("werkzeug.request"), "url_rule", None)
-        method, route = (environ["REQUEST_METHOD"], rule.rule) if rule else ("other", "other")
+        route = environ.get("quatro.route", "other")
+        method = environ["REQUEST_METHOD"] if environ["REQUEST_METHOD"] in _METHODS else "other"
         metrics.timer(method, route, status).observe(seconds)
-        if status >= self._least_logged and (status != 200 or route not in _PROBES):
+        if status >= self._least_logged and (status != 200 or environ["PATH_INFO"] not in _PROBES):
             logs.write(
                 "warning" if status >= 500 else "info",
                 "request",

@@ -71,6 +71,7 @@ class Endpoint:
 
         def handle(**path: str) -> Response:
             call = Call(service, environ := request.environ)
+            environ["quatro.route"] = self.path
             if self.token == "required" and "HTTP_AUTHORIZATION" not in environ:
                 raise Refusal("unauthorized", "Send your token as `Authorization: Bearer TOKEN`")
             if query := environ.get("QUERY_STRING"):

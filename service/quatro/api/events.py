@@ -12,6 +12,7 @@ from quatro.api.call import Call, seen
 from quatro.api.endpoint import Endpoint, Query
 from quatro.api.fields import Choice, Text, Whole, described
 from quatro.api.games import WAIT_SECONDS, TimedQuery
+from quatro.api.held import Held
 from quatro.api.moves import MOST_VERSION
 from quatro.api.service import Service
 from quatro.games import playing
@@ -51,11 +52,19 @@ def events(call: Call, game_id: str) -> Response:
     table, _ = playing.look(service.tables, caller, game_id)
     _check_seen(table, after, "after")
     seconds = call.query.get("timeout", WAIT_SECONDS)
-    if "wait" in call.query and seconds and table.version == after:
+    if "wait" not in call.query or not seconds or table.version > after:
+        return call.json(_update(service, table, caller, after))
+
+    def wait() -> Table:
         call.spend("wait")
-        wait = service.waiters.begin(game_id, caller, call.socket)
-        table = wait.until(lambda now, _: now.version > after, seconds) or table
-    return call.json(_update(service, table, caller, after))
+        waiting = service.waiters.begin(game_id, caller, call.socket)
+        return waiting.until(lambda now, _: now.version > after, seconds)
+
+    def answer(latest: Table) -> Response:
+        with service.waiters.readers:
+            return call.json(_update(service, latest, caller, after))
+
+    return Held(wait, answer)
 
 
 @Endpoint(
@@ -100,22 +109,29 @@ def stream(call: Call, game_id: str) -> Response:
 
 def _messages(service: Service, wait: Wait, caller: Caller, after: int) -> Iterator[bytes]:
     yield b"retry: 1000\n: open\n\n"
-    # A little less than the nap, so that waking a moment early does not skip a heartbeat.
-    quiet = service.settings.heartbeat_seconds - 0.9 * service.waiters.longest_nap
+    quiet = 0.95 * service.settings.heartbeat_seconds  # a nap can end a moment early
     spoke = time.monotonic()
     with suppress(Refusal):  # the client reconnects, and is told then
-        for table, _ in wait.states():
+        while True:
+            table, _ = wait.look()
             if table.version > after:
-                with service.waiters.readers:
-                    update = orjson.dumps(_update(service, table, caller, after))
+                yield _message(service, table, caller, after)
+                yield b""  # or the server would keep the message for as long as the stream idles
                 after, spoke = table.version, time.monotonic()
-                yield b"id: %d\ndata: %s\n\n" % (after, update)
-                del update
             elif time.monotonic() - spoke >= quiet:
                 spoke = time.monotonic()
                 yield b": heartbeat\n\n"
             if table.result or table.version < after:
                 return
+            del table
+            if not wait.nap(service.settings.heartbeat_seconds - (time.monotonic() - spoke)):
+                return
+
+
+def _message(service: Service, table: Table, caller: Caller, after: int) -> bytes:
+    with service.waiters.readers:
+        update = _update(service, table, caller, after)
+    return b"id: %d\ndata: %s\n\n" % (table.version, orjson.dumps(update))
 
 
 def _update(service: Service, table: Table, caller: Caller, after: int) -> view.View:

@@ -10,6 +10,7 @@ from quatro.api import event_shapes, shapes
 from quatro.api.call import Call
 from quatro.api.endpoint import Endpoint, Query
 from quatro.api.fields import Choice, Seconds, Text, Whole, described
+from quatro.api.held import Held
 from quatro.games import lobby, playing
 from quatro.games.credentials import Caller
 from quatro.store.lobby import PLACE
@@ -49,9 +50,9 @@ class LobbyQuery(PageQuery):
     status = Choice(*get_args(Status), **described("Only games with this status."))
 
 
-def await_turn(call: Call, caller: Caller, table: Table) -> Table:
-    wait = call.service.waiters.begin(table.id, caller, call.socket)
-    return wait.until(playing.has_no_need_to_wait, call.query.get("timeout", WAIT_SECONDS)) or table
+def await_turn(call: Call, caller: Caller, game_id: str) -> Table:
+    wait = call.service.waiters.begin(game_id, caller, call.socket)
+    return wait.until(playing.has_no_need_to_wait, call.query.get("timeout", WAIT_SECONDS))
 
 
 def must_wait(query: dict[str, Any], table: Table, seat: int | None) -> bool:
@@ -91,8 +92,11 @@ def get(call: Call, game_id: str) -> Response:
     table, seat = playing.look(call.service.tables, caller, game_id)
     if must_wait(call.query, table, seat):
         call.spend("wait")
-        table = await_turn(call, caller, table)
-    return call.game(table, caller, caller.seat_at(table))
+        return Held(
+            lambda: await_turn(call, caller, game_id),
+            lambda table: call.game(table, caller, caller.seat_at(table)),
+        )
+    return call.game(table, caller, seat)
 
 
 @Endpoint(

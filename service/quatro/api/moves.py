@@ -1,6 +1,5 @@
 """The three moves."""
 
-from contextlib import suppress
 from typing import Any
 
 from flask import Response
@@ -11,9 +10,11 @@ from quatro.api.call import Call
 from quatro.api.endpoint import Endpoint
 from quatro.api.fields import Choice, Items, RequestSchema, TileCode, Whole, column, described
 from quatro.api.games import TurnQuery, await_turn, must_wait
+from quatro.api.held import Held
 from quatro.games import playing
 from quatro.refusal import Refusal
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
+from quatro.table import Table
 
 MOST_VERSION = 2**31 - 1
 _TYPE = "Allowed, so that an entry of `legal_moves` can be posted unchanged."
@@ -126,10 +127,15 @@ def _play(call: Call, game_id: str, move: Move) -> Response:
     table, (_, seat), repeated = playing.move(
         tables, caller, call.attempt(caller), game_id, move, version
     )
-    if must_wait(call.query, table, seat):
-        # The move is made, so nothing that stops the wait may turn it into an error.
-        with suppress(Refusal):
+    if not must_wait(call.query, table, seat):
+        return call.game(table, caller, seat)
+
+    def wait() -> Table:
+        try:
             if repeated:
                 call.spend("wait")
-            table = await_turn(call, caller, table)
-    return call.game(table, caller, seat)
+            return await_turn(call, caller, game_id)
+        except Refusal:  # the move is made, so nothing that stops the wait may make it an error
+            return table
+
+    return Held(wait, lambda latest: call.game(latest, caller, seat))

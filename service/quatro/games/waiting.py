@@ -5,8 +5,7 @@ from __future__ import annotations
 import resource
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable
 from socket import MSG_DONTWAIT, MSG_PEEK, socket
 from typing import Any
 
@@ -59,6 +58,8 @@ class Waiters:
 class Wait:
     """Registered before its first read, so that no change can fall between the two."""
 
+    __slots__ = ("_caller", "_channels", "_game_id", "_gone", "_waiters", "_watcher", "_woken")
+
     def __init__(self, waiters: Waiters, game_id: str, caller: Caller, client: socket | None):
         self._waiters, self._game_id, self._caller = waiters, game_id, caller
         self._channels = [keys.game_channel(game_id), *filter(None, [caller.channel])]
@@ -80,32 +81,31 @@ class Wait:
     def wake(self, message: bytes | None) -> None:
         self._woken.set()
 
-    def states(self, seconds: float = float("inf")) -> Iterator[tuple[Table, int | None]]:
-        """The game now, after each change, and at every heartbeat."""
-        waiters, until = self._waiters, time.monotonic() + seconds
-        while not self._gone:
-            with waiters.readers:
-                self._woken.clear()
-                if self._caller.recheck:
-                    self._caller.recheck()
-                state = playing.look(waiters.tables, self._caller, self._game_id)
-            yield state
-            del state  # an idle waiter should hold as little as it can
-            left = until - time.monotonic()
-            if left <= 0 or waiters.stopping:
-                return
-            self._woken.wait(min(left, waiters.longest_nap))
-            if waiters.stopping:
-                return
+    def look(self) -> tuple[Table, int | None]:
+        with self._waiters.readers:
+            self._woken.clear()
+            if self._caller.recheck:
+                self._caller.recheck()
+            return playing.look(self._waiters.tables, self._caller, self._game_id)
 
-    def until(self, done: Callable[[Table, int | None], bool], seconds: float) -> Table | None:
-        """The first state that is `done`, or else the last; None if the client had left already."""
-        table = None
-        with closing(self):
-            for table, seat in self.states(seconds):
-                if done(table, seat):
-                    break
-        return table
+    def nap(self, seconds: float) -> bool:
+        """Until it is worth looking again. False once the client or the server is leaving."""
+        if not self._gone and not self._waiters.stopping:
+            self._woken.wait(min(seconds, self._waiters.longest_nap))
+        return not self._gone and not self._waiters.stopping
+
+    def until(self, done: Callable[[Table, int | None], bool], seconds: float) -> Table:
+        """The first state that is `done`, or else the one in which the wait ends."""
+        end, goes_on = time.monotonic() + seconds, True
+        try:
+            while True:
+                table, seat = self.look()
+                if done(table, seat) or not goes_on or (left := end - time.monotonic()) <= 0:
+                    return table
+                del table  # thousands may be idle, so each holds as little as it can
+                goes_on = self.nap(left)
+        finally:
+            self.close()
 
     def close(self) -> None:
         self._waiters.open.discard(self)

@@ -3,19 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from openskill.models import PlackettLuce
-
 from quatro.bots import LEVELS
 from quatro.store.ladder import Standing
 from quatro.table import Table
 
 SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
 
-_MODEL = PlackettLuce()
+MU, SIGMA = 25.0, 25.0 / 3
 
 
 def newcomer(name: str) -> Standing:
-    return Standing(name, _MODEL.mu, _MODEL.sigma)
+    return Standing(name, MU, SIGMA)
 
 
 def shown(standing: Standing) -> dict[str, Any]:
@@ -33,13 +31,16 @@ def shown(standing: Standing) -> dict[str, Any]:
 
 def after(table: Table, standings: list[Standing]) -> list[Standing]:
     """By seat. Winners come first, and those who went out come last, even in a draw."""
+    from openskill.models import PlackettLuce  # only now: web workers never rate
+
     assert table.result
+    model = PlackettLuce(MU, SIGMA)
     winners = table.result.winners
     ranks = [
         1 if seat in winners else 3 if table.is_out(seat) else 2 for seat in range(len(standings))
     ]
-    teams = [[_MODEL.rating(standing.mu, standing.sigma)] for standing in standings]
-    rated = _MODEL.rate(teams, ranks=[float(rank) for rank in ranks])
+    teams = [[model.rating(standing.mu, standing.sigma)] for standing in standings]
+    rated = model.rate(teams, ranks=[float(rank) for rank in ranks])
     new = []
     for standing, rank, (rating,) in zip(standings, ranks, rated, strict=True):
         won, drew = rank == 1, rank == 2 and not winners

@@ -25,6 +25,7 @@ class Logger(glogging.Logger):  # type: ignore[misc]
 class Worker(GeventWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         self._idle: set[Any] = set()
+        gevent.config.track_greenlet_tree = False  # a debugging aid, at 1 KB a connection
         super().init_process()
 
     def timeout_ctx(self) -> Any:
