@@ -18,6 +18,7 @@ lint: .venv/.dev
 generate: .venv/.dev
 	$(BIN)/python -m quatro.api.spec openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
+	$(BIN)/python -m tests.compatibility.promises
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

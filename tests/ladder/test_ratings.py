@@ -106,11 +106,13 @@ def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tm
     env = {**environment(url=stack.server.url), "XDG_CONFIG_HOME": str(tmp_path)}
     bot = launch(Process, command, env)
     seat.get(wait="turn")
+    eventually(lambda: stack.server.log.count("/v1/me/games") == 2)
     bot.kill()
     (saved,) = (tmp_path / "quatro/tokens").iterdir()
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    listings = stack.server.log.count("/v1/me/games")
     bot.start()
-    eventually(lambda: '"/v1/me/games"' in stack.server.log.partition('"/v1/me/games"')[2])
+    eventually(lambda: stack.server.log.count("/v1/me/games") > listings)
     bot.popen.send_signal(signal.SIGINT)
     while seat.game["status"] == "playing":
         seat.play(seat.game["legal_moves"][0], wait="turn")

@@ -2,11 +2,12 @@
 
 import signal
 from datetime import datetime
+from functools import partial
 
 import pytest
 
-from quatro.store.link import CONNECTION_OPTIONS, POOL_SECONDS
-from tests.support.api import new_key, ok, play_out, refused
+from quatro.store.link import CONNECTION_OPTIONS
+from tests.support.api import at_once, new_key, ok, play_out, refused
 from tests.support.servers import DURABLE, Worker, eventually
 
 
@@ -33,7 +34,16 @@ def test_without_redis_it_says_503_and_then_recovers(own, outage):
 def test_the_timeouts_add_up_to_less_than_two_seconds():
     waits = [value for name, value in CONNECTION_OPTIONS.items() if name.endswith("timeout")]
     assert len(waits) == 2
-    assert POOL_SECONDS + sum(waits) < 2
+    assert sum(waits) < 2
+
+
+def test_a_queue_behind_a_frozen_redis_fails_with_its_head(own):
+    stack = own(worker=False, redis_connections=2)
+    game = stack.api.create()
+    stack.redis.signal_all(signal.SIGSTOP)
+    for response in at_once(*[partial(stack.api.get, game.path)] * 40):
+        refused(response, 503, "unavailable")
+    assert "PoolExhausted" not in stack.server.log  # two at a time, they would have got that far
 
 
 def test_a_full_redis_gives_503s_and_damages_no_game(own):

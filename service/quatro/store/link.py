@@ -21,6 +21,7 @@ from redis.exceptions import (
     TimeoutError,
 )
 from redis.retry import Retry
+from redis.sentinel import MasterNotFoundError
 
 from quatro.refusal import Refusal
 from quatro.store.scripts import Script
@@ -28,14 +29,18 @@ from quatro.store.scripts import Script
 Argument: TypeAlias = str | bytes | int
 Command: TypeAlias = tuple[Argument, ...]
 
+QUEUE_SECONDS = 5.0  # for a connection, while Redis is answering others
+
 # Together these keep a 503 within two seconds.
-POOL_SECONDS = 0.4
 CONNECTION_OPTIONS: dict[str, Any] = {
     "socket_connect_timeout": 0.5,
     "socket_timeout": 1.0,
     "retry": Retry(NoBackoff(), 0),
     "protocol": 2,
 }
+
+
+_SILENCE = (TimeoutError, MasterNotFoundError, RedisClusterException)
 
 
 class Unavailable(Refusal):
@@ -57,11 +62,13 @@ def unavailable(error: Exception) -> Unavailable:
         return Unavailable(cause, "is full")
     if isinstance(error, AuthenticationError):
         return Unavailable(cause, "refuses its password")
-    return Dropped(cause) if isinstance(error, ConnectionError) else Unavailable(cause)
+    broke = isinstance(error, ConnectionError) and not isinstance(error, _SILENCE)
+    return Dropped(cause) if broke else Unavailable(cause)
 
 
 class Link(ABC):
     def __init__(self, size: int) -> None:
+        self._timeouts = 0
         self._permits: SimpleQueue[None] = SimpleQueue()
         for _ in range(size):
             self._permits.put(None)
@@ -75,15 +82,20 @@ class Link(ABC):
 
     def send(self, commands: Sequence[Command]) -> list[Any]:
         """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
+        timeouts = self._timeouts
         try:
-            self._permits.get(timeout=POOL_SECONDS)
+            self._permits.get(timeout=QUEUE_SECONDS)
         except Empty:
             raise Unavailable("PoolExhausted") from None
         try:
+            # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
+            if self._timeouts != timeouts:
+                raise Unavailable("TimeoutError")
             return self._exchange(commands)
         except NoScriptError:
             raise
         except (RedisError, RedisClusterException, OSError) as error:
+            self._timeouts += isinstance(error, _SILENCE)
             raise unavailable(error) from None
         finally:
             self._permits.put(None)

@@ -1,0 +1,75 @@
+"""Writes a fixture of stored games: `python -m tests.compatibility.snapshot`, once for a format."""
+
+import json
+from pathlib import Path
+
+from quatro.table.record import FORMAT
+from tests.support.api import Api, Seat, ok, play_out
+from tests.support.ladder import Player
+from tests.support.servers import Gunicorn, Launcher, RedisServer
+
+KEY = "a-key-from-an-earlier-release"
+
+
+def dump(redis):
+    readers = {
+        b"string": lambda key: redis.get(key).decode(),
+        b"list": lambda key: [entry.decode() for entry in redis.lrange(key, 0, -1)],
+        b"hash": lambda key: {k.decode(): v.decode() for k, v in redis.hgetall(key).items()},
+        b"zset": lambda key: {m.decode(): s for m, s in redis.zrange(key, 0, -1, withscores=True)},
+    }
+    kinds = {key: redis.type(key) for key in sorted(redis.scan_iter())}
+    return [[key.decode(), kind.decode(), readers[kind](key)] for key, kind in kinds.items()]
+
+
+def restore(redis, keys):
+    writers = {
+        "string": redis.set,
+        "list": lambda key, entries: redis.rpush(key, *entries),
+        "hash": lambda key, values: redis.hset(key, mapping=values),
+        "zset": redis.zadd,
+    }
+    for key, kind, value in keys:
+        writers[kind](key, value)
+
+
+def make_games(api):
+    swap = api.position(
+        "G1S R2 / Y5 / B0", "R0", "B1 B3", rounds=2, scoring="tiles", age=9, turn_seconds=600
+    )
+    swap[2].act("leave")
+    swap[0].play("G1S 3", key=KEY)
+    finished = api.start(name="Zoë", public=True)
+    play_out(finished)
+    rematch = Seat(api, ok(finished[0].act("rematch"), 201))
+    rated = [Player(api, name).seek() for name in ("ada", "bob")]
+    rated[1].act("leave")
+    return {
+        "waiting": [api.create(players=3)],
+        "owes a swap": swap,
+        "a bot to move": [api.create(bots=["careful"], first_seat=1)],
+        "finished": finished,
+        "rematch": [rematch],
+        "not yet rated": rated,
+    }
+
+
+def main():
+    with Launcher() as launch:
+        redis = launch(RedisServer)
+        games = make_games(Api(launch(Gunicorn, redis.url).url))
+        fixture = {
+            "redis": dump(redis.client),
+            "games": {
+                name: [{"token": s.token, "seat": s.number, "game": s.get()} for s in seats]
+                for name, seats in games.items()
+            },
+            "events": games["owes a swap"][0].events(),
+            "replay": games["finished"][0].replay(),
+        }
+    with Path(__file__).with_name(f"format-{FORMAT}.json").open("x") as file:
+        json.dump(fixture, file, separators=(",", ":"))
+
+
+if __name__ == "__main__":
+    main()

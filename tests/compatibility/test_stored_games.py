@@ -1,0 +1,58 @@
+"""What an earlier release stored opens whole and plays on. Never change a fixture: add one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from quatro.table.record import FORMAT
+from quatro.table.replay import verify
+from tests.compatibility.snapshot import restore
+from tests.support.api import Seat, ok, play_out, refused
+from tests.support.servers import Worker, eventually
+
+
+def includes(now, then):
+    """Later releases may add fields."""
+    if isinstance(then, dict):
+        return all(includes(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(includes, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_stored_games_open_and_play_on(own, launch, version):
+    fixture = json.loads(Path(__file__).with_name(f"format-{version}.json").read_text())
+    stack = own(worker=False, keep_days=0)
+    restore(stack.redis.client, fixture["redis"])
+    games = {
+        name: [Seat(stack.api, seating) for seating in seats]
+        for name, seats in fixture["games"].items()
+    }
+    for seat in (seat for seats in games.values() for seat in seats):
+        then = seat.game
+        assert includes(seat.get(), then)
+    assert includes(games["owes a swap"][0].events(), fixture["events"])
+    assert includes(games["finished"][0].replay(), fixture["replay"])
+    verify(fixture["replay"])
+    assert len(ok(stack.api.get("/v1/games"))["items"]) == 2
+
+    games["waiting"] += [stack.api.join(games["waiting"][0].id) for _ in range(2)]
+    games["rematch"].append(Seat(stack.api, ok(games["finished"][1].act("rematch"), 201)))
+    play_out(games["owes a swap"])  # before a worker starts its old clock again
+    launch(Worker, stack.redis.url, keep_days=0)
+    eventually(lambda: ok(stack.api.get("/v1/players/ada"))["wins"] == 1)
+    for name in ("waiting", "rematch", "a bot to move", "owes a swap"):
+        assert play_out(games[name])["result"]["reason"] in ("line", "score", "draw")
+        verify(games[name][0].replay())
+
+
+def test_a_newer_format_is_refused_and_left_alone(stack, api):
+    game = api.create()
+    key = f"quatro:{{{game.id[:2]}}}:game:{game.id}"
+    roster = json.loads(stack.redis.client.hget(key, "roster"))
+    stack.redis.client.hset(key, "roster", json.dumps({**roster, "format": FORMAT + 1}))
+    assert "newer release" in refused(api.post(f"{game.path}/seats"), 503, "unavailable")["detail"]
+    stack.redis.client.hset(key, "roster", json.dumps(roster))
+    assert game.get()["version"] == 1
