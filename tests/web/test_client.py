@@ -212,3 +212,13 @@ def test_a_move_can_be_tried_in_the_reference(visit, stack, api):
     assert ada.get()["version"] == 3
     loaded = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
     assert all(url.startswith(stack.url) for url in loaded)
+
+
+def test_the_guides_smallest_front_end_plays_a_game(visit, stack):
+    code = re.search(r"```js\n(.*?)```", (ROOT / "docs/front-ends.md").read_text(), re.S)[1]
+    page = visit("/healthz", origin=stack.servers[1].url)  # another port is another origin
+    game_id = page.evaluate(
+        f"async () => {{ {code.replace('http://localhost:8000', stack.url)} return game.id; }}"
+    )
+    game = page.request.get(f"{stack.url}/v1/games/{game_id}?wait=turn").json()
+    assert game["result"]["reason"] in ("line", "draw")
