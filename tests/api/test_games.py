@@ -134,6 +134,11 @@ def test_the_text_board_is_enough_to_play_from(api):
     assert "G1S" not in watching
 
 
+def test_the_text_board_tells_how_the_last_round_went(api):
+    ada, _ = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
+    assert "Round 1 went to seat 0, who scored 1." in ada.send("R2 3", format="text").text
+
+
 @pytest.mark.parametrize(
     ("accept", "media"),
     [

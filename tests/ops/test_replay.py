@@ -19,7 +19,9 @@ def replay(stack):
 
 
 def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path):
-    (tmp_path / "game.json").write_text(json.dumps(replay))
+    (tmp_path / "game.json").write_text(
+        json.dumps(json.loads(json.dumps(replay), parse_int=float)), "utf-16"
+    )
     by_file = quatro("replay", tmp_path / "game.json")
     assert by_file.stdout == quatro("replay", f"{stack.url}/v1/games/{replay['id']}/replay").stdout
     for part in ("Round 2 begins", "Ada (seat 0) places", "(seat 2) leaves", replay["commitment"]):

@@ -46,8 +46,12 @@ def free_port():
     raise RuntimeError("No free port")
 
 
+_SCRATCH = tempfile.TemporaryDirectory(prefix="quatro-")  # for what killed processes leave
+
+
 def environment(**settings):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("QUATRO_", "REDIS_URL"))}
+    inherited["TMPDIR"] = _SCRATCH.name
     return {**inherited, **{f"QUATRO_{k.upper()}": str(v) for k, v in settings.items()}}
 
 

@@ -42,6 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _number(text: str) -> float:
+    """Some tools save 3 as 3.0."""
+    return int(number) if (number := float(text)).is_integer() else number
+
+
 def _read(source: str) -> Any:
     if url := re.fullmatch(r"(https?://.+)/v1/games/([^/?]+)(/replay)?/?(\?.*)?", source):
         try:
@@ -52,9 +57,8 @@ def _read(source: str) -> Any:
     if "://" in source:
         raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
     try:
-        document = json.loads(
-            sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-        )
+        raw = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+        document = json.loads(raw, parse_float=_number)
     except OSError as error:
         raise CommandError(f"Cannot read {source}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:

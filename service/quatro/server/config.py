@@ -48,6 +48,8 @@ logger_class = "quatro.server.worker.Logger"
 
 
 def on_starting(server: Any) -> None:
+    if server.cfg.preload_app:
+        sys.exit("quatro: Leave out --preload: the app must load after gevent has patched a worker")
     # Workers count into files there, and whichever is asked for /metrics adds them up.
     server.metrics_folder = tempfile.mkdtemp(prefix="quatro-metrics-")
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = server.metrics_folder

@@ -55,6 +55,7 @@ def game_text(game: View, origin: str) -> str:
         "",
         *(_seat_line(seat, game) for seat in game["seats"]),
         "",
+        *_last_round(game),
         *([f"Your hand: {hand}"] if hand else []),
         *_what_next(game, f"{origin}/v1/games/{game['id']}"),
     ]
@@ -65,6 +66,15 @@ def seating_text(seating: View, origin: str) -> str:
     token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
     head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
     return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], origin)}"
+
+
+def _last_round(game: View) -> list[str]:
+    if not game["rounds"] or game["options"]["rounds"] == 1:
+        return []
+    last, number = game["rounds"][-1], len(game["rounds"])
+    if last["winner"] is None:
+        return [f"Round {number} was a draw."]
+    return [f"Round {number} went to seat {last['winner']}, who scored {last['points']}."]
 
 
 def _seat_line(seat: View, game: View) -> str:
