@@ -1208,6 +1208,7 @@ paths:
                 rounds: []
                 result: null
                 rematch: null
+                rematch_of: null
                 options:
                   players: 2
                   bots: []
@@ -1428,6 +1429,7 @@ paths:
                 rounds: []
                 result: null
                 rematch: null
+                rematch_of: null
                 options:
                   players: 2
                   bots: []
@@ -1681,6 +1683,7 @@ paths:
                 rounds: []
                 result: null
                 rematch: null
+                rematch_of: null
                 options:
                   players: 2
                   bots: []
@@ -3310,6 +3313,9 @@ components:
         rematch:
           type: [string, 'null']
           description: The rematch's id, once someone has asked.
+        rematch_of:
+          type: [string, 'null']
+          description: In a rematch, the game to ask for a seat.
         options:
           description: The options.
           $ref: '#/components/schemas/Options'
@@ -3330,7 +3336,8 @@ components:
           type: string
           description: 'For `EventSource`. A seat''s has a key: keep it secret.'
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, legal_moves, options,
-        phase, rated, rematch, result, round, rounds, seats, status, stream_url, turn, version, you]
+        phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url, turn, version,
+        you]
     GamePage:
       description: Some games, newest first.
       type: object
@@ -3496,6 +3503,7 @@ components:
             items:
               type: string
               pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+              x-code-of: Tile
         board:
           type: [array, 'null']
           minItems: 7
@@ -3508,6 +3516,7 @@ components:
             items:
               type: string
               pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+              x-code-of: Tile
         draws:
           type: [array, 'null']
           minItems: 0
@@ -3516,6 +3525,7 @@ components:
           items:
             type: string
             pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+            x-code-of: Tile
       required: [hands]
       additionalProperties: false
     CreateRequest:
@@ -3628,6 +3638,7 @@ components:
           description: The code of a tile in your hand.
           examples: [R2]
           pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+          x-code-of: Tile
         column:
           type: integer
           minimum: 0
@@ -3680,6 +3691,7 @@ components:
           description: The code of a tile in your hand.
           examples: [R2]
           pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+          x-code-of: Tile
         type:
           type: [string, 'null']
           enum: [exchange, null]
@@ -3702,6 +3714,7 @@ components:
             items:
               type: string
               pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+              x-code-of: Tile
         hand:
           type: array
           minItems: 1
@@ -3710,6 +3723,7 @@ components:
           items:
             type: string
             pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+            x-code-of: Tile
         next_holds:
           type: [integer, 'null']
           minimum: 1

@@ -53,6 +53,8 @@ def name_of(reference: dict[str, Any]) -> str:
 def annotation(schema: dict[str, Any]) -> str:
     if references := [part for part in schema.get("anyOf", [schema]) if "$ref" in part]:
         return f"models.{name_of(references[0])} | Mapping[str, Any]"
+    if "x-code-of" in schema:
+        return f"str | models.{schema['x-code-of']}"
     if "enum" in schema:
         # Open, so that an older SDK can ask for what a newer service offers.
         return f"Literal[{', '.join(repr(value) for value in schema['enum'] if value)}] | str"
@@ -106,7 +108,7 @@ def unconstrained(schema: Any) -> Any:
     """The service checks lengths and patterns, and says more about a fault than pydantic would."""
     if not isinstance(schema, dict):
         return schema
-    limits = ("pattern", "minItems", "maxItems", "minLength", "maxLength")
+    limits = ("pattern", "minItems", "maxItems", "minLength", "maxLength", "x-code-of")
     return {key: unconstrained(value) for key, value in schema.items() if key not in limits}
 
 

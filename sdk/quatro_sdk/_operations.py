@@ -233,7 +233,7 @@ class Moves:
     def place(
         self,
         id: str,
-        tile: str,
+        tile: str | models.Tile,
         column: int,
         *,
         version: int | None = None,
@@ -306,7 +306,7 @@ class Moves:
     def exchange(
         self,
         id: str,
-        tile: str,
+        tile: str | models.Tile,
         *,
         version: int | None = None,
         timeout: float | None = None,
@@ -346,8 +346,8 @@ class Analysis:
 
     def run(
         self,
-        board: Sequence[Sequence[str]],
-        hand: Sequence[str],
+        board: Sequence[Sequence[str | models.Tile]],
+        hand: Sequence[str | models.Tile],
         *,
         next_holds: int | None = None,
         idempotency_key: str | None = None,
@@ -774,7 +774,7 @@ class AsyncMoves:
     async def place(
         self,
         id: str,
-        tile: str,
+        tile: str | models.Tile,
         column: int,
         *,
         version: int | None = None,
@@ -847,7 +847,7 @@ class AsyncMoves:
     async def exchange(
         self,
         id: str,
-        tile: str,
+        tile: str | models.Tile,
         *,
         version: int | None = None,
         timeout: float | None = None,
@@ -887,8 +887,8 @@ class AsyncAnalysis:
 
     async def run(
         self,
-        board: Sequence[Sequence[str]],
-        hand: Sequence[str],
+        board: Sequence[Sequence[str | models.Tile]],
+        hand: Sequence[str | models.Tile],
         *,
         next_holds: int | None = None,
         idempotency_key: str | None = None,

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from pydantic_core import to_json
 
 from quatro_sdk.errors import ConnectionFailed, QuatroError, RateLimited, Unavailable
+from quatro_sdk.models import Tile
 
 DEFAULT_WAIT_SECONDS = 25
 LONGEST_BACKOFF = 5.0
@@ -18,8 +19,21 @@ PASSING = (ConnectionFailed, RateLimited, Unavailable)
 
 
 def segment(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(
+            f"Give an id or a name as text, such as game.id, not a {type(text).__name__}"
+        )
     # An empty or dotted segment would lead to another route.
     return quote(text, safe="").replace(".", "%2E") or "%20"
+
+
+def _as_codes(value: Any) -> Any:
+    """Answers have Tiles where requests take their codes."""
+    if isinstance(value, Mapping):
+        return {name: _as_codes(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_codes(inner) for inner in value]
+    return value.code if isinstance(value, Tile) else value
 
 
 @dataclass(repr=False)
@@ -41,7 +55,7 @@ class Request:
             headers["Idempotency-Key"] = self.key or secrets.token_urlsafe(24)
             headers["Content-Type"] = "application/json"
             content = to_json(
-                {name: value for name, value in self.body.items() if value is not None}
+                {name: _as_codes(value) for name, value in self.body.items() if value is not None}
             )
         return {
             "method": self.method,

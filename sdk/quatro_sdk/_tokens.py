@@ -1,12 +1,15 @@
 """A player's token, kept between runs in a file that only its owner can read."""
 
 import hashlib
+import logging
 import os
 import secrets
 from pathlib import Path
 
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import QuatroError, Unauthorized
+
+log = logging.getLogger("quatro_sdk")
 
 
 def path_for(url: str, name: str) -> Path:
@@ -32,6 +35,7 @@ def sign_in(client: Quatro, name: str) -> str:
         _save(path, f"key:{key}")
         token = client.players.register(name, idempotency_key=key).token
         _save(path, token)
+        log.info("Registered %s. Its token, which cannot be recovered, is kept in %s", name, path)
     except OSError as error:
         raise QuatroError(
             "token_file", f"Cannot keep the token in {path}: {error.strerror}"

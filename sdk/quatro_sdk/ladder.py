@@ -4,6 +4,7 @@ import logging
 import math
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -38,9 +39,10 @@ def climb(
     stop = stop or threading.Event()
     with Quatro(url, retries=8) as client:
         me = client.with_token(token or sign_in(client, name))
-        if (owner := me.me.get().name).lower() != name.lower():
-            raise QuatroError("unauthorized", f"The token is {owner}'s, not {name}'s")
-        run = _Run(choose, me.with_token(None, retries=math.inf), stop)
+        if (record := me.me.get()).name.lower() != name.lower():
+            raise QuatroError("unauthorized", f"The token is {record.name}'s, not {name}'s")
+        log.info("Playing as %s, rated %.0f. Ctrl-C stops.", record.name, record.rating)
+        run = _Run(choose, me.with_token(None, retries=math.inf), stop, record)
         with _stopping_on_signals(stop):
             try:
                 run.resume()
@@ -54,7 +56,9 @@ def climb(
                 run.collect(wait=True)
         if run.errors:
             raise run.errors[0]
-        return me.me.get()
+        while run.awaits_rating():
+            run.collect(wait=True)
+        return run.record
 
 
 def _unfinished(me: Quatro) -> Iterator[Game]:
@@ -66,8 +70,9 @@ def _unfinished(me: Quatro) -> Iterator[Game]:
 
 
 class _Run:
-    def __init__(self, choose: Chooser, me: Quatro, stop: threading.Event) -> None:
-        self.choose, self.me, self.stop = choose, me, stop
+    def __init__(self, choose: Chooser, me: Quatro, stop: threading.Event, record: Player) -> None:
+        self.choose, self.me, self.stop, self.record = choose, me, stop, record
+        self._rated_games, self._rating_due = record.games, 0.0
         self.playing = 0
         self.begun: set[str] = set()
         self._has_sought = False
@@ -108,7 +113,14 @@ class _Run:
             self.playing += 1
             threading.Thread(target=play, daemon=True).start()
 
+    def awaits_rating(self) -> bool:
+        """The service counts a game a moment after its end."""
+        return self.record.games < self._rated_games and time.monotonic() < self._rating_due
+
     def collect(self, wait: bool) -> None:
+        if self.awaits_rating() and (record := self.me.me.get()).games > self.record.games:
+            self.record, plural = record, "s" * (record.games > 1)
+            log.info("Rated %.0f after %d rated game%s.", record.rating, record.games, plural)
         try:
             ended = self._ended.get(wait, 0.2)
         except Empty:
@@ -121,7 +133,9 @@ class _Run:
         winners = ended.result.winners if ended.result else [-1]
         outcome = "Won" if ended.you in winners else "Lost" if winners else "Drew"
         rivals = ", ".join(ascii(seat.name) for seat in ended.seats if seat.seat != ended.you)
-        log.info("%s against %s. Rating so far: %.0f", outcome, rivals, self.me.me.get().rating)
+        log.info("%s game %s against %s.", outcome, ended.id, rivals)
+        if ended.rated:
+            self._rated_games, self._rating_due = self._rated_games + 1, time.monotonic() + 5
 
 
 @contextmanager
@@ -130,7 +144,7 @@ def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
-        log.warning("Finishing the games in progress. Press Ctrl-C again to stop at once.")
+        log.warning("Stopping after any game in progress. Press Ctrl-C again to stop at once.")
 
     in_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()

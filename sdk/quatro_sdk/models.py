@@ -373,6 +373,8 @@ class Game(Model):
     """Null until the game is over."""
     rematch: str | None
     """The rematch's id, once someone has asked."""
+    rematch_of: str | None
+    """In a rematch, the game to ask for a seat."""
     options: Options
     """The options."""
     custom: bool

@@ -121,7 +121,8 @@ def test_a_rematch_is_reserved_and_ends_when_one_leaves_it(api):
     ada, bo, cy = api.position("R2 / Y5 / G1", "R0|R4|R5")
     ada.play("R2 3")
     first, second = (Seat(api, ok(seat.act("rematch"), 201)) for seat in (cy, ada))
-    assert first.number == 2
+    assert (first.number, first.game["rematch_of"]) == (2, ada.id)
+    assert f"{ada.path}/rematch" in api.get(first.path, format="text").text
     refused(api.post(f"{first.path}/seats"), 409, "seat_reserved")
     first.act("leave")
     assert second.get()["result"]["reason"] == "abandoned"

@@ -39,7 +39,9 @@ def test_ways_to_send_a_move(api, body, content_type):
     assert codes(game["board"][3]) == ["R2"]
 
 
-@pytest.mark.parametrize("body", ["columns=5,1", "columns=1&columns=5", "columns=1%2C+5"])
+@pytest.mark.parametrize(
+    "body", ["columns=5,1", "columns=1&columns=5", "columns=1%2C+5", "columns[]=1&columns[]=5"]
+)
 def test_a_list_in_a_form(api, body):
     ada, _ = api.position("R1S / Y5")
     ada.play("R1S 1")
@@ -76,6 +78,7 @@ def test_names_in_any_script(api, name):
         ("swap", {"columns": [2, 9]}, "columns", "[1]: Give a whole number"),
         ("swap", {"columns": [None, None]}, "columns", "null"),
         ("exchange", {}, "tile", "required"),
+        ("exchange", {"tile": "R2", "wait": "turn"}, "wait", "belongs in the URL"),
     ],
 )
 def test_a_wrong_move_is_refused_by_field(api, route, body, field, advice):
@@ -157,6 +160,8 @@ def test_wrong_routes(api):
         "/v1/games/{id}/moves/place"
         in refused(api.post(f"{game.path}/move/place"), 404, "not_found")["detail"]
     )
+    assert "moves/exchange" in api.post(f"{game.path}/moves").json()["detail"]
+    assert "belongs in the body" in api.post("/v1/games?name=Ada").json()["detail"]
     response = api.get(f"{game.path}/moves/place")
     assert "Use POST" in refused(response, 405, "method_not_allowed")["detail"]
     assert "POST" in response.headers["allow"]

@@ -152,3 +152,12 @@ def test_a_person_quits_and_comes_back(stack):
     ).stdout.splitlines()[-1]
     token, _, *arguments = way_back.partition("QUATRO_TOKEN=")[2].split()
     assert "by forfeit" in quatro(*arguments, token=token, stdin="resign\n").stdout
+
+
+def test_the_prompt_notices_that_the_clock_ran_out(stack, api):
+    host = api.create(first_seat=1, turn_seconds=2)
+    command = [sys.executable, "-m", "quatro", "play", host.id, "--url", stack.url]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as player:
+        assert "(seat 1) runs out of time" in player.stdout.read()

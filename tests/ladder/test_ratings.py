@@ -61,8 +61,7 @@ def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypat
     def strong(game):
         if game.phase != "place":
             return planned.pop(game.id, game.legal_moves[0])
-        board = [[tile.code for tile in column] for column in game.board]
-        turns = analysis.run(board, [tile.code for tile in game.hand]).moves
+        turns = analysis.run(game.board, game.hand).moves
         first, *rest = min(turns, key=lambda turn: (not turn.wins, turn.risk)).steps
         if rest:
             planned[game.id] = rest[0]
@@ -118,5 +117,6 @@ def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tm
         seat.play(seat.game["legal_moves"][0], wait="turn")
     assert bot.popen.wait(30) == 0
     assert seat.game["result"]["reason"] != "forfeit"
-    assert f"against '{rival.name}'" in bot.log
+    for part in (f"{seat.id} against '{rival.name}'", "is kept in", "after 1 rated game"):
+        assert part in bot.log
     assert saved.read_text().strip() not in bot.log

@@ -24,6 +24,7 @@ def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path):
     )
     by_file = quatro("replay", tmp_path / "game.json")
     assert by_file.stdout == quatro("replay", f"{stack.url}/v1/games/{replay['id']}/replay").stdout
+    assert by_file.stdout == quatro("replay", replay["id"], url=stack.url).stdout
     for part in ("Round 2 begins", "Ada (seat 0) places", "(seat 2) leaves", replay["commitment"]):
         assert part in by_file.stdout
     assert '"age"' not in json.dumps(replay)

@@ -23,7 +23,7 @@ MOST_BYTES = 64 * 1024
 MOST_DEPTH = 8
 MOST_SECONDS = 5
 
-_FORM = re.compile(r"[^\s={}\[\]\"'<]+=")
+_FORM = re.compile(r"[^\s={}\[\]\"'<]+(\[\])?=")
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
 _FLAGS = {"true": True, "1": True, "on": True, "yes": True}
 _FLAGS |= {"false": False, "0": False, "off": False, "no": False}
@@ -81,6 +81,7 @@ def from_pairs(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, An
     """A form has only text, so give each value the type that its field wants."""
     data: dict[str, Any] = {}
     for name, text in pairs:
+        name = name.removesuffix("[]")  # as jQuery and PHP write a list
         field = schema.fields.get(name)
         if isinstance(field, fields.List):
             items = [_typed(item.strip(), field.inner) for item in text.split(",") if item.strip()]
@@ -116,7 +117,7 @@ def _json(text: str) -> dict[str, Any]:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         fault = f"The body is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-        raise _malformed(f'{fault}. Send {{"tile": "R2"}}, or a form: tile=R2') from None
+        raise _malformed(f'{fault}. Send {{"field": "value"}}, or a form: field=value') from None
     if data is None:
         return {}
     if not isinstance(data, dict):

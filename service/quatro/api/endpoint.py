@@ -52,7 +52,9 @@ class Endpoint:
         return view
 
     def add_to(self, app: Flask, service: Service, view: View) -> None:
-        body_schema, query_schema = (self.body or Nothing)(), self.query()
+        body = self.body or Nothing
+        body_schema = body(dict.fromkeys(self.query().fields, "the URL's query, after ?"))
+        query_schema = self.query(dict.fromkeys(body().fields, "the body"))
 
         def read_body(raw: bytes, content_type: str) -> tuple[dict[str, Any], bytes]:
             loaded = body_schema.read(bodies.parse(raw, content_type, body_schema))

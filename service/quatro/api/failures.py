@@ -11,6 +11,7 @@ from quatro.api import problems
 from quatro.api.call import wants_text
 from quatro.api.endpoint import ENDPOINTS
 from quatro.refusal import Refusal
+from quatro.rules.tiles import listed
 from quatro.store.link import Unavailable
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,9 @@ def _unrouted(error: HTTPException, path: str) -> Refusal:
     if error.code != 404:
         return Refusal("malformed_request", error.description or "Send valid HTTP")
     parts = [part if len(part) < 20 else "{id}" for part in path[:200].split("/")]
-    near = get_close_matches("/".join(parts), [endpoint.path for endpoint, _ in ENDPOINTS], 1)
-    hint = f"did you mean {near[0]}?" if near else "/docs lists them all"
+    routes = list(dict.fromkeys(endpoint.path for endpoint, _ in ENDPOINTS))
+    asked = "/".join(parts).rstrip("/")
+    below = [route for route in routes if route.startswith(f"{asked}/")]
+    near = below or get_close_matches(asked, routes, 1)
+    hint = f"did you mean {listed(near, 'or')}?" if 0 < len(near) < 4 else "/docs lists them all"
     return Refusal("not_found", f"There is no such route; {hint}")

@@ -116,7 +116,7 @@ class TileCode(fields.String):
         endings = {color: [code[1:] for code in CODE if code[0] == color] for color in "RGBY"}
         either = "|".join(f"{color}({'|'.join(rest)})" for color, rest in endings.items())
         pattern = "".join(f"[{c}{c.lower()}]" if c.isalpha() else c for c in either)
-        self.metadata = {**self.metadata, "pattern": f"^({pattern})$"}
+        self.metadata = {**self.metadata, "pattern": f"^({pattern})$", "x-code-of": "Tile"}
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
         if not isinstance(value, str):
@@ -157,6 +157,11 @@ def sentence(error: Exception) -> str:
 class RequestSchema(Schema):
     """Refuses an unknown field by name, and reads null in an optional one as its absence."""
 
+    def __init__(self, elsewhere: Mapping[str, str] | None = None, **options: Any) -> None:
+        """`elsewhere` says where the route's other fields belong."""
+        super().__init__(**options)
+        self._elsewhere = elsewhere or {}
+
     @pre_load
     def tidy(self, data: Any, **_: Any) -> Any:
         if not isinstance(data, dict):
@@ -173,6 +178,8 @@ class RequestSchema(Schema):
                     error.messages[name] = [f"Unknown field; {self._hint(name)}"]
 
     def _hint(self, name: str) -> str:
+        if name in self._elsewhere:
+            return f"it belongs in {self._elsewhere[name]}."
         if near := get_close_matches(name.lower(), self.fields, 1, 0.5):
             return f"did you mean `{near[0]}`?"
         return f"the known ones are {', '.join(self.fields)}." if self.fields else "send none."

@@ -158,6 +158,7 @@ class Game(Shape):
     rounds = list_of(RoundResult, "The rounds played out. Their last boards are in the events.")
     result = fields.Nested(Result, **about("Null until the game is over.", null=True))
     rematch = fields.String(**about("The rematch's id, once someone has asked.", null=True))
+    rematch_of = fields.String(**about("In a rematch, the game to ask for a seat.", null=True))
     options = fields.Nested(Options, **about("The options."))
     custom = fields.Boolean(
         **about("Its creator gave a `seed` or a `setup`, and may know the tiles.")

@@ -72,7 +72,7 @@ def _as_text(report: dict[str, Any]) -> str:
             f"{f'{low:.1%} to {high:.1%}':>18}{row['ms_per_move']:15.2f}"
         )
     share = f"1/{len(names)}"
-    lines.append(f"\n{report['games']} games, seats rotated. A draw scores {share}.")
+    lines.append(f"\nGames: {report['games']}, with seats rotated. A draw scores {share}.")
     first_faults = {fault["entrant"]: fault for fault in reversed(report["faults"])}
     for entrant, fault in sorted(first_faults.items()):
         count = report["entrants"][entrant]["faults"]

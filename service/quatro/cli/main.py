@@ -49,7 +49,7 @@ def parser() -> argparse.ArgumentParser:
 
     replay = command("replay", "check a replay against the rules, and print it turn by turn")
     replay.add_argument(
-        "source", metavar="FILE-or-URL", help="a replay, a game's URL, or - for stdin"
+        "source", metavar="FILE-or-URL", help="a file, a game's URL or id, or - for stdin"
     )
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
 

@@ -8,15 +8,16 @@ from typing import Any
 from rich.console import Console
 
 from quatro.cli import CommandError, screen
+from quatro.cli.keyboard import Keyboard
 from quatro.cli.story import tell
 from quatro.table.text import printable, verdict
 from quatro.table.view import View
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 
 PROMPTS = {
-    "place": "Place a tile, such as {tile} {column}",
-    "swap": "Swap two columns, such as 1 5",
-    "exchange": "Nothing fits. Exchange a tile, such as {tile}",
+    "place": ("Place a tile, such as {tile} {column}", "a tile's code, a space and a column"),
+    "swap": ("Swap two columns, such as 1 5", "two columns"),
+    "exchange": ("Nothing fits. Exchange a tile, such as {tile}", "a tile's code"),
 }
 
 
@@ -64,7 +65,7 @@ def _sit_down(
 
 
 def _follow(me: Quatro, game_id: str, console: Console) -> None:
-    version, names = 0, {}
+    version, names, keyboard = 0, {}, Keyboard()
     while True:
         update = me.games.events(game_id, after=version, wait="change").model_dump(mode="json")
         game = update["game"]
@@ -81,16 +82,23 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
             return
         if game["legal_moves"]:
             console.print(screen.table(game))
-            _take_turn(me, game, console)
+            _take_turn(me, game, console, keyboard)
         elif update["events"] and game["status"] == "playing" and not game["hand"]:
             console.print(screen.table(game))
 
 
-def _take_turn(me: Quatro, game: View, console: Console) -> None:
+def _take_turn(me: Quatro, game: View, console: Console, keyboard: Keyboard) -> None:
+    """Returns once the game has moved on, by this player's doing or not."""
     clock = f", by {game['deadline'][11:19]} UTC" if game["deadline"] else ""
-    prompt = PROMPTS[game["phase"]].format_map(game["legal_moves"][0])
+    ask, hint = PROMPTS[game["phase"]]
     while True:
-        typed = console.input(f"\n{prompt}{clock} (or resign, quit)> ", markup=False)
+        console.print(
+            f"\n{ask.format_map(game['legal_moves'][0])}{clock} (or resign, quit)> ", end=""
+        )
+        while (typed := keyboard.line(1)) is None:
+            if me.games.get(game["id"]).version != game["version"]:
+                console.print()
+                return
         words = typed.lower().replace(",", " ").split()
         try:
             if words == ["quit"]:
@@ -98,20 +106,24 @@ def _take_turn(me: Quatro, game: View, console: Console) -> None:
             if words == ["resign"]:
                 me.games.leave(game["id"])
                 return
-            if move := _as_move(words):
+            if move := _as_move(game["phase"], " ".join(words)):
                 me.moves.play(game["id"], move)
                 return
-            console.print("That is not a move.", style="red")
+            console.print(f"That is not a move. Type {hint}.", style="red")
         except (Conflict, InvalidRequest) as refusal:
             console.print(printable(refusal.detail), style="red")
             if refusal.code in ("game_over", "not_your_turn"):
                 return
 
 
-def _as_move(words: list[str]) -> dict[str, Any] | None:
-    numbers = [int(word) for word in words if word.isdecimal() and len(word) < 9]
-    if len(words) == len(numbers) == 2:
-        return {"type": "swap", "columns": numbers}
-    if len(words) == 2 and words[1].isdecimal() and numbers:
-        return {"type": "place", "tile": words[0], "column": numbers[0]}
-    return {"type": "exchange", "tile": words[0]} if len(words) == 1 and not numbers else None
+def _as_move(phase: str, typed: str) -> dict[str, Any] | None:
+    tile = "([a-z][0-9][a-z]?)"
+    if phase == "swap" and (found := re.fullmatch("([0-9]) ?([0-9])", typed)):
+        return {"type": phase, "columns": [int(found[1]), int(found[2])]}
+    if phase == "place" and (found := re.fullmatch(f"{tile} ([0-9])", typed)):
+        return {"type": phase, "tile": found[1], "column": int(found[2])}
+    return (
+        {"type": phase, "tile": typed}
+        if phase == "exchange" and re.fullmatch(tile, typed)
+        else None
+    )

@@ -9,6 +9,7 @@ from typing import Any
 
 from quatro.cli import CommandError
 from quatro.cli.story import tell
+from quatro.store.keys import GAME_ID
 from quatro.table import replay, text
 from quatro_sdk import Quatro, QuatroError
 
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         if document["custom"]
         else f"Its seed matches the commitment {document['commitment']}."
     )
-    print(f"Verified: {len(document['moves'])} moves follow the rules. {fairness}")
+    print(f"Verified: every move follows the rules. {fairness}")
     print(text.verdict(document["result"], names))
     return 0
 
@@ -48,10 +49,13 @@ def _number(text: str) -> float:
 
 
 def _read(source: str) -> Any:
-    if url := re.fullmatch(r"(https?://.+)/v1/games/([^/?]+)(/replay)?/?(\?.*)?", source):
+    url = re.fullmatch(
+        r"(https?://.+)/(?:v1/games|#/game|#/replay)/(\w+)(/replay)?/?(\?.*)?", source
+    )
+    if url or (GAME_ID.fullmatch(source) and not Path(source).exists()):
         try:
-            with Quatro(url[1], retries=2) as client:
-                return client.games.replay(url[2]).model_dump(mode="json")
+            with Quatro(url[1] if url else None, retries=2) as client:
+                return client.games.replay(url[2] if url else source).model_dump(mode="json")
         except (QuatroError, ValueError) as error:
             raise CommandError(text.printable(str(error))) from None
     if "://" in source:

@@ -103,7 +103,9 @@ def rematch(tables: Tables, who: Applicant, game_id: str) -> Seating:
     if not old.roster.rematch:
         now = tables.clock.now()
         bots = [other if other and other.bot else None for other in old.roster.seats]
-        roster = replace(new_roster(now, old.roster.options, bots, who.client), reserved=True)
+        roster = replace(
+            new_roster(now, old.roster.options, bots, who.client), reserved=True, rematch_of=game_id
+        )
         first = Table.open(new_id, roster.with_seat(number, replace(seat, since=now)), now)
         tables.create(first, who.attempt.dump(Receipt(now, number)))
 

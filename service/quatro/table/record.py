@@ -13,15 +13,17 @@ from quatro.table.view import Entry
 
 FORMAT = 1
 
-_ROSTER = ("created_at", "seed", "salt", "client", "custom", "reserved", "rated", "counted")
-_ROSTER_LATER = ("opener", "rematch")
+_ROSTER = (
+    *("created_at", "seed", "salt", "client", "custom", "reserved", "rated", "counted"),
+    *("opener", "rematch", "rematch_of"),
+)
 
 
 def dump_roster(roster: Roster) -> bytes:
     return orjson.dumps(
         {
             "format": FORMAT,
-            **{name: getattr(roster, name) for name in _ROSTER + _ROSTER_LATER},
+            **{name: getattr(roster, name) for name in _ROSTER},
             "options": roster.options,
             "setup": roster.setup and roster.setup.to_dict(),
             "seats": [
@@ -61,7 +63,7 @@ def _load_roster(stored: bytes) -> Roster:
     if record["format"] > FORMAT:
         raise Refusal("unavailable", "A newer release wrote this game; try again", retry_after=5)
     return Roster(
-        **{name: record[name] for name in _ROSTER + _ROSTER_LATER},
+        **{name: record[name] for name in _ROSTER},
         options=Options(**{**record["options"], "bots": tuple(record["options"]["bots"])}),
         setup=record["setup"] and Setup.from_dict(record["setup"]),
         seats=tuple(seat and Seat(**seat) for seat in record["seats"]),

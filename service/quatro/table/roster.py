@@ -50,6 +50,7 @@ class Roster:
     counted: bool = False  # the ladder has its result
     opener: int | None = None
     rematch: str | None = None
+    rematch_of: str | None = None
 
     @cached_property
     def terms(self) -> Terms:

@@ -75,7 +75,8 @@ class Table:
     def join(self, seat: Seat, now: int) -> None:
         self.check_open()
         if self.roster.reserved:
-            how = "POST /v1/matchmaking" if self.roster.rated else "the last game's /rematch"
+            last = self.roster.rematch_of
+            how = f"POST /v1/games/{last}/rematch" if last else "POST /v1/matchmaking"
             raise Refusal("seat_reserved", f"These seats are reserved; they are taken with {how}")
         self.seat({self.free_seats()[0]: seat}, now)
 

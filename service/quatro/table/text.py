@@ -37,7 +37,7 @@ def verdict(result: View, names: dict[int, str]) -> str:
     return {
         "line": f"{winners} {wins} with four in a row.",
         "score": f"{winners} {wins} on points.",
-        "forfeit": f"{winners} {wins} by forfeit.",
+        "forfeit": f"{winners} {wins} by forfeit: the others left or ran out of time.",
         "draw": "The game is a draw.",
         "abandoned": "The game was abandoned before it began.",
     }[result["reason"]]
@@ -45,7 +45,9 @@ def verdict(result: View, names: dict[int, str]) -> str:
 
 def game_text(game: View, origin: str) -> str:
     ended = game["rounds"][-1] if len(game["rounds"]) == game["round"] else None
-    stage = f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "waiting"
+    stage = (
+        f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
+    )
     hand = "  ".join(tile["code"] for tile in game["hand"])
     lines = [
         f"Game {game['id']}: {stage}, version {game['version']}, {game['bag']} tiles in the bag",
@@ -57,7 +59,7 @@ def game_text(game: View, origin: str) -> str:
         "",
         *_last_round(game),
         *([f"Your hand: {hand}"] if hand else []),
-        *_what_next(game, f"{origin}/v1/games/{game['id']}"),
+        *_what_next(game, f"{origin}/v1/games"),
     ]
     return "\n".join(lines) + "\n"
 
@@ -91,18 +93,21 @@ def _seat_line(seat: View, game: View) -> str:
     return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {printable(seat['name'])}"
 
 
-def _what_next(game: View, url: str) -> list[str]:
+def _what_next(game: View, games: str) -> list[str]:
+    url = f"{games}/{game['id']}"
+    playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
     curl = '  curl -H "Authorization: Bearer $TOKEN"'
-    wait = [] if game["you"] is None else [f'{curl} "{url}?wait=turn&format=text"']
+    wait = [f'{curl} "{url}?wait=turn&format=text"'] if playing else []
     names = {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
     if game["result"]:
         return [f"Game over. {verdict(game['result'], names)}"]
     if game["status"] == "waiting":
-        missing = game["options"]["players"] - len(game["seats"])
-        join = [
-            f"Waiting for {missing} more. To join:",
-            f'  curl -d name=Bo "{url}/seats?format=text"',
-        ]
+        join = [f"Waiting for {game['options']['players'] - len(game['seats'])} more."]
+        if game["rematch_of"]:
+            join += ["They take their seats with their tokens from the last game:"]
+            join += [f'{curl} -X POST "{games}/{game["rematch_of"]}/rematch?format=text"']
+        elif not game["rated"]:
+            join += ["To join:", f'  curl -d name=Bo "{url}/seats?format=text"']
         return [*join, *(["To wait for your turn:", *wait] if wait else [])]
     clock = f" by {game['deadline']}" if game["deadline"] else ""
     if not game["legal_moves"]:

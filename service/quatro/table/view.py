@@ -65,6 +65,7 @@ def game(table: Table, viewer: int | None, stream_key: str | None = None) -> Vie
         "rounds": orjson.Fragment(table.rounds),
         "result": result and result._asdict(),
         "rematch": roster.rematch,
+        "rematch_of": roster.rematch_of,
         "options": roster.options,
         "custom": roster.custom,
         "rated": roster.rated,

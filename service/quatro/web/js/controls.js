@@ -34,8 +34,10 @@ function joinForm(game, signal) {
   return h("form", { class: "panel", onsubmit }, nameField(), h("button", { class: "primary wide" }, t("join")));
 }
 
-function invitation() {
-  const input = h("input", { readonly: true, value: location.href, "aria-label": t("invitation") });
+function invitation(game) {
+  // A rematch's seats are taken from the last game's page.
+  const address = new URL(`#/game/${game.rematch_of ?? game.id}`, location.href);
+  const input = h("input", { readonly: true, value: address.href, "aria-label": t("invitation") });
   const copy = async ({ target }) => {
     input.select();
     await navigator.clipboard?.writeText(input.value).then(() => (target.textContent = t("copied")), () => {});
@@ -48,14 +50,15 @@ export function controls(game, token, signal) {
   const row = (...children) => h("div", { class: "row" }, children);
   const seated = game.you !== null;
   if (game.status === "waiting") {
-    if (!seated) return joinForm(game, signal);
+    if (!seated && game.rematch_of) return row(link("to_last_game", `#/game/${game.rematch_of}`));
+    if (!seated) return game.rated ? [] : joinForm(game, signal);
     const leave = async () => {
       await request("POST", `${gamePath(game.id)}/leave`, { token });
       dropSeat(game.id, token);
       location.hash = "#/";
     };
-    const another = !tabToken(game.id) && button("second_seat", () => join(game.id, "", signal));
-    return [invitation(), row(another, button("leave", leave))];
+    const another = !tabToken(game.id) && !game.rematch_of && button("second_seat", () => join(game.id, "", signal));
+    return [invitation(game), row(another, button("leave", leave))];
   }
   if (game.status === "playing") {
     const resign = () => confirm(t("confirm_resign")) && post("leave");

@@ -73,6 +73,7 @@ export default {
   rematch: "Rematch",
   accept_rematch: "Accept the rematch",
   watch_rematch: "Watch the rematch",
+  to_last_game: "This is a rematch: accept it from the last game",
   replay: "Replay",
   back: "Back to the game",
   last_round: "Last round",

@@ -73,6 +73,7 @@ export default {
   rematch: "Revanche",
   accept_rematch: "Accepter la revanche",
   watch_rematch: "Regarder la revanche",
+  to_last_game: "C’est une revanche : acceptez-la depuis la partie précédente",
   replay: "Revoir",
   back: "Retour à la partie",
   last_round: "Manche précédente",
