@@ -13,6 +13,14 @@ from tests.support.servers import Gunicorn, Launcher
 MOST = Settings().max_waiters
 
 
+async def ended_cleanly(connection: Connection) -> bool:
+    try:
+        answer = await connection.reader.read()
+    except ConnectionError:
+        return False
+    return answer.startswith(b"HTTP/1.1 200") and answer.endswith((b"}\n", b"\r\n0\r\n\r\n"))
+
+
 async def measure(launch: Any, suffix: str) -> None:
     redis = embedded_redis(launch)
     server = launch(Gunicorn, redis.url, rate_limit="on")
@@ -45,10 +53,12 @@ async def measure(launch: Any, suffix: str) -> None:
     connections = len(redis.client.client_list()) - 1
     started = time.perf_counter()
     await asyncio.to_thread(server.stop)
+    exit_seconds = time.perf_counter() - started
+    released = sum([await ended_cleanly(connection) for connection in held])
     print(f"  {MOST} on {suffix}: {megabytes:.0f} MB, {connections} Redis connections")
     print(f"    one more gets {one_more}")
     print(f"    /readyz {percentiles(checks)}; two bots {duel}")
-    print(f"    exit {time.perf_counter() - started:.1f} s after SIGTERM")
+    print(f"    after SIGTERM, {released} get a whole answer, and it exits in {exit_seconds:.1f} s")
     for connection in (*held, control):
         connection.writer.close()
 

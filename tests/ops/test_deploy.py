@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from quatro.cli.main import parser
+from quatro.cli.processes import STOP_SECONDS
 from quatro.settings import Settings
 from quatro_sdk import run_bot
 from tests.support import needs
@@ -167,6 +168,18 @@ def test_compose_names_real_files_settings_and_services():
         assert all((DEPLOY / name).is_file() for name in files)
     assert set(re.findall(r"server (\w+):8000", (DEPLOY / "nginx.conf").read_text())) < set(COMPOSE)
     assert [name for name, service in COMPOSE.items() if "ports" in service] == ["nginx"]
+
+
+def test_whatever_stops_a_server_leaves_it_time_to_answer_its_waiters():
+    show = "from quatro.server import config; print(config.graceful_timeout)"
+    env = environment(redis_url="redis://unused")
+    grace = int(subprocess.check_output([sys.executable, "-c", show], env=env))
+    (api,) = (m for m in MANIFESTS if m["kind"] == "Deployment" and "api" in m["metadata"]["name"])
+    pod = api["spec"]["template"]["spec"]
+    pause = int(pod["containers"][0]["lifecycle"]["preStop"]["exec"]["command"][1])
+    assert grace < pod["terminationGracePeriodSeconds"] - pause
+    assert grace < int(COMPOSE["api1"].get("stop_grace_period", "10s").removesuffix("s"))
+    assert grace < STOP_SECONDS
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from dataclasses import fields
 
 from quatro.settings import SettingError, Settings
 
+STOP_SECONDS = 12  # longer than gunicorn's own grace
+
 _PR_SET_PDEATHSIG = 1
 
 
@@ -76,7 +78,7 @@ class Child:
         return True
 
 
-def stop_all(children: Sequence[Child], seconds: float = 8) -> None:
+def stop_all(children: Sequence[Child], seconds: float = STOP_SECONDS) -> None:
     for child in children:
         child.process.terminate()
     for child in children:

@@ -10,7 +10,7 @@ from socket import MSG_DONTWAIT, MSG_PEEK, socket
 from typing import Any
 
 import gevent
-from gevent import event, monkey
+from gevent import event, lock, monkey
 
 from quatro.games import playing
 from quatro.games.credentials import Caller
@@ -34,7 +34,10 @@ class Waiters:
         spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
         self.most = min(settings.max_waiters, spare)
         # Thousands can wake at once. They queue here, and leave the pool free for moves.
-        self.readers = threading.Semaphore(max(1, settings.redis_connections // 4))
+        # gevent's own semaphore needs far less memory for each than a patched one.
+        self.green = monkey.is_module_patched("threading")
+        semaphore = lock.Semaphore if self.green else threading.Semaphore
+        self.readers = semaphore(max(1, settings.redis_connections // 4))
         # A wait looks at its game this often, which also shows that its owner is still there.
         presence = min(settings.abandon_seconds, settings.seek_seconds)
         self.longest_nap = min(settings.heartbeat_seconds, presence / 4)
@@ -66,7 +69,7 @@ class Wait:
         self._gone = False
         self._watcher: Any = None
         self._woken: event.Event | threading.Event
-        if monkey.is_module_patched("threading"):
+        if waiters.green:
             self._woken = event.Event()
             if client:
                 self._watcher = gevent.get_hub().loop.io(client.fileno(), 1)

@@ -36,7 +36,8 @@ if _soft != resource.RLIM_INFINITY and _soft < _wanted:
 
 backlog = 4096
 keepalive = 30  # also the time allowed for a request's headers
-graceful_timeout = 3
+# Only a ceiling: answering 5,000 waiters takes seconds. Docker kills a container after ten.
+graceful_timeout = 9
 control_socket_disable = True
 forwarder_headers = ""
 forwarded_allow_ips = ",".join(map(str, _settings.trusted_proxies))
