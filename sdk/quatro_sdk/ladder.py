@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from quatro_sdk._tokens import sign_in
 from quatro_sdk.bot import Chooser, play_seat
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import Conflict, QuatroError
+from quatro_sdk.errors import Conflict, InvalidRequest, NotFound, QuatroError
 from quatro_sdk.models import Game, Player
 
 log = logging.getLogger("quatro_sdk")
@@ -96,7 +96,11 @@ class _Run:
                     return
                 except Conflict:  # it has just started
                     pass
-            game = self.me.games.events(game.id, after=game.version, wait="change", timeout=1).game
+            try:
+                update = self.me.games.events(game.id, after=game.version, wait="change", timeout=1)
+            except (NotFound, InvalidRequest):  # a failover has lost the seat, so seek again
+                return
+            game = update.game
             self.collect(wait=False)
         if game.status == "playing" and game.you is not None:
             self.begin(game)

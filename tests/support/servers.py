@@ -137,6 +137,19 @@ class RedisServer(Process):
         with suppress(redis.RedisError):
             return self.client.ping()
 
+    def mark(self, pattern):
+        """Returns a function that undoes later writes to these keys, as a failover can."""
+        saved = {key: self.client.dump(key) for key in self.client.keys(pattern)}
+
+        def go_back():
+            with self.client.pipeline() as undo:
+                undo.delete(*self.client.keys(pattern))
+                for key, value in saved.items():
+                    undo.restore(key, 0, value)
+                undo.execute()
+
+        return go_back
+
 
 DURABLE = ("--appendonly", "yes", "--appendfsync", "always")
 

@@ -160,6 +160,20 @@ def test_a_reload_and_a_lost_connection_lose_nothing(visit, own):
     expect(page.get_by_role("alert")).to_be_empty()
 
 
+def test_a_game_that_a_failover_took_back_is_drawn_again(visit, own):
+    stack = own(worker=False)
+    ada, _ = stack.api.position("R2 / Y5")
+    go_back = stack.redis.mark(f"*{ada.id}")
+    page = visit(origin=stack.server.url, seat=ada)
+    drop(page, "R2", 0)
+    expect(status(page)).to_contain_text("Guest")
+    stack.server.kill()
+    go_back()
+    stack.server.start()
+    drop(page, "R2", 5)
+    eventually(lambda: board_on(page) == columns("|||||R2"))
+
+
 def test_in_french_the_winning_line_stays_in_sight_in_the_next_round(visit, api):
     ada, _ = api.position("R2 / Y5", "R0|R4|R5", rounds=2, name="Ada")
     page = visit(seat=ada, locale="fr-CA")

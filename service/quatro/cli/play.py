@@ -67,7 +67,14 @@ def _sit_down(
 def _follow(me: Quatro, game_id: str, console: Console) -> None:
     version, names, keyboard = 0, {}, Keyboard()
     while True:
-        update = me.games.events(game_id, after=version, wait="change").model_dump(mode="json")
+        try:
+            update = me.games.events(game_id, after=version, wait="change").model_dump(mode="json")
+        except InvalidRequest:
+            if not version:
+                raise
+            console.print("The service has lost the last moves. This is the game as it stands:")
+            version = 0
+            continue
         game = update["game"]
         version = game["version"]
         for event in update["events"]:

@@ -56,9 +56,10 @@ export async function showGame(main, id, signal) {
       document.title = game.legal_moves.length ? `● ${t("status.place")}` : "Quatro";
     }
   } catch (error) {
-    if (error.code !== "unauthorized" || !token) throw error;
-    // The seat was given up, perhaps in another tab.
-    dropSeat(id, token);
+    const wentBack = error.code === "invalid_request" && game; // a failover lost the last moves
+    const unseated = error.code === "unauthorized" && token; // perhaps from another tab
+    if (!wentBack && !unseated) throw error;
+    if (unseated) dropSeat(id, token);
     dispatchEvent(new HashChangeEvent("hashchange"));
   }
 }
