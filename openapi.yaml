@@ -96,6 +96,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -112,6 +119,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -164,6 +176,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -174,6 +191,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -184,6 +206,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -194,6 +221,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -205,6 +237,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -221,6 +260,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -237,6 +281,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -295,6 +344,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -305,6 +359,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -315,6 +374,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -331,6 +397,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -347,6 +418,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -388,6 +464,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -398,6 +479,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -408,6 +494,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is not over yet
+                code: not_finished
+                detail: The game is still playing; its replay comes after
             text/plain:
               schema:
                 type: string
@@ -418,6 +509,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -434,6 +532,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -498,6 +601,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -508,6 +616,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -518,6 +631,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -534,6 +654,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -550,6 +675,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -618,6 +748,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -628,6 +763,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -638,6 +778,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -654,6 +801,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -670,6 +822,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -727,6 +884,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -737,6 +899,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -747,6 +914,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -757,6 +929,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -768,6 +945,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game has no free seat
+                code: game_full
+                detail: Every seat is taken; watch this game, or create another
             text/plain:
               schema:
                 type: string
@@ -778,6 +960,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -789,6 +976,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -805,6 +999,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -821,6 +1020,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -870,6 +1074,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -880,6 +1089,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -890,6 +1104,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -900,6 +1119,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -910,6 +1134,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is over
+                code: game_over
+                detail: The game is over; get its replay, or ask for a rematch
             text/plain:
               schema:
                 type: string
@@ -920,6 +1149,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -931,6 +1165,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -947,6 +1188,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -996,6 +1242,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -1006,6 +1257,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -1016,6 +1272,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -1026,6 +1287,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -1037,6 +1303,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is not over yet
+                code: not_finished
+                detail: The game is still playing; its replay comes after
             text/plain:
               schema:
                 type: string
@@ -1047,6 +1318,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -1058,6 +1334,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1074,6 +1357,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -1090,6 +1378,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -1233,6 +1526,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -1243,6 +1541,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -1253,6 +1556,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -1263,6 +1571,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -1277,6 +1590,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The tile matches none that it would touch
+                code: no_match
+                detail: R2 would touch G1 in column 1 and does not match it; it fits column 3
             text/plain:
               schema:
                 type: string
@@ -1287,6 +1605,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -1298,6 +1621,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1314,6 +1644,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -1454,6 +1789,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -1464,6 +1804,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -1474,6 +1819,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -1484,6 +1834,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -1496,6 +1851,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: Another kind of move is owed
+                code: wrong_phase
+                detail: A swap only follows a swap tile; place a tile instead
             text/plain:
               schema:
                 type: string
@@ -1506,6 +1866,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -1517,6 +1882,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1533,6 +1905,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -1708,6 +2085,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -1718,6 +2100,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -1728,6 +2115,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -1738,6 +2130,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -1752,6 +2149,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: You can place a tile, so you may not exchange
+                code: must_place
+                detail: You may only exchange when no tile can be placed, and R2 fits column 3
             text/plain:
               schema:
                 type: string
@@ -1762,6 +2164,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -1773,6 +2180,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1789,6 +2203,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -1845,6 +2264,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -1855,6 +2279,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -1865,6 +2294,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -1876,6 +2310,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1892,6 +2333,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -1908,6 +2354,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -1940,6 +2391,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -1956,6 +2414,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2002,6 +2465,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -2012,6 +2480,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -2022,6 +2495,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: That name is taken
+                code: name_taken
+                detail: ada is taken, in some letter case; choose another name
             text/plain:
               schema:
                 type: string
@@ -2032,6 +2510,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -2043,6 +2526,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2059,6 +2549,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -2075,6 +2570,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2113,6 +2613,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
             text/plain:
               schema:
                 type: string
@@ -2123,6 +2628,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2139,6 +2651,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2187,6 +2704,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2203,6 +2727,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2236,6 +2765,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -2246,6 +2780,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2262,6 +2803,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2311,6 +2857,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -2321,6 +2872,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2337,6 +2895,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2377,6 +2940,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -2387,6 +2955,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -2397,6 +2970,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -2407,6 +2985,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -2418,6 +3001,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2434,6 +3024,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2487,6 +3082,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
             text/plain:
               schema:
                 type: string
@@ -2497,6 +3097,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -2507,6 +3112,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
             text/plain:
               schema:
                 type: string
@@ -2517,6 +3127,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
             text/plain:
               schema:
                 type: string
@@ -2528,6 +3143,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2544,6 +3166,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -2560,6 +3187,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2588,6 +3220,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
             text/plain:
               schema:
                 type: string
@@ -2598,6 +3235,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game has already started
+                code: already_started
+                detail: Your game has started; play it, or leave it
             text/plain:
               schema:
                 type: string
@@ -2608,6 +3250,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2624,6 +3273,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2656,6 +3310,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2672,6 +3333,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string
@@ -2704,6 +3370,13 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
             text/plain:
               schema:
                 type: string
@@ -2720,6 +3393,11 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
             text/plain:
               schema:
                 type: string

@@ -39,7 +39,10 @@ def test_a_move_has_a_description_examples_and_its_codes(kind):
         operation["requestBody"]["content"]["application/json"]["example"],
     )
     check_shape("Game", operation["responses"]["200"]["content"]["application/json"]["example"])
-    assert "`not_your_turn`" in operation["responses"]["409"]["description"]
+    conflict = operation["responses"]["409"]
+    assert "`not_your_turn`" in conflict["description"]
+    check_shape("Problem", example := conflict["content"]["application/problem+json"]["example"])
+    assert example["code"] in conflict["x-codes"]
 
 
 def test_schemathesis_finds_no_fault(own, tmp_path):

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from dataclasses import fields
 from pathlib import Path
+from select import select
 
 import kubernetes_validate
 import pytest
@@ -121,12 +122,33 @@ def test_nginx_limits_one_addresses_open_requests(stack, api, nginx):
         refused(Api(proxy.url).post("/v1/games"), 429, "rate_limited")
 
 
-def test_a_backup_restores(own, launch, tmp_path):
-    stack = own("--include", DEPLOY / "redis.conf", worker=False)
-    ada, _ = stack.api.position("R2 / Y5")
+def test_behind_nginx_bad_requests_still_get_problems(stack, nginx):
+    proxy = nginx(*stack.servers)
+    api = Api(proxy.url)
+    for response in (
+        api.post("/v1/games", params={"_": "x" * 9000}),
+        api.post("/v1/games", headers={"X-Long": "x" * 9000}),
+        api.post("/v1/games", content=iter([b" " * 70_000])),
+    ):
+        refused(response, 413, "too_large")
+        assert "Retry-After" not in response.headers
+    with socket.create_connection(("127.0.0.1", proxy.port)) as broken:
+        broken.sendall(b"GET /v1/games HTTP/1.1\r\n\r\n")
+        assert b'"malformed_request"' in broken.makefile("rb").read()
+    with socket.create_connection(("127.0.0.1", proxy.port)) as slow:
+        slow.sendall(b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Length: 500\r\n\r\n")
+        eventually(lambda: select([slow], [], [], 0.7)[0] or not slow.send(b" "))
+        assert slow.recv(12) == b"HTTP/1.1 408"
+
+
+def test_a_backup_restores(launch, tmp_path):
+    redis = launch(RedisServer, "--include", DEPLOY / "redis.conf", password="p4ss")
+    url = redis.url.replace("//:", "//default:")
+    ada, _ = Api(launch(Gunicorn, url).url).position("R2 / Y5")
     saved = ada.play("R2 0")
-    backup = [needs.program("redis-cli"), "-u", stack.redis.url, "--rdb", tmp_path / "dump.rdb"]
-    subprocess.run(backup, check=True, capture_output=True)
+    redis.client.config_set("repl-diskless-sync-delay", 0)
+    backup = subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
+    (tmp_path / "dump.rdb").write_bytes(backup)
     restored = launch(RedisServer, "--dir", tmp_path, "--appendonly", "no")
     restored.client.config_set("appendonly", "yes")
     eventually(

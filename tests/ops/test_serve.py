@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import socket
+import sys
 import subprocess
 
 import pytest
@@ -44,7 +45,7 @@ def test_it_restarts_its_worker_and_its_redis(launch, tmp_path):
     serve = launch(Serve, "--data-dir", tmp_path, "--workers", "1")
     api = Api(serve.url)
     for child in serve.family()[0].children():
-        if "gunicorn" not in child.cmdline():
+        if "quatro.server" not in child.cmdline():
             child.kill()
     eventually(lambda: serve.log.count("Restarted") == 2 and api.get("/readyz").is_success)
     seat = Seat(api, ok(api.post("/v1/games", {"bots": ["random"], "first_seat": 1}), 201))
@@ -59,6 +60,22 @@ def test_it_says_what_is_in_use(launch, tmp_path):
         port = taken.getsockname()[1]
         assert f"Port {port} is in use" in quatro("serve", port=port, data_dir=tmp_path).stderr
     ok(Api(serve.url).get("/readyz"))
+
+
+def test_it_imports_nothing_from_the_present_folder_and_logs_only_json(launch, tmp_path):
+    (tmp_path / "quatro").mkdir()  # as beside a clone
+    (tmp_path / "redis.py").write_text("raise SystemExit")
+    env = environment(data_dir=tmp_path / "data", workers=1)
+    serve = launch(Serve, program=(sys.executable, "-P", "-m", "quatro"), env=env, cwd=tmp_path)
+    assert Api(serve.url).create().game["status"] == "waiting"
+    assert "Redis is starting" not in serve.log
+
+
+def test_it_says_why_its_redis_cannot_start(tmp_path):
+    (tmp_path / "appendonly.aof").write_text("This is no log.\n")
+    run = quatro("serve", port=0, data_dir=tmp_path)
+    assert run.returncode == 1
+    assert "Bad file format" in run.stderr
 
 
 def test_a_given_redis_is_used_and_its_password_is_not_shown(launch, tmp_path):

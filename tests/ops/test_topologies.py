@@ -1,9 +1,11 @@
 """Redis Cluster and Sentinel, with passwords and TLS."""
 
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -100,6 +102,19 @@ def test_one_redis_with_a_password_and_tls(launch, tls):
         refused(Api(launch(Gunicorn, wrong).url).get("/readyz"), 503, "unavailable")
 
 
+def restore_from_a_backup(node):
+    """With only its snapshot and its nodes.conf, as the manual says."""
+    folder = Path(node.folder.name)
+    node.client.config_set("repl-diskless-sync-delay", 0)
+    url = node.url.replace("//:", "//default:")
+    backup = subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
+    node.kill()
+    shutil.rmtree(folder / "appendonlydir")
+    (folder / "dump.rdb").write_bytes(backup)
+    node.command += ["--appendonly", "no"]
+    node.start()
+
+
 def test_a_three_node_cluster(launch, tls):
     buses = [free_port() for _ in range(3)]
     clustered = ("--cluster-enabled", "yes", "--tls-cluster", "yes", "--appendonly", "yes")
@@ -129,6 +144,10 @@ def test_a_three_node_cluster(launch, tls):
     nodes[1].start()
     eventually(lambda: formed() and all(api.get(host.path).is_success for host in hosts))
     everything_works(api)
+
+    for node in nodes:
+        restore_from_a_backup(node)
+    eventually(lambda: formed() and all(api.get(host.path).is_success for host in hosts))
 
 
 def test_a_sentinel_failover(launch, tls, tmp_path):

@@ -1,12 +1,39 @@
-"""The spec's example answers, played out by the real rules so that they cannot drift."""
+"""The spec's example answers. Games are played out by the real rules, so that they cannot drift."""
 
+import orjson
+
+from quatro.api import problems
 from quatro.api.endpoint import Endpoint
+from quatro.refusal import Refusal
 from quatro.rules import Setup, parse_move
 from quatro.table import Options, Roster, Seat, Table, view
 
 _NOW = 1_798_200_000_000
 _HANDS = {"place": ["R2", "G1S", "B4P"], "swap": ["G1S", "R2", "B4P"], "exchange": ["R2", "R0"]}
 _NO_RED = [["G1"], ["B3"], ["Y3"], ["G4"], ["B5"], ["Y1"], ["G3"]]
+
+_REFUSALS = (
+    Refusal("malformed_body", "The body must be a JSON object, not a list"),
+    Refusal("unauthorized", "Send the token as `Authorization: Bearer TOKEN`"),
+    Refusal("not_found", "There is no game with this id: check it, or it has expired"),
+    Refusal("too_slow", "Send the whole body within 5 seconds"),
+    Refusal("no_match", "R2 would touch G1 in column 1 and does not match it; it fits column 3"),
+    Refusal("must_place", "You may only exchange when no tile can be placed, and R2 fits column 3"),
+    Refusal("wrong_phase", "A swap only follows a swap tile; place a tile instead"),
+    Refusal("game_full", "Every seat is taken; watch this game, or create another"),
+    Refusal("not_finished", "The game is still playing; its replay comes after"),
+    Refusal("game_over", "The game is over; get its replay, or ask for a rematch"),
+    Refusal("already_started", "Your game has started; play it, or leave it"),
+    Refusal("name_taken", "ada is taken, in some letter case; choose another name"),
+    Refusal("too_large", "A body may have at most 65536 bytes"),
+    Refusal.of_fields({"formt": ["Unknown field; did you mean `format`?"]}),
+    Refusal("rate_limited", "Your address is over a limit; try again in 2 s"),
+    Refusal("unavailable", "This server is stopping; try again"),
+)
+
+
+def problem_among(codes: list[str]) -> object:
+    return orjson.loads(problems.as_json(next(r for r in _REFUSALS if r.code in codes)))
 
 
 def answer_to(endpoint: Endpoint) -> view.View | None:

@@ -161,7 +161,10 @@ def _problems(endpoint: Endpoint) -> dict[int, Any]:
             "x-codes": own,
             **({"headers": {"Retry-After": RETRY_AFTER}} if status in (429, 503) else {}),
             "content": {
-                "application/problem+json": {"schema": shapes.Problem},
+                "application/problem+json": {
+                    "schema": shapes.Problem,
+                    "example": examples.problem_among(own),
+                },
                 "text/plain": {"schema": {"type": "string"}},
             },
         }

@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         shared = {"QUATRO_REDIS_URL": settings.redis_url, "QUATRO_REDIS_MODE": settings.redis_mode}
         gunicorn = [
-            "gunicorn",
+            "quatro.server",
             "-c",
             "python:quatro.server.config",
             "-b",
@@ -109,8 +109,16 @@ def _start_redis(
     settings = replace(settings, redis_url=f"unix://{quote(str(path))}", redis_mode="standalone")
     while _why_unready(settings) and not stop.wait(0.05):
         if not redis.alive:
-            raise CommandError(f"{program} could not start in {folder}; its log above says why")
+            raise CommandError(f"{program} could not start in {folder}:\n{_last_words(folder)}")
     return settings, redis
+
+
+def _last_words(folder: Path) -> str:
+    try:
+        lines = (folder / embedded.LOG).read_text(errors="replace").splitlines()
+    except OSError:
+        return "It wrote no log."
+    return "\n".join(lines[-3:])
 
 
 def _lock(folder: Path, cleanup: ExitStack) -> int:

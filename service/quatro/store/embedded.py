@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+LOG = "redis.log"  # in the data folder, since its lines are not JSON
+
 # No snapshots, and no snapshot at the head of the log: Redis 7.0 cannot read Valkey 9's, and a
 # data folder must open whichever program is found next time. `everysec` could hold back a write
 # that was acknowledged.
@@ -15,6 +17,7 @@ OPTIONS = {
     "save": "",
     "maxmemory-policy": "noeviction",
     "loglevel": "warning",
+    "logfile": LOG,
 }
 
 
@@ -30,5 +33,5 @@ def find_program() -> str | None:
 
 
 def command(program: str, folder: Path, socket: Path) -> list[str]:
-    options = {**OPTIONS, "dir": str(folder), "unixsocket": str(socket)}
+    options = {"dir": str(folder), "unixsocket": str(socket), **OPTIONS}  # `dir` before `logfile`
     return [program, *(part for name, value in options.items() for part in (f"--{name}", value))]
