@@ -1,5 +1,6 @@
 """A request that can be sent again unchanged, and when to send it again."""
 
+import logging
 import random
 import secrets
 from collections.abc import Mapping
@@ -16,6 +17,8 @@ DEFAULT_WAIT_SECONDS = 25
 LONGEST_BACKOFF = 5.0
 LONGEST_RETRY_AFTER = 60.0
 PASSING = (ConnectionFailed, RateLimited, Unavailable)
+
+log = logging.getLogger("quatro_sdk")
 
 
 def segment(text: str) -> str:
@@ -36,6 +39,10 @@ def _as_codes(value: Any) -> Any:
     return value.code if isinstance(value, Tile) else value
 
 
+def encode(body: Mapping[str, Any]) -> bytes:
+    return to_json({name: _as_codes(value) for name, value in body.items() if value is not None})
+
+
 @dataclass(repr=False)
 class Request:
     method: str
@@ -54,9 +61,7 @@ class Request:
         if self.method == "POST":
             headers["Idempotency-Key"] = self.key or secrets.token_urlsafe(24)
             headers["Content-Type"] = "application/json"
-            content = to_json(
-                {name: _as_codes(value) for name, value in self.body.items() if value is not None}
-            )
+            content = encode(self.body)
         return {
             "method": self.method,
             "url": url + self.path,
@@ -72,6 +77,8 @@ def pause(error: QuatroError, failures: int, retries: float) -> float:
     asked: float = getattr(error, "retry_after", None) or 0
     if not isinstance(error, PASSING) or failures > retries or asked > LONGEST_RETRY_AFTER:
         raise error from None
+    if failures == 4:  # about a second has passed, so it is more than a blip
+        log.warning("%s. Still trying.", error.detail.rstrip("?."))
     backoff = min(LONGEST_BACKOFF, 0.1 * 2.0 ** min(failures, 10))
     # Not the shared generator: a bot may have seeded that one.
     return max(asked, backoff * random.SystemRandom().uniform(0.5, 1))

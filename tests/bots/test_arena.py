@@ -1,8 +1,11 @@
 import json
 import shlex
+from itertools import permutations
+from math import factorial
 
 import pytest
 
+from quatro.arena.game import seating
 from quatro.arena.tournament import interval
 from tests.support.servers import ROOT, quatro
 
@@ -77,3 +80,36 @@ def test_a_wrong_entrant(arguments, advice):
 def test_the_interval_is_wilsons():
     assert interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
     assert interval(1, 10) == pytest.approx((0.7225, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_every_order_of_seats_comes_up(count):
+    orders = sorted(tuple(seating(count, number)) for number in range(factorial(count)))
+    assert orders == list(permutations(range(count)))
+
+
+def test_two_versions_of_a_bot_each_get_their_own_modules(tmp_path):
+    for version, pick in (("v1", "game.legal_moves[0]"), ("v2", "1 / 0")):
+        (tmp_path / version / "parts").mkdir(parents=True)
+        (tmp_path / version / "parts/late.py").write_text(f"def pick(game): return {pick}")
+        (tmp_path / version / "early.py").write_text(f"VERSION = {version!r}")
+        (tmp_path / version / "bot.py").write_text(
+            f"import early\nassert early.VERSION == {version!r}\n"
+            "def choose(game):\n    from parts.late import pick\n    return pick(game)\n"
+        )
+    report = arena(tmp_path / "v1/bot.py", tmp_path / "v2/bot.py", "--games", 4, "--jobs", 1)
+    assert tally(report) == [(4, 0, 0), (0, 0, 4)]
+
+
+def test_a_bot_may_mix_the_sdks_tiles_and_moves_with_the_rules(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "from quatro.rules import Sight\n"
+        "def choose(game):\n"
+        "    move = game.legal_moves[0]\n"
+        "    assert len({*game.hand, *game.hand, move, move.model_copy()}) == len(game.hand) + 1\n"
+        "    Sight.of(game).sample().play(move)\n"
+        "    Sight.of(game).sample().play(move.model_dump())\n"
+        "    tiles = [tile for tile in game.hand if tile.code == getattr(move, 'tile', 0)]\n"
+        "    return {**move.model_dump(), 'tile': tiles[0]} if tiles else move\n"
+    )
+    assert arena(tmp_path / "bot.py", "random", "--games", 4, "--jobs", 1)["faults"] == []

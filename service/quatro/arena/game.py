@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import orjson
 
@@ -19,6 +20,7 @@ from quatro.table import Options, Roster, Seat, Table, replay, view
 from quatro.table.view import Entry
 from quatro_sdk import Game
 from quatro_sdk._moves import as_dict
+from quatro_sdk._request import encode
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,16 @@ class _TooSlow(BaseException):
     """Not an Exception, so that a bot's own `except Exception` does not swallow it."""
 
 
+def seating(count: int, number: int) -> list[int]:
+    """The entrant in each seat. Every order comes up: to follow a careless bot is worth a lot."""
+    circles = [(0, *others) for others in permutations(range(1, count))]
+    circle = circles[number // count % len(circles)]
+    return [circle[(seat - number) % count] for seat in range(count)]
+
+
 def play(plan: Plan, number: int) -> Played:
     count, seed = len(plan.entrants), f"{plan.seed}-{number}"
-    in_seat = [(seat - number) % count for seat in range(count)]
+    in_seat = seating(count, number)
     seats = tuple(Seat(plan.entrants[entrant][-40:]) for entrant in in_seat)
     roster = Roster(0, Options(players=count, first_seat=0), seats, seed, custom=True)
     table = Table.open(f"arena-{number}", roster, 0)
@@ -65,7 +74,7 @@ def play(plan: Plan, number: int) -> Played:
     while (seat := table.turn) is not None:
         entrant = in_seat[seat]
         try:
-            move, seconds = _ask(plan, plan.entrants[entrant], table, log)
+            move, seconds = _ask(plan, entrant, table, log)
             played.seconds[entrant] += seconds
             played.moves[entrant] += 1
             try:
@@ -87,25 +96,27 @@ class _Forfeit(Exception):
     """Why, and perhaps a traceback."""
 
 
-def _ask(plan: Plan, name: str, table: Table, log: list[Entry]) -> tuple[Move, float]:
+def _ask(plan: Plan, entrant: int, table: Table, log: list[Entry]) -> tuple[Move, float]:
+    name = plan.entrants[entrant]
     if name in STRATEGIES:
         sight, chance = view.sight(table, log)
         started = time.process_time()
         return STRATEGIES[name](sight, chance), time.process_time() - started
     game = Game.model_validate_json(orjson.dumps(view.game(table, table.turn)))
-    choose, started = entrants.load(name), time.process_time()
+    bot = entrants.load(name, entrant)
     try:
-        with _time_limit(plan.move_seconds), redirect_stdout(sys.stderr):
-            chosen = choose(game)
+        with bot.at_home(), _time_limit(plan.move_seconds), redirect_stdout(sys.stderr):
+            started = time.process_time()
+            chosen = bot.choose(game)
+            seconds = time.process_time() - started
     except _TooSlow:
         raise _Forfeit(f"took more than {plan.move_seconds} s for a move") from None
     except (Exception, SystemExit) as error:
         own_frames = error.__traceback__ and error.__traceback__.tb_next
         trace = "".join(traceback.format_exception(type(error), error, own_frames))
         raise _Forfeit(f"raised {type(error).__name__}: {error}", trace) from None
-    seconds = time.process_time() - started
     try:
-        return parse_move(orjson.loads(orjson.dumps(as_dict(chosen)))), seconds
+        return parse_move(orjson.loads(encode(as_dict(chosen)))), seconds
     except (TypeError, ValueError) as error:
         raise _Forfeit(f"returned no move: {error}") from None
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import track
+from rich.progress import MofNCompleteColumn, Progress
 
 from quatro.arena import entrants, tournament
 from quatro.arena.game import Plan
@@ -27,8 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
         )
     try:
         with redirect_stdout(sys.stderr):
-            for name in set(names).difference(LEVELS):
-                entrants.load(name)
+            for place, name in enumerate(names):
+                if name not in LEVELS:
+                    entrants.load(name, place)
     except entrants.NoSuchBot as error:
         raise CommandError(str(error)) from None
     folder = Path(arguments.save_losses) if arguments.save_losses else None
@@ -41,15 +42,19 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
-        for game in track(
-            playing, "Playing", len(numbers), console=console, transient=True, disable=quiet
-        ):
-            if folder and game.replay:
-                (folder / f"game-{game.number}.json").write_bytes(game.replay)
-                game.replay = None
-            games.append(game)
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=console, transient=True, disable=quiet) as progress:
+            for game in progress.track(playing, len(numbers), description="Playing"):
+                if folder and game.replay:
+                    (folder / f"game-{game.number}.json").write_bytes(game.replay)
+                    game.replay = None
+                games.append(game)
+    except KeyboardInterrupt:
+        if not games:
+            raise
+        print(f"Stopped after {len(games)} of {len(numbers)} games.", file=sys.stderr)
     except BrokenProcessPool:
-        raise CommandError("A bot ended its whole process; run with --jobs 1 to see how") from None
+        raise CommandError("A bot ended its whole process, by os._exit or in native code") from None
     except OSError as error:
         raise CommandError(f"Cannot save replays in {folder}: {error.strerror}") from None
 
@@ -58,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
         again = ["quatro", "arena", *names, f"--seed={plan.seed}", "--game", str(fault["game"])]
         fault["reproduce"] = shlex.join([*again, "--move-seconds", str(plan.move_seconds)])
     print(json.dumps(report, indent=2) if arguments.json else _as_text(report))
-    return 0
+    return 0 if len(games) == len(numbers) else 130
 
 
 def _as_text(report: dict[str, Any]) -> str:

@@ -5,14 +5,17 @@ import logging
 import os
 
 from quatro.arena import entrants
+from quatro.bots import LEVELS
 from quatro.cli import CommandError
 from quatro.table.text import printable
 from quatro_sdk import Quatro, QuatroError, climb
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.bot in LEVELS:
+        raise CommandError(f"{arguments.bot} is on the ladder already; give your FILE.py:FUNCTION")
     try:
-        choose = entrants.load(arguments.bot)
+        bot = entrants.Entrant(arguments.bot)
     except entrants.NoSuchBot as error:
         raise CommandError(str(error)) from None
     try:
@@ -22,16 +25,19 @@ def run(arguments: argparse.Namespace) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("quatro_sdk").setLevel(logging.INFO)
     try:
-        climb(
-            choose,
-            arguments.name,
-            arguments.url,
-            token=os.environ.get("QUATRO_TOKEN") or None,
-            players=arguments.players,
-            bot_after=None if arguments.no_bots else arguments.bot_after,
-            parallel=arguments.parallel,
-            games=arguments.games,
-        )
+        with bot.at_home():
+            climb(
+                bot.choose,
+                arguments.name,
+                arguments.url,
+                token=os.environ.get("QUATRO_TOKEN") or None,
+                players=arguments.players,
+                bot_after=None if arguments.no_bots else arguments.bot_after,
+                parallel=arguments.parallel,
+                games=arguments.games,
+            )
     except QuatroError as error:
-        raise CommandError(printable(str(error))) from None
+        raise CommandError(
+            printable(". ".join([str(error), *getattr(error, "__notes__", ())]))
+        ) from None
     return 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from quatro.rules.board import COLUMNS, Board
 from quatro.rules.tiles import CODE, TILES, Tile, tile_of
@@ -67,9 +67,17 @@ def legal_moves(board: Board, hand: Iterable[Tile], owes_swap: bool = False) -> 
     return moves or [EXCHANGES[tile] for tile in hand]
 
 
-def parse_move(move: Mapping[str, Any]) -> Move:
-    """Read a move in the API's shape. Raises ValueError if it is malformed."""
-    match move:
+class HasDump(Protocol):
+    def model_dump(self) -> dict[str, Any]: ...
+
+
+ApiMove: TypeAlias = Mapping[str, Any] | HasDump
+"""An entry of a Game's `legal_moves`, as parsed JSON or as the SDK's model."""
+
+
+def parse_move(move: ApiMove) -> Move:
+    """Raises ValueError if it is malformed."""
+    match move.model_dump() if hasattr(move, "model_dump") else move:
         case {"type": "place", "tile": str(code), "column": column}:
             return PLACES[tile_of(code)][_column(column)]
         case {"type": "swap", "columns": [one, other]} if one != other:
@@ -81,5 +89,5 @@ def parse_move(move: Mapping[str, Any]) -> Move:
 
 def _column(column: object) -> int:
     if type(column) is not int or not 0 <= column < COLUMNS:
-        raise ValueError(f"There is no column {column!r:.20}; they are 0 to {COLUMNS - 1}")
+        raise ValueError(f"A column is a whole number from 0 to {COLUMNS - 1}, not {column!r:.20}")
     return column

@@ -11,7 +11,16 @@ from typing import Any, Literal, TypeAlias
 from quatro.rules import refusals
 from quatro.rules.board import EMPTY, Board
 from quatro.rules.chance import Chance
-from quatro.rules.moves import Exchange, IllegalMove, Move, Place, Swap, legal_moves
+from quatro.rules.moves import (
+    ApiMove,
+    Exchange,
+    IllegalMove,
+    Move,
+    Place,
+    Swap,
+    legal_moves,
+    parse_move,
+)
 from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, TILES, Tile
 
@@ -89,10 +98,12 @@ class Round:
     def legal_moves(self) -> list[Move]:
         return [] if self.over else legal_moves(self.board, self.hands[self.turn], self.owes_swap)
 
-    def play(self, move: Move) -> None:
+    def play(self, move: Move | ApiMove) -> None:
         """Make the move for the seat whose turn it is. An IllegalMove changes nothing."""
         if self.over:
             raise IllegalMove("game_over", "The round is over")
+        if not isinstance(move, Move):
+            move = parse_move(move)
         if isinstance(move, Swap):
             self._swap(move)
         elif self.owes_swap:
