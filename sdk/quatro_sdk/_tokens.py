@@ -3,11 +3,12 @@
 import hashlib
 import logging
 import os
+import re
 import secrets
 from pathlib import Path
 
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import QuatroError, Unauthorized
+from quatro_sdk.errors import Conflict, QuatroError, Unauthorized
 
 log = logging.getLogger("quatro_sdk")
 
@@ -15,9 +16,9 @@ log = logging.getLogger("quatro_sdk")
 def path_for(url: str, name: str) -> Path:
     """One for each service, so that no token is ever sent to another."""
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return (
-        home / "quatro/tokens" / hashlib.sha256(f"{url} {name.lower()}".encode()).hexdigest()[:24]
-    )
+    service = re.sub(r"://localhost(?=[:/]|$)", "://127.0.0.1", url)
+    owner = hashlib.sha256(f"{service} {name.lower()}".encode()).hexdigest()[:24]
+    return home / "quatro/tokens" / f"{re.sub(r'[^a-z0-9_-]', '_', name.lower()[:30])}-{owner}"
 
 
 def sign_in(client: Quatro, name: str) -> str:
@@ -40,6 +41,9 @@ def sign_in(client: Quatro, name: str) -> str:
         raise QuatroError(
             "token_file", f"Cannot keep the token in {path}: {error.strerror}"
         ) from None
+    except Conflict as taken:
+        taken.add_note("If the name is yours, give its token in QUATRO_TOKEN, or as `token=`.")
+        raise
     except (Unauthorized, ValueError):
         detail = f"The service refuses the token in {path}; put the present one there, or delete it"
         raise QuatroError("token_file", detail) from None

@@ -1,5 +1,6 @@
 """A bot is one function, `choose(game) -> move`. These play it through whole games."""
 
+import logging
 import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -13,6 +14,8 @@ Chooser: TypeAlias = Callable[[Game], AnyMove]
 
 # The game moved on while the bot was thinking. Any other refusal is the bot's own mistake.
 _OVERTAKEN = ("stale_version", "not_your_turn", "game_over")
+
+log = logging.getLogger("quatro_sdk")
 
 
 def run_bot(
@@ -30,6 +33,8 @@ def run_bot(
             if not options.keys() & {"bots", "players", "public"}:
                 options["bots"] = ["careful"]
             seating = client.games.create(**options)
+            if seating.game.status == "waiting":
+                log.warning("Waiting for others to join game %s.", seating.game.id)
         return play_seat(choose, client.with_token(seating.token), seating.game)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 
+from quatro_sdk._moves import AnyMove
 from quatro_sdk._tokens import sign_in
 from quatro_sdk.bot import Chooser, play_seat
 from quatro_sdk.client import Quatro
@@ -33,8 +34,8 @@ def climb(
     """Register `name` or reuse its saved token, resume its games, then seek and play until stopped.
 
     After Ctrl-C, `stop` or so many `games`, it finishes what it has begun and returns the record.
-    With `parallel` above 1, `choose` is called from several threads. If it raises, the other games
-    are finished, and then the exception reaches the caller.
+    `parallel` is the number of rated games at once, and the most calls of `choose` at once. If it
+    raises, the other games are finished, and then the exception reaches the caller.
     """
     stop = stop or threading.Event()
     with Quatro(url, retries=8) as client:
@@ -42,16 +43,18 @@ def climb(
         if (record := me.me.get()).name.lower() != name.lower():
             raise QuatroError("unauthorized", f"The token is {record.name}'s, not {name}'s")
         log.info("Playing as %s, rated %.0f. Ctrl-C stops.", record.name, record.rating)
-        run = _Run(choose, me.with_token(None, retries=math.inf), stop, record)
+        run = _Run(_limited(choose, parallel), me.with_token(None, retries=math.inf), stop, record)
         with _stopping_on_signals(stop):
             try:
                 run.resume()
-                while not stop.is_set() and (games is None or len(run.begun) < games):
-                    run.collect(wait=run.playing >= parallel)
-                    if run.playing < parallel and not stop.is_set():
+                while not stop.is_set() and (games is None or sum(run.begun.values()) < games):
+                    run.collect(wait=run.rated_now >= parallel)
+                    if run.rated_now < parallel and not stop.is_set():
                         run.seek(players, bot_after)
             except Exception as error:
                 run.errors.append(error)
+            if unrated := [game_id for game_id in run.playing if not run.begun[game_id]]:
+                log.info("Waiting for unrated games to end: %s.", ", ".join(unrated))
             while run.playing:
                 run.collect(wait=True)
         if run.errors:
@@ -59,6 +62,16 @@ def climb(
         while run.awaits_rating():
             run.collect(wait=True)
         return run.record
+
+
+def _limited(choose: Chooser, most: int) -> Chooser:
+    calls = threading.Semaphore(most)
+
+    def in_turn(game: Game) -> AnyMove:
+        with calls:
+            return choose(game)
+
+    return in_turn
 
 
 def _unfinished(me: Quatro) -> Iterator[Game]:
@@ -73,22 +86,29 @@ class _Run:
     def __init__(self, choose: Chooser, me: Quatro, stop: threading.Event, record: Player) -> None:
         self.choose, self.me, self.stop, self.record = choose, me, stop, record
         self._rated_games, self._rating_due = record.games, 0.0
-        self.playing = 0
-        self.begun: set[str] = set()
+        self.playing: set[str] = set()
+        self.begun: dict[str, bool] = {}  # whether each is rated
         self._has_sought = False
         self.errors: list[BaseException] = []
-        self._ended: SimpleQueue[Game | BaseException] = SimpleQueue()
+        self._ended: SimpleQueue[tuple[str, Game | BaseException]] = SimpleQueue()
 
-    def resume(self) -> None:
+    @property
+    def rated_now(self) -> int:
+        """An unrated game may have no clock, so it never keeps the bot from seeking."""
+        return sum(self.begun[game_id] for game_id in self.playing)
+
+    def resume(self, but: str = "") -> None:
         for game in _unfinished(self.me):
-            if game.status == "playing":  # seeking gives a waiting seat back
+            # Seeking gives a waiting seat back.
+            if game.status == "playing" and game.id not in (but, *self.begun):
+                log.info("Resuming game %s.", game.id)
                 self.begin(game)
 
     def seek(self, players: int, bot_after: float | None) -> None:
         game = self.me.matchmaking.seek(players=players, bot_after=bot_after).game
         if not self._has_sought:
             self._has_sought = True
-            self.resume()  # the last run's seek may have been matched a moment ago
+            self.resume(but=game.id)  # the last run's seek may have been matched a moment ago
         while game.status == "waiting" and game.you is not None:
             if self.stop.is_set():
                 try:
@@ -108,13 +128,13 @@ class _Run:
     def begin(self, game: Game) -> None:
         def play() -> None:
             try:
-                self._ended.put(play_seat(self.choose, self.me, game))
+                self._ended.put((game.id, play_seat(self.choose, self.me, game)))
             except BaseException as error:
-                self._ended.put(error)
+                self._ended.put((game.id, error))
 
         if game.id not in self.begun:
-            self.begun.add(game.id)
-            self.playing += 1
+            self.begun[game.id] = game.rated
+            self.playing.add(game.id)
             threading.Thread(target=play, daemon=True).start()
 
     def awaits_rating(self) -> bool:
@@ -126,18 +146,22 @@ class _Run:
             self.record, plural = record, "s" * (record.games > 1)
             log.info("Rated %.0f after %d rated game%s.", record.rating, record.games, plural)
         try:
-            ended = self._ended.get(wait, 0.2)
+            game_id, ended = self._ended.get(wait, 0.2)
         except Empty:
             return
-        self.playing -= 1
+        self.playing.remove(game_id)
         if isinstance(ended, BaseException):
+            again = "Start again before its clock runs out, and it is resumed"
+            log.error("Game %s stopped with %s. %s.", game_id, type(ended).__name__, again)
             self.errors.append(ended)
             self.stop.set()
             return
         winners = ended.result.winners if ended.result else [-1]
         outcome = "Won" if ended.you in winners else "Lost" if winners else "Drew"
         rivals = ", ".join(ascii(seat.name) for seat in ended.seats if seat.seat != ended.you)
-        log.info("%s game %s against %s.", outcome, ended.id, rivals)
+        out = any(seat.out for seat in ended.seats if seat.seat == ended.you)
+        how = ", by running out of time or leaving" if out else ""
+        log.info("%s game %s against %s%s.", outcome, ended.id, rivals, how)
         if ended.rated:
             self._rated_games, self._rating_due = self._rated_games + 1, time.monotonic() + 5
 

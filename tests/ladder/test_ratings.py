@@ -17,7 +17,7 @@ from quatro_sdk import Quatro, climb
 from tests.support.api import at_once, ok
 from tests.support.ladder import Player
 from tests.support.positions import NEARLY_DRAWN, move, setup
-from tests.support.servers import ROOT, Process, Worker, environment, eventually
+from tests.support.servers import ROOT, Process, Worker, environment, eventually, quatro
 
 
 def test_a_draw_is_a_draw_only_for_those_who_stayed():
@@ -120,3 +120,30 @@ def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tm
     for part in (f"{seat.id} against '{rival.name}'", "is kept in", "after 1 rated game"):
         assert part in bot.log
     assert saved.read_text().strip() not in bot.log
+
+
+def test_an_idle_private_game_does_not_keep_a_bot_from_the_ladder(own, caplog):
+    stack = own()
+    player = Player(stack.api)
+    idle = stack.api.create(player.token, first_seat=1)
+    guest = stack.api.join(idle.id)
+    options = {"token": player.token, "bot_after": 0, "games": 1}
+    with caplog.at_level("INFO", "quatro_sdk"), ThreadPoolExecutor() as pool:
+        bot = pool.submit(
+            climb, lambda g: g.legal_moves[0], player.name, stack.server.url, **options
+        )
+        try:
+            eventually(lambda: player.record()["games"] == 1)
+        finally:
+            guest.act("leave")
+    assert bot.result().games == 1
+    assert f"Resuming game {idle.id}" in caplog.text
+
+
+def test_a_saved_token_serves_both_names_of_this_machine(stack, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    for host in ("127.0.0.1", "localhost"):
+        assert climb(None, "twice", stack.url.replace("127.0.0.1", host), games=0).name == "twice"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "elsewhere"))
+    run = quatro("bot", ROOT / "examples/random_bot.py", "--name", "twice", url=stack.url)
+    assert "QUATRO_TOKEN" in run.stderr
