@@ -134,6 +134,24 @@ def test_the_text_board_is_enough_to_play_from(api):
     assert "G1S" not in watching
 
 
+def test_the_text_board_tells_what_happened_and_what_may_follow_the_end(api):
+    ada, bo = api.position("R2M / Y5 G1S B0")
+    ada.play("R2M 3")
+    (lost,) = (" and ".join(codes(e["tiles"])) for e in bo.events() if e["type"] == "taken")
+
+    def text(token):
+        return api.get(ada.path, token, format="text").text
+
+    assert f"R2M in column 3.\nGuest (seat 1) loses {lost} to" in text(bo.token)
+    for token in (ada.token, None):
+        assert "Guest (seat 1) loses 2 tiles to" in text(token)
+    bo.act("leave")
+    assert "For a rematch:" in text(ada.token)
+    bo.act("rematch")
+    assert "A rematch is offered" in text(ada.token)
+    assert "rematch" not in text(None)
+
+
 def test_the_text_board_tells_how_the_last_round_went(api):
     ada, _ = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
     assert "Round 1 went to seat 0, who scored 1." in ada.send("R2 3", format="text").text

@@ -49,6 +49,22 @@ def test_a_list_in_a_form(api, body):
     assert codes(game["board"][5]) == ["R1S"]
 
 
+def test_more_that_people_type(api):
+    assert api.get(api.create().path, timeout=".5").status_code == 200
+    assert (
+        ok(api.post("/v1/games", content="bots=random random"), 201)["game"]["status"] == "playing"
+    )
+    for route, form in (("games", 'setup={"hands": []}'), ("analysis", "board=R0&hand=R2")):
+        assert (
+            "as JSON"
+            in refused(api.post(f"/v1/{route}", content=form), 422, "invalid_request")["detail"]
+        )
+    assert (
+        "visible"
+        in refused(api.post("/v1/games", {"name": "\u3164"}), 422, "invalid_request")["detail"]
+    )
+
+
 def test_a_chunked_body(api):
     seating = ok(api.post("/v1/games", content=iter([b"name=A", b"da&public=true"])), 201)
     assert seating["game"]["seats"][0]["name"] == "Ada"
@@ -161,6 +177,9 @@ def test_wrong_routes(api):
         in refused(api.post(f"{game.path}/move/place"), 404, "not_found")["detail"]
     )
     assert "moves/exchange" in api.post(f"{game.path}/moves").json()["detail"]
+    assert "{id}/seats" in api.post(f"{game.path}/join").json()["detail"]
+    assert "id missing" in api.post("/v1/games//moves/place").json()["detail"]
+    assert "/v1 twice" in api.get("/v1/v1/rules").json()["detail"]
     assert "belongs in the body" in api.post("/v1/games?name=Ada").json()["detail"]
     response = api.get(f"{game.path}/moves/place")
     assert "Use POST" in refused(response, 405, "method_not_allowed")["detail"]

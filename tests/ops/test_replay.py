@@ -30,6 +30,15 @@ def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path):
     assert '"age"' not in json.dumps(replay)
 
 
+def test_a_replay_is_held_to_the_commitment_seen_in_play_and_may_have_newer_fields(replay):
+    def check(**changes):
+        document = json.dumps({**replay, **changes})
+        return quatro("replay", "-", "--commitment", replay["commitment"], stdin=document)
+
+    assert check(seats=[{**seat, "flag": "fr"} for seat in replay["seats"]]).returncode == 0
+    assert "refused at commitment" in check(custom=True, commitment=None).stderr
+
+
 def first(replay, kind):
     return next(event for event in replay["events"] if event["type"] == kind)
 
@@ -39,7 +48,8 @@ TAMPERINGS = {
     "opener": lambda r: r.update(opener=7),
     "result": lambda r: r["result"].update(winners=[2]),
     r"rounds\[0\]": lambda r: r["rounds"][0].update(points=9),
-    r"seats\[1\]": lambda r: r["seats"][1].update(score=9),
+    r"seats\[1\].score": lambda r: r["seats"][1].update(score=9),
+    r"seats\[1\].bot": lambda r: r["seats"][1].update(bot="expert"),
     r"seats\[0\].name": lambda r: r["seats"][0].update(name="Eve"),
     r"moves\[1\]": lambda r: r["moves"][1].update(seat=1 - r["moves"][1]["seat"]),
     r"moves\[2\]": lambda r: r["moves"][2].update(move={"type": "place"}),

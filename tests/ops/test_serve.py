@@ -4,8 +4,8 @@ import json
 import re
 import signal
 import socket
-import sys
 import subprocess
+import sys
 
 import pytest
 

@@ -24,7 +24,7 @@ MOST_DEPTH = 8
 MOST_SECONDS = 5
 
 _FORM = re.compile(r"[^\s={}\[\]\"'<]+(\[\])?=")
-_NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?")
+_NUMBER = re.compile(r"-?([0-9]{0,18}\.)?[0-9]{1,18}")
 _FLAGS = {"true": True, "1": True, "on": True, "yes": True}
 _FLAGS |= {"false": False, "0": False, "off": False, "no": False}
 _MARKS = (
@@ -83,8 +83,15 @@ def from_pairs(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, An
     for name, text in pairs:
         name = name.removesuffix("[]")  # as jQuery and PHP write a list
         field = schema.fields.get(name)
+        nested = isinstance(field, fields.Nested) or isinstance(
+            getattr(field, "inner", 0), fields.List
+        )
+        if nested and text:
+            raise Refusal.of_fields(
+                {name: ["A form cannot hold this; send the whole body as JSON."]}
+            )
         if isinstance(field, fields.List):
-            items = [_typed(item.strip(), field.inner) for item in text.split(",") if item.strip()]
+            items = [_typed(item, field.inner) for item in text.replace(",", " ").split()]
             data[name] = data.get(name, []) + items
         elif data.setdefault(name, value := _typed(text, field)) != value and field:
             raise Refusal.of_fields({name: ["Give this field only once."]})

@@ -101,7 +101,9 @@ class Call:
     def game(self, table: Table, caller: Caller, seat: int | None) -> Response:
         game = seen(table, caller, seat)
         if wants_text(self.environ):
-            return Response(text.game_text(view.plain(game), self._origin()), mimetype="text/plain")
+            log = self.service.tables.log(table, max(0, table.version - text.NEWS_VERSIONS))
+            page = text.game_text(view.plain(game), self._origin(), view.events(log, seat))
+            return Response(page, mimetype="text/plain")
         return self.json(game)
 
     def seating(self, seating: Seating) -> Response:

@@ -41,10 +41,18 @@ def _unrouted(error: HTTPException, path: str) -> Refusal:
         return Refusal("method_not_allowed", f"Use {wanted} for this route")
     if error.code != 404:
         return Refusal("malformed_request", error.description or "Send valid HTTP")
+    if "//" in path:
+        return Refusal("not_found", "A part of the path is empty; is the game's id missing?")
+    if path.startswith("/v1/v1/"):
+        return Refusal("not_found", "The path has /v1 twice; leave it out of the base URL")
     parts = [part if len(part) < 20 else "{id}" for part in path[:200].split("/")]
     routes = list(dict.fromkeys(endpoint.path for endpoint, _ in ENDPOINTS))
+    # People guess a route from its method in the SDK, such as `join`.
+    named = [
+        e.path for e, _ in ENDPOINTS if e.name.partition(".")[2] == parts[-1] and "{" in e.path
+    ]
     asked = "/".join(parts).rstrip("/")
     below = [route for route in routes if route.startswith(f"{asked}/")]
-    near = below or get_close_matches(asked, routes, 1)
+    near = below or named or get_close_matches(asked, routes, 1)
     hint = f"did you mean {listed(near, 'or')}?" if 0 < len(near) < 4 else "/docs lists them all"
     return Refusal("not_found", f"There is no such route; {hint}")

@@ -14,6 +14,8 @@ from quatro.table.text import printable
 
 MOST_UNKNOWN = 20
 
+_BLANK = "\u200c\u200d\u115f\u1160\u3164\uffa0\u2800"  # joiners, Hangul fillers, empty Braille
+
 
 def quoted(value: object) -> str:
     if isinstance(value, list | dict):
@@ -106,7 +108,7 @@ def check_name(name: str) -> None:
         if kind in ("Cc", "Cf", "Cs", "Co", "Zl", "Zp") and character not in "\u200c\u200d":
             code = f"U+{ord(character):04X}"
             raise ValidationError(f"Character {position}, {code}, is not printable; leave it out.")
-    if not name.replace("\u200c", "").replace("\u200d", "").strip():
+    if all(character.isspace() or character in _BLANK for character in name):
         raise ValidationError("A name needs at least one visible character.")
 
 

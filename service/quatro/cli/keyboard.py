@@ -2,11 +2,18 @@
 
 import os
 import select
+import termios
 
 
 class Keyboard:
     def __init__(self) -> None:
         self._typed = b""
+
+    def forget(self) -> None:
+        """What a person typed before they saw the board is no move. A script's lines are kept."""
+        if os.isatty(0):
+            termios.tcflush(0, termios.TCIFLUSH)
+            self._typed = b""
 
     def line(self, seconds: float) -> str | None:
         """None if no whole line comes in time. Raises EOFError at the end of the input."""

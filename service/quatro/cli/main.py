@@ -51,6 +51,7 @@ def parser() -> argparse.ArgumentParser:
     replay.add_argument(
         "source", metavar="FILE-or-URL", help="a file, a game's URL or id, or - for stdin"
     )
+    replay.add_argument("--commitment", metavar="HEX", help="the one that you saw during play")
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
 
     play = command("play", "play or watch a game in the terminal")

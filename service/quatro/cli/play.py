@@ -3,13 +3,14 @@
 import argparse
 import os
 import re
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from rich.console import Console
 
 from quatro.cli import CommandError, screen
 from quatro.cli.keyboard import Keyboard
-from quatro.cli.story import tell
+from quatro.table.story import tell
 from quatro.table.text import printable, verdict
 from quatro.table.view import View
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
@@ -88,17 +89,23 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
             console.print(verdict(game["result"], names), style="bold")
             return
         if game["legal_moves"]:
+            keyboard.forget()
             console.print(screen.table(game))
             _take_turn(me, game, console, keyboard)
-        elif update["events"] and game["status"] == "playing" and not game["hand"]:
-            console.print(screen.table(game))
+        elif update["events"] and game["status"] == "playing":
+            if not game["hand"] or any(e["type"] == "round_started" for e in update["events"]):
+                console.print(screen.table(game))
+            if not game["seats"][game["turn"]]["bot"]:
+                console.print(
+                    f"Waiting for {names[game['turn']]} (seat {game['turn']}).", style="dim"
+                )
 
 
 def _take_turn(me: Quatro, game: View, console: Console, keyboard: Keyboard) -> None:
     """Returns once the game has moved on, by this player's doing or not."""
-    clock = f", by {game['deadline'][11:19]} UTC" if game["deadline"] else ""
     ask, hint = PROMPTS[game["phase"]]
     while True:
+        clock = _time_left(game["deadline"])
         console.print(
             f"\n{ask.format_map(game['legal_moves'][0])}{clock} (or resign, quit)> ", end=""
         )
@@ -116,11 +123,21 @@ def _take_turn(me: Quatro, game: View, console: Console, keyboard: Keyboard) -> 
             if move := _as_move(game["phase"], " ".join(words)):
                 me.moves.play(game["id"], move)
                 return
-            console.print(f"That is not a move. Type {hint}.", style="red")
+            if words in (["help"], ["?"]):
+                console.print(f"Type {hint}. `resign` gives up; `quit` keeps your seat for later.")
+            else:
+                console.print(f"That is not a move. Type {hint}.", style="red")
         except (Conflict, InvalidRequest) as refusal:
             console.print(printable(refusal.detail), style="red")
             if refusal.code in ("game_over", "not_your_turn"):
                 return
+
+
+def _time_left(deadline: str | None) -> str:
+    if deadline is None:
+        return ""
+    left = datetime.fromisoformat(deadline) - datetime.now(UTC)
+    return f", within {timedelta(seconds=max(0, round(left.total_seconds())))}"
 
 
 def _as_move(phase: str, typed: str) -> dict[str, Any] | None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from quatro.cli import CommandError
-from quatro.cli.story import tell
 from quatro.store.keys import GAME_ID
 from quatro.table import replay, text
+from quatro.table.story import tell
 from quatro_sdk import Quatro, QuatroError
 
 
@@ -20,6 +20,8 @@ def run(arguments: argparse.Namespace) -> int:
         steps = replay.verify(document)
     except replay.BadReplay as fault:
         raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
+    if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
+        raise CommandError("This replay is refused at commitment: it is not the one that you gave")
     names = (
         {seat["seat"]: text.printable(seat["name"]) for seat in steps[0][1]["seats"]}
         if steps

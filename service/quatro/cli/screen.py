@@ -43,7 +43,7 @@ def table(game: View) -> Text:
     for seat in game["seats"]:
         state = "out" if seat["out"] else f"holds {seat['tiles']}"
         mark = ">" if seat["seat"] == game["turn"] else " "
-        notes = f"{state}, score {seat['score']}"
+        notes = f"{state}, score {seat['score']}{', you' * (seat['seat'] == game['you'])}"
         drawn.append(f"{mark} Seat {seat['seat']} ({notes}): {printable(seat['name'])}\n")
     for held in game["hand"]:
         fits = [

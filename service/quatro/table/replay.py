@@ -112,7 +112,13 @@ def _start(replay: View) -> Table:
         _expect("seats", len(seats), options.players, "options.players is")
         joined = {e["seat"]: e["name"] for e in replay["events"] if e["type"] == "joined"}
         for number, seat in enumerate(seats):
-            _expect(f"seats[{number}].name", str(seat.name), joined[number], "the events give")
+            _expect(f"seats[{number}].name", seat.name, str(joined[number]), "the events give")
+        bots = [None] * (options.players - len(options.bots)) + list(options.bots)
+        told = [seat.bot for seat in seats]
+        # In a rated game, bots take whichever seats were still empty.
+        if sorted(told, key=bool) != bots:
+            for number, pair in enumerate(zip(told, bots, strict=True)):
+                _expect(f"seats[{number}].bot", *pair, "options.bots gives")
     with _Reading("setup"):
         setup = replay["setup"] and Setup.from_dict(replay["setup"])
         if setup and (len(setup.hands) != options.players or not replay["custom"]):
@@ -157,7 +163,13 @@ def _expect(place: str, told: Any, right: Any, source: str = "the rules give") -
     if isinstance(told, list) and isinstance(right, list) and len(told) == len(right):
         for index, pair in enumerate(zip(told, right, strict=True)):
             _expect(f"{place}[{index}]", *pair, source)
-    raise BadReplay(place, f"it says {told!a:.200}, but {source} {right!a:.200}")
+        return
+    if isinstance(told, dict) and isinstance(right, dict) and told.keys() >= right.keys():
+        for name, value in right.items():  # any other field is from a later release
+            _expect(f"{place}.{name}", told[name], value, source)
+        return
+    says, gives = (orjson.dumps(value).decode()[:200] for value in (told, right))
+    raise BadReplay(place, f"it says {says}, but {source} {gives}")
 
 
 class _Reading:

@@ -5,9 +5,13 @@ from typing import Any
 
 from quatro.rules import COLUMNS, ROWS
 from quatro.rules.tiles import listed
+from quatro.table.story import tell
 from quatro.table.view import View
 
 LEGEND = "R G B Y are the colours; S swaps columns, P pushes one down, M takes two tiles."
+NEWS_VERSIONS = 9  # three rivals' longest turns: an exchange, a drop and a swap
+
+_MOVES = ("placed", "swapped", "exchanged")
 
 
 def printable(text: str) -> str:
@@ -43,7 +47,7 @@ def verdict(result: View, names: dict[int, str]) -> str:
     }[result["reason"]]
 
 
-def game_text(game: View, origin: str) -> str:
+def game_text(game: View, origin: str, events: Sequence[View] = ()) -> str:
     ended = game["rounds"][-1] if len(game["rounds"]) == game["round"] else None
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
@@ -58,6 +62,7 @@ def game_text(game: View, origin: str) -> str:
         *(_seat_line(seat, game) for seat in game["seats"]),
         "",
         *_last_round(game),
+        *_news(game, events),
         *([f"Your hand: {hand}"] if hand else []),
         *_what_next(game, f"{origin}/v1/games"),
     ]
@@ -68,6 +73,19 @@ def seating_text(seating: View, origin: str) -> str:
     token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
     head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
     return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], origin)}"
+
+
+def _news(game: View, events: Sequence[View]) -> list[str]:
+    """What this round has seen since the viewer's last move."""
+    names = {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
+    news: list[str] = []
+    for event in events:
+        kind = event["type"]
+        if kind == "round_started" or (kind in _MOVES and event["seat"] == game["you"]):
+            news.clear()
+        elif kind in (*_MOVES, "taken", "left") and game["round"]:
+            news.append(tell(event, names) or "")
+    return news
 
 
 def _last_round(game: View) -> list[str]:
@@ -100,7 +118,11 @@ def _what_next(game: View, games: str) -> list[str]:
     wait = [f'{curl} "{url}?wait=turn&format=text"'] if playing else []
     names = {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
     if game["result"]:
-        return [f"Game over. {verdict(game['result'], names)}"]
+        lines = [f"Game over. {verdict(game['result'], names)}"]
+        if game["round"] and game["you"] is not None:
+            lines += ["A rematch is offered. To accept:" if game["rematch"] else "For a rematch:"]
+            lines += [f'{curl} -X POST "{url}/rematch?format=text"']
+        return lines + ["For the replay:", f"  quatro replay {url}"] * bool(game["round"])
     if game["status"] == "waiting":
         join = [f"Waiting for {game['options']['players'] - len(game['seats'])} more."]
         if game["rematch_of"]:
