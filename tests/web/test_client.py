@@ -4,10 +4,11 @@ import re
 import shutil
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.ladder import Player
-from tests.support.positions import NO_RED, columns
+from tests.support.positions import NO_RED, columns, setup
 from tests.support.servers import ROOT, Process, answers, eventually, free_port
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
@@ -77,6 +78,22 @@ def test_two_browsers_play_by_invitation_and_then_a_rematch(visit):
     button(bo, "Accept the rematch").click()
     button(bo, "Resign").click()
     expect(status(ada)).to_have_text("You win by forfeit!")
+    expect(button(ada, "Rematch")).to_be_focused()
+    button(bo, "Rematch").click()
+    button(bo, "Leave").click()
+    button(bo, "Start").wait_for()
+    button(ada, "Accept the rematch").click()
+    expect(ada.get_by_role("status")).to_have_text("The rematch was called off.")
+
+
+@pytest.mark.parametrize("size", [(320, 568), (390, 664), (667, 375), (844, 390), (1280, 720)])
+def test_the_board_the_hand_and_the_clock_are_in_sight_together(visit, api, size):
+    position = setup("R2 G1S B0 / Y5 / Y3 / Y1")
+    ada = api.create(name="W" * 40, bots=["careful"] * 3, setup=position, turn_seconds=300)
+    page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
+    expect(page.locator(".seats bdi").last).to_have_text("Robot prudent 3")
+    for part in (".seats", ".status", ".clock", ".play .board", ".hand"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_game_against_a_bot_from_another_origin(visit, stack, launch, tmp_path):
@@ -135,7 +152,7 @@ def test_by_keyboard_alone_with_a_refusal_explained_and_no_motion(visit, api):
     legal = [str(move["column"]) for move in ada.get()["legal_moves"]]
     expect(page.locator(".column.legal")).to_have_text(legal)
     page.keyboard.press("6")
-    expect(page.get_by_role("alert")).to_contain_text("B0 would touch")
+    expect(page.get_by_role("alert")).to_contain_text("touch no tile of its colour")
     page.keyboard.press("ArrowRight")
     expect(button(page, "Playable. Column 1, from the bottom: blue 3")).to_be_focused()
     page.keyboard.press("Enter")

@@ -65,7 +65,14 @@ export function controls(game, token, signal) {
     return seated && !game.seats[game.you].out ? row(button("resign", resign)) : [];
   }
   const played = game.result.reason !== "abandoned";
-  const rematch = async () => goTo(await post("rematch"));
+  const rematch = async ({ target }) => {
+    try {
+      goTo(await post("rematch"));
+    } catch (error) {
+      if (error.code !== "game_over") throw error;
+      target.replaceWith(h("span", { role: "status", class: "soft" }, t("rematch_off")));
+    }
+  };
   return row(
     played && seated && button(game.rematch ? "accept_rematch" : "rematch", rematch, "primary"),
     !seated && game.rematch && link("watch_rematch", `#/game/${game.rematch}`),

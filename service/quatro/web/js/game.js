@@ -22,8 +22,9 @@ export async function showGame(main, id, signal) {
   });
   const stage = new Stage({ onColumn: (column) => turn.chooseColumn(column), onDraw: drawHand });
   const turn = new Turn(stage, send);
+  const progress = h("p", { class: "progress soft" });
   const buttons = h("div", { class: "stack" });
-  stage.play.append(turn.element, buttons);
+  stage.play.append(turn.element, progress, buttons);
   addEventListener("keydown", (event) => turn.onKey(event), { signal });
 
   function drawHand() {
@@ -48,11 +49,12 @@ export async function showGame(main, id, signal) {
       signal.throwIfAborted();
       game = update.game;
       tick();
-      stage.progress.textContent = game.round ? t("progress", { ...game, rounds: game.options.rounds }) : "";
+      progress.textContent = game.round ? t("progress", { ...game, rounds: game.options.rounds }) : terms(game.options);
       refill(buttons, [game.status, game.rematch, game.seats[game.you]?.out], () => controls(game, token, signal));
       stage.element.classList.toggle("waiting", game.status === "waiting");
       if (game.legal_moves.length) turn.begin(game);
       else stage.say(status(game, stage.scene.names));
+      if (animated && game.result && !buttons.contains(document.activeElement)) buttons.querySelector("a, button").focus();
       document.title = game.legal_moves.length ? `● ${t("status.place")}` : "Quatro";
     }
   } catch (error) {
@@ -68,6 +70,10 @@ function status(game, names) {
   if (game.result) return verdict(game.result, names, game.you);
   if (game.status === "playing") return t("status.theirs", { name: isolated(names[game.turn]) });
   return t("status.waiting", { taken: game.seats.length, players: game.options.players });
+}
+
+function terms({ rounds, turn_seconds }) {
+  return t("terms", { rounds, clock: turn_seconds ? duration(turn_seconds) : t("no_clock") });
 }
 
 function duration(seconds) {

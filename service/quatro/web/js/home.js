@@ -5,7 +5,7 @@ import { goTo, join, nameField } from "./controls.js";
 import { action, fill, h, panel, refill } from "./dom.js";
 import { leaderboard } from "./leaderboard.js";
 import { recentGames } from "./saved.js";
-import { isolated, list, t } from "./words.js";
+import { isolated, list, seatName, t } from "./words.js";
 
 const LOBBY_SECONDS = 4;
 
@@ -46,7 +46,7 @@ function newGameForm(signal) {
 }
 
 function gameRow(game, control) {
-  const names = list(game.seats.map((seat) => isolated(seat.name)));
+  const names = list(game.seats.map((seat) => isolated(seatName(seat, game.seats))));
   const taken = h("span", { class: "badge" }, `${game.seats.length}/${game.options.players}`);
   return h("li", {}, h("bdi", {}, names, taken), control);
 }

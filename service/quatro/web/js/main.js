@@ -17,6 +17,7 @@ async function route() {
   const [, name, id] = location.hash.match(/^#\/(game|replay)\/(\w+)/) ?? [];
   document.title = "Quatro";
   fill(main);
+  if (connection.online) notify("");
   try {
     await (name ? { game: showGame, replay: showReplay }[name](main, id, signal) : showHome(main, signal));
   } catch (error) {

@@ -4,7 +4,7 @@ import { sleep } from "./api.js";
 import { Board, calm, tileElement } from "./board.js";
 import { fill, h, panel, refill } from "./dom.js";
 import { apply, emptyScene } from "./scene.js";
-import { list, t, tell, tileName } from "./words.js";
+import { list, seatName, t, tell, tileName } from "./words.js";
 
 const PAUSES = { placed: 520, swapped: 520, exchanged: 300, round_ended: 2000 };
 
@@ -16,10 +16,9 @@ export class Stage {
     this.clock = h("span", { class: "clock", role: "timer" });
     this.seats = h("ol", { class: "seats", "aria-label": t("players") });
     this.log = h("ol", { class: "log", tabindex: 0, "aria-label": t("history") });
-    this.progress = h("p", { class: "soft" });
     this.lastRound = h("div", { class: "last-round", hidden: true });
     this.play = h("div", { class: "play" }, h("div", { class: "status" }, this.status, this.clock), this.board.element);
-    const history = panel(t("history"), h("div", { role: "log" }, this.log), this.progress);
+    const history = panel(t("history"), h("div", { role: "log" }, this.log));
     this.side = h("div", { class: "side stack" }, this.lastRound, history);
     this.element = h("div", { class: "table" }, this.seats, this.play, this.side);
     this.reset();
@@ -39,8 +38,7 @@ export class Stage {
     this.people = people;
     for (const [index, event] of events.entries()) {
       if (animated && event.type === "taken") await this.takeAway(event);
-      const bot = event.type === "joined" && people.seats.find(({ seat }) => seat === event.seat)?.bot;
-      apply(this.scene, bot ? { ...event, name: t(bot) } : event);
+      apply(this.scene, event.type === "joined" ? { ...event, name: seatName(event, people.seats) } : event);
       const sentence = tell(event, this.scene.names);
       if (sentence) this.log.append(h("li", {}, sentence));
       if (!animated) continue;
@@ -87,11 +85,11 @@ export class Stage {
     const isTurn = this.scene.turn === number;
     return h(
       "li",
-      { class: `${isTurn ? "turn" : ""} ${out ? "out" : ""}`, "data-seat": number, "aria-current": isTurn && "true" },
+      { class: `${isTurn ? "turn" : ""} ${out ? "out" : ""} ${number === this.people.you ? "own" : ""}`, "data-seat": number, "aria-current": isTurn && "true" },
       h(
         "span",
         { class: "who" },
-        h("bdi", {}, this.scene.names[number]),
+        h("bdi", { title: this.scene.names[number] }, this.scene.names[number]),
         number === this.people.you && badge(t("you")),
         about.bot && badge("⚙", t("bot")),
         about.player && badge(t("registered", about), t("registered_as")),

@@ -1,7 +1,7 @@
 // Your hand, and choosing a move out of the Game's `legal_moves`.
 
 import { tileElement } from "./board.js";
-import { h, refill } from "./dom.js";
+import { h, notify, refill } from "./dom.js";
 import { t, tileName } from "./words.js";
 
 export class Turn {
@@ -44,8 +44,9 @@ export class Turn {
   }
 
   chooseTile(code, byKeyboard) {
-    if (this.game?.phase === "exchange") this.send({ type: "exchange", tile: code });
-    if (this.game?.phase !== "place") return;
+    if (!this.game) return this.explainWait();
+    if (this.game.phase === "exchange") this.send({ type: "exchange", tile: code });
+    if (this.game.phase !== "place") return;
     this.tile = code;
     this.draw();
     if (byKeyboard) this.stage.board.columns[this.columnsFor(code)[0]]?.focus({ preventScroll: true });
@@ -53,11 +54,17 @@ export class Turn {
 
   // An unlit column is sent too: the service says why it will not do.
   chooseColumn(column) {
-    if (this.tile) this.send({ type: "place", tile: this.tile, column });
-    if (this.game?.phase !== "swap") return;
+    if (!this.game) return this.explainWait();
+    if (this.tile) return this.send({ type: "place", tile: this.tile, column });
+    if (this.game.phase !== "swap") return notify(t("tile_first"), 2);
     if (this.column !== null && this.column !== column) this.send({ type: "swap", columns: [this.column, column] });
     this.column = this.column === null ? column : null;
     this.draw();
+  }
+
+  explainWait() {
+    const { people, scene } = this.stage;
+    if (people.status === "playing" && people.you !== null && scene.turn !== people.you) notify(t("problem.not_your_turn"), 2);
   }
 
   draw() {
@@ -66,7 +73,7 @@ export class Turn {
     const legal = swapping ? game.legal_moves.flatMap((move) => move.columns) : this.tile ? this.columnsFor(this.tile) : [];
     this.showHand(game.hand);
     stage.board.offer(legal, { choosing: swapping || Boolean(this.tile), picked: this.column });
-    stage.say(t(this.tile ? "status.column" : `status.${game.phase}`));
+    stage.say(t(this.tile ? "status.column" : this.column === null ? `status.${game.phase}` : "status.other_column"));
   }
 
   onKey(event) {

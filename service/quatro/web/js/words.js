@@ -15,14 +15,27 @@ export function t(key, values = {}) {
 export const list = (items) => new Intl.ListFormat(language).format(items.map(String));
 
 // The marks keep a right-to-left name from turning the sentence around it.
-export const isolated = (name) => `\u2068${name}\u2069`;
+export const isolated = (name) => `\u2068${shortened(name)}\u2069`;
+
+function shortened(name = "") {
+  const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
+  return letters.length > 20 ? `${letters.slice(0, 18).join("")}…` : name;
+}
+
+// The service's own names are in English, and several seats may have the same one.
+export function seatName({ seat, name }, seats) {
+  const bot = seats.find((each) => each.seat === seat)?.bot;
+  const shown = bot ? t(bot) : name === "Guest" ? t("guest") : name;
+  const namesakes = seats.filter((each) => each.seat < seat && each.name === name).length;
+  return namesakes ? `${shown} ${namesakes + 1}` : shown;
+}
 
 export function tileName(tile) {
   const name = t("tile", { color: t(tile.color), number: tile.number });
   return tile.action ? `${name} (${t(tile.action)})` : name;
 }
 
-// The service explains a refusal in English, and in more detail than its code can.
+// A refusal's own `detail` is in English, and names tiles by their codes.
 export function explain(problem) {
   const own = languages[language][`problem.${problem.code}`];
   return own ?? problem.message;
