@@ -5,6 +5,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.load import cost, cpu_seconds, embedded_redis, script_games
+from benchmarks.relay import Duel, duel
 from tests.support.servers import Gunicorn, Launcher
 
 TRIALS = 7
@@ -36,6 +37,22 @@ async def compare(label: str, redis: Any, real: list[Any], bare: list[Any], at_o
     )
 
 
+async def compare_waiting(redis: Any, real: Any, bare: Any) -> None:
+    """A long poll adds a subscription, a wake-up and more reads to its move."""
+    ratios, processes = [], [*real.family(), *redis.family()]
+    for _ in range(TRIALS):
+        games = await script_games(real.port, 64)
+        nothing = await cost([bare.port], bare.family(), games)
+        before = cpu_seconds(processes)
+        duels = await asyncio.gather(*(duel(real.port, Duel.by_waiting, 4) for _ in range(16)))
+        moves = sum(len(played.sent) for played in duels)
+        ratios.append(1e6 * (cpu_seconds(processes) - before) / moves / nothing)
+    print(
+        f"  with wait=turn, 16 at once: {median(ratios):.2f}x "
+        f"(trials {min(ratios):.2f} to {max(ratios):.2f})"
+    )
+
+
 def main() -> None:
     with Launcher() as launch:
         redis = embedded_redis(launch)
@@ -50,5 +67,6 @@ def main() -> None:
         real, bare = pair(1, 2)
         asyncio.run(compare("as shipped, 16 games at once", redis, real, bare, 16))
         asyncio.run(compare("as shipped, one game at a time", redis, real, bare, 1))
+        asyncio.run(compare_waiting(redis, real[0], bare[0]))
         real, bare = pair(2, 1)
         asyncio.run(compare("each seat on another server, 16 at once", redis, real, bare, 16))

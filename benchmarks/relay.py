@@ -4,7 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import orjson
 
@@ -53,15 +53,23 @@ class Duel:
         stream.writer.close()
 
 
-async def measure(port: int, way: Callable[[Duel, str], Awaitable[None]], rounds: int = 50) -> str:
+Way: TypeAlias = Callable[[Duel, str], Awaitable[None]]
+
+
+async def duel(port: int, way: Way, rounds: int) -> Duel:
+    path, tokens = await start_game(connection := await Connection.open(port), rounds=rounds)
+    connection.writer.close()
+    played = Duel(port, path)
+    await asyncio.gather(*(way(played, token) for token in tokens))
+    return played
+
+
+async def measure(port: int, way: Way, rounds: int = 50) -> str:
     moves, delays, started = 0, [], time.perf_counter()
     for _ in range(3):
-        path, tokens = await start_game(connection := await Connection.open(port), rounds=rounds)
-        connection.writer.close()
-        duel = Duel(port, path)
-        await asyncio.gather(*(way(duel, token) for token in tokens))
-        moves += len(duel.sent)
-        delays += duel.delays
+        played = await duel(port, way, rounds)
+        moves += len(played.sent)
+        delays += played.delays
     return f"{moves / (time.perf_counter() - started):.0f} moves a second, {percentiles(delays)}"
 
 
