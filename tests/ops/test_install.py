@@ -61,7 +61,8 @@ def install(tmp_path, *requirement):
 def test_it_plays_a_game_with_no_redis_on_the_path(tmp_path, source, launch, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=source)
-        python = install(tmp_path, *tmp_path.glob("*.whl"))
+        # Users, and the slim image, have no C compiler.
+        python = install(tmp_path, "--only-binary", ":all:", *tmp_path.glob("*.whl"))
     else:
         needs.program("git")
         author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
