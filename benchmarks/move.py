@@ -1,14 +1,15 @@
 """server CPU for a real move, against a bare Flask route under the same gunicorn"""
 
 import asyncio
-from statistics import median
+from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.load import cost, cpu_seconds, embedded_redis, script_games
 from benchmarks.relay import Duel, duel
 from tests.support.servers import Gunicorn, Launcher
 
-TRIALS = 7
+# Many short pairs: a shared machine's speed drifts, and a pair must not straddle that.
+TRIALS = 31
 SHIPPED = {"rate_limit": "on", "rate_limit_factor": 10}
 
 
@@ -17,39 +18,40 @@ class Bare(Gunicorn):  # type: ignore[misc]
         return len(self.family()) > int(self.env["QUATRO_WORKERS"])
 
 
-async def compare(label: str, redis: Any, real: list[Any], bare: list[Any], at_once: int) -> None:
-    trials = []
-    for _ in range(1 + TRIALS):  # the first warms up
-        games = await script_games(real[0].port, 160 if at_once > 1 else 40)
-        costs, in_redis = [], cpu_seconds(redis.family())
-        for servers in (real, bare):
-            processes = [
-                p for server in (*servers, *[redis] * (servers is real)) for p in server.family()
-            ]
-            costs.append(await cost([server.port for server in servers], processes, games, at_once))
-        in_redis = 1e6 * (cpu_seconds(redis.family()) - in_redis) / sum(map(len, games))
-        trials.append((costs[0] / costs[1], *costs, in_redis))
-    ratios = [trial[0] for trial in trials[1:]]
-    ratio, move, nothing, stored = map(median, zip(*trials[1:], strict=True))
-    print(
-        f"  {label}: {ratio:.2f}x (trials {min(ratios):.2f} to {max(ratios):.2f}); "
-        f"{move:.0f} µs, {stored:.0f} of them in Redis, against {nothing:.0f}"
+def family(*servers: Any) -> list[Any]:
+    return [process for server in servers for process in server.family()]
+
+
+async def trial(
+    redis: Any, real: list[Any], bare: list[Any], at_once: int, waits: bool
+) -> tuple[float, float, float]:
+    """Microseconds for a move, Redis's part of them, and microseconds for the bare route."""
+    games = await script_games(real[0].port, max(10, 3 * at_once))
+    nothing = await cost([server.port for server in bare], family(*bare), games, at_once)
+    web, store = family(*real), family(redis)
+    in_web, in_store = cpu_seconds(web), cpu_seconds(store)
+    if waits:
+        duels = [duel(real[0].port, Duel.by_waiting, 3) for _ in range(at_once)]
+        moves = sum(len(played.sent) for played in await asyncio.gather(*duels))
+    else:
+        await cost([server.port for server in real], [], games, at_once)
+        moves = sum(map(len, games))
+    in_web, in_store = cpu_seconds(web) - in_web, cpu_seconds(store) - in_store
+    return 1e6 * (in_web + in_store) / moves, 1e6 * in_store / moves, nothing
+
+
+def compare(
+    label: str, redis: Any, real: list[Any], bare: list[Any], at_once: int, waits: bool = False
+) -> None:
+    _, *trials = (  # the first warms up
+        asyncio.run(trial(redis, real, bare, at_once, waits)) for _ in range(1 + TRIALS)
     )
-
-
-async def compare_waiting(redis: Any, real: Any, bare: Any) -> None:
-    """A long poll adds a subscription, a wake-up and more reads to its move."""
-    ratios, processes = [], [*real.family(), *redis.family()]
-    for _ in range(TRIALS):
-        games = await script_games(real.port, 64)
-        nothing = await cost([bare.port], bare.family(), games)
-        before = cpu_seconds(processes)
-        duels = await asyncio.gather(*(duel(real.port, Duel.by_waiting, 4) for _ in range(16)))
-        moves = sum(len(played.sent) for played in duels)
-        ratios.append(1e6 * (cpu_seconds(processes) - before) / moves / nothing)
+    low, ratio, high = quantiles([move / nothing for move, _, nothing in trials])
+    move, stored, nothing = map(median, zip(*trials, strict=True))
     print(
-        f"  with wait=turn, 16 at once: {median(ratios):.2f}x "
-        f"(trials {min(ratios):.2f} to {max(ratios):.2f})"
+        f"  {label}: {ratio:.2f}x (quartiles {low:.2f} to {high:.2f}); "
+        f"{move:.0f} µs, {stored:.0f} of them in Redis, against {nothing:.0f}",
+        flush=True,
     )
 
 
@@ -65,8 +67,8 @@ def main() -> None:
             ]
 
         real, bare = pair(1, 2)
-        asyncio.run(compare("as shipped, 16 games at once", redis, real, bare, 16))
-        asyncio.run(compare("as shipped, one game at a time", redis, real, bare, 1))
-        asyncio.run(compare_waiting(redis, real[0], bare[0]))
+        compare("as shipped, 16 games at once", redis, real, bare, 16)
+        compare("as shipped, one game at a time", redis, real, bare, 1)
+        compare("with wait=turn, 16 at once", redis, real, bare, 16, waits=True)
         real, bare = pair(2, 1)
-        asyncio.run(compare("each seat on another server, 16 at once", redis, real, bare, 16))
+        compare("each seat on another server, 16 at once", redis, real, bare, 16)
