@@ -3,9 +3,13 @@
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
+from quatro.api.service import Service
+from quatro.games.credentials import Caller
+from quatro.settings import Settings
 from tests.support.api import ok, refused
 from tests.support.servers import eventually
 
@@ -97,3 +101,28 @@ def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
     stack.redis.client.client_kill_filter(_type="pubsub")
     ada.play("R2 0")
     assert answer.result(9)["turn"] == 1  # sooner than its timeout or a heartbeat would
+
+
+@pytest.mark.parametrize(
+    ("messages", "wakes"), [([b"4"], False), ([b"5", b"4"], True), ([None], True), ([b""], True)]
+)
+@pytest.mark.parametrize("during_the_commit", [True, False])
+def test_only_news_past_its_own_move_wakes_a_waiter(stack, messages, wakes, during_the_commit):
+    waiters = Service(Settings(redis_url=stack.redis.url)).waiters
+    waiters.listener = Mock()  # so that no other news comes
+    wait = waiters.begin("0" * 26, Caller(), None)
+    if not during_the_commit:
+        wait.has_seen(4)
+    for message in messages:
+        wait.wake(message)
+    if during_the_commit:
+        wait.has_seen(4)
+    assert wait._woken.is_set() == wakes
+
+
+def test_a_move_that_does_not_wait_gives_its_place_back(own):
+    stack = own(worker=False)
+    ada, _ = stack.api.position("G1S / Y5")
+    refused(ada.send("R2 0", wait="turn"), 409, "tile_not_in_hand")
+    assert ada.play("G1S 0", wait="turn")["phase"] == "swap"
+    assert "quatro_waiters 0.0" in stack.api.http.get(f"{stack.api.url}/metrics").text

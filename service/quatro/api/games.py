@@ -1,7 +1,7 @@
 """Reading games."""
 
 import re
-from typing import Any, get_args
+from typing import get_args
 
 from flask import Response
 from marshmallow import ValidationError
@@ -12,7 +12,7 @@ from quatro.api.endpoint import Endpoint, Query
 from quatro.api.fields import Choice, Seconds, Text, Whole, described
 from quatro.api.held import Held
 from quatro.games import lobby, playing
-from quatro.games.credentials import Caller
+from quatro.games.waiting import Wait
 from quatro.store.lobby import PLACE
 from quatro.table import Status, Table, replay, view
 
@@ -50,14 +50,12 @@ class LobbyQuery(PageQuery):
     status = Choice(*get_args(Status), **described("Only games with this status."))
 
 
-def await_turn(call: Call, caller: Caller, game_id: str) -> Table:
-    wait = call.service.waiters.begin(game_id, caller, call.socket)
+def await_turn(call: Call, wait: Wait) -> Table:
     return wait.until(playing.has_no_need_to_wait, call.query.get("timeout", WAIT_SECONDS))
 
 
-def must_wait(query: dict[str, Any], table: Table, seat: int | None) -> bool:
-    asked = "wait" in query and query.get("timeout") != 0
-    return asked and not playing.has_no_need_to_wait(table, seat)
+def asks_to_wait(call: Call) -> bool:
+    return "wait" in call.query and call.query.get("timeout") != 0
 
 
 @Endpoint("GET", "/v1/games", "games.list", shapes.GamePage, query=LobbyQuery)
@@ -90,10 +88,10 @@ def get(call: Call, game_id: str) -> Response:
     """
     caller = call.caller()
     table, seat = playing.look(call.service.tables, caller, game_id)
-    if must_wait(call.query, table, seat):
+    if asks_to_wait(call) and not playing.has_no_need_to_wait(table, seat):
         call.spend("wait")
         return Held(
-            lambda: await_turn(call, caller, game_id),
+            lambda: await_turn(call, call.service.waiters.begin(game_id, caller, call.socket)),
             lambda table: call.game(table, caller, caller.seat_at(table)),
         )
     return call.game(table, caller, seat)

@@ -1,5 +1,6 @@
 """The three moves."""
 
+from contextlib import suppress
 from typing import Any
 
 from flask import Response
@@ -9,7 +10,7 @@ from quatro.api import shapes
 from quatro.api.call import Call
 from quatro.api.endpoint import Endpoint
 from quatro.api.fields import Choice, Items, RequestSchema, TileCode, Whole, column, described
-from quatro.api.games import TurnQuery, await_turn, must_wait
+from quatro.api.games import TurnQuery, asks_to_wait, await_turn
 from quatro.api.held import Held
 from quatro.games import playing
 from quatro.refusal import Refusal
@@ -123,19 +124,30 @@ def exchange(call: Call, game_id: str) -> Response:
 
 def _play(call: Call, game_id: str, move: Move) -> Response:
     caller, version = call.caller(), call.body.get("version")
-    tables = call.service.tables
-    table, (_, seat), repeated = playing.move(
-        tables, caller, call.attempt(caller), game_id, move, version
-    )
-    if not must_wait(call.query, table, seat):
-        return call.game(table, caller, seat)
+    wait = None
+    if asks_to_wait(call):
+        with suppress(Refusal):  # a move that cannot wait is still made
+            # Begun before the commit, so that it need not read what it has just written.
+            wait = call.service.waiters.begin(game_id, caller, call.socket)
+    try:
+        table, (_, seat), repeated = playing.move(
+            call.service.tables, caller, call.attempt(caller), game_id, move, version
+        )
+        if wait is None or playing.has_no_need_to_wait(table, seat):
+            return call.game(table, caller, seat)
+        wait.has_seen(table.version)
+        held, wait = wait, None
+    finally:
+        if wait:
+            wait.close()
 
-    def wait() -> Table:
+    def next_turn() -> Table:
         try:
             if repeated:
                 call.spend("wait")
-            return await_turn(call, caller, game_id)
+            return await_turn(call, held)
         except Refusal:  # the move is made, so nothing that stops the wait may make it an error
+            held.close()
             return table
 
-    return Held(wait, lambda latest: call.game(latest, caller, seat))
+    return Held(next_turn, lambda latest: call.game(latest, caller, seat))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import resource
 import threading
 import time
@@ -61,12 +62,24 @@ class Waiters:
 class Wait:
     """Registered before its first read, so that no change can fall between the two."""
 
-    __slots__ = ("_caller", "_channels", "_game_id", "_gone", "_waiters", "_watcher", "_woken")
+    __slots__ = (
+        "_caller",
+        "_channels",
+        "_game_id",
+        "_gone",
+        "_heard",
+        "_seen",
+        "_waiters",
+        "_watcher",
+        "_woken",
+    )
 
     def __init__(self, waiters: Waiters, game_id: str, caller: Caller, client: socket | None):
         self._waiters, self._game_id, self._caller = waiters, game_id, caller
         self._channels = [keys.game_channel(game_id), *filter(None, [caller.channel])]
         self._gone = False
+        self._seen = 0  # the newest version that its owner has
+        self._heard = 0.0  # the newest announced since the last look; infinite if unknown
         self._watcher: Any = None
         self._woken: event.Event | threading.Event
         if waiters.green:
@@ -82,14 +95,25 @@ class Wait:
             waiters.listener.add(channel, self.wake)
 
     def wake(self, message: bytes | None) -> None:
-        self._woken.set()
+        self._heard = max(self._heard, int(message) if message else math.inf)
+        if self._heard > self._seen:
+            self._woken.set()
+
+    def has_seen(self, version: int) -> None:
+        """News of this version, or of an earlier one, is no reason to look again."""
+        self._seen = version
+        self._woken.clear()
+        if self._heard > version:
+            self._woken.set()
 
     def look(self) -> tuple[Table, int | None]:
         with self._waiters.readers:
-            self._woken.clear()
+            self._heard = 0
             if self._caller.recheck:
                 self._caller.recheck()
-            return playing.look(self._waiters.tables, self._caller, self._game_id)
+            table, seat = playing.look(self._waiters.tables, self._caller, self._game_id)
+        self.has_seen(table.version)
+        return table, seat
 
     def nap(self, seconds: float) -> bool:
         """Until it is worth looking again. False once the client or the server is leaving."""
@@ -101,6 +125,8 @@ class Wait:
         """The first state that is `done`, or else the one in which the wait ends."""
         end, goes_on = time.monotonic() + seconds, True
         try:
+            if self._seen:
+                goes_on = self.nap(seconds)
             while True:
                 table, seat = self.look()
                 if done(table, seat) or not goes_on or (left := end - time.monotonic()) <= 0:

@@ -15,7 +15,7 @@ for index = 3, #KEYS do
 end
 
 redis.call('HSET', KEYS[1], 'commit', ARGV[2], unpack(ARGV, 7, last))
-if ARGV[4] ~= '' then redis.call('RPUSH', KEYS[2], ARGV[4]) end
+local version = ARGV[4] ~= '' and redis.call('RPUSH', KEYS[2], ARGV[4]) or ''
 for index = 3, #KEYS do
   local change, member = ARGV[last + 2 * index - 5], ARGV[last + 2 * index - 4]
   if change == 'claim' then
@@ -27,5 +27,5 @@ for index = 3, #KEYS do
     if string.sub(KEYS[index], -5) == ':bots' then redis.call('PUBLISH', 'quatro:bots', member) end
   end
 end
-redis.call('PUBLISH', ARGV[5], '')
+redis.call('PUBLISH', ARGV[5], version)
 return 1
