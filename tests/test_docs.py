@@ -47,7 +47,8 @@ def test_every_setting_code_and_rate_is_documented():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+def test_a_page_is_written_and_its_links_lead_somewhere(page):
+    assert page.read_text().startswith("# ")
     for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (page.parent / target).exists()
         assert not anchor or f"# {anchor}" in (page.parent / target).read_text().lower()
