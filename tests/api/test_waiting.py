@@ -125,4 +125,8 @@ def test_a_move_that_does_not_wait_gives_its_place_back(own):
     ada, _ = stack.api.position("G1S / Y5")
     refused(ada.send("R2 0", wait="turn"), 409, "tile_not_in_hand")
     assert ada.play("G1S 0", wait="turn")["phase"] == "swap"
+    await_listener(stack.redis, ada.id)
+    ada.path = "/v1/games/any-text"
+    refused(ada.send("R2 0", wait="turn"), 404, "not_found")
+    assert stack.redis.client.pubsub_channels("*any-text") == []
     assert "quatro_waiters 0.0" in stack.api.http.get(f"{stack.api.url}/metrics").text

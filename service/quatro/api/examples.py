@@ -4,6 +4,7 @@ import orjson
 
 from quatro.api import problems
 from quatro.api.endpoint import Endpoint
+from quatro.games.tables import no_such_game
 from quatro.refusal import Refusal
 from quatro.rules import Setup, parse_move
 from quatro.table import Options, Roster, Seat, Table, view
@@ -15,7 +16,7 @@ _NO_RED = [["G1"], ["B3"], ["Y3"], ["G4"], ["B5"], ["Y1"], ["G3"]]
 _REFUSALS = (
     Refusal("malformed_body", "The body must be a JSON object, not a list"),
     Refusal("unauthorized", "Send the token as `Authorization: Bearer TOKEN`"),
-    Refusal("not_found", "There is no game with this id: check it, or it has expired"),
+    no_such_game(),
     Refusal("too_slow", "Send the whole body within 5 seconds"),
     Refusal("no_match", "R2 would touch G1 in column 1 and does not match it; it fits column 3"),
     Refusal("must_place", "You may only exchange when no tile can be placed, and R2 fits column 3"),

@@ -42,6 +42,10 @@ class Outcome(NamedTuple):
     repeated: bool  # an earlier copy of the request had made the change
 
 
+def no_such_game() -> Refusal:
+    return Refusal("not_found", "There is no game with this id: check it, or it has expired")
+
+
 class Tables:
     def __init__(self, link: Link, settings: Settings) -> None:
         self.settings = settings
@@ -144,7 +148,7 @@ class Tables:
                 if not self.has_expired(table, now):
                     self._remember(table, stored)
                     return table, stored, found
-        raise Refusal("not_found", "There is no game with this id: check it, or it has expired")
+        raise no_such_game()
 
     def _draft(self, table: Table, stored: Record) -> Draft:
         agenda = schedule.agenda(table, self.settings)

@@ -15,7 +15,7 @@ from gevent import event, lock, monkey
 
 from quatro.games import playing
 from quatro.games.credentials import Caller
-from quatro.games.tables import Tables
+from quatro.games.tables import Tables, no_such_game
 from quatro.refusal import Refusal
 from quatro.store import keys
 from quatro.store.listener import Listener
@@ -44,6 +44,8 @@ class Waiters:
         self.longest_nap = min(settings.heartbeat_seconds, presence / 4)
 
     def begin(self, game_id: str, caller: Caller, client: socket | None) -> Wait:
+        if not keys.GAME_ID.fullmatch(game_id):  # a client's text must never name a channel
+            raise no_such_game()
         if self.stopping:
             raise Refusal("unavailable", "This server is stopping; try again", retry_after=1)
         if len(self.open) >= self.most:
