@@ -69,7 +69,7 @@ def test_past_the_cap_waits_get_503_moves_go_on_and_leavers_make_room(own):
     def wait():
         return stack.api.get(idle.path, wait="turn", timeout=0.01)
 
-    eventually(lambda: "quatro_waiters 20.0" in stack.api.http.get(f"{stack.api.url}/metrics").text)
+    eventually(lambda: stack.api.metric("quatro_waiters") == 20)
     refused(wait(), 503, "unavailable")
     refused(stack.api.get(f"{idle.path}/stream"), 503, "unavailable")
     assert ada.play("R2 0", wait="turn", timeout=55)["turn"] == 1

@@ -146,9 +146,7 @@ def test_a_backup_restores(launch, tmp_path):
     url = redis.url.replace("//:", "//default:")
     ada, _ = Api(launch(Gunicorn, url).url).position("R2 / Y5")
     saved = ada.play("R2 0")
-    redis.client.config_set("repl-diskless-sync-delay", 0)
-    backup = subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
-    (tmp_path / "dump.rdb").write_bytes(backup)
+    (tmp_path / "dump.rdb").write_bytes(redis.snapshot())
     restored = launch(RedisServer, "--dir", tmp_path, "--appendonly", "no")
     restored.client.config_set("appendonly", "yes")
     eventually(

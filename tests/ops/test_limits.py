@@ -4,7 +4,6 @@ import time
 from ipaddress import ip_network
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from quatro.api.limits import client_of
 from quatro.settings import Settings
@@ -63,25 +62,16 @@ def test_metrics_add_up_all_workers_dead_ones_too(own):
     stack = own(worker=False, workers=2)
     api, fresh = stack.api, {"Connection": "close"}
 
-    def metric(name, **labels):
-        families = text_string_to_metric_families(
-            api.request("GET", "/metrics", headers=fresh).text
-        )
-        samples = (sample for family in families for sample in family.samples)
-        return sum(
-            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
-        )
-
     for _ in range(20):
         game = ok(api.post("/v1/games", {"bots": ["random"], "first_seat": 1}, headers=fresh), 201)[
             "game"
         ]
     with api.stream(game["stream_url"]):
-        assert [metric("quatro_waiters") for _ in range(5)] == [1] * 5
+        assert [api.metric("quatro_waiters") for _ in range(5)] == [1] * 5
         workers = stack.server.family()[1:]
         for worker in workers:
             worker.kill()
         eventually(lambda: not any(map(is_running, workers)))
-        eventually(lambda: metric("quatro_waiters") == 0)
-    assert metric("quatro_requests_total", route="/v1/games", status="201") == 20
-    assert metric("quatro_jobs_due", lane="bots") == 20
+        eventually(lambda: api.metric("quatro_waiters") == 0)
+    assert api.metric("quatro_requests_total", route="/v1/games", status="201") == 20
+    assert api.metric("quatro_jobs_due", lane="bots") == 20

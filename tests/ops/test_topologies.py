@@ -105,9 +105,7 @@ def test_one_redis_with_a_password_and_tls(launch, tls):
 def restore_from_a_backup(node):
     """With only its snapshot and its nodes.conf, as the manual says."""
     folder = Path(node.folder.name)
-    node.client.config_set("repl-diskless-sync-delay", 0)
-    url = node.url.replace("//:", "//default:")
-    backup = subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
+    backup = node.snapshot()
     node.kill()
     shutil.rmtree(folder / "appendonlydir")
     (folder / "dump.rdb").write_bytes(backup)

@@ -9,6 +9,7 @@ from itertools import cycle
 from threading import Barrier
 
 import httpx2
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support import contract, positions
 
@@ -65,6 +66,14 @@ class Api:
 
     def post(self, path, json=None, token=None, **options):
         return self.request("POST", path, token, json=json, **options)
+
+    def metric(self, name, **labels):
+        """On a new connection each time, so that any worker may answer."""
+        text = self.request("GET", "/metrics", headers={"Connection": "close"}).text
+        samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
+        return sum(
+            s.value for s in samples if s.name == name and labels.items() <= s.labels.items()
+        )
 
     def create(self, token=None, **body):
         return Seat(self, ok(self.post("/v1/games", body, token), 201), token)

@@ -16,6 +16,7 @@ import psutil
 import redis
 
 from quatro.store import embedded
+from tests.support import needs
 
 ROOT = Path(__file__).parents[2]
 
@@ -136,6 +137,12 @@ class RedisServer(Process):
     def ready(self):
         with suppress(redis.RedisError):
             return self.client.ping()
+
+    def snapshot(self):
+        """By the manual's command, which needs a user's name with a password."""
+        self.client.config_set("repl-diskless-sync-delay", 0)
+        url = self.url.replace("//:", "//default:")
+        return subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
 
     def mark(self, pattern):
         """Returns a function that undoes later writes to these keys, as a failover can."""

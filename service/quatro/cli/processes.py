@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import logging
 import os
 import signal
 import subprocess
@@ -16,6 +17,8 @@ from quatro.settings import SettingError, Settings
 STOP_SECONDS = 12  # longer than gunicorn's own grace
 
 _PR_SET_PDEATHSIG = 1
+
+log = logging.getLogger(__name__)
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
@@ -70,12 +73,12 @@ class Child:
     def alive(self) -> bool:
         return self.process.poll() is None
 
-    def revive(self) -> bool:
+    def revive(self, name: str) -> None:
         """Start it again if it has died, but not more than once a second."""
         if self.alive or time.monotonic() - self._started < 1:
-            return False
+            return
         self._start()
-        return True
+        log.warning("Restarted a process that had died", extra={"facts": {"name": name}})
 
 
 def stop_all(children: Sequence[Child], seconds: float = STOP_SECONDS) -> None:

@@ -22,11 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
     if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
         raise CommandError("This replay is refused at commitment: it is not the one that you gave")
-    names = (
-        {seat["seat"]: text.printable(seat["name"]) for seat in steps[0][1]["seats"]}
-        if steps
-        else {}
-    )
+    names = text.names_in(steps[0][1]) if steps else {}
     for events, game in [] if arguments.quiet else steps:
         for event in events:
             if line := tell(event, names):

@@ -3,7 +3,6 @@
 import argparse
 import errno
 import fcntl
-import logging
 import socket
 import sys
 import tempfile
@@ -26,8 +25,6 @@ from quatro.store.clock import Clock
 from quatro.store.link import Unavailable
 
 LONGEST_SOCKET_PATH = 100
-
-log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -72,10 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
             if not web.alive:
                 raise CommandError("The web server stopped; its log above says why")
             for name, child in children.items():
-                if child.revive():
-                    log.warning(
-                        "Restarted a process that had died", extra={"facts": {"name": name}}
-                    )
+                child.revive(name)
     return 0
 
 

@@ -34,10 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.alive_file and rounds < (rounds := min(worker.rounds.values())):
                 _touch(Path(arguments.alive_file))
             for thinker in thinkers:
-                if thinker.revive():
-                    log.warning(
-                        "Restarted a process that had died", extra={"facts": {"name": "thinker"}}
-                    )
+                thinker.revive("thinker")
     finally:
         stop.set()
         stop_all(thinkers)

@@ -19,6 +19,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
 
 
+def names_in(game: View) -> dict[int, str]:
+    return {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
+
+
 def grid(board: Sequence[Sequence[View]], line: View | None = None) -> list[str]:
     marked = {(cell["column"], cell["row"]) for cell in line["cells"]} if line else set()
 
@@ -77,7 +81,7 @@ def seating_text(seating: View, origin: str) -> str:
 
 def _news(game: View, events: Sequence[View]) -> list[str]:
     """What this round has seen since the viewer's last move."""
-    names = {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
+    names = names_in(game)
     news: list[str] = []
     for event in events:
         kind = event["type"]
@@ -116,7 +120,7 @@ def _what_next(game: View, games: str) -> list[str]:
     playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
     curl = '  curl -H "Authorization: Bearer $TOKEN"'
     wait = [f'{curl} "{url}?wait=turn&format=text"'] if playing else []
-    names = {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
+    names = names_in(game)
     if game["result"]:
         lines = [f"Game over. {verdict(game['result'], names)}"]
         if game["round"] and game["you"] is not None:
