@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 generate: .venv/.dev
-	$(BIN)/python -m quatro.api.spec openapi.yaml
+	$(BIN)/python -m quatro.api.openapi.spec openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
 	$(BIN)/python -m tests.compatibility.promises
 
@@ -24,7 +24,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/.dev
-	SOAK_GAMES=300 SOAK_CYCLES=4 $(BIN)/pytest -s --timeout 900 tests/ops/test_soak.py
+	SOAK_GAMES=300 SOAK_CYCLES=4 $(BIN)/pytest -s --timeout 900 tests/faults/test_soak.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Quatro needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -5,8 +5,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.load import Step, cost, embedded_redis, request, script_games
-from quatro.games.seating import new_roster
-from quatro.games.tables import Tables
+from quatro.games.repository import GameRepository
+from quatro.games.seating import new_header
 from quatro.settings import Settings
 from quatro.store import keys, topology
 from quatro.table import Options, Seat, Table
@@ -15,13 +15,13 @@ from tests.support.servers import Gunicorn, Launcher, eventually
 
 def fill(redis: Any, count: int) -> None:
     settings = Settings(redis_url=redis.url)
-    tables = Tables(topology.connect(settings), settings)
+    tables = GameRepository(topology.connect(settings), settings)
     redis.client.config_set("appendfsync", "no")
     for _ in range(count):
-        roster = new_roster(
+        header = new_header(
             now := tables.clock.now(), Options(public=True), [Seat("Ada", "a"), None], ""
         )
-        tables.create(Table.open(keys.game_id(), roster, now))
+        tables.create(Table.open(keys.game_id(), header, now))
     redis.client.config_set("appendfsync", "always")
     eventually(lambda: not redis.client.info()["aof_rewrite_in_progress"], 120)
 

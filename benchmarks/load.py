@@ -14,7 +14,7 @@ import psutil
 import redis
 
 from quatro.store import embedded
-from quatro.table import Options, Roster, Seat, Table
+from quatro.table import Header, Options, Seat, Table
 from tests.support.servers import Process, eventually
 
 
@@ -71,7 +71,7 @@ async def script_games(port: int, count: int, rounds: int = 1) -> list[list[Step
     for _ in range(count):
         seed = secrets.token_hex(32)
         path, tokens = await start_game(connection, seed=seed, rounds=rounds)
-        table = Table.open("", Roster(0, Options(rounds=rounds), (Seat(""),) * 2, seed), 0)
+        table = Table.open("", Header(0, Options(rounds=rounds), (Seat(""),) * 2, seed), 0)
         games.append(steps := list[Step]())
         while table.match and (seat := table.turn) is not None:
             body = (move := random.choice(table.match.round.legal_moves())).to_dict()

@@ -8,8 +8,8 @@ from dataclasses import fields
 
 import pytest
 
-from quatro.api.limits import LIMITS
-from quatro.api.problems import PROBLEMS
+from quatro.api.http.limits import LIMITS
+from quatro.api.http.problems import PROBLEMS
 from quatro.settings import Settings
 from tests.support import needs
 from tests.support.servers import ROOT

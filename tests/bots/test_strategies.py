@@ -5,16 +5,16 @@ import pytest
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, threats, tile_set
-from quatro.games.thinker import FairQueue
+from quatro.jobs.thinker import FairQueue
 from quatro.rules import TILES, Round, Setup, Sight, parse_move, tile_of
-from quatro.table import Options, Roster, Seat, Table, view
+from quatro.table import Header, Options, Seat, Table, view
 from tests.support.positions import NO_RED, move, setup
 
 
 def sight_after(hands, board="", moves="", draws=""):
     chosen = Setup.from_dict(setup(hands, board, draws))
     seats = (Seat("x"),) * len(chosen.hands)
-    table = Table.open("", Roster(0, Options(len(seats)), seats, "seed", setup=chosen), 0)
+    table = Table.open("", Header(0, Options(len(seats)), seats, "seed", setup=chosen), 0)
     log = [(1, 0, table.events)]
     for text in filter(None, moves.split(",")):
         table.play(table.turn, parse_move(move(text)), 0)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from quatro.table.record import FORMAT
+from quatro.table.codec import FORMAT
 from tests.support.api import Api, Seat, ok, play_out
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, Launcher, RedisServer

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from quatro.table.record import FORMAT
+from quatro.table.codec import FORMAT
 from quatro.table.replay import verify
 from tests.compatibility.snapshot import restore
 from tests.support.api import Seat, ok, play_out, refused
@@ -51,8 +51,8 @@ def test_stored_games_open_and_play_on(own, launch, version):
 def test_a_newer_format_is_refused_and_left_alone(stack, api):
     game = api.create()
     key = f"quatro:{{{game.id[:2]}}}:game:{game.id}"
-    roster = json.loads(stack.redis.client.hget(key, "roster"))
-    stack.redis.client.hset(key, "roster", json.dumps({**roster, "format": FORMAT + 1}))
+    header = json.loads(stack.redis.client.hget(key, "roster"))
+    stack.redis.client.hset(key, "roster", json.dumps({**header, "format": FORMAT + 1}))
     assert "newer release" in refused(api.post(f"{game.path}/seats"), 503, "unavailable")["detail"]
-    stack.redis.client.hset(key, "roster", json.dumps(roster))
+    stack.redis.client.hset(key, "roster", json.dumps(header))
     assert game.get()["version"] == 1

@@ -6,13 +6,13 @@ from functools import partial
 
 import pytest
 
-from quatro.games.tables import Tables
+from quatro.games.repository import GameRepository
 from quatro.ladder import chores, ratings
-from quatro.ladder.players import Players
+from quatro.players.registry import Players
 from quatro.rules import Setup, parse_move
 from quatro.settings import Settings
 from quatro.store import topology
-from quatro.table import Options, Roster, Seat, Table
+from quatro.table import Header, Options, Seat, Table
 from quatro_sdk import Quatro, climb
 from tests.support.api import at_once, ok
 from tests.support.ladder import Player
@@ -22,7 +22,7 @@ from tests.support.servers import ROOT, Process, Worker, environment, eventually
 
 def test_a_draw_is_a_draw_only_for_those_who_stayed():
     position = Setup.from_dict(setup("Y5 / R0 / R2", NEARLY_DRAWN))
-    table = Table.open("", Roster(0, Options(3), (Seat("x"),) * 3, "s", setup=position), 0)
+    table = Table.open("", Header(0, Options(3), (Seat("x"),) * 3, "s", setup=position), 0)
     table.leave(2, 0)
     table.play(0, parse_move(move("Y5 6")), 0)
     one, two, left = ratings.after(table, [ratings.newcomer(name) for name in "abc"])
@@ -42,7 +42,7 @@ def test_a_game_counts_once_though_workers_die_halfway_and_outlives_it(own, laun
     bo.seek().act("leave")
     settings = Settings(redis_url=stack.redis.url)
     link = topology.connect(settings)
-    players = Players(link, Tables(link, settings))
+    players = Players(link, GameRepository(link, settings))
     # These rate it, and never get as far as noting that in the game.
     at_once(*[partial(chores.count, players, players.tables.get(seat.id))] * 4)
     counted = ada.record()

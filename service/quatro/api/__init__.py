@@ -3,10 +3,11 @@
 from flask import Flask, request
 
 from quatro import logs
-from quatro.api import documents, failures, metrics, pages
-from quatro.api.edge import Edge
+from quatro.api.http import failures
+from quatro.api.http.edge import Edge
 from quatro.api.routes import ENDPOINTS
-from quatro.api.service import Service
+from quatro.api.site import documents, metrics, pages
+from quatro.service import Service
 from quatro.settings import Settings
 
 

@@ -16,7 +16,7 @@ from quatro.arena import entrants
 from quatro.bots import STRATEGIES
 from quatro.refusal import Refusal
 from quatro.rules import Move, parse_move
-from quatro.table import Options, Roster, Seat, Table, replay, view
+from quatro.table import Header, Options, Seat, Table, replay, view
 from quatro.table.view import Entry
 from quatro_sdk import Game
 from quatro_sdk._moves import as_dict
@@ -66,8 +66,8 @@ def play(plan: Plan, number: int) -> Played:
     count, seed = len(plan.entrants), f"{plan.seed}-{number}"
     in_seat = seating(count, number)
     seats = tuple(Seat(plan.entrants[entrant][-40:]) for entrant in in_seat)
-    roster = Roster(0, Options(players=count, first_seat=0), seats, seed, custom=True)
-    table = Table.open(f"arena-{number}", roster, 0)
+    header = Header(0, Options(players=count, first_seat=0), seats, seed, custom=True)
+    table = Table.open(f"arena-{number}", header, 0)
     log: list[Entry] = [(table.version, 0, table.events)]
     played = Played(number, [0.0] * count, [0] * count)
     random.seed(f"entrants:{seed}")  # so that a bot that uses `random` is repeatable too

@@ -12,11 +12,11 @@ from typing import Any
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from quatro.arena import entrants, tournament
+from quatro.arena import entrants, series
 from quatro.arena.game import Plan
 from quatro.bots import LEVELS
 from quatro.cli import CommandError
-from quatro.table.text import printable
+from quatro.render.text import printable
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     numbers = range(arguments.games) if arguments.game is None else [arguments.game]
 
     games, console = [], Console(stderr=True)
-    playing = tournament.play_all(plan, numbers, arguments.jobs or tournament.all_cores())
+    playing = series.play_all(plan, numbers, arguments.jobs or series.all_cores())
     quiet = not console.is_terminal or len(numbers) == 1
     try:
         if folder:
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise CommandError(f"Cannot save replays in {folder}: {error.strerror}") from None
 
-    report = tournament.report(plan, games)
+    report = series.report(plan, games)
     for fault in report["faults"]:
         again = ["quatro", "arena", *names, f"--seed={plan.seed}", "--game", str(fault["game"])]
         fault["reproduce"] = shlex.join([*again, "--move-seconds", str(plan.move_seconds)])

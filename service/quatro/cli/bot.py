@@ -7,7 +7,7 @@ import os
 from quatro.arena import entrants
 from quatro.bots import LEVELS
 from quatro.cli import CommandError
-from quatro.table.text import printable
+from quatro.render.text import printable
 from quatro_sdk import Quatro, QuatroError, climb
 
 

@@ -10,8 +10,8 @@ from rich.console import Console
 
 from quatro.cli import CommandError, screen
 from quatro.cli.keyboard import Keyboard
-from quatro.table.story import tell
-from quatro.table.text import printable, verdict
+from quatro.render.story import tell
+from quatro.render.text import printable, verdict
 from quatro.table.view import View
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 

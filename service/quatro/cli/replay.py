@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from quatro.cli import CommandError
+from quatro.render import text
+from quatro.render.story import tell
 from quatro.store.keys import GAME_ID
-from quatro.table import replay, text
-from quatro.table.story import tell
+from quatro.table import replay
 from quatro_sdk import Quatro, QuatroError
 
 

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
+from quatro.render.text import LEGEND, printable
 from quatro.rules import COLUMNS, ROWS
-from quatro.table.text import LEGEND, printable
 from quatro.table.view import View
 
 STYLE = {

@@ -9,10 +9,10 @@ from pathlib import Path
 from quatro import logs
 from quatro.cli import CommandError
 from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
-from quatro.games.tables import Tables
-from quatro.games.worker import Worker
+from quatro.games.repository import GameRepository
+from quatro.jobs.worker import Worker
 from quatro.ladder import chores
-from quatro.ladder.players import Players
+from quatro.players.registry import Players
 from quatro.store import topology
 
 log = logging.getLogger(__name__)
@@ -23,10 +23,10 @@ def run(arguments: argparse.Namespace) -> int:
     logs.configure(settings.log_level)
     link = topology.connect(settings)
     stop = stop_on_signals()
-    command = [sys.executable, "-P", "-m", "quatro.games.thinker"]
+    command = [sys.executable, "-P", "-m", "quatro.jobs.thinker"]
     thinkers = [Child(command) for _ in range(settings.thinkers)]
     try:
-        tables = Tables(link, settings)
+        tables = GameRepository(link, settings)
         worker = Worker(link, tables, partial(chores.run_chore, Players(link, tables)), stop)
         threads, rounds = worker.start(), 0
         log.info("The worker has started")

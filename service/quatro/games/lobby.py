@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from quatro.games.tables import Tables
+from quatro.games.repository import GameRepository
 from quatro.store import lobby
 from quatro.store.link import Link
 from quatro.table import Table
@@ -11,7 +11,7 @@ MOST_READS = 5  # of a page's worth, when the index is full of games that have j
 
 
 def page(
-    link: Link, tables: Tables, status: str | None, limit: int, cursor: str | None
+    link: Link, tables: GameRepository, status: str | None, limit: int, cursor: str | None
 ) -> tuple[list[Table], str | None]:
     places = lobby.newest_first(link, status or "all", cursor, limit)
     listed: list[Table] = []

@@ -22,7 +22,7 @@ class Agenda(NamedTuple):
 
 
 def job_name(table: Table, lane: Lane) -> str:
-    return f"{table.id} {table.roster.client}" if lane == "bots" else table.id
+    return f"{table.id} {table.header.client}" if lane == "bots" else table.id
 
 
 def expires_at(table: Table, settings: Settings) -> int | None:
@@ -32,16 +32,16 @@ def expires_at(table: Table, settings: Settings) -> int | None:
 
 
 def awaits_rating(table: Table) -> bool:
-    return table.roster.rated and table.match is not None and not table.roster.counted
+    return table.header.rated and table.match is not None and not table.header.counted
 
 
 def agenda(table: Table, settings: Settings) -> Agenda:
-    roster, status = table.roster, table.status
-    hidden = not roster.options.public or (roster.reserved and not table.match)
+    header, status = table.header, table.status
+    hidden = not header.options.public or (header.reserved and not table.match)
     if status == "playing":
         # A fixed time, so that a move need not rewrite it. The job finds the true expiry.
-        chores = roster.created_at + int((settings.keep_days or 30) * DAY)
-    elif status == "waiting" and (roster.options.public or roster.reserved):
+        chores = header.created_at + int((settings.keep_days or 30) * DAY)
+    elif status == "waiting" and (header.options.public or header.reserved):
         chores = table.updated_at  # the job knows who is still present, and puts itself off
     elif awaits_rating(table):
         chores = table.updated_at
@@ -65,7 +65,7 @@ def changes(table: Table, before: Agenda, after: Agenda) -> list[IndexChange]:
     if after.chores != before.chores:
         found.append(job_change(table, "chores", after.chores))
     if after.listed != before.listed:
-        place = lobby.place(table.roster.created_at, table.id)
+        place = lobby.place(table.header.created_at, table.id)
         for status in STATUSES:
             belongs = after.listed is not None and status in ("all", after.listed)
             found.append(

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from quatro.games.credentials import Attempt, Caller, Receipt, derive_token
-from quatro.games.tables import Tables
+from quatro.games.repository import GameRepository
+from quatro.players.credentials import Attempt, Caller, Receipt, derive_token
 from quatro.refusal import Refusal
 from quatro.rules import Setup
 from quatro.store import keys
 from quatro.store.games import IndexChange
-from quatro.table import Options, Roster, Seat, Table
+from quatro.table import Header, Options, Seat, Table
 
 
 class Seating(NamedTuple):
@@ -38,12 +38,12 @@ class Applicant:
         return Seat(name, holder.occupant, self.age, player=holder.player, since=now)
 
 
-def new_roster(now: int, options: Options, seats: list[Seat | None], client: str) -> Roster:
-    return Roster(now, options, tuple(seats), secrets.token_hex(32), secrets.token_hex(16), client)
+def new_header(now: int, options: Options, seats: list[Seat | None], client: str) -> Header:
+    return Header(now, options, tuple(seats), secrets.token_hex(32), secrets.token_hex(16), client)
 
 
 def create(
-    tables: Tables, who: Applicant, options: Options, seed: str | None, setup: Setup | None
+    tables: GameRepository, who: Applicant, options: Options, seed: str | None, setup: Setup | None
 ) -> Seating:
     attempt, now = who.attempt, tables.clock.now()
     # A retry must look in the same bucket as its first copy.
@@ -52,41 +52,41 @@ def create(
     )
     game_id = keys.game_id(bucket=bucket)
     empty = [None] * (options.players - len(options.bots))
-    roster = new_roster(now, options, [*empty, *map(Seat.for_bot, options.bots)], who.client)
+    header = new_header(now, options, [*empty, *map(Seat.for_bot, options.bots)], who.client)
     if seed is not None or setup:
-        roster = replace(
-            roster, seed=roster.seed if seed is None else seed, setup=setup, custom=True
+        header = replace(
+            header, seed=header.seed if seed is None else seed, setup=setup, custom=True
         )
-    holder = who.holder(roster.salt, now)
-    table = Table.open(game_id, roster.with_seat(0, who.seat(holder, now)), now)
+    holder = who.holder(header.salt, now)
+    table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
     claims = [IndexChange(keys.created(bucket, attempt.name), "claim", game_id)] if bucket else []
     who.before_seating(game_id)
     if tables.create(table, attempt.dump(Receipt(now, 0)), *claims):
         return Seating(holder, 0, table)
     first = tables.store.created_by(game_id[:2], attempt.name) or ""
     table, receipt, _ = tables.change(first, _key_just_lapsed, attempt)
-    return Seating(who.holder(table.roster.salt, receipt.at), 0, table)
+    return Seating(who.holder(table.header.salt, receipt.at), 0, table)
 
 
 def _key_just_lapsed(table: Table, now: int) -> int:
     raise Refusal("unavailable", "This Idempotency-Key is just lapsing; try again", retry_after=1)
 
 
-def join(tables: Tables, who: Applicant, game_id: str) -> Seating:
+def join(tables: GameRepository, who: Applicant, game_id: str) -> Seating:
     holders = {}
 
     def sit(table: Table, now: int) -> int:
-        holder = holders[now] = who.holder(table.roster.salt, now)
-        if holder.occupant not in table.roster.seat_of:
+        holder = holders[now] = who.holder(table.header.salt, now)
+        if holder.occupant not in table.header.seat_of:
             table.join(who.seat(holder, now), now)
             who.before_seating(game_id)
-        return table.roster.seat_of[holder.occupant]
+        return table.header.seat_of[holder.occupant]
 
     table, (at, seat), _ = tables.change(game_id, sit, who.attempt)
-    return Seating(holders.get(at) or who.holder(table.roster.salt, at), seat, table)
+    return Seating(holders.get(at) or who.holder(table.header.salt, at), seat, table)
 
 
-def rematch(tables: Tables, who: Applicant, game_id: str) -> Seating:
+def rematch(tables: GameRepository, who: Applicant, game_id: str) -> Seating:
     """The two games may be in different buckets, so each step here can safely be repeated."""
     caller, old = who.caller, tables.get(game_id)
     number = caller.own_seat_at(old)
@@ -95,22 +95,22 @@ def rematch(tables: Tables, who: Applicant, game_id: str) -> Seating:
         raise Refusal(
             "not_started", "This game never began, so it has no rematch; create a new one"
         )
-    new_id = keys.game_id(hashlib.sha256(f"rematch:{old.roster.salt}".encode()).digest())
+    new_id = keys.game_id(hashlib.sha256(f"rematch:{old.header.salt}".encode()).digest())
     holder = caller if caller.player else Caller.guest(derive_token(caller.token or "", new_id))
-    seat = replace(dict(old.roster.taken)[number], occupant=holder.occupant, bots_at=None)
+    seat = replace(dict(old.header.taken)[number], occupant=holder.occupant, bots_at=None)
     who.before_seating(new_id)
 
-    if not old.roster.rematch:
+    if not old.header.rematch:
         now = tables.clock.now()
-        bots = [other if other and other.bot else None for other in old.roster.seats]
-        roster = replace(
-            new_roster(now, old.roster.options, bots, who.client), reserved=True, rematch_of=game_id
+        bots = [other if other and other.bot else None for other in old.header.seats]
+        header = replace(
+            new_header(now, old.header.options, bots, who.client), reserved=True, rematch_of=game_id
         )
-        first = Table.open(new_id, roster.with_seat(number, replace(seat, since=now)), now)
+        first = Table.open(new_id, header.with_seat(number, replace(seat, since=now)), now)
         tables.create(first, who.attempt.dump(Receipt(now, number)))
 
     def sit(table: Table, now: int) -> int:
-        if holder.occupant not in table.roster.seat_of:
+        if holder.occupant not in table.header.seat_of:
             table.seat({number: seat}, now)
         return number
 

@@ -14,8 +14,8 @@ import gevent
 from gevent import event, lock, monkey
 
 from quatro.games import playing
-from quatro.games.credentials import Caller
-from quatro.games.tables import Tables, no_such_game
+from quatro.games.repository import GameRepository, no_such_game
+from quatro.players.credentials import Caller
 from quatro.refusal import Refusal
 from quatro.store import keys
 from quatro.store.listener import Listener
@@ -23,7 +23,7 @@ from quatro.table import Table
 
 
 class Waiters:
-    def __init__(self, tables: Tables, listener: Listener) -> None:
+    def __init__(self, tables: GameRepository, listener: Listener) -> None:
         settings = tables.settings
         self.tables = tables
         self.listener = listener

@@ -9,9 +9,9 @@ from dataclasses import replace
 from random import SystemRandom
 
 from quatro.bots import LEVELS
-from quatro.games.credentials import Attempt, Caller, Receipt
-from quatro.games.seating import Seating, new_roster
-from quatro.ladder.players import PRESENCE_STEPS, Players
+from quatro.games.seating import Seating, new_header
+from quatro.players.credentials import Attempt, Caller, Receipt
+from quatro.players.registry import PRESENCE_STEPS, Players
 from quatro.refusal import Refusal
 from quatro.store import keys
 from quatro.store.link import Unavailable
@@ -68,7 +68,7 @@ def cancel(players: Players, caller: Caller) -> None:
     old = players.get(name).seek
 
     def withdraw(table: Table, now: int) -> int:
-        seat = table.roster.seat_of.get(caller.occupant)
+        seat = table.header.seat_of.get(caller.occupant)
         if seat is not None and table.status == "playing" and not table.is_out(seat):
             raise Refusal(
                 "already_started", f"Your game {table.id} has started; play it, or leave it"
@@ -84,7 +84,7 @@ def cancel(players: Players, caller: Caller) -> None:
 
 def lapses(players: Players, table: Table) -> dict[int, int]:
     """When each seeker counts as gone."""
-    taken = table.roster.taken
+    taken = table.header.taken
     accounts = players.store.accounts([seat.player or "" for _, seat in taken])
     lapse = int(players.tables.settings.seek_seconds * 1000 * (1 + 1 / PRESENCE_STEPS))
     return {
@@ -104,7 +104,7 @@ def drop_one_who_left(players: Players, table: Table, now: int) -> bool:
 def fill_with_bots(table: Table, now: int) -> None:
     free = table.free_seats()
     levels = SystemRandom().sample(LEVELS, len(free))  # all different: each has one record
-    table.roster = replace(table.roster, options=replace(table.roster.options, bots=tuple(levels)))
+    table.header = replace(table.header, options=replace(table.header.options, bots=tuple(levels)))
     table.seat(dict(zip(free, map(Seat.for_bot, levels), strict=True)), now)
 
 
@@ -119,7 +119,7 @@ def _still_stands(players: Players, caller: Caller, seek: str) -> bool:
     if table is None:
         return seek.startswith("?")
     return table.status == "waiting" and (
-        seek.startswith("?") or caller.occupant in table.roster.seat_of
+        seek.startswith("?") or caller.occupant in table.header.seat_of
     )
 
 
@@ -159,16 +159,16 @@ def _sit(
         tables.commit(draft)
     if draft is None:
         options = Options(size, public=True, turn_seconds=TURN_SECONDS)
-        roster = new_roster(now, options, [seat, *[None] * (size - 1)], client)
-        first = Table.open(game_id, replace(roster, reserved=True, rated=True), now)
+        header = new_header(now, options, [seat, *[None] * (size - 1)], client)
+        first = Table.open(game_id, replace(header, reserved=True, rated=True), now)
         if tables.create(first, attempt.dump(Receipt(now, 0))):
             return Seating(caller, 0, first)
 
     def sit(table: Table, now: int) -> int:
-        if caller.occupant not in table.roster.seat_of:
+        if caller.occupant not in table.header.seat_of:
             table.check_open()
             table.seat({table.free_seats()[0]: seat}, now)
-        return table.roster.seat_of[caller.occupant]
+        return table.header.seat_of[caller.occupant]
 
     table, receipt, _ = tables.change(game_id, sit, attempt)
     return Seating(caller, receipt.seat, table)

@@ -58,7 +58,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
         """gunicorn's own would answer in HTML, and log the request line with its stream key."""
-        from quatro.api import problems  # the arbiter must not load the app before gevent patches
+        from quatro.api.http import (
+            problems,
+        )  # the arbiter must not load the app before gevent patches
 
         if isinstance(exc, gevent.GreenletExit):
             return

@@ -14,7 +14,7 @@ _FIELDS = ("commit", "roster", "play", "rounds")
 
 class Record(NamedTuple):
     commit: bytes  # random, because a failover can bring a version number round again
-    roster: bytes
+    header: bytes
     play: bytes
     rounds: bytes
 
@@ -60,11 +60,11 @@ class GameStore:
         receipt: tuple[str, bytes] | None = None,
         unless_receipt: str = "",
     ) -> Record | None:
-        """Write the new roster, play and rounds, or return None if the game has moved on."""
+        """Write the new header, play and rounds, or return None if the game has moved on."""
         new = Record(os.urandom(8).hex().encode(), *parts)
         fields: list[Argument] = ["play", new.play]
-        if new.roster != old.roster:
-            fields += ("roster", new.roster)
+        if new.header != old.header:
+            fields += ("roster", new.header)
         if new.rounds != old.rounds:
             fields += ("rounds", new.rounds)
         if receipt:

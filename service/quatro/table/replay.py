@@ -11,7 +11,7 @@ from quatro.refusal import Refusal
 from quatro.rules import MAX_ROUNDS, Setup, commitment, parse_move
 from quatro.table import view
 from quatro.table.events import EVERY_SEAT
-from quatro.table.roster import Options, Roster, Seat
+from quatro.table.header import Header, Options, Seat
 from quatro.table.table import Table
 from quatro.table.view import Entry, View
 
@@ -28,15 +28,15 @@ class BadReplay(Exception):
 
 def build(table: Table, log: list[Entry]) -> View:
     table.check_finished("its replay")
-    roster, game = table.roster, view.game(table, None)
+    header, game = table.header, view.game(table, None)
     events = [event for event in view.events(log, EVERY_SEAT) if event["type"] != "rematch"]
     shared = ("id", "custom", "commitment", "options", "seats", "rounds", "result")
     return {
         "format": FORMAT,
         **{name: game[name] for name in shared},
-        "seed": roster.seed,
-        "setup": roster.setup and roster.setup.to_dict(),
-        "opener": roster.opener,
+        "seed": header.seed,
+        "setup": header.setup and header.setup.to_dict(),
+        "opener": header.opener,
         "moves": list(_moves(events)),
         "events": events,
     }
@@ -74,7 +74,7 @@ def verify(replay: Any) -> list[tuple[list[View], View]]:
         moves = list(replay["moves"])
     for index, step in enumerate(moves):
         with _Reading(f"moves[{index}]"):
-            if step["seat"] not in range(len(table.roster.seats)) or table.is_out(step["seat"]):
+            if step["seat"] not in range(len(table.header.seats)) or table.is_out(step["seat"]):
                 raise ValueError(f"seat {step['seat']!r:.20} is not in the game")
             if step["move"] is None:
                 table.leave(step["seat"], 0, step["left"])
@@ -133,7 +133,7 @@ def _start(replay: View) -> Table:
         ):
             raise ValueError(f"seat {opener!r:.20} cannot have opened this game")
         options = replace(options, first_seat=opener, turn_seconds=None)
-        return Table.open("", Roster(0, options, seats, replay["seed"], setup=setup), 0)
+        return Table.open("", Header(0, options, seats, replay["seed"], setup=setup), 0)
 
 
 def _step(table: Table) -> tuple[list[View], View]:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from quatro.refusal import Refusal
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
 from quatro.table import events as shapes
-from quatro.table.roster import Roster, Seat
+from quatro.table.header import Header, Seat
 
 Status: TypeAlias = Literal["waiting", "playing", "finished"]
 Leaving: TypeAlias = Literal["left", "timeout", "away"]
@@ -19,7 +19,7 @@ ABANDONED = Result([], "abandoned")
 @dataclass(slots=True, repr=False)
 class Table:
     id: str
-    roster: Roster
+    header: Header
     version: int = 0
     updated_at: int = 0
     match: Match | None = None
@@ -30,11 +30,11 @@ class Table:
     events: list[Event] = field(default_factory=list)  # of the version that was just added
 
     @staticmethod
-    def open(game_id: str, roster: Roster, now: int) -> Table:
-        """Version 1, with the seats that the roster already has."""
-        table = Table(game_id, roster)
+    def open(game_id: str, header: Header, now: int) -> Table:
+        """Version 1, with the seats that the header already has."""
+        table = Table(game_id, header)
         table._advance(now)
-        table.events += [("joined", number, seat.name) for number, seat in roster.taken]
+        table.events += [("joined", number, seat.name) for number, seat in header.taken]
         table._start_if_full()
         return table
 
@@ -57,14 +57,14 @@ class Table:
     @property
     def bot_to_move(self) -> str | None:
         turn = self.turn
-        seat = None if turn is None else self.roster.seats[turn]
+        seat = None if turn is None else self.header.seats[turn]
         return seat.bot if seat else None
 
     def is_out(self, seat: int | None) -> bool:
         return self.match is not None and seat in self.match.round.out
 
     def free_seats(self) -> list[int]:
-        return [number for number, seat in enumerate(self.roster.seats) if not seat]
+        return [number for number, seat in enumerate(self.header.seats) if not seat]
 
     def check_open(self) -> None:
         if self.abandoned:
@@ -74,8 +74,8 @@ class Table:
 
     def join(self, seat: Seat, now: int) -> None:
         self.check_open()
-        if self.roster.reserved:
-            last = self.roster.rematch_of
+        if self.header.reserved:
+            last = self.header.rematch_of
             how = f"POST /v1/games/{last}/rematch" if last else "POST /v1/matchmaking"
             raise Refusal("seat_reserved", f"These seats are reserved; they are taken with {how}")
         self.seat({self.free_seats()[0]: seat}, now)
@@ -84,7 +84,7 @@ class Table:
         self.check_open()
         self._advance(now)
         for number, seat in newcomers.items():
-            self.roster = self.roster.with_seat(number, replace(seat, since=now))
+            self.header = self.header.with_seat(number, replace(seat, since=now))
             self.events.append(("joined", number, seat.name))
         self._start_if_full()
 
@@ -118,8 +118,8 @@ class Table:
             self.match.put_out(seat)
             self._follow(self.match)
             return
-        self.roster = roster = self.roster.with_seat(seat, None)
-        if not roster.seat_of or (roster.reserved and not roster.rated):
+        self.header = header = self.header.with_seat(seat, None)
+        if not header.seat_of or (header.reserved and not header.rated):
             self._abandon()
 
     def abandon(self, now: int) -> None:
@@ -136,9 +136,9 @@ class Table:
             raise Refusal("not_finished", f"The game is still {self.status}; {wanted} comes after")
 
     def offer_rematch(self, game_id: str, now: int) -> None:
-        if not self.roster.rematch:
+        if not self.header.rematch:
             self._advance(now)
-            self.roster = replace(self.roster, rematch=game_id)
+            self.header = replace(self.header, rematch=game_id)
             self.events.append(("rematch", game_id))
 
     def _advance(self, now: int) -> None:
@@ -151,15 +151,15 @@ class Table:
         self.events.append(("finished", [*ABANDONED]))
 
     def _start_if_full(self) -> None:
-        roster = self.roster
-        if None in roster.seats:
+        header = self.header
+        if None in header.seats:
             return
-        opener = roster.options.first_seat
+        opener = header.options.first_seat
         if opener is None:
-            ages = [seat.age for _, seat in roster.taken]
-            opener = 0 if roster.setup else choose_opener(ages, roster.seed)
-        self.roster = replace(roster, opener=opener)
-        self.match = Match.start(roster.terms, opener, Draws(roster.seed), roster.setup)
+            ages = [seat.age for _, seat in header.taken]
+            opener = 0 if header.setup else choose_opener(ages, header.seed)
+        self.header = replace(header, opener=opener)
+        self.match = Match.start(header.terms, opener, Draws(header.seed), header.setup)
         self._follow(self.match)
 
     def _follow(self, match: Match) -> None:
@@ -178,8 +178,8 @@ class Table:
 
     def _deadline_for(self, seat: int) -> int | None:
         # The service's bots have no clock: a busy worker must not hand their opponents a win.
-        seconds = self.roster.options.turn_seconds
-        if seconds is None or seat in self.roster.terms.bots:
+        seconds = self.header.options.turn_seconds
+        if seconds is None or seat in self.header.terms.bots:
             return None
         return self.updated_at + 1000 * seconds
 

@@ -34,7 +34,7 @@ def _column(stack: bytes) -> orjson.Fragment:
 
 
 def game(table: Table, viewer: int | None, stream_key: str | None = None) -> View:
-    match, roster, turn, result = table.match, table.roster, table.turn, table.result
+    match, header, turn, result = table.match, table.header, table.turn, table.result
     state = match.round if match else None
     stream = f"/v1/games/{table.id}/stream"
     return {
@@ -56,7 +56,7 @@ def game(table: Table, viewer: int | None, stream_key: str | None = None) -> Vie
                 "score": match.scores[number] if match else 0,
                 "out": number in state.out if state else False,
             }
-            for number, seat in roster.taken
+            for number, seat in header.taken
         ],
         "you": viewer,
         "hand": [_TILE[t] for t in state.hands[viewer]] if state and viewer is not None else [],
@@ -64,13 +64,13 @@ def game(table: Table, viewer: int | None, stream_key: str | None = None) -> Vie
         "deadline": timestamp(table.deadline),
         "rounds": orjson.Fragment(table.rounds),
         "result": result and result._asdict(),
-        "rematch": roster.rematch,
-        "rematch_of": roster.rematch_of,
-        "options": roster.options,
-        "custom": roster.custom,
-        "rated": roster.rated,
-        "commitment": roster.commitment,
-        "created_at": _created(roster.created_at),
+        "rematch": header.rematch,
+        "rematch_of": header.rematch_of,
+        "options": header.options,
+        "custom": header.custom,
+        "rated": header.rated,
+        "commitment": header.commitment,
+        "created_at": _created(header.created_at),
         "stream_url": f"{stream}?key={stream_key}" if stream_key else stream,
     }
 
@@ -107,4 +107,4 @@ def sight(table: Table, log: Iterable[Entry]) -> tuple[Sight, Random]:
     )
     # Not by version: joins and restarted clocks must not change how a seeded game goes.
     moment = f"bots:{table.match.number}:{state.turns}:{state.phase}"
-    return known, Random(Draws(table.roster.seed, label=moment)(1 << 48))
+    return known, Random(Draws(table.header.seed, label=moment)(1 << 48))

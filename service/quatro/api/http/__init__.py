@@ -1,0 +1,1 @@
+"""What all resources share: declaring a route, reading a request, and answering it."""

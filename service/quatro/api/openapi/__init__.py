@@ -1,0 +1,1 @@
+"""The spec, written from the resources' declarations."""

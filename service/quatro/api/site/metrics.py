@@ -1,0 +1,82 @@
+"""Prometheus metrics. Under gunicorn they add up all of one server's workers."""
+
+import os
+from functools import cache
+from typing import Any
+
+from flask import Blueprint, Response, current_app
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Gauge,
+    Histogram,
+    generate_latest,
+    multiprocess,
+)
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from quatro.service import Service
+from quatro.store.jobs import JobStore
+from quatro.store.link import Unavailable
+
+_OWN = CollectorRegistry()
+_SECONDS = Histogram(
+    "quatro_request_seconds",
+    "Time until an answer's headers, any wait included.",
+    ("method", "route", "status"),
+    buckets=(0.002, 0.005, 0.02, 0.1, 0.5, 2, 60),
+    registry=_OWN,
+)
+WAITERS = Gauge(
+    "quatro_waiters", "Open long polls and streams.", multiprocess_mode="livesum", registry=_OWN
+)
+
+blueprint = Blueprint("metrics", __name__)
+
+
+@cache
+def timer(method: str, route: str, status: int) -> Any:
+    return _SECONDS.labels(method, route, status)
+
+
+class _Snapshot:
+    def __init__(self, metrics: list[Metric]) -> None:
+        self._metrics = metrics
+
+    def collect(self) -> list[Metric]:
+        return self._metrics
+
+
+@blueprint.get("/metrics")
+def metrics() -> Response:
+    registry = _OWN
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        multiprocess.MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]
+    counted = list(registry.collect())
+    found = [*counted, _totals(counted), *_from_redis(current_app.extensions["quatro"])]
+    return Response(generate_latest(_Snapshot(found)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _totals(counted: list[Metric]) -> Metric:
+    """The histogram's counts under the name that people look for, at no cost to a request."""
+    totals = CounterMetricFamily("quatro_requests", "Answers, by route and status.")
+    for sample in (sample for metric in counted for sample in metric.samples):
+        if sample.name == "quatro_request_seconds_count":
+            totals.add_sample("quatro_requests_total", sample.labels, sample.value)
+    return totals
+
+
+def _from_redis(service: Service) -> list[Metric]:
+    up = GaugeMetricFamily("quatro_redis_up", "Whether Redis answered this scrape.")
+    due = GaugeMetricFamily("quatro_jobs_due", "Jobs that wait for a worker.", labels=["lane"])
+    silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
+    try:
+        jobs, now = JobStore(service.link), service.tables.clock.now()
+        silence.add_metric([], max(0, now - jobs.last_beat()) / 1000)
+        for lane in ("clocks", "bots", "chores"):
+            due.add_metric([lane], jobs.count_due(lane, now))
+    except Unavailable:
+        up.add_metric([], 0)
+        return [up]
+    up.add_metric([], 1)
+    return [up, due, silence]

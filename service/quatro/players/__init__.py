@@ -1,0 +1,1 @@
+"""Who is asking: names, tokens, and requests that may come again."""

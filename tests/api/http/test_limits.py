@@ -1,0 +1,77 @@
+"""Rate limits and metrics."""
+
+import time
+from ipaddress import ip_network
+
+import pytest
+
+from quatro.api.http.limits import client_of
+from quatro.settings import Settings
+from tests.support.api import Api, ok, refused
+from tests.support.positions import columns
+from tests.support.servers import Gunicorn, eventually, is_running
+
+
+def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
+    settings = {"rate_limit": "on", "rate_limit_factor": 0.0001}  # 1 to 3 requests in a window
+    stack = own(worker=False, **settings)
+    api = Api(stack.server.url, launch(Gunicorn, stack.redis.url, **settings).url)
+    ada, bo = api.position("R2 / Y5")
+    asks = {
+        "create": lambda: api.post("/v1/games", headers={"X-Forwarded-For": "203.0.113.9"}),
+        "join": lambda: api.post(f"{ada.path}/seats"),
+        "analysis": lambda: api.post("/v1/analysis", {"board": columns(""), "hand": ["R2"]}),
+        "wait": lambda: api.get(bo.path, bo.token, wait="turn", timeout=0.01),
+        "register": lambda: api.post("/v1/players", {"name": "ada"}),
+    }
+    rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
+    assert set(rates) == set(asks)
+    for name, ask in asks.items():
+        answers = [ask() for _ in range(rates[name] + 1)]
+        assert f"`{name}`" in refused(answers[-1], 429, "rate_limited")["detail"]
+        assert (answers[0].status_code == 429) == (name in ("create", "join"))  # used above
+    assert ada.play("R2 0", wait="turn", timeout=0.01)["version"] == 3
+
+
+def test_retry_after_is_true(own):
+    api = own(worker=False, rate_limit="on", rate_limit_factor=0.025).api  # one every two seconds
+    refusal = eventually(lambda: (r := api.post("/v1/games")).status_code == 429 and r, every=0)
+    assert refusal.headers["retry-after"] in ("1", "2")
+    time.sleep(int(refusal.headers["retry-after"]))
+    ok(api.post("/v1/games"), 201)
+
+
+@pytest.mark.parametrize(
+    ("peer", "forwarded", "client"),
+    [
+        ("203.0.113.1", "198.51.100.7", "203.0.113.1"),
+        ("10.0.0.1", "192.0.2.1, 198.51.100.7", "198.51.100.7"),
+        ("10.0.0.1", "198.51.100.7, 10.0.0.2", "198.51.100.7"),
+        ("10.0.0.1", "nonsense", "10.0.0.1"),
+        ("::ffff:10.0.0.1", "2001:db8::1", "2001:db8::2"),
+    ],
+)
+def test_only_trusted_proxies_name_the_client(peer, forwarded, client):
+    trusting = Settings(trusted_proxies=(ip_network("10.0.0.0/8"),))
+    found = client_of({"REMOTE_ADDR": peer, "HTTP_X_FORWARDED_FOR": forwarded}, trusting)
+    assert found == client_of({"REMOTE_ADDR": client}, Settings())
+    assert found != client_of({"REMOTE_ADDR": "192.0.2.1"}, Settings())
+
+
+def test_metrics_add_up_all_workers_dead_ones_too(own):
+    stack = own(worker=False, workers=2)
+    api, fresh = stack.api, {"Connection": "close"}
+
+    for _ in range(20):
+        game = ok(api.post("/v1/games", {"bots": ["random"], "first_seat": 1}, headers=fresh), 201)[
+            "game"
+        ]
+    with api.stream(game["stream_url"]):
+        assert [api.metric("quatro_waiters") for _ in range(5)] == [1] * 5
+        workers = stack.server.family()[1:]
+        for worker in workers:
+            worker.kill()
+        eventually(lambda: not any(map(is_running, workers)))
+        eventually(lambda: api.metric("quatro_waiters") == 0)
+    assert api.metric("quatro_requests_total", route="/v1/games", status="201") == 20
+    assert api.metric("quatro_jobs_due", lane="bots") == 20

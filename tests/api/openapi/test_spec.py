@@ -1,0 +1,77 @@
+import filecmp
+import subprocess
+import sys
+from pathlib import Path
+
+import openapi_spec_validator
+import pytest
+
+from quatro.api.openapi import spec as generator
+from tests.support.api import ok
+from tests.support.contract import check_shape, spec
+from tests.support.servers import ROOT
+
+
+def test_the_spec_is_valid_and_not_stale():
+    openapi_spec_validator.validate(spec())
+    assert (ROOT / "openapi.yaml").read_text() == generator.render(), "Run `make generate`"
+
+
+def test_the_sdk_is_not_stale(tmp_path):
+    script = ROOT / "sdk/generator/generate.py"
+    subprocess.run([sys.executable, script, ROOT / "openapi.yaml", tmp_path], check=True)
+    names = ["models.py", "_operations.py"]
+    same, _, _ = filecmp.cmpfiles(tmp_path, ROOT / "sdk/quatro_sdk", names, shallow=False)
+    assert same == names, "Run `make generate`"
+
+
+def test_the_spec_is_served_as_committed(api):
+    assert api.get("/openapi.yaml").content == (ROOT / "openapi.yaml").read_bytes()
+    assert ok(api.get("/openapi.json")) == spec()
+
+
+@pytest.mark.parametrize("kind", ["place", "swap", "exchange"])
+def test_a_move_has_a_description_examples_and_its_codes(kind):
+    operation = spec()["paths"][f"/v1/games/{{id}}/moves/{kind}"]["post"]
+    assert len(operation["description"]) > 100
+    check_shape(
+        f"{kind.capitalize()}Request",
+        operation["requestBody"]["content"]["application/json"]["example"],
+    )
+    check_shape("Game", operation["responses"]["200"]["content"]["application/json"]["example"])
+    conflict = operation["responses"]["409"]
+    assert "`not_your_turn`" in conflict["description"]
+    check_shape("Problem", example := conflict["content"]["application/problem+json"]["example"])
+    assert example["code"] in conflict["x-codes"]
+
+
+def test_schemathesis_finds_no_fault(own, tmp_path):
+    stack = own()
+    ada, _ = stack.api.start(rounds=50)
+    (tmp_path / "schemathesis.toml").write_text(
+        # A real game and its token, so that requests get past the 404 and the 401.
+        f'[[operations]]\ninclude-path-regex = "moves|events"\nparameters = {{ id = "{ada.id}" }}\n'
+        f'headers = {{ Authorization = "Bearer {ada.token}" }}\n'
+        "[parameters]\ntimeout = 0\n"
+    )
+    checks = [
+        *("not_a_server_error", "status_code_conformance", "content_type_conformance"),
+        *("response_headers_conformance", "response_schema_conformance", "unsupported_method"),
+    ]
+    run = subprocess.run(
+        [
+            *(
+                Path(sys.executable).with_name("schemathesis"),
+                "run",
+                f"{stack.server.url}/openapi.json",
+            ),
+            *("--checks", ",".join(checks), "--phases", "examples,coverage,fuzzing"),
+            *("--max-examples", "20", "--seed", "1", "--exclude-operation-id", "games.stream"),
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout[-6000:] + run.stderr
+    assert '"status":409' in stack.server.log
+    assert '"status":500' not in stack.server.log
