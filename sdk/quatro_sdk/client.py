@@ -113,11 +113,12 @@ class AsyncQuatro(AsyncOperations):
         super().__init__(self._transport)
         self.moves = AsyncMoves(self._transport)
 
-    def with_token(self, token: str | None) -> Self:
+    def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
         old = self._transport
         options: dict[str, Any] = {"timeout": old.timeout, "silence": old.silence, "http": old.http}
-        return type(self)(self.url, token or self.token, retries=old.retries, **options)
+        retries = old.retries if retries is None else retries
+        return type(self)(self.url, token or self.token, retries=retries, **options)
 
     async def close(self) -> None:
         if self._owns_http:

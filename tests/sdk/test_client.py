@@ -37,8 +37,40 @@ def test_every_operation_has_a_sync_and_an_async_method():
             sync, awaited = (
                 getattr(getattr(kind(), group), name) for kind in (Quatro, AsyncQuatro)
             )
-            assert inspect.signature(sync).parameters == inspect.signature(awaited).parameters
-            assert inspect.iscoroutinefunction(awaited) == (name != "stream")
+            iterates = str(inspect.signature(sync).return_annotation).startswith("Iterator[")
+            assert inspect.iscoroutinefunction(awaited) != iterates
+
+
+def public_signatures(thing, name="client"):
+    """Every name that can be reached from a client, with each method's signature as if sync."""
+    if inspect.ismethod(thing):
+        return {name: str(inspect.signature(thing)).replace("Async", "")}
+    found = {name: None}
+    if type(thing).__module__.startswith("quatro_sdk"):
+        for member in dir(thing):
+            if member == "__init__" or not member.startswith("_"):
+                found |= public_signatures(getattr(thing, member), f"{name}.{member}")
+    return found
+
+
+def test_the_two_clients_have_the_same_public_signatures():
+    sync = public_signatures(Quatro())
+    assert {"client.__init__", "client.with_token", "client.moves.play"} <= sync.keys()
+    assert public_signatures(AsyncQuatro()) == sync
+
+
+@pytest.mark.parametrize(("retries", "tries"), [(None, 2), (0, 1), (2, 3)])
+def test_an_async_client_with_another_token_may_have_other_retries(retries, tries):
+    requests = []
+
+    def answer(request):
+        requests.append(request)
+        return httpx2.Response(503)
+
+    client = AsyncQuatro(retries=1, http=httpx2.AsyncClient(transport=httpx2.MockTransport(answer)))
+    with pytest.raises(quatro_sdk.Unavailable):
+        asyncio.run(client.with_token("other", retries=retries).rules.get())
+    assert len(requests) == tries
 
 
 def test_two_async_players_and_a_stream(stack):
