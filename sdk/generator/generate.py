@@ -90,15 +90,19 @@ def groups_of(spec: dict[str, Any]) -> dict[str, list[Operation]]:
             parameters = parameters_of(operation, spec["components"]["schemas"])
             groups[group].append(
                 Operation(
-                    *(name, method.upper(), path),
-                    [
+                    name=name,
+                    method=method.upper(),
+                    path=path,
+                    parameters=[
                         parameter
                         for parameter in parameters
                         if parameter.name not in HANDLED_BY_HAND
                     ],
-                    name_of(answer) if answer else None,
-                    *(bool(stream), operation["summary"], operation["description"]),
-                    operation["responses"].get("409", {}).get("x-codes", []),
+                    answer=name_of(answer) if answer else None,
+                    streams=bool(stream),
+                    summary=operation["summary"],
+                    description=operation["description"],
+                    codes=operation["responses"].get("409", {}).get("x-codes", []),
                 )
             )
     return groups

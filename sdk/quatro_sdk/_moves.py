@@ -30,11 +30,13 @@ def as_dict(move: AnyMove) -> dict[str, Any]:
 
 
 def _request(
-    id: str, move: AnyMove, version: int | None, query: dict[str, Any], key: str | None
+    id: str, move: AnyMove, *, version: int | None, query: dict[str, Any], key: str | None
 ) -> Request:
     body = as_dict(move)
     path = f"/v1/games/{segment(id)}/moves/{segment(body['type'])}"
-    return Request("POST", path, query, {"version": version, **body}, key)
+    return Request(
+        method="POST", path=path, query=query, body={"version": version, **body}, key=key
+    )
 
 
 class Moves(_operations.Moves):
@@ -49,7 +51,8 @@ class Moves(_operations.Moves):
         idempotency_key: str | None = None,
     ) -> Game:
         """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
-        request = _request(id, move, version, {"wait": wait, "timeout": timeout}, idempotency_key)
+        query = {"wait": wait, "timeout": timeout}
+        request = _request(id, move, version=version, query=query, key=idempotency_key)
         return self._transport.fetch(request, Game)
 
 
@@ -65,5 +68,6 @@ class AsyncMoves(_operations.AsyncMoves):
         idempotency_key: str | None = None,
     ) -> Game:
         """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
-        request = _request(id, move, version, {"wait": wait, "timeout": timeout}, idempotency_key)
+        query = {"wait": wait, "timeout": timeout}
+        request = _request(id, move, version=version, query=query, key=idempotency_key)
         return await self._transport.fetch(request, Game)

@@ -34,7 +34,9 @@ class Games:
             status: Only games with this status.
         """
         request = Request(
-            "GET", "/v1/games", query={"limit": limit, "cursor": cursor, "status": status}
+            method="GET",
+            path="/v1/games",
+            query={"limit": limit, "cursor": cursor, "status": status},
         )
         return self._transport.fetch(request, models.GamePage)
 
@@ -75,8 +77,8 @@ class Games:
             setup: Start from a position. Seat 0 opens.
         """
         request = Request(
-            "POST",
-            "/v1/games",
+            method="POST",
+            path="/v1/games",
             body={
                 "name": name,
                 "age": age,
@@ -108,7 +110,7 @@ class Games:
             wait: Answer when it is your move, you are out, or the game is over.
         """
         request = Request(
-            "GET", f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
+            method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
         )
         return self._transport.fetch(request, models.Game)
 
@@ -123,8 +125,8 @@ class Games:
         Raises Conflict with the code not_finished.
         """
         request = Request(
-            "GET",
-            f"/v1/games/{segment(id)}/replay",
+            method="GET",
+            path=f"/v1/games/{segment(id)}/replay",
         )
         return self._transport.fetch(request, models.Replay)
 
@@ -148,8 +150,8 @@ class Games:
             wait: Answer when there is an event.
         """
         request = Request(
-            "GET",
-            f"/v1/games/{segment(id)}/events",
+            method="GET",
+            path=f"/v1/games/{segment(id)}/events",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
         return self._transport.fetch(request, models.Update)
@@ -165,7 +167,9 @@ class Games:
             id: The game's id.
             after: The last version that you have seen; 0 by default.
         """
-        request = Request("GET", f"/v1/games/{segment(id)}/stream", query={"after": after})
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
+        )
         return self._transport.stream(request)
 
     def join(
@@ -188,8 +192,8 @@ class Games:
         Raises Conflict with the code game_full, seat_reserved, game_over.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/seats",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/seats",
             body={"name": name, "age": age},
             key=idempotency_key,
         )
@@ -206,7 +210,7 @@ class Games:
 
         Raises Conflict with the code game_over.
         """
-        request = Request("POST", f"/v1/games/{segment(id)}/leave", key=idempotency_key)
+        request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return self._transport.fetch(request, models.Game)
 
     def rematch(self, id: str, *, idempotency_key: str | None = None) -> models.Seating:
@@ -220,7 +224,9 @@ class Games:
 
         Raises Conflict with the code not_finished, not_started, game_over.
         """
-        request = Request("POST", f"/v1/games/{segment(id)}/rematch", key=idempotency_key)
+        request = Request(
+            method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
+        )
         return self._transport.fetch(request, models.Seating)
 
 
@@ -261,8 +267,8 @@ class Moves:
         wrong_phase, tile_not_in_hand, column_full, no_match.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/place",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/place",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile, "column": column},
             key=idempotency_key,
@@ -295,8 +301,8 @@ class Moves:
         wrong_phase.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/swap",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/swap",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "columns": columns},
             key=idempotency_key,
@@ -329,8 +335,8 @@ class Moves:
         wrong_phase, tile_not_in_hand, must_place.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/exchange",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/exchange",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile},
             key=idempotency_key,
@@ -364,8 +370,8 @@ class Analysis:
             next_holds: The size of the next player's hand; 3 by default.
         """
         request = Request(
-            "POST",
-            "/v1/analysis",
+            method="POST",
+            path="/v1/analysis",
             body={"board": board, "hand": hand, "next_holds": next_holds},
             key=idempotency_key,
         )
@@ -384,8 +390,8 @@ class Rules:
         The board's size, the tiles, the bots' levels and the limits.
         """
         request = Request(
-            "GET",
-            "/v1/rules",
+            method="GET",
+            path="/v1/rules",
         )
         return self._transport.fetch(request, models.Rules)
 
@@ -406,7 +412,9 @@ class Players:
 
         Raises Conflict with the code name_taken.
         """
-        request = Request("POST", "/v1/players", body={"name": name}, key=idempotency_key)
+        request = Request(
+            method="POST", path="/v1/players", body={"name": name}, key=idempotency_key
+        )
         return self._transport.fetch(request, models.Registration)
 
     def get(self, name: str) -> models.Player:
@@ -416,8 +424,8 @@ class Players:
             name: The player's name, in any letter case.
         """
         request = Request(
-            "GET",
-            f"/v1/players/{segment(name)}",
+            method="GET",
+            path=f"/v1/players/{segment(name)}",
         )
         return self._transport.fetch(request, models.Player)
 
@@ -432,7 +440,9 @@ class Players:
             limit: The most items on a page, 20 by default.
             cursor: The `next_cursor` of the page before.
         """
-        request = Request("GET", "/v1/leaderboard", query={"limit": limit, "cursor": cursor})
+        request = Request(
+            method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
+        )
         return self._transport.fetch(request, models.PlayerPage)
 
 
@@ -445,8 +455,8 @@ class Me:
     def get(self) -> models.Player:
         """Get your own record."""
         request = Request(
-            "GET",
-            "/v1/me",
+            method="GET",
+            path="/v1/me",
         )
         return self._transport.fetch(request, models.Player)
 
@@ -459,7 +469,9 @@ class Me:
             limit: The most items on a page, 20 by default.
             cursor: The `next_cursor` of the page before.
         """
-        request = Request("GET", "/v1/me/games", query={"limit": limit, "cursor": cursor})
+        request = Request(
+            method="GET", path="/v1/me/games", query={"limit": limit, "cursor": cursor}
+        )
         return self._transport.fetch(request, models.GamePage)
 
     def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
@@ -468,7 +480,7 @@ class Me:
         The old one stops working at once, in games in progress too, and so do its stream keys and
         its open streams. Only a retry with the same `Idempotency-Key` may still carry it.
         """
-        request = Request("POST", "/v1/me/token", key=idempotency_key)
+        request = Request(method="POST", path="/v1/me/token", key=idempotency_key)
         return self._transport.fetch(request, models.Registration)
 
 
@@ -496,8 +508,8 @@ class Matchmaking:
             bot_after: Seconds until the service's bots fill the empty seats.
         """
         request = Request(
-            "POST",
-            "/v1/matchmaking",
+            method="POST",
+            path="/v1/matchmaking",
             body={"players": players, "bot_after": bot_after},
             key=idempotency_key,
         )
@@ -511,8 +523,8 @@ class Matchmaking:
         Raises Conflict with the code already_started.
         """
         request = Request(
-            "DELETE",
-            "/v1/matchmaking",
+            method="DELETE",
+            path="/v1/matchmaking",
         )
         self._transport.send(request)
 
@@ -526,16 +538,16 @@ class Health:
     def live(self) -> models.Health:
         """Check that the process lives."""
         request = Request(
-            "GET",
-            "/healthz",
+            method="GET",
+            path="/healthz",
         )
         return self._transport.fetch(request, models.Health)
 
     def ready(self) -> models.Health:
         """Check that Redis answers."""
         request = Request(
-            "GET",
-            "/readyz",
+            method="GET",
+            path="/readyz",
         )
         return self._transport.fetch(request, models.Health)
 
@@ -575,7 +587,9 @@ class AsyncGames:
             status: Only games with this status.
         """
         request = Request(
-            "GET", "/v1/games", query={"limit": limit, "cursor": cursor, "status": status}
+            method="GET",
+            path="/v1/games",
+            query={"limit": limit, "cursor": cursor, "status": status},
         )
         return await self._transport.fetch(request, models.GamePage)
 
@@ -616,8 +630,8 @@ class AsyncGames:
             setup: Start from a position. Seat 0 opens.
         """
         request = Request(
-            "POST",
-            "/v1/games",
+            method="POST",
+            path="/v1/games",
             body={
                 "name": name,
                 "age": age,
@@ -649,7 +663,7 @@ class AsyncGames:
             wait: Answer when it is your move, you are out, or the game is over.
         """
         request = Request(
-            "GET", f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
+            method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
         )
         return await self._transport.fetch(request, models.Game)
 
@@ -664,8 +678,8 @@ class AsyncGames:
         Raises Conflict with the code not_finished.
         """
         request = Request(
-            "GET",
-            f"/v1/games/{segment(id)}/replay",
+            method="GET",
+            path=f"/v1/games/{segment(id)}/replay",
         )
         return await self._transport.fetch(request, models.Replay)
 
@@ -689,8 +703,8 @@ class AsyncGames:
             wait: Answer when there is an event.
         """
         request = Request(
-            "GET",
-            f"/v1/games/{segment(id)}/events",
+            method="GET",
+            path=f"/v1/games/{segment(id)}/events",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
         return await self._transport.fetch(request, models.Update)
@@ -706,7 +720,9 @@ class AsyncGames:
             id: The game's id.
             after: The last version that you have seen; 0 by default.
         """
-        request = Request("GET", f"/v1/games/{segment(id)}/stream", query={"after": after})
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
+        )
         return self._transport.stream(request)
 
     async def join(
@@ -729,8 +745,8 @@ class AsyncGames:
         Raises Conflict with the code game_full, seat_reserved, game_over.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/seats",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/seats",
             body={"name": name, "age": age},
             key=idempotency_key,
         )
@@ -747,7 +763,7 @@ class AsyncGames:
 
         Raises Conflict with the code game_over.
         """
-        request = Request("POST", f"/v1/games/{segment(id)}/leave", key=idempotency_key)
+        request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return await self._transport.fetch(request, models.Game)
 
     async def rematch(self, id: str, *, idempotency_key: str | None = None) -> models.Seating:
@@ -761,7 +777,9 @@ class AsyncGames:
 
         Raises Conflict with the code not_finished, not_started, game_over.
         """
-        request = Request("POST", f"/v1/games/{segment(id)}/rematch", key=idempotency_key)
+        request = Request(
+            method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
+        )
         return await self._transport.fetch(request, models.Seating)
 
 
@@ -802,8 +820,8 @@ class AsyncMoves:
         wrong_phase, tile_not_in_hand, column_full, no_match.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/place",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/place",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile, "column": column},
             key=idempotency_key,
@@ -836,8 +854,8 @@ class AsyncMoves:
         wrong_phase.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/swap",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/swap",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "columns": columns},
             key=idempotency_key,
@@ -870,8 +888,8 @@ class AsyncMoves:
         wrong_phase, tile_not_in_hand, must_place.
         """
         request = Request(
-            "POST",
-            f"/v1/games/{segment(id)}/moves/exchange",
+            method="POST",
+            path=f"/v1/games/{segment(id)}/moves/exchange",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile},
             key=idempotency_key,
@@ -905,8 +923,8 @@ class AsyncAnalysis:
             next_holds: The size of the next player's hand; 3 by default.
         """
         request = Request(
-            "POST",
-            "/v1/analysis",
+            method="POST",
+            path="/v1/analysis",
             body={"board": board, "hand": hand, "next_holds": next_holds},
             key=idempotency_key,
         )
@@ -925,8 +943,8 @@ class AsyncRules:
         The board's size, the tiles, the bots' levels and the limits.
         """
         request = Request(
-            "GET",
-            "/v1/rules",
+            method="GET",
+            path="/v1/rules",
         )
         return await self._transport.fetch(request, models.Rules)
 
@@ -949,7 +967,9 @@ class AsyncPlayers:
 
         Raises Conflict with the code name_taken.
         """
-        request = Request("POST", "/v1/players", body={"name": name}, key=idempotency_key)
+        request = Request(
+            method="POST", path="/v1/players", body={"name": name}, key=idempotency_key
+        )
         return await self._transport.fetch(request, models.Registration)
 
     async def get(self, name: str) -> models.Player:
@@ -959,8 +979,8 @@ class AsyncPlayers:
             name: The player's name, in any letter case.
         """
         request = Request(
-            "GET",
-            f"/v1/players/{segment(name)}",
+            method="GET",
+            path=f"/v1/players/{segment(name)}",
         )
         return await self._transport.fetch(request, models.Player)
 
@@ -975,7 +995,9 @@ class AsyncPlayers:
             limit: The most items on a page, 20 by default.
             cursor: The `next_cursor` of the page before.
         """
-        request = Request("GET", "/v1/leaderboard", query={"limit": limit, "cursor": cursor})
+        request = Request(
+            method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
+        )
         return await self._transport.fetch(request, models.PlayerPage)
 
 
@@ -988,8 +1010,8 @@ class AsyncMe:
     async def get(self) -> models.Player:
         """Get your own record."""
         request = Request(
-            "GET",
-            "/v1/me",
+            method="GET",
+            path="/v1/me",
         )
         return await self._transport.fetch(request, models.Player)
 
@@ -1004,7 +1026,9 @@ class AsyncMe:
             limit: The most items on a page, 20 by default.
             cursor: The `next_cursor` of the page before.
         """
-        request = Request("GET", "/v1/me/games", query={"limit": limit, "cursor": cursor})
+        request = Request(
+            method="GET", path="/v1/me/games", query={"limit": limit, "cursor": cursor}
+        )
         return await self._transport.fetch(request, models.GamePage)
 
     async def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
@@ -1013,7 +1037,7 @@ class AsyncMe:
         The old one stops working at once, in games in progress too, and so do its stream keys and
         its open streams. Only a retry with the same `Idempotency-Key` may still carry it.
         """
-        request = Request("POST", "/v1/me/token", key=idempotency_key)
+        request = Request(method="POST", path="/v1/me/token", key=idempotency_key)
         return await self._transport.fetch(request, models.Registration)
 
 
@@ -1041,8 +1065,8 @@ class AsyncMatchmaking:
             bot_after: Seconds until the service's bots fill the empty seats.
         """
         request = Request(
-            "POST",
-            "/v1/matchmaking",
+            method="POST",
+            path="/v1/matchmaking",
             body={"players": players, "bot_after": bot_after},
             key=idempotency_key,
         )
@@ -1056,8 +1080,8 @@ class AsyncMatchmaking:
         Raises Conflict with the code already_started.
         """
         request = Request(
-            "DELETE",
-            "/v1/matchmaking",
+            method="DELETE",
+            path="/v1/matchmaking",
         )
         await self._transport.send(request)
 
@@ -1071,16 +1095,16 @@ class AsyncHealth:
     async def live(self) -> models.Health:
         """Check that the process lives."""
         request = Request(
-            "GET",
-            "/healthz",
+            method="GET",
+            path="/healthz",
         )
         return await self._transport.fetch(request, models.Health)
 
     async def ready(self) -> models.Health:
         """Check that Redis answers."""
         request = Request(
-            "GET",
-            "/readyz",
+            method="GET",
+            path="/readyz",
         )
         return await self._transport.fetch(request, models.Health)
 

@@ -43,7 +43,7 @@ def encode(body: Mapping[str, Any]) -> bytes:
     return to_json({name: _as_codes(value) for name, value in body.items() if value is not None})
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, kw_only=True)
 class Request:
     method: str
     path: str
@@ -51,7 +51,7 @@ class Request:
     body: Mapping[str, Any] = field(default_factory=dict)
     key: str | None = None
 
-    def options(self, url: str, token: str | None, timeout: float) -> dict[str, Any]:
+    def options(self, *, url: str, token: str | None, timeout: float) -> dict[str, Any]:
         """Arguments for httpx2. They fix the idempotency key, so make them once for all tries."""
         query = {name: value for name, value in self.query.items() if value is not None}
         if "wait" in query:

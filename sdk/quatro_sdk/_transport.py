@@ -28,7 +28,7 @@ def _read(content: bytes | str, model: type[Answer]) -> Answer:
         raise QuatroError("unexpected_answer", detail) from None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class _Base(Generic[Http]):
     http: Http
     url: str
@@ -47,7 +47,9 @@ class _Following:
     """Where a stream has got to, across its connections."""
 
     def __init__(self, transport: _Base[Any], request: Request) -> None:
-        self.options = request.options(transport.url, transport.token, transport.silence)
+        self.options = request.options(
+            url=transport.url, token=transport.token, timeout=transport.silence
+        )
         self.over = False
         self._failures = 0
         self._retries = transport.retries
@@ -71,7 +73,8 @@ class _Following:
 
 class Transport(_Base[httpx2.Client]):
     def send(self, request: Request) -> bytes:
-        options, failures = request.options(self.url, self.token, self.timeout), 0
+        options = request.options(url=self.url, token=self.token, timeout=self.timeout)
+        failures = 0
         while True:
             try:
                 response = self.http.request(**options)
@@ -108,7 +111,8 @@ class Transport(_Base[httpx2.Client]):
 
 class AsyncTransport(_Base[httpx2.AsyncClient]):
     async def send(self, request: Request) -> bytes:
-        options, failures = request.options(self.url, self.token, self.timeout), 0
+        options = request.options(url=self.url, token=self.token, timeout=self.timeout)
+        failures = 0
         while True:
             try:
                 response = await self.http.request(**options)

@@ -69,16 +69,28 @@ class Quatro(Operations):
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
         http = http or httpx2.Client(**_http_options())
-        self._transport = Transport(http, self.url, self.token, timeout, retries, silence)
+        self._transport = Transport(
+            http=http,
+            url=self.url,
+            token=self.token,
+            timeout=timeout,
+            retries=retries,
+            silence=silence,
+        )
         super().__init__(self._transport)
         self.moves = Moves(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
         old = self._transport
-        options: dict[str, Any] = {"timeout": old.timeout, "silence": old.silence, "http": old.http}
-        retries = old.retries if retries is None else retries
-        return type(self)(self.url, token or self.token, retries=retries, **options)
+        return type(self)(
+            self.url,
+            token or self.token,
+            timeout=old.timeout,
+            retries=old.retries if retries is None else retries,
+            silence=old.silence,
+            http=old.http,
+        )
 
     def close(self) -> None:
         if self._owns_http:
@@ -109,16 +121,28 @@ class AsyncQuatro(AsyncOperations):
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
         http = http or httpx2.AsyncClient(**_http_options())
-        self._transport = AsyncTransport(http, self.url, self.token, timeout, retries, silence)
+        self._transport = AsyncTransport(
+            http=http,
+            url=self.url,
+            token=self.token,
+            timeout=timeout,
+            retries=retries,
+            silence=silence,
+        )
         super().__init__(self._transport)
         self.moves = AsyncMoves(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
         old = self._transport
-        options: dict[str, Any] = {"timeout": old.timeout, "silence": old.silence, "http": old.http}
-        retries = old.retries if retries is None else retries
-        return type(self)(self.url, token or self.token, retries=retries, **options)
+        return type(self)(
+            self.url,
+            token or self.token,
+            timeout=old.timeout,
+            retries=old.retries if retries is None else retries,
+            silence=old.silence,
+            http=old.http,
+        )
 
     async def close(self) -> None:
         if self._owns_http:

@@ -43,7 +43,12 @@ def climb(
         if (record := me.me.get()).name.lower() != name.lower():
             raise QuatroError("unauthorized", f"The token is {record.name}'s, not {name}'s")
         log.info("Playing as %s, rated %.0f. Ctrl-C stops.", record.name, record.rating)
-        run = _Run(_limited(choose, parallel), me.with_token(None, retries=math.inf), stop, record)
+        run = _Run(
+            choose=_limited(choose, parallel),
+            me=me.with_token(None, retries=math.inf),
+            stop=stop,
+            record=record,
+        )
         with _stopping_on_signals(stop):
             try:
                 run.resume()
@@ -83,7 +88,9 @@ def _unfinished(me: Quatro) -> Iterator[Game]:
 
 
 class _Run:
-    def __init__(self, choose: Chooser, me: Quatro, stop: threading.Event, record: Player) -> None:
+    def __init__(
+        self, *, choose: Chooser, me: Quatro, stop: threading.Event, record: Player
+    ) -> None:
         self.choose, self.me, self.stop, self.record = choose, me, stop, record
         self._rated_games, self._rating_due = record.games, 0.0
         self.playing: set[str] = set()
@@ -146,7 +153,7 @@ class _Run:
             self.record, plural = record, "s" * (record.games > 1)
             log.info("Rated %.0f after %d rated game%s.", record.rating, record.games, plural)
         try:
-            game_id, ended = self._ended.get(wait, 0.2)
+            game_id, ended = self._ended.get(block=wait, timeout=0.2)
         except Empty:
             return
         self.playing.remove(game_id)
