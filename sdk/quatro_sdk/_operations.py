@@ -124,10 +124,7 @@ class Games:
 
         Raises Conflict with the code not_finished.
         """
-        request = Request(
-            method="GET",
-            path=f"/v1/games/{segment(id)}/replay",
-        )
+        request = Request(method="GET", path=f"/v1/games/{segment(id)}/replay")
         return self._transport.fetch(request, models.Replay)
 
     def events(
@@ -170,7 +167,7 @@ class Games:
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
         )
-        return self._transport.stream(request)
+        return self._transport.updates(request)
 
     def join(
         self,
@@ -389,10 +386,7 @@ class Rules:
 
         The board's size, the tiles, the bots' levels and the limits.
         """
-        request = Request(
-            method="GET",
-            path="/v1/rules",
-        )
+        request = Request(method="GET", path="/v1/rules")
         return self._transport.fetch(request, models.Rules)
 
 
@@ -423,10 +417,7 @@ class Players:
         Args:
             name: The player's name, in any letter case.
         """
-        request = Request(
-            method="GET",
-            path=f"/v1/players/{segment(name)}",
-        )
+        request = Request(method="GET", path=f"/v1/players/{segment(name)}")
         return self._transport.fetch(request, models.Player)
 
     def leaderboard(
@@ -454,10 +445,7 @@ class Me:
 
     def get(self) -> models.Player:
         """Get your own record."""
-        request = Request(
-            method="GET",
-            path="/v1/me",
-        )
+        request = Request(method="GET", path="/v1/me")
         return self._transport.fetch(request, models.Player)
 
     def games(self, *, limit: int | None = None, cursor: str | None = None) -> models.GamePage:
@@ -522,10 +510,7 @@ class Matchmaking:
 
         Raises Conflict with the code already_started.
         """
-        request = Request(
-            method="DELETE",
-            path="/v1/matchmaking",
-        )
+        request = Request(method="DELETE", path="/v1/matchmaking")
         self._transport.send(request)
 
 
@@ -537,18 +522,12 @@ class Health:
 
     def live(self) -> models.Health:
         """Check that the process lives."""
-        request = Request(
-            method="GET",
-            path="/healthz",
-        )
+        request = Request(method="GET", path="/healthz")
         return self._transport.fetch(request, models.Health)
 
     def ready(self) -> models.Health:
         """Check that Redis answers."""
-        request = Request(
-            method="GET",
-            path="/readyz",
-        )
+        request = Request(method="GET", path="/readyz")
         return self._transport.fetch(request, models.Health)
 
 
@@ -677,10 +656,7 @@ class AsyncGames:
 
         Raises Conflict with the code not_finished.
         """
-        request = Request(
-            method="GET",
-            path=f"/v1/games/{segment(id)}/replay",
-        )
+        request = Request(method="GET", path=f"/v1/games/{segment(id)}/replay")
         return await self._transport.fetch(request, models.Replay)
 
     async def events(
@@ -723,7 +699,7 @@ class AsyncGames:
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
         )
-        return self._transport.stream(request)
+        return self._transport.updates(request)
 
     async def join(
         self,
@@ -942,10 +918,7 @@ class AsyncRules:
 
         The board's size, the tiles, the bots' levels and the limits.
         """
-        request = Request(
-            method="GET",
-            path="/v1/rules",
-        )
+        request = Request(method="GET", path="/v1/rules")
         return await self._transport.fetch(request, models.Rules)
 
 
@@ -978,10 +951,7 @@ class AsyncPlayers:
         Args:
             name: The player's name, in any letter case.
         """
-        request = Request(
-            method="GET",
-            path=f"/v1/players/{segment(name)}",
-        )
+        request = Request(method="GET", path=f"/v1/players/{segment(name)}")
         return await self._transport.fetch(request, models.Player)
 
     async def leaderboard(
@@ -1009,10 +979,7 @@ class AsyncMe:
 
     async def get(self) -> models.Player:
         """Get your own record."""
-        request = Request(
-            method="GET",
-            path="/v1/me",
-        )
+        request = Request(method="GET", path="/v1/me")
         return await self._transport.fetch(request, models.Player)
 
     async def games(
@@ -1079,10 +1046,7 @@ class AsyncMatchmaking:
 
         Raises Conflict with the code already_started.
         """
-        request = Request(
-            method="DELETE",
-            path="/v1/matchmaking",
-        )
+        request = Request(method="DELETE", path="/v1/matchmaking")
         await self._transport.send(request)
 
 
@@ -1094,18 +1058,12 @@ class AsyncHealth:
 
     async def live(self) -> models.Health:
         """Check that the process lives."""
-        request = Request(
-            method="GET",
-            path="/healthz",
-        )
+        request = Request(method="GET", path="/healthz")
         return await self._transport.fetch(request, models.Health)
 
     async def ready(self) -> models.Health:
         """Check that Redis answers."""
-        request = Request(
-            method="GET",
-            path="/readyz",
-        )
+        request = Request(method="GET", path="/readyz")
         return await self._transport.fetch(request, models.Health)
 
 

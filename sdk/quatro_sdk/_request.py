@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
+import httpx2
 from pydantic_core import to_json
 
 from quatro_sdk.errors import ConnectionFailed, QuatroError, RateLimited, Unavailable
@@ -39,8 +40,17 @@ def _as_codes(value: Any) -> Any:
     return value.code if isinstance(value, Tile) else value
 
 
+def as_text(value: object) -> str:
+    """A scalar as a path or a header has it."""
+    return str(value).lower() if isinstance(value, bool) else str(_as_codes(value))
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _as_codes(value) for name, value in values.items() if value is not None}
+
+
 def encode(body: Mapping[str, Any]) -> bytes:
-    return to_json({name: _as_codes(value) for name, value in body.items() if value is not None})
+    return to_json(_given(body))
 
 
 @dataclass(repr=False, kw_only=True)
@@ -48,25 +58,29 @@ class Request:
     method: str
     path: str
     query: Mapping[str, Any] = field(default_factory=dict)
+    headers: Mapping[str, Any] = field(default_factory=dict)
     body: Mapping[str, Any] = field(default_factory=dict)
     key: str | None = None
 
     def options(self, *, url: str, token: str | None, timeout: float) -> dict[str, Any]:
         """Arguments for httpx2. They fix the idempotency key, so make them once for all tries."""
-        query = {name: value for name, value in self.query.items() if value is not None}
+        query = _given(self.query)
         if "wait" in query:
             timeout += float(query.get("timeout", DEFAULT_WAIT_SECONDS))
-        headers = {"Authorization": f"Bearer {token}"} if token is not None else {}
-        content = None
+        headers = {name: as_text(value) for name, value in _given(self.headers).items()}
+        if token is not None:
+            headers["Authorization"] = f"Bearer {token}"
         if self.method == "POST":
             headers["Idempotency-Key"] = self.key or secrets.token_urlsafe(24)
+        content = None
+        if self.method == "POST" or self.body:
             headers["Content-Type"] = "application/json"
             content = encode(self.body)
         return {
             "method": self.method,
             "url": url + self.path,
             "params": query,
-            "headers": headers,
+            "headers": httpx2.Headers(headers, encoding="utf-8"),
             "content": content,
             "timeout": timeout,
         }
