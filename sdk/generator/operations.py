@@ -81,6 +81,8 @@ def _operation(declared: Node, *, method: str, path: str, spec: Node) -> Operati
         if not is_handled_by_hand(parameter, group=group, method=method, answer=answer)
     ]
     own_names = ["idempotency_key"] if method == "POST" else []
+    if answer.reader == "updates":
+        own_names.append("restart")
     arguments = arguments_for(for_caller, own_names=own_names)
     return Operation(
         group=group,

@@ -153,7 +153,9 @@ class Games:
         )
         return self._transport.fetch(request, models.Update)
 
-    def stream(self, id: str, *, after: int | None = None) -> Iterator[models.Update]:
+    def stream(
+        self, id: str, *, after: int | None = None, restart: bool = False
+    ) -> Iterator[models.Update]:
         """Stream a game's events.
 
         Server-sent events. Each message is an Update, and its `id` is `game.version`. The stream
@@ -163,11 +165,13 @@ class Games:
         Args:
             id: The game's id.
             after: The last version that you have seen; 0 by default.
+            restart: If the stream is ahead of the game, as it can be after a failover, start again
+                and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
         )
-        return self._transport.updates(request)
+        return self._transport.updates(request, restart=restart)
 
     def join(
         self,
@@ -685,7 +689,9 @@ class AsyncGames:
         )
         return await self._transport.fetch(request, models.Update)
 
-    def stream(self, id: str, *, after: int | None = None) -> AsyncIterator[models.Update]:
+    def stream(
+        self, id: str, *, after: int | None = None, restart: bool = False
+    ) -> AsyncIterator[models.Update]:
         """Stream a game's events.
 
         Server-sent events. Each message is an Update, and its `id` is `game.version`. The stream
@@ -695,11 +701,13 @@ class AsyncGames:
         Args:
             id: The game's id.
             after: The last version that you have seen; 0 by default.
+            restart: If the stream is ahead of the game, as it can be after a failover, start again
+                and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}/stream", query={"after": after}
         )
-        return self._transport.updates(request)
+        return self._transport.updates(request, restart=restart)
 
     async def join(
         self,

@@ -12,7 +12,7 @@ import httpx2
 from pydantic import TypeAdapter, ValidationError
 
 from quatro_sdk._request import pause
-from quatro_sdk.errors import ConnectionFailed, QuatroError
+from quatro_sdk.errors import ConnectionFailed, InvalidRequest, QuatroError
 from quatro_sdk.models import Update
 
 if TYPE_CHECKING:
@@ -77,8 +77,9 @@ class FollowingIds(Following[Answer]):
 class FollowingGame(Following[Update]):
     """Resumes by the game's version, and ends with the game."""
 
-    def __init__(self, options: dict[str, Any], *, retries: float) -> None:
+    def __init__(self, options: dict[str, Any], *, retries: float, restart: bool) -> None:
         super().__init__(options, model=Update, retries=retries)
+        self._restart = restart
 
     def take(self, message: httpx2.ServerSentEvent) -> Update | None:
         if not message.data:
@@ -87,6 +88,19 @@ class FollowingGame(Following[Update]):
         self.options["params"]["after"] = update.game.version
         self.over = update.game.result is not None
         return update
+
+    def pause(self, error: QuatroError | None) -> float:
+        if self._restart and self._is_ahead_of_game(error):
+            self.options["params"]["after"] = 0
+            return 0
+        return super().pause(error)
+
+    def _is_ahead_of_game(self, error: QuatroError | None) -> bool:
+        if not isinstance(error, InvalidRequest) or error.status != 422:
+            return False
+        # Only a positive version can be ahead. Any other is the caller's mistake, or would loop.
+        after = self.options["params"].get("after")
+        return set(error.errors) == {"after"} and isinstance(after, int) and after > 0
 
 
 class Lines(Generic[Answer]):

@@ -82,9 +82,9 @@ class Transport(_Base[httpx2.Client]):
                 return
             time.sleep(lines.pause(error))
 
-    def updates(self, request: Request) -> Iterator[Update]:
+    def updates(self, request: Request, *, restart: bool) -> Iterator[Update]:
         options = self._options(request, timeout=self.silence)
-        return self._follow(FollowingGame(options, retries=self.retries))
+        return self._follow(FollowingGame(options, retries=self.retries, restart=restart))
 
     def messages(self, request: Request, model: TypeForm[Answer]) -> Iterator[Answer]:
         options = self._options(request, timeout=self.silence)
@@ -153,9 +153,9 @@ class AsyncTransport(_Base[httpx2.AsyncClient]):
                 return
             await asyncio.sleep(lines.pause(error))
 
-    def updates(self, request: Request) -> AsyncIterator[Update]:
+    def updates(self, request: Request, *, restart: bool) -> AsyncIterator[Update]:
         options = self._options(request, timeout=self.silence)
-        return self._follow(FollowingGame(options, retries=self.retries))
+        return self._follow(FollowingGame(options, retries=self.retries, restart=restart))
 
     def messages(self, request: Request, model: TypeForm[Answer]) -> AsyncIterator[Answer]:
         options = self._options(request, timeout=self.silence)

@@ -332,6 +332,9 @@ REFUSED = {
     "query parameter `piped`": taking(parameter("query", "piped", TEXTS, style="pipeDelimited")),
     "query parameter `2d`": taking(parameter("query", "2d")),
     "query parameter `idempotency_key`": taking(parameter("query", "idempotency_key")),
+    "query parameter `restart`": taking(
+        parameter("query", "after"), parameter("query", "restart"), responses=items(SSE, "Update")
+    ),
     "path parameter `absent`": taking(parameter("path", "absent")),
     "query parameter `name`: the argument `name` is taken by the body parameter": taking(
         parameter("query", "name"), requestBody=body(fields(name=TEXT))
