@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 generate: .venv/.dev
-	$(BIN)/python -m quatro.api.openapi.spec openapi.yaml
+	$(BIN)/python -m quatro.api.openapi openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
 	$(BIN)/python -m tests.compatibility.promises
 

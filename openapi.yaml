@@ -42,7 +42,7 @@ tags:
 - name: matchmaking
   description: Rated games.
 - name: health
-  description: Probes.
+  description: Probes for a load balancer or an orchestrator.
 paths:
   /v1/games:
     get:
@@ -54,7 +54,7 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -69,7 +69,7 @@ paths:
         required: false
       - in: query
         name: cursor
-        description: The `next_cursor` of the page before.
+        description: To get the next page, give the last one's `next_cursor`.
         schema:
           type: string
           minLength: 1
@@ -77,14 +77,14 @@ paths:
         required: false
       - in: query
         name: status
-        description: Only games with this status.
+        description: List only the games with this status.
         schema:
           type: string
           enum: [waiting, playing, finished]
         required: false
       responses:
         '200':
-          description: Some games, newest first.
+          description: One page of a list.
           content:
             application/json:
               schema:
@@ -111,7 +111,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -131,22 +131,22 @@ paths:
       operationId: games.create
       tags: [games]
       summary: Create a game
-      description: 'Seats you at 0. Keep the token: it is your only key to the seat. The game starts when
-        it is full, so give its id to the others, make it `public`, or fill it with `bots`.'
+      description: 'You take seat 0. Keep the token: it is your only key to the seat. The game starts
+        when it is full, so give its id to the others, make it `public`, or fill it with `bots`.'
       security:
       - token: []
       - {}
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -230,9 +230,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -252,7 +252,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -273,7 +273,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -294,27 +294,27 @@ paths:
       operationId: games.get
       tags: [games]
       summary: Get a game
-      description: As your token's seat sees it; with no token, as a spectator does.
+      description: You see it from your token's seat. With no token, you see it as a spectator does.
       security:
       - token: []
       - {}
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: timeout
-        description: Seconds to wait, 25 by default. Then the answer is the present state.
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
         schema:
           type: number
           minimum: 0.0
@@ -322,7 +322,7 @@ paths:
         required: false
       - in: query
         name: wait
-        description: Answer when it is your move, you are out, or the game is over.
+        description: Hold the answer until it is your move, you are out, or the game is over.
         schema:
           type: string
           enum: [turn]
@@ -389,7 +389,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -410,7 +410,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -431,21 +431,21 @@ paths:
       operationId: games.replay
       tags: [games]
       summary: Get a finished game's replay
-      description: The seed, every move and every hidden draw. `quatro replay` checks one against the
-        rules.
+      description: It has the seed, every move and every hidden draw. `quatro replay` checks one against
+        the rules.
       security:
       - token: []
       - {}
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -524,7 +524,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -545,28 +545,28 @@ paths:
       operationId: games.events
       tags: [games]
       summary: Get a game's events
-      description: Those after version `after`, with the game as they leave it. They are enough to draw
-        and animate a game with no knowledge of the rules.
+      description: You get those after version `after`, with the game as they leave it. They are enough
+        to draw and animate a game with no knowledge of the rules.
       security:
       - token: []
       - {}
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: timeout
-        description: Seconds to wait, 25 by default. Then the answer is the present state.
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
         schema:
           type: number
           minimum: 0.0
@@ -574,7 +574,7 @@ paths:
         required: false
       - in: query
         name: after
-        description: The last version that you have seen; 0 by default.
+        description: The last version that you have seen, 0 by default.
         schema:
           type: integer
           minimum: 0
@@ -582,7 +582,7 @@ paths:
         required: false
       - in: query
         name: wait
-        description: Answer when there is an event.
+        description: Hold the answer until there is a later version.
         schema:
           type: string
           enum: [change]
@@ -646,7 +646,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -667,7 +667,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -688,29 +688,29 @@ paths:
       operationId: games.stream
       tags: [games]
       summary: Stream a game's events
-      description: Server-sent events. Each message is an Update, and its `id` is `game.version`. The
-        stream starts after `Last-Event-ID`, or else `after`; sends a comment every 15 seconds; and closes
-        after the game's end. A reconnect that has seen the end gets 204.
+      description: These are server-sent events. Each message is an Update, and its `id` is `game.version`.
+        The stream starts after `Last-Event-ID`, or else after `after`. It sends a comment every 15 seconds,
+        and closes after the game's end. A reconnect that has seen the end gets 204.
       security:
       - token: []
       - {}
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: after
-        description: The last version that you have seen; 0 by default.
+        description: The last version that you have seen, 0 by default.
         schema:
           type: integer
           minimum: 0
@@ -718,7 +718,7 @@ paths:
         required: false
       - in: query
         name: key
-        description: From a seat's `stream_url`, in place of its token.
+        description: The key from a seat's `stream_url`, in place of its token.
         schema:
           type: string
           minLength: 1
@@ -732,7 +732,7 @@ paths:
           minimum: 0
       responses:
         '200':
-          description: Each message's data is an Update.
+          description: Each message's data is one Update.
           content:
             text/event-stream:
               schema:
@@ -740,7 +740,7 @@ paths:
               x-message:
                 $ref: '#/components/schemas/Update'
         '204':
-          description: The game is over, and you have seen all of it.
+          description: It is over, and you have seen all of it.
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -793,7 +793,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -814,7 +814,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -835,27 +835,27 @@ paths:
       operationId: games.join
       tags: [games]
       summary: Join a game
-      description: Takes the lowest free seat. The game starts when it is full.
+      description: You take the lowest free seat. The game starts when it is full.
       security:
       - token: []
       - {}
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -938,9 +938,9 @@ paths:
               schema:
                 type: string
         '409':
-          description: '`game_full`: The game has no free seat. `seat_reserved`: The free seats are reserved.
-            `game_over`: The game is over.'
-          x-codes: [game_full, seat_reserved, game_over]
+          description: '`seat_reserved`: The free seats are reserved. `game_over`: The game is over. `game_full`:
+            The game has no free seat.'
+          x-codes: [seat_reserved, game_over, game_full]
           content:
             application/problem+json:
               schema:
@@ -969,9 +969,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -991,7 +991,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1012,7 +1012,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1040,20 +1040,20 @@ paths:
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -1158,9 +1158,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -1180,7 +1180,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1208,20 +1208,20 @@ paths:
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -1296,9 +1296,9 @@ paths:
               schema:
                 type: string
         '409':
-          description: '`not_finished`: The game is not over yet. `not_started`: The game has not started.
-            `game_over`: The game is over.'
-          x-codes: [not_finished, not_started, game_over]
+          description: '`not_started`: The game has not started. `game_over`: The game is over. `not_finished`:
+            The game is not over yet.'
+          x-codes: [not_started, game_over, not_finished]
           content:
             application/problem+json:
               schema:
@@ -1327,9 +1327,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -1349,7 +1349,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1370,7 +1370,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1400,20 +1400,20 @@ paths:
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: timeout
-        description: Seconds to wait, 25 by default. Then the answer is the present state.
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
         schema:
           type: number
           minimum: 0.0
@@ -1421,14 +1421,14 @@ paths:
         required: false
       - in: query
         name: wait
-        description: Answer when it is your move, you are out, or the game is over.
+        description: Hold the answer until it is your move, you are out, or the game is over.
         schema:
           type: string
           enum: [turn]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -1614,9 +1614,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -1636,7 +1636,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1657,27 +1657,27 @@ paths:
       operationId: moves.swap
       tags: [moves]
       summary: Swap two columns
-      description: Owed after you place a swap tile, when `phase` is `swap`. Any two columns will do,
-        empty ones too, and matching is not checked. A line that the swap makes wins the round.
+      description: You owe this after you place a swap tile, when `phase` is `swap`. Any two columns will
+        do, empty ones too, and matching is not checked. A line that the swap makes wins the round.
       security:
       - token: []
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: timeout
-        description: Seconds to wait, 25 by default. Then the answer is the present state.
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
         schema:
           type: number
           minimum: 0.0
@@ -1685,14 +1685,14 @@ paths:
         required: false
       - in: query
         name: wait
-        description: Answer when it is your move, you are out, or the game is over.
+        description: Hold the answer until it is your move, you are out, or the game is over.
         schema:
           type: string
           enum: [turn]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -1875,9 +1875,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -1897,7 +1897,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -1918,27 +1918,27 @@ paths:
       operationId: moves.exchange
       tags: [moves]
       summary: Exchange a tile
-      description: Owed when none of your tiles fits, when `phase` is `exchange`. The tile goes into the
-        bag and you draw one. If that one fits, it is still your turn and you must place it.
+      description: You owe this when none of your tiles fits, when `phase` is `exchange`. The tile goes
+        into the bag and you draw one. If that one fits, it is still your turn and you must place it.
       security:
       - token: []
       parameters:
       - in: path
         name: id
-        description: The game's id.
+        description: The id of the game, from its Seating or from the lobby.
         schema:
           type: string
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: query
         name: timeout
-        description: Seconds to wait, 25 by default. Then the answer is the present state.
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
         schema:
           type: number
           minimum: 0.0
@@ -1946,14 +1946,14 @@ paths:
         required: false
       - in: query
         name: wait
-        description: Answer when it is your move, you are out, or the game is over.
+        description: Hold the answer until it is your move, you are out, or the game is over.
         schema:
           type: string
           enum: [turn]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -2173,9 +2173,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -2195,7 +2195,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2216,21 +2216,21 @@ paths:
       operationId: analysis.run
       tags: [analysis]
       summary: Look one turn ahead
-      description: 'Lists each whole turn with its board, whether it wins, and its risk: the chance that
-        `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given board
-        nor in the given hand, hold an immediate win. Nothing is stored.'
+      description: 'This lists each whole turn with its board, whether it wins, and its risk: the chance
+        that `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given
+        board nor in the given hand, hold an immediate win. Nothing is stored.'
       security: []
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -2303,9 +2303,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -2325,7 +2325,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2346,7 +2346,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2367,12 +2367,12 @@ paths:
       operationId: rules.get
       tags: [rules]
       summary: Get the rules' constants
-      description: The board's size, the tiles, the bots' levels and the limits.
+      description: They are the board's size, the tiles, the bots' levels and the limits.
       security: []
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -2406,7 +2406,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2432,14 +2432,14 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -2519,9 +2519,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -2541,7 +2541,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2562,7 +2562,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2594,7 +2594,7 @@ paths:
         required: true
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -2643,7 +2643,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2664,12 +2664,12 @@ paths:
       operationId: players.leaderboard
       tags: [players]
       summary: Get the leaderboard
-      description: Every player, and the service's three bots, by rating.
+      description: It lists every player, and the service's three bots, with the highest rating first.
       security: []
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -2684,7 +2684,7 @@ paths:
         required: false
       - in: query
         name: cursor
-        description: The `next_cursor` of the page before.
+        description: To get the next page, give the last one's `next_cursor`.
         schema:
           type: string
           minLength: 1
@@ -2692,7 +2692,7 @@ paths:
         required: false
       responses:
         '200':
-          description: Some players, the best first.
+          description: One page of a list.
           content:
             application/json:
               schema:
@@ -2719,7 +2719,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2746,7 +2746,7 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -2795,7 +2795,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2816,13 +2816,14 @@ paths:
       operationId: me.games
       tags: [me]
       summary: List your unfinished games
-      description: Those that you are still in, as you see them. A bot that crashed picks them up here.
+      description: They are those that you are still in, newest first, as you see them. A bot that crashed
+        picks them up here.
       security:
       - token: []
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -2837,7 +2838,7 @@ paths:
         required: false
       - in: query
         name: cursor
-        description: The `next_cursor` of the page before.
+        description: To get the next page, give the last one's `next_cursor`.
         schema:
           type: string
           minLength: 1
@@ -2845,7 +2846,7 @@ paths:
         required: false
       responses:
         '200':
-          description: Some games, newest first.
+          description: One page of a list.
           content:
             application/json:
               schema:
@@ -2887,7 +2888,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -2915,14 +2916,14 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -2994,9 +2995,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -3016,7 +3017,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3037,22 +3038,22 @@ paths:
       operationId: matchmaking.seek
       tags: [matchmaking]
       summary: Seek a rated game
-      description: Seats a registered player in a game that is waiting or has just started, with 60 seconds
-        for each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
-        your last request or open wait.
+      description: This seats a registered player in a game that is waiting or has just started, with
+        60 seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
+        seconds after your last request or open wait.
       security:
       - token: []
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       - in: header
         name: Idempotency-Key
-        description: Random and secret. For 24 hours, a repeat with it has no second effect.
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
@@ -3136,9 +3137,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value. `idempotency_mismatch`: The Idempotency-Key
-            belongs to another request.'
-          x-codes: [invalid_request, idempotency_mismatch]
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -3158,7 +3159,7 @@ paths:
           x-codes: [rate_limited]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3179,7 +3180,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3205,14 +3206,14 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
         required: false
       responses:
         '204':
-          description: Done.
+          description: It is done, and there is nothing to show.
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -3265,7 +3266,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3291,7 +3292,7 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -3325,7 +3326,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3351,7 +3352,7 @@ paths:
       parameters:
       - in: query
         name: format
-        description: '`text` is for a person at a terminal.'
+        description: Ask for `text` to read the answer at a terminal.
         schema:
           type: string
           enum: [json, text]
@@ -3385,7 +3386,7 @@ paths:
           x-codes: [unavailable]
           headers:
             Retry-After:
-              description: Seconds to wait.
+              description: The seconds to wait before you try again.
               required: true
               schema:
                 type: integer
@@ -3410,13 +3411,13 @@ components:
         type:
           type: string
           enum: [place]
-          description: Which move this is.
+          description: Which kind of move this is. It also ends the path that the move is posted to.
         tile:
           type: string
-          description: The tile's code.
+          description: The code of the tile to place.
         column:
           type: integer
-          description: 0 to 6, from the left.
+          description: The column to drop it into, from 0 on the left to 6.
       required: [column, tile, type]
     SwapMove:
       description: Exchange two columns, after a swap tile.
@@ -3425,10 +3426,10 @@ components:
         type:
           type: string
           enum: [swap]
-          description: Which move this is.
+          description: Which kind of move this is. It also ends the path that the move is posted to.
         columns:
           type: array
-          description: Two columns, the lower first.
+          description: The two columns that change places, the lower first.
           items:
             type: integer
       required: [columns, type]
@@ -3439,10 +3440,10 @@ components:
         type:
           type: string
           enum: [exchange]
-          description: Which move this is.
+          description: Which kind of move this is. It also ends the path that the move is posted to.
         tile:
           type: string
-          description: The tile's code.
+          description: The code of the tile to give up.
       required: [tile, type]
     Move:
       oneOf:
@@ -3461,21 +3462,21 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         type:
           type: string
           enum: [joined]
-          description: Which event this is.
+          description: Which kind of event this is.
         name:
           type: string
-          description: Their name.
+          description: The name that they chose. Show it as text, never as markup.
       required: [at, name, seat, type, version]
     LeftEvent:
       description: 'Before the start, the seat is free again. After it, they are out: their hand is bagged.'
@@ -3483,22 +3484,23 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         type:
           type: string
           enum: [left]
-          description: Which event this is.
+          description: Which kind of event this is.
         reason:
           type: string
           enum: [left, timeout, away]
-          description: '`away` is a seeker who stopped asking.'
+          description: '`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped
+            asking.'
       required: [at, reason, seat, type, version]
     Tile:
       description: One of the 44 tiles.
@@ -3506,18 +3508,18 @@ components:
       properties:
         code:
           type: string
-          description: Colour, number and action, such as `R2` or `G1S`.
+          description: Its colour, number and action together, such as `R2` or `G1S`.
         color:
           type: string
           enum: [red, green, blue, yellow]
-          description: Its colour.
+          description: The tile's colour.
         number:
           type: integer
-          description: 0 to 5.
+          description: The tile's number, from 0 to 5.
         action:
           type: [string, 'null']
           enum: [swap, push, minus_two, null]
-          description: What placing it sets off.
+          description: What placing it sets off. It is null for a plain tile.
       required: [action, code, color, number]
     RoundStartedEvent:
       description: A round began. Every hand is empty until the `drew` events that follow.
@@ -3525,7 +3527,7 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
@@ -3533,13 +3535,13 @@ components:
         type:
           type: string
           enum: [round_started]
-          description: Which event this is.
+          description: Which kind of event this is.
         round:
           type: integer
-          description: Counted from 1.
+          description: The round's number, from 1.
         board:
           type: array
-          description: Empty, unless the game has a `setup`.
+          description: The first board. It is empty unless the game has a `setup`.
           items:
             type: array
             items:
@@ -3551,22 +3553,22 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         type:
           type: string
           enum: [turn_started]
-          description: Which event this is.
+          description: Which kind of event this is.
         deadline:
           type: [string, 'null']
           format: date-time
-          description: Null with no clock.
+          description: When the turn runs out, if it has a clock.
       required: [at, deadline, seat, type, version]
     PlacedEvent:
       description: A tile went from a hand to the board.
@@ -3574,29 +3576,29 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         type:
           type: string
           enum: [placed]
-          description: Which event this is.
+          description: Which kind of event this is.
         tile:
-          description: The tile.
+          description: The tile that was placed.
           $ref: '#/components/schemas/Tile'
         column:
           type: integer
-          description: Where it fell.
+          description: The column that it was dropped into.
         row:
           type: integer
-          description: Where it came to rest, after any push.
+          description: The row where it came to rest, after any push.
         pushed_out:
-          description: The bottom tile, if pushed into the bag.
+          description: The bottom tile, if it was pushed into the bag.
           anyOf:
           - $ref: '#/components/schemas/Tile'
           - type: 'null'
@@ -3607,21 +3609,21 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         type:
           type: string
           enum: [swapped]
-          description: Which event this is.
+          description: Which kind of event this is.
         columns:
           type: array
-          description: The lower first.
+          description: The two columns, the lower first.
           items:
             type: integer
       required: [at, columns, seat, type, version]
@@ -3631,26 +3633,26 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         count:
           type: integer
-          description: How many tiles.
+          description: How many tiles moved.
         tiles:
           type: [array, 'null']
-          description: Which tiles; null unless the seat is yours.
+          description: Those tiles. It is null unless the seat is yours.
           items:
             $ref: '#/components/schemas/Tile'
         type:
           type: string
           enum: [drew]
-          description: Which event this is.
+          description: Which kind of event this is.
       required: [at, count, seat, tiles, type, version]
     ExchangedEvent:
       description: A tile went from a hand to the bag. A `drew` follows.
@@ -3658,26 +3660,26 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         count:
           type: integer
-          description: How many tiles.
+          description: How many tiles moved.
         tiles:
           type: [array, 'null']
-          description: Which tiles; null unless the seat is yours.
+          description: Those tiles. It is null unless the seat is yours.
           items:
             $ref: '#/components/schemas/Tile'
         type:
           type: string
           enum: [exchanged]
-          description: Which event this is.
+          description: Which kind of event this is.
       required: [at, count, seat, tiles, type, version]
     TakenEvent:
       description: A minus two took tiles from this seat's hand to the bag.
@@ -3685,26 +3687,26 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
         seat:
           type: integer
-          description: Whose event this is.
+          description: The seat that this happened to.
         count:
           type: integer
-          description: How many tiles.
+          description: How many tiles moved.
         tiles:
           type: [array, 'null']
-          description: Which tiles; null unless the seat is yours.
+          description: Those tiles. It is null unless the seat is yours.
           items:
             $ref: '#/components/schemas/Tile'
         type:
           type: string
           enum: [taken]
-          description: Which event this is.
+          description: Which kind of event this is.
       required: [at, count, seat, tiles, type, version]
     Cell:
       description: A place on the board.
@@ -3712,10 +3714,10 @@ components:
       properties:
         column:
           type: integer
-          description: 0 to 6, from the left.
+          description: The column, from 0 on the left to 6.
         row:
           type: integer
-          description: 0 to 5, from the bottom.
+          description: The row, from 0 at the bottom to 5.
       required: [column, row]
     Line:
       description: Four in a row.
@@ -3727,7 +3729,7 @@ components:
           description: What the four tiles share.
         cells:
           type: array
-          description: Its four cells.
+          description: The four cells, from one end of the line to the other.
           items:
             $ref: '#/components/schemas/Cell'
       required: [cells, match]
@@ -3735,31 +3737,31 @@ components:
       description: A round was won or drawn.
       type: object
       properties:
-        winner:
-          type: [integer, 'null']
-          description: The seat that made a line; null in a draw.
-        points:
-          type: integer
-          description: What the winner scored.
-        line:
-          description: Null in a draw.
-          anyOf:
-          - $ref: '#/components/schemas/Line'
-          - type: 'null'
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
           description: When that version was made.
+        winner:
+          type: [integer, 'null']
+          description: The seat that made a line. It is null in a draw.
+        points:
+          type: integer
+          description: What the winner scored for this round.
+        line:
+          description: The line that won the round. It is null in a draw.
+          anyOf:
+          - $ref: '#/components/schemas/Line'
+          - type: 'null'
         type:
           type: string
           enum: [round_ended]
-          description: Which event this is.
+          description: Which kind of event this is.
         board:
           type: array
-          description: The round's last board.
+          description: The board as the round left it.
           items:
             type: array
             items:
@@ -3771,13 +3773,14 @@ components:
       properties:
         winners:
           type: array
-          description: Seats; several share a win, and a draw has none.
+          description: The seats that won. Several share a win, and a draw has none.
           items:
             type: integer
         reason:
           type: string
           enum: [line, score, draw, forfeit, abandoned]
-          description: '`line` ends a game of one round; `abandoned` never began.'
+          description: '`line` ends a game of one round, and `score` one of several. `forfeit` means that
+            the others went out. An `abandoned` game never began.'
       required: [reason, winners]
     FinishedEvent:
       description: The game is over.
@@ -3785,7 +3788,7 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
@@ -3793,9 +3796,9 @@ components:
         type:
           type: string
           enum: [finished]
-          description: Which event this is.
+          description: Which kind of event this is.
         result:
-          description: The same as the Game's.
+          description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
       required: [at, result, type, version]
     RematchEvent:
@@ -3804,7 +3807,7 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it belongs to.
+          description: The version of the game that this event belongs to.
         at:
           type: string
           format: date-time
@@ -3812,7 +3815,7 @@ components:
         type:
           type: string
           enum: [rematch]
-          description: Which event this is.
+          description: Which kind of event this is.
         game:
           type: string
           description: The new game's id.
@@ -3852,26 +3855,26 @@ components:
       properties:
         seat:
           type: integer
-          description: 0 to 3. Play goes up the numbers.
+          description: The seat's number, from 0 to 3. Play goes up the numbers.
         name:
           type: string
-          description: 'Chosen by the player: show it as text, never as markup.'
+          description: The name that the player chose. Show it as text, never as markup.
         bot:
           type: [string, 'null']
           enum: [random, careful, expert, null]
           description: The level, if this is one of the service's bots.
         player:
           type: [string, 'null']
-          description: A registered player's name; null for a guest.
+          description: A registered player's name. It is null for a guest or a bot.
         tiles:
           type: integer
-          description: The size of their hand.
+          description: How many tiles this player holds.
         score:
           type: integer
-          description: Points so far.
+          description: The points that this player has won in the rounds so far.
         out:
           type: boolean
-          description: They left, or their clock ran out.
+          description: Whether this player has left or run out of time.
       required: [bot, name, out, player, score, seat, tiles]
     RoundResult:
       description: A round that was played out.
@@ -3879,12 +3882,12 @@ components:
       properties:
         winner:
           type: [integer, 'null']
-          description: The seat that made a line; null in a draw.
+          description: The seat that made a line. It is null in a draw.
         points:
           type: integer
-          description: What the winner scored.
+          description: What the winner scored for this round.
         line:
-          description: Null in a draw.
+          description: The line that won the round. It is null in a draw.
           anyOf:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
@@ -3895,32 +3898,32 @@ components:
       properties:
         players:
           type: integer
-          description: How many seats.
+          description: How many seats the game has.
         bots:
           type: array
-          description: The bots' levels.
+          description: The levels of the service's bots that play in it.
           items:
             type: string
             enum: [random, careful, expert]
         public:
           type: boolean
-          description: Listed in the lobby.
+          description: Whether the lobby lists the game.
         first_seat:
           type: [integer, 'null']
-          description: The opener, if one was named.
+          description: The seat that opens, if the game's creator named one.
         rounds:
           type: integer
-          description: The most rounds.
+          description: The most rounds that will be played.
         target_score:
           type: [integer, 'null']
-          description: The score that ends the game.
+          description: The score that ends the game early, if there is one.
         scoring:
           type: string
           enum: [wins, tiles]
-          description: How a round is scored.
+          description: '`wins` gives 1 point a round, `tiles` 10 plus the other hands.'
         turn_seconds:
           type: [integer, 'null']
-          description: The clock for each turn.
+          description: The seconds for each turn. It is null with no clock.
       required: [bots, first_seat, players, public, rounds, scoring, target_score, turn_seconds]
     Game:
       description: A game as one seat, or a spectator, sees it. Every key is always present.
@@ -3928,27 +3931,27 @@ components:
       properties:
         id:
           type: string
-          description: In a private game, also the invitation.
+          description: The game's id. In a private game, it is also the invitation.
         version:
           type: integer
-          description: Starts at 1. Each join, leave, move or timeout adds one.
+          description: It starts at 1, and each join, leave, move or timeout adds one.
         status:
           type: string
           enum: [waiting, playing, finished]
-          description: A game starts when it is full.
+          description: A game is `waiting` until all its seats are taken.
         round:
           type: [integer, 'null']
-          description: Counted from 1; null before the start.
+          description: The present round, from 1. It is null before the start.
         turn:
           type: [integer, 'null']
-          description: The seat to move; null unless playing.
+          description: The seat to move. It is null unless the game is being played.
         phase:
           type: [string, 'null']
           enum: [place, swap, exchange, null]
           description: The kind of move that `turn` owes.
         board:
           type: array
-          description: Seven columns, each bottom first.
+          description: The seven columns from the left, each with its bottom tile first.
           items:
             type: array
             items:
@@ -3958,76 +3961,77 @@ components:
           description: How many tiles are in the bag.
         seats:
           type: array
-          description: The taken seats. Before the start there can be gaps.
+          description: The taken seats. Before the start, their numbers can have gaps.
           items:
             $ref: '#/components/schemas/Seat'
         you:
           type: [integer, 'null']
-          description: Your seat; null for a spectator.
+          description: Your seat's number. It is null for a spectator.
         hand:
           type: array
-          description: Your tiles.
+          description: Your tiles. A spectator has none.
           items:
             $ref: '#/components/schemas/Tile'
         legal_moves:
           type: array
-          description: All your moves, or none. Post one unchanged to `moves/{type}`.
+          description: Every move that you may make now, so none unless it is your turn. Post one unchanged
+            to `moves/{type}`.
           items:
             $ref: '#/components/schemas/Move'
         deadline:
           type: [string, 'null']
           format: date-time
-          description: When `turn` runs out of time.
+          description: When `turn` runs out of time, if it has a clock.
         rounds:
           type: array
-          description: The rounds played out. Their last boards are in the events.
+          description: The rounds that were played out. The events have their last boards.
           items:
             $ref: '#/components/schemas/RoundResult'
         result:
-          description: Null until the game is over.
+          description: How the game ended. It is null until then.
           anyOf:
           - $ref: '#/components/schemas/Result'
           - type: 'null'
         rematch:
           type: [string, 'null']
-          description: The rematch's id, once someone has asked.
+          description: The id of this game's rematch, once someone has asked for it.
         rematch_of:
           type: [string, 'null']
-          description: In a rematch, the game to ask for a seat.
+          description: In a rematch, the id of the game to ask for a seat.
         options:
-          description: The options.
+          description: The terms that the game is played on.
           $ref: '#/components/schemas/Options'
         custom:
           type: boolean
-          description: Its creator gave a `seed` or a `setup`, and may know the tiles.
+          description: Whether its creator gave a `seed` or a `setup`, and knows the tiles.
         rated:
           type: boolean
-          description: It came from matchmaking, and counts on the ladder.
+          description: Whether it came from matchmaking, and so counts on the ladder.
         commitment:
           type: [string, 'null']
-          description: The SHA-256 of the seed that the replay reveals; null if `custom`.
+          description: The SHA-256 of the seed that the replay reveals. It is null if `custom`.
         created_at:
           type: string
           format: date-time
-          description: When it was created.
+          description: When the game was created.
         stream_url:
           type: string
-          description: 'For `EventSource`. A seat''s has a key: keep it secret.'
+          description: The path to give an `EventSource`. A seat's path holds a key, so keep it secret.
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, legal_moves, options,
         phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url, turn, version,
         you]
     GamePage:
-      description: Some games, newest first.
+      description: One page of a list.
       type: object
       properties:
         items:
           type: array
-          description: The games.
+          description: The items on this page, in the list's order.
           items:
             $ref: '#/components/schemas/Game'
         next_cursor:
           type: [string, 'null']
-          description: The next page's `cursor`; null on the last.
+          description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
     Problem:
       description: An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key.
@@ -4035,7 +4039,7 @@ components:
       properties:
         status:
           type: integer
-          description: The HTTP status.
+          description: The answer's HTTP status.
         title:
           type: string
           description: The kind of problem, in words.
@@ -4047,7 +4051,7 @@ components:
           description: The cause, and what to do instead.
         errors:
           type: object
-          description: 'With `invalid_request`: what is wrong with each field.'
+          description: With `invalid_request`, what is wrong with each field.
           additionalProperties:
             type: array
             items:
@@ -4059,21 +4063,21 @@ components:
       properties:
         hands:
           type: array
-          description: One for each seat.
+          description: The tiles that each seat began with.
           items:
             type: array
             items:
               type: string
         board:
           type: array
-          description: Seven columns, bottom first.
+          description: The seven columns, each with its bottom tile first.
           items:
             type: array
             items:
               type: string
         draws:
           type: array
-          description: The first tiles out of the bag.
+          description: The first tiles to come out of the bag, in order.
           items:
             type: string
       required: [board, draws, hands]
@@ -4083,19 +4087,19 @@ components:
       properties:
         version:
           type: integer
-          description: The version that it made.
+          description: The version that this step made.
         seat:
           type: integer
-          description: Whose it was.
+          description: The seat that moved or went out.
         move:
-          description: Null if they went out.
+          description: The move. It is null if the player went out.
           anyOf:
           - $ref: '#/components/schemas/Move'
           - type: 'null'
         left:
           type: [string, 'null']
           enum: [left, timeout, away, null]
-          description: Why they went out.
+          description: Why the player went out. It is null for a move.
       required: [left, move, seat, version]
     Replay:
       description: A finished game with nothing hidden but ages.
@@ -4103,38 +4107,38 @@ components:
       properties:
         format:
           type: integer
-          description: The replay format's version.
+          description: The version of the replay format. Every later release reads it.
         id:
           type: string
-          description: The game's id.
+          description: The id of the game that was played.
         seed:
           type: string
-          description: Every draw follows from it.
+          description: The text from which every draw follows.
         commitment:
           type: [string, 'null']
-          description: The Game's.
+          description: The SHA-256 of `seed`, as shown during play. It is null if `custom`.
         custom:
           type: boolean
-          description: The Game's.
+          description: Whether the creator gave a `seed` or a `setup`, and knew the tiles.
         options:
-          description: The Game's.
+          description: The terms that the game was played on.
           $ref: '#/components/schemas/Options'
         setup:
-          description: The first round's position, if chosen.
+          description: The first round's position, if the creator chose one.
           anyOf:
           - $ref: '#/components/schemas/Setup'
           - type: 'null'
         seats:
           type: array
-          description: As they ended.
+          description: The seats as they were at the end.
           items:
             $ref: '#/components/schemas/Seat'
         opener:
           type: [integer, 'null']
-          description: Who opened round 1; null if abandoned.
+          description: The seat that opened round 1. It is null if none began.
         moves:
           type: array
-          description: Enough to play the game again.
+          description: Every step, which is enough to play the game again.
           items:
             $ref: '#/components/schemas/ReplayStep'
         events:
@@ -4144,11 +4148,11 @@ components:
             $ref: '#/components/schemas/Event'
         rounds:
           type: array
-          description: The Game's.
+          description: How each round that was played out ended.
           items:
             $ref: '#/components/schemas/RoundResult'
         result:
-          description: The Game's.
+          description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
       required: [commitment, custom, events, format, id, moves, opener, options, result, rounds, seats,
         seed, setup]
@@ -4158,11 +4162,11 @@ components:
       properties:
         events:
           type: array
-          description: In order. Every version has at least one.
+          description: The events, oldest first. Every version has at least one.
           items:
             $ref: '#/components/schemas/Event'
         game:
-          description: The newest version.
+          description: The game after the last of them.
           $ref: '#/components/schemas/Game'
       required: [events, game]
     SetupRequest:
@@ -4173,7 +4177,7 @@ components:
           type: array
           minItems: 2
           maxItems: 4
-          description: 1-3 tiles for each seat.
+          description: Give each seat one to three tiles.
           items:
             type: array
             minItems: 1
@@ -4186,7 +4190,7 @@ components:
           type: [array, 'null']
           minItems: 7
           maxItems: 7
-          description: Seven columns, bottom first. It need not obey matching.
+          description: The seven columns, each with its bottom tile first. Its tiles need not match.
           items:
             type: array
             minItems: 0
@@ -4199,7 +4203,7 @@ components:
           type: [array, 'null']
           minItems: 0
           maxItems: 44
-          description: The first tiles out of the bag, in order.
+          description: The first tiles to come out of the bag, in order.
           items:
             type: string
             pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
@@ -4214,39 +4218,39 @@ components:
           type: [string, 'null']
           minLength: 1
           maxLength: 40
-          description: Printable, in any script.
+          description: The name to show, in any script.
           examples: [Ada]
         age:
           type: [integer, 'null']
           minimum: 0
           maximum: 150
-          description: The youngest starts. It is never shown to anyone.
+          description: The youngest player starts. An age is never shown to anyone.
         players:
           type: [integer, 'null']
           minimum: 2
           maximum: 4
-          description: By default 2, or as many as `bots` or `setup` call for.
+          description: How many seats. By default 2, or as many as `bots` or `setup` call for.
         bots:
           type: [array, 'null']
           minItems: 0
           maxItems: 3
-          description: The service's bots, for the last seats.
+          description: The service's bots that take the last seats.
           items:
             type: string
             enum: [random, careful, expert]
         public:
           type: [boolean, 'null']
-          description: List it in the lobby. If not, its id is the invitation.
+          description: List the game in the lobby. If not, its id is the invitation.
         first_seat:
           type: [integer, 'null']
           minimum: 0
           maximum: 3
-          description: Who opens. By default the youngest, else by lot.
+          description: The seat that opens. By default it is the youngest, or else drawn by lot.
         rounds:
           type: [integer, 'null']
           minimum: 1
           maximum: 50
-          description: By default 1, or 50 with a `target_score`.
+          description: The most rounds to play. By default 1, or 50 with a `target_score`.
         target_score:
           type: [integer, 'null']
           minimum: 1
@@ -4255,19 +4259,20 @@ components:
         scoring:
           type: [string, 'null']
           enum: [wins, tiles, null]
-          description: '`wins`: 1 point a round. `tiles`: 10 plus the other hands.'
+          description: A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.
         turn_seconds:
           type: [integer, 'null']
           minimum: 1
           maximum: 604800
-          description: The clock. By default 300 if public, and none if not.
+          description: The seconds for each turn. By default a public game has 300, and a private one
+            no clock.
         seed:
           type: [string, 'null']
           minLength: 0
           maxLength: 1024
           description: The same seed, options and moves give the same game.
         setup:
-          description: Start from a position. Seat 0 opens.
+          description: Start from this position. Seat 0 opens by default.
           anyOf:
           - $ref: '#/components/schemas/SetupRequest'
           - type: 'null'
@@ -4278,7 +4283,7 @@ components:
       properties:
         token:
           type: [string, 'null']
-          description: Your key to the seat; null for a registered player.
+          description: Your key to the seat. It is null for a registered player, who has their own.
         seat:
           type: integer
           description: Your seat's number.
@@ -4294,13 +4299,13 @@ components:
           type: [string, 'null']
           minLength: 1
           maxLength: 40
-          description: Printable, in any script.
+          description: The name to show, in any script.
           examples: [Ada]
         age:
           type: [integer, 'null']
           minimum: 0
           maximum: 150
-          description: The youngest starts. It is never shown to anyone.
+          description: The youngest player starts. An age is never shown to anyone.
       additionalProperties: false
     PlaceRequest:
       description: A tile and where to drop it.
@@ -4321,12 +4326,12 @@ components:
           type: integer
           minimum: 0
           maximum: 6
-          description: 0 to 6, from the left.
+          description: The column to drop it into, from 0 on the left to 6.
           examples: [3]
         type:
           type: [string, 'null']
           enum: [place, null]
-          description: Allowed, so that an entry of `legal_moves` can be posted unchanged.
+          description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
       required: [column, tile]
       additionalProperties: false
     SwapRequest:
@@ -4342,7 +4347,7 @@ components:
           type: array
           minItems: 2
           maxItems: 2
-          description: Two columns, in either order.
+          description: Two different columns, in either order.
           examples:
           - [1, 5]
           items:
@@ -4352,7 +4357,7 @@ components:
         type:
           type: [string, 'null']
           enum: [swap, null]
-          description: Allowed, so that an entry of `legal_moves` can be posted unchanged.
+          description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
       required: [columns]
       additionalProperties: false
     ExchangeRequest:
@@ -4373,7 +4378,7 @@ components:
         type:
           type: [string, 'null']
           enum: [exchange, null]
-          description: Allowed, so that an entry of `legal_moves` can be posted unchanged.
+          description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
       required: [tile]
       additionalProperties: false
     AnalysisRequest:
@@ -4384,7 +4389,7 @@ components:
           type: array
           minItems: 7
           maxItems: 7
-          description: Seven columns, each bottom first.
+          description: The seven columns, each with its bottom tile first.
           items:
             type: array
             minItems: 0
@@ -4397,7 +4402,7 @@ components:
           type: array
           minItems: 1
           maxItems: 3
-          description: The mover's tiles.
+          description: The tiles that the mover holds.
           items:
             type: string
             pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
@@ -4406,7 +4411,7 @@ components:
           type: [integer, 'null']
           minimum: 1
           maximum: 3
-          description: The size of the next player's hand; 3 by default.
+          description: How many tiles the next player holds, 3 by default.
       required: [board, hand]
       additionalProperties: false
     Turn:
@@ -4415,30 +4420,30 @@ components:
       properties:
         tile:
           type: string
-          description: The tile that is placed.
+          description: The code of the tile that is placed.
         column:
           type: integer
-          description: Where.
+          description: The column that it is dropped into.
         swap:
           type: [array, 'null']
-          description: The columns that are then swapped.
+          description: The two columns that are then swapped, if it owes a swap.
           items:
             type: integer
         steps:
           type: array
-          description: The same as one or two moves, ready to post.
+          description: The same turn as one or two moves, ready to post.
           items:
             $ref: '#/components/schemas/Move'
         board:
           type: array
-          description: The board after it, as tile codes.
+          description: The board after the turn, as tile codes.
           items:
             type: array
             items:
               type: string
         wins:
           type: boolean
-          description: It makes a line.
+          description: Whether the turn makes a line.
         risk:
           type: number
           description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
@@ -4449,7 +4454,7 @@ components:
       properties:
         moves:
           type: array
-          description: Every whole turn; none if the hand is stuck.
+          description: Every whole turn. There are none if no tile can be placed.
           items:
             $ref: '#/components/schemas/Turn'
       required: [moves]
@@ -4459,13 +4464,13 @@ components:
       properties:
         name:
           type: string
-          description: As a 429 names it.
+          description: The limit's name, as a 429 gives it.
         requests:
           type: integer
-          description: This many...
+          description: How many requests are allowed in `seconds`.
         seconds:
           type: integer
-          description: '...in this time.'
+          description: The time in which a spent allowance refills.
       required: [name, requests, seconds]
     Limits:
       description: The most that the service takes.
@@ -4473,31 +4478,31 @@ components:
       properties:
         min_players:
           type: integer
-          description: Seats in a game.
+          description: The fewest seats in a game.
         max_players:
           type: integer
-          description: Seats in a game.
+          description: The most seats in a game.
         max_rounds:
           type: integer
-          description: Rounds in a game.
+          description: The most rounds in a game.
         max_turns:
           type: integer
-          description: Turns, after which a round is a draw.
+          description: The number of turns after which a round is a draw.
         max_turn_seconds:
           type: integer
-          description: The longest clock.
+          description: The most seconds that a clock may give a turn.
         max_wait_seconds:
           type: integer
-          description: The longest `timeout`.
+          description: The longest `timeout` of a request that waits.
         max_name_length:
           type: integer
-          description: Characters in a name.
+          description: The most characters in a seat's name.
         max_body_bytes:
           type: integer
-          description: Bytes in a request's body.
+          description: The most bytes in a request's body.
         rates:
           type: array
-          description: Empty when rate limits are off.
+          description: This server's rate limits. It is empty if they are off.
           items:
             $ref: '#/components/schemas/RateLimit'
       required: [max_body_bytes, max_name_length, max_players, max_rounds, max_turn_seconds, max_turns,
@@ -4508,16 +4513,16 @@ components:
       properties:
         columns:
           type: integer
-          description: The board's width.
+          description: How many columns the board has.
         rows:
           type: integer
-          description: The board's height.
+          description: How many tiles a column holds.
         hand_size:
           type: integer
-          description: What a player draws up to.
+          description: How many tiles a player draws up to.
         tiles:
           type: array
-          description: All 44, in the order that draws count them in.
+          description: All 44 tiles, in the order that draws count them in.
           items:
             $ref: '#/components/schemas/Tile'
         bots:
@@ -4526,7 +4531,7 @@ components:
           items:
             type: string
         limits:
-          description: The limits.
+          description: What a game and a request must stay within.
           $ref: '#/components/schemas/Limits'
       required: [bots, columns, hand_size, limits, rows, tiles]
     RegisterRequest:
@@ -4538,7 +4543,7 @@ components:
           minLength: 3
           maxLength: 30
           pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
-          description: Unique, whatever its letter case.
+          description: No one else may have it, in any letter case.
           examples: [ada-bot]
       required: [name]
       additionalProperties: false
@@ -4548,52 +4553,52 @@ components:
       properties:
         name:
           type: string
-          description: As it was registered.
+          description: The name, in the letter case that it was registered with.
         bot:
           type: boolean
-          description: One of the service's own bots, there as a landmark.
+          description: Whether this is one of the service's own bots, there as a landmark.
         rating:
           type: number
-          description: Estimated strength. Everyone starts at 1500.
+          description: The player's estimated strength. Everyone starts at 1500.
         uncertainty:
           type: number
           description: The rating's standard deviation. It starts at 500.
         games:
           type: integer
-          description: Rated games that have been counted.
+          description: How many rated games have been counted.
         wins:
           type: integer
-          description: Of those, won.
+          description: How many of those games the player won.
         draws:
           type: integer
-          description: Drawn.
+          description: How many of those games were draws.
         losses:
           type: integer
-          description: Lost, left or timed out.
+          description: How many of those games the player lost, left or ran out of time in.
       required: [bot, draws, games, losses, name, rating, uncertainty, wins]
     Registration:
       description: A player and their token.
       type: object
       properties:
         player:
-          description: The record.
+          description: The player's record on the ladder.
           $ref: '#/components/schemas/Player'
         token:
           type: string
-          description: 'Shown only now: keep it. It opens all of this player''s seats.'
+          description: 'It opens all of this player''s seats. Keep it: it is shown only now.'
       required: [player, token]
     PlayerPage:
-      description: Some players, the best first.
+      description: One page of a list.
       type: object
       properties:
         items:
           type: array
-          description: The players.
+          description: The items on this page, in the list's order.
           items:
             $ref: '#/components/schemas/Player'
         next_cursor:
           type: [string, 'null']
-          description: The next page's `cursor`; null on the last.
+          description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
     SeekRequest:
       description: The game that you want.
@@ -4603,12 +4608,12 @@ components:
           type: [integer, 'null']
           minimum: 2
           maximum: 4
-          description: How many seats; 2 by default.
+          description: How many seats the game has, 2 by default.
         bot_after:
           type: [number, 'null']
           minimum: 0.0
           maximum: 3600.0
-          description: Seconds until the service's bots fill the empty seats.
+          description: The seconds until the service's bots fill the empty seats. By default, never.
       additionalProperties: false
     Health:
       description: A probe's answer.
@@ -4616,7 +4621,7 @@ components:
       properties:
         status:
           type: string
-          description: '`ok`.'
+          description: It is always `ok`. A probe that fails gets a problem instead.
       required: [status]
   securitySchemes:
     token:

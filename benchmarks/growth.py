@@ -5,23 +5,21 @@ from statistics import median
 from typing import Any
 
 from benchmarks.load import Step, cost, embedded_redis, request, script_games
-from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header
+from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store import keys, topology
+from quatro.store import keys
 from quatro.table import Options, Seat, Table
 from tests.support.servers import Gunicorn, Launcher, eventually
 
 
 def fill(redis: Any, count: int) -> None:
-    settings = Settings(redis_url=redis.url)
-    tables = GameRepository(topology.connect(settings), settings)
+    games = Service(Settings(redis_url=redis.url)).games
     redis.client.config_set("appendfsync", "no")
     for _ in range(count):
-        header = new_header(
-            now := tables.clock.now(), Options(public=True), [Seat("Ada", "a"), None], ""
-        )
-        tables.create(Table.open(keys.game_id(), header, now))
+        now, seats = games.clock.now(), [Seat(name="Ada", occupant="a"), None]
+        header = new_header(now=now, options=Options(public=True), seats=seats, client="")
+        games.create(Table.open(keys.game_id(), header, now))
     redis.client.config_set("appendfsync", "always")
     eventually(lambda: not redis.client.info()["aof_rewrite_in_progress"], 120)
 

@@ -71,7 +71,8 @@ async def script_games(port: int, count: int, rounds: int = 1) -> list[list[Step
     for _ in range(count):
         seed = secrets.token_hex(32)
         path, tokens = await start_game(connection, seed=seed, rounds=rounds)
-        table = Table.open("", Header(0, Options(rounds=rounds), (Seat(""),) * 2, seed), 0)
+        header = Header(options=Options(rounds=rounds), seats=(Seat(name=""),) * 2, seed=seed)
+        table = Table.open("", header, now=0)
         games.append(steps := list[Step]())
         while table.match and (seat := table.turn) is not None:
             body = (move := random.choice(table.match.round.legal_moves())).to_dict()

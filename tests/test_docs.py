@@ -9,7 +9,7 @@ from dataclasses import fields
 import pytest
 
 from quatro.api.http.limits import LIMITS
-from quatro.api.http.problems import PROBLEMS
+from quatro.refusal import Code
 from quatro.settings import Settings
 from tests.support import needs
 from tests.support.servers import ROOT
@@ -41,7 +41,7 @@ def test_every_setting_code_and_rate_is_documented():
     assert [
         s.name for s in fields(Settings) if f"`QUATRO_{s.name.upper()}`" not in operations
     ] == []
-    assert [code for code in PROBLEMS if f"`{code}`" not in api] == []
+    assert [code for code in Code if f"`{code}`" not in api] == []
     for name, limit in LIMITS.items():
         assert re.search(rf"\| `{name}`.*\| {limit.requests:,} an? ", api)
 

@@ -30,8 +30,8 @@ class Games:
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
-            status: Only games with this status.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            status: List only the games with this status.
         """
         request = Request(
             method="GET",
@@ -59,22 +59,22 @@ class Games:
     ) -> models.Seating:
         """Create a game.
 
-        Seats you at 0. Keep the token: it is your only key to the seat. The game starts when it is
+        You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
         full, so give its id to the others, make it `public`, or fill it with `bots`.
 
         Args:
-            name: Printable, in any script.
-            age: The youngest starts. It is never shown to anyone.
-            players: By default 2, or as many as `bots` or `setup` call for.
-            bots: The service's bots, for the last seats.
-            public: List it in the lobby. If not, its id is the invitation.
-            first_seat: Who opens. By default the youngest, else by lot.
-            rounds: By default 1, or 50 with a `target_score`.
+            name: The name to show, in any script.
+            age: The youngest player starts. An age is never shown to anyone.
+            players: How many seats. By default 2, or as many as `bots` or `setup` call for.
+            bots: The service's bots that take the last seats.
+            public: List the game in the lobby. If not, its id is the invitation.
+            first_seat: The seat that opens. By default it is the youngest, or else drawn by lot.
+            rounds: The most rounds to play. By default 1, or 50 with a `target_score`.
             target_score: End the game when someone has this many points.
-            scoring: `wins`: 1 point a round. `tiles`: 10 plus the other hands.
-            turn_seconds: The clock. By default 300 if public, and none if not.
+            scoring: A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.
+            turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
-            setup: Start from a position. Seat 0 opens.
+            setup: Start from this position. Seat 0 opens by default.
         """
         request = Request(
             method="POST",
@@ -102,12 +102,12 @@ class Games:
     ) -> models.Game:
         """Get a game.
 
-        As your token's seat sees it; with no token, as a spectator does.
+        You see it from your token's seat. With no token, you see it as a spectator does.
 
         Args:
-            id: The game's id.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            id: The id of the game, from its Seating or from the lobby.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
         """
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
@@ -117,10 +117,11 @@ class Games:
     def replay(self, id: str) -> models.Replay:
         """Get a finished game's replay.
 
-        The seed, every move and every hidden draw. `quatro replay` checks one against the rules.
+        It has the seed, every move and every hidden draw. `quatro replay` checks one against the
+        rules.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
         Raises Conflict with the code not_finished.
         """
@@ -137,14 +138,14 @@ class Games:
     ) -> models.Update:
         """Get a game's events.
 
-        Those after version `after`, with the game as they leave it. They are enough to draw and
-        animate a game with no knowledge of the rules.
+        You get those after version `after`, with the game as they leave it. They are enough to draw
+        and animate a game with no knowledge of the rules.
 
         Args:
-            id: The game's id.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            after: The last version that you have seen; 0 by default.
-            wait: Answer when there is an event.
+            id: The id of the game, from its Seating or from the lobby.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
         """
         request = Request(
             method="GET",
@@ -158,13 +159,13 @@ class Games:
     ) -> Iterator[models.Update]:
         """Stream a game's events.
 
-        Server-sent events. Each message is an Update, and its `id` is `game.version`. The stream
-        starts after `Last-Event-ID`, or else `after`; sends a comment every 15 seconds; and closes
-        after the game's end. A reconnect that has seen the end gets 204.
+        These are server-sent events. Each message is an Update, and its `id` is `game.version`. The
+        stream starts after `Last-Event-ID`, or else after `after`. It sends a comment every 15
+        seconds, and closes after the game's end. A reconnect that has seen the end gets 204.
 
         Args:
-            id: The game's id.
-            after: The last version that you have seen; 0 by default.
+            id: The id of the game, from its Seating or from the lobby.
+            after: The last version that you have seen, 0 by default.
             restart: If the stream is ahead of the game, as it can be after a failover, start again
                 and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
@@ -183,14 +184,14 @@ class Games:
     ) -> models.Seating:
         """Join a game.
 
-        Takes the lowest free seat. The game starts when it is full.
+        You take the lowest free seat. The game starts when it is full.
 
         Args:
-            id: The game's id.
-            name: Printable, in any script.
-            age: The youngest starts. It is never shown to anyone.
+            id: The id of the game, from its Seating or from the lobby.
+            name: The name to show, in any script.
+            age: The youngest player starts. An age is never shown to anyone.
 
-        Raises Conflict with the code game_full, seat_reserved, game_over.
+        Raises Conflict with the code seat_reserved, game_over, game_full.
         """
         request = Request(
             method="POST",
@@ -207,7 +208,7 @@ class Games:
         goes into the bag and play skips you.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
         Raises Conflict with the code game_over.
         """
@@ -221,9 +222,9 @@ class Games:
         a fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
-        Raises Conflict with the code not_finished, not_started, game_over.
+        Raises Conflict with the code not_started, game_over, not_finished.
         """
         request = Request(
             method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
@@ -257,12 +258,12 @@ class Moves:
         the round.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
             tile: The code of a tile in your hand.
-            column: 0 to 6, from the left.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            column: The column to drop it into, from 0 on the left to 6.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase, tile_not_in_hand, column_full, no_match.
@@ -288,15 +289,15 @@ class Moves:
     ) -> models.Game:
         """Swap two columns.
 
-        Owed after you place a swap tile, when `phase` is `swap`. Any two columns will do, empty
-        ones too, and matching is not checked. A line that the swap makes wins the round.
+        You owe this after you place a swap tile, when `phase` is `swap`. Any two columns will do,
+        empty ones too, and matching is not checked. A line that the swap makes wins the round.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
-            columns: Two columns, in either order.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            columns: Two different columns, in either order.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase.
@@ -322,15 +323,15 @@ class Moves:
     ) -> models.Game:
         """Exchange a tile.
 
-        Owed when none of your tiles fits, when `phase` is `exchange`. The tile goes into the bag
-        and you draw one. If that one fits, it is still your turn and you must place it.
+        You owe this when none of your tiles fits, when `phase` is `exchange`. The tile goes into
+        the bag and you draw one. If that one fits, it is still your turn and you must place it.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
             tile: The code of a tile in your hand.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase, tile_not_in_hand, must_place.
@@ -361,14 +362,14 @@ class Analysis:
     ) -> models.Analysis:
         """Look one turn ahead.
 
-        Lists each whole turn with its board, whether it wins, and its risk: the chance that
+        This lists each whole turn with its board, whether it wins, and its risk: the chance that
         `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given
         board nor in the given hand, hold an immediate win. Nothing is stored.
 
         Args:
-            board: Seven columns, each bottom first.
-            hand: The mover's tiles.
-            next_holds: The size of the next player's hand; 3 by default.
+            board: The seven columns, each with its bottom tile first.
+            hand: The tiles that the mover holds.
+            next_holds: How many tiles the next player holds, 3 by default.
         """
         request = Request(
             method="POST",
@@ -388,7 +389,7 @@ class Rules:
     def get(self) -> models.Rules:
         """Get the rules' constants.
 
-        The board's size, the tiles, the bots' levels and the limits.
+        They are the board's size, the tiles, the bots' levels and the limits.
         """
         request = Request(method="GET", path="/v1/rules")
         return self._transport.fetch(request, models.Rules)
@@ -406,7 +407,7 @@ class Players:
         Only the ladder needs this: guests play without it. A lost token cannot be recovered.
 
         Args:
-            name: Unique, whatever its letter case.
+            name: No one else may have it, in any letter case.
 
         Raises Conflict with the code name_taken.
         """
@@ -429,11 +430,11 @@ class Players:
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        Every player, and the service's three bots, by rating.
+        It lists every player, and the service's three bots, with the highest rating first.
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
+            cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
@@ -455,11 +456,12 @@ class Me:
     def games(self, *, limit: int | None = None, cursor: str | None = None) -> models.GamePage:
         """List your unfinished games.
 
-        Those that you are still in, as you see them. A bot that crashed picks them up here.
+        They are those that you are still in, newest first, as you see them. A bot that crashed
+        picks them up here.
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
+            cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET", path="/v1/me/games", query={"limit": limit, "cursor": cursor}
@@ -491,13 +493,13 @@ class Matchmaking:
     ) -> models.Seating:
         """Seek a rated game.
 
-        Seats a registered player in a game that is waiting or has just started, with 60 seconds for
-        each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
-        your last request or open wait.
+        This seats a registered player in a game that is waiting or has just started, with 60
+        seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
+        seconds after your last request or open wait.
 
         Args:
-            players: How many seats; 2 by default.
-            bot_after: Seconds until the service's bots fill the empty seats.
+            players: How many seats the game has, 2 by default.
+            bot_after: The seconds until the service's bots fill the empty seats. By default, never.
         """
         request = Request(
             method="POST",
@@ -519,7 +521,7 @@ class Matchmaking:
 
 
 class Health:
-    """Probes."""
+    """Probes for a load balancer or an orchestrator."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -566,8 +568,8 @@ class AsyncGames:
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
-            status: Only games with this status.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            status: List only the games with this status.
         """
         request = Request(
             method="GET",
@@ -595,22 +597,22 @@ class AsyncGames:
     ) -> models.Seating:
         """Create a game.
 
-        Seats you at 0. Keep the token: it is your only key to the seat. The game starts when it is
+        You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
         full, so give its id to the others, make it `public`, or fill it with `bots`.
 
         Args:
-            name: Printable, in any script.
-            age: The youngest starts. It is never shown to anyone.
-            players: By default 2, or as many as `bots` or `setup` call for.
-            bots: The service's bots, for the last seats.
-            public: List it in the lobby. If not, its id is the invitation.
-            first_seat: Who opens. By default the youngest, else by lot.
-            rounds: By default 1, or 50 with a `target_score`.
+            name: The name to show, in any script.
+            age: The youngest player starts. An age is never shown to anyone.
+            players: How many seats. By default 2, or as many as `bots` or `setup` call for.
+            bots: The service's bots that take the last seats.
+            public: List the game in the lobby. If not, its id is the invitation.
+            first_seat: The seat that opens. By default it is the youngest, or else drawn by lot.
+            rounds: The most rounds to play. By default 1, or 50 with a `target_score`.
             target_score: End the game when someone has this many points.
-            scoring: `wins`: 1 point a round. `tiles`: 10 plus the other hands.
-            turn_seconds: The clock. By default 300 if public, and none if not.
+            scoring: A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.
+            turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
-            setup: Start from a position. Seat 0 opens.
+            setup: Start from this position. Seat 0 opens by default.
         """
         request = Request(
             method="POST",
@@ -638,12 +640,12 @@ class AsyncGames:
     ) -> models.Game:
         """Get a game.
 
-        As your token's seat sees it; with no token, as a spectator does.
+        You see it from your token's seat. With no token, you see it as a spectator does.
 
         Args:
-            id: The game's id.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            id: The id of the game, from its Seating or from the lobby.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
         """
         request = Request(
             method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
@@ -653,10 +655,11 @@ class AsyncGames:
     async def replay(self, id: str) -> models.Replay:
         """Get a finished game's replay.
 
-        The seed, every move and every hidden draw. `quatro replay` checks one against the rules.
+        It has the seed, every move and every hidden draw. `quatro replay` checks one against the
+        rules.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
         Raises Conflict with the code not_finished.
         """
@@ -673,14 +676,14 @@ class AsyncGames:
     ) -> models.Update:
         """Get a game's events.
 
-        Those after version `after`, with the game as they leave it. They are enough to draw and
-        animate a game with no knowledge of the rules.
+        You get those after version `after`, with the game as they leave it. They are enough to draw
+        and animate a game with no knowledge of the rules.
 
         Args:
-            id: The game's id.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            after: The last version that you have seen; 0 by default.
-            wait: Answer when there is an event.
+            id: The id of the game, from its Seating or from the lobby.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
         """
         request = Request(
             method="GET",
@@ -694,13 +697,13 @@ class AsyncGames:
     ) -> AsyncIterator[models.Update]:
         """Stream a game's events.
 
-        Server-sent events. Each message is an Update, and its `id` is `game.version`. The stream
-        starts after `Last-Event-ID`, or else `after`; sends a comment every 15 seconds; and closes
-        after the game's end. A reconnect that has seen the end gets 204.
+        These are server-sent events. Each message is an Update, and its `id` is `game.version`. The
+        stream starts after `Last-Event-ID`, or else after `after`. It sends a comment every 15
+        seconds, and closes after the game's end. A reconnect that has seen the end gets 204.
 
         Args:
-            id: The game's id.
-            after: The last version that you have seen; 0 by default.
+            id: The id of the game, from its Seating or from the lobby.
+            after: The last version that you have seen, 0 by default.
             restart: If the stream is ahead of the game, as it can be after a failover, start again
                 and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
@@ -719,14 +722,14 @@ class AsyncGames:
     ) -> models.Seating:
         """Join a game.
 
-        Takes the lowest free seat. The game starts when it is full.
+        You take the lowest free seat. The game starts when it is full.
 
         Args:
-            id: The game's id.
-            name: Printable, in any script.
-            age: The youngest starts. It is never shown to anyone.
+            id: The id of the game, from its Seating or from the lobby.
+            name: The name to show, in any script.
+            age: The youngest player starts. An age is never shown to anyone.
 
-        Raises Conflict with the code game_full, seat_reserved, game_over.
+        Raises Conflict with the code seat_reserved, game_over, game_full.
         """
         request = Request(
             method="POST",
@@ -743,7 +746,7 @@ class AsyncGames:
         goes into the bag and play skips you.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
         Raises Conflict with the code game_over.
         """
@@ -757,9 +760,9 @@ class AsyncGames:
         a fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
 
-        Raises Conflict with the code not_finished, not_started, game_over.
+        Raises Conflict with the code not_started, game_over, not_finished.
         """
         request = Request(
             method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
@@ -793,12 +796,12 @@ class AsyncMoves:
         the round.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
             tile: The code of a tile in your hand.
-            column: 0 to 6, from the left.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            column: The column to drop it into, from 0 on the left to 6.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase, tile_not_in_hand, column_full, no_match.
@@ -824,15 +827,15 @@ class AsyncMoves:
     ) -> models.Game:
         """Swap two columns.
 
-        Owed after you place a swap tile, when `phase` is `swap`. Any two columns will do, empty
-        ones too, and matching is not checked. A line that the swap makes wins the round.
+        You owe this after you place a swap tile, when `phase` is `swap`. Any two columns will do,
+        empty ones too, and matching is not checked. A line that the swap makes wins the round.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
-            columns: Two columns, in either order.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            columns: Two different columns, in either order.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase.
@@ -858,15 +861,15 @@ class AsyncMoves:
     ) -> models.Game:
         """Exchange a tile.
 
-        Owed when none of your tiles fits, when `phase` is `exchange`. The tile goes into the bag
-        and you draw one. If that one fits, it is still your turn and you must place it.
+        You owe this when none of your tiles fits, when `phase` is `exchange`. The tile goes into
+        the bag and you draw one. If that one fits, it is still your turn and you must place it.
 
         Args:
-            id: The game's id.
+            id: The id of the game, from its Seating or from the lobby.
             version: Refuse the move unless the game is at this version.
             tile: The code of a tile in your hand.
-            timeout: Seconds to wait, 25 by default. Then the answer is the present state.
-            wait: Answer when it is your move, you are out, or the game is over.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
 
         Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
         wrong_phase, tile_not_in_hand, must_place.
@@ -897,14 +900,14 @@ class AsyncAnalysis:
     ) -> models.Analysis:
         """Look one turn ahead.
 
-        Lists each whole turn with its board, whether it wins, and its risk: the chance that
+        This lists each whole turn with its board, whether it wins, and its risk: the chance that
         `next_holds` tiles (one, after a minus two), drawn from those that are neither on the given
         board nor in the given hand, hold an immediate win. Nothing is stored.
 
         Args:
-            board: Seven columns, each bottom first.
-            hand: The mover's tiles.
-            next_holds: The size of the next player's hand; 3 by default.
+            board: The seven columns, each with its bottom tile first.
+            hand: The tiles that the mover holds.
+            next_holds: How many tiles the next player holds, 3 by default.
         """
         request = Request(
             method="POST",
@@ -924,7 +927,7 @@ class AsyncRules:
     async def get(self) -> models.Rules:
         """Get the rules' constants.
 
-        The board's size, the tiles, the bots' levels and the limits.
+        They are the board's size, the tiles, the bots' levels and the limits.
         """
         request = Request(method="GET", path="/v1/rules")
         return await self._transport.fetch(request, models.Rules)
@@ -944,7 +947,7 @@ class AsyncPlayers:
         Only the ladder needs this: guests play without it. A lost token cannot be recovered.
 
         Args:
-            name: Unique, whatever its letter case.
+            name: No one else may have it, in any letter case.
 
         Raises Conflict with the code name_taken.
         """
@@ -967,11 +970,11 @@ class AsyncPlayers:
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        Every player, and the service's three bots, by rating.
+        It lists every player, and the service's three bots, with the highest rating first.
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
+            cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
@@ -995,11 +998,12 @@ class AsyncMe:
     ) -> models.GamePage:
         """List your unfinished games.
 
-        Those that you are still in, as you see them. A bot that crashed picks them up here.
+        They are those that you are still in, newest first, as you see them. A bot that crashed
+        picks them up here.
 
         Args:
             limit: The most items on a page, 20 by default.
-            cursor: The `next_cursor` of the page before.
+            cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET", path="/v1/me/games", query={"limit": limit, "cursor": cursor}
@@ -1031,13 +1035,13 @@ class AsyncMatchmaking:
     ) -> models.Seating:
         """Seek a rated game.
 
-        Seats a registered player in a game that is waiting or has just started, with 60 seconds for
-        each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
-        your last request or open wait.
+        This seats a registered player in a game that is waiting or has just started, with 60
+        seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
+        seconds after your last request or open wait.
 
         Args:
-            players: How many seats; 2 by default.
-            bot_after: Seconds until the service's bots fill the empty seats.
+            players: How many seats the game has, 2 by default.
+            bot_after: The seconds until the service's bots fill the empty seats. By default, never.
         """
         request = Request(
             method="POST",
@@ -1059,7 +1063,7 @@ class AsyncMatchmaking:
 
 
 class AsyncHealth:
-    """Probes."""
+    """Probes for a load balancer or an orchestrator."""
 
     def __init__(self, transport: AsyncTransport) -> None:
         self._transport = transport

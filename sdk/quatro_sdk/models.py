@@ -12,29 +12,29 @@ class PlaceMove(Model):
     """Drop a tile into a column."""
 
     type: Literal["place"]
-    """Which move this is."""
+    """Which kind of move this is. It also ends the path that the move is posted to."""
     tile: str
-    """The tile's code."""
+    """The code of the tile to place."""
     column: int
-    """0 to 6, from the left."""
+    """The column to drop it into, from 0 on the left to 6."""
 
 
 class SwapMove(Model):
     """Exchange two columns, after a swap tile."""
 
     type: Literal["swap"]
-    """Which move this is."""
+    """Which kind of move this is. It also ends the path that the move is posted to."""
     columns: list[int]
-    """Two columns, the lower first."""
+    """The two columns that change places, the lower first."""
 
 
 class ExchangeMove(Model):
     """Put a tile into the bag and draw one."""
 
     type: Literal["exchange"]
-    """Which move this is."""
+    """Which kind of move this is. It also ends the path that the move is posted to."""
     tile: str
-    """The tile's code."""
+    """The code of the tile to give up."""
 
 
 class UnknownMove(Model):
@@ -50,169 +50,169 @@ class JoinedEvent(Model):
     """Someone took a seat."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     type: Literal["joined"]
-    """Which event this is."""
+    """Which kind of event this is."""
     name: str
-    """Their name."""
+    """The name that they chose. Show it as text, never as markup."""
 
 
 class LeftEvent(Model):
     """Before the start, the seat is free again. After it, they are out: their hand is bagged."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     type: Literal["left"]
-    """Which event this is."""
+    """Which kind of event this is."""
     reason: Literal["left", "timeout", "away"]
-    """`away` is a seeker who stopped asking."""
+    """`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped asking."""
 
 
 class Tile(Model):
     """One of the 44 tiles."""
 
     code: str
-    """Colour, number and action, such as `R2` or `G1S`."""
+    """Its colour, number and action together, such as `R2` or `G1S`."""
     color: Literal["red", "green", "blue", "yellow"] | str
-    """Its colour."""
+    """The tile's colour."""
     number: int
-    """0 to 5."""
+    """The tile's number, from 0 to 5."""
     action: Literal["swap", "push", "minus_two"] | str | None
-    """What placing it sets off."""
+    """What placing it sets off. It is null for a plain tile."""
 
 
 class RoundStartedEvent(Model):
     """A round began. Every hand is empty until the `drew` events that follow."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     type: Literal["round_started"]
-    """Which event this is."""
+    """Which kind of event this is."""
     round: int
-    """Counted from 1."""
+    """The round's number, from 1."""
     board: list[list[Tile]]
-    """Empty, unless the game has a `setup`."""
+    """The first board. It is empty unless the game has a `setup`."""
 
 
 class TurnStartedEvent(Model):
     """A turn began, or its clock began again after the service was down."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     type: Literal["turn_started"]
-    """Which event this is."""
+    """Which kind of event this is."""
     deadline: AwareDatetime | None
-    """Null with no clock."""
+    """When the turn runs out, if it has a clock."""
 
 
 class PlacedEvent(Model):
     """A tile went from a hand to the board."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     type: Literal["placed"]
-    """Which event this is."""
+    """Which kind of event this is."""
     tile: Tile
-    """The tile."""
+    """The tile that was placed."""
     column: int
-    """Where it fell."""
+    """The column that it was dropped into."""
     row: int
-    """Where it came to rest, after any push."""
+    """The row where it came to rest, after any push."""
     pushed_out: Tile | None
-    """The bottom tile, if pushed into the bag."""
+    """The bottom tile, if it was pushed into the bag."""
 
 
 class SwappedEvent(Model):
     """Two columns changed places."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     type: Literal["swapped"]
-    """Which event this is."""
+    """Which kind of event this is."""
     columns: list[int]
-    """The lower first."""
+    """The two columns, the lower first."""
 
 
 class DrewEvent(Model):
     """Tiles went from the bag to a hand."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     count: int
-    """How many tiles."""
+    """How many tiles moved."""
     tiles: list[Tile] | None
-    """Which tiles; null unless the seat is yours."""
+    """Those tiles. It is null unless the seat is yours."""
     type: Literal["drew"]
-    """Which event this is."""
+    """Which kind of event this is."""
 
 
 class ExchangedEvent(Model):
     """A tile went from a hand to the bag. A `drew` follows."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     count: int
-    """How many tiles."""
+    """How many tiles moved."""
     tiles: list[Tile] | None
-    """Which tiles; null unless the seat is yours."""
+    """Those tiles. It is null unless the seat is yours."""
     type: Literal["exchanged"]
-    """Which event this is."""
+    """Which kind of event this is."""
 
 
 class TakenEvent(Model):
     """A minus two took tiles from this seat's hand to the bag."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     seat: int
-    """Whose event this is."""
+    """The seat that this happened to."""
     count: int
-    """How many tiles."""
+    """How many tiles moved."""
     tiles: list[Tile] | None
-    """Which tiles; null unless the seat is yours."""
+    """Those tiles. It is null unless the seat is yours."""
     type: Literal["taken"]
-    """Which event this is."""
+    """Which kind of event this is."""
 
 
 class Cell(Model):
     """A place on the board."""
 
     column: int
-    """0 to 6, from the left."""
+    """The column, from 0 on the left to 6."""
     row: int
-    """0 to 5, from the bottom."""
+    """The row, from 0 at the bottom to 5."""
 
 
 class Line(Model):
@@ -221,59 +221,59 @@ class Line(Model):
     match: Literal["color", "number"] | str
     """What the four tiles share."""
     cells: list[Cell]
-    """Its four cells."""
+    """The four cells, from one end of the line to the other."""
 
 
 class RoundEndedEvent(Model):
     """A round was won or drawn."""
 
-    winner: int | None
-    """The seat that made a line; null in a draw."""
-    points: int
-    """What the winner scored."""
-    line: Line | None
-    """Null in a draw."""
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
+    winner: int | None
+    """The seat that made a line. It is null in a draw."""
+    points: int
+    """What the winner scored for this round."""
+    line: Line | None
+    """The line that won the round. It is null in a draw."""
     type: Literal["round_ended"]
-    """Which event this is."""
+    """Which kind of event this is."""
     board: list[list[Tile]]
-    """The round's last board."""
+    """The board as the round left it."""
 
 
 class Result(Model):
     """How a game ended."""
 
     winners: list[int]
-    """Seats; several share a win, and a draw has none."""
+    """The seats that won. Several share a win, and a draw has none."""
     reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
-    """`line` ends a game of one round; `abandoned` never began."""
+    """`line` ends a game of one round, and `score` one of several. `forfeit` means that the others went out. An `abandoned` game never began."""
 
 
 class FinishedEvent(Model):
     """The game is over."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     type: Literal["finished"]
-    """Which event this is."""
+    """Which kind of event this is."""
     result: Result
-    """The same as the Game's."""
+    """Who won the game, and how."""
 
 
 class RematchEvent(Model):
     """A player asked for a rematch."""
 
     version: int
-    """The version that it belongs to."""
+    """The version of the game that this event belongs to."""
     at: AwareDatetime
     """When that version was made."""
     type: Literal["rematch"]
-    """Which event this is."""
+    """Which kind of event this is."""
     game: str
     """The new game's id."""
 
@@ -291,118 +291,118 @@ class Seat(Model):
     """What everyone may know of a player."""
 
     seat: int
-    """0 to 3. Play goes up the numbers."""
+    """The seat's number, from 0 to 3. Play goes up the numbers."""
     name: str
-    """Chosen by the player: show it as text, never as markup."""
+    """The name that the player chose. Show it as text, never as markup."""
     bot: Literal["random", "careful", "expert"] | str | None
     """The level, if this is one of the service's bots."""
     player: str | None
-    """A registered player's name; null for a guest."""
+    """A registered player's name. It is null for a guest or a bot."""
     tiles: int
-    """The size of their hand."""
+    """How many tiles this player holds."""
     score: int
-    """Points so far."""
+    """The points that this player has won in the rounds so far."""
     out: bool
-    """They left, or their clock ran out."""
+    """Whether this player has left or run out of time."""
 
 
 class RoundResult(Model):
     """A round that was played out."""
 
     winner: int | None
-    """The seat that made a line; null in a draw."""
+    """The seat that made a line. It is null in a draw."""
     points: int
-    """What the winner scored."""
+    """What the winner scored for this round."""
     line: Line | None
-    """Null in a draw."""
+    """The line that won the round. It is null in a draw."""
 
 
 class Options(Model):
     """The game's options, with their defaults filled in."""
 
     players: int
-    """How many seats."""
+    """How many seats the game has."""
     bots: list[Literal["random", "careful", "expert"] | str]
-    """The bots' levels."""
+    """The levels of the service's bots that play in it."""
     public: bool
-    """Listed in the lobby."""
+    """Whether the lobby lists the game."""
     first_seat: int | None
-    """The opener, if one was named."""
+    """The seat that opens, if the game's creator named one."""
     rounds: int
-    """The most rounds."""
+    """The most rounds that will be played."""
     target_score: int | None
-    """The score that ends the game."""
+    """The score that ends the game early, if there is one."""
     scoring: Literal["wins", "tiles"] | str
-    """How a round is scored."""
+    """`wins` gives 1 point a round, `tiles` 10 plus the other hands."""
     turn_seconds: int | None
-    """The clock for each turn."""
+    """The seconds for each turn. It is null with no clock."""
 
 
 class Game(Model):
     """A game as one seat, or a spectator, sees it. Every key is always present."""
 
     id: str
-    """In a private game, also the invitation."""
+    """The game's id. In a private game, it is also the invitation."""
     version: int
-    """Starts at 1. Each join, leave, move or timeout adds one."""
+    """It starts at 1, and each join, leave, move or timeout adds one."""
     status: Literal["waiting", "playing", "finished"] | str
-    """A game starts when it is full."""
+    """A game is `waiting` until all its seats are taken."""
     round: int | None
-    """Counted from 1; null before the start."""
+    """The present round, from 1. It is null before the start."""
     turn: int | None
-    """The seat to move; null unless playing."""
+    """The seat to move. It is null unless the game is being played."""
     phase: Literal["place", "swap", "exchange"] | str | None
     """The kind of move that `turn` owes."""
     board: list[list[Tile]]
-    """Seven columns, each bottom first."""
+    """The seven columns from the left, each with its bottom tile first."""
     bag: int
     """How many tiles are in the bag."""
     seats: list[Seat]
-    """The taken seats. Before the start there can be gaps."""
+    """The taken seats. Before the start, their numbers can have gaps."""
     you: int | None
-    """Your seat; null for a spectator."""
+    """Your seat's number. It is null for a spectator."""
     hand: list[Tile]
-    """Your tiles."""
+    """Your tiles. A spectator has none."""
     legal_moves: list[Move]
-    """All your moves, or none. Post one unchanged to `moves/{type}`."""
+    """Every move that you may make now, so none unless it is your turn. Post one unchanged to `moves/{type}`."""
     deadline: AwareDatetime | None
-    """When `turn` runs out of time."""
+    """When `turn` runs out of time, if it has a clock."""
     rounds: list[RoundResult]
-    """The rounds played out. Their last boards are in the events."""
+    """The rounds that were played out. The events have their last boards."""
     result: Result | None
-    """Null until the game is over."""
+    """How the game ended. It is null until then."""
     rematch: str | None
-    """The rematch's id, once someone has asked."""
+    """The id of this game's rematch, once someone has asked for it."""
     rematch_of: str | None
-    """In a rematch, the game to ask for a seat."""
+    """In a rematch, the id of the game to ask for a seat."""
     options: Options
-    """The options."""
+    """The terms that the game is played on."""
     custom: bool
-    """Its creator gave a `seed` or a `setup`, and may know the tiles."""
+    """Whether its creator gave a `seed` or a `setup`, and knows the tiles."""
     rated: bool
-    """It came from matchmaking, and counts on the ladder."""
+    """Whether it came from matchmaking, and so counts on the ladder."""
     commitment: str | None
-    """The SHA-256 of the seed that the replay reveals; null if `custom`."""
+    """The SHA-256 of the seed that the replay reveals. It is null if `custom`."""
     created_at: AwareDatetime
-    """When it was created."""
+    """When the game was created."""
     stream_url: str
-    """For `EventSource`. A seat's has a key: keep it secret."""
+    """The path to give an `EventSource`. A seat's path holds a key, so keep it secret."""
 
 
 class GamePage(Model):
-    """Some games, newest first."""
+    """One page of a list."""
 
     items: list[Game]
-    """The games."""
+    """The items on this page, in the list's order."""
     next_cursor: str | None
-    """The next page's `cursor`; null on the last."""
+    """The `cursor` for the next page. It is null on the last."""
 
 
 class Problem(Model):
     """An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key."""
 
     status: int
-    """The HTTP status."""
+    """The answer's HTTP status."""
     title: str
     """The kind of problem, in words."""
     code: str
@@ -410,71 +410,71 @@ class Problem(Model):
     detail: str
     """The cause, and what to do instead."""
     errors: dict[str, list[str]] | None = None
-    """With `invalid_request`: what is wrong with each field."""
+    """With `invalid_request`, what is wrong with each field."""
 
 
 class Setup(Model):
     """The position that a game's creator chose, as tile codes."""
 
     hands: list[list[str]]
-    """One for each seat."""
+    """The tiles that each seat began with."""
     board: list[list[str]]
-    """Seven columns, bottom first."""
+    """The seven columns, each with its bottom tile first."""
     draws: list[str]
-    """The first tiles out of the bag."""
+    """The first tiles to come out of the bag, in order."""
 
 
 class ReplayStep(Model):
     """A move, or a player going out."""
 
     version: int
-    """The version that it made."""
+    """The version that this step made."""
     seat: int
-    """Whose it was."""
+    """The seat that moved or went out."""
     move: Move | None
-    """Null if they went out."""
+    """The move. It is null if the player went out."""
     left: Literal["left", "timeout", "away"] | str | None
-    """Why they went out."""
+    """Why the player went out. It is null for a move."""
 
 
 class Replay(Model):
     """A finished game with nothing hidden but ages."""
 
     format: int
-    """The replay format's version."""
+    """The version of the replay format. Every later release reads it."""
     id: str
-    """The game's id."""
+    """The id of the game that was played."""
     seed: str
-    """Every draw follows from it."""
+    """The text from which every draw follows."""
     commitment: str | None
-    """The Game's."""
+    """The SHA-256 of `seed`, as shown during play. It is null if `custom`."""
     custom: bool
-    """The Game's."""
+    """Whether the creator gave a `seed` or a `setup`, and knew the tiles."""
     options: Options
-    """The Game's."""
+    """The terms that the game was played on."""
     setup: Setup | None
-    """The first round's position, if chosen."""
+    """The first round's position, if the creator chose one."""
     seats: list[Seat]
-    """As they ended."""
+    """The seats as they were at the end."""
     opener: int | None
-    """Who opened round 1; null if abandoned."""
+    """The seat that opened round 1. It is null if none began."""
     moves: list[ReplayStep]
-    """Enough to play the game again."""
+    """Every step, which is enough to play the game again."""
     events: list[Event]
     """Every event, with every seat's tiles."""
     rounds: list[RoundResult]
-    """The Game's."""
+    """How each round that was played out ended."""
     result: Result
-    """The Game's."""
+    """Who won the game, and how."""
 
 
 class Update(Model):
     """What happened since some version, and where that leaves the game."""
 
     events: list[Event]
-    """In order. Every version has at least one."""
+    """The events, oldest first. Every version has at least one."""
     game: Game
-    """The newest version."""
+    """The game after the last of them."""
 
 
 class SetupRequest(Model):
@@ -484,18 +484,18 @@ class SetupRequest(Model):
         extra="forbid",
     )
     hands: list[list[str]]
-    """1-3 tiles for each seat."""
+    """Give each seat one to three tiles."""
     board: list[list[str]] | None = None
-    """Seven columns, bottom first. It need not obey matching."""
+    """The seven columns, each with its bottom tile first. Its tiles need not match."""
     draws: list[str] | None = None
-    """The first tiles out of the bag, in order."""
+    """The first tiles to come out of the bag, in order."""
 
 
 class Seating(Model):
     """A seat that you have taken."""
 
     token: str | None
-    """Your key to the seat; null for a registered player."""
+    """Your key to the seat. It is null for a registered player, who has their own."""
     seat: int
     """Your seat's number."""
     game: Game
@@ -506,17 +506,17 @@ class Turn(Model):
     """A whole turn: a drop, with its swap if it owes one."""
 
     tile: str
-    """The tile that is placed."""
+    """The code of the tile that is placed."""
     column: int
-    """Where."""
+    """The column that it is dropped into."""
     swap: list[int] | None
-    """The columns that are then swapped."""
+    """The two columns that are then swapped, if it owes a swap."""
     steps: list[Move]
-    """The same as one or two moves, ready to post."""
+    """The same turn as one or two moves, ready to post."""
     board: list[list[str]]
-    """The board after it, as tile codes."""
+    """The board after the turn, as tile codes."""
     wins: bool
-    """It makes a line."""
+    """Whether the turn makes a line."""
     risk: float
     """The chance, 0 to 1, that the next player holds a tile that then wins at once."""
 
@@ -525,104 +525,104 @@ class Analysis(Model):
     """What a hand can do."""
 
     moves: list[Turn]
-    """Every whole turn; none if the hand is stuck."""
+    """Every whole turn. There are none if no tile can be placed."""
 
 
 class RateLimit(Model):
     """What one address may ask. The allowance refills evenly."""
 
     name: str
-    """As a 429 names it."""
+    """The limit's name, as a 429 gives it."""
     requests: int
-    """This many..."""
+    """How many requests are allowed in `seconds`."""
     seconds: int
-    """...in this time."""
+    """The time in which a spent allowance refills."""
 
 
 class Limits(Model):
     """The most that the service takes."""
 
     min_players: int
-    """Seats in a game."""
+    """The fewest seats in a game."""
     max_players: int
-    """Seats in a game."""
+    """The most seats in a game."""
     max_rounds: int
-    """Rounds in a game."""
+    """The most rounds in a game."""
     max_turns: int
-    """Turns, after which a round is a draw."""
+    """The number of turns after which a round is a draw."""
     max_turn_seconds: int
-    """The longest clock."""
+    """The most seconds that a clock may give a turn."""
     max_wait_seconds: int
-    """The longest `timeout`."""
+    """The longest `timeout` of a request that waits."""
     max_name_length: int
-    """Characters in a name."""
+    """The most characters in a seat's name."""
     max_body_bytes: int
-    """Bytes in a request's body."""
+    """The most bytes in a request's body."""
     rates: list[RateLimit]
-    """Empty when rate limits are off."""
+    """This server's rate limits. It is empty if they are off."""
 
 
 class Rules(Model):
     """The pieces and the limits."""
 
     columns: int
-    """The board's width."""
+    """How many columns the board has."""
     rows: int
-    """The board's height."""
+    """How many tiles a column holds."""
     hand_size: int
-    """What a player draws up to."""
+    """How many tiles a player draws up to."""
     tiles: list[Tile]
-    """All 44, in the order that draws count them in."""
+    """All 44 tiles, in the order that draws count them in."""
     bots: list[str]
     """The levels of the service's bots, weakest first."""
     limits: Limits
-    """The limits."""
+    """What a game and a request must stay within."""
 
 
 class Player(Model):
     """A record on the ladder. It outlives its games."""
 
     name: str
-    """As it was registered."""
+    """The name, in the letter case that it was registered with."""
     bot: bool
-    """One of the service's own bots, there as a landmark."""
+    """Whether this is one of the service's own bots, there as a landmark."""
     rating: float
-    """Estimated strength. Everyone starts at 1500."""
+    """The player's estimated strength. Everyone starts at 1500."""
     uncertainty: float
     """The rating's standard deviation. It starts at 500."""
     games: int
-    """Rated games that have been counted."""
+    """How many rated games have been counted."""
     wins: int
-    """Of those, won."""
+    """How many of those games the player won."""
     draws: int
-    """Drawn."""
+    """How many of those games were draws."""
     losses: int
-    """Lost, left or timed out."""
+    """How many of those games the player lost, left or ran out of time in."""
 
 
 class Registration(Model):
     """A player and their token."""
 
     player: Player
-    """The record."""
+    """The player's record on the ladder."""
     token: str
-    """Shown only now: keep it. It opens all of this player's seats."""
+    """It opens all of this player's seats. Keep it: it is shown only now."""
 
 
 class PlayerPage(Model):
-    """Some players, the best first."""
+    """One page of a list."""
 
     items: list[Player]
-    """The players."""
+    """The items on this page, in the list's order."""
     next_cursor: str | None
-    """The next page's `cursor`; null on the last."""
+    """The `cursor` for the next page. It is null on the last."""
 
 
 class Health(Model):
     """A probe's answer."""
 
     status: str
-    """`ok`."""
+    """It is always `ok`. A probe that fails gets a problem instead."""
 
 
 Move = Annotated[

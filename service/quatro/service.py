@@ -1,10 +1,14 @@
-"""What one web worker holds. None of it is a game."""
+"""What each process holds, be it a web worker, a job worker or a thinker. None of it is a game."""
 
 from quatro.games.repository import GameRepository
-from quatro.games.waiting import Waiters
-from quatro.players.registry import Players
+from quatro.jobs.pulse import Pulse
+from quatro.jobs.schedule import Schedule
+from quatro.ladder.matchmaking import Matchmaker
+from quatro.players.registry import Registry
 from quatro.settings import Settings
 from quatro.store import topology
+from quatro.store.clock import Clock
+from quatro.store.ladder import LadderStore
 from quatro.store.listener import Listener
 
 
@@ -12,9 +16,11 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.link = topology.connect(settings)
-        self.tables = GameRepository(self.link, settings)
-        self.players = Players(self.link, self.tables)
-        self.waiters = Waiters(self.tables, Listener(self.link))
-
-    def shut_down(self) -> None:
-        self.waiters.release_all()
+        self.listener = Listener(self.link)
+        self.clock = Clock(self.link)
+        self.schedule = Schedule(self.link, self.clock)
+        self.pulse = Pulse(self.link, self.clock)
+        self.players = Registry(self.link, self.clock, settings)
+        self.games = GameRepository(self.link, self.clock, settings)
+        self.ladder = LadderStore(self.link)
+        self.matchmaker = Matchmaker(self.games, self.players, self.ladder)

@@ -5,21 +5,15 @@ import pytest
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, threats, tile_set
-from quatro.jobs.thinker import FairQueue
-from quatro.rules import TILES, Round, Setup, Sight, parse_move, tile_of
-from quatro.table import Header, Options, Seat, Table, view
-from tests.support.positions import NO_RED, move, setup
+from quatro.rules import TILES, Round, Sight, tile_of
+from quatro.table import projection
+from tests.support.positions import NO_RED
+from tests.support.tables import table_after
 
 
 def sight_after(hands, board="", moves="", draws=""):
-    chosen = Setup.from_dict(setup(hands, board, draws))
-    seats = (Seat("x"),) * len(chosen.hands)
-    table = Table.open("", Header(0, Options(len(seats)), seats, "seed", setup=chosen), 0)
-    log = [(1, 0, table.events)]
-    for text in filter(None, moves.split(",")):
-        table.play(table.turn, parse_move(move(text)), 0)
-        log.append((0, 0, table.events))
-    return table, log, view.sight(table, log)[0]
+    table, log = table_after(hands, board, moves, draws)
+    return table, log, projection.sight(table, log)[0]
 
 
 def test_threats_are_exactly_the_tiles_that_would_win():
@@ -47,7 +41,7 @@ def test_threats_are_exactly_the_tiles_that_would_win():
 def test_a_win_is_taken(level, hand, board):
     table, log, sight = sight_after(f"{hand} / Y5", board)
     while table.turn == 0:
-        sight, random = view.sight(table, log)
+        sight, random = projection.sight(table, log)
         table.play(0, STRATEGIES[level](sight, random), 0)
     assert table.result == ([0], "line")
 
@@ -81,7 +75,7 @@ def test_a_missed_win_tells_what_a_rival_does_not_hold():
 
 def test_a_sampled_state_matches_what_the_seat_sees():
     table, _, _ = sight_after("G1S B0 / Y5 Y3 / R2", "R0", "G1S 3")
-    state = Sight.of(view.plain(view.game(table, 0))).sample(Random(0))
+    state = Sight.of(projection.game(table, 0)).sample(Random(0))
     real = table.match.round
     assert (state.board, state.hands[0], state.legal_moves()) == (
         real.board,
@@ -92,10 +86,3 @@ def test_a_sampled_state_matches_what_the_seat_sees():
     assert sorted(
         [*state.board.tiles(), *state.bag, *(t for hand in state.hands for t in hand)]
     ) == list(TILES)
-
-
-def test_clients_take_turns_at_the_bots():
-    queue = FairQueue()
-    for job in [*(f"game{n} greedy" for n in range(100)), "game0 greedy", "mine modest"]:
-        queue.add(job)
-    assert [queue.pop() for _ in range(3)] == ["game0 greedy", "mine modest", "game1 greedy"]

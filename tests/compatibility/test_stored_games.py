@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from quatro.table.codec import FORMAT
-from quatro.table.replay import verify
+from quatro.table.verification import verify
 from tests.compatibility.snapshot import restore
 from tests.support.api import Seat, ok, play_out, refused
 from tests.support.servers import Worker, eventually

@@ -11,7 +11,7 @@ from itertools import cycle
 
 import psutil
 
-from quatro.table.replay import verify
+from quatro.table.verification import verify
 from quatro_sdk import AsyncQuatro
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker

@@ -6,26 +6,25 @@ from functools import partial
 
 import pytest
 
-from quatro.games.repository import GameRepository
-from quatro.ladder import chores, ratings
-from quatro.players.registry import Players
-from quatro.rules import Setup, parse_move
+from quatro.ladder import ratings
+from quatro.ladder.counting import Counter
+from quatro.rules import parse_move
+from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store import topology
-from quatro.table import Header, Options, Seat, Table
+from quatro.store.players import Standing
 from quatro_sdk import Quatro, climb
 from tests.support.api import at_once, ok
 from tests.support.ladder import Player
-from tests.support.positions import NEARLY_DRAWN, move, setup
+from tests.support.positions import NEARLY_DRAWN, move
 from tests.support.servers import ROOT, Process, Worker, environment, eventually, quatro
+from tests.support.tables import table_after
 
 
 def test_a_draw_is_a_draw_only_for_those_who_stayed():
-    position = Setup.from_dict(setup("Y5 / R0 / R2", NEARLY_DRAWN))
-    table = Table.open("", Header(0, Options(3), (Seat("x"),) * 3, "s", setup=position), 0)
+    table, _ = table_after("Y5 / R0 / R2", NEARLY_DRAWN)
     table.leave(2, 0)
     table.play(0, parse_move(move("Y5 6")), 0)
-    one, two, left = ratings.after(table, [ratings.newcomer(name) for name in "abc"])
+    one, two, left = ratings.after(table, [Standing(name=name) for name in "abc"])
     assert [(s.wins, s.draws, s.losses) for s in (one, two, left)] == [
         (0, 1, 0),
         (0, 1, 0),
@@ -40,11 +39,10 @@ def test_a_game_counts_once_though_workers_die_halfway_and_outlives_it(own, laun
     ada, bo = Player(stack.api), Player(stack.api)
     seat = ada.seek()
     bo.seek().act("leave")
-    settings = Settings(redis_url=stack.redis.url)
-    link = topology.connect(settings)
-    players = Players(link, GameRepository(link, settings))
+    service = Service(Settings(redis_url=stack.redis.url))
+    counter = Counter(service.ladder, service.players)
     # These rate it, and never get as far as noting that in the game.
-    at_once(*[partial(chores.count, players, players.tables.get(seat.id))] * 4)
+    at_once(*[partial(counter.receive, service.games.get(seat.id))] * 4)
     counted = ada.record()
     launch(Worker, stack.redis.url, keep_days=1e-6)
     eventually(lambda: stack.api.get(seat.path).status_code == 404)

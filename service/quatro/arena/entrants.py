@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from quatro.bots import LEVELS
+from quatro.levels import LEVELS
 from quatro_sdk import Chooser
 
 

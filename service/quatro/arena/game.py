@@ -14,10 +14,12 @@ import orjson
 
 from quatro.arena import entrants
 from quatro.bots import STRATEGIES
+from quatro.levels import LEVELS
 from quatro.refusal import Refusal
 from quatro.rules import Move, parse_move
-from quatro.table import Header, Options, Seat, Table, replay, view
-from quatro.table.view import Entry
+from quatro.table import Header, Options, Seat, Table, projection, replay
+from quatro.table.events import Entry
+from quatro.table.rounds import encode as encode_view
 from quatro_sdk import Game
 from quatro_sdk._moves import as_dict
 from quatro_sdk._request import encode
@@ -65,11 +67,13 @@ def seating(count: int, number: int) -> list[int]:
 def play(plan: Plan, number: int) -> Played:
     count, seed = len(plan.entrants), f"{plan.seed}-{number}"
     in_seat = seating(count, number)
-    seats = tuple(Seat(plan.entrants[entrant][-40:]) for entrant in in_seat)
-    header = Header(0, Options(players=count, first_seat=0), seats, seed, custom=True)
+    seats = tuple(Seat(name=plan.entrants[entrant][-40:]) for entrant in in_seat)
+    header = Header(
+        options=Options(players=count, first_seat=0), seats=seats, seed=seed, custom=True
+    )
     table = Table.open(f"arena-{number}", header, 0)
-    log: list[Entry] = [(table.version, 0, table.events)]
-    played = Played(number, [0.0] * count, [0] * count)
+    log: list[Entry] = [table.last_entry]
+    played = Played(number=number, seconds=[0.0] * count, moves=[0] * count)
     random.seed(f"entrants:{seed}")  # so that a bot that uses `random` is repeatable too
     while (seat := table.turn) is not None:
         entrant = in_seat[seat]
@@ -84,11 +88,11 @@ def play(plan: Plan, number: int) -> Played:
         except _Forfeit as forfeit:
             played.faults.append(Fault(entrant, number, *forfeit.args))
             table.leave(seat, 0)
-        log.append((table.version, 0, table.events))
+        log.append(table.last_entry)
     assert table.result
     played.winner = next((in_seat[seat] for seat in table.result.winners), None)
     if plan.keep_losses and (played.winner or table.is_out(in_seat.index(0))):
-        played.replay = orjson.dumps(replay.build(table, log))
+        played.replay = encode_view(replay.build(table, log))
     return played
 
 
@@ -98,11 +102,11 @@ class _Forfeit(Exception):
 
 def _ask(plan: Plan, entrant: int, table: Table, log: list[Entry]) -> tuple[Move, float]:
     name = plan.entrants[entrant]
-    if name in STRATEGIES:
-        sight, chance = view.sight(table, log)
+    if name in LEVELS:
+        sight, chance = projection.sight(table, log)
         started = time.process_time()
         return STRATEGIES[name](sight, chance), time.process_time() - started
-    game = Game.model_validate_json(orjson.dumps(view.game(table, table.turn)))
+    game = Game.model_validate_json(encode_view(projection.game(table, table.turn)))
     bot = entrants.load(name, entrant)
     try:
         with bot.at_home(), _time_limit(plan.move_seconds), redirect_stdout(sys.stderr):

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from quatro.bots.expert import expert
 from quatro.bots.simple import any_move, careful
+from quatro.levels import Level
 from quatro.rules import Move, Sight
 
 Strategy: TypeAlias = Callable[[Sight, Random], Move]
 
-STRATEGIES: dict[str, Strategy] = {"random": any_move, "careful": careful, "expert": expert}
-LEVELS = tuple(STRATEGIES)
+STRATEGIES: dict[Level, Strategy] = {"random": any_move, "careful": careful, "expert": expert}

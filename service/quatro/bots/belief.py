@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from quatro.bots.threats import position_of, threats, tile_set, tiles_in
 from quatro.rules import EMPTY, TILES, Board, Sight, Tile
+from quatro.rules.events import Drew, Exchanged, Placed, RoundStarted, Swapped, Taken, TurnStarted
 
 Hands: TypeAlias = dict[tuple[int, ...], float]
 
@@ -22,32 +23,32 @@ def infer(sight: Sight, rival: int) -> Hands:
     hands: Hands = {(): 1.0}
     board, turn = EMPTY, None
     for event in sight.events:
-        kind, seat = event[0], event[1]
-        if kind == "round_started":
-            hands, board = {(): 1.0}, Board.of(event[2])
-        elif kind == "turn_started":
-            turn = seat
-        elif kind == "swapped":
-            board = board.swap(*event[2])
-        elif kind == "placed":
-            _, _, tile, column, _, pushed_out = event
-            if seat == rival:
-                # They did not win, so they held nothing that would have.
-                hands = _ruling_out(_without(hands, tile), threats(position_of(board)))
-            if pushed_out is not None:
-                hands = _ruling_out(hands, 1 << pushed_out)
-            board = board.place(tile, column)
-        elif kind == "drew" and seat == rival:
-            hands = {(*slots, *[0] * len(event[2])): weight for slots, weight in hands.items()}
-        elif kind in ("exchanged", "taken") and seat == rival:
-            if kind == "exchanged" and turn == rival:
-                hands = _ruling_out(hands, tile_set(tile for tile in TILES if board.fits(tile)))
-            for _ in event[2]:
-                hands = _without(hands, None)
-        elif kind in ("exchanged", "taken") and seat == sight.seat:
-            hands = _ruling_out(
-                hands, tile_set(event[2])
-            )  # these went to the bag after their draws
+        match event:
+            case RoundStarted():
+                hands, board = {(): 1.0}, Board.of(event.board)
+            case TurnStarted():
+                turn = event.seat
+            case Swapped():
+                board = board.swap(*event.columns)
+            case Placed():
+                if event.seat == rival:
+                    # They did not win, so they held nothing that would have.
+                    hands = _ruling_out(_without(hands, event.tile), threats(position_of(board)))
+                if event.pushed_out is not None:
+                    hands = _ruling_out(hands, 1 << event.pushed_out)
+                board = board.place(event.tile, event.column)
+            case Drew() if event.seat == rival:
+                unknown = (0,) * len(event.tiles)
+                hands = {slots + unknown: weight for slots, weight in hands.items()}
+            case Exchanged() | Taken() if event.seat == rival:
+                if isinstance(event, Exchanged) and turn == rival:
+                    hands = _ruling_out(hands, tile_set(tile for tile in TILES if board.fits(tile)))
+                for _ in event.tiles:
+                    hands = _without(hands, None)
+            case Exchanged() | Taken() if event.seat == sight.seat:
+                # These went to the bag after the rival's draws.
+                ours = (tile for tile in event.tiles if tile is not None)
+                hands = _ruling_out(hands, tile_set(ours))
     size = sight.sizes[rival]
     return {slots: w for slots, w in hands.items() if len(slots) == size} or {(0,) * size: 1.0}
 

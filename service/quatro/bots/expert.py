@@ -26,8 +26,9 @@ from quatro.rules import EXCHANGES, SWAPS, Move, Sight, Tile
 WORK = 12_000  # positions looked at for one move; a clock would make seeded games differ
 MOST_SWAP_REPLIES = 42
 
-# The chance of winning from a turn with no win in hand, and what adds to it. These come from a
-# least-squares fit to 3,700 games against `careful`.
+# The chance of winning from a turn with no win in hand, and what adds to it. They were fitted once,
+# by least squares, to 3,700 games against `careful`. That script was not kept, so they cannot be
+# derived again from this repository: judge any change to them in the arena.
 BASE = 0.74
 PER_SWAP_TILE, PER_PUSH_TILE, PER_MINUS_TILE = 0.036, 0.012, 0.018
 ANY_THREAT_LEFT, PER_THREAT_LEFT = -0.058, -0.04

@@ -9,7 +9,16 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from quatro.rules import ACTION, COLUMNS, SWAPS, TILES, Board, Swap, Tile
-from quatro.rules.planes import BOTTOM, CELLS, COLOR_SHIFT, NUMBER_SHIFT, PLANES, columns_of
+from quatro.rules import planes as bits
+from quatro.rules.planes import (
+    BOTTOM,
+    CELLS,
+    COLOR_SHIFT,
+    NUMBER_SHIFT,
+    PLANES,
+    PUSHES,
+    matching_cells,
+)
 
 Position: TypeAlias = tuple[int, ...]
 
@@ -132,22 +141,10 @@ def position_of(board: Board) -> Position:
     return (*(board.planes >> 64 * plane & CELLS for plane in range(PLANES)), board.filled)
 
 
-def _alone(filled: int) -> int:
-    near = filled | filled << 1
-    return BOTTOM & ~(near << 8 | near >> 8)
-
-
-def _touching(alike: int, below: int) -> int:
-    near = alike | alike << 1 | alike >> 1
-    return near << 8 | near >> 8 | below
-
-
 def threats(position: Position) -> int:
     """The tiles, wherever they are now, that would win here at once."""
     filled = position[PLANES]
-    free = filled + BOTTOM
-    landing = free >> 1 & filled | free & BOTTOM
-    asked = free * _FOR_DROPS | landing * _FOR_PUSHES
+    asked = (filled + BOTTOM) * _FOR_DROPS | bits.push_landings(filled) * _FOR_PUSHES
     winners = 0
     for plane in range(PLANES):
         found = _COMPLETIONS[position[plane]]
@@ -162,12 +159,12 @@ def threats(position: Position) -> int:
         if cells := anywhere or found >> _BY_SWAP & CELLS:
             for bit, color, number in _SWAPPERS if anywhere else _SWAPPERS_IN[plane]:
                 alike = position[color] | position[number]
-                if not winners & bit and cells & (_touching(alike, alike << 1) | _alone(filled)):
+                if not winners & bit and cells & matching_cells(alike, filled, pushes=False):
                     winners |= bit
         if cells := found >> _ANY_PUSH:
             for bit, color, number in _PUSHERS:
                 alike = position[color] | position[number]
-                if cells & (_touching(alike, alike & ~BOTTOM) | _alone(filled)):
+                if cells & matching_cells(alike, filled, pushes=True):
                     winners |= bit
     return winners
 
@@ -175,19 +172,11 @@ def threats(position: Position) -> int:
 def drops(position: Position, tile: Tile) -> Iterator[tuple[int, Position]]:
     """Each column that the tile fits, and the position after its drop."""
     color, number = _PLANES_OF[tile]
-    alike, filled = position[color] | position[number], position[PLANES]
-    free, pushes = filled + BOTTOM, ACTION[tile] == "push"
-    if pushes:
-        free = free >> 1 & filled | free & BOTTOM
-    fitting = (
-        free
-        & CELLS
-        & (_touching(alike, alike & ~BOTTOM if pushes else alike << 1) | _alone(filled))
-    )
-    for column in columns_of(fitting):
-        cells = _COLUMN[column]
-        after = [p & ~cells | p >> 1 & cells for p in position] if pushes else list(position)
-        cell = fitting & cells
+    pushes = PUSHES[tile]
+    fitting = matching_cells(position[color] | position[number], position[PLANES], pushes)
+    for column in bits.columns_of(fitting):
+        after = [bits.lowered(plane, column) for plane in position] if pushes else list(position)
+        cell = fitting & _COLUMN[column]
         after[color] |= cell
         after[number] |= cell
         after[PLANES] |= cell
@@ -195,5 +184,4 @@ def drops(position: Position, tile: Tile) -> Iterator[tuple[int, Position]]:
 
 
 def swapped(position: Position, swap: Swap) -> Position:
-    distance, cells = 8 * (swap.right - swap.left), _COLUMN[swap.left]
-    return tuple([p ^ (moved := (p ^ p >> distance) & cells) ^ moved << distance for p in position])
+    return tuple([bits.swapped(plane, swap.left, swap.right) for plane in position])

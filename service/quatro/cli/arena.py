@@ -14,8 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from quatro.arena import entrants, series
 from quatro.arena.game import Plan
-from quatro.bots import LEVELS
 from quatro.cli import CommandError
+from quatro.levels import LEVELS
 from quatro.render.text import printable
 
 

@@ -5,8 +5,8 @@ import logging
 import os
 
 from quatro.arena import entrants
-from quatro.bots import LEVELS
 from quatro.cli import CommandError
+from quatro.levels import LEVELS
 from quatro.render.text import printable
 from quatro_sdk import Quatro, QuatroError, climb
 

@@ -4,7 +4,7 @@ import argparse
 import os
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from rich.console import Console
 
@@ -12,7 +12,7 @@ from quatro.cli import CommandError, screen
 from quatro.cli.keyboard import Keyboard
 from quatro.render.story import tell
 from quatro.render.text import printable, verdict
-from quatro.table.view import View
+from quatro.table import event_views, views
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 
 PROMPTS = {
@@ -67,16 +67,11 @@ def _sit_down(
 
 def _follow(me: Quatro, game_id: str, console: Console) -> None:
     version, names, keyboard = 0, {}, Keyboard()
-    while True:
-        try:
-            update = me.games.events(game_id, after=version, wait="change").model_dump(mode="json")
-        except InvalidRequest:
-            if not version:
-                raise
-            console.print("The service has lost the last moves. This is the game as it stands:")
-            version = 0
-            continue
+    for message in me.games.stream(game_id, restart=True):
+        update = cast(event_views.Update, message.model_dump(mode="json"))
         game = update["game"]
+        if update["events"][0]["version"] <= version:
+            console.print("The service has lost the last moves. This is the game as it stands:")
         version = game["version"]
         for event in update["events"]:
             if event["type"] == "joined":
@@ -92,7 +87,7 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
             keyboard.forget()
             console.print(screen.table(game))
             _take_turn(me, game, console, keyboard)
-        elif update["events"] and game["status"] == "playing":
+        elif game["turn"] is not None:
             if not game["hand"] or any(e["type"] == "round_started" for e in update["events"]):
                 console.print(screen.table(game))
             if not game["seats"][game["turn"]]["bot"]:
@@ -101,8 +96,9 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
                 )
 
 
-def _take_turn(me: Quatro, game: View, console: Console, keyboard: Keyboard) -> None:
+def _take_turn(me: Quatro, game: views.Game, console: Console, keyboard: Keyboard) -> None:
     """Returns once the game has moved on, by this player's doing or not."""
+    assert game["phase"]
     ask, hint = PROMPTS[game["phase"]]
     while True:
         clock = _time_left(game["deadline"])

@@ -11,19 +11,19 @@ from quatro.cli import CommandError
 from quatro.render import text
 from quatro.render.story import tell
 from quatro.store.keys import GAME_ID
-from quatro.table import replay
+from quatro.table import verification
 from quatro_sdk import Quatro, QuatroError
 
 
 def run(arguments: argparse.Namespace) -> int:
     document = _read(arguments.source)
     try:
-        steps = replay.verify(document)
-    except replay.BadReplay as fault:
+        steps = verification.verify(document)
+    except verification.BadReplay as fault:
         raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
     if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
         raise CommandError("This replay is refused at commitment: it is not the one that you gave")
-    names = text.names_in(steps[0][1]) if steps else {}
+    names = text.names_in(steps[0].game) if steps else {}
     for events, game in [] if arguments.quiet else steps:
         for event in events:
             if line := tell(event, names):

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from quatro.render.text import LEGEND, printable
+from quatro.render.text import LEGEND, columns_for, printable
 from quatro.rules import COLUMNS, ROWS
-from quatro.table.view import View
+from quatro.table import views
 
 STYLE = {
     "red": "bold white on red3",
@@ -15,12 +15,12 @@ STYLE = {
 MARK = {"red": "▲", "green": "●", "blue": "◆", "yellow": "★"}
 
 
-def tile(shown: View, in_line: bool = False) -> Text:
+def tile(shown: views.Tile, in_line: bool = False) -> Text:
     face = f"{MARK.get(shown['color'], ' ')}{shown['code']:3}"
     return Text(f"[{face}]" if in_line else f" {face} ", STYLE.get(shown["color"], ""))
 
 
-def board(columns: list[list[View]], line: View | None = None) -> Text:
+def board(columns: views.Board, line: views.Line | None = None) -> Text:
     marked = {(cell["column"], cell["row"]) for cell in line["cells"]} if line else set()
     drawn = Text("\n")
     for row in reversed(range(ROWS)):
@@ -34,7 +34,7 @@ def board(columns: list[list[View]], line: View | None = None) -> Text:
     return drawn
 
 
-def table(game: View) -> Text:
+def table(game: views.Game) -> Text:
     drawn = board(game["board"])
     drawn.append(f"{LEGEND}\n", "dim")
     drawn.append(
@@ -46,11 +46,7 @@ def table(game: View) -> Text:
         notes = f"{state}, score {seat['score']}{', you' * (seat['seat'] == game['you'])}"
         drawn.append(f"{mark} Seat {seat['seat']} ({notes}): {printable(seat['name'])}\n")
     for held in game["hand"]:
-        fits = [
-            str(move["column"])
-            for move in game["legal_moves"]
-            if move.get("tile") == held["code"] and "column" in move
-        ]
+        fits = columns_for(held, game)
         drawn.append("\n  ").append(tile(held))
         if game["phase"] == "place" and game["legal_moves"]:
             drawn.append(f" fits {' '.join(fits) or 'nowhere'}")

@@ -135,7 +135,7 @@ def _lock(folder: Path, cleanup: ExitStack) -> int:
 
 def _why_unready(settings: Settings) -> str | None:
     try:
-        Clock(topology.connect(settings)).ask()
+        Clock(topology.connect(settings)).synchronise()
     except Unavailable as error:
         return error.cause
     return None

@@ -3,17 +3,14 @@
 import argparse
 import logging
 import sys
-from functools import partial
 from pathlib import Path
 
 from quatro import logs
 from quatro.cli import CommandError
 from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
-from quatro.games.repository import GameRepository
+from quatro.handlers import handlers_of
 from quatro.jobs.worker import Worker
-from quatro.ladder import chores
-from quatro.players.registry import Players
-from quatro.store import topology
+from quatro.service import Service
 
 log = logging.getLogger(__name__)
 
@@ -21,17 +18,16 @@ log = logging.getLogger(__name__)
 def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
     logs.configure(settings.log_level)
-    link = topology.connect(settings)
+    service = Service(settings)
     stop = stop_on_signals()
-    command = [sys.executable, "-P", "-m", "quatro.jobs.thinker"]
+    command = [sys.executable, "-P", "-m", "quatro.cli.thinker"]
     thinkers = [Child(command) for _ in range(settings.thinkers)]
     try:
-        tables = GameRepository(link, settings)
-        worker = Worker(link, tables, partial(chores.run_chore, Players(link, tables)), stop)
-        threads, rounds = worker.start(), 0
+        worker = Worker(service.schedule, handlers_of(service), service.pulse, stop)
+        threads, looks = worker.start(), 0
         log.info("The worker has started")
         while not stop.wait(0.2):
-            if arguments.alive_file and rounds < (rounds := min(worker.rounds.values())):
+            if arguments.alive_file and looks < (looks := min(worker.looks.values())):
                 _touch(Path(arguments.alive_file))
             for thinker in thinkers:
                 thinker.revive("thinker")

@@ -1,1 +1,1 @@
-"""Load a game, change it, commit it, wait for it; and the jobs that fall due."""
+"""Stored games: loading, changing and committing them, and the jobs that they call for."""

@@ -1,66 +1,47 @@
-"""What is done when a clock or a chore falls due.
+"""A game's upkeep: abandoning it when no one comes, and deleting it when it has expired."""
 
-A job decides from the game as it stands, and its effect is one compare-and-set. So it may run
-twice, or die at any point, and still take effect once.
-"""
-
-from quatro.games import schedule
+from quatro.games import agenda, debts
+from quatro.games.agenda import CHORE, DAY
+from quatro.games.jobs import settle
 from quatro.games.repository import Draft, GameRepository
-from quatro.games.schedule import Agenda
-from quatro.store import keys
-from quatro.store.games import NOTHING, IndexChange
-from quatro.store.keys import Lane
+from quatro.jobs.pulse import Pulse
+from quatro.players.registry import Registry
+
+REMINDER_MILLISECONDS = 60_000
 
 
-def take(tables: GameRepository, lane: Lane, job: str) -> Draft | None:
-    """The job's game. A job whose game is gone is removed."""
-    game_id = job.partition(" ")[0]
-    draft = tables.draft(game_id)
-    if draft is None:
-        removal = IndexChange(keys.jobs(game_id[:2], lane), "remove", job)
-        tables.store.reindex(game_id, NOTHING, [removal])
-    return draft
+class Chores:
+    def __init__(self, games: GameRepository, players: Registry, pulse: Pulse) -> None:
+        self._games = games
+        self._players = players
+        self._pulse = pulse
 
+    def do(self, draft: Draft) -> bool:
+        games, table = self._games, draft.table
+        now, header = games.clock.now(), table.header
+        if games.has_expired(table):
+            self._players.forget_game(header.player_names, table.id)
+            return games.store.reindex(table.id, draft.stored, agenda.removals(table), delete=True)
+        if owed := debts.due(table):
+            # Release 1.0 may have made the commit, and it files no debt.
+            filings = [agenda.job_change(table, debt.kind, now) for debt in owed]
+            reminder = agenda.job_change(table, CHORE, now + REMINDER_MILLISECONDS)
+            return games.store.reindex(table.id, draft.stored, [*filings, reminder])
+        due = agenda.expires_at(table, games.settings) or now + 30 * DAY
+        if table.status == "waiting" and (header.reserved or header.options.public):
+            due = min(due, self._abandoned_at(draft))
+            if due <= now:
+                table.abandon(now)
+                return settle(games, draft, CHORE)
+        return settle(games, draft, CHORE, due)
 
-def settle(tables: GameRepository, draft: Draft, lane: Lane, due: int | None = None) -> bool:
-    """Commit what the job changed, and replace its lease. False if the game has moved on."""
-    table = draft.table
-    due = due or getattr(schedule.agenda(table, tables.settings), lane)
-    next_time = [schedule.job_change(table, lane, due)]
-    if draft.changed:
-        return tables.commit(draft, more=next_time)
-    return tables.store.reindex(table.id, draft.stored, next_time)
-
-
-def run_clock(tables: GameRepository, draft: Draft, up_since: int) -> bool:
-    table, now = draft.table, tables.clock.now()
-    if table.turn is not None and table.deadline is not None and table.deadline <= now:
-        # Time in which the service was down is not charged.
-        fresh = up_since + 1000 * (table.header.options.turn_seconds or 0)
-        if fresh > now:
-            table.restart_clock(fresh, now)
+    def _abandoned_at(self, draft: Draft) -> int:
+        header, games = draft.table.header, self._games
+        if header.reserved:
+            seen = [header.created_at]
         else:
-            table.leave(table.turn, now, "timeout")
-    return settle(tables, draft, "clocks")
-
-
-def run_chore(tables: GameRepository, draft: Draft, up_since: int) -> bool:
-    table, now, header = draft.table, tables.clock.now(), draft.table.header
-    if tables.has_expired(table, now):
-        everywhere = Agenda(1, 1, 1, "all")
-        removals = schedule.changes(table, everywhere, Agenda())
-        return tables.store.reindex(table.id, draft.stored, removals, delete=True)
-    due = schedule.expires_at(table, tables.settings) or now + 30 * schedule.DAY
-    if table.status == "waiting" and (header.reserved or header.options.public):
-        seen = [header.created_at] if header.reserved else last_seen(tables, draft).values()
-        due = min(due, max(up_since, *seen) + int(tables.settings.abandon_seconds * 1000))
-        if due <= now:
-            table.abandon(now)
-            return settle(tables, draft, "chores")
-    return settle(tables, draft, "chores", due)
-
-
-def last_seen(tables: GameRepository, draft: Draft) -> dict[int, int]:
-    header = draft.table.header
-    seen = tables.store.last_seen(draft.table.id, len(header.seats))
-    return {number: max(seen[number], seat.since) for number, seat in header.taken if not seat.bot}
+            looked = games.store.last_seen(draft.table.id, len(header.seats))
+            seen = [
+                max(looked[number], seat.since) for number, seat in header.taken if not seat.bot
+            ]
+        return max(self._pulse.up_since(), *seen) + int(games.settings.abandon_seconds * 1000)

@@ -1,44 +1,52 @@
 """What a seated player does."""
 
+from quatro.games.occupants import own_seat_of, seat_of
 from quatro.games.repository import GameRepository, Outcome
-from quatro.players.credentials import Attempt, Caller
+from quatro.players.attempts import Attempt
+from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.table import Table
 
 
+def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> None:
+    """A retry passes too, though its first copy may have given the seat up."""
+    known = games.known_seats(game_id)
+    if known and caller.occupant in known.seat_of:
+        return
+    found = games.read(game_id, attempt)
+    if not attempt.load(found.receipt, games.clock.now()):
+        own_seat_of(caller, found.table.header)
+
+
 def move(
-    tables: GameRepository,
+    games: GameRepository,
+    game_id: str,
+    *,
     caller: Caller,
     attempt: Attempt,
-    game_id: str,
     move: Move,
     version: int | None,
 ) -> Outcome:
     def play(table: Table, now: int) -> int:
-        seat = caller.own_seat_at(table)
+        seat = own_seat_of(caller, table.header)
         table.play(seat, move, now, version)
         return seat
 
-    return tables.change(game_id, play, attempt)
+    return games.change(game_id, play, attempt)
 
 
-def leave(tables: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> Table:
+def leave(games: GameRepository, game_id: str, *, caller: Caller, attempt: Attempt) -> Table:
     def go(table: Table, now: int) -> int:
-        seat = caller.own_seat_at(table)
+        seat = own_seat_of(caller, table.header)
         table.leave(seat, now)
         return seat
 
-    return tables.change(game_id, go, attempt).table
+    return games.change(game_id, go, attempt).table
 
 
-def look(tables: GameRepository, caller: Caller, game_id: str) -> tuple[Table, int | None]:
-    """The game and the caller's seat in it. Before the start, looking shows that they are there."""
-    table = tables.get(game_id)
-    seat = caller.seat_at(table)
+def look(games: GameRepository, caller: Caller, table: Table) -> int | None:
+    """The caller's seat. Before the start, looking shows that they are there."""
+    seat = seat_of(caller, table.header)
     if seat is not None and table.status == "waiting" and table.header.options.public:
-        tables.store.touch(game_id, seat, tables.clock.now())
-    return table, seat
-
-
-def has_no_need_to_wait(table: Table, seat: int | None) -> bool:
-    return bool(table.result) or (seat is not None and (table.turn == seat or table.is_out(seat)))
+        games.store.touch(table.id, seat, games.clock.now())
+    return seat

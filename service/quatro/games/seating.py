@@ -2,13 +2,15 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
-from quatro.players.credentials import Attempt, Caller, Receipt, derive_token
-from quatro.refusal import Refusal
+from quatro.players.attempts import Attempt, Receipt
+from quatro.players.credentials import Caller, derive_token
+from quatro.players.registry import Registry
+from quatro.refusal import Code, Refusal
 from quatro.rules import Setup
 from quatro.store import keys
 from quatro.store.games import IndexChange
@@ -21,93 +23,112 @@ class Seating(NamedTuple):
     table: Table
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Applicant:
     caller: Caller
     attempt: Attempt
     client: str
     name: str | None = None
     age: int | None = None
-    before_seating: Callable[[str], None] = lambda game_id: None
 
     def holder(self, salt: str, at: int) -> Caller:
         return self.caller if self.caller.player else Caller.guest(self.attempt.token(salt, at))
 
     def seat(self, holder: Caller, now: int) -> Seat:
-        name = self.name or holder.player or "Guest"
-        return Seat(name, holder.occupant, self.age, player=holder.player, since=now)
+        return Seat(
+            name=self.name or holder.player or "Guest",
+            occupant=holder.occupant,
+            age=self.age,
+            player=holder.player,
+            since=now,
+        )
 
 
-def new_header(now: int, options: Options, seats: list[Seat | None], client: str) -> Header:
-    return Header(now, options, tuple(seats), secrets.token_hex(32), secrets.token_hex(16), client)
+def new_header(*, now: int, options: Options, seats: list[Seat | None], client: str) -> Header:
+    return Header(
+        created_at=now,
+        options=options,
+        seats=tuple(seats),
+        seed=secrets.token_hex(32),
+        salt=secrets.token_hex(16),
+        client=client,
+    )
 
 
 def create(
-    tables: GameRepository, who: Applicant, options: Options, seed: str | None, setup: Setup | None
+    games: GameRepository,
+    players: Registry,
+    who: Applicant,
+    *,
+    options: Options,
+    seed: str | None,
+    setup: Setup | None,
 ) -> Seating:
-    attempt, now = who.attempt, tables.clock.now()
+    attempt, now = who.attempt, games.clock.now()
     # A retry must look in the same bucket as its first copy.
-    bucket = (
-        keys.game_id(hashlib.sha256(attempt.name.encode()).digest())[:2] if attempt.name else None
-    )
+    bucket = keys.bucket_for(attempt.name) if attempt.name else None
     game_id = keys.game_id(bucket=bucket)
     empty = [None] * (options.players - len(options.bots))
-    header = new_header(now, options, [*empty, *map(Seat.for_bot, options.bots)], who.client)
+    seats = [*empty, *map(Seat.for_bot, options.bots)]
+    header = new_header(now=now, options=options, seats=seats, client=who.client)
     if seed is not None or setup:
         header = replace(
             header, seed=header.seed if seed is None else seed, setup=setup, custom=True
         )
     holder = who.holder(header.salt, now)
     table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
-    claims = [IndexChange(keys.created(bucket, attempt.name), "claim", game_id)] if bucket else []
-    who.before_seating(game_id)
-    if tables.create(table, attempt.dump(Receipt(now, 0)), *claims):
-        return Seating(holder, 0, table)
-    first = tables.store.created_by(game_id[:2], attempt.name) or ""
-    table, receipt, _ = tables.change(first, _key_just_lapsed, attempt)
-    return Seating(who.holder(table.header.salt, receipt.at), 0, table)
+    claims = []
+    if bucket:
+        claims.append(IndexChange(keys.created(bucket, attempt.name), game_id, change="claim"))
+    players.note_game(who.caller, game_id)
+    if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
+        return Seating(caller=holder, seat=0, table=table)
+    first_id = games.store.created_by(game_id[:2], attempt.name) or ""
+    first = games.change(first_id, _key_just_lapsed, attempt)
+    holder = who.holder(first.table.header.salt, first.receipt.at)
+    return Seating(caller=holder, seat=0, table=first.table)
 
 
 def _key_just_lapsed(table: Table, now: int) -> int:
-    raise Refusal("unavailable", "This Idempotency-Key is just lapsing; try again", retry_after=1)
+    detail = "This Idempotency-Key is just lapsing; try again"
+    raise Refusal(Code.UNAVAILABLE, detail, retry_after=1)
 
 
-def join(tables: GameRepository, who: Applicant, game_id: str) -> Seating:
+def join(games: GameRepository, players: Registry, who: Applicant, game_id: str) -> Seating:
     holders = {}
 
     def sit(table: Table, now: int) -> int:
         holder = holders[now] = who.holder(table.header.salt, now)
         if holder.occupant not in table.header.seat_of:
             table.join(who.seat(holder, now), now)
-            who.before_seating(game_id)
+            players.note_game(who.caller, game_id)
         return table.header.seat_of[holder.occupant]
 
-    table, (at, seat), _ = tables.change(game_id, sit, who.attempt)
-    return Seating(holders.get(at) or who.holder(table.header.salt, at), seat, table)
+    table, receipt, _ = games.change(game_id, sit, who.attempt)
+    holder = holders.get(receipt.at) or who.holder(table.header.salt, receipt.at)
+    return Seating(caller=holder, seat=receipt.seat, table=table)
 
 
-def rematch(tables: GameRepository, who: Applicant, game_id: str) -> Seating:
+def rematch(games: GameRepository, players: Registry, who: Applicant, game_id: str) -> Seating:
     """The two games may be in different buckets, so each step here can safely be repeated."""
-    caller, old = who.caller, tables.get(game_id)
-    number = caller.own_seat_at(old)
+    caller, old = who.caller, games.get(game_id)
+    number = own_seat_of(caller, old.header)
     old.check_finished("a rematch")
     if old.abandoned:
-        raise Refusal(
-            "not_started", "This game never began, so it has no rematch; create a new one"
-        )
+        detail = "This game never began, so it has no rematch; create a new one"
+        raise Refusal(Code.NOT_STARTED, detail)
     new_id = keys.game_id(hashlib.sha256(f"rematch:{old.header.salt}".encode()).digest())
     holder = caller if caller.player else Caller.guest(derive_token(caller.token or "", new_id))
     seat = replace(dict(old.header.taken)[number], occupant=holder.occupant, bots_at=None)
-    who.before_seating(new_id)
+    players.note_game(caller, new_id)
 
     if not old.header.rematch:
-        now = tables.clock.now()
+        now = games.clock.now()
         bots = [other if other and other.bot else None for other in old.header.seats]
-        header = replace(
-            new_header(now, old.header.options, bots, who.client), reserved=True, rematch_of=game_id
-        )
+        header = new_header(now=now, options=old.header.options, seats=bots, client=who.client)
+        header = replace(header, reserved=True, rematch_of=game_id)
         first = Table.open(new_id, header.with_seat(number, replace(seat, since=now)), now)
-        tables.create(first, who.attempt.dump(Receipt(now, number)))
+        games.create(first, who.attempt.dump(Receipt(at=now, seat=number)))
 
     def sit(table: Table, now: int) -> int:
         if holder.occupant not in table.header.seat_of:
@@ -118,5 +139,5 @@ def rematch(tables: GameRepository, who: Applicant, game_id: str) -> Seating:
         table.offer_rematch(new_id, now)
         return number
 
-    tables.change(game_id, offer)
-    return Seating(holder, number, tables.change(new_id, sit, who.attempt).table)
+    games.change(game_id, offer)
+    return Seating(caller=holder, seat=number, table=games.change(new_id, sit, who.attempt).table)

@@ -1,100 +1,86 @@
-"""A process that moves for the service's bots, so that their thinking delays nothing else."""
+"""Takes the jobs that need a process of their own, so that their thinking delays nothing else."""
 
 import os
-import signal
 import threading
 from collections import deque
+from functools import partial
 from queue import Empty, SimpleQueue
 from time import monotonic
 
-from quatro import logs
-from quatro.bots import STRATEGIES
-from quatro.games import chores as jobs
-from quatro.games.repository import GameRepository
-from quatro.jobs.worker import surviving
-from quatro.settings import Settings
-from quatro.store import keys, topology
-from quatro.store.jobs import JobStore
+from quatro.jobs.handlers import Handlers, surviving
+from quatro.jobs.job import Job
+from quatro.jobs.lanes import LANES, Lane
+from quatro.jobs.schedule import Schedule
+from quatro.store import keys
 from quatro.store.listener import Listener
-from quatro.table import view
 
-LEASE_MILLISECONDS = 3000
-LOOK_SECONDS = 1.0  # for jobs whose announcement was missed, or whose taker died
+EARLY_MILLISECONDS = 100  # servers' clocks can differ a little, and a new job is due at once
 
 
 class FairQueue:
-    """Jobs by client. Clients take turns, so a thousand games of one delay another by one move."""
+    """Jobs by owner. Owners take turns, so a thousand games of one delay another by one move."""
 
     def __init__(self) -> None:
-        self._by_client: dict[str, deque[str]] = {}
-        self._queued: set[str] = set()
+        self._by_owner: dict[str, deque[Job]] = {}
+        self._queued: set[Job] = set()
 
     def __bool__(self) -> bool:
         return bool(self._queued)
 
-    def add(self, job: str) -> None:
+    def add(self, job: Job) -> None:
         if job not in self._queued:
             self._queued.add(job)
-            self._by_client.setdefault(job.partition(" ")[2], deque()).append(job)
+            self._by_owner.setdefault(job.owner, deque()).append(job)
 
-    def pop(self) -> str:
-        client = next(iter(self._by_client))
-        waiting = self._by_client.pop(client)
+    def pop(self) -> Job:
+        owner = next(iter(self._by_owner))
+        waiting = self._by_owner.pop(owner)
         job = waiting.popleft()
         self._queued.remove(job)
         if waiting:
-            self._by_client[client] = waiting
+            self._by_owner[owner] = waiting
         return job
 
 
-def think(tables: GameRepository, job: str) -> None:
-    for _ in range(3):
-        draft = jobs.take(tables, "bots", job)
-        if draft is None:
-            return
-        table = draft.table
-        if level := table.bot_to_move:
-            sight, random = view.sight(table, tables.log(table, table.round_version - 1))
-            table.play(sight.seat, STRATEGIES[level](sight, random), tables.clock.now())
-        if jobs.settle(tables, draft, "bots"):
-            return
+class Thinker:
+    def __init__(self, schedule: Schedule, handlers: Handlers, listener: Listener) -> None:
+        self._schedule = schedule
+        self._handlers = handlers
+        self._queue = FairQueue()
+        self._announced: SimpleQueue[tuple[Lane, bytes | None]] = SimpleQueue()
+        # Looking finds the jobs whose announcement was missed, or whose taker died.
+        self._look_at = {lane: 0.0 for lane in LANES if lane.for_thinkers}
+        for lane in self._look_at:
+            listener.add(keys.jobs_channel(lane.name), partial(self._hear, lane))
 
+    def run(self) -> None:
+        """Until its parent is gone. A signal may end it at any moment: its job comes again."""
+        parent, never = os.getppid(), threading.Event()
+        while os.getppid() == parent:
+            self._gather_announced()
+            for lane, look_at in self._look_at.items():
+                if monotonic() >= look_at:
+                    self._look_at[lane] = monotonic() + lane.look_seconds
+                    with surviving(lane, never):
+                        for job in self._schedule.due(lane):
+                            self._queue.add(job)
+            if self._queue:
+                job = self._queue.pop()
+                with surviving(job.lane, never):
+                    if lease := self._schedule.lease(job, EARLY_MILLISECONDS):
+                        self._handlers.run(lease)
 
-def run(settings: Settings, stop: threading.Event) -> None:
-    link = topology.connect(settings)
-    tables, store, queue = GameRepository(link, settings), JobStore(link), FairQueue()
-    announced: SimpleQueue[bytes | None] = SimpleQueue()
-    Listener(link).add(keys.BOTS_CHANNEL, announced.put)
-    look_at, parent = 0.0, os.getppid()
-    while not stop.is_set() and os.getppid() == parent:
-        with surviving("bots", stop):
+    def _hear(self, lane: Lane, message: bytes | None) -> None:
+        self._announced.put((lane, message))
+
+    def _gather_announced(self) -> None:
+        while True:
+            idle = not self._queue and monotonic() < min(self._look_at.values())
             try:
-                while True:
-                    message = announced.get(block=not queue and monotonic() < look_at, timeout=0.2)
-                    if message is None:
-                        look_at = 0
-                    else:
-                        queue.add(message.decode())
+                lane, message = self._announced.get(block=idle, timeout=0.2)
             except Empty:
-                pass
-            if monotonic() >= look_at:
-                look_at = monotonic() + LOOK_SECONDS
-                for job in store.due("bots", tables.clock.now()):
-                    queue.add(job)
-            if queue:
-                job, now = queue.pop(), tables.clock.now()
-                # Servers' clocks can differ by a few milliseconds, and a new job is due at once.
-                if store.lease("bots", job, now + 100, now + LEASE_MILLISECONDS):
-                    think(tables, job)
-
-
-def main() -> None:
-    settings = Settings.from_env()
-    logs.configure(settings.log_level)
-    os.nice(5)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    run(settings, threading.Event())  # a signal may end it at any moment: its job comes round again
-
-
-if __name__ == "__main__":
-    main()
+                return
+            if message is None:
+                self._look_at[lane] = 0
+            else:
+                self._queue.add(Job(lane, message.decode(errors="replace")))

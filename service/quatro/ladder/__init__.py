@@ -1,1 +1,1 @@
-"""Registered players, matchmaking and ratings."""
+"""Matchmaking and ratings."""

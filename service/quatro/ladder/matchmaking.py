@@ -2,103 +2,163 @@
 
 For each size, the ladder points at one open game, and seekers take its seats by the game's own
 compare-and-set. So no game is overfilled, and a player who is already in it keeps their seat.
-A player's `seek` names that game; it starts with `?` until the seat is theirs.
 """
 
 from dataclasses import replace
 from random import SystemRandom
 
-from quatro.bots import LEVELS
-from quatro.games.seating import Seating, new_header
-from quatro.players.credentials import Attempt, Caller, Receipt
-from quatro.players.registry import PRESENCE_STEPS, Players
-from quatro.refusal import Refusal
-from quatro.store import keys
+from quatro.games.repository import GameRepository
+from quatro.games.seating import Applicant, Seating, new_header
+from quatro.levels import LEVELS
+from quatro.players.attempts import Attempt, Receipt
+from quatro.players.credentials import Caller
+from quatro.players.registry import PRESENCE_STEPS, Registry
+from quatro.refusal import Code, Refusal, Unreadable
+from quatro.store.ladder import LadderStore
 from quatro.store.link import Unavailable
+from quatro.store.players import Account, Seek
 from quatro.table import Options, Seat, Table
 
 TURN_SECONDS = 60
 MOST_TRIES = 50
 
 
-def seek(
-    players: Players,
-    caller: Caller,
-    attempt: Attempt,
-    client: str,
-    size: int,
-    bot_after: float | None,
-) -> Seating:
-    store, name = players.store, caller.player or ""
-    failed = set()
-    for _ in range(MOST_TRIES):
-        # In this order: a twin of this request writes both at once.
-        old = players.get(name).seek
-        sought = store.receipt(attempt.name)
-        if not sought or sought in failed:
-            sought = old.lstrip("?") if _still_stands(players, caller, old) else ""
-        if not sought or sought in failed:
-            sought = f"{_open_game(players, size)} {size}"
-            if sought in failed:
-                store.replace_open_game(size, sought.split()[0], keys.game_id())
-                continue
-        receipt = (attempt.name, sought) if attempt.name else None
-        game_id, seats = sought.split()
-        if _was_seated(players, attempt, game_id):
-            return _sit(players, caller, attempt, client, game_id, int(seats), bot_after)
-        if not store.set_seek(name, old, f"?{sought}", receipt):
-            continue
-        players.index(caller, game_id)
-        try:
-            seating = _sit(players, caller, attempt, client, game_id, int(seats), bot_after)
-        except Refusal as refusal:
-            if refusal.code not in ("game_full", "game_over", "not_found"):
-                raise
-            failed.add(sought)
-            continue
-        if seating.table.match:
-            store.replace_open_game(int(seats), game_id, keys.game_id())
-        store.set_seek(name, f"?{sought}", sought)
-        return seating
-    raise Unavailable("Contention", "is busy with seekers")
+class Matchmaker:
+    def __init__(self, games: GameRepository, players: Registry, ladder: LadderStore) -> None:
+        self.games = games
+        self.players = players
+        self._ladder = ladder
 
-
-def cancel(players: Players, caller: Caller) -> None:
-    name = caller.player or ""
-    old = players.get(name).seek
-
-    def withdraw(table: Table, now: int) -> int:
-        seat = table.header.seat_of.get(caller.occupant)
-        if seat is not None and table.status == "playing" and not table.is_out(seat):
-            raise Refusal(
-                "already_started", f"Your game {table.id} has started; play it, or leave it"
+    def seek(self, who: Applicant, *, size: int, bot_after: float | None) -> Seating:
+        store, name, attempt = self.players.store, who.caller.player or "", who.attempt
+        failed: set[Seek] = set()
+        for _ in range(MOST_TRIES):
+            # In this order: a twin of this request writes both at once.
+            account = self.players.get(name)
+            sought = Seek.load(store.receipt(attempt.name).decode())
+            if not sought or sought in failed:
+                sought = self._standing_seek(who.caller, account)
+            if not sought or sought in failed:
+                sought = Seek(game_id=self._open_game(size), size=size)
+                if sought in failed:
+                    self._ladder.replace_open_game(size, old=sought.game_id)
+                    continue
+            if self._was_seated(attempt, sought):
+                return self._sit(who, sought, bot_after)
+            pending, receipt = (
+                replace(sought, pending=True),
+                attempt.keeping(sought.dump().encode()),
             )
-        if seat is not None and table.status == "waiting":
-            table.leave(seat, now)
-        return 0
+            if not store.set_seek(name, old=account.stored_seek, new=pending, receipt=receipt):
+                continue
+            self.players.note_game(who.caller, sought.game_id)
+            try:
+                seating = self._sit(who, sought, bot_after)
+            except Refusal as refusal:
+                if refusal.code not in (Code.GAME_FULL, Code.GAME_OVER, Code.NOT_FOUND):
+                    raise
+                failed.add(sought)
+                continue
+            if seating.table.match:
+                self.close(seating.table)
+            store.set_seek(name, old=pending.dump(), new=sought)
+            return seating
+        raise Unavailable("Contention", "is busy with seekers")
 
-    if old and (table := _find(players, old)):
-        players.tables.change(table.id, withdraw)
-    players.store.set_seek(name, old, "")
+    def cancel(self, caller: Caller) -> None:
+        name = caller.player or ""
+        account = self.players.get(name)
 
+        def withdraw(table: Table, now: int) -> int:
+            seat = table.header.seat_of.get(caller.occupant)
+            if seat is not None and table.status == "playing" and not table.is_out(seat):
+                detail = f"Your game {table.id} has started; play it, or leave it"
+                raise Refusal(Code.ALREADY_STARTED, detail)
+            if seat is not None and table.status == "waiting":
+                table.leave(seat, now)
+            return 0
 
-def lapses(players: Players, table: Table) -> dict[int, int]:
-    """When each seeker counts as gone."""
-    taken = table.header.taken
-    accounts = players.store.accounts([seat.player or "" for _, seat in taken])
-    lapse = int(players.tables.settings.seek_seconds * 1000 * (1 + 1 / PRESENCE_STEPS))
-    return {
-        number: max(seat.since, account.seen if account else 0) + lapse
-        for (number, seat), account in zip(taken, accounts, strict=True)
-    }
+        if account.seek and isinstance(self._find(account.seek.game_id), Table):
+            self.games.change(account.seek.game_id, withdraw)
+        self.players.store.set_seek(name, old=account.stored_seek, new=None)
 
+    def close(self, table: Table) -> None:
+        """Send no more seekers to this game."""
+        self._ladder.replace_open_game(table.header.options.players, old=table.id)
 
-def drop_one_who_left(players: Players, table: Table, now: int) -> bool:
-    for seat, lapse in lapses(players, table).items():
-        if lapse <= now:
-            table.leave(seat, now, "away")
-            return True
-    return False
+    def lapses(self, table: Table) -> dict[int, int]:
+        """When each seeker counts as gone."""
+        taken = table.header.taken
+        accounts = self.players.store.accounts([seat.player or "" for _, seat in taken])
+        lapse = int(self.games.settings.seek_seconds * 1000 * (1 + 1 / PRESENCE_STEPS))
+        return {
+            number: max(seat.since, account.seen if isinstance(account, Account) else 0) + lapse
+            for (number, seat), account in zip(taken, accounts, strict=True)
+        }
+
+    def drop_one_who_left(self, table: Table, now: int) -> bool:
+        for seat, lapse in self.lapses(table).items():
+            if lapse <= now:
+                table.leave(seat, now, reason="away")
+                return True
+        return False
+
+    def _find(self, game_id: str) -> Table | Unreadable | None:
+        return self.games.find([game_id])[0]
+
+    def _standing_seek(self, caller: Caller, account: Account) -> Seek | None:
+        if not (seek := account.seek):
+            return None
+        table = self._find(seek.game_id)
+        if isinstance(table, Table):
+            seated = caller.occupant in table.header.seat_of
+            stands = table.status == "waiting" and (seek.pending or seated)
+        else:
+            stands = table is None and seek.pending  # a twin of this request is about to create it
+        return replace(seek, pending=False) if stands else None
+
+    def _open_game(self, size: int) -> str:
+        """An id whose game is waiting, or does not exist yet."""
+        for _ in range(MOST_TRIES):
+            game_id = self._ladder.open_game(size)
+            if game_id:
+                table = self._find(game_id)
+                if table is None or (isinstance(table, Table) and table.status == "waiting"):
+                    return game_id
+            self._ladder.replace_open_game(size, old=game_id)
+        raise Unavailable("Contention", "is busy with seekers")
+
+    def _was_seated(self, attempt: Attempt, sought: Seek) -> bool:
+        return bool(attempt.name and self.games.store.read(sought.game_id, attempt.name)[1])
+
+    def _sit(self, who: Applicant, sought: Seek, bot_after: float | None) -> Seating:
+        games, caller, now = self.games, who.caller, self.games.clock.now()
+        bots_at = None if bot_after is None else now + int(bot_after * 1000)
+        seat = replace(who.seat(caller, now), bots_at=bots_at)
+
+        while (draft := games.draft(sought.game_id)) and draft.table.status == "waiting":
+            if not self.drop_one_who_left(draft.table, now):
+                break
+            games.commit(draft)
+        if draft is None:
+            header = new_header(
+                now=now,
+                options=Options(players=sought.size, public=True, turn_seconds=TURN_SECONDS),
+                seats=[seat, *[None] * (sought.size - 1)],
+                client=who.client,
+            )
+            first = Table.open(sought.game_id, replace(header, reserved=True, rated=True), now)
+            if games.create(first, who.attempt.dump(Receipt(at=now, seat=0))):
+                return Seating(caller=caller, seat=0, table=first)
+
+        def sit(table: Table, now: int) -> int:
+            if caller.occupant not in table.header.seat_of:
+                table.check_open()
+                table.seat({table.free_seats()[0]: seat}, now)
+            return table.header.seat_of[caller.occupant]
+
+        outcome = games.change(sought.game_id, sit, who.attempt)
+        return Seating(caller=caller, seat=outcome.receipt.seat, table=outcome.table)
 
 
 def fill_with_bots(table: Table, now: int) -> None:
@@ -106,69 +166,3 @@ def fill_with_bots(table: Table, now: int) -> None:
     levels = SystemRandom().sample(LEVELS, len(free))  # all different: each has one record
     table.header = replace(table.header, options=replace(table.header.options, bots=tuple(levels)))
     table.seat(dict(zip(free, map(Seat.for_bot, levels), strict=True)), now)
-
-
-def _find(players: Players, seek: str) -> Table | None:
-    return players.tables.find([seek.lstrip("?").split()[0]])[0]
-
-
-def _still_stands(players: Players, caller: Caller, seek: str) -> bool:
-    if not seek:
-        return False
-    table = _find(players, seek)
-    if table is None:
-        return seek.startswith("?")
-    return table.status == "waiting" and (
-        seek.startswith("?") or caller.occupant in table.header.seat_of
-    )
-
-
-def _open_game(players: Players, size: int) -> str:
-    """An id whose game is waiting, or does not exist yet."""
-    for _ in range(MOST_TRIES):
-        game_id = players.store.open_game(size)
-        draft = players.tables.draft(game_id) if game_id else None
-        if game_id and (draft is None or draft.table.status == "waiting"):
-            return game_id
-        players.store.replace_open_game(size, game_id, keys.game_id())
-    raise Unavailable("Contention", "is busy with seekers")
-
-
-def _was_seated(players: Players, attempt: Attempt, game_id: str) -> bool:
-    return bool(attempt.name and players.tables.store.read(game_id, attempt.name)[1])
-
-
-def _sit(
-    players: Players,
-    caller: Caller,
-    attempt: Attempt,
-    client: str,
-    game_id: str,
-    size: int,
-    bot_after: float | None,
-) -> Seating:
-    tables, now = players.tables, players.tables.clock.now()
-    bots_at = None if bot_after is None else now + int(bot_after * 1000)
-    seat = Seat(
-        caller.player or "", caller.occupant, player=caller.player, since=now, bots_at=bots_at
-    )
-
-    while (draft := tables.draft(game_id)) and draft.table.status == "waiting":
-        if not drop_one_who_left(players, draft.table, now):
-            break
-        tables.commit(draft)
-    if draft is None:
-        options = Options(size, public=True, turn_seconds=TURN_SECONDS)
-        header = new_header(now, options, [seat, *[None] * (size - 1)], client)
-        first = Table.open(game_id, replace(header, reserved=True, rated=True), now)
-        if tables.create(first, attempt.dump(Receipt(now, 0))):
-            return Seating(caller, 0, first)
-
-    def sit(table: Table, now: int) -> int:
-        if caller.occupant not in table.header.seat_of:
-            table.check_open()
-            table.seat({table.free_seats()[0]: seat}, now)
-        return table.header.seat_of[caller.occupant]
-
-    table, receipt, _ = tables.change(game_id, sit, attempt)
-    return Seating(caller, receipt.seat, table)

@@ -1,32 +1,11 @@
 """What a result does to its players' standings."""
 
 from dataclasses import replace
-from typing import Any
 
-from quatro.bots import LEVELS
-from quatro.store.ladder import Standing
+from quatro.store.players import Standing
 from quatro.table import Table
 
 SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
-
-MU, SIGMA = 25.0, 25.0 / 3
-
-
-def newcomer(name: str) -> Standing:
-    return Standing(name, MU, SIGMA)
-
-
-def shown(standing: Standing) -> dict[str, Any]:
-    return {
-        "name": standing.name,
-        "bot": standing.name in LEVELS,
-        "rating": round(SCALE * standing.mu, 1),
-        "uncertainty": round(SCALE * standing.sigma, 1),
-        "games": standing.wins + standing.draws + standing.losses,
-        "wins": standing.wins,
-        "draws": standing.draws,
-        "losses": standing.losses,
-    }
 
 
 def after(table: Table, standings: list[Standing]) -> list[Standing]:
@@ -34,7 +13,8 @@ def after(table: Table, standings: list[Standing]) -> list[Standing]:
     from openskill.models import PlackettLuce  # only now: web workers never rate
 
     assert table.result
-    model = PlackettLuce(MU, SIGMA)
+    newcomer = Standing(name="")
+    model = PlackettLuce(mu=newcomer.mu, sigma=newcomer.sigma)
     winners = table.result.winners
     ranks = [
         1 if seat in winners else 3 if table.is_out(seat) else 2 for seat in range(len(standings))

@@ -1,39 +1,42 @@
 """An event as a sentence."""
 
 from quatro.rules.tiles import listed
-from quatro.table.view import View
+from quatro.table import event_views
 
 
-def tell(event: View, names: dict[int, str]) -> str | None:
-    who = f"{names.get(event.get('seat', -1), 'Someone')} (seat {event.get('seat')})"
+def tell(event: event_views.Event, names: dict[int, str]) -> str | None:
+    def who(seat: int) -> str:
+        return f"{names.get(seat, 'Someone')} (seat {seat})"
+
     match event["type"]:
         case "joined":
-            return f"{who} joins."
+            return f"{who(event['seat'])} joins."
         case "left":
-            return f"{who} {'runs out of time' if event['reason'] == 'timeout' else 'leaves'}."
+            goes = "runs out of time" if event["reason"] == "timeout" else "leaves"
+            return f"{who(event['seat'])} {goes}."
         case "round_started":
             return f"Round {event['round']} begins."
         case "placed":
             pushed = f", pushing out {event['pushed_out']['code']}" if event["pushed_out"] else ""
-            return f"{who} places {event['tile']['code']} in column {event['column']}{pushed}."
+            where = f"in column {event['column']}{pushed}"
+            return f"{who(event['seat'])} places {event['tile']['code']} {where}."
         case "swapped":
-            return f"{who} swaps columns {listed(event['columns'])}."
+            return f"{who(event['seat'])} swaps columns {listed(event['columns'])}."
         case "drew":
-            return f"{who} draws {_tiles(event)}."
+            return f"{who(event['seat'])} draws {_tiles(event)}."
         case "exchanged":
-            return f"{who} cannot place, and puts back {_tiles(event)}."
+            return f"{who(event['seat'])} cannot place, and puts back {_tiles(event)}."
         case "taken":
-            return f"{who} loses {_tiles(event)} to the minus two."
-        case "round_ended" if event["winner"] is None:
-            return "The round is a draw."
+            return f"{who(event['seat'])} loses {_tiles(event)} to the minus two."
         case "round_ended":
-            winner = f"{names[event['winner']]} (seat {event['winner']})"
+            if event["winner"] is None or event["line"] is None:
+                return "The round is a draw."
             by = "colour" if event["line"]["match"] == "color" else "number"
-            return f"{winner} makes a line by {by}, and scores {event['points']}."
+            return f"{who(event['winner'])} makes a line by {by}, and scores {event['points']}."
     return None
 
 
-def _tiles(event: View) -> str:
+def _tiles(event: event_views.TilesMoved) -> str:
     if event["tiles"]:
         return listed(tile["code"] for tile in event["tiles"])
     return "a tile" if event["count"] == 1 else f"{event['count']} tiles"

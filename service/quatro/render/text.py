@@ -1,17 +1,14 @@
 """A Game as text that a person can play from. It knows only what the projection shows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from quatro.render.story import tell
 from quatro.rules import COLUMNS, ROWS
 from quatro.rules.tiles import listed
-from quatro.table.view import View
+from quatro.table import event_views, views
 
 LEGEND = "R G B Y are the colours; S swaps columns, P pushes one down, M takes two tiles."
 NEWS_VERSIONS = 9  # three rivals' longest turns: an exchange, a drop and a swap
-
-_MOVES = ("placed", "swapped", "exchanged")
 
 
 def printable(text: str) -> str:
@@ -19,11 +16,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
 
 
-def names_in(game: View) -> dict[int, str]:
+def names_in(game: views.Game) -> dict[int, str]:
     return {seat["seat"]: printable(seat["name"]) for seat in game["seats"]}
 
 
-def grid(board: Sequence[Sequence[View]], line: View | None = None) -> list[str]:
+def grid(board: views.Board, line: views.Line | None = None) -> list[str]:
     marked = {(cell["column"], cell["row"]) for cell in line["cells"]} if line else set()
 
     def cell(column: int, row: int) -> str:
@@ -39,7 +36,7 @@ def grid(board: Sequence[Sequence[View]], line: View | None = None) -> list[str]
     ]
 
 
-def verdict(result: View, names: dict[int, str]) -> str:
+def verdict(result: views.Result, names: dict[int, str]) -> str:
     winners = listed(f"{names[seat]} (seat {seat})" for seat in result["winners"])
     wins = "wins" if len(result["winners"]) == 1 else "share the win"
     return {
@@ -51,7 +48,7 @@ def verdict(result: View, names: dict[int, str]) -> str:
     }[result["reason"]]
 
 
-def game_text(game: View, origin: str, events: Sequence[View] = ()) -> str:
+def game_text(game: views.Game, origin: str, events: Sequence[event_views.Event] = ()) -> str:
     ended = game["rounds"][-1] if len(game["rounds"]) == game["round"] else None
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
@@ -60,7 +57,7 @@ def game_text(game: View, origin: str, events: Sequence[View] = ()) -> str:
     lines = [
         f"Game {game['id']}: {stage}, version {game['version']}, {game['bag']} tiles in the bag",
         "",
-        *grid(game["board"], ended and ended["line"]),
+        *grid(game["board"], ended["line"] if ended else None),
         LEGEND,
         "",
         *(_seat_line(seat, game) for seat in game["seats"]),
@@ -73,26 +70,28 @@ def game_text(game: View, origin: str, events: Sequence[View] = ()) -> str:
     return "\n".join(lines) + "\n"
 
 
-def seating_text(seating: View, origin: str) -> str:
+def seating_text(seating: views.Seating, origin: str) -> str:
     token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
     head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
     return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], origin)}"
 
 
-def _news(game: View, events: Sequence[View]) -> list[str]:
+def _news(game: views.Game, events: Sequence[event_views.Event]) -> list[str]:
     """What this round has seen since the viewer's last move."""
     names = names_in(game)
     news: list[str] = []
     for event in events:
-        kind = event["type"]
-        if kind == "round_started" or (kind in _MOVES and event["seat"] == game["you"]):
-            news.clear()
-        elif kind in (*_MOVES, "taken", "left") and game["round"]:
-            news.append(tell(event, names) or "")
+        match event["type"]:
+            case "round_started":
+                news.clear()
+            case "placed" | "swapped" | "exchanged" if event["seat"] == game["you"]:
+                news.clear()
+            case "placed" | "swapped" | "exchanged" | "taken" | "left" if game["round"]:
+                news.append(tell(event, names) or "")
     return news
 
 
-def _last_round(game: View) -> list[str]:
+def _last_round(game: views.Game) -> list[str]:
     if not game["rounds"] or game["options"]["rounds"] == 1:
         return []
     last, number = game["rounds"][-1], len(game["rounds"])
@@ -101,7 +100,7 @@ def _last_round(game: View) -> list[str]:
     return [f"Round {number} went to seat {last['winner']}, who scored {last['points']}."]
 
 
-def _seat_line(seat: View, game: View) -> str:
+def _seat_line(seat: views.Seat, game: views.Game) -> str:
     notes = [
         f"{seat['tiles']} tile{'s' * (seat['tiles'] != 1)}",
         f"score {seat['score']}",
@@ -115,7 +114,7 @@ def _seat_line(seat: View, game: View) -> str:
     return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {printable(seat['name'])}"
 
 
-def _what_next(game: View, games: str) -> list[str]:
+def _what_next(game: views.Game, games: str) -> list[str]:
     url = f"{games}/{game['id']}"
     playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
     curl = '  curl -H "Authorization: Bearer $TOKEN"'
@@ -137,6 +136,7 @@ def _what_next(game: View, games: str) -> list[str]:
         return [*join, *(["To wait for your turn:", *wait] if wait else [])]
     clock = f" by {game['deadline']}" if game["deadline"] else ""
     if not game["legal_moves"]:
+        assert game["turn"] is not None
         owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
         return [
             f"It is the turn of {names[game['turn']]} (seat {game['turn']}) to {owed}{clock}.",
@@ -150,21 +150,28 @@ def _what_next(game: View, games: str) -> list[str]:
     return [*_choices(game, clock), "For example:", command]
 
 
-def _choices(game: View, clock: str) -> list[str]:
+def _choices(game: views.Game, clock: str) -> list[str]:
     if game["phase"] == "swap":
         return [f"Your turn: swap any two columns{clock}."]
     if game["phase"] == "exchange":
         return [f"Your turn: none of your tiles fits, so exchange one{clock}."]
     lines = [f"Your turn: place a tile{clock}."]
     for tile in game["hand"]:
-        columns = [
-            str(move["column"]) for move in game["legal_moves"] if move["tile"] == tile["code"]
-        ]
+        columns = columns_for(tile, game)
         lines.append(
             f"  {tile['code']:3} fits {'columns ' + ' '.join(columns) if columns else 'nowhere'}"
         )
     return lines
 
 
-def _flat(value: Any) -> str:
+def columns_for(tile: views.Tile, game: views.Game) -> list[str]:
+    """Where the viewer may place this tile now."""
+    return [
+        str(move["column"])
+        for move in game["legal_moves"]
+        if move["type"] == "place" and move["tile"] == tile["code"]
+    ]
+
+
+def _flat(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -2,7 +2,8 @@
 
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board, Line
 from quatro.rules.chance import Chance, Draws, commitment
-from quatro.rules.match import MAX_ROUNDS, Match, Result, Scoring, Terms, choose_opener
+from quatro.rules.events import Event, Result
+from quatro.rules.match import MAX_ROUNDS, Match, Scoring, Terms, choose_opener
 from quatro.rules.moves import (
     EXCHANGES,
     PLACES,
@@ -14,7 +15,7 @@ from quatro.rules.moves import (
     Swap,
     parse_move,
 )
-from quatro.rules.round import HAND_SIZE, MAX_TURNS, Event, Phase, Round
+from quatro.rules.round import HAND_SIZE, MAX_TURNS, Phase, Round
 from quatro.rules.setup import Setup
 from quatro.rules.sight import Sight
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of

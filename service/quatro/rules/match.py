@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from quatro.rules.chance import Chance, Draws
-from quatro.rules.moves import Move
-from quatro.rules.round import Event, Round
+from quatro.rules.events import Event, Finished, Result, RoundEnded, RoundStarted
+from quatro.rules.moves import IllegalMove, Move
+from quatro.rules.round import Round
 from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, NUMBER
 
 MAX_ROUNDS = 50
 
 Scoring: TypeAlias = Literal["wins", "tiles"]
-Reason: TypeAlias = Literal["line", "score", "draw", "forfeit", "abandoned"]
-
-
-class Result(NamedTuple):
-    winners: list[int]
-    reason: Reason
 
 
 @dataclass(frozen=True)
@@ -45,19 +40,22 @@ class Match:
     @staticmethod
     def start(terms: Terms, opener: int, chance: Chance, setup: Setup | None = None) -> Match:
         first = Round.deal(terms.players, opener, chance, setup=setup)
-        match = Match(terms, first, opener, [0] * terms.players)
+        match = Match(terms=terms, round=first, opener=opener, scores=[0] * terms.players)
         match._announce_round()
         return match
 
     def play(self, move: Move) -> None:
+        self._check_not_over()
         self.round.play(move)
         self._follow_round()
 
     def put_out(self, seat: int) -> None:
         """The seat has left, or its clock has run out."""
+        self._check_not_over()
         self.round.put_out(seat)
         remaining = self.round.seats_in()
         if len(remaining) == 1 or self.terms.bots.issuperset(remaining):
+            self.round.over, self.round.owes_swap = True, False
             self._finish(Result(remaining, "forfeit"))
         elif seat == self.round.turn:
             self.round.end_turn()
@@ -67,8 +65,12 @@ class Match:
         events, self.events = self.events, []
         return events
 
+    def _check_not_over(self) -> None:
+        if self.result:
+            raise IllegalMove("game_over", "The game is over")
+
     def _announce_round(self) -> None:
-        self.events.append(("round_started", self.number, _columns(self.round)))
+        self.events.append(RoundStarted(number=self.number, board=_columns(self.round)))
         self._follow_round()
 
     def _follow_round(self) -> None:
@@ -80,8 +82,8 @@ class Match:
         won = points(ended, self.terms.scoring)
         if ended.winner is not None:
             self.scores[ended.winner] += won
-        line = ended.board.line()
-        self.events.append(("round_ended", ended.winner, won, line and [*line], _columns(ended)))
+        line, board = ended.board.line(), _columns(ended)
+        self.events.append(RoundEnded(winner=ended.winner, points=won, line=line, board=board))
         target = self.terms.target_score
         if self.number >= self.terms.rounds or (target and max(self.scores) >= target):
             self._finish(self._result_on_points())
@@ -101,7 +103,7 @@ class Match:
 
     def _finish(self, result: Result) -> None:
         self.result = result
-        self.events.append(("finished", [*result]))
+        self.events.append(Finished(result=result))
 
 
 def points(ended: Round, scoring: Scoring) -> int:

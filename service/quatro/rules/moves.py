@@ -3,19 +3,36 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from quatro.rules.board import COLUMNS, Board
 from quatro.rules.tiles import CODE, TILES, Tile, tile_of
 
+Illegality: TypeAlias = Literal[
+    "invalid_request",
+    "game_over",
+    "wrong_phase",
+    "tile_not_in_hand",
+    "must_place",
+    "column_full",
+    "no_match",
+]
+
 
 class IllegalMove(Exception):
-    """A well-formed move that the position does not allow. `code` is the API's."""
+    """A move that the position does not allow. `code` is the API's."""
 
-    def __init__(self, code: str, detail: str) -> None:
+    def __init__(self, code: Illegality, detail: str) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
+
+
+class ImpossibleMove(IllegalMove, ValueError):
+    """A move that no position allows: it names a tile or a column that does not exist."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("invalid_request", detail)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -58,16 +58,25 @@ def lowered(planes: int, column: int) -> int:
 def fitting_cells(planes: int, filled: int, tile: Tile) -> int:
     """The cells, at most one in each column, on which `tile` may land."""
     alike = (planes >> COLOR_SHIFT[tile] | planes >> NUMBER_SHIFT[tile]) & CELLS
+    return matching_cells(alike, filled, PUSHES[tile])
+
+
+def matching_cells(alike: int, filled: int, pushes: bool) -> int:
+    """The same, given the cells whose tiles share its colour or its number."""
     near = alike | alike << 1 | alike >> 1
     beside_alike = near << 8 | near >> 8
     near = filled | filled << 1
     alone = BOTTOM & ~(near << 8 | near >> 8)
+    if pushes:
+        # The top tile ends up below it, unless that was also the bottom one and fell out.
+        return push_landings(filled) & (beside_alike | alike & _ABOVE_BOTTOM | alone)
+    return filled + BOTTOM & CELLS & (beside_alike | alike << 1 | alone)
+
+
+def push_landings(filled: int) -> int:
+    """A push tile lands where its column's top tile was, or at the bottom of an empty one."""
     free = filled + BOTTOM
-    if PUSHES[tile]:
-        # It lands where the top tile was, and that tile ends up below it unless it fell out.
-        landing = free >> 1 & filled | free & BOTTOM
-        return landing & (beside_alike | alike & _ABOVE_BOTTOM | alone)
-    return free & CELLS & (beside_alike | alike << 1 | alone)
+    return free >> 1 & filled | free & BOTTOM
 
 
 def columns_of(cells: int) -> tuple[int, ...]:

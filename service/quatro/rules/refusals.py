@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from quatro.rules.board import ROWS, Board
-from quatro.rules.moves import IllegalMove
-from quatro.rules.tiles import ACTION, CODE, Tile, codes, listed
+from quatro.rules.board import COLUMNS, ROWS, Board
+from quatro.rules.moves import IllegalMove, ImpossibleMove
+from quatro.rules.tiles import ACTION, CODE, TILES, Tile, codes, listed
 
 
 def swap_owed() -> IllegalMove:
@@ -16,6 +16,8 @@ def no_swap_owed(phase: str) -> IllegalMove:
 
 
 def not_in_hand(tile: Tile, hand: Sequence[Tile]) -> IllegalMove:
+    if tile not in TILES:
+        return ImpossibleMove(f"A tile is a whole number below {len(TILES)}, not {tile!r:.20}")
     detail = f"{CODE[tile]} is not in your hand; you hold {listed(codes(hand))}"
     return IllegalMove("tile_not_in_hand", detail)
 
@@ -26,6 +28,8 @@ def must_place(board: Board, hand: Sequence[Tile]) -> IllegalMove:
 
 
 def does_not_fit(board: Board, hand: Sequence[Tile], tile: Tile, column: int) -> IllegalMove:
+    if column not in range(COLUMNS):
+        return ImpossibleMove(f"The columns are 0 to {COLUMNS - 1}, not {column!r:.20}")
     if board.fits(tile):
         instead = f"it fits {_columns(board, tile)}"
     elif board.takes_any(hand):

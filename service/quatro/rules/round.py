@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from quatro.rules import refusals
 from quatro.rules.board import EMPTY, Board
 from quatro.rules.chance import Chance
+from quatro.rules.events import Drew, Event, Exchanged, Placed, Swapped, Taken, TurnStarted
 from quatro.rules.moves import (
     ApiMove,
     Exchange,
     IllegalMove,
+    ImpossibleMove,
     Move,
     Place,
     Swap,
@@ -28,8 +29,6 @@ HAND_SIZE = 3
 MAX_TURNS = 500
 
 Phase: TypeAlias = Literal["place", "swap", "exchange"]
-Event: TypeAlias = Sequence[Any]
-"""What happened, secrets included: the event's type, then its fields in order."""
 
 
 @dataclass(slots=True, repr=False)
@@ -57,25 +56,42 @@ class Round:
         out: frozenset[int] = frozenset(),
         setup: Setup | None = None,
     ) -> Round:
-        new = Round(EMPTY, [[] for _ in range(players)], list(TILES), opener, chance, out)
+        new = Round(
+            board=EMPTY,
+            hands=[[] for _ in range(players)],
+            bag=list(TILES),
+            turn=opener,
+            chance=chance,
+            out=out,
+        )
         if setup:
             new.board = setup.board
             new.bag = sorted(set(TILES).difference(setup.tiles()))
             new.stacked = list(setup.draws)
             new.hands = [list(hand) for hand in setup.hands]
-            new.events += [("drew", seat, list(hand)) for seat, hand in enumerate(setup.hands)]
+            new.events += [
+                Drew(seat=seat, tiles=list(hand)) for seat, hand in enumerate(setup.hands)
+            ]
         else:
             for seat in new.seats_in():
                 new._draw(seat, HAND_SIZE)
-        new.events.append(("turn_started", opener))
+        new.events.append(TurnStarted(seat=opener))
         return new
 
     def copy(self) -> Round:
         """An independent state that shares this one's source of chance."""
-        hands = [hand[:] for hand in self.hands]
         return Round(
-            *(self.board, hands, self.bag[:], self.turn, self.chance, self.out, self.stacked[:]),
-            *(self.owes_swap, self.turns, self.over, self.winner),
+            board=self.board,
+            hands=[hand[:] for hand in self.hands],
+            bag=self.bag[:],
+            turn=self.turn,
+            chance=self.chance,
+            out=self.out,
+            stacked=self.stacked[:],
+            owes_swap=self.owes_swap,
+            turns=self.turns,
+            over=self.over,
+            winner=self.winner,
         )
 
     @property
@@ -117,6 +133,8 @@ class Round:
 
     def put_out(self, seat: int) -> None:
         """Return a seat's hand to the bag. If it was their turn, `end_turn` must follow."""
+        if seat not in range(len(self.hands)):
+            raise ValueError(f"The seats are 0 to {len(self.hands) - 1}, not {seat!r:.20}")
         self.out |= {seat}
         self.bag = sorted(self.bag + self.hands[seat])
         self.hands[seat] = []
@@ -133,7 +151,7 @@ class Round:
                 return
             self.turn = self.next_seat(self.turn)
             if self.hands[self.turn]:
-                self.events.append(("turn_started", self.turn))
+                self.events.append(TurnStarted(seat=self.turn))
                 return
 
     def _place(self, move: Place) -> None:
@@ -147,7 +165,9 @@ class Round:
         if pushed_out is not None:
             insort(self.bag, pushed_out)
         row = len(board.columns[column]) - 1
-        self.events.append(("placed", self.turn, tile, column, row, pushed_out))
+        self.events.append(
+            Placed(seat=self.turn, tile=tile, column=column, row=row, pushed_out=pushed_out)
+        )
         if board.has_line():
             self._win()
         elif action == "swap":
@@ -161,9 +181,9 @@ class Round:
         if not self.owes_swap:
             raise refusals.no_swap_owed(self.phase)
         if not 0 <= move.left < move.right < len(self.board.columns):
-            raise ValueError("A swap names two different columns, the lower first")
+            raise ImpossibleMove("A swap names two different columns, the lower first")
         self.board = self.board.swap(move.left, move.right)
-        self.events.append(("swapped", self.turn, [move.left, move.right]))
+        self.events.append(Swapped(seat=self.turn, columns=[move.left, move.right]))
         if self.board.has_line():
             self._win()
         else:
@@ -175,7 +195,7 @@ class Round:
             raise refusals.must_place(self.board, hand)
         hand.remove(move.tile)
         insort(self.bag, move.tile)
-        self.events.append(("exchanged", self.turn, [move.tile]))
+        self.events.append(Exchanged(seat=self.turn, tiles=[move.tile]))
         self._draw(self.turn, 1)
         if not self.board.takes_any(hand):
             self.end_turn()
@@ -188,7 +208,7 @@ class Round:
         taken = [hand.pop(self.chance(len(hand))) for _ in range(min(2, len(hand) - 1))]
         if taken:
             self.bag = sorted(self.bag + taken)
-            self.events.append(("taken", seat, taken))
+            self.events.append(Taken(seat=seat, tiles=taken))
 
     def _draw(self, seat: int, count: int) -> None:
         bag, drawn = self.bag, []
@@ -199,4 +219,4 @@ class Round:
                 drawn.append(bag.pop(self.chance(len(bag))))
         if drawn:
             self.hands[seat] += drawn
-            self.events.append(("drew", seat, drawn))
+            self.events.append(Drew(seat=seat, tiles=drawn))

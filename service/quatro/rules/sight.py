@@ -8,7 +8,8 @@ from random import Random
 from typing import Any
 
 from quatro.rules.board import Board
-from quatro.rules.round import Event, Round
+from quatro.rules.events import Event
+from quatro.rules.round import Round
 from quatro.rules.tiles import TILES, Tile, tile_of
 
 
@@ -58,6 +59,12 @@ class Sight:
             list(self.hand) if seat == self.seat else [unseen.pop() for _ in range(size)]
             for seat, size in enumerate(self.sizes)
         ]
-        state = Round(self.board, hands, sorted(unseen), self.turn, random.randrange, self.out)
-        state.owes_swap = self.owes_swap
-        return state
+        return Round(
+            board=self.board,
+            hands=hands,
+            bag=sorted(unseen),
+            turn=self.turn,
+            chance=random.randrange,
+            out=self.out,
+            owes_swap=self.owes_swap,
+        )

@@ -1,24 +1,27 @@
 """The 44 tiles. A tile is its index in `CODE`; stored games and draws depend on that order."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 Tile: TypeAlias = int
+Color: TypeAlias = Literal["red", "green", "blue", "yellow"]
+Action: TypeAlias = Literal["swap", "push", "minus_two"]
 
-CODE: tuple[str, ...] = (
-    *("R0", "R1P", "R1S", "R2", "R2M", "R3P", "R3S", "R4", "R4S", "R5", "R5M"),
-    *("G0M", "G1", "G1S", "G2", "G2S", "G3", "G3P", "G4", "G4M", "G5S", "G5P"),
-    *("B0", "B1", "B1M", "B2S", "B2P", "B3", "B3S", "B4P", "B4S", "B5", "B5M"),
-    *("Y0S", "Y1", "Y1M", "Y2", "Y2P", "Y3", "Y3M", "Y4P", "Y4S", "Y5", "Y5S"),
-)
+_TILE_LIST = """
+    R0  R1P R1S R2  R2M R3P R3S R4  R4S R5  R5M
+    G0M G1  G1S G2  G2S G3  G3P G4  G4M G5S G5P
+    B0  B1  B1M B2S B2P B3  B3S B4P B4S B5  B5M
+    Y0S Y1  Y1M Y2  Y2P Y3  Y3M Y4P Y4S Y5  Y5S
+"""
+CODE: tuple[str, ...] = tuple(_TILE_LIST.split())
 TILES = range(len(CODE))
 
-COLORS = ("red", "green", "blue", "yellow")
-ACTIONS = ("swap", "push", "minus_two")
+COLORS: tuple[Color, ...] = get_args(Color)
+ACTIONS: tuple[Action, ...] = get_args(Action)
 
-COLOR: tuple[str, ...] = tuple(COLORS["RGBY".index(code[0])] for code in CODE)
+COLOR: tuple[Color, ...] = tuple(COLORS["RGBY".index(code[0])] for code in CODE)
 NUMBER: tuple[int, ...] = tuple(int(code[1]) for code in CODE)
-ACTION: tuple[str | None, ...] = tuple(
+ACTION: tuple[Action | None, ...] = tuple(
     ACTIONS["SPM".index(code[2])] if code[2:] else None for code in CODE
 )
 

@@ -12,7 +12,7 @@ from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseExc
 from gunicorn.workers.ggevent import GeventWorker
 
 from quatro.logs import JsonFormatter
-from quatro.refusal import Refusal
+from quatro.refusal import Code, Refusal
 
 
 class Logger(glogging.Logger):  # type: ignore[misc]
@@ -65,15 +65,17 @@ class Worker(GeventWorker):  # type: ignore[misc]
         if isinstance(exc, gevent.GreenletExit):
             return
         if isinstance(exc, LimitRequestLine | LimitRequestHeaders):
-            refusal = Refusal("too_large", "Keep the URL under 4 KB, and each header under 8 KB")
+            refusal = Refusal(Code.TOO_LARGE, "Keep the URL under 4 KB, and each header under 8 KB")
         elif isinstance(exc, ParseException | ValueError):
             refusal = Refusal(
-                "malformed_request", f"The request cannot be parsed: {type(exc).__name__}"
+                Code.MALFORMED_REQUEST, f"The request cannot be parsed: {type(exc).__name__}"
             )
         else:
             self.log.error("A request failed outside the app", exc_info=exc)
-            refusal = Refusal("internal_error", "Report this, with the time at which it happened")
-        status, body = problems.PROBLEMS[refusal.code].status, problems.as_json(refusal)
+            refusal = Refusal(
+                Code.INTERNAL_ERROR, "Report this, with the time at which it happened"
+            )
+        status, body = refusal.code.status, problems.as_json(refusal)
         anyone = "*" in self.wsgi.extensions["quatro"].settings.cors_origins
         head = [
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",

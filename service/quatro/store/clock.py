@@ -7,8 +7,8 @@ from quatro.store.link import Link
 from quatro.store.scripts import Script
 
 _TIME = Script("time")
-_TRUSTED_SECONDS = 10
-_PROMPT_SECONDS = 0.05
+TRUSTED_SECONDS = 10
+PROMPT_SECONDS = 0.05
 
 
 class Clock:
@@ -19,17 +19,20 @@ class Clock:
 
     def now(self) -> int:
         """Milliseconds since 1970."""
-        if self._offset is None or time.monotonic() >= self._ask_at:
-            self._offset = self.ask()
-        return int((time.monotonic() + self._offset) * 1000)
+        offset = self._offset
+        if offset is None or time.monotonic() >= self._ask_at:
+            offset = self.synchronise()
+        return int((time.monotonic() + offset) * 1000)
 
-    def ask(self) -> float:
+    def synchronise(self) -> float:
+        """Ask Redis now. Returns how far its time is ahead of this machine's monotonic one."""
         self._ask_at = (asked := time.monotonic()) + 1
         seconds, microseconds = self._link.run(_TIME, [keys.PULSE])
         answered = time.monotonic()
         # A slow answer says little about when it was given.
-        if answered - asked < _PROMPT_SECONDS:
-            self._ask_at = answered + _TRUSTED_SECONDS
-        elif self._offset is not None:
-            return self._offset
-        return int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2
+        prompt = answered - asked < PROMPT_SECONDS
+        if prompt:
+            self._ask_at = answered + TRUSTED_SECONDS
+        if prompt or self._offset is None:
+            self._offset = int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2
+        return self._offset

@@ -1,44 +1,59 @@
-"""Reading a game's record, and replacing it by compare-and-set."""
+"""Reading a stored game, and replacing it by compare-and-set."""
 
 import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from quatro.refusal import Damaged
 from quatro.store import keys
-from quatro.store.link import Argument, Dropped, Link, Unavailable
+from quatro.store.link import Argument, Dropped, Link, Unavailable, WrongType
 from quatro.store.scripts import Script
 
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
-_FIELDS = ("commit", "roster", "play", "rounds")
 
 
-class Record(NamedTuple):
-    commit: bytes  # random, because a failover can bring a version number round again
-    header: bytes
-    play: bytes
-    rounds: bytes
+class StoredGame(NamedTuple):
+    """The fields of a game's hash, by their names. Redis keeps any others as they are."""
+
+    commit: bytes = b""  # random, because a failover can bring a version number round again
+    roster: bytes = b""
+    more: bytes = b""
+    play: bytes = b""
+    rounds: bytes = b""
 
 
-NOTHING = Record(b"", b"", b"", b"")
+NOTHING = StoredGame()
 
 
 class IndexChange(NamedTuple):
     key: str
-    change: int | Literal["remove", "claim"]  # a score; `claim` sets a key that must not exist
     member: str
+    change: int | Literal["remove", "claim"]  # a score; `claim` sets a key that must not exist
+    announce_on: str = ""  # a channel that is told the member
+
+
+class StoredReceipt(NamedTuple):
+    name: str
+    value: bytes
 
 
 class GameStore:
     def __init__(self, link: Link) -> None:
         self._link = link
 
-    def read(self, game_id: str, receipt: str = "") -> tuple[Record | None, bytes | None]:
-        *record, found = self._link.call("HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt}")
-        return (Record(*record) if record[0] else None), found
+    def read(self, game_id: str, receipt: str = "") -> tuple[StoredGame | None, bytes | None]:
+        """The game, and its receipt of that name."""
+        try:
+            *fields, found = self._link.call(
+                "HMGET", keys.game(game_id), *StoredGame._fields, f"k:{receipt}"
+            )
+        except WrongType:
+            raise Damaged("game") from None
+        return _stored(fields), found
 
-    def read_many(self, game_ids: Sequence[str]) -> list[Record | None]:
-        replies = self._link.batch([("HMGET", keys.game(id_), *_FIELDS) for id_ in game_ids])
-        return [Record(*reply) if reply[0] else None for reply in replies]
+    def read_many(self, game_ids: Sequence[str]) -> list[StoredGame | None]:
+        hashes = self._link.read_hashes([*map(keys.game, game_ids)], StoredGame._fields)
+        return [*map(_stored, hashes)]
 
     def log(self, game_id: str, after: int, until: int) -> list[bytes]:
         if after >= until:
@@ -53,27 +68,26 @@ class GameStore:
     def commit(
         self,
         game_id: str,
-        old: Record,
-        parts: tuple[bytes, bytes, bytes],
+        *,
+        old: StoredGame,
+        new: StoredGame,
         entry: bytes,
         changes: Sequence[IndexChange] = (),
-        receipt: tuple[str, bytes] | None = None,
+        receipt: StoredReceipt | None = None,
         unless_receipt: str = "",
-    ) -> Record | None:
-        """Write the new header, play and rounds, or return None if the game has moved on."""
-        new = Record(os.urandom(8).hex().encode(), *parts)
-        fields: list[Argument] = ["play", new.play]
-        if new.header != old.header:
-            fields += ("roster", new.header)
-        if new.rounds != old.rounds:
-            fields += ("rounds", new.rounds)
+    ) -> StoredGame | None:
+        """Write what differs under a new commit id, or return None if the game has moved on."""
+        new = new._replace(commit=os.urandom(8).hex().encode())
+        fields: list[Argument] = []
+        for name, before, after in zip(StoredGame._fields, old, new, strict=True):
+            if after != before:
+                fields += (name, after)
         if receipt:
-            fields += (f"k:{receipt[0]}", receipt[1])
-        touched, pairs = _spread(game_id, changes)
-        arguments = (
-            *(old.commit, new.commit, f"k:{unless_receipt}", entry, keys.game_channel(game_id)),
-            *(len(fields), *fields, *pairs),
-        )
+            fields += (f"k:{receipt.name}", receipt.value)
+        touched, triples = _spread(game_id, changes)
+        channel = keys.game_channel(game_id)
+        arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
+        arguments += [len(fields), *fields, *triples]
         try:
             return new if self._link.run(_COMMIT, touched, *arguments, again=False) else None
         except Dropped:
@@ -85,10 +99,10 @@ class GameStore:
             raise Unavailable("OutcomeUnknown") from None
 
     def reindex(
-        self, game_id: str, seen: Record, changes: Sequence[IndexChange], delete: bool = False
+        self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
     ) -> bool:
-        touched, pairs = _spread(game_id, changes)
-        return bool(self._link.run(_REINDEX, touched, seen.commit, "delete" * delete, *pairs))
+        touched, triples = _spread(game_id, changes)
+        return bool(self._link.run(_REINDEX, touched, seen.commit, "delete" * delete, *triples))
 
     def touch(self, game_id: str, seat: int, now: int) -> None:
         self._link.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
@@ -98,10 +112,14 @@ class GameStore:
         return [int(at or 0) for at in self._link.call("HMGET", keys.game(game_id), *fields)]
 
 
+def _stored(fields: Sequence[bytes | None]) -> StoredGame | None:
+    return StoredGame._make([field or b"" for field in fields]) if fields[0] else None
+
+
 def _spread(game_id: str, changes: Sequence[IndexChange]) -> tuple[list[str], list[Argument]]:
     touched = [keys.game(game_id), keys.log(game_id)]
-    pairs: list[Argument] = []
-    for key, change, member in changes:
-        touched.append(key)
-        pairs += (change, member)
-    return touched, pairs
+    triples: list[Argument] = []
+    for change in changes:
+        touched.append(change.key)
+        triples += (change.change, change.member, change.announce_on)
+    return touched, triples

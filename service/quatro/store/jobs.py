@@ -1,33 +1,41 @@
 """Jobs that fall due: a sorted set for each lane and bucket, scored by time."""
 
 from quatro.store import keys
-from quatro.store.keys import Lane
 from quatro.store.link import Link
 from quatro.store.scripts import Script
 
-_LEASE, _PULSE = Script("lease"), Script("pulse")
+_LEASE, _RELEASE, _PULSE = Script("lease"), Script("release"), Script("pulse")
 
 
 class JobStore:
-    """A job's name starts with its game's id."""
+    """A job's name starts with its bucket."""
 
     def __init__(self, link: Link) -> None:
         self._link = link
 
-    def due(self, lane: Lane, now: int, most_per_bucket: int = -1) -> list[str]:
+    def add(self, lane: str, name: str, due: int) -> None:
+        self._link.call("ZADD", keys.jobs(name[:2], lane), due, name)
+
+    def due(self, lane: str, now: int, most_per_bucket: int = -1) -> list[str]:
         replies = self._link.batch(
             [
                 ("ZRANGEBYSCORE", keys.jobs(bucket, lane), 0, now, "LIMIT", 0, most_per_bucket)
                 for bucket in keys.BUCKETS
             ]
         )
-        return [job.decode() for reply in replies for job in reply]
+        return [job.decode(errors="replace") for reply in replies for job in reply]
 
-    def count_due(self, lane: Lane, now: int) -> int:
+    def count_due(self, lane: str, now: int) -> int:
         return sum(self._link.batch([("ZCOUNT", keys.jobs(b, lane), 0, now) for b in keys.BUCKETS]))
 
-    def lease(self, lane: Lane, job: str, now: int, until: int) -> bool:
-        return bool(self._link.run(_LEASE, [keys.jobs(job[:2], lane)], job, now, until))
+    def lease(self, lane: str, name: str, *, due_by: int, until: int) -> bool:
+        return bool(self._link.run(_LEASE, [keys.jobs(name[:2], lane)], name, due_by, until))
+
+    def release(self, lane: str, name: str, *, leased_until: int, due: int | None) -> bool:
+        """Give the job another time, or none. False if it is no longer under that lease."""
+        change = "remove" if due is None else due
+        key = keys.jobs(name[:2], lane)
+        return bool(self._link.run(_RELEASE, [key], name, leased_until, change))
 
     def beat(self, now: int, longest_silence: int) -> int:
         """Say that a worker lives. Returns the time since which one always has."""

@@ -4,23 +4,25 @@ A game's id starts with one of 64 buckets. The bucket is the hash tag of all tha
 touches, so that the commit can be one script on Redis Cluster too.
 """
 
+import hashlib
 import re
 import secrets
-from typing import Literal, TypeAlias
-
-Lane: TypeAlias = Literal["clocks", "bots", "chores"]
 
 BUCKETS = tuple(f"{number:02x}" for number in range(64))
 GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
 PULSE = "quatro:pulse"
-BOTS_CHANNEL = "quatro:bots"
 
 
 def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
     """A bucket and 96 random bits."""
     entropy = entropy or secrets.token_bytes(13)
     return (bucket or BUCKETS[entropy[12] % len(BUCKETS)]) + entropy[:12].hex()
+
+
+def bucket_for(text: str) -> str:
+    """Always the same one for the same text."""
+    return game_id(hashlib.sha256(text.encode()).digest())[:2]
 
 
 def game(game_id: str) -> str:
@@ -35,8 +37,12 @@ def created(bucket: str, receipt: str) -> str:
     return f"quatro:{{{bucket}}}:created:{receipt}"
 
 
-def jobs(bucket: str, lane: Lane) -> str:
+def jobs(bucket: str, lane: str) -> str:
     return f"quatro:{{{bucket}}}:jobs:{lane}"
+
+
+def jobs_channel(lane: str) -> str:
+    return f"quatro:{lane}"
 
 
 def lobby(bucket: str, status: str) -> str:

@@ -7,7 +7,7 @@ from quatro.store.scripts import Script
 _LIMIT = Script("limit")
 
 
-def spend(link: Link, name: str, client: str, now: int, allowed: int, window: int) -> int:
+def spend(link: Link, name: str, client: str, *, now: int, allowed: int, window: int) -> int:
     """Count one request, or return the milliseconds until one is allowed."""
     cost = f"{window / allowed:.3f}"
     return int(link.run(_LIMIT, [keys.limit(name, client)], now, cost, window))

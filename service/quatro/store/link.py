@@ -23,7 +23,7 @@ from redis.exceptions import (
 from redis.retry import Retry
 from redis.sentinel import MasterNotFoundError
 
-from quatro.refusal import Refusal
+from quatro.refusal import Code, Refusal
 from quatro.store.scripts import Script
 
 Argument: TypeAlias = str | bytes | int
@@ -48,12 +48,16 @@ class Unavailable(Refusal):
 
     def __init__(self, cause: str, state: str = "is not answering") -> None:
         detail = f"The service's storage {state}; try again, with the same Idempotency-Key"
-        super().__init__("unavailable", detail, retry_after=1)
+        super().__init__(Code.UNAVAILABLE, detail, retry_after=1)
         self.cause = cause
 
 
 class Dropped(Unavailable):
     """The connection broke, so the command may or may not have run."""
+
+
+class WrongType(Unavailable):
+    """A key does not hold the kind of value that we put there."""
 
 
 def unavailable(error: Exception) -> Unavailable:
@@ -62,6 +66,8 @@ def unavailable(error: Exception) -> Unavailable:
         return Unavailable(cause, "is full")
     if isinstance(error, AuthenticationError):
         return Unavailable(cause, "refuses its password")
+    if "WRONGTYPE" in str(error):
+        return WrongType("WRONGTYPE", "holds something that is not ours")
     broke = isinstance(error, ConnectionError) and not isinstance(error, _SILENCE)
     return Dropped(cause) if broke else Unavailable(cause)
 
@@ -109,6 +115,15 @@ class Link(ABC):
 
     def call(self, *command: Argument) -> Any:
         return self.batch((command,))[0]
+
+    def read_hashes(self, keys: Sequence[str], fields: Sequence[str]) -> list[list[bytes | None]]:
+        """A key that is no hash gives nonsense in each field, and does not spoil the others."""
+        try:
+            return self.batch([("HMGET", key, *fields) for key in keys]) if keys else []
+        except WrongType:
+            if len(keys) == 1:
+                return [[b"?"] * len(fields)]
+            return [self.read_hashes([key], fields)[0] for key in keys]
 
     def run(
         self, script: Script, keys: Sequence[str], *arguments: Argument, again: bool = True

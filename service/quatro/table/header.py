@@ -1,17 +1,26 @@
-"""What a move never changes: the options, the seed and who sits where."""
+"""What a move never changes: the options, the seed, who sits where, and the game's origin."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from quatro.levels import Level
 from quatro.rules import Scoring, Setup, Terms, commitment
 
 
-@dataclass(frozen=True)
-class Options:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Growing:
+    """`unknown` has a later release's stored fields. They are written back, and never shown."""
+
+    unknown: Mapping[str, object] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Options(Growing):
     players: int = 2
-    bots: tuple[str, ...] = ()
+    bots: tuple[Level, ...] = ()
     public: bool = False
     first_seat: int | None = None
     rounds: int = 1
@@ -20,27 +29,29 @@ class Options:
     turn_seconds: int | None = None
 
 
-@dataclass(frozen=True, repr=False)
-class Seat:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Seat(Growing):
     name: str
     occupant: str | None = None  # a hash of the guest's token, or @ and a player's name
     age: int | None = None
-    bot: str | None = None
+    bot: Level | None = None
     player: str | None = None
     since: int = 0
     bots_at: int | None = None  # when this seeker wants bots to fill the empty seats
 
     @staticmethod
-    def for_bot(level: str) -> Seat:
-        return Seat(f"{level.capitalize()} bot", bot=level)
+    def for_bot(level: Level) -> Seat:
+        return Seat(name=f"{level.capitalize()} bot", bot=level)
 
 
-@dataclass(frozen=True, repr=False)
-class Header:
-    created_at: int
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Header(Growing):
+    """A new field needs a default and a JSON value. The codec then stores it safely by itself."""
+
     options: Options
     seats: tuple[Seat | None, ...]
     seed: str
+    created_at: int = 0
     salt: str = ""  # tokens that must be handed out twice are derived from it
     client: str = ""  # whose share of the bots' time this game uses
     setup: Setup | None = None
@@ -51,12 +62,17 @@ class Header:
     opener: int | None = None
     rematch: str | None = None
     rematch_of: str | None = None
+    unknown_more: Mapping[str, object] = field(default_factory=dict, compare=False)  # see the codec
 
     @cached_property
     def terms(self) -> Terms:
-        options = self.options
-        bots = frozenset(number for number, seat in self.taken if seat.bot)
-        return Terms(options.players, options.rounds, options.target_score, options.scoring, bots)
+        return Terms(
+            players=self.options.players,
+            rounds=self.options.rounds,
+            target_score=self.options.target_score,
+            scoring=self.options.scoring,
+            bots=frozenset(number for number, seat in self.taken if seat.bot),
+        )
 
     @cached_property
     def taken(self) -> list[tuple[int, Seat]]:
@@ -65,6 +81,10 @@ class Header:
     @cached_property
     def seat_of(self) -> dict[str | None, int]:
         return {seat.occupant: number for number, seat in self.taken if seat.occupant}
+
+    @property
+    def player_names(self) -> list[str]:
+        return [seat.player for _, seat in self.taken if seat.player]
 
     @cached_property
     def commitment(self) -> str | None:

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from quatro.refusal import Refusal
+from quatro.levels import Level
+from quatro.refusal import Code, Refusal
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
-from quatro.table import events as shapes
+from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
+from quatro.table.events import Entry, Joined, Leaving, Left, RematchOffered, TimedTurnStarted
 from quatro.table.header import Header, Seat
+from quatro.table.rounds import Rounds
 
 Status: TypeAlias = Literal["waiting", "playing", "finished"]
-Leaving: TypeAlias = Literal["left", "timeout", "away"]
 
 ABANDONED = Result([], "abandoned")
 
 
-@dataclass(slots=True, repr=False)
+@dataclass(slots=True, kw_only=True, repr=False)
 class Table:
     id: str
     header: Header
@@ -26,15 +29,17 @@ class Table:
     abandoned: bool = False
     deadline: int | None = None
     round_version: int = 0  # the version in which the present round began
-    rounds: bytes = b"[]"  # as JSON, so that round 50 costs a move no more than round 1
+    rounds: Rounds = Rounds()  # noqa: RUF009 - it is immutable
     events: list[Event] = field(default_factory=list)  # of the version that was just added
+    unknown_play: Sequence[object] = ()  # what a later release stored, to be written back
+    unknown_match: Sequence[object] = ()
 
     @staticmethod
     def open(game_id: str, header: Header, now: int) -> Table:
         """Version 1, with the seats that the header already has."""
-        table = Table(game_id, header)
+        table = Table(id=game_id, header=header)
         table._advance(now)
-        table.events += [("joined", number, seat.name) for number, seat in header.taken]
+        table.events += [Joined(seat=number, name=seat.name) for number, seat in header.taken]
         table._start_if_full()
         return table
 
@@ -55,10 +60,15 @@ class Table:
         return self.match.round.turn if self.match and not self.match.result else None
 
     @property
-    def bot_to_move(self) -> str | None:
+    def bot_to_move(self) -> Level | None:
         turn = self.turn
         seat = None if turn is None else self.header.seats[turn]
         return seat.bot if seat else None
+
+    @property
+    def last_entry(self) -> Entry:
+        """The version that was just added."""
+        return Entry(version=self.version, at=self.updated_at, events=self.events)
 
     def is_out(self, seat: int | None) -> bool:
         return self.match is not None and seat in self.match.round.out
@@ -68,16 +78,20 @@ class Table:
 
     def check_open(self) -> None:
         if self.abandoned:
-            raise Refusal("game_over", "This game was abandoned before it began; create a new one")
+            raise Refusal(
+                Code.GAME_OVER, "This game was abandoned before it began; create a new one"
+            )
         if self.match:
-            raise Refusal("game_full", "Every seat is taken; watch this game, or create another")
+            raise Refusal(Code.GAME_FULL, "Every seat is taken; watch this game, or create another")
 
     def join(self, seat: Seat, now: int) -> None:
         self.check_open()
         if self.header.reserved:
             last = self.header.rematch_of
             how = f"POST /v1/games/{last}/rematch" if last else "POST /v1/matchmaking"
-            raise Refusal("seat_reserved", f"These seats are reserved; they are taken with {how}")
+            raise Refusal(
+                Code.SEAT_RESERVED, f"These seats are reserved; they are taken with {how}"
+            )
         self.seat({self.free_seats()[0]: seat}, now)
 
     def seat(self, newcomers: dict[int, Seat], now: int) -> None:
@@ -85,7 +99,7 @@ class Table:
         self._advance(now)
         for number, seat in newcomers.items():
             self.header = self.header.with_seat(number, replace(seat, since=now))
-            self.events.append(("joined", number, seat.name))
+            self.events.append(Joined(seat=number, name=seat.name))
         self._start_if_full()
 
     def play(self, seat: int, move: Move, now: int, version: int | None = None) -> None:
@@ -94,16 +108,16 @@ class Table:
             raise self._over() if self.result else self._not_started()
         if version is not None and version != self.version:
             detail = f"The game is at version {self.version}, not {version}; get it again"
-            raise Refusal("stale_version", detail)
+            raise Refusal(Code.STALE_VERSION, detail)
         if seat != match.round.turn:
             detail = f"It is seat {match.round.turn}'s move; wait for yours with ?wait=turn"
             raise Refusal(
-                "not_your_turn", "You are out of this game" if self.is_out(seat) else detail
+                Code.NOT_YOUR_TURN, "You are out of this game" if self.is_out(seat) else detail
             )
         try:
             match.play(move)
         except IllegalMove as illegal:
-            raise Refusal(illegal.code, illegal.detail) from None
+            raise Refusal(Code[illegal.code.upper()], illegal.detail) from None
         self._advance(now)
         self._follow(match)
 
@@ -113,7 +127,7 @@ class Table:
         if self.is_out(seat):
             return
         self._advance(now)
-        self.events.append(("left", seat, reason))
+        self.events.append(Left(seat=seat, reason=reason))
         if self.match:
             self.match.put_out(seat)
             self._follow(self.match)
@@ -127,19 +141,22 @@ class Table:
         self._abandon()
 
     def restart_clock(self, deadline: int, now: int) -> None:
+        assert self.turn is not None
         self._advance(now)
         self.deadline = deadline
-        self.events.append(("turn_started", self.turn, deadline))
+        self.events.append(TimedTurnStarted(seat=self.turn, deadline=deadline))
 
     def check_finished(self, wanted: str) -> None:
         if not self.result:
-            raise Refusal("not_finished", f"The game is still {self.status}; {wanted} comes after")
+            raise Refusal(
+                Code.NOT_FINISHED, f"The game is still {self.status}; {wanted} comes after"
+            )
 
     def offer_rematch(self, game_id: str, now: int) -> None:
         if not self.header.rematch:
             self._advance(now)
             self.header = replace(self.header, rematch=game_id)
-            self.events.append(("rematch", game_id))
+            self.events.append(RematchOffered(game=game_id))
 
     def _advance(self, now: int) -> None:
         self.version += 1
@@ -148,7 +165,7 @@ class Table:
 
     def _abandon(self) -> None:
         self.abandoned = True
-        self.events.append(("finished", [*ABANDONED]))
+        self.events.append(Finished(result=ABANDONED))
 
     def _start_if_full(self) -> None:
         header = self.header
@@ -164,15 +181,14 @@ class Table:
 
     def _follow(self, match: Match) -> None:
         for event in match.take_events():
-            kind = event[0]
-            if kind == "turn_started":
-                self.deadline = self._deadline_for(event[1])
-                event = (*event, self.deadline)
-            elif kind == "round_started":
+            if isinstance(event, TurnStarted):
+                self.deadline = self._deadline_for(event.seat)
+                event = TimedTurnStarted(seat=event.seat, deadline=self.deadline)
+            elif isinstance(event, RoundStarted):
                 self.round_version = self.version
-            elif kind == "round_ended":
-                self.rounds = shapes.with_round(self.rounds, event)
-            elif kind == "finished":
+            elif isinstance(event, RoundEnded):
+                self.rounds = self.rounds.after(event)
+            elif isinstance(event, Finished):
                 self.deadline = None
             self.events.append(event)
 
@@ -185,9 +201,11 @@ class Table:
 
     def _over(self) -> Refusal:
         instead = "create a new one" if self.abandoned else "get its replay, or ask for a rematch"
-        return Refusal("game_over", f"The game is over; {instead}")
+        return Refusal(Code.GAME_OVER, f"The game is over; {instead}")
 
     def _not_started(self) -> Refusal:
         missing = len(self.free_seats())
         seats = "1 more seat is" if missing == 1 else f"{missing} more seats are"
-        return Refusal("not_started", f"The game starts when {seats} taken; wait with ?wait=turn")
+        return Refusal(
+            Code.NOT_STARTED, f"The game starts when {seats} taken; wait with ?wait=turn"
+        )

@@ -5,7 +5,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from quatro.api.http.limits import client_of
+from quatro.api.http.addresses import client_of
 from quatro.settings import Settings
 from tests.support.api import Api, ok, refused
 from tests.support.positions import columns

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from quatro.players.credentials import RECEIPT_MILLISECONDS, Attempt, Receipt
+from quatro.players.attempts import RECEIPT_MILLISECONDS, Attempt, Receipt
 from tests.support.api import Api, at_once, new_key, ok, refused
 from tests.support.proxy import Relay
 from tests.support.servers import Gunicorn

@@ -7,8 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from quatro.players.credentials import Caller
-from quatro.service import Service
+from quatro.api.http.waits import Waiters
 from quatro.settings import Settings
 from tests.support.api import ok, refused
 from tests.support.servers import eventually
@@ -107,10 +106,9 @@ def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
     ("messages", "wakes"), [([b"4"], False), ([b"5", b"4"], True), ([None], True), ([b""], True)]
 )
 @pytest.mark.parametrize("during_the_commit", [True, False])
-def test_only_news_past_its_own_move_wakes_a_waiter(stack, messages, wakes, during_the_commit):
-    waiters = Service(Settings(redis_url=stack.redis.url)).waiters
-    waiters.listener = Mock()  # so that no other news comes
-    wait = waiters.begin("0" * 26, Caller(), None)
+def test_only_news_past_its_own_move_wakes_a_waiter(messages, wakes, during_the_commit):
+    waiters = Waiters(Settings(), listener=Mock(), on_count=Mock())
+    wait = waiters.begin(Mock(channels=list), None)
     if not during_the_commit:
         wait.has_seen(4)
     for message in messages:

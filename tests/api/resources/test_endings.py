@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from quatro.table.replay import verify
+from quatro.table.verification import verify
 from tests.support.api import Seat, at_once, new_key, ok, refused
 from tests.support.positions import NEARLY_DRAWN
 

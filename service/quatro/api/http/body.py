@@ -17,7 +17,7 @@ from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
 from quatro.api.http.fields import quoted
-from quatro.refusal import Refusal
+from quatro.refusal import Code, Refusal
 
 MOST_BYTES = 64 * 1024
 MOST_DEPTH = 8
@@ -28,8 +28,10 @@ _NUMBER = re.compile(r"-?([0-9]{0,18}\.)?[0-9]{1,18}")
 _FLAGS = {"true": True, "1": True, "on": True, "yes": True}
 _FLAGS |= {"false": False, "0": False, "off": False, "no": False}
 _MARKS = (
-    *((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32")),
-    *((codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16")),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
 
@@ -45,7 +47,7 @@ def receive(environ: dict[str, Any]) -> bytes:
     except TimeoutError:
         with suppress(KeyError, OSError):
             environ["gunicorn.socket"].shutdown(SHUT_RD)  # or it would wait for the rest
-        raise Refusal("too_slow", f"Send the whole body within {MOST_SECONDS} seconds") from None
+        raise Refusal(Code.TOO_SLOW, f"Send the whole body within {MOST_SECONDS} seconds") from None
     except Exception:  # each server has its own errors for a broken chunk
         raise _malformed("The body's chunks are broken") from None
     if len(raw) > MOST_BYTES:
@@ -64,11 +66,11 @@ def parse(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise _malformed(f"The body is not UTF-8 at byte {error.start}") from None
     if not text or _FORM.match(text):
-        return from_pairs(split(text, "malformed_body"), schema)
+        return from_pairs(split(text, Code.MALFORMED_BODY), schema)
     return _json(text)
 
 
-def split(form: str, code: str) -> list[tuple[str, str]]:
+def split(form: str, code: Code) -> list[tuple[str, str]]:
     try:
         return parse_qsl(form, keep_blank_values=True, errors="strict", max_num_fields=200)
     except UnicodeError:
@@ -148,8 +150,8 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
 
 
 def _malformed(detail: str) -> Refusal:
-    return Refusal("malformed_body", detail)
+    return Refusal(Code.MALFORMED_BODY, detail)
 
 
 def _too_large() -> Refusal:
-    return Refusal("too_large", f"A body may have at most {MOST_BYTES} bytes")
+    return Refusal(Code.TOO_LARGE, f"A body may have at most {MOST_BYTES} bytes")

@@ -1,7 +1,7 @@
 """Around every request: its id, the headers that all answers share, and one line in the log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from random import getrandbits
 from time import perf_counter
 from typing import Any
@@ -9,7 +9,6 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from quatro import logs
 from quatro.api.http import cors
-from quatro.api.site import metrics
 from quatro.settings import Settings
 
 _NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
@@ -21,7 +20,13 @@ _PROBES = ("/healthz", "/readyz", "/metrics")
 
 
 class Edge:
-    def __init__(self, app: WSGIApplication, settings: Settings) -> None:
+    def __init__(
+        self,
+        app: WSGIApplication,
+        settings: Settings,
+        observe: Callable[[str, str, int, float], None],
+    ) -> None:
+        self._observe = observe
         self._app = app
         self._origins = settings.cors_origins
         self._least_logged = {"debug": 0, "info": 0, "warning": 500, "error": 600}[
@@ -56,7 +61,7 @@ class Edge:
         # The route's pattern, never its path: a private game's id is an invitation.
         route = environ.get("quatro.route", "other")
         method = environ["REQUEST_METHOD"] if environ["REQUEST_METHOD"] in _METHODS else "other"
-        metrics.timer(method, route, status).observe(seconds)
+        self._observe(method, route, status, seconds)
         if status >= self._least_logged and (status != 200 or environ["PATH_INFO"] not in _PROBES):
             logs.write(
                 "warning" if status >= 500 else "info",

@@ -1,18 +1,17 @@
 """marshmallow fields that take only the right type, and say what they got instead."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import orjson
-from marshmallow import Schema, ValidationError, fields, pre_load, validate
+from marshmallow import ValidationError, fields, validate
 
-from quatro.refusal import Refusal
 from quatro.render.text import printable
 from quatro.rules import CODE, COLUMNS, tile_of
 
-MOST_UNKNOWN = 20
+Value = TypeVar("Value")
+Word = TypeVar("Word", bound=str)
 
 _BLANK = "\u200c\u200d\u115f\u1160\u3164\uffa0\u2800"  # joiners, Hangul fillers, empty Braille
 
@@ -25,24 +24,9 @@ def quoted(value: object) -> str:
     return f"the text {shown}" if isinstance(value, str) else shown
 
 
-def described(description: str, example: Any = None, required: bool = False) -> dict[str, Any]:
-    """A field's arguments. An optional field may be null."""
-    metadata: dict[str, Any] = {"description": description} if description else {}
-    if example is not None:
-        metadata["examples"] = [example]
-    missing = f"This field is required. {description}".strip()
-    messages = {"required": missing, "null": missing if description else "This may not be null."}
-    return {
-        "required": required,
-        "allow_none": not required,
-        "metadata": metadata,
-        "error_messages": messages,
-    }
-
-
 class Whole(fields.Integer):
-    def __init__(self, least: int, most: int, **options: Any) -> None:
-        super().__init__(validate=validate.Range(least, most), **options)
+    def __init__(self, least: int, most: int) -> None:
+        super().__init__(validate=validate.Range(least, most))
         self.least, self.most = least, most
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> int:
@@ -55,8 +39,8 @@ class Whole(fields.Integer):
 
 
 class Seconds(fields.Float):
-    def __init__(self, most: int, **options: Any) -> None:
-        super().__init__(validate=validate.Range(0, most), **options)
+    def __init__(self, most: int) -> None:
+        super().__init__(validate=validate.Range(0, most))
         self.most = most
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> float:
@@ -72,9 +56,9 @@ class Flag(fields.Boolean):
         raise ValidationError(f"Give true or false, not {quoted(value)}.")
 
 
-class Choice(fields.String):
-    def __init__(self, *choices: str, **options: Any) -> None:
-        super().__init__(validate=validate.OneOf(choices), **options)
+class _Choice(fields.String):
+    def __init__(self, *choices: str) -> None:
+        super().__init__(validate=validate.OneOf(choices))
         self.choices = choices
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
@@ -88,9 +72,13 @@ class Choice(fields.String):
         raise ValidationError(f"Give {wanted}, not {quoted(value)}.")
 
 
+def one_of(choices: tuple[Word, ...]) -> fields.Field[Word]:
+    return cast(fields.Field[Word], _Choice(*choices))
+
+
 class Text(fields.String):
-    def __init__(self, least: int, most: int, *checks: Any, **options: Any) -> None:
-        super().__init__(validate=[validate.Length(least, most), *checks], **options)
+    def __init__(self, least: int, most: int, *checks: Callable[[str], object]) -> None:
+        super().__init__(validate=[validate.Length(least, most), *checks])
         self.least, self.most = least, most
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
@@ -113,12 +101,12 @@ def check_name(name: str) -> None:
 
 
 class TileCode(fields.String):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self) -> None:
+        super().__init__()
         endings = {color: [code[1:] for code in CODE if code[0] == color] for color in "RGBY"}
         either = "|".join(f"{color}({'|'.join(rest)})" for color, rest in endings.items())
         pattern = "".join(f"[{c}{c.lower()}]" if c.isalpha() else c for c in either)
-        self.metadata = {**self.metadata, "pattern": f"^({pattern})$", "x-code-of": "Tile"}
+        self.metadata = {"pattern": f"^({pattern})$", "x-code-of": "Tile"}
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
         if not isinstance(value, str):
@@ -129,9 +117,9 @@ class TileCode(fields.String):
             raise ValidationError(sentence(error)) from None
 
 
-class Items(fields.List[Any]):
-    def __init__(self, inner: fields.Field[Any], least: int, most: int, **options: Any) -> None:
-        super().__init__(inner, validate=validate.Length(least, most), **options)
+class _Items(fields.List[Any]):
+    def __init__(self, inner: fields.Field[Any], least: int, most: int) -> None:
+        super().__init__(inner, validate=validate.Length(least, most))
         self.least, self.most = least, most
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> list[Any]:
@@ -143,61 +131,39 @@ class Items(fields.List[Any]):
         return super()._deserialize(value, attr, data, **kwargs)
 
 
-def column(**options: Any) -> Whole:
-    return Whole(0, COLUMNS - 1, **options)
+def items(inner: fields.Field[Value], least: int, most: int) -> fields.Field[list[Value]]:
+    return cast(fields.Field[list[Value]], _Items(inner, least, most))
 
 
-def board(**options: Any) -> Items:
+class _ColumnPair(_Items):
+    """Two different columns, which it puts in order."""
+
+    def __init__(self) -> None:
+        super().__init__(column(), 2, 2)
+
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> list[Any]:
+        left, right = sorted(super()._deserialize(value, attr, data, **kwargs))
+        if left == right:
+            raise ValidationError(f"Give two different columns, not {left} twice.")
+        return [left, right]
+
+
+def column_pair() -> fields.Field[list[int]]:
+    return cast(fields.Field[list[int]], _ColumnPair())
+
+
+def column() -> Whole:
+    return Whole(0, COLUMNS - 1)
+
+
+def version() -> Whole:
+    return Whole(0, 2**31 - 1)
+
+
+def board() -> fields.Field[list[list[str]]]:
     # An overfull column gets past this, to be refused in the game's own words.
-    return Items(Items(TileCode(), 0, len(CODE)), COLUMNS, COLUMNS, **options)
+    return items(items(TileCode(), 0, len(CODE)), COLUMNS, COLUMNS)
 
 
 def sentence(error: Exception) -> str:
     return str(error) if str(error).endswith("?") else f"{error}."
-
-
-class RequestSchema(Schema):
-    """Refuses an unknown field by name, and reads null in an optional one as its absence."""
-
-    def __init__(self, elsewhere: Mapping[str, str] | None = None, **options: Any) -> None:
-        """`elsewhere` says where the route's other fields belong."""
-        super().__init__(**options)
-        self._elsewhere = elsewhere or {}
-
-    @pre_load
-    def tidy(self, data: Any, **_: Any) -> Any:
-        if not isinstance(data, dict):
-            raise ValidationError(f"Give an object, not {quoted(data)}.")
-        known = self.fields
-        unknown = [name for name in data if name not in known][:MOST_UNKNOWN]
-        given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
-        return {**{name: data[name] for name in given}, **{printable(n[:60]): 0 for n in unknown}}
-
-    def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:
-        if isinstance(error.messages, dict) and isinstance(data, dict):
-            for name, messages in error.messages.items():
-                if messages == [self.error_messages["unknown"]]:
-                    error.messages[name] = [f"Unknown field; {self._hint(name)}"]
-
-    def _hint(self, name: str) -> str:
-        if name in self._elsewhere:
-            return f"it belongs in {self._elsewhere[name]}."
-        if near := get_close_matches(name.lower(), self.fields, 1, 0.5):
-            return f"did you mean `{near[0]}`?"
-        return f"the known ones are {', '.join(self.fields)}." if self.fields else "send none."
-
-    def read(self, data: Mapping[str, Any]) -> dict[str, Any]:
-        try:
-            loaded: dict[str, Any] = self.load(data)
-        except ValidationError as error:
-            faults = {name: _flatten(found) for name, found in error.messages_dict.items()}
-            raise Refusal.of_fields(faults) from None
-        return loaded
-
-
-def _flatten(found: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[str]:
-    if not isinstance(found, Mapping):
-        return [f"{path.removeprefix('.')}: {message}" if path else message for message in found]
-    steps = {key: f"[{key}]" if isinstance(key, int) else f".{key}" for key in found}
-    steps["_schema"] = ""
-    return [text for key, inner in found.items() for text in _flatten(inner, path + steps[key])]

@@ -1,10 +1,8 @@
-"""The rate limits, and the address that they count by."""
+"""The rate limits."""
 
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from quatro.players.credentials import digest
-from quatro.refusal import Refusal
+from quatro.refusal import Code, Refusal
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import limits
@@ -37,32 +35,11 @@ def in_force(settings: Settings) -> dict[LimitName, Limit]:
 
 def spend(service: Service, name: LimitName, client: str) -> None:
     if limit := in_force(service.settings).get(name):
-        now = service.tables.clock.now()
+        now = service.clock.now()
         if wait := limits.spend(
-            service.link, name, client, now, limit.requests, limit.seconds * 1000
+            service.link, name, client, now=now, allowed=limit.requests, window=limit.seconds * 1000
         ):
             seconds = -(-wait // 1000)
             rate = f"{limit.requests} requests in {limit.seconds} s"
             detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
-            raise Refusal("rate_limited", detail, retry_after=seconds)
-
-
-def client_of(environ: dict[str, Any], settings: Settings) -> str:
-    """A hash of the nearest address that is not one of our own proxies."""
-    address = _parse(environ.get("REMOTE_ADDR", "")) or ip_address("127.0.0.1")
-    hops = environ.get("HTTP_X_FORWARDED_FOR", "").split(",")
-    while hops and any(address in proxies for proxies in settings.trusted_proxies):
-        if (forwarded := _parse(hops.pop())) is None:
-            break
-        address = forwarded
-    # One household has a whole /64.
-    owner = ip_network((address.packed, 64), strict=False) if address.version == 6 else address
-    return digest("client", str(owner), size=9)
-
-
-def _parse(text: str) -> IPv4Address | IPv6Address | None:
-    try:
-        address = ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+            raise Refusal(Code.RATE_LIMITED, detail, retry_after=seconds)

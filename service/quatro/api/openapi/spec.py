@@ -1,10 +1,6 @@
 """Writes openapi.yaml from the endpoints and their schemas."""
 
-import inspect
-import re
-import sys
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -12,37 +8,10 @@ from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 
 import quatro
-from quatro.api.http import shapes
-from quatro.api.http.call import KEY
-from quatro.api.http.endpoint import Endpoint, View
-from quatro.api.http.problems import PROBLEMS
-from quatro.api.openapi import examples
-from quatro.api.routes import ENDPOINTS
-
-TAGS = {
-    "games": "Create, join, follow and leave games.",
-    "moves": "The three moves. With `?wait=turn`, a bot needs one request a move.",
-    "analysis": "The rules' look-ahead, with no stored game.",
-    "rules": "The game's constants.",
-    "players": "Registered players and their ratings.",
-    "me": "What a player token opens.",
-    "matchmaking": "Rated games.",
-    "health": "Probes.",
-}
-PATH_PARAMETERS = {"id": "The game's id.", "name": "The player's name, in any letter case."}
-IDEMPOTENCY_KEY = {
-    "in": "header",
-    "name": "Idempotency-Key",
-    "description": "Random and secret. For 24 hours, a repeat with it has no second effect.",
-    "schema": {"type": "string", "pattern": f"^{KEY.pattern}$"},
-}
-LAST_EVENT_ID = {
-    "in": "header",
-    "name": "Last-Event-ID",
-    "description": "The last version that you have seen. It overrides `after`.",
-    "schema": {"type": "integer", "minimum": 0},
-}
-RETRY_AFTER = {"description": "Seconds to wait.", "required": True, "schema": {"type": "integer"}}
+from quatro.api.app import RESOURCES
+from quatro.api.http.resource import endpoints_of
+from quatro.api.openapi import shapes
+from quatro.api.openapi.operations import operation_of
 
 
 def build() -> dict[str, Any]:
@@ -57,7 +26,8 @@ def build() -> dict[str, Any]:
         "token",
         {"type": "http", "scheme": "bearer", "description": "A seat's or a player's token."},
     )
-    for union, variants in shapes.UNIONS.items():
+    for union in shapes.UNIONS:
+        variants = shapes.variants_of(union)
         mapping = {
             kind: plugin.converter.resolve_nested_schema(v)["$ref"] for kind, v in variants.items()
         }
@@ -66,14 +36,13 @@ def build() -> dict[str, Any]:
             "discriminator": {"propertyName": "type", "mapping": mapping},
         }
         spec.components.schema(union, either)
-    for tag, description in TAGS.items():
-        members = [pair for pair in ENDPOINTS if pair[0].name.startswith(f"{tag}.")]
-        if members:
-            spec.tag({"name": tag, "description": description})
-        for endpoint, view in members:
-            spec.path(
-                endpoint.path, operations={endpoint.method.lower(): _operation(endpoint, view)}
-            )
+    for resource in RESOURCES:
+        if resource.about:
+            spec.tag({"name": resource.tag, "description": resource.about})
+    for endpoint in endpoints_of(RESOURCES):
+        spec.path(endpoint.path, operations={endpoint.method.lower(): operation_of(endpoint)})
+        if endpoint.streams:  # apispec does not follow `x-message`
+            plugin.converter.resolve_nested_schema(shapes.shape_of(endpoint.answer))
     document: dict[str, Any] = spec.to_dict()
     _describe_schemas(document, plugin)
     _mend_parameters(document)
@@ -93,94 +62,14 @@ def _union_reference(self: Any, field: Any, **kwargs: Any) -> dict[str, Any]:
     return {"anyOf": [reference, {"type": "null"}]} if field.allow_none else reference
 
 
-def _operation(endpoint: Endpoint, view: View) -> dict[str, Any]:
-    summary, _, description = (inspect.getdoc(view) or "").partition("\n\n")
-    parameters: list[dict[str, Any]] = [
-        {
-            "in": "path",
-            "name": name,
-            "description": PATH_PARAMETERS[name],
-            "schema": {"type": "string"},
-        }
-        for name in re.findall(r"{(\w+)}", endpoint.path)
-    ]
-    parameters.append({"in": "query", "schema": endpoint.query})
-    parameters += [IDEMPOTENCY_KEY] * (endpoint.method == "POST") + [
-        LAST_EVENT_ID
-    ] * endpoint.streams
-    operation: dict[str, Any] = {
-        "operationId": endpoint.name,
-        "tags": [endpoint.name.partition(".")[0]],
-        "summary": summary,
-        "description": " ".join(description.split()) or f"{summary}.",
-        "security": {"unused": [], "optional": [{"token": []}, {}], "required": [{"token": []}]}[
-            endpoint.token
-        ],
-        "parameters": parameters,
-    }
-    if endpoint.body:
-        operation["requestBody"] = {
-            "required": any(field.required for field in endpoint.body().fields.values()),
-            "content": {"application/json": {"schema": endpoint.body, "example": endpoint.example}},
-        }
-    return {**operation, "responses": {**_successes(endpoint), **_problems(endpoint)}}
-
-
-def _successes(endpoint: Endpoint) -> dict[int, Any]:
-    answer = endpoint.answer
-    if answer is None:
-        return {endpoint.status: {"description": "Done."}}
-    description = " ".join((answer.__doc__ or "").split())
-    if endpoint.streams:
-        message = {"$ref": f"#/components/schemas/{_name(answer)}"}
-        stream = {"text/event-stream": {"schema": {"type": "string"}, "x-message": message}}
-        return {
-            200: {"description": f"Each message's data is an {_name(answer)}.", "content": stream},
-            204: {"description": "The game is over, and you have seen all of it."},
-        }
-    content: dict[str, Any] = {"application/json": {"schema": answer}}
-    if example := examples.answer_to(endpoint):
-        content["application/json"]["example"] = example
-    if answer in (shapes.Game, shapes.Seating):
-        content["text/plain"] = {"schema": {"type": "string"}}
-    return {endpoint.status: {"description": description, "content": content}}
-
-
-def _problems(endpoint: Endpoint) -> dict[int, Any]:
-    codes = [*endpoint.errors, "invalid_request", "unavailable"]
-    codes += ["unauthorized"] * (endpoint.token != "unused") + ["not_found"] * (
-        "{" in endpoint.path
-    )
-    codes += ["rate_limited"] * bool(endpoint.limit)
-    if endpoint.method == "POST":
-        codes += ["malformed_body", "too_slow", "too_large", "idempotency_mismatch"]
-    responses = {}
-    for status in sorted({PROBLEMS[code].status for code in codes}):
-        own = [code for code in codes if PROBLEMS[code].status == status]
-        responses[status] = {
-            "description": " ".join(f"`{code}`: {PROBLEMS[code].title}." for code in own),
-            "x-codes": own,
-            **({"headers": {"Retry-After": RETRY_AFTER}} if status in (429, 503) else {}),
-            "content": {
-                "application/problem+json": {
-                    "schema": shapes.Problem,
-                    "example": examples.problem_among(own),
-                },
-                "text/plain": {"schema": {"type": "string"}},
-            },
-        }
-    return responses
-
-
 def _describe_schemas(document: dict[str, Any], plugin: Any) -> None:
     for (schema, *_), name in plugin.converter.refs.items():
         component = document["components"]["schemas"][name]
         component = {"description": " ".join(schema.__doc__.split()), **component}
         document["components"]["schemas"][name] = component
         if component.get("additionalProperties") is True:
-            del component[
-                "additionalProperties"
-            ]  # the default; saying so makes generated types loose
+            # It is the default, and saying so makes generated types loose.
+            del component["additionalProperties"]
         for field in component["properties"].values():
             # apispec has JSON Schema's `enum` and `type` disagree about null.
             if "enum" in field and "null" in field["type"] and None not in field["enum"]:
@@ -218,8 +107,3 @@ _Dumper.add_representer(list, _Dumper.represent_items)
 def render() -> str:
     text = yaml.dump(build(), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
     return f"# Generated by `make generate` from service/quatro/api. Do not edit.\n{text}"
-
-
-if __name__ == "__main__":
-    for target in sys.argv[1:]:
-        Path(target).write_text(render(), "utf-8")

@@ -3,143 +3,144 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
 
-import orjson
-from flask import Response
-
-from quatro.api.http import event_shapes
-from quatro.api.http.call import Call, seen
-from quatro.api.http.endpoint import Endpoint, Query
-from quatro.api.http.fields import Choice, Text, Whole, described
-from quatro.api.http.held import Held
-from quatro.api.resources.games import WAIT_SECONDS, TimedQuery
-from quatro.api.resources.moves import MOST_VERSION
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
+from quatro.api.http.call import Call
+from quatro.api.http.credentials import Credential, Viewer, caller_of
+from quatro.api.http.fields import Text, one_of, version
+from quatro.api.http.inputs import Query, optional
+from quatro.api.http.lasting import Held, Stream
+from quatro.api.http.queries import TimedQuery
+from quatro.api.http.resource import GAME_IN_PATH, Resource
+from quatro.api.http.waits import Wait
+from quatro.api.http.web_service import WebService
+from quatro.api.resources.game_answers import view_of
+from quatro.api.resources.games import watch
 from quatro.games import playing
-from quatro.games.waiting import Wait
+from quatro.games.occupants import guest_with_key
+from quatro.games.waiting import Seen
 from quatro.players.credentials import Caller
-from quatro.refusal import Refusal
-from quatro.service import Service
-from quatro.table import Table, view
+from quatro.refusal import Code, Refusal
+from quatro.table import projection
+from quatro.table.event_views import Update
+from quatro.table.rounds import encode
+
+resource = Resource("games", path_parameters=GAME_IN_PATH)
+
+_AFTER = "The last version that you have seen, 0 by default."
 
 
-class AfterQuery(Query):
-    after = Whole(
-        0, MOST_VERSION, **described("The last version that you have seen; 0 by default.")
-    )
+class EventsQuery(TimedQuery):
+    after = optional(version(), _AFTER, default=0)
+    wait = optional(one_of(("change",)), "Hold the answer until there is a later version.")
 
 
-class EventsQuery(AfterQuery, TimedQuery):
-    wait = Choice("change", **described("Answer when there is an event."))
+class StreamQuery(Query):
+    after = optional(version(), _AFTER, default=0)
+    key = optional(Text(1, 100), "The key from a seat's `stream_url`, in place of its token.")
 
 
-class StreamQuery(AfterQuery):
-    key = Text(1, 100, **described("From a seat's `stream_url`, in place of its token."))
+@dataclass(repr=False)
+class Follower(Credential):
+    """A Viewer who may show a stream key instead, and who says how far they have got."""
+
+    required = False
+    path_needs = ("id",)
+
+    caller: Caller
+    seen: Seen
+    after: int
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        service, game_id, caller = call.service, call.path["id"], caller_of(call)
+        query: StreamQuery = call.environ["quatro.query"]
+        key = None if caller.token else query.key
+        if key and "." in key:
+            caller, key = service.players.identify_by_key(key, game_id), None
+        name, after = "after", query.after
+        if last_id := call.environ.get("HTTP_LAST_EVENT_ID", "").strip():
+            if not (last_id.isascii() and last_id.isdigit() and len(last_id) < 10):
+                raise Refusal.of_fields({"Last-Event-ID": ["Give the `id` of the last message."]})
+            name, after = "Last-Event-ID", int(last_id)
+        table = service.games.get(game_id)
+        caller = guest_with_key(table, key) if key else caller
+        seen = Seen(table, playing.look(service.games, caller, table))
+        _check_exists(seen, after, name)
+        return cls(caller=caller, seen=seen, after=after)
 
 
-@Endpoint(
-    *("GET", "/v1/games/{id}/events", "games.events", event_shapes.Update),
-    query=EventsQuery,
-    token="optional",
-    errors=("rate_limited",),
-)
-def events(call: Call, game_id: str) -> Response:
+@resource.route("GET", "/v1/games/{id}/events", errors=[Code.RATE_LIMITED])
+def events(call: Call, who: Viewer, query: EventsQuery, id: str) -> Answer[Update]:
     """Get a game's events
 
-    Those after version `after`, with the game as they leave it. They are enough to draw and
-    animate a game with no knowledge of the rules.
+    You get those after version `after`, with the game as they leave it. They are enough to draw
+    and animate a game with no knowledge of the rules.
     """
-    caller, service, after = call.caller(), call.service, call.query.get("after", 0)
-    table, _ = playing.look(service.tables, caller, game_id)
-    _check_seen(table, after, "after")
-    seconds = call.query.get("timeout", WAIT_SECONDS)
-    if "wait" not in call.query or not seconds or table.version > after:
-        return call.json(_update(service, table, caller, after))
+    service, caller, after = call.service, who.caller, query.after
+    _check_exists(who.seen, after, "after")
+    if not query.wait or not query.timeout or who.seen.version > after:
+        return answers.json(_update(service, caller, who.seen, after))
+    call.spend("wait")
+    wait = watch(call, caller, id)
 
-    def wait() -> Table:
-        call.spend("wait")
-        waiting = service.waiters.begin(game_id, caller, call.socket)
-        return waiting.until(lambda now, _: now.version > after, seconds)
-
-    def answer(latest: Table) -> Response:
+    def at_next_change() -> Answer[Update]:
+        seen = wait.until(lambda now: now.version > after, query.timeout)
         with service.waiters.readers:
-            return call.json(_update(service, latest, caller, after))
+            return answers.json(_update(service, caller, seen, after))
 
-    return Held(wait, answer)
+    return Held(call, at_next_change)
 
 
-@Endpoint(
-    *("GET", "/v1/games/{id}/stream", "games.stream", event_shapes.Update),
-    query=StreamQuery,
-    token="optional",
-    limit="wait",
-    streams=True,
-)
-def stream(call: Call, game_id: str) -> Response:
+@resource.route("GET", "/v1/games/{id}/stream", limit="wait")
+def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Update]:
     """Stream a game's events
 
-    Server-sent events. Each message is an Update, and its `id` is `game.version`. The stream
-    starts after `Last-Event-ID`, or else `after`; sends a comment every 15 seconds; and closes
-    after the game's end. A reconnect that has seen the end gets 204.
+    These are server-sent events. Each message is an Update, and its `id` is `game.version`. The
+    stream starts after `Last-Event-ID`, or else after `after`. It sends a comment every 15
+    seconds, and closes after the game's end. A reconnect that has seen the end gets 204.
     """
-    caller, service = call.caller(), call.service
-    if "key" in call.query and not caller.token:
-        key = call.query["key"]
-        caller = (
-            service.players.identify_by_key(key, game_id) if "." in key else Caller(stream_key=key)
-        )
-    name, after = "after", call.query.get("after", 0)
-    if last_id := call.environ.get("HTTP_LAST_EVENT_ID", "").strip():
-        if not (last_id.isascii() and last_id.isdigit() and len(last_id) < 10):
-            raise Refusal.of_fields({"Last-Event-ID": ["Give the `id` of the last message."]})
-        name, after = "Last-Event-ID", int(last_id)
-    table, _ = playing.look(service.tables, caller, game_id)
-    _check_seen(table, after, name)
-    if table.result and table.version == after:
-        return Response(status=204)
-    wait = service.waiters.begin(game_id, caller, call.socket)
-    # The header keeps nginx from holding messages back.
-    response = Response(
-        _messages(service, wait, caller, after),
-        headers={"X-Accel-Buffering": "no"},
-        mimetype="text/event-stream",
-    )
-    response.call_on_close(wait.close)
-    return response
+    if who.seen.table.result and who.seen.version == who.after:
+        return Stream(call, None)
+    wait = watch(call, who.caller, id)
+    return Stream(call, _messages(call.service, wait, who.caller, who.after))
 
 
-def _messages(service: Service, wait: Wait, caller: Caller, after: int) -> Iterator[bytes]:
+def _messages(service: WebService, wait: Wait[Seen], caller: Caller, after: int) -> Iterator[bytes]:
     yield b"retry: 1000\n: open\n\n"
     quiet = 0.95 * service.settings.heartbeat_seconds  # a nap can end a moment early
     spoke = time.monotonic()
     with suppress(Refusal):  # the client reconnects, and is told then
         while True:
-            table, _ = wait.look()
-            if table.version > after:
-                yield _message(service, table, caller, after)
+            seen = wait.look()
+            if seen.version > after:
+                yield _message(service, caller, seen, after)
                 yield b""  # or the server would keep the message for as long as the stream idles
-                after, spoke = table.version, time.monotonic()
+                after, spoke = seen.version, time.monotonic()
             elif time.monotonic() - spoke >= quiet:
                 spoke = time.monotonic()
                 yield b": heartbeat\n\n"
-            if table.result or table.version < after:
+            if seen.table.result or seen.version < after:
                 return
-            del table
+            del seen
             if not wait.nap(service.settings.heartbeat_seconds - (time.monotonic() - spoke)):
                 return
 
 
-def _message(service: Service, table: Table, caller: Caller, after: int) -> bytes:
+def _message(service: WebService, caller: Caller, seen: Seen, after: int) -> bytes:
     with service.waiters.readers:
-        update = _update(service, table, caller, after)
-    return b"id: %d\ndata: %s\n\n" % (table.version, orjson.dumps(update))
+        update = _update(service, caller, seen, after)
+    return b"id: %d\ndata: %s\n\n" % (seen.version, encode(update))
 
 
-def _update(service: Service, table: Table, caller: Caller, after: int) -> view.View:
-    seat = caller.seat_at(table)
-    log = service.tables.log(table, after)
-    return {"events": view.events(log, seat), "game": seen(table, caller, seat)}
+def _update(service: WebService, caller: Caller, seen: Seen, after: int) -> Update:
+    log = service.games.log(seen.table, after)
+    return {"events": projection.events(log, seen.seat), "game": view_of(caller, seen)}
 
 
-def _check_seen(table: Table, after: int, name: str) -> None:
-    if after > table.version:
-        raise Refusal.of_fields({name: [f"The game is only at version {table.version}."]})
+def _check_exists(seen: Seen, after: int, name: str) -> None:
+    if after > seen.version:
+        raise Refusal.of_fields({name: [f"The game is only at version {seen.version}."]})

@@ -1,113 +1,91 @@
 """Reading games."""
 
-import re
 from typing import get_args
 
-from flask import Response
-from marshmallow import ValidationError
-
-from quatro.api.http import event_shapes, shapes
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint, Query
-from quatro.api.http.fields import Choice, Seconds, Text, Whole, described
-from quatro.api.http.held import Held
-from quatro.games import lobby, playing
-from quatro.games.waiting import Wait
+from quatro.api.http.credentials import Viewer
+from quatro.api.http.fields import one_of
+from quatro.api.http.inputs import optional
+from quatro.api.http.lasting import Held
+from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.queries import TimedQuery
+from quatro.api.http.resource import GAME_IN_PATH, Resource
+from quatro.api.http.waits import Wait
+from quatro.api.resources.game_answers import answer_game
+from quatro.games import lists
+from quatro.games.waiting import Seen, WatchedGame
+from quatro.players.credentials import Caller
+from quatro.refusal import Code
 from quatro.store.lobby import PLACE
-from quatro.table import Status, Table, replay, view
+from quatro.table import Status, event_views, projection, replay, views
 
-WAIT_SECONDS, MOST_WAIT_SECONDS = 25, 55
-PAGE, MOST_PAGE = 20, 100
+STATUSES: tuple[Status, ...] = get_args(Status)
 
-
-class TimedQuery(Query):
-    timeout = Seconds(
-        MOST_WAIT_SECONDS,
-        **described("Seconds to wait, 25 by default. Then the answer is the present state."),
-    )
+resource = Resource(
+    "games", about="Create, join, follow and leave games.", path_parameters=GAME_IN_PATH
+)
 
 
 class TurnQuery(TimedQuery):
-    wait = Choice(
-        "turn", **described("Answer when it is your move, you are out, or the game is over.")
+    wait = optional(
+        one_of(("turn",)),
+        "Hold the answer until it is your move, you are out, or the game is over.",
     )
 
-
-def cursor_field(form: re.Pattern[str]) -> Text:
-    def check(cursor: str) -> None:
-        if not form.fullmatch(cursor):
-            raise ValidationError("Give the `next_cursor` of the page before, unchanged.")
-
-    return Text(1, 100, check, **described("The `next_cursor` of the page before."))
-
-
-class PageQuery(Query):
-    limit = Whole(1, MOST_PAGE, **described("The most items on a page, 20 by default."))
-    cursor = cursor_field(PLACE)
+    @property
+    def waits(self) -> bool:
+        return bool(self.wait and self.timeout)
 
 
 class LobbyQuery(PageQuery):
-    status = Choice(*get_args(Status), **described("Only games with this status."))
+    cursor = cursor_like(PLACE)
+    status = optional(one_of(STATUSES), "List only the games with this status.")
 
 
-def await_turn(call: Call, wait: Wait) -> Table:
-    return wait.until(playing.has_no_need_to_wait, call.query.get("timeout", WAIT_SECONDS))
+def watch(call: Call, caller: Caller, game_id: str) -> Wait[Seen]:
+    service = call.service
+    return call.begin_wait(WatchedGame(service.games, service.players, game_id, caller))
 
 
-def asks_to_wait(call: Call) -> bool:
-    return "wait" in call.query and call.query.get("timeout") != 0
-
-
-@Endpoint("GET", "/v1/games", "games.list", shapes.GamePage, query=LobbyQuery)
-def list_games(call: Call) -> Response:
+@resource.route("GET", "/v1/games", name="list")
+def list_games(call: Call, query: LobbyQuery) -> Answer[Page[views.Game]]:
     """List public games
 
     Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
     """
-    service, query = call.service, call.query
-    tables, cursor = lobby.page(
-        service.link,
-        service.tables,
-        query.get("status"),
-        query.get("limit", PAGE),
-        query.get("cursor"),
+    service = call.service
+    page = lists.public(
+        service.link, service.games, status=query.status, limit=query.limit, cursor=query.cursor
     )
-    return call.json({"items": [view.game(table, None) for table in tables], "next_cursor": cursor})
+    return answer_page(page, lambda table: projection.game(table, None))
 
 
-@Endpoint(
-    *("GET", "/v1/games/{id}", "games.get", shapes.Game),
-    query=TurnQuery,
-    token="optional",
-    errors=("rate_limited",),
-)
-def get(call: Call, game_id: str) -> Response:
+@resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED])
+def get(call: Call, who: Viewer, query: TurnQuery, id: str) -> Answer[views.Game]:
     """Get a game
 
-    As your token's seat sees it; with no token, as a spectator does.
+    You see it from your token's seat. With no token, you see it as a spectator does.
     """
-    caller = call.caller()
-    table, seat = playing.look(call.service.tables, caller, game_id)
-    if asks_to_wait(call) and not playing.has_no_need_to_wait(table, seat):
-        call.spend("wait")
-        return Held(
-            lambda: await_turn(call, call.service.waiters.begin(game_id, caller, call.socket)),
-            lambda table: call.game(table, caller, caller.seat_at(table)),
-        )
-    return call.game(table, caller, seat)
+    caller = who.caller
+    if not query.waits or who.seen.ends_a_wait_for_turn():
+        return answer_game(call, caller, who.seen)
+    call.spend("wait")
+    wait = watch(call, caller, id)
+
+    def at_next_turn() -> Answer[views.Game]:
+        return answer_game(call, caller, wait.until(Seen.ends_a_wait_for_turn, query.timeout))
+
+    return Held(call, at_next_turn)
 
 
-@Endpoint(
-    *("GET", "/v1/games/{id}/replay", "games.replay", event_shapes.Replay),
-    token="optional",
-    errors=("not_finished",),
-)
-def get_replay(call: Call, game_id: str) -> Response:
+@resource.route("GET", "/v1/games/{id}/replay", name="replay", errors=[Code.NOT_FINISHED])
+def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
     """Get a finished game's replay
 
-    The seed, every move and every hidden draw. `quatro replay` checks one against the rules.
+    It has the seed, every move and every hidden draw. `quatro replay` checks one against the rules.
     """
-    tables = call.service.tables
-    table, _ = playing.look(tables, call.caller(), game_id)
+    table = who.seen.table
     table.check_finished("its replay")
-    return call.json(replay.build(table, tables.log(table)))
+    return answers.json(replay.build(table, call.service.games.log(table)))

@@ -1,51 +1,50 @@
 """Rated games."""
 
-from flask import Response
-
-from quatro.api.http import shapes
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint
-from quatro.api.http.fields import RequestSchema, Seconds, Whole, described
-from quatro.ladder import matchmaking
+from quatro.api.http.credentials import Player
+from quatro.api.http.fields import Seconds, Whole
+from quatro.api.http.inputs import Input, optional
+from quatro.api.http.resource import Resource
+from quatro.api.resources.game_answers import answer_seating
+from quatro.games.seating import Applicant
+from quatro.refusal import Code
+from quatro.table import views
+
+resource = Resource("matchmaking", about="Rated games.")
 
 
-class SeekRequest(RequestSchema):
+class SeekRequest(Input):
     """The game that you want."""
 
-    players = Whole(2, 4, **described("How many seats; 2 by default."))
-    bot_after = Seconds(3600, **described("Seconds until the service's bots fill the empty seats."))
-
-
-@Endpoint(
-    *("POST", "/v1/matchmaking", "matchmaking.seek", shapes.Seating, 201),
-    body=SeekRequest,
-    token="required",
-    limit="join",
-    example={"players": 2, "bot_after": 10},
-)
-def seek(call: Call) -> Response:
-    """Seek a rated game
-
-    Seats a registered player in a game that is waiting or has just started, with 60 seconds for
-    each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds after
-    your last request or open wait.
-    """
-    caller, players = call.player(), call.service.players
-    wanted = (call.body.get("players", 2), call.body.get("bot_after"))
-    return call.seating(
-        matchmaking.seek(players, caller, call.attempt(caller), call.client, *wanted)
+    players = optional(Whole(2, 4), "How many seats the game has, 2 by default.", default=2)
+    bot_after = optional(
+        Seconds(3600),
+        "The seconds until the service's bots fill the empty seats. By default, never.",
     )
 
 
-@Endpoint(
-    *("DELETE", "/v1/matchmaking", "matchmaking.cancel", None, 204),
-    token="required",
-    errors=("already_started",),
+@resource.route(
+    "POST", "/v1/matchmaking", status=201, limit="join", example={"players": 2, "bot_after": 10}
 )
-def cancel(call: Call) -> Response:
+def seek(call: Call, who: Player, body: SeekRequest) -> Answer[views.Seating]:
+    """Seek a rated game
+
+    This seats a registered player in a game that is waiting or has just started, with 60 seconds
+    for each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds
+    after your last request or open wait.
+    """
+    seeker = Applicant(caller=who.caller, attempt=call.attempt(who.caller), client=call.client)
+    seating = call.service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
+    return answer_seating(call, seating)
+
+
+@resource.route("DELETE", "/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED])
+def cancel(call: Call, who: Player) -> Answer[None]:
     """Cancel your seek
 
     With no seek, this does nothing. If your last seek's game is being played, it is refused.
     """
-    matchmaking.cancel(call.service.players, call.player())
-    return Response(status=204)
+    call.service.matchmaker.cancel(who.caller)
+    return answers.nothing()

@@ -1,97 +1,74 @@
 """The three moves."""
 
 from contextlib import suppress
-from typing import Any
 
-from flask import Response
-from marshmallow import ValidationError, post_load, validates
-
-from quatro.api.http import shapes
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint
-from quatro.api.http.fields import Choice, Items, RequestSchema, TileCode, Whole, column, described
-from quatro.api.http.held import Held
-from quatro.api.resources.games import TurnQuery, asks_to_wait, await_turn
+from quatro.api.http.credentials import Seated
+from quatro.api.http.fields import TileCode, column, column_pair, one_of, version
+from quatro.api.http.inputs import Input, optional, required
+from quatro.api.http.lasting import Held
+from quatro.api.http.resource import GAME_IN_PATH, Resource
+from quatro.api.resources.game_answers import answer_game
+from quatro.api.resources.games import TurnQuery, watch
 from quatro.games import playing
-from quatro.refusal import Refusal
+from quatro.games.waiting import Seen
+from quatro.refusal import Code, Refusal
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
-from quatro.table import Table
+from quatro.table.views import Game
 
-MOST_VERSION = 2**31 - 1
-_TYPE = "Allowed, so that an entry of `legal_moves` can be posted unchanged."
+resource = Resource(
+    "moves",
+    about="The three moves. With `?wait=turn`, a bot needs one request a move.",
+    path_parameters=GAME_IN_PATH,
+)
+
+_TYPE = "You may send this, so that an entry of `legal_moves` can be posted unchanged."
+_TILE = "The code of a tile in your hand."
+_OF_ANY_MOVE = (
+    Code.NOT_STARTED,
+    Code.GAME_OVER,
+    Code.STALE_VERSION,
+    Code.NOT_YOUR_TURN,
+    Code.WRONG_PHASE,
+)
 
 
-class MoveRequest(RequestSchema):
-    version = Whole(
-        0, MOST_VERSION, **described("Refuse the move unless the game is at this version.")
-    )
+class MoveRequest(Input):
+    same_without = ("type",)
 
-    @post_load
-    def drop_type(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        # A retry is the same move with or without it.
-        return {name: value for name, value in data.items() if name != "type"}
+    version = optional(version(), "Refuse the move unless the game is at this version.")
 
 
 class PlaceRequest(MoveRequest):
     """A tile and where to drop it."""
 
-    tile = TileCode(**described("The code of a tile in your hand.", "R2", required=True))
-    column = column(**described("0 to 6, from the left.", 3, required=True))
-    type = Choice("place", **described(_TYPE))
+    tile = required(TileCode(), _TILE, example="R2")
+    column = required(column(), "The column to drop it into, from 0 on the left to 6.", example=3)
+    type = optional(one_of(("place",)), _TYPE)
 
 
 class SwapRequest(MoveRequest):
     """Two columns to exchange."""
 
-    columns = Items(
-        column(), 2, 2, **described("Two columns, in either order.", [1, 5], required=True)
-    )
-    type = Choice("swap", **described(_TYPE))
-
-    @validates("columns")
-    def check_different(self, columns: list[int], **_: Any) -> None:
-        if len(columns) == 2 and columns[0] == columns[1]:
-            raise ValidationError(f"Give two different columns, not {columns[0]} twice.")
-
-    @post_load
-    def sort_columns(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        return {**data, "columns": sorted(data["columns"])}
+    columns = required(column_pair(), "Two different columns, in either order.", example=[1, 5])
+    type = optional(one_of(("swap",)), _TYPE)
 
 
 class ExchangeRequest(MoveRequest):
     """The tile to give up."""
 
-    tile = TileCode(**described("The code of a tile in your hand.", "R2", required=True))
-    type = Choice("exchange", **described(_TYPE))
+    tile = required(TileCode(), _TILE, example="R2")
+    type = optional(one_of(("exchange",)), _TYPE)
 
 
-def _move(kind: str, body: type[MoveRequest], example: dict[str, Any], *errors: str) -> Endpoint:
-    return Endpoint(
-        *("POST", f"/v1/games/{{id}}/moves/{kind}", f"moves.{kind}", shapes.Game),
-        body=body,
-        query=TurnQuery,
-        token="required",
-        errors=(
-            "not_started",
-            "game_over",
-            "stale_version",
-            "not_your_turn",
-            "wrong_phase",
-            *errors,
-        ),
-        example=example,
-    )
-
-
-@_move(
-    "place",
-    PlaceRequest,
-    {"tile": "R2", "column": 3},
-    "tile_not_in_hand",
-    "column_full",
-    "no_match",
+@resource.route(
+    "POST",
+    "/v1/games/{id}/moves/place",
+    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
+    example={"tile": "R2", "column": 3},
 )
-def place(call: Call, game_id: str) -> Response:
+def place(call: Call, who: Seated, query: TurnQuery, body: PlaceRequest) -> Answer[Game]:
     """Place a tile
 
     The tile falls to the column's lowest free cell. If it touches any tiles there, it must share
@@ -99,55 +76,64 @@ def place(call: Call, game_id: str) -> Response:
     into the bag. A minus two takes two tiles from the next player. After a swap tile it is still
     your turn, and you owe a swap. Four in a row, by colour or by number, wins the round.
     """
-    return _play(call, game_id, PLACES[tile_of(call.body["tile"])][call.body["column"]])
+    return _play(call, who, query, PLACES[tile_of(body.tile)][body.column], body.version)
 
 
-@_move("swap", SwapRequest, {"columns": [1, 5]})
-def swap(call: Call, game_id: str) -> Response:
+@resource.route(
+    "POST", "/v1/games/{id}/moves/swap", errors=_OF_ANY_MOVE, example={"columns": [1, 5]}
+)
+def swap(call: Call, who: Seated, query: TurnQuery, body: SwapRequest) -> Answer[Game]:
     """Swap two columns
 
-    Owed after you place a swap tile, when `phase` is `swap`. Any two columns will do, empty ones
-    too, and matching is not checked. A line that the swap makes wins the round.
+    You owe this after you place a swap tile, when `phase` is `swap`. Any two columns will do,
+    empty ones too, and matching is not checked. A line that the swap makes wins the round.
     """
-    return _play(call, game_id, Swap(*call.body["columns"]))
+    left, right = body.columns
+    return _play(call, who, query, Swap(left, right), body.version)
 
 
-@_move("exchange", ExchangeRequest, {"tile": "R2"}, "tile_not_in_hand", "must_place")
-def exchange(call: Call, game_id: str) -> Response:
+@resource.route(
+    "POST",
+    "/v1/games/{id}/moves/exchange",
+    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
+    example={"tile": "R2"},
+)
+def exchange(call: Call, who: Seated, query: TurnQuery, body: ExchangeRequest) -> Answer[Game]:
     """Exchange a tile
 
-    Owed when none of your tiles fits, when `phase` is `exchange`. The tile goes into the bag and
-    you draw one. If that one fits, it is still your turn and you must place it.
+    You owe this when none of your tiles fits, when `phase` is `exchange`. The tile goes into the
+    bag and you draw one. If that one fits, it is still your turn and you must place it.
     """
-    return _play(call, game_id, EXCHANGES[tile_of(call.body["tile"])])
+    return _play(call, who, query, EXCHANGES[tile_of(body.tile)], body.version)
 
 
-def _play(call: Call, game_id: str, move: Move) -> Response:
-    caller, version = call.caller(), call.body.get("version")
-    wait = None
-    if asks_to_wait(call):
+def _play(
+    call: Call, who: Seated, query: TurnQuery, move: Move, version: int | None
+) -> Answer[Game]:
+    caller, wait = who.caller, None
+    if query.waits:
         with suppress(Refusal):  # a move that cannot wait is still made
             # Begun before the commit, so that it need not read what it has just written.
-            wait = call.service.waiters.begin(game_id, caller, call.socket)
-    try:
-        table, (_, seat), repeated = playing.move(
-            call.service.tables, caller, call.attempt(caller), game_id, move, version
-        )
-        if wait is None or playing.has_no_need_to_wait(table, seat):
-            return call.game(table, caller, seat)
-        wait.has_seen(table.version)
-        held, wait = wait, None
-    finally:
-        if wait:
-            wait.close()
+            wait = watch(call, caller, who.game_id)
+    table, receipt, repeated = playing.move(
+        call.service.games,
+        who.game_id,
+        caller=caller,
+        attempt=who.attempt,
+        move=move,
+        version=version,
+    )
+    moved = Seen(table, receipt.seat)
+    if wait is None or moved.ends_a_wait_for_turn():
+        return answer_game(call, caller, moved)
+    wait.has_seen(moved.version)
 
-    def next_turn() -> Table:
-        try:
+    def at_next_turn() -> Answer[Game]:
+        seen = moved
+        with suppress(Refusal):  # the move is made, so nothing that stops the wait is an error
             if repeated:
                 call.spend("wait")
-            return await_turn(call, held)
-        except Refusal:  # the move is made, so nothing that stops the wait may make it an error
-            held.close()
-            return table
+            seen = wait.until(Seen.ends_a_wait_for_turn, query.timeout)
+        return answer_game(call, caller, seen)
 
-    return Held(next_turn, lambda latest: call.game(latest, caller, seat))
+    return Held(call, at_next_turn)

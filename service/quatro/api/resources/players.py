@@ -1,124 +1,111 @@
-"""Registered players, and what their tokens open."""
+"""Registered players and their ratings."""
 
-from flask import Response
-from marshmallow import fields, validate
+from typing import Annotated, TypedDict
 
-from quatro.api.http import shapes
-from quatro.api.http.call import Call, seen
-from quatro.api.http.endpoint import Endpoint
-from quatro.api.http.fields import RequestSchema, Text, described
-from quatro.api.http.shapes import Shape, about, list_of
-from quatro.api.resources.games import PAGE, PageQuery, cursor_field
-from quatro.ladder import ratings
+from marshmallow import validate
+
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
+from quatro.api.http.call import Call
+from quatro.api.http.fields import Text
+from quatro.api.http.inputs import Input, required
+from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.resource import Resource
+from quatro.ladder import leaderboard
+from quatro.ladder.ratings import SCALE
+from quatro.levels import LEVELS
 from quatro.players.credentials import Caller
-from quatro.players.registry import NAME
+from quatro.players.registry import NAME, Registered
+from quatro.refusal import Code
 from quatro.store.ladder import RANK
+from quatro.store.players import Standing
+
+resource = Resource(
+    "players",
+    about="Registered players and their ratings.",
+    path_parameters={"name": "The player's name, in any letter case."},
+)
 
 _NAME = validate.Regexp(f"^{NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _.")
 
 
-class RegisterRequest(RequestSchema):
+class RegisterRequest(Input):
     """A name of your own."""
 
-    name = Text(
-        3, 30, _NAME, **described("Unique, whatever its letter case.", "ada-bot", required=True)
+    name = required(
+        Text(3, 30, _NAME), "No one else may have it, in any letter case.", example="ada-bot"
     )
 
 
-class BoardQuery(PageQuery):
-    cursor = cursor_field(RANK)
+class LeaderboardQuery(PageQuery):
+    cursor = cursor_like(RANK)
 
 
-class Player(Shape):
+class Player(TypedDict):
     """A record on the ladder. It outlives its games."""
 
-    name = fields.String(**about("As it was registered."))
-    bot = fields.Boolean(**about("One of the service's own bots, there as a landmark."))
-    rating = fields.Float(**about("Estimated strength. Everyone starts at 1500."))
-    uncertainty = fields.Float(**about("The rating's standard deviation. It starts at 500."))
-    games = fields.Integer(**about("Rated games that have been counted."))
-    wins = fields.Integer(**about("Of those, won."))
-    draws = fields.Integer(**about("Drawn."))
-    losses = fields.Integer(**about("Lost, left or timed out."))
+    name: Annotated[str, "The name, in the letter case that it was registered with."]
+    bot: Annotated[bool, "Whether this is one of the service's own bots, there as a landmark."]
+    rating: Annotated[float, "The player's estimated strength. Everyone starts at 1500."]
+    uncertainty: Annotated[float, "The rating's standard deviation. It starts at 500."]
+    games: Annotated[int, "How many rated games have been counted."]
+    wins: Annotated[int, "How many of those games the player won."]
+    draws: Annotated[int, "How many of those games were draws."]
+    losses: Annotated[int, "How many of those games the player lost, left or ran out of time in."]
 
 
-class Registration(Shape):
+class Registration(TypedDict):
     """A player and their token."""
 
-    player = fields.Nested(Player, **about("The record."))
-    token = fields.String(**about("Shown only now: keep it. It opens all of this player's seats."))
+    player: Annotated[Player, "The player's record on the ladder."]
+    token: Annotated[str, "It opens all of this player's seats. Keep it: it is shown only now."]
 
 
-class PlayerPage(Shape):
-    """Some players, the best first."""
+def player_view(standing: Standing) -> Player:
+    return {
+        "name": standing.name,
+        "bot": standing.name in LEVELS,
+        "rating": round(SCALE * standing.mu, 1),
+        "uncertainty": round(SCALE * standing.sigma, 1),
+        "games": standing.wins + standing.draws + standing.losses,
+        "wins": standing.wins,
+        "draws": standing.draws,
+        "losses": standing.losses,
+    }
 
-    items = list_of(Player, "The players.")
-    next_cursor = fields.String(**about("The next page's `cursor`; null on the last.", null=True))
+
+def answer_registration(registered: Registered) -> Answer[Registration]:
+    return answers.json({"player": player_view(registered.standing), "token": registered.token})
 
 
-@Endpoint(
-    *("POST", "/v1/players", "players.register", Registration, 201),
-    body=RegisterRequest,
+@resource.route(
+    "POST",
+    "/v1/players",
+    status=201,
     limit="register",
-    errors=("name_taken",),
+    errors=[Code.NAME_TAKEN],
     example={"name": "ada-bot"},
 )
-def register(call: Call) -> Response:
+def register(call: Call, body: RegisterRequest) -> Answer[Registration]:
     """Register a player
 
     Only the ladder needs this: guests play without it. A lost token cannot be recovered.
     """
-    standing, token = call.service.players.register(call.body["name"], call.attempt(Caller()))
-    return call.json({"player": ratings.shown(standing), "token": token}, 201)
+    return answer_registration(call.service.players.register(body.name, call.attempt(Caller())))
 
 
-@Endpoint("GET", "/v1/players/{name}", "players.get", Player)
-def get(call: Call, name: str) -> Response:
+@resource.route("GET", "/v1/players/{name}")
+def get(call: Call, name: str) -> Answer[Player]:
     """Get a player's record"""
-    return call.json(ratings.shown(call.service.players.get(name).standing))
+    return answers.json(player_view(call.service.players.get(name).standing))
 
 
-@Endpoint("GET", "/v1/leaderboard", "players.leaderboard", PlayerPage, query=BoardQuery)
-def leaderboard(call: Call) -> Response:
+@resource.route("GET", "/v1/leaderboard", name="leaderboard")
+def get_leaderboard(call: Call, query: LeaderboardQuery) -> Answer[Page[Player]]:
     """Get the leaderboard
 
-    Every player, and the service's three bots, by rating.
+    It lists every player, and the service's three bots, with the highest rating first.
     """
-    page, cursor = call.service.players.leaderboard(
-        call.query.get("limit", PAGE), call.query.get("cursor")
-    )
-    return call.json(
-        {"items": [ratings.shown(standing) for standing in page], "next_cursor": cursor}
-    )
-
-
-@Endpoint("GET", "/v1/me", "me.get", Player, token="required")
-def me(call: Call) -> Response:
-    """Get your own record"""
-    return get(call, call.player().player or "")
-
-
-@Endpoint("GET", "/v1/me/games", "me.games", shapes.GamePage, query=PageQuery, token="required")
-def my_games(call: Call) -> Response:
-    """List your unfinished games
-
-    Those that you are still in, as you see them. A bot that crashed picks them up here.
-    """
-    caller, query = call.player(), call.query
-    tables, cursor = call.service.players.unfinished(
-        caller, query.get("limit", PAGE), query.get("cursor")
-    )
-    games = [seen(table, caller, caller.seat_at(table)) for table in tables]
-    return call.json({"items": games, "next_cursor": cursor})
-
-
-@Endpoint("POST", "/v1/me/token", "me.rotate_token", Registration, token="required")
-def rotate_token(call: Call) -> Response:
-    """Replace your token
-
-    The old one stops working at once, in games in progress too, and so do its stream keys and its
-    open streams. Only a retry with the same `Idempotency-Key` may still carry it.
-    """
-    old = call.token() or ""
-    standing, token = call.service.players.rotate(old, call.attempt(Caller.guest(old)))
-    return call.json({"player": ratings.shown(standing), "token": token})
+    service = call.service
+    page = leaderboard.page(service.ladder, service.players, limit=query.limit, cursor=query.cursor)
+    return answer_page(page, player_view)

@@ -1,75 +1,78 @@
 """The game's constants, so that no client need copy them."""
 
-from flask import Response
-from marshmallow import fields
+from typing import Annotated, TypedDict
 
 from quatro import rules
-from quatro.api.http import body, limits
+from quatro.api.http import answers, body, limits, queries
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint
-from quatro.api.http.shapes import Shape, Tile, about, list_of
-from quatro.api.resources import games, seats
-from quatro.bots import LEVELS
-from quatro.table.events import TILE
+from quatro.api.http.resource import Resource
+from quatro.api.resources import seats
+from quatro.levels import LEVELS
+from quatro.table import projection, views
+
+resource = Resource("rules", about="The game's constants.")
 
 
-class RateLimit(Shape):
+class RateLimit(TypedDict):
     """What one address may ask. The allowance refills evenly."""
 
-    name = fields.String(**about("As a 429 names it."))
-    requests = fields.Integer(**about("This many..."))
-    seconds = fields.Integer(**about("...in this time."))
+    name: Annotated[str, "The limit's name, as a 429 gives it."]
+    requests: Annotated[int, "How many requests are allowed in `seconds`."]
+    seconds: Annotated[int, "The time in which a spent allowance refills."]
 
 
-class Limits(Shape):
+class Limits(TypedDict):
     """The most that the service takes."""
 
-    min_players = fields.Integer(**about("Seats in a game."))
-    max_players = fields.Integer(**about("Seats in a game."))
-    max_rounds = fields.Integer(**about("Rounds in a game."))
-    max_turns = fields.Integer(**about("Turns, after which a round is a draw."))
-    max_turn_seconds = fields.Integer(**about("The longest clock."))
-    max_wait_seconds = fields.Integer(**about("The longest `timeout`."))
-    max_name_length = fields.Integer(**about("Characters in a name."))
-    max_body_bytes = fields.Integer(**about("Bytes in a request's body."))
-    rates = list_of(RateLimit, "Empty when rate limits are off.")
+    min_players: Annotated[int, "The fewest seats in a game."]
+    max_players: Annotated[int, "The most seats in a game."]
+    max_rounds: Annotated[int, "The most rounds in a game."]
+    max_turns: Annotated[int, "The number of turns after which a round is a draw."]
+    max_turn_seconds: Annotated[int, "The most seconds that a clock may give a turn."]
+    max_wait_seconds: Annotated[int, "The longest `timeout` of a request that waits."]
+    max_name_length: Annotated[int, "The most characters in a seat's name."]
+    max_body_bytes: Annotated[int, "The most bytes in a request's body."]
+    rates: Annotated[list[RateLimit], "This server's rate limits. It is empty if they are off."]
 
 
-class Rules(Shape):
+class Rules(TypedDict):
     """The pieces and the limits."""
 
-    columns = fields.Integer(**about("The board's width."))
-    rows = fields.Integer(**about("The board's height."))
-    hand_size = fields.Integer(**about("What a player draws up to."))
-    tiles = list_of(Tile, "All 44, in the order that draws count them in.")
-    bots = fields.List(fields.String(), **about("The levels of the service's bots, weakest first."))
-    limits = fields.Nested(Limits, **about("The limits."))
+    columns: Annotated[int, "How many columns the board has."]
+    rows: Annotated[int, "How many tiles a column holds."]
+    hand_size: Annotated[int, "How many tiles a player draws up to."]
+    tiles: Annotated[list[views.Tile], "All 44 tiles, in the order that draws count them in."]
+    bots: Annotated[list[str], "The levels of the service's bots, weakest first."]
+    limits: Annotated[Limits, "What a game and a request must stay within."]
 
 
-@Endpoint("GET", "/v1/rules", "rules.get", Rules)
-def get(call: Call) -> Response:
+@resource.route("GET", "/v1/rules")
+def get(call: Call) -> Answer[Rules]:
     """Get the rules' constants
 
-    The board's size, the tiles, the bots' levels and the limits.
+    They are the board's size, the tiles, the bots' levels and the limits.
     """
-    rates = limits.in_force(call.service.settings)
-    return call.json(
+    return answers.json(
         {
             "columns": rules.COLUMNS,
             "rows": rules.ROWS,
             "hand_size": rules.HAND_SIZE,
-            "tiles": TILE,
-            "bots": LEVELS,
+            "tiles": projection.TILE,
+            "bots": list(LEVELS),
             "limits": {
                 "min_players": 2,
                 "max_players": 4,
                 "max_rounds": rules.MAX_ROUNDS,
                 "max_turns": rules.MAX_TURNS,
                 "max_turn_seconds": seats.MOST_TURN_SECONDS,
-                "max_wait_seconds": games.MOST_WAIT_SECONDS,
+                "max_wait_seconds": queries.MOST_WAIT_SECONDS,
                 "max_name_length": seats.MOST_NAME,
                 "max_body_bytes": body.MOST_BYTES,
-                "rates": [{"name": name, **rate._asdict()} for name, rate in rates.items()],
+                "rates": [
+                    {"name": name, "requests": rate.requests, "seconds": rate.seconds}
+                    for name, rate in limits.in_force(call.service.settings).items()
+                ],
             },
         }
     )

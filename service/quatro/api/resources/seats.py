@@ -1,61 +1,78 @@
 """Taking and leaving seats."""
 
-from typing import Any, get_args
+from typing import get_args
 
-from flask import Response
-from marshmallow import ValidationError, fields, validates_schema
+from marshmallow import ValidationError
 
-from quatro.api.http import shapes
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint
+from quatro.api.http.credentials import Newcomer, Seated
 from quatro.api.http.fields import (
-    Choice,
     Flag,
-    Items,
-    RequestSchema,
     Text,
     TileCode,
     Whole,
     board,
     check_name,
-    described,
+    items,
+    one_of,
     sentence,
 )
-from quatro.bots import LEVELS
+from quatro.api.http.inputs import Input, nested, optional, required
+from quatro.api.http.resource import GAME_IN_PATH, Resource
+from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
 from quatro.games import playing, seating
+from quatro.games.seating import Applicant
+from quatro.levels import LEVELS
+from quatro.refusal import Code
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
-from quatro.table import Options
+from quatro.table import Options, views
 
 MOST_NAME = 40
 MOST_TURN_SECONDS = 604_800
 PUBLIC_TURN_SECONDS = 300
+SCORINGS: tuple[Scoring, ...] = get_args(Scoring)
+
+resource = Resource("games", path_parameters=GAME_IN_PATH)
 
 
-class JoinRequest(RequestSchema):
+class JoinRequest(Input):
     """Who is sitting down."""
 
-    name = Text(1, MOST_NAME, check_name, **described("Printable, in any script.", "Ada"))
-    age = Whole(0, 150, **described("The youngest starts. It is never shown to anyone."))
+    name = optional(
+        Text(1, MOST_NAME, check_name), "The name to show, in any script.", example="Ada"
+    )
+    age = optional(Whole(0, 150), "The youngest player starts. An age is never shown to anyone.")
+
+    def applicant(self, call: Call, who: Newcomer) -> Applicant:
+        return Applicant(
+            caller=who.caller,
+            attempt=call.attempt(who.caller),
+            client=call.client,
+            name=self.name,
+            age=self.age,
+        )
 
 
-class SetupRequest(RequestSchema):
+class SetupRequest(Input):
     """The first round's position, as tile codes. All other tiles are in the bag."""
 
-    hands = Items(
-        Items(TileCode(), 1, HAND_SIZE),
-        2,
-        4,
-        **described("1-3 tiles for each seat.", required=True),
+    hands = required(
+        items(items(TileCode(), 1, HAND_SIZE), 2, 4), "Give each seat one to three tiles."
     )
-    board = board(**described("Seven columns, bottom first. It need not obey matching."))
-    draws = Items(
-        TileCode(), 0, len(TILES), **described("The first tiles out of the bag, in order.")
+    board = optional(
+        board(), "The seven columns, each with its bottom tile first. Its tiles need not match."
+    )
+    draws = optional(
+        items(TileCode(), 0, len(TILES)), "The first tiles to come out of the bag, in order."
     )
 
-    @validates_schema
-    def check_playable(self, data: dict[str, Any], **_: Any) -> None:
+    def position(self) -> Setup:
+        return Setup.from_dict({"hands": self.hands, "board": self.board, "draws": self.draws})
+
+    def check(self) -> None:
         try:
-            Setup.from_dict(data)
+            self.position()
         except ValueError as error:
             raise ValidationError(sentence(error)) from None
 
@@ -63,115 +80,119 @@ class SetupRequest(RequestSchema):
 class CreateRequest(JoinRequest):
     """Every field is optional, and so is the body."""
 
-    players = Whole(2, 4, **described("By default 2, or as many as `bots` or `setup` call for."))
-    bots = Items(Choice(*LEVELS), 0, 3, **described("The service's bots, for the last seats."))
-    public = Flag(**described("List it in the lobby. If not, its id is the invitation."))
-    first_seat = Whole(0, 3, **described("Who opens. By default the youngest, else by lot."))
-    rounds = Whole(1, MAX_ROUNDS, **described("By default 1, or 50 with a `target_score`."))
-    target_score = Whole(1, 10_000, **described("End the game when someone has this many points."))
-    scoring = Choice(
-        *get_args(Scoring),
-        **described("`wins`: 1 point a round. `tiles`: 10 plus the other hands."),
+    players = optional(
+        Whole(2, 4), "How many seats. By default 2, or as many as `bots` or `setup` call for."
     )
-    turn_seconds = Whole(
-        1, MOST_TURN_SECONDS, **described("The clock. By default 300 if public, and none if not.")
+    bots = optional(items(one_of(LEVELS), 0, 3), "The service's bots that take the last seats.")
+    public = optional(
+        Flag(), "List the game in the lobby. If not, its id is the invitation.", default=False
     )
-    seed = Text(0, 1024, **described("The same seed, options and moves give the same game."))
-    setup = fields.Nested(SetupRequest, **described("Start from a position. Seat 0 opens."))
+    first_seat = optional(
+        Whole(0, 3), "The seat that opens. By default it is the youngest, or else drawn by lot."
+    )
+    rounds = optional(
+        Whole(1, MAX_ROUNDS), "The most rounds to play. By default 1, or 50 with a `target_score`."
+    )
+    target_score = optional(Whole(1, 10_000), "End the game when someone has this many points.")
+    scoring = optional(
+        one_of(SCORINGS),
+        "A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.",
+    )
+    turn_seconds = optional(
+        Whole(1, MOST_TURN_SECONDS),
+        "The seconds for each turn. By default a public game has 300, and a private one no clock.",
+    )
+    seed = optional(Text(0, 1024), "The same seed, options and moves give the same game.")
+    setup = optional(nested(SetupRequest), "Start from this position. Seat 0 opens by default.")
 
-    @validates_schema
-    def check_seats(self, data: dict[str, Any], **_: Any) -> None:
-        players, bots = _players(data), len(data.get("bots", ()))
-        if "setup" in data and (hands := len(data["setup"]["hands"])) != players:
-            raise ValidationError(
-                f"Give one hand for each of {players} seats, not {hands}.", "setup"
-            )
+    def options(self) -> Options:
+        bots = tuple(self.bots or ())
+        hands = len(self.setup.hands) if self.setup else 2
+        return Options(
+            players=self.players or max(hands, len(bots) + 1),
+            bots=bots,
+            public=self.public,
+            first_seat=self.first_seat,
+            rounds=self.rounds or (MAX_ROUNDS if self.target_score else 1),
+            target_score=self.target_score,
+            scoring=self.scoring or "wins",
+            turn_seconds=self.turn_seconds or (PUBLIC_TURN_SECONDS if self.public else None),
+        )
+
+    def check(self) -> None:
+        options = self.options()
+        players, bots = options.players, len(options.bots)
+        if self.setup and (hands := len(self.setup.hands)) != players:
+            fault = f"Give one hand for each of {players} seats, not {hands}."
+            raise ValidationError(fault, "setup")
         if bots >= players:
             fault = f"Seat 0 is yours, so {players} seats have room for {players - 1}, not {bots}."
             raise ValidationError(fault, "bots")
-        if data.get("first_seat", 0) >= players:
+        if (self.first_seat or 0) >= players:
             raise ValidationError(f"The seats are 0 to {players - 1}.", "first_seat")
 
 
-def _players(body: dict[str, Any]) -> int:
-    hands = len(body["setup"]["hands"]) if "setup" in body else 2
-    return int(body.get("players") or max(hands, len(body.get("bots", ())) + 1))
-
-
-@Endpoint(
-    *("POST", "/v1/games", "games.create", shapes.Seating, 201),
-    body=CreateRequest,
-    token="optional",
-    limit="create",
-    example={"name": "Ada", "bots": ["careful"]},
+@resource.route(
+    "POST", "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
 )
-def create(call: Call) -> Response:
+def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seating]:
     """Create a game
 
-    Seats you at 0. Keep the token: it is your only key to the seat. The game starts when it is
+    You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
     full, so give its id to the others, make it `public`, or fill it with `bots`.
     """
-    body = call.body
-    options = Options(
-        players=_players(body),
-        bots=tuple(body.get("bots", ())),
-        public=body.get("public", False),
-        first_seat=body.get("first_seat"),
-        rounds=body.get("rounds", MAX_ROUNDS if "target_score" in body else 1),
-        target_score=body.get("target_score"),
-        scoring=body.get("scoring", "wins"),
-        turn_seconds=body.get("turn_seconds", PUBLIC_TURN_SECONDS if body.get("public") else None),
+    seated = seating.create(
+        call.service.games,
+        call.service.players,
+        body.applicant(call, who),
+        options=body.options(),
+        seed=body.seed,
+        setup=body.setup.position() if body.setup else None,
     )
-    setup = Setup.from_dict(body["setup"]) if "setup" in body else None
-    tables = call.service.tables
-    return call.seating(seating.create(tables, call.applicant(), options, body.get("seed"), setup))
+    return answer_seating(call, seated)
 
 
-@Endpoint(
-    *("POST", "/v1/games/{id}/seats", "games.join", shapes.Seating, 201),
-    body=JoinRequest,
-    token="optional",
+@resource.route(
+    "POST",
+    "/v1/games/{id}/seats",
+    status=201,
     limit="join",
-    errors=("game_full", "seat_reserved", "game_over"),
+    errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"name": "Bo"},
 )
-def join(call: Call, game_id: str) -> Response:
+def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[views.Seating]:
     """Join a game
 
-    Takes the lowest free seat. The game starts when it is full.
+    You take the lowest free seat. The game starts when it is full.
     """
-    return call.seating(seating.join(call.service.tables, call.applicant(), game_id))
+    service, applicant = call.service, body.applicant(call, who)
+    return answer_seating(call, seating.join(service.games, service.players, applicant, id))
 
 
-@Endpoint(
-    "POST",
-    "/v1/games/{id}/leave",
-    "games.leave",
-    shapes.Game,
-    token="required",
-    errors=("game_over",),
-)
-def leave(call: Call, game_id: str) -> Response:
+@resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER])
+def leave(call: Call, who: Seated, id: str) -> Answer[views.Game]:
     """Leave a game
 
     Before the start, this frees your seat and ends your token. After it, you resign: your hand
     goes into the bag and play skips you.
     """
-    caller = call.caller()
-    table = playing.leave(call.service.tables, caller, call.attempt(caller), game_id)
-    return call.game(table, caller, table.header.seat_of.get(caller.occupant))
+    table = playing.leave(call.service.games, id, caller=who.caller, attempt=who.attempt)
+    return answer_game(call, who.caller, seen_by(who.caller, table))
 
 
-@Endpoint(
-    *("POST", "/v1/games/{id}/rematch", "games.rematch", shapes.Seating, 201),
-    token="required",
+@resource.route(
+    "POST",
+    "/v1/games/{id}/rematch",
+    status=201,
     limit="join",
-    errors=("not_finished", "not_started", "game_over"),
+    errors=[Code.NOT_STARTED, Code.GAME_OVER, Code.NOT_FINISHED],
 )
-def rematch(call: Call, game_id: str) -> Response:
+def rematch(call: Call, who: Seated, id: str) -> Answer[views.Seating]:
     """Ask for a rematch
 
     Everyone who asks gets their old seat in the same new game, with the same options and bots, a
     fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
     """
-    return call.seating(seating.rematch(call.service.tables, call.applicant(), game_id))
+    service = call.service
+    applicant = Applicant(caller=who.caller, attempt=who.attempt, client=call.client)
+    return answer_seating(call, seating.rematch(service.games, service.players, applicant, id))

@@ -1,10 +1,13 @@
 """The spec, served as it was committed."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 import orjson
 from flask import Blueprint, Response
+
+from quatro.api.http.resource import BadRoute, Endpoint
 
 blueprint = Blueprint("documents", __name__)
 
@@ -19,6 +22,13 @@ def _json() -> bytes:
     import yaml  # only now: most workers never need it
 
     return orjson.dumps(yaml.load(_yaml(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
+def check_in_spec(endpoints: Iterable[Endpoint]) -> None:
+    spec = _yaml()
+    for endpoint in endpoints:
+        if f"operationId: {endpoint.name}\n".encode() not in spec:
+            raise BadRoute(f"{endpoint.name} is not in openapi.yaml; run `make generate`")
 
 
 @blueprint.get("/openapi.yaml")

@@ -1,27 +1,29 @@
 """Probes."""
 
-from flask import Response
-from marshmallow import fields
+from typing import Annotated, TypedDict
 
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.endpoint import Endpoint
-from quatro.api.http.shapes import Shape, about
+from quatro.api.http.resource import Resource
+
+resource = Resource("health", about="Probes for a load balancer or an orchestrator.")
 
 
-class Health(Shape):
+class Health(TypedDict):
     """A probe's answer."""
 
-    status = fields.String(**about("`ok`."))
+    status: Annotated[str, "It is always `ok`. A probe that fails gets a problem instead."]
 
 
-@Endpoint("GET", "/healthz", "health.live", Health)
-def live(call: Call) -> Response:
+@resource.route("GET", "/healthz")
+def live() -> Answer[Health]:
     """Check that the process lives"""
-    return call.json({"status": "ok"})
+    return answers.json({"status": "ok"})
 
 
-@Endpoint("GET", "/readyz", "health.ready", Health)
-def ready(call: Call) -> Response:
+@resource.route("GET", "/readyz")
+def ready(call: Call) -> Answer[Health]:
     """Check that Redis answers"""
-    call.service.tables.clock.ask()
-    return call.json({"status": "ok"})
+    call.service.clock.synchronise()
+    return answers.json({"status": "ok"})

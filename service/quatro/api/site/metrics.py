@@ -15,8 +15,8 @@ from prometheus_client import (
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from quatro.jobs.lanes import LANES
 from quatro.service import Service
-from quatro.store.jobs import JobStore
 from quatro.store.link import Unavailable
 
 _OWN = CollectorRegistry()
@@ -34,8 +34,12 @@ WAITERS = Gauge(
 blueprint = Blueprint("metrics", __name__)
 
 
+def observe(method: str, route: str, status: int, seconds: float) -> None:
+    _timer(method, route, status).observe(seconds)
+
+
 @cache
-def timer(method: str, route: str, status: int) -> Any:
+def _timer(method: str, route: str, status: int) -> Any:
     return _SECONDS.labels(method, route, status)
 
 
@@ -71,10 +75,9 @@ def _from_redis(service: Service) -> list[Metric]:
     due = GaugeMetricFamily("quatro_jobs_due", "Jobs that wait for a worker.", labels=["lane"])
     silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
     try:
-        jobs, now = JobStore(service.link), service.tables.clock.now()
-        silence.add_metric([], max(0, now - jobs.last_beat()) / 1000)
-        for lane in ("clocks", "bots", "chores"):
-            due.add_metric([lane], jobs.count_due(lane, now))
+        silence.add_metric([], service.pulse.silence_seconds())
+        for lane in LANES:
+            due.add_metric([lane.name], service.schedule.count_due(lane))
     except Unavailable:
         up.add_metric([], 0)
         return [up]

@@ -1,11 +1,12 @@
 #!lua flags=allow-oom
 -- Index changes with no new version, if the game is still as it was read. It can delete the game,
 -- which is how a full Redis gets room again.
--- KEYS: the game, its log, then the indexes. ARGV: the commit, 'delete' or '', then the pairs.
+-- KEYS: the game, its log, then the indexes.
+-- ARGV: the commit, 'delete' or '', then the changes as for a commit. None is announced.
 if (redis.call('HGET', KEYS[1], 'commit') or '') ~= ARGV[1] then return 0 end
 if ARGV[2] == 'delete' then redis.call('UNLINK', KEYS[1], KEYS[2]) end
 for index = 3, #KEYS do
-  local change, member = ARGV[2 * index - 3], ARGV[2 * index - 2]
+  local change, member = ARGV[3 * index - 6], ARGV[3 * index - 5]
   if change == 'remove' then
     redis.call('ZREM', KEYS[index], member)
   else

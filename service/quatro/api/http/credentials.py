@@ -1,0 +1,124 @@
+"""What a route asks of a token.
+
+A view declares it by the type of its parameter `who`, and runs only once that has been verified.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from quatro.api.http.call import Call
+from quatro.games import playing
+from quatro.games.waiting import Seen
+from quatro.players.attempts import Attempt
+from quatro.players.credentials import SEAT_TOKEN, Caller
+from quatro.refusal import Code, Refusal
+
+
+class Credential(ABC):
+    required: ClassVar[bool] = True
+    path_needs: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    @abstractmethod
+    def verify(cls, call: Call) -> Self: ...
+
+
+@dataclass(repr=False)
+class Player(Credential):
+    """A registered player's present token."""
+
+    caller: Caller
+    name: str
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        caller = call.service.players.identify(token_of(call) or "")
+        return cls(caller=caller, name=caller.player or "")
+
+
+@dataclass(repr=False)
+class RotatingPlayer(Credential):
+    """A player's present token, or in a retry the one that its first copy revoked."""
+
+    token: str
+    attempt: Attempt
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        token = token_of(call) or ""
+        attempt = call.attempt(Caller.guest(token))
+        call.service.players.check_may_rotate(token, attempt)
+        return cls(token=token, attempt=attempt)
+
+
+@dataclass(repr=False)
+class Newcomer(Credential):
+    """A player, or else a guest. A seat's token opens nothing here, so it counts as a guest's."""
+
+    required = False
+
+    caller: Caller
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        return cls(caller_of(call))
+
+
+@dataclass(repr=False)
+class Viewer(Credential):
+    """A seat in the path's game, a player who watches it, or no token at all."""
+
+    required = False
+    path_needs = ("id",)
+
+    caller: Caller
+    seen: Seen
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        caller, games = caller_of(call), call.service.games
+        table = games.get(call.path["id"])
+        return cls(caller=caller, seen=Seen(table, playing.look(games, caller, table)))
+
+
+@dataclass(repr=False)
+class Seated(Credential):
+    """A seat in the path's game, or a retry of a request that was made from one."""
+
+    path_needs = ("id",)
+
+    caller: Caller
+    attempt: Attempt
+    game_id: str
+
+    @classmethod
+    def verify(cls, call: Call) -> Self:
+        caller, game_id = caller_of(call), call.path["id"]
+        attempt = call.attempt(caller)
+        playing.check_seated(call.service.games, caller, attempt, game_id)
+        return cls(caller=caller, attempt=attempt, game_id=game_id)
+
+
+def token_of(call: Call) -> str | None:
+    header: str | None = call.environ.get("HTTP_AUTHORIZATION")
+    if header is None:
+        return None
+    scheme, _, token = header.partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Refusal(Code.UNAUTHORIZED, "Send the token as `Authorization: Bearer TOKEN`")
+    return token.strip()
+
+
+def caller_of(call: Call) -> Caller:
+    token = token_of(call)
+    if token is None:
+        return Caller()
+    if SEAT_TOKEN.fullmatch(token):
+        return Caller.guest(token)
+    if token.startswith("qp_"):
+        return call.service.players.identify(token)
+    detail = "This is not one of our tokens; copy it whole from the Seating"
+    raise Refusal(Code.UNAUTHORIZED, detail)

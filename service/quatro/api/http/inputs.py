@@ -1,0 +1,161 @@
+"""Bodies and queries. One declaration validates them, types them and writes their spec."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, ClassVar, TypeVar, overload
+
+import orjson
+from marshmallow import Schema, ValidationError, fields, pre_load, validates_schema
+
+from quatro.api.http.fields import one_of, quoted
+from quatro.refusal import Refusal
+from quatro.render.text import printable
+
+Value = TypeVar("Value")
+Kind = TypeVar("Kind", bound="Input")
+
+MOST_UNKNOWN = 20
+
+_SCHEMAS: dict[type[Input], type[InputSchema]] = {}
+
+
+@dataclass(frozen=True)
+class _Declared:
+    field: fields.Field[Any]
+    default: object = None
+
+
+class Input:
+    """Declare each field with `required` or `optional`. Instances are shared: never change one."""
+
+    declared: ClassVar[dict[str, _Declared]] = {}
+    same_without: ClassVar[tuple[str, ...]] = ()  # fields that a retry may add or leave out
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declared)}
+        cls.declared = {**cls.declared, **own}
+
+    def __init__(self, loaded: Mapping[str, Any]) -> None:
+        self.loaded = loaded
+        for name, declared in self.declared.items():
+            value = loaded.get(name, declared.default)
+            if isinstance(declared.field, _Nested) and value is not None:
+                value = declared.field.kind(value)
+            setattr(self, name, value)
+
+    def check(self) -> None:
+        """Runs once each field is right by itself. Raises marshmallow's ValidationError."""
+
+    def fingerprint(self) -> bytes:
+        """What a retry must repeat. Receipts hold its hash, so it cannot change in a release."""
+        given = {k: v for k, v in self.loaded.items() if k not in self.same_without}
+        return orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
+
+
+def required(field: fields.Field[Value], description: str, example: object = None) -> Value:
+    field.required = True
+    return _declare(field, description, example)  # type: ignore[return-value]
+
+
+@overload
+def optional(
+    field: fields.Field[Value], description: str, *, example: object = None
+) -> Value | None: ...
+@overload
+def optional(field: fields.Field[Value], description: str, *, default: Value) -> Value: ...
+def optional(
+    field: fields.Field[Any], description: str, *, example: object = None, default: object = None
+) -> object:
+    """Null is the same as leaving it out."""
+    field.allow_none = True
+    return _declare(field, description, example, default)
+
+
+def _declare(
+    field: fields.Field[Any], description: str, example: object, default: object = None
+) -> _Declared:
+    examples = {} if example is None else {"examples": [example]}
+    field.metadata = {"description": description, **examples, **field.metadata}
+    missing = f"This field is required. {description}"
+    field.error_messages.update(required=missing, null=missing)
+    return _Declared(field, default)
+
+
+class _Nested(fields.Nested):
+    def __init__(self, kind: type[Input]) -> None:
+        super().__init__(schema_of(kind))
+        self.kind = kind
+
+
+def nested(kind: type[Kind]) -> fields.Field[Kind]:
+    return _Nested(kind)
+
+
+class Query(Input):
+    """What every route's URL may hold."""
+
+    format = optional(one_of(("json", "text")), "Ask for `text` to read the answer at a terminal.")
+
+
+class InputSchema(Schema):
+    """Refuses an unknown field by name, and reads null in an optional one as its absence."""
+
+    kind: ClassVar[type[Input]]
+
+    def __init__(self, elsewhere: Mapping[str, str] | None = None, **options: Any) -> None:
+        """`elsewhere` says where the route's other fields belong."""
+        super().__init__(**options)
+        self._elsewhere = elsewhere or {}
+
+    @pre_load
+    def tidy(self, data: Any, **_: Any) -> Any:
+        if not isinstance(data, dict):
+            raise ValidationError(f"Give an object, not {quoted(data)}.")
+        known = self.fields
+        unknown = [name for name in data if name not in known][:MOST_UNKNOWN]
+        given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
+        return {**{name: data[name] for name in given}, **{printable(n[:60]): 0 for n in unknown}}
+
+    @validates_schema
+    def check_together(self, data: dict[str, Any], **_: Any) -> None:
+        self.kind(data).check()
+
+    def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:
+        if isinstance(error.messages, dict) and isinstance(data, dict):
+            for name, messages in error.messages.items():
+                if messages == [self.error_messages["unknown"]]:
+                    error.messages[name] = [f"Unknown field; {self._hint(name)}"]
+
+    def _hint(self, name: str) -> str:
+        if name in self._elsewhere:
+            return f"it belongs in {self._elsewhere[name]}."
+        if near := get_close_matches(name.lower(), self.fields, 1, 0.5):
+            return f"did you mean `{near[0]}`?"
+        return f"the known ones are {', '.join(self.fields)}." if self.fields else "send none."
+
+    def read(self, data: Mapping[str, Any]) -> Input:
+        try:
+            return self.kind(self.load(data))
+        except ValidationError as error:
+            faults = {name: _flatten(found) for name, found in error.messages_dict.items()}
+            raise Refusal.of_fields(faults) from None
+
+
+def schema_of(kind: type[Input]) -> type[InputSchema]:
+    """Always the same class, because apispec names a component after it."""
+    if kind not in _SCHEMAS:
+        own = {name: declared.field for name, declared in kind.declared.items()}
+        members = {**own, "kind": kind, "__doc__": kind.__doc__}
+        _SCHEMAS[kind] = type(kind.__name__, (InputSchema,), members)
+    return _SCHEMAS[kind]
+
+
+def _flatten(found: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[str]:
+    if not isinstance(found, Mapping):
+        return [f"{path.removeprefix('.')}: {message}" if path else message for message in found]
+    steps = {key: f"[{key}]" if isinstance(key, int) else f".{key}" for key in found}
+    steps["_schema"] = ""
+    return [text for key, inner in found.items() for text in _flatten(inner, path + steps[key])]

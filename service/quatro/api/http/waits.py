@@ -1,0 +1,159 @@
+"""Holding a request until its subject changes, its client leaves, or the server stops."""
+
+from __future__ import annotations
+
+import math
+import resource
+import threading
+import time
+from collections.abc import Callable, Sequence
+from socket import MSG_DONTWAIT, MSG_PEEK, socket
+from typing import Any, Generic, Protocol, TypeVar
+
+import gevent
+from gevent import event, lock, monkey
+
+from quatro.refusal import Code, Refusal
+from quatro.settings import Settings
+from quatro.store.listener import Listener
+
+
+class Versioned(Protocol):
+    @property
+    def version(self) -> int: ...
+
+
+State = TypeVar("State", bound=Versioned, covariant=True)
+
+
+class Subject(Protocol[State]):
+    """Anything whose changes are numbered and announced."""
+
+    def channels(self) -> Sequence[str]:
+        """A message there is a new version's number, or else empty, which means: look again."""
+
+    def look(self) -> State:
+        """Read it as it is now, or raise a Refusal if the waiter may no longer see it."""
+
+
+class Waiters:
+    def __init__(
+        self, settings: Settings, listener: Listener, on_count: Callable[[int], None]
+    ) -> None:
+        self.listener = listener
+        self.on_count = on_count
+        self.open: set[Wait[Versioned]] = set()
+        self.stopping = False
+        # Running out of files would hang every route, so leave some for those that do not wait.
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
+        self.most = min(settings.max_waiters, spare)
+        # Thousands can wake at once. They queue here, and leave the pool free for moves.
+        # gevent's own semaphore needs far less memory for each than a patched one.
+        self.green = monkey.is_module_patched("threading")
+        semaphore = lock.Semaphore if self.green else threading.Semaphore
+        self.readers = semaphore(max(1, settings.redis_connections // 4))
+        # A wait looks at its subject this often, which also shows that its owner is still there.
+        presence = min(settings.abandon_seconds, settings.seek_seconds)
+        self.longest_nap = min(settings.heartbeat_seconds, presence / 4)
+
+    def begin(self, subject: Subject[State], client: socket | None) -> Wait[State]:
+        if self.stopping:
+            raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
+        if len(self.open) >= self.most:
+            detail = (
+                "Too many clients are waiting on this server; try again, or ask without waiting"
+            )
+            raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
+        return Wait(self, subject, client)
+
+    def release_all(self) -> None:
+        self.stopping = True
+        for wait in tuple(self.open):
+            wait.wake(None)
+
+
+class Wait(Generic[State]):
+    """Registered before its first read, so that no change can fall between the two.
+
+    Its Call begins it and closes it.
+    """
+
+    __slots__ = ("_gone", "_heard", "_seen", "_subject", "_waiters", "_watcher", "_woken")
+
+    def __init__(self, waiters: Waiters, subject: Subject[State], client: socket | None) -> None:
+        self._waiters, self._subject = waiters, subject
+        self._gone = False
+        self._seen = -1  # the newest version that its owner has
+        self._heard = -1.0  # the newest announced since the last look; infinite if unknown
+        self._watcher: Any = None
+        self._woken: event.Event | threading.Event
+        if waiters.green:
+            self._woken = event.Event()
+            if client:
+                self._watcher = gevent.get_hub().loop.io(client.fileno(), 1)
+                self._watcher.start(self._client_stirred, client)
+        else:
+            self._woken = threading.Event()
+        waiters.open.add(self)
+        waiters.on_count(len(waiters.open))
+        for channel in subject.channels():
+            waiters.listener.add(channel, self.wake)
+
+    def wake(self, message: bytes | None) -> None:
+        self._heard = max(self._heard, int(message) if message else math.inf)
+        if self._heard > self._seen:
+            self._woken.set()
+
+    def has_seen(self, version: int) -> None:
+        """News of this version, or of an earlier one, is no reason to look again."""
+        self._seen = version
+        self._woken.clear()
+        if self._heard > version:
+            self._woken.set()
+
+    def look(self) -> State:
+        with self._waiters.readers:
+            self._heard = -1
+            state = self._subject.look()
+        self.has_seen(state.version)
+        return state
+
+    def nap(self, seconds: float) -> bool:
+        """Until it is worth looking again. False once the client or the server is leaving."""
+        if not self._gone and not self._waiters.stopping:
+            self._woken.wait(min(seconds, self._waiters.longest_nap))
+        return not self._gone and not self._waiters.stopping
+
+    def until(self, done: Callable[[State], bool], seconds: float) -> State:
+        """The first state that is `done`, or else the one in which the wait ends."""
+        end = time.monotonic() + seconds
+        goes_on = self._seen < 0 or self.nap(seconds)
+        while True:
+            state = self.look()
+            if done(state) or not goes_on or (left := end - time.monotonic()) <= 0:
+                return state
+            del state  # thousands may be idle, so each holds as little as it can
+            goes_on = self.nap(left)
+
+    def close(self) -> None:
+        self._waiters.open.discard(self)
+        self._waiters.on_count(len(self._waiters.open))
+        for channel in self._subject.channels():
+            self._waiters.listener.remove(channel, self.wake)
+        if self._watcher:
+            self._watcher.close()
+            self._watcher = None
+
+    def _client_stirred(self, client: socket) -> None:
+        self._watcher.stop()
+        try:
+            # Bytes are a pipelined request; none mean that the client has hung up. This runs in
+            # gevent's hub, which must not wait, so it takes the plain socket under gevent's.
+            self._gone = not client._sock.recv(1, MSG_PEEK | MSG_DONTWAIT)  # type: ignore[attr-defined]
+        except BlockingIOError:
+            self._watcher.start(self._client_stirred, client)
+        except OSError:
+            self._gone = True
+        if self._gone:
+            self._woken.set()

@@ -1,0 +1,125 @@
+"""An endpoint as an operation of the spec."""
+
+import inspect
+from typing import Any
+
+from quatro.api.http.call import KEY
+from quatro.api.http.inputs import schema_of
+from quatro.api.http.problems import Problem
+from quatro.api.http.resource import Endpoint
+from quatro.api.openapi import examples
+from quatro.api.openapi.shapes import shape_of
+from quatro.refusal import Code
+from quatro.table import views
+
+IDEMPOTENCY_KEY = {
+    "in": "header",
+    "name": "Idempotency-Key",
+    "description": "A random secret. For 24 hours, a repeat with it has no second effect.",
+    "schema": {"type": "string", "pattern": f"^{KEY.pattern}$"},
+}
+LAST_EVENT_ID = {
+    "in": "header",
+    "name": "Last-Event-ID",
+    "description": "The last version that you have seen. It overrides `after`.",
+    "schema": {"type": "integer", "minimum": 0},
+}
+RETRY_AFTER = {
+    "description": "The seconds to wait before you try again.",
+    "required": True,
+    "schema": {"type": "integer"},
+}
+
+
+def operation_of(endpoint: Endpoint) -> dict[str, Any]:
+    summary, _, description = (inspect.getdoc(endpoint.view) or "").partition("\n\n")
+    if not summary:
+        raise TypeError(f"{endpoint.name} needs a docstring, for the spec")
+    operation: dict[str, Any] = {
+        "operationId": endpoint.name,
+        "tags": [endpoint.name.partition(".")[0]],
+        "summary": summary,
+        "description": " ".join(description.split()) or f"{summary}.",
+        "security": _security(endpoint),
+        "parameters": _parameters(endpoint),
+    }
+    if endpoint.body:
+        content = {"schema": schema_of(endpoint.body), "example": endpoint.example}
+        operation["requestBody"] = {
+            "required": any(each.field.required for each in endpoint.body.declared.values()),
+            "content": {"application/json": content},
+        }
+    return {**operation, "responses": {**_successes(endpoint), **_problems(endpoint)}}
+
+
+def _security(endpoint: Endpoint) -> list[dict[str, list[str]]]:
+    if not endpoint.credential:
+        return []
+    return [{"token": []}] if endpoint.credential.required else [{"token": []}, {}]
+
+
+def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
+    parameters: list[dict[str, Any]] = [
+        {"in": "path", "name": name, "description": description, "schema": {"type": "string"}}
+        for name, description in endpoint.path_parameters.items()
+    ]
+    parameters.append({"in": "query", "schema": schema_of(endpoint.query)})
+    if endpoint.method == "POST":
+        parameters.append(IDEMPOTENCY_KEY)
+    if endpoint.streams:
+        parameters.append(LAST_EVENT_ID)
+    return parameters
+
+
+def _successes(endpoint: Endpoint) -> dict[int, Any]:
+    if endpoint.answer is None:
+        return {endpoint.status: {"description": "It is done, and there is nothing to show."}}
+    shape = shape_of(endpoint.answer)
+    if endpoint.streams:
+        message = {"$ref": f"#/components/schemas/{shape.__name__}"}
+        stream = {"text/event-stream": {"schema": {"type": "string"}, "x-message": message}}
+        return {
+            200: {
+                "description": f"Each message's data is one {shape.__name__}.",
+                "content": stream,
+            },
+            204: {"description": "It is over, and you have seen all of it."},
+        }
+    content: dict[str, Any] = {"application/json": {"schema": shape}}
+    if example := examples.answer_to(endpoint):
+        content["application/json"]["example"] = example
+    if endpoint.answer in (views.Game, views.Seating):
+        content["text/plain"] = {"schema": {"type": "string"}}
+    description = " ".join((shape.__doc__ or "").split())
+    return {endpoint.status: {"description": description, "content": content}}
+
+
+def _codes(endpoint: Endpoint) -> list[Code]:
+    """The last one of each status is its example."""
+    codes = []
+    if endpoint.method == "POST":
+        codes += [Code.MALFORMED_BODY, Code.TOO_SLOW, Code.TOO_LARGE, Code.IDEMPOTENCY_MISMATCH]
+    if endpoint.credential:
+        codes.append(Code.UNAUTHORIZED)
+    if endpoint.path_parameters:
+        codes.append(Code.NOT_FOUND)
+    if endpoint.limit:
+        codes.append(Code.RATE_LIMITED)
+    return list(dict.fromkeys([*codes, Code.INVALID_REQUEST, Code.UNAVAILABLE, *endpoint.errors]))
+
+
+def _problems(endpoint: Endpoint) -> dict[int, Any]:
+    codes, responses = _codes(endpoint), {}
+    for status in sorted({code.status for code in codes}):
+        own = [code for code in codes if code.status == status]
+        problem = {"schema": shape_of(Problem), "example": examples.problem(own[-1])}
+        responses[status] = {
+            "description": " ".join(f"`{code}`: {code.title}." for code in own),
+            "x-codes": [str(code) for code in own],
+            **({"headers": {"Retry-After": RETRY_AFTER}} if status in (429, 503) else {}),
+            "content": {
+                "application/problem+json": problem,
+                "text/plain": {"schema": {"type": "string"}},
+            },
+        }
+    return responses

@@ -1,0 +1,49 @@
+"""What a player's token opens."""
+
+from quatro.api.http import answers
+from quatro.api.http.answers import Answer
+from quatro.api.http.call import Call
+from quatro.api.http.credentials import Player, RotatingPlayer
+from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.resource import Resource
+from quatro.api.resources import players
+from quatro.api.resources.game_answers import seen_by, view_of
+from quatro.games import lists
+from quatro.store.lobby import PLACE
+from quatro.table import views
+
+resource = Resource("me", about="What a player token opens.")
+
+
+class MyGamesQuery(PageQuery):
+    cursor = cursor_like(PLACE)
+
+
+@resource.route("GET", "/v1/me")
+def get(call: Call, who: Player) -> Answer[players.Player]:
+    """Get your own record"""
+    return answers.json(players.player_view(call.service.players.get(who.name).standing))
+
+
+@resource.route("GET", "/v1/me/games")
+def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Game]]:
+    """List your unfinished games
+
+    They are those that you are still in, newest first, as you see them. A bot that crashed picks
+    them up here.
+    """
+    service, caller = call.service, who.caller
+    page = lists.unfinished(
+        service.games, service.players, caller, limit=query.limit, cursor=query.cursor
+    )
+    return answer_page(page, lambda table: view_of(caller, seen_by(caller, table)))
+
+
+@resource.route("POST", "/v1/me/token")
+def rotate_token(call: Call, who: RotatingPlayer) -> Answer[players.Registration]:
+    """Replace your token
+
+    The old one stops working at once, in games in progress too, and so do its stream keys and its
+    open streams. Only a retry with the same `Idempotency-Key` may still carry it.
+    """
+    return players.answer_registration(call.service.players.rotate(who.token, who.attempt))

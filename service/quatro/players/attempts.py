@@ -1,0 +1,67 @@
+"""Requests that may come again. Redis holds only hashes of their idempotency keys."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+from quatro.players.credentials import derive_token, digest
+from quatro.refusal import Code, Refusal
+from quatro.store.games import StoredReceipt
+
+RECEIPT_MILLISECONDS = 24 * 3600 * 1000
+
+
+class Receipt(NamedTuple):
+    at: int
+    seat: int
+
+
+@dataclass(slots=True, kw_only=True, repr=False)
+class Attempt:
+    """One request's Idempotency-Key, scoped to its path and its credential."""
+
+    name: str = ""  # under which its receipt is stored; empty with no key
+    secret: str = ""
+    body: str = ""
+
+    @staticmethod
+    def of(key: str | None, scope: str, body: bytes) -> Attempt:
+        if key is None:
+            return ONCE
+        return Attempt(
+            name=digest(key, scope, size=12),
+            secret=key + scope,
+            # Keyed, or Redis would give away an age to anyone who tried them all.
+            body=digest(key, body.decode(), size=6),
+        )
+
+    def token(self, salt: str, at: int, prefix: str = "qs_") -> str:
+        """The same for a retry, and for no one who lacks the key."""
+        return derive_token(salt, f"{self.secret or secrets.token_hex(32)}\n{at}", prefix)
+
+    def keeping(self, value: bytes) -> StoredReceipt | None:
+        return StoredReceipt(self.name, value) if self.name else None
+
+    def dump(self, receipt: Receipt) -> StoredReceipt | None:
+        return self.keeping(orjson.dumps((self.body, *receipt)))
+
+    def load(self, stored: bytes | None, now: int) -> Receipt | None:
+        if not stored:
+            return None
+        body, at, seat, *_ = orjson.loads(stored)
+        if now - at > RECEIPT_MILLISECONDS:
+            return None
+        self.check_same(body)
+        return Receipt(at=at, seat=seat)
+
+    def check_same(self, body: str) -> None:
+        if body != self.body:
+            detail = "This Idempotency-Key was used with another body; make one for each request"
+            raise Refusal(Code.IDEMPOTENCY_MISMATCH, detail)
+
+
+ONCE = Attempt()

@@ -1,0 +1,39 @@
+"""A compare-and-set over the keys of players and the ladder, which share one hash tag."""
+
+from typing import Any
+
+import orjson
+
+from quatro.store import keys
+from quatro.store.games import StoredReceipt
+from quatro.store.link import Link
+from quatro.store.scripts import Script
+
+DAY_SECONDS = 86_400
+
+_LADDER = Script("ladder")
+
+
+class Plan:
+    """Writes that all happen if every check holds. A missing value compares as empty."""
+
+    def __init__(self) -> None:
+        self._keys: list[str] = []
+        self._checks: list[list[Any]] = []
+        self._writes: list[list[Any]] = []
+
+    def check(self, command: str, key: str, *arguments: str, gives: str) -> None:
+        self._keys.append(key)
+        self._checks.append([gives, command, len(self._keys), *arguments])
+
+    def write(self, command: str, key: str, *arguments: str | int) -> None:
+        self._keys.append(key)
+        self._writes.append([command, len(self._keys), *map(str, arguments)])
+
+    def keep(self, receipt: StoredReceipt | None) -> None:
+        if receipt:
+            key = keys.ladder("receipt", receipt.name)
+            self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
+
+    def carry_out(self, link: Link) -> bool:
+        return bool(link.run(_LADDER, self._keys, orjson.dumps((self._checks, self._writes))))
