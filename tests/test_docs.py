@@ -14,7 +14,7 @@ from quatro.settings import Settings
 from tests.support import needs
 from tests.support.servers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = {
     f"{page.stem}-{index}": example
     for page in PAGES
@@ -51,4 +51,7 @@ def test_a_page_is_written_and_its_links_lead_somewhere(page):
     assert page.read_text().startswith("# ")
     for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (page.parent / target).exists()
-        assert not anchor or f"# {anchor}" in (page.parent / target).read_text().lower()
+        assert (
+            not anchor
+            or f"# {anchor.replace('-', ' ')}" in (page.parent / target).read_text().lower()
+        )

@@ -2,10 +2,11 @@ from random import Random
 
 import pytest
 
+from quatro.arena.game import Plan, play
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
-from quatro.bots.threats import drops, position_of, threats, tile_set
-from quatro.rules import TILES, Round, Sight, tile_of
+from quatro.bots.threats import drops, position_of, swapped, threats, tile_set
+from quatro.rules import SWAPS, TILES, Round, Sight, tile_of
 from quatro.table import projection
 from tests.support.positions import NO_RED
 from tests.support.tables import table_after
@@ -28,6 +29,8 @@ def test_threats_are_exactly_the_tiles_that_would_win():
             for tile in free:
                 placed = [(c, position_of(board.place(tile, c))) for c in board.fits(tile)]
                 assert list(drops(position, tile)) == placed
+            for swap in SWAPS:
+                assert swapped(position, swap) == position_of(board.swap(swap.left, swap.right))
             found += len(winners)
             state.play(random.choice(state.legal_moves()))
     assert found > 500
@@ -86,3 +89,9 @@ def test_a_sampled_state_matches_what_the_seat_sees():
     assert sorted(
         [*state.board.tiles(), *state.bag, *(t for hand in state.hands for t in hand)]
     ) == list(TILES)
+
+
+def test_expert_is_clearly_stronger_than_careful():
+    """Seeded, so it always ends the same. An equal would get this far in under 1 run of 100."""
+    plan = Plan(("expert", "careful"), seed="strength")
+    assert sum(play(plan, number).winner == 0 for number in range(20)) >= 16

@@ -4,9 +4,13 @@ It never removes one, so a breaking change fails the tests until it is undone.
 """
 
 import inspect
+import runpy
 from dataclasses import fields
 from pathlib import Path
+from pkgutil import resolve_name
+from unittest.mock import patch
 
+from gunicorn.config import KNOWN_SETTINGS
 from pydantic import BaseModel
 
 import quatro.rules
@@ -106,8 +110,18 @@ def python_facts(name, thing):
                 yield f"{name} demands {parameter.name}"
 
 
+def deployment_facts():
+    for name in ("quatro.api:create_app", "quatro.cli.main:main"):
+        yield from python_facts(name, resolve_name(name))
+    with patch.dict("os.environ", QUATRO_REDIS_URL="redis://unused"), patch("resource.setrlimit"):
+        config = runpy.run_module("quatro.server.config")
+    yield f"quatro.server.config runs {config['wsgi_app']}"
+    for name in config.keys() & {setting.name for setting in KNOWN_SETTINGS}:
+        yield f"quatro.server.config sets {name}"
+
+
 def facts(document=None):
-    found = set(http_facts(document or spec()))
+    found = {*http_facts(document or spec()), *deployment_facts()}
     for module in (quatro_sdk, quatro.rules):
         for name in module.__all__:
             found.update(python_facts(f"{module.__name__}.{name}", getattr(module, name)))

@@ -1,14 +1,15 @@
 """Redis or the worker down, frozen or full."""
 
+import random
 import signal
 from datetime import datetime
 from functools import partial
 
 import pytest
 
-from quatro.store.link import CONNECTION_OPTIONS
-from tests.support.api import at_once, new_key, ok, play_out, refused
-from tests.support.servers import DURABLE, Worker, eventually
+from tests.support.api import Api, at_once, new_key, ok, play_out, refused
+from tests.support.proxy import Relay
+from tests.support.servers import DURABLE, Gunicorn, Worker, eventually
 
 
 @pytest.mark.parametrize("outage", ["dead", "frozen"])
@@ -31,10 +32,15 @@ def test_without_redis_it_says_503_and_then_recovers(own, outage):
     assert ada.play("R2 0", key=key)["version"] == 3
 
 
-def test_the_timeouts_add_up_to_less_than_two_seconds():
-    waits = [value for name, value in CONNECTION_OPTIONS.items() if name.endswith("timeout")]
-    assert len(waits) == 2
-    assert sum(waits) < 2
+def test_a_silent_redis_is_asked_only_once(stack, launch):
+    """A second try would double the time to a 503."""
+    with Relay(stack.redis.port) as relay:
+        api, asked = Api(launch(Gunicorn, f"redis://127.0.0.1:{relay.port}").url), []
+        game = api.create()
+        relay.go_silent()
+        relay.drops_reply_to = lambda request: asked.append(request)
+        refused(api.get(game.path), 503, "unavailable")
+        assert sum(game.id.encode() in request for request in asked) == 1
 
 
 def test_a_queue_behind_a_frozen_redis_fails_with_its_head(own):
@@ -80,8 +86,13 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
     workers = [launch(Worker, stack.redis.url) for _ in range(3)]
     options = {"bots": ["random"], "turn_seconds": 1, "first_seat": 1}
     games = [stack.api.create(**options) for _ in range(60)]
-    for worker in workers[:2]:
-        worker.kill()
+    print("seed", seed := random.randrange(10**6))
+    chance = random.Random(seed)
+    for game in chance.sample(games, 4):
+        # Just as some game's next job is done, and so in the midst of others.
+        game.events(wait="change", after=chance.randint(1, 2))
+        (worker := chance.choice(workers)).kill()
+        worker.start()
     for game in games:
         assert ok(stack.api.get(game.path, wait="turn"))["result"]["winners"] == [1]
         kinds = [event["type"] for event in game.events()]

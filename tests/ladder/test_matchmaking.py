@@ -3,9 +3,12 @@ from functools import partial
 
 import pytest
 
+from quatro.games.agenda import CHORE
+from quatro.store import keys
 from tests.support.api import Api, Seat, at_once, new_key, ok, refused
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, eventually
+from tests.support.stored import do_job, edit_game
 
 
 @pytest.fixture
@@ -53,13 +56,31 @@ def test_seeking_again_cancelling_and_a_rematch(api):
     assert bo.record()["rating"] > 1500 > ada.record()["rating"]
 
 
-@pytest.mark.parametrize("worker", [True, False])
-def test_a_seeker_who_went_away_is_dropped(own, worker):
-    api = own(worker=worker, seek_seconds=2).api
-    gone, present, late = (Player(api) for _ in range(3))
+def test_an_open_wait_shows_that_a_seeker_is_there(own):
+    stack = own(worker=False, seek_seconds=1)
+    ada = Player(stack.api)
+    with stack.api.stream(ada.seek().game["stream_url"]):
+        seen = set()
+        eventually(
+            lambda: (
+                seen.add(stack.redis.client.hget(keys.player(ada.name), "seen")) or len(seen) > 3
+            )
+        )
+
+
+@pytest.mark.parametrize("noticed_by", ["a worker", "the next seeker"])
+def test_a_seeker_who_went_away_is_dropped(own, noticed_by):
+    stack = own(worker=False, seek_seconds=3600)
+    gone, present, late = (Player(stack.api) for _ in range(3))
     gone.seek(players=3)
     waiting = present.seek(players=3)
-    waiting.get(wait="turn", timeout=3)
+    present.record()  # both sat down long ago, and only this one has asked since
+    edit_game(
+        stack.redis, waiting.id, "roster", lambda r: [s.update(since=0) for s in r["seats"][:2]]
+    )
+    if noticed_by == "a worker":
+        assert do_job(stack.redis, CHORE, waiting.id, seek_seconds=3600)
+        assert len(waiting.get()["seats"]) == 1
     game = late.seek(players=3).game
     assert (game["id"], game["status"]) == (waiting.id, "waiting")
     assert {seat["player"] for seat in game["seats"]} == {present.name, late.name}

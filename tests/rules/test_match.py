@@ -1,10 +1,23 @@
 import hashlib
 import hmac
+import json
+import pickle
 from collections import Counter
 
 import pytest
 
-from quatro.rules import ACTION, CODE, Draws, Match, Setup, Terms, choose_opener, parse_move
+from quatro.rules import (
+    ACTION,
+    CODE,
+    SWAPS,
+    Draws,
+    IllegalMove,
+    Match,
+    Setup,
+    Terms,
+    choose_opener,
+    parse_move,
+)
 from quatro.rules.tiles import codes
 from tests.support.positions import NEARLY_DRAWN, move, setup
 
@@ -93,3 +106,28 @@ def test_draws_follow_the_documented_algorithm():
         hands.append(bag.pop(int(digest[:12], 16) % len(bag)))
     dealt = Match.start(Terms(), 0, Draws("example")).round.hands
     assert codes(dealt[0] + dealt[1]) == hands == ["G5P", "B3S", "B5", "G4M", "R2", "Y1"]
+
+
+def test_nothing_can_follow_a_forfeit():
+    match = after("G1S 6", "G1S R2 / Y5")
+    match.put_out(1)
+    events = list(match.events)
+    for attempt in (
+        lambda: match.play(SWAPS[0]),
+        lambda: match.round.play(SWAPS[0]),
+        lambda: match.put_out(0),
+    ):
+        with pytest.raises(IllegalMove) as refusal:
+            attempt()
+        assert refusal.value.code == "game_over"
+    assert (match.result, match.events, match.round.legal_moves()) == (([0], "forfeit"), events, [])
+
+
+def test_events_are_tuples_with_named_fields():
+    match = after("R2 3", "R2 / Y5")
+    placed = next(event for event in match.events if event[0] == "placed")
+    assert placed == ("placed", 0, CODE.index("R2"), 3, 0, None)
+    assert (placed.column, placed.row) == (3, 0)
+    copies = pickle.loads(pickle.dumps(match.events))
+    assert (copies, [*map(type, copies)]) == (match.events, [*map(type, match.events)])
+    assert json.loads(json.dumps(match.events[-1])) == ["finished", [[0], "line"]]

@@ -1,8 +1,12 @@
 """Each rule as before, move, after."""
 
+from typing import get_args
+
 import pytest
 
-from quatro.rules import CODE, MAX_TURNS, IllegalMove, parse_move
+from quatro.refusal import Code
+from quatro.rules import CODE, MAX_TURNS, Exchange, IllegalMove, Place, Swap, parse_move
+from quatro.rules.moves import Illegality
 from quatro.rules.tiles import codes
 from tests.support.positions import NEARLY_DRAWN, NO_RED, columns, move, named, play, position
 
@@ -146,3 +150,27 @@ def test_the_last_allowed_turn_is_a_draw():
     state.turns = MAX_TURNS - 2
     assert not play(state, "R2 0").over
     assert (play(state, "Y5 6").over, state.winner) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "impossible"),
+    [
+        ("", Place(CODE.index("R1S"), 7)),
+        ("", Place(CODE.index("R1S"), -1)),
+        ("", Place(44, 0)),
+        ("", Exchange(-1)),
+        ("R1S 0", Swap(0, 7)),
+    ],
+    ids=range(5),
+)
+def test_a_tile_or_a_column_that_does_not_exist_is_an_illegal_move(earlier, impossible):
+    state = play(position("R1S / Y5"), earlier)
+    state.events.clear()
+    untouched = state.copy()
+    with pytest.raises(IllegalMove) as refusal:
+        state.play(impossible)
+    assert (refusal.value.code, state) == ("invalid_request", untouched)
+
+
+def test_the_api_has_every_code_of_the_rules():
+    assert set(get_args(Illegality)) <= {str(code) for code in Code}

@@ -8,6 +8,8 @@ import yaml
 
 from tests.support.servers import ROOT
 
+SITE = re.compile(r"|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
+
 
 @cache
 def spec():
@@ -33,13 +35,18 @@ def check(response):
     method, path = response.request.method.lower(), response.request.url.path.rstrip("/")
     media = response.headers.get("content-type", "").partition(";")[0]
     assert response.status_code != 500, response.text
+    if method == "head":
+        return
     for template, operations in spec()["paths"].items():
         if method in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):
             declared = operations[method]["responses"][str(response.status_code)]
             break
     else:
-        if response.status_code >= 400 and media != "text/plain" and method != "head":
+        if response.status_code < 400:
+            assert method == "options" or SITE.fullmatch(path), f"The spec has no {method} {path}"
+        elif media != "text/plain":
             check_shape("Problem", response.json())
+            assert SITE.fullmatch(path) or response.status_code in (404, 405), response.text
         return
     assert all(name in response.headers for name in declared.get("headers", ()))
     if "content" not in declared:

@@ -50,9 +50,12 @@ def free_port():
 _SCRATCH = tempfile.TemporaryDirectory(prefix="quatro-")  # for what killed processes leave
 
 
-def environment(**settings):
+def environment(code=None, **settings):
+    """`code` is where to import the packages from, if not from this checkout."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("QUATRO_", "REDIS_URL"))}
     inherited["TMPDIR"] = _SCRATCH.name
+    if code:
+        inherited["PYTHONPATH"] = code
     return {**inherited, **{f"QUATRO_{k.upper()}": str(v) for k, v in settings.items()}}
 
 

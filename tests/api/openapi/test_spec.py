@@ -3,12 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx2
 import openapi_spec_validator
 import pytest
 
 from quatro.api.openapi import spec as generator
 from tests.support.api import ok
-from tests.support.contract import check_shape, spec
+from tests.support.contract import check, check_shape, spec
 from tests.support.servers import ROOT
 
 
@@ -75,3 +76,16 @@ def test_schemathesis_finds_no_fault(own, tmp_path):
     assert run.returncode == 0, run.stdout[-6000:] + run.stderr
     assert '"status":409' in stack.server.log
     assert '"status":500' not in stack.server.log
+
+
+@pytest.mark.parametrize(("method", "path"), [("GET", "/v1/secret"), ("DELETE", "/v1/rules")])
+def test_the_contract_refuses_a_route_that_the_spec_does_not_declare(method, path):
+    with pytest.raises(AssertionError, match="The spec has no"):
+        check(httpx2.Response(200, json={}, request=httpx2.Request(method, f"http://x{path}")))
+
+
+def test_every_field_is_described_in_a_sentence():
+    for name, schema in spec()["components"]["schemas"].items():
+        for field, described in schema.get("properties", {}).items():
+            words = described["description"]
+            assert len(words.split()) > 2 and words.endswith("."), f"{name}.{field}"

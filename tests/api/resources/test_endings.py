@@ -5,9 +5,11 @@ from functools import partial
 
 import pytest
 
+from quatro.games.agenda import CLOCK
 from quatro.table.verification import verify
 from tests.support.api import Seat, at_once, new_key, ok, refused
 from tests.support.positions import NEARLY_DRAWN
+from tests.support.stored import do_job
 
 
 def until_over(seat):
@@ -50,13 +52,16 @@ def test_the_last_event_the_game_and_the_replay_agree(api, ending):
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("reason", ["left", "timeout"])
-def test_going_out_in_the_middle_of_a_swap(api, players, reason):
+def test_going_out_in_the_middle_of_a_swap(stack, api, players, reason):
     hands = " / ".join(["R1S G2", "Y5", "G1", "B0"][:players])
-    ada, bo, *_ = api.position(hands, turn_seconds=3 if reason == "timeout" else None)
+    ada, bo, *_ = api.position(hands, turn_seconds=600 if reason == "timeout" else None)
     before = ada.get()
     assert ada.play("R1S 0")["deadline"] == before["deadline"]
     if reason == "left":
         ok(ada.act("leave"))
+    else:
+        assert not do_job(stack.redis, CLOCK, ada.id, seconds_later=300)
+        assert do_job(stack.redis, CLOCK, ada.id, seconds_later=601)
     game = bo.get(wait="turn")
     assert (game["seats"][0]["out"], game["seats"][0]["tiles"], game["bag"]) == (
         True,

@@ -1,5 +1,7 @@
-from tests.support.api import ok, refused
-from tests.support.servers import Worker, eventually
+from quatro.games.agenda import CHORE
+from tests.support.api import Api, ok, refused
+from tests.support.servers import Gunicorn
+from tests.support.stored import do_job
 
 
 def listed(api, **query):
@@ -35,15 +37,16 @@ def test_pages_are_stable_while_games_come_and_go(own):
 
 
 def test_an_expired_game_is_hidden_at_once_and_then_leaves_no_key(own, launch):
-    settings = {"keep_days": 2 / 86400}
-    stack = own(worker=False, **settings)
+    stack = own(worker=False)
     ada, _ = stack.api.start(public=True)
     ada.act("leave")
     assert listed(stack.api) == [ada.id]
-    eventually(lambda: stack.api.get(ada.path).status_code == 404)
-    assert listed(stack.api) == []
-    launch(Worker, stack.redis.url, **settings)
-    eventually(lambda: stack.redis.client.keys() == [b"quatro:pulse"])
+    forgetful = Api(launch(Gunicorn, stack.redis.url, keep_days=1e-9).url)
+    refused(forgetful.get(ada.path), 404, "not_found")
+    assert listed(forgetful) == []
+    assert not do_job(stack.redis, CHORE, ada.id, seconds_later=29 * 86_400)
+    assert do_job(stack.redis, CHORE, ada.id, seconds_later=31 * 86_400)
+    assert stack.redis.client.keys() == []
 
 
 def test_games_that_nobody_attends_are_abandoned(own):

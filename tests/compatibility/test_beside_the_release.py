@@ -1,0 +1,134 @@
+"""A rolling upgrade: the last release's servers and workers share a Redis with today's."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from quatro.store import keys
+from tests.support import released
+from tests.support.api import Api, Seat, new_key, ok, play_out
+from tests.support.ladder import Player
+from tests.support.positions import setup
+from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
+
+
+@pytest.fixture(scope="module")
+def both():
+    """A Redis, and a client of a server of each age."""
+    with Launcher() as launch:
+        redis = launch(RedisServer)
+        old = launch(Gunicorn, redis.url, code=released.code())
+        new = launch(Gunicorn, redis.url)
+        yield redis, Api(old.url), Api(new.url)
+
+
+def test_the_release_is_what_runs(both):
+    _, old, new = both
+    assert old.get("/openapi.yaml").text != new.get("/openapi.yaml").text
+
+
+@pytest.mark.parametrize("worker", ["released", "today's"])
+def test_games_and_ratings_cross_between_them(both, launch, worker):
+    redis, old, new = both
+    launch(Worker, redis.url, code=released.code() if worker == "released" else None)
+    mixed = Api(old.url, new.url)
+    seats = mixed.start(players=3, bots=["random"], rounds=2, public=True, turn_seconds=600)
+    assert play_out(seats)["result"]["reason"] in ("score", "draw")
+    for route in ("", "/events", "/replay"):
+        path = seats[0].path + route
+        assert ok(old.get(path, seats[0].token)) == ok(new.get(path, seats[0].token))
+    assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
+
+    ada, bo = Player(old), Player(new)
+    for games, ends_it in enumerate((old, new), 1):
+        ada.seek()
+        ok(ends_it.post(f"{bo.seek().path}/leave", token=bo.token))
+        eventually(lambda games=games: ada.record()["wins"] == games)
+    assert (bo.record()["games"], bo.record()["losses"]) == (2, 2)
+
+
+def test_a_debt_that_the_release_has_paid_is_not_paid_again(both, launch):
+    redis, _, new = both
+    ada, bo = Player(new), Player(new)
+    ada.seek()
+    game = bo.seek()
+    ok(game.act("leave"))
+    worker = launch(Worker, redis.url, code=released.code())
+    eventually(lambda: ada.record()["wins"])
+    worker.kill()
+    tasks = keys.jobs(game.id[:2], "tasks")
+    assert redis.client.zscore(tasks, f"{game.id}/rating")
+    launch(Worker, redis.url)
+    eventually(lambda: not redis.client.zscore(tasks, f"{game.id}/rating"))
+    assert ada.record()["games"] == 1
+
+
+def test_a_retry_may_reach_the_other_one(both):
+    _, old, new = both
+    body = {"name": "Ada", "age": 9, "setup": setup("G1S / Y5"), "public": False, "bots": []}
+    for first, second in ((old, new), (new, old)):
+
+        def twice(path, body, token=None, first=first, second=second):
+            key = new_key()
+            answers = [api.post(path, body, token, key=key).json() for api in (first, second)]
+            assert answers[0] == answers[1]
+            return answers[0]
+
+        ada = Seat(first, twice("/v1/games", body))
+        twice(f"{ada.path}/seats", {"name": "Bo"})
+        twice(f"{ada.path}/moves/place", {"tile": "g1s", "column": 3, "type": "place"}, ada.token)
+        assert twice(f"{ada.path}/moves/swap", {"columns": [5, 1]}, ada.token)["version"] == 4
+        player = twice("/v1/players", {"name": new_key()})
+        assert twice("/v1/me/token", None, player["token"])["token"] != player["token"]
+
+
+def test_they_refuse_in_the_same_order(both):
+    """Each request has several faults at once, so the answer shows which is checked first."""
+    _, old, new = both
+    ada, stranger, player = new.start()[0], new.create(), Player(new)
+    tokens = [None, "x", stranger.token, player.token, player.token[:-4] + "0000", ada.token]
+    requests = [
+        (method, f"/v1/games/{game_id}{route}", body)
+        for game_id in (ada.id, "0" * 26)
+        for method, route, body in [
+            ("GET", "", None),
+            ("GET", "/events?after=99", None),
+            ("GET", "/stream?after=99&key=x", None),
+            ("GET", "/replay", None),
+            ("POST", "/moves/swap", {"columns": [0, 1]}),
+            ("POST", "/moves/swap", {}),
+            ("POST", "/rematch", None),
+            ("POST", "/seats", None),
+            ("POST", "/leave?x=1", None),
+        ]
+    ]
+    requests += [("GET", "/v1/me/games?limit=0", None), ("POST", "/v1/matchmaking", {"players": 9})]
+    seen = set()
+    for method, path, body in requests:
+        for token in tokens:
+            for headers in ({}, {"Idempotency-Key": "short", "Last-Event-ID": "x"}):
+                answers = [
+                    api.request(method, path, token, headers=headers, json=body).json()
+                    for api in (old, new)
+                ]
+                outcomes = [(a.get("code"), list(a.get("errors", ()))) for a in answers]
+                assert outcomes[0] == outcomes[1], (method, path, token, headers)
+                seen.add(outcomes[0][0])
+    assert seen >= {"unauthorized", "not_found", "invalid_request", None}
+
+
+def test_the_release_verifies_todays_replays(both):
+    _, _, new = both
+    seats = new.start(players=3, rounds=2)
+    seats[1].act("leave")
+    play_out(seats)
+    run = subprocess.run(
+        [sys.executable, "-m", "quatro", "replay", "-", "--quiet"],
+        input=json.dumps(seats[0].replay()),
+        env=environment(code=released.code()),
+        capture_output=True,
+        text=True,
+    )
+    assert run.stdout.startswith("Verified"), run.stderr

@@ -1,0 +1,148 @@
+"""What a later release adds is kept, and a record that cannot be read harms only itself."""
+
+import json
+
+import pytest
+
+from quatro.store import keys
+from tests.support.api import ok, play_out, refused
+from tests.support.ladder import Player
+from tests.support.servers import eventually
+from tests.support.stored import edit, edit_game, field_of
+
+
+def test_a_games_unknown_fields_outlive_every_write_and_are_never_shown(stack, api):
+    redis, ada = stack.redis, api.create(players=3)
+    bo, key = api.join(ada.id), keys.game(ada.id)
+
+    def grow(roster):
+        roster.update(later="roster-secret")
+        roster["options"].update(later="options-secret", unknown=1)
+        roster["seats"][0].update(later="seat-secret", nothing=None)
+
+    edit_game(redis, ada.id, "roster", grow)
+    edit_game(redis, ada.id, "more", lambda more: more.update(later="more-secret"))
+    redis.client.hset(key, "later", "hash-secret")
+    cy = api.join(ada.id)
+    edit_game(redis, ada.id, "play", lambda play: (play[5].append("m"), play.append("p")))
+    entry = json.loads(redis.client.lindex(keys.log(ada.id), 0))
+    entry[1][0].append("event-secret")
+    redis.client.lset(keys.log(ada.id), 0, json.dumps([*entry, "entry-secret"]))
+    play_out([ada, bo, cy])
+    ok(ada.act("rematch"), 201)
+
+    roster, play = field_of(redis, key, "roster"), field_of(redis, key, "play")
+    assert roster["rematch"]
+    assert (roster["later"], roster["options"]["later"]) == ("roster-secret", "options-secret")
+    assert roster["options"]["unknown"] == 1
+    assert (roster["seats"][0]["later"], roster["seats"][0]["nothing"]) == ("seat-secret", None)
+    assert field_of(redis, key, "more") == {"later": "more-secret"}
+    assert (play[5][-1], play[-1], redis.client.hget(key, "later")) == ("m", "p", b"hash-secret")
+    for route in ("", "/events", "/replay"):
+        assert "secret" not in api.get(ada.path + route, ada.token).text
+
+
+def test_a_players_unknown_fields_outlive_a_rating(own):
+    stack = own()
+    ada, bo = Player(stack.api), Player(stack.api)
+    key = keys.player(ada.name)
+    assert stack.redis.client.hget(key, "format") == b"1"
+    edit(stack.redis, key, "standing", lambda standing: standing.update(streak=3))
+    ada.seek()
+    bo.seek().act("leave")
+    eventually(lambda: ada.record()["wins"])
+    assert field_of(stack.redis, key, "standing")["streak"] == 3
+
+
+def test_an_event_of_a_later_release_is_neither_skipped_nor_shown(stack, api):
+    ada = api.create()
+    stack.redis.client.lset(keys.log(ada.id), 0, '[5,[["whispered",0,"secret"]]]')
+    assert "newer" in refused(api.get(f"{ada.path}/events"), 503, "unavailable")["detail"]
+    ok(api.get(ada.path))
+
+
+def replace_with_text(redis, key):
+    redis.client.delete(key)
+    redis.client.set(key, "x")
+
+
+GAME_HARMS = {
+    "newer": lambda redis, key: edit(redis, key, "roster", lambda r: r.update(format=99)),
+    "not JSON": lambda redis, key: redis.client.hset(key, "play", b"\xff{"),
+    "a field is gone": lambda redis, key: redis.client.hdel(key, "roster"),
+    "a wrong type": lambda redis, key: edit(redis, key, "roster", lambda r: r.update(seats=[])),
+    "a wrong time": lambda redis, key: edit(
+        redis, key, "roster", lambda r: r.update(created_at="")
+    ),
+    "broken rounds": lambda redis, key: redis.client.hset(key, "rounds", "[{]"),
+    "no hash": replace_with_text,
+}
+
+
+def test_an_unreadable_game_harms_only_itself(own):
+    stack = own()
+    api, redis = stack.api, stack.redis
+    for name, harm in GAME_HARMS.items():
+        ada, bo, cy = (Player(api) for _ in range(3))
+        sound, listed = (api.create(ada.token, public=True) for _ in range(2))
+        sought = ada.seek()
+        for game in (listed, sought):
+            harm(redis, keys.game(game.id))
+        redis.client.zadd(keys.ladder("games", ada.name.lower()), {listed.id: 0})
+        before = redis.client.dump(keys.game(listed.id))
+
+        lobby = [game["id"] for game in ok(api.get("/v1/games"))["items"]]
+        assert sound.id in lobby and listed.id not in lobby, name
+        assert [game["id"] for game in ada.games()["items"]] == [sound.id], name
+        assert bo.seek().id == cy.seek().id != sought.id, name
+        assert ada.seek().id != sought.id, name
+        assert ada.cancel().status_code == 204
+        assert redis.client.dump(keys.game(listed.id)) == before, name
+        assert redis.client.zscore(keys.ladder("games", ada.name.lower()), listed.id) == 0, name
+    assert sought.id not in stack.server.log
+
+
+def test_a_damaged_game_says_so(own):
+    stack = own(worker=False)
+    game = stack.api.create()
+    GAME_HARMS["not JSON"](stack.redis, keys.game(game.id))
+    answer = stack.api.http.get(stack.api.url + game.path)
+    assert "damaged" in refused(answer, 500, "internal_error")["detail"]
+    assert f'"id_starts_with":"{game.id[:10]}"' in stack.server.log
+
+
+PLAYER_HARMS = {
+    "not JSON": lambda redis, key: redis.client.hset(key, "standing", b"\xff"),
+    "a wrong type": lambda redis, key: edit(redis, key, "standing", lambda s: s.update(mu=None)),
+    "no hash": replace_with_text,
+}
+
+
+@pytest.mark.parametrize("harm", PLAYER_HARMS.values(), ids=PLAYER_HARMS)
+def test_a_damaged_player_harms_only_themselves(own, harm):
+    stack = own()
+    api = stack.api
+    ada, hurt = Player(api), Player(api)
+    hurt.seek()
+    harm(stack.redis, keys.player(hurt.name))
+    ada.seek().act("leave")
+    eventually(lambda: ada.record()["losses"] == 1)
+    names = [player["name"] for player in ok(api.get("/v1/leaderboard"))["items"]]
+    assert ada.name in names and hurt.name not in names
+    assert "damaged" in api.http.get(f"{api.url}/v1/players/{hurt.name}").json()["detail"]
+
+
+def test_a_newer_player_is_left_for_a_newer_release(own):
+    stack = own()
+    api, client = stack.api, stack.redis.client
+    ada, newer = Player(api), Player(api)
+    newer.seek()
+    client.hset(keys.player(newer.name), "format", 99)
+    ada.seek().act("leave")
+    eventually(lambda: "left for a newer release" in stack.worker.log)
+    refused(api.get("/v1/me", newer.token), 503, "unavailable")
+    refused(api.post("/v1/players", {"name": newer.name}), 409, "name_taken")
+    assert newer.name not in api.get("/v1/leaderboard").text
+    assert ada.record()["games"] == 0
+    client.hset(keys.player(newer.name), "format", 1)
+    eventually(lambda: ada.record()["games"] == newer.record()["games"] == 1)

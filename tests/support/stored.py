@@ -1,0 +1,44 @@
+"""Reaching into Redis, and doing jobs by hand, so that no test has to wait for a time."""
+
+import json
+from unittest.mock import Mock
+
+from quatro.handlers import handlers_of
+from quatro.service import Service
+from quatro.settings import Settings
+from quatro.store import keys
+
+
+def field_of(redis, key, field):
+    return json.loads(redis.client.hget(key, field) or "{}")
+
+
+def edit(redis, key, field, change):
+    """`change` alters the field's JSON in place."""
+    value = field_of(redis, key, field)
+    change(value)
+    redis.client.hset(key, field, json.dumps(value))
+
+
+def edit_game(redis, game_id, field, change):
+    edit(redis, keys.game(game_id), field, change)
+    redis.client.hincrby(keys.game(game_id), "edits")
+    # A new commit id, as any writer gives it.
+    redis.client.hset(keys.game(game_id), "commit", redis.client.hget(keys.game(game_id), "edits"))
+
+
+def service_on(redis, seconds_later=0, **settings):
+    service = Service(Settings(redis_url=redis.url, **settings))
+    now = service.clock.now
+    service.clock.now = lambda: now() + int(1000 * seconds_later)
+    return service
+
+
+def do_job(redis, kind, game_id, seconds_later=0, **settings):
+    """As a worker would, that much later, with the service up all along. False if it is not due."""
+    service = service_on(redis, seconds_later, **settings)
+    service.pulse = Mock(up_since=Mock(return_value=0))
+    lease = service.schedule.lease(kind.job(game_id), early=100)
+    if lease:
+        handlers_of(service).run(lease)
+    return bool(lease)
