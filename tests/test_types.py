@@ -29,7 +29,7 @@ def slips(game: views.Game, body: PlaceRequest, placed: Placed, event: event_vie
     IllegalMove("no_mtach", "")  # type: ignore[arg-type]
 
 def answer() -> answers.Answer[Player]:
-    return answers.json({"nmae": "ada"})  # type: ignore[typeddict-item,typeddict-unknown-key]
+    return answers.json({"nmae": "ada"})  # type: ignore[typeddict-item]
 """
 
 

@@ -1,10 +1,14 @@
 """The app factory, and the list of all that it serves."""
 
-from flask import Flask, Response, request
+from typing import Any
+
+from flask import Flask, request
 
 from quatro import logs
 from quatro.api.http import failures
+from quatro.api.http.answers import Answer
 from quatro.api.http.edge import Edge
+from quatro.api.http.flask_app import App
 from quatro.api.http.resource import endpoints_of
 from quatro.api.http.routing import add_route
 from quatro.api.http.web_service import WebService
@@ -44,7 +48,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     endpoints = endpoints_of(RESOURCES)
     documents.check_in_spec(endpoints)
 
-    app = Flask("quatro", static_folder=None)
+    app = App("quatro", static_folder=None)
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
     service = app.extensions["quatro"] = WebService(settings, on_waiters=metrics.WAITERS.set)
     for endpoint in endpoints:
@@ -55,7 +59,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     paths = {endpoint.name: endpoint.path for endpoint in endpoints}
 
     @app.errorhandler(Exception)
-    def refuse(error: Exception) -> Response:
+    def refuse(error: Exception) -> Answer[Any]:
         return failures.as_problem(error, request.environ, paths)
 
     edge = Edge(app.wsgi_app, settings, observe=metrics.observe)

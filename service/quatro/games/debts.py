@@ -31,4 +31,4 @@ def unpaid(table: Table) -> list[Debt]:
 
 
 def due(table: Table) -> list[Debt]:
-    return [debt for debt in DEBTS if debt.is_unpaid(table) and debt.is_due(table)]
+    return [debt for debt in DEBTS if debt.is_due(table) and debt.is_unpaid(table)]

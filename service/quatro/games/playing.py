@@ -13,9 +13,9 @@ def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_i
     known = games.known_seats(game_id)
     if known and caller.occupant in known.seat_of:
         return
-    found = games.read(game_id, attempt)
-    if not attempt.load(found.receipt, games.clock.now()):
-        own_seat_of(caller, found.table.header)
+    snapshot, receipt = games.read(game_id, attempt)
+    if not receipt:
+        own_seat_of(caller, snapshot.table.header)
 
 
 def move(

@@ -13,7 +13,14 @@ from quatro.refusal import Code, Damaged, Refusal, Unreadable
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.games import NOTHING, GameStore, IndexChange, StoredGame, StoredReceipt
+from quatro.store.games import (
+    NOTHING,
+    GameStore,
+    IndexChange,
+    StoredGame,
+    StoredReceipt,
+    new_commit_id,
+)
 from quatro.store.link import Link, Unavailable
 from quatro.table import Header, Table, codec, soundness
 from quatro.table.events import Entry
@@ -25,31 +32,40 @@ MOST_TRIES = 50
 REMEMBERED = 2048
 
 
-@dataclass(slots=True, kw_only=True, repr=False)
+@dataclass(slots=True, repr=False)
+class Snapshot:
+    """A game as Redis held it at one moment. Many requests share it, so it is never changed."""
+
+    table: Table
+    stored: StoredGame
+    agenda: Agenda
+
+
+@dataclass(slots=True, repr=False)
 class Draft:
     """A table to change, and what it was when it was read."""
 
     table: Table
-    stored: StoredGame = NOTHING
-    header: Header | None = None
-    version: int = 0
-    agenda: Agenda = NOTHING_TO_DO
+    before: Snapshot
+
+    @staticmethod
+    def of(before: Snapshot) -> "Draft":
+        return Draft(before.table.copy(), before)
+
+    @property
+    def stored(self) -> StoredGame:
+        return self.before.stored
 
     @property
     def changed(self) -> bool:
-        return self.table.version != self.version or self.table.header is not self.header
+        old = self.before.table
+        return self.table.version != old.version or self.table.header is not old.header
 
 
 class Outcome(NamedTuple):
     table: Table
     receipt: Receipt
     repeated: bool = False  # an earlier copy of the request had made the change
-
-
-class Found(NamedTuple):
-    table: Table
-    stored: StoredGame
-    receipt: bytes | None
 
 
 def no_such_game() -> Refusal:
@@ -62,19 +78,18 @@ class GameRepository:
         self.clock = clock
         self.settings = settings
         # Only a guess at what Redis holds, to save a read: the commit checks it.
-        self._last_seen: OrderedDict[str, StoredGame] = OrderedDict()
+        self._last_seen: OrderedDict[str, Snapshot] = OrderedDict()
 
     def get(self, game_id: str) -> Table:
-        return self.read(game_id).table
+        """Only to read: it may be shared."""
+        return self.read(game_id)[0].table
 
-    def read(self, game_id: str, attempt: Attempt = ONCE) -> Found:
+    def read(self, game_id: str, attempt: Attempt = ONCE) -> tuple[Snapshot, Receipt | None]:
+        """The game, and the receipt of an earlier copy of this request."""
         if keys.GAME_ID.fullmatch(game_id):
             stored, receipt = self.store.read(game_id, attempt.name)
-            if stored:
-                table = _load(game_id, stored)
-                if not self.has_expired(table):
-                    self._remember(table, stored)
-                    return Found(table=table, stored=stored, receipt=receipt)
+            if stored and not self.has_expired((snapshot := self._decode(game_id, stored)).table):
+                return snapshot, attempt.load(receipt, self.clock.now()) if receipt else None
         raise no_such_game()
 
     def find(self, game_ids: Sequence[str]) -> list[Table | Unreadable | None]:
@@ -91,8 +106,8 @@ class GameRepository:
 
     def known_seats(self, game_id: str) -> Header | None:
         """With no read, if this process saw the game in play: then no seat changes hands."""
-        stored = self._last_seen.get(game_id)
-        return codec.load_header(stored.roster, stored.more) if stored else None
+        snapshot = self._last_seen.get(game_id)
+        return snapshot.table.header if snapshot else None
 
     def log(self, table: Table, after: int = 0) -> list[Entry]:
         return codec.load_log(self.store.log(table.id, after, table.version), after)
@@ -104,23 +119,23 @@ class GameRepository:
     def draft(self, game_id: str) -> Draft | None:
         """For jobs, which must see expired games too."""
         stored, _ = self.store.read(game_id)
-        return self._draft(_load(game_id, stored), stored) if stored else None
+        return Draft.of(self._decode(game_id, stored)) if stored else None
 
     def create(
         self, table: Table, receipt: StoredReceipt | None = None, claims: Sequence[IndexChange] = ()
     ) -> bool:
         """False if the id, or one of the claims, is taken."""
-        return self.commit(Draft(table=table), receipt=receipt, also=claims)
+        nothing = Snapshot(Table(id=table.id, header=table.header), NOTHING, NOTHING_TO_DO)
+        return self.commit(Draft(table, nothing), receipt=receipt, also=claims)
 
     def change(self, game_id: str, apply: Change, attempt: Attempt = ONCE) -> Outcome:
         if outcome := self._change_unread(game_id, apply, attempt):
             return outcome
         for _ in range(MOST_TRIES):
-            now = self.clock.now()
-            found = self.read(game_id, attempt)
-            if receipt := attempt.load(found.receipt, now):
-                return Outcome(found.table, receipt, repeated=True)
-            draft = self._draft(found.table, found.stored)
+            snapshot, receipt = self.read(game_id, attempt)
+            if receipt:
+                return Outcome(snapshot.table, receipt, repeated=True)
+            draft, now = Draft.of(snapshot), self.clock.now()
             receipt = Receipt(at=now, seat=apply(draft.table, now))
             if not draft.changed or self.commit(draft, receipt=attempt.dump(receipt)):
                 return Outcome(draft.table, receipt)
@@ -134,28 +149,36 @@ class GameRepository:
         also: Sequence[IndexChange] = (),
         unless_receipt: str = "",
     ) -> bool:
-        table, old = draft.table, draft.stored
-        unchanged = table.header is draft.header
+        """After it succeeds, the draft's table is shared too."""
+        table, before, old = draft.table, draft.before, draft.stored
+        unchanged = old.roster and table.header is before.table.header
         roster, more = (old.roster, old.more) if unchanged else codec.dump_header(table.header)
-        play, rounds = codec.dump_play(table), table.rounds.json
-        new = self.store.commit(
+        new = StoredGame(
+            commit=new_commit_id(),
+            roster=roster,
+            more=more,
+            play=codec.dump_play(table),
+            rounds=table.rounds.json,
+        )
+        to_do = agenda_of(table, self.settings)
+        landed = self.store.commit(
             table.id,
             old=old,
-            new=StoredGame(roster=roster, more=more, play=play, rounds=rounds),
-            entry=codec.dump_entry(table) if table.version != draft.version else b"",
-            changes=[*agenda.changes(table, draft.agenda, agenda_of(table, self.settings)), *also],
+            new=new,
+            entry=codec.dump_entry(table) if table.version != before.table.version else b"",
+            changes=[*agenda.changes(table, before.agenda, to_do), *also],
             receipt=receipt,
             unless_receipt=unless_receipt,
         )
-        if new:
-            self._remember(table, new)
-        return new is not None
+        if landed:
+            self._remember(Snapshot(table, new, to_do))
+        return landed
 
     def _change_unread(self, game_id: str, apply: Change, attempt: Attempt) -> Outcome | None:
-        stored = self._last_seen.pop(game_id, None)
-        if stored is None:
+        snapshot = self._last_seen.get(game_id)
+        if snapshot is None:
             return None
-        draft, now = self._draft(_load(game_id, stored), stored), self.clock.now()
+        draft, now = Draft.of(snapshot), self.clock.now()
         if self.has_expired(draft.table):
             return None
         try:
@@ -168,18 +191,18 @@ class GameRepository:
             return Outcome(draft.table, receipt)
         return None
 
-    def _draft(self, table: Table, stored: StoredGame) -> Draft:
-        return Draft(
-            table=table,
-            stored=stored,
-            header=table.header,
-            version=table.version,
-            agenda=agenda_of(table, self.settings),
-        )
+    def _decode(self, game_id: str, stored: StoredGame) -> Snapshot:
+        snapshot = self._last_seen.get(game_id)
+        if snapshot is None or snapshot.stored != stored:
+            table = _load(game_id, stored)
+            snapshot = Snapshot(table, stored, agenda_of(table, self.settings))
+            self._remember(snapshot)
+        return snapshot
 
-    def _remember(self, table: Table, stored: StoredGame) -> None:
-        if table.turn is not None:
-            self._last_seen[table.id] = stored
+    def _remember(self, snapshot: Snapshot) -> None:
+        self._last_seen.pop(snapshot.table.id, None)
+        if snapshot.table.turn is not None:
+            self._last_seen[snapshot.table.id] = snapshot
             if len(self._last_seen) > REMEMBERED:
                 self._last_seen.popitem(last=False)
 

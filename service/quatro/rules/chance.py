@@ -18,6 +18,12 @@ class Draws:
         self._key = hashlib.sha256(f"{label}:{seed}".encode()).digest()
         self.count = count
 
+    def copy(self) -> "Draws":
+        """It goes on from here by itself."""
+        twin = Draws.__new__(Draws)
+        twin._key, twin.count = self._key, self.count
+        return twin
+
     def __call__(self, below: int) -> int:
         digest = hmac.digest(self._key, b"%d" % self.count, "sha256")
         self.count += 1

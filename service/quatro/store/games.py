@@ -25,6 +25,10 @@ class StoredGame(NamedTuple):
 NOTHING = StoredGame()
 
 
+def new_commit_id() -> bytes:
+    return os.urandom(8).hex().encode()
+
+
 class IndexChange(NamedTuple):
     key: str
     member: str
@@ -75,9 +79,8 @@ class GameStore:
         changes: Sequence[IndexChange] = (),
         receipt: StoredReceipt | None = None,
         unless_receipt: str = "",
-    ) -> StoredGame | None:
-        """Write what differs under a new commit id, or return None if the game has moved on."""
-        new = new._replace(commit=os.urandom(8).hex().encode())
+    ) -> bool:
+        """Write what differs, or return False if the game has moved on."""
         fields: list[Argument] = []
         for name, before, after in zip(StoredGame._fields, old, new, strict=True):
             if after != before:
@@ -89,13 +92,13 @@ class GameStore:
         arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
         arguments += [len(fields), *fields, *triples]
         try:
-            return new if self._link.run(_COMMIT, touched, *arguments, again=False) else None
+            return bool(self._link.run(_COMMIT, touched, *arguments, again=False))
         except Dropped:
             if self._link.run(_COMMIT, touched, *arguments, again=False):
-                return new
+                return True
             # The first try may have landed, with another commit after it. Only a receipt can tell.
             if receipt:
-                return None
+                return False
             raise Unavailable("OutcomeUnknown") from None
 
     def reindex(

@@ -59,7 +59,7 @@ def game(table: Table, viewer: int | None, stream_key: str | None = None) -> vie
         "round": match.number if match else None,
         "turn": turn,
         "phase": state.phase if state and turn is not None else None,
-        "board": _board((state.board if state else EMPTY).columns),
+        "board": list(map(_column, (state.board if state else EMPTY).columns)),
         "bag": state.bag_size if state else len(TILES),
         "seats": [
             {
@@ -176,6 +176,11 @@ def _tiles_moved(event: HandChanged, stamp: event_views.Stamp) -> event_views.Ti
 
 def _tiles(tiles: Iterable[rules.Tile]) -> list[views.Tile]:
     return [TILE[tile] for tile in tiles]
+
+
+@lru_cache(maxsize=4096)
+def _column(stack: bytes) -> list[views.Tile]:
+    return _tiles(stack)
 
 
 def _board(columns: Iterable[Iterable[rules.Tile]]) -> views.Board:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from quatro.levels import Level
 from quatro.refusal import Code, Refusal
@@ -42,6 +42,34 @@ class Table:
         table.events += [Joined(seat=number, name=seat.name) for number, seat in header.taken]
         table._start_if_full()
         return table
+
+    def copy(self) -> Table:
+        """One that can be changed while others still read this one."""
+        match = self.match
+        if match:
+            state = match.round.copy()
+            state.chance = cast(Draws, state.chance).copy()
+            match = Match(
+                terms=match.terms,
+                round=state,
+                opener=match.opener,
+                scores=match.scores[:],
+                number=match.number,
+                result=match.result,
+            )
+        return Table(
+            id=self.id,
+            header=self.header,
+            version=self.version,
+            updated_at=self.updated_at,
+            match=match,
+            abandoned=self.abandoned,
+            deadline=self.deadline,
+            round_version=self.round_version,
+            rounds=self.rounds,
+            unknown_play=self.unknown_play,
+            unknown_match=self.unknown_match,
+        )
 
     @property
     def result(self) -> Result | None:

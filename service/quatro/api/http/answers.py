@@ -1,10 +1,11 @@
 """A view's answer. Its type says what the spec declares, and mypy holds the view to it."""
 
 import re
+from collections.abc import Iterable
+from http import HTTPStatus
 from typing import Any, Generic, TypeVar
-from wsgiref.types import WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Response
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
@@ -12,20 +13,37 @@ from quatro.table.rounds import encode
 
 Shown = TypeVar("Shown")
 
+STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+
 _HOST = re.compile(r"[\w.:\[\]-]{1,100}", re.ASCII)
 _FORMAT = re.compile(r"(?:^|&)format=(text|json)(?:&|$)")
 
 
-class Answer(Response, Generic[Shown]):
+class Answer(Generic[Shown]):
+    """A WSGI application. Flask's own Response would be a twentieth of the cost of a move."""
+
+    __slots__ = ("body", "headers", "status")
+
     outlives_view = False  # if so, it ends its Call itself
+
+    def __init__(self, body: bytes = b"", content_type: str = "", status: int = 200) -> None:
+        self.body = body
+        self.status = status
+        self.headers = [("Content-Type", content_type)] if content_type else []
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if self.body:
+            self.headers.append(("Content-Length", str(len(self.body))))
+        start_response(STATUS_LINES[self.status], self.headers)
+        return () if environ["REQUEST_METHOD"] == "HEAD" else (self.body,)
 
 
 def json(value: Shown) -> Answer[Shown]:
-    return Answer(encode(value) + b"\n", content_type="application/json")
+    return Answer(encode(value) + b"\n", "application/json")
 
 
 def text(page: str) -> Answer[Any]:
-    return Answer(page, mimetype="text/plain")
+    return Answer(page.encode(), "text/plain; charset=utf-8")
 
 
 def nothing() -> Answer[None]:
@@ -33,7 +51,8 @@ def nothing() -> Answer[None]:
 
 
 def wants_text(environ: WSGIEnvironment) -> bool:
-    if (query := environ.get("QUERY_STRING")) and (asked := _FORMAT.search(query)):
+    query = environ.get("QUERY_STRING", "")
+    if "format=" in query and (asked := _FORMAT.search(query)):
         return asked[1] == "text"
     header = environ.get("HTTP_ACCEPT", "")
     if "text/" not in header.lower():

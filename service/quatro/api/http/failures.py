@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from flask import Response
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from quatro.api.http import problems
-from quatro.api.http.answers import wants_text
+from quatro.api.http.answers import Answer, wants_text
 from quatro.refusal import Code, Refusal
 from quatro.rules.tiles import listed
 from quatro.store.link import Unavailable
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def as_problem(
     error: Exception, environ: dict[str, Any], paths: Mapping[str, str] | None = None
-) -> Response:
+) -> Answer[Any]:
     """`paths` has every endpoint's, by its name, to suggest to someone who missed them all."""
     if isinstance(error, Refusal):
         refusal = error
@@ -34,7 +33,7 @@ def as_problem(
         environ["quatro.facts"]["cause"] = refusal.cause
     response = problems.respond(refusal, wants_text(environ))
     if isinstance(error, MethodNotAllowed):
-        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
+        response.headers.append(("Allow", ", ".join(sorted(error.valid_methods or ()))))
     return response
 
 

@@ -4,44 +4,40 @@ Waiting inside the view would keep Flask's frames and contexts alive: a tenth mo
 of thousands of waiters.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Response
+from werkzeug.wsgi import ClosingIterator
 
 from quatro.api.http import failures
-from quatro.api.http.answers import Answer, Shown
+from quatro.api.http.answers import STATUS_LINES, Answer, Shown
 from quatro.api.http.call import Call
 
 
 class Held(Answer[Shown]):
     """`later` may wait, and then gives the real answer or raises a Refusal."""
 
+    __slots__ = ("_call", "_later")
+
     outlives_view = True
 
     def __init__(self, call: Call, later: Callable[[], Answer[Shown]]) -> None:
-        super().__init__()
         self._call, self._later = call, later
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
-        return _held(self._call, self._later, start_response)
-
-
-def _held(
-    call: Call, later: Callable[[], Answer[Shown]], start_response: StartResponse
-) -> Iterator[bytes]:
-    response: Response
-    try:
-        response = later()
-    except Exception as error:
-        response = failures.as_problem(error, call.environ)
-    finally:
-        call.end()
-    yield from response(call.environ, start_response)
+        try:
+            answer = self._later()
+        except Exception as error:
+            answer = failures.as_problem(error, environ)
+        finally:
+            self._call.end()
+        yield from answer(environ, start_response)
 
 
 class Stream(Answer[Shown]):
     """Server-sent events, each of which has a `Shown` as its data. With none to come, a 204."""
+
+    __slots__ = ("_call", "_messages")
 
     outlives_view = True
 
@@ -49,7 +45,11 @@ class Stream(Answer[Shown]):
         if messages is None:
             super().__init__(status=204)
         else:
-            # The header keeps nginx from holding messages back.
-            headers = {"X-Accel-Buffering": "no"}
-            super().__init__(messages, headers=headers, mimetype="text/event-stream")
-        self.call_on_close(call.end)
+            super().__init__(content_type="text/event-stream; charset=utf-8")
+            self.headers.append(("X-Accel-Buffering", "no"))  # or nginx would hold messages back
+        self._call, self._messages = call, messages
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(STATUS_LINES[self.status], self.headers)
+        wanted = self._messages if environ["REQUEST_METHOD"] != "HEAD" else None
+        return ClosingIterator(wanted or (), self._call.end)

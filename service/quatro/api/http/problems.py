@@ -1,10 +1,10 @@
 """A refusal in the form of RFC 9457."""
 
-from typing import Annotated, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import orjson
-from flask import Response
 
+from quatro.api.http.answers import Answer, text
 from quatro.refusal import Refusal
 from quatro.render.text import printable
 
@@ -38,13 +38,15 @@ def as_json(refusal: Refusal) -> bytes:
     return orjson.dumps(problem_of(refusal))
 
 
-def respond(refusal: Refusal, as_text: bool) -> Response:
-    code, headers = refusal.code, {}
-    if refusal.retry_after:
-        headers["Retry-After"] = str(refusal.retry_after)
-    if code.status == 401:
-        headers["WWW-Authenticate"] = "Bearer"
+def respond(refusal: Refusal, as_text: bool) -> Answer[Any]:
+    code = refusal.code
     if as_text:
-        text = f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n"
-        return Response(text, code.status, headers, "text/plain")
-    return Response(as_json(refusal), code.status, headers, content_type="application/problem+json")
+        answer = text(f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n")
+    else:
+        answer = Answer(as_json(refusal), "application/problem+json")
+    answer.status = code.status
+    if refusal.retry_after:
+        answer.headers.append(("Retry-After", str(refusal.retry_after)))
+    if code.status == 401:
+        answer.headers.append(("WWW-Authenticate", "Bearer"))
+    return answer

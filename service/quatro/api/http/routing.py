@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, request
 
 from quatro.api.http import body as bodies
+from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.inputs import Input, schema_of
 from quatro.api.http.resource import Endpoint
@@ -33,7 +34,7 @@ class _Route:
         self._read_query = lru_cache(maxsize=256)(self._parse_query)
         self._read_short_body = lru_cache(maxsize=4096)(self._parse_body)
 
-    def handle(self, **path: str) -> Response:
+    def handle(self, **path: str) -> Answer[Any]:
         call = Call(self._service, request.environ, path)
         try:
             answer = self._endpoint.view(**self._admit(call))
@@ -43,7 +44,7 @@ class _Route:
         if not answer.outlives_view:
             call.end()
         if self._endpoint.status != 200:
-            answer.status_code = self._endpoint.status
+            answer.status = self._endpoint.status
         return answer
 
     def _admit(self, call: Call) -> dict[str, Any]:

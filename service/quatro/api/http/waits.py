@@ -17,6 +17,9 @@ from quatro.refusal import Code, Refusal
 from quatro.settings import Settings
 from quatro.store.listener import Listener
 
+# A bot's reply mostly comes sooner than this, and then its client's socket need not be watched.
+UNWATCHED_SECONDS = 0.2
+
 
 class Versioned(Protocol):
     @property
@@ -79,7 +82,16 @@ class Wait(Generic[State]):
     Its Call begins it and closes it.
     """
 
-    __slots__ = ("_gone", "_heard", "_seen", "_subject", "_waiters", "_watcher", "_woken")
+    __slots__ = (
+        "_client",
+        "_gone",
+        "_heard",
+        "_seen",
+        "_subject",
+        "_waiters",
+        "_watcher",
+        "_woken",
+    )
 
     def __init__(self, waiters: Waiters, subject: Subject[State], client: socket | None) -> None:
         self._waiters, self._subject = waiters, subject
@@ -87,14 +99,8 @@ class Wait(Generic[State]):
         self._seen = -1  # the newest version that its owner has
         self._heard = -1.0  # the newest announced since the last look; infinite if unknown
         self._watcher: Any = None
-        self._woken: event.Event | threading.Event
-        if waiters.green:
-            self._woken = event.Event()
-            if client:
-                self._watcher = gevent.get_hub().loop.io(client.fileno(), 1)
-                self._watcher.start(self._client_stirred, client)
-        else:
-            self._woken = threading.Event()
+        self._client = client if waiters.green else None  # until it is watched
+        self._woken = event.Event() if waiters.green else threading.Event()
         waiters.open.add(self)
         waiters.on_count(len(waiters.open))
         for channel in subject.channels():
@@ -121,8 +127,16 @@ class Wait(Generic[State]):
 
     def nap(self, seconds: float) -> bool:
         """Until it is worth looking again. False once the client or the server is leaving."""
+        seconds = min(seconds, self._waiters.longest_nap)
+        if self._client and not self._waiters.stopping:
+            if self._woken.wait(min(seconds, UNWATCHED_SECONDS)) or seconds <= UNWATCHED_SECONDS:
+                return not self._waiters.stopping
+            seconds -= UNWATCHED_SECONDS
+            self._watcher = gevent.get_hub().loop.io(self._client.fileno(), 1)
+            self._watcher.start(self._client_stirred, self._client)
+            self._client = None
         if not self._gone and not self._waiters.stopping:
-            self._woken.wait(min(seconds, self._waiters.longest_nap))
+            self._woken.wait(seconds)
         return not self._gone and not self._waiters.stopping
 
     def until(self, done: Callable[[State], bool], seconds: float) -> State:

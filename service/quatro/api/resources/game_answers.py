@@ -40,5 +40,5 @@ def answer_seating(call: Call, seating: Seating) -> Answer[views.Seating]:
         answer = answers.text(text.seating_text(view, answers.origin_of(call.environ)))
     else:
         answer = answers.json(view)
-    answer.headers["Location"] = f"/v1/games/{seating.table.id}"
+    answer.headers.append(("Location", f"/v1/games/{seating.table.id}"))
     return answer
