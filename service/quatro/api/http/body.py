@@ -4,13 +4,10 @@ import codecs
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from io import BytesIO
-from socket import SHUT_RD
 from typing import Any
 from urllib.parse import parse_qsl
 
-import gevent
 import orjson
 from marshmallow import Schema, fields
 from werkzeug.formparser import FormDataParser
@@ -19,9 +16,7 @@ from werkzeug.http import parse_options_header
 from quatro.api.http.fields import quoted
 from quatro.refusal import Code, Refusal
 
-MOST_BYTES = 64 * 1024
 MOST_DEPTH = 8
-MOST_SECONDS = 5
 
 _FORM = re.compile(r"[^\s={}\[\]\"'<]+(\[\])?=")
 _NUMBER = re.compile(r"-?([0-9]{0,18}\.)?[0-9]{1,18}")
@@ -33,28 +28,6 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-
-
-def receive(environ: dict[str, Any]) -> bytes:
-    promised = int(environ.get("CONTENT_LENGTH") or 0)
-    if promised > MOST_BYTES:
-        raise _too_large()
-    if not promised and "HTTP_TRANSFER_ENCODING" not in environ:
-        return b""
-    try:
-        with gevent.Timeout(MOST_SECONDS, TimeoutError):
-            raw: bytes = environ["wsgi.input"].read(promised or MOST_BYTES + 1)
-    except TimeoutError:
-        with suppress(KeyError, OSError):
-            environ["gunicorn.socket"].shutdown(SHUT_RD)  # or it would wait for the rest
-        raise Refusal(Code.TOO_SLOW, f"Send the whole body within {MOST_SECONDS} seconds") from None
-    except Exception:  # each server has its own errors for a broken chunk
-        raise _malformed("The body's chunks are broken") from None
-    if len(raw) > MOST_BYTES:
-        raise _too_large()
-    if len(raw) < promised:
-        raise _malformed(f"The body stopped after {len(raw)} of {promised} bytes")
-    return raw
 
 
 def parse(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
@@ -151,7 +124,3 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
 
 def _malformed(detail: str) -> Refusal:
     return Refusal(Code.MALFORMED_BODY, detail)
-
-
-def _too_large() -> Refusal:
-    return Refusal(Code.TOO_LARGE, f"A body may have at most {MOST_BYTES} bytes")

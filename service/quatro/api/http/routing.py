@@ -10,6 +10,7 @@ from quatro.api.http import body as bodies
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.inputs import Input, schema_of
+from quatro.api.http.receiving import receive
 from quatro.api.http.resource import Endpoint
 from quatro.api.http.web_service import WebService
 from quatro.refusal import Code, Refusal
@@ -57,7 +58,7 @@ class _Route:
         query = environ["quatro.query"] = self._read_query(environ.get("QUERY_STRING", ""))
         given: dict[str, Any] = {"call": call, "query": query, **call.path}
         if endpoint.method == "POST":
-            raw = bodies.receive(environ)
+            raw = receive(environ)
             read = self._read_short_body if len(raw) <= SHORT else self._parse_body
             given["body"], call.fingerprint = read(raw, environ.get("CONTENT_TYPE", ""))
         if endpoint.limit:

@@ -3,7 +3,7 @@
 from typing import Annotated, TypedDict
 
 from quatro import rules
-from quatro.api.http import answers, body, limits, queries
+from quatro.api.http import answers, limits, queries, receiving
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.resource import Resource
@@ -68,7 +68,7 @@ def get(call: Call) -> Answer[Rules]:
                 "max_turn_seconds": seats.MOST_TURN_SECONDS,
                 "max_wait_seconds": queries.MOST_WAIT_SECONDS,
                 "max_name_length": seats.MOST_NAME,
-                "max_body_bytes": body.MOST_BYTES,
+                "max_body_bytes": receiving.MOST_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}
                     for name, rate in limits.in_force(call.service.settings).items()
