@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint generate bench soak
+.PHONY: run test test-slow lint generate bench soak
 
 run: .venv/.run
 	@$(BIN)/quatro serve $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal -m 'not slow' $(ARGS)
+
+test-slow: .venv/.dev
+	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

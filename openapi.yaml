@@ -106,6 +106,27 @@ paths:
             text/plain:
               schema:
                 type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
+            text/plain:
+              schema:
+                type: string
         '503':
           description: '`unavailable`: The service cannot answer now.'
           x-codes: [unavailable]
@@ -337,6 +358,8 @@ paths:
             text/plain:
               schema:
                 type: string
+        '304':
+          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -457,6 +480,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Replay'
+        '304':
+          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -516,6 +541,27 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -594,6 +640,8 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Update'
+        '304':
+          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -1175,6 +1223,27 @@ paths:
             text/plain:
               schema:
                 type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
+            text/plain:
+              schema:
+                type: string
         '503':
           description: '`unavailable`: The service cannot answer now.'
           x-codes: [unavailable]
@@ -1631,6 +1700,27 @@ paths:
             text/plain:
               schema:
                 type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
+            text/plain:
+              schema:
+                type: string
         '503':
           description: '`unavailable`: The service cannot answer now.'
           x-codes: [unavailable]
@@ -1889,6 +1979,27 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -2187,6 +2298,27 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string
@@ -2714,6 +2846,27 @@ paths:
             text/plain:
               schema:
                 type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
+            text/plain:
+              schema:
+                type: string
         '503':
           description: '`unavailable`: The service cannot answer now.'
           x-codes: [unavailable]
@@ -2883,6 +3036,27 @@ paths:
             text/plain:
               schema:
                 type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
+            text/plain:
+              schema:
+                type: string
         '503':
           description: '`unavailable`: The service cannot answer now.'
           x-codes: [unavailable]
@@ -3009,6 +3183,27 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over a limit; try again in 2 s
             text/plain:
               schema:
                 type: string

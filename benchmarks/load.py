@@ -29,8 +29,11 @@ class Connection:
         self.reader, self.writer = reader, writer
 
     @staticmethod
-    async def open(port: int) -> "Connection":
-        return Connection(*await asyncio.open_connection("127.0.0.1", port, limit=2**20))
+    async def open(port: int, source: str = "127.0.0.1") -> "Connection":
+        local = None if source == "127.0.0.1" else (source, 0)
+        return Connection(
+            *await asyncio.open_connection("127.0.0.1", port, limit=2**20, local_addr=local)
+        )
 
     async def send(self, request: bytes) -> bytes:
         self.writer.write(request)

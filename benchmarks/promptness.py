@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
+from benchmarks.floods import CROWDED
 from benchmarks.load import embedded_redis, percentiles
 from tests.support.api import Api, at_once
 from tests.support.positions import columns
 from tests.support.servers import Gunicorn, Launcher, Worker
-
-CROWDED = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
 
 
 def seconds(api: Any, method: str, path: str, status: int, **options: Any) -> float:

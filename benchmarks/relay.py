@@ -13,8 +13,8 @@ from tests.support.servers import Gunicorn, Launcher
 
 
 class Duel:
-    def __init__(self, port: int, path: str) -> None:
-        self.port, self.path = port, path
+    def __init__(self, port: int, path: str, source: str = "127.0.0.1") -> None:
+        self.port, self.path, self.source = port, path, source
         self.sent: dict[int, tuple[int, float]] = {}  # by the version that the move makes
         self.delays: list[float] = []
 
@@ -33,7 +33,7 @@ class Duel:
         )
 
     async def by_waiting(self, token: str) -> None:
-        connection = await Connection.open(self.port)
+        connection = await Connection.open(self.port, self.source)
         game = orjson.loads(await connection.send(request(f"{self.path}?wait=turn", token)))
         while not game["result"]:
             self.received(game := await self.move(connection, token, game, "?wait=turn"))

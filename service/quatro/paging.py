@@ -7,7 +7,9 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-MOST_READS = 5  # of a page's worth, when many places have nothing to show
+# When many places have nothing to show, a page may be short and still have a next one.
+MOST_PLACES = 1000
+STEP = 100
 
 
 @dataclass(frozen=True)
@@ -17,15 +19,19 @@ class Page(Generic[Item]):
 
 
 def take_page(
-    places: Iterator[str], load: Callable[[list[str]], Sequence[Item]], limit: int
+    places: Iterator[str], load: Callable[[list[str]], Sequence[Item | None]], limit: int
 ) -> Page[Item]:
-    """A place is also the cursor for those after it. `load` leaves out what it cannot show."""
+    """A place is also the cursor for those after it. `load` gives None where nothing is shown."""
     items: list[Item] = []
-    last = None
-    for _ in range(MOST_READS):
-        batch = list(islice(places, limit - len(items)))
-        if not batch:
-            break
-        items += load(batch)
-        last = batch[-1]
-    return Page(items=items, next_cursor=last if next(places, None) else None)
+    last, walked = None, 0
+    # One more than is wanted shows whether there is a next page.
+    while batch := list(islice(places, STEP if walked else limit + 1)):
+        for place, item in zip(batch, load(batch), strict=True):
+            if item is not None:
+                if len(items) == limit:
+                    return Page(items=items, next_cursor=last)
+                items.append(item)
+            last = place
+        if (walked := walked + len(batch)) >= MOST_PLACES:
+            return Page(items=items, next_cursor=last)
+    return Page(items=items, next_cursor=None)

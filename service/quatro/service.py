@@ -1,15 +1,21 @@
 """What each process holds, be it a web worker, a job worker or a thinker. None of it is a game."""
 
+import logging
+
 from quatro.games.repository import GameRepository
+from quatro.games.room import Room
 from quatro.jobs.pulse import Pulse
 from quatro.jobs.schedule import Schedule
 from quatro.ladder.matchmaking import Matchmaker
 from quatro.players.registry import Registry
 from quatro.settings import Settings
-from quatro.store import topology
+from quatro.store import preflight, topology
 from quatro.store.clock import Clock
 from quatro.store.ladder import LadderStore
+from quatro.store.link import Unavailable
 from quatro.store.listener import Listener
+
+log = logging.getLogger(__name__)
 
 
 class Service:
@@ -22,5 +28,16 @@ class Service:
         self.pulse = Pulse(self.link, self.clock)
         self.players = Registry(self.link, self.clock, settings)
         self.games = GameRepository(self.link, self.clock, settings)
+        self.room = Room(self.link, self.clock, settings)
         self.ladder = LadderStore(self.link)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
+
+    def check_redis(self) -> bool:
+        """False if it does not answer. Raises SettingError if it cannot serve."""
+        try:
+            warnings = preflight.check(self.link, self.settings)
+        except Unavailable:
+            return False
+        for warning in warnings:
+            log.warning(warning)
+        return True

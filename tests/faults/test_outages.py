@@ -2,6 +2,7 @@
 
 import random
 import signal
+import time
 from datetime import datetime
 from functools import partial
 
@@ -10,6 +11,7 @@ import pytest
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, Worker, eventually
+from tests.support.whole_service import assert_got_a_fresh_turn
 
 
 @pytest.mark.parametrize("outage", ["dead", "frozen"])
@@ -98,3 +100,13 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
         kinds = [event["type"] for event in game.events()]
         assert (kinds.count("placed"), kinds.count("left"), kinds.count("finished")) == (1, 1, 1)
     eventually(lambda: not stack.redis.client.keys("*:jobs:[bc][ol]*"))
+
+
+@pytest.mark.parametrize("outage", ["killed", "frozen"])
+def test_an_outage_of_every_api_server_is_not_charged(own, outage):
+    stack = own()
+    ada, _ = stack.api.position("R2 / Y5", turn_seconds=4)
+    stack.server.kill() if outage == "killed" else stack.server.signal_all(signal.SIGSTOP)
+    time.sleep(5)
+    stack.server.start() if outage == "killed" else stack.server.signal_all(signal.SIGCONT)
+    assert_got_a_fresh_turn(ada)

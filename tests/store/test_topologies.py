@@ -2,6 +2,8 @@
 
 import shutil
 import subprocess
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -11,11 +13,13 @@ from types import SimpleNamespace
 import pytest
 import redis
 
+from quatro.store import keys
 from quatro_sdk import Quatro
 from tests.support import needs
-from tests.support.api import Api, at_once, new_key, ok, play_out, refused
-from tests.support.ladder import Player
+from tests.support.api import Api, at_once, ok, refused
 from tests.support.servers import Gunicorn, Process, RedisServer, Worker, eventually, free_port
+from tests.support.topologies import Cluster, Watched
+from tests.support.whole_service import assert_got_a_fresh_turn, everything_works, service_on
 
 PASSWORD = "p4ss"
 
@@ -62,34 +66,6 @@ def secure_redis(launch, tls, *options):
     server = launch(RedisServer, "--tls-port", port, *tls.options, *options, password=PASSWORD)
     server.tls_port = port
     return server
-
-
-def service_on(launch, url, **settings):
-    settings = {"rate_limit": "on", **settings}
-    launch(Worker, url, **settings)
-    return Api(*(launch(Gunicorn, url, **settings).url for _ in range(2)))
-
-
-def everything_works(api):
-    seats = api.start(public=True, players=3, bots=["careful"])
-    assert seats[0].id in [
-        game["id"] for game in ok(api.get("/v1/games", status="playing"))["items"]
-    ]
-    with api.stream(seats[0].get()["stream_url"]) as updates:
-        play_out(seats)
-        assert [event for update in updates if update for event in update["events"]] == seats[
-            0
-        ].events()
-    assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
-    key = new_key()
-    assert api.post("/v1/games", key=key).json() == api.post("/v1/games", key=key).json()
-    timed, _ = api.start(turn_seconds=1)
-    assert ok(api.get(timed.path, wait="turn"))["result"]["reason"] == "forfeit"
-    ada, bo = Player(api), Player(api)
-    ada.seek()
-    bo.seek().act("leave")
-    eventually(lambda: ada.record()["wins"] == 1)
-    assert "quatro_redis_up 1" in api.get("/metrics").text
 
 
 def test_one_redis_with_a_password_and_tls(launch, tls):
@@ -186,3 +162,48 @@ def test_a_sentinel_failover(launch, tls, tmp_path):
     assert versions == [event["version"] for event in ada.events()]
     assert replica.client.info()["role"] == "master"
     everything_works(api)
+
+
+@pytest.mark.slow
+def test_a_planned_failover_loses_nothing_and_wakes_every_waiter(launch):
+    """Even without min-replicas-to-write, which the service warns about."""
+    watched, done, made = Watched(launch), threading.Event(), []
+    server = launch(Gunicorn, watched.url, **watched.settings)
+    api = Api(server.url)
+    assert "min-replicas-to-write is 0" in server.log
+    ada, bo = api.position("R2 / Y5")
+
+    def keep_creating():
+        while not done.wait(0.005):
+            if (answer := api.post("/v1/games")).status_code == 201:
+                made.append(answer.json()["game"]["id"])
+
+    with ThreadPoolExecutor(8) as pool:
+        creators = [pool.submit(keep_creating) for _ in range(4)]
+        waiting, old = pool.submit(bo.get, wait="turn", timeout=55), watched.master()
+        failover = pool.submit(watched.fail_over)
+        try:
+            eventually(lambda: watched.master() is not old)
+            eventually(lambda: watched.master().client.pubsub_channels(f"*{ada.id}"))
+            assert old.client.info()["role"] == "master"  # it has not been told yet
+            eventually(lambda: ada.send("R2 0").status_code == 200)
+            assert waiting.result()["turn"] == 1
+            failover.result()
+        finally:
+            done.set()
+    assert [creator.result() for creator in creators] == [None] * 4
+    assert len(made) > 100
+    assert watched.master().client.exists(*map(keys.game, made)) == len(made)
+
+
+def test_a_shards_outage_is_not_charged_to_its_games(launch):
+    cluster = Cluster(launch)
+    launch(Worker, cluster.url, **cluster.settings)
+    api = Api(launch(Gunicorn, cluster.url, **cluster.settings).url)
+    ada, _ = api.position("R2 / Y5", turn_seconds=4)
+    while (shard := cluster.node_of(keys.game(ada.id))) is cluster.node_of(keys.PULSE):
+        ada, _ = api.position("R2 / Y5", turn_seconds=4)
+    shard.kill()
+    time.sleep(4)
+    shard.start()
+    assert_got_a_fresh_turn(ada)

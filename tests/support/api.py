@@ -45,11 +45,12 @@ def codes(tiles):
 
 
 class Api:
-    def __init__(self, *urls):
+    def __init__(self, *urls, source=None):
         self.urls, self.url = urls, urls[0]
         self._next = cycle(urls)
         limits = httpx2.Limits(max_connections=None)
-        self.http = httpx2.Client(timeout=70, verify=False, trust_env=False, limits=limits)
+        transport = httpx2.HTTPTransport(verify=False, limits=limits, local_address=source)
+        self.http = httpx2.Client(timeout=70, trust_env=False, transport=transport)
 
     def request(self, method, path, token=None, key=None, headers=(), **options):
         headers = dict(headers)

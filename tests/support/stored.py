@@ -1,12 +1,15 @@
 """Reaching into Redis, and doing jobs by hand, so that no test has to wait for a time."""
 
 import json
+from random import Random
 from unittest.mock import Mock
 
+from quatro.games.seating import new_header
 from quatro.handlers import handlers_of
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
+from quatro.table import Options, Seat, Table
 
 
 def field_of(redis, key, field):
@@ -42,3 +45,22 @@ def do_job(redis, kind, game_id, seconds_later=0, **settings):
     if lease:
         handlers_of(service).run(lease)
     return bool(lease)
+
+
+def long_game(redis, rounds=50):
+    """The id of a finished game, played with no server."""
+    games, chance = service_on(redis).games, Random(0)
+    seats = [Seat(name="Ada"), Seat(name="Bo")]
+    header = new_header(
+        now=games.clock.now(), options=Options(rounds=rounds), seats=seats, client=""
+    )
+    table = Table.open(keys.game_id(), header, header.created_at)
+    games.create(table)
+
+    def move(table, now):
+        table.play(table.turn, chance.choice(table.match.round.legal_moves()), now)
+        return 0
+
+    while not games.change(table.id, move).table.result:
+        continue
+    return table.id

@@ -24,7 +24,7 @@ from quatro.api.resources import (
     seats,
 )
 from quatro.api.site import documents, health, metrics, pages
-from quatro.settings import Settings
+from quatro.settings import SettingError, Settings
 
 # In the order of the spec.
 RESOURCES = (
@@ -62,6 +62,11 @@ def create_app(settings: Settings | None = None) -> Flask:
     def refuse(error: Exception) -> Answer[Any]:
         return failures.as_problem(error, request.environ, paths)
 
-    edge = Edge(app.wsgi_app, settings, observe=metrics.observe)
+    edge = Edge(app.wsgi_app, settings, service.turns.pacer, observe=metrics.observe)
     app.wsgi_app = edge  # type: ignore[method-assign]
+    try:
+        service.start()
+    except SettingError as error:
+        logs.write("error", str(error))  # gunicorn's own line will not quote it
+        raise
     return app

@@ -19,6 +19,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = settings_from(arguments)
     logs.configure(settings.log_level)
     service = Service(settings)
+    service.check_redis()
     stop = stop_on_signals()
     command = [sys.executable, "-P", "-m", "quatro.cli.thinker"]
     thinkers = [Child(command) for _ in range(settings.thinkers)]

@@ -44,4 +44,6 @@ class Chores:
             seen = [
                 max(looked[number], seat.since) for number, seat in header.taken if not seat.bot
             ]
-        return max(self._pulse.up_since(), *seen) + int(games.settings.abandon_seconds * 1000)
+        up_since = self._pulse.up_since()
+        seen.append(games.clock.now() if up_since is None else up_since)
+        return max(seen) + int(games.settings.abandon_seconds * 1000)

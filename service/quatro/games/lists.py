@@ -4,20 +4,19 @@ from quatro.games.repository import GameRepository
 from quatro.paging import Page, take_page
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
-from quatro.refusal import Unreadable
 from quatro.store import lobby
 from quatro.store.link import Link
 from quatro.table import Status, Table
 
-SEATING_MILLISECONDS = 60_000  # a game is indexed before its seat is taken, by no more than this
+SEATING_MILLISECONDS = 60_000  # a game is indexed before it is created, by no more than this
 
 
 def public(
     link: Link, games: GameRepository, *, status: Status | None, limit: int, cursor: str | None
 ) -> Page[Table]:
-    def load(places: list[str]) -> list[Table]:
+    def load(places: list[str]) -> list[Table | None]:
         found = games.find([*map(lobby.game_at, places)])
-        return [t for t in found if isinstance(t, Table) and status in (None, t.status)]
+        return [t if isinstance(t, Table) and status in (None, t.status) else None for t in found]
 
     return take_page(lobby.newest_first(link, status or "all", cursor, limit), load, limit)
 
@@ -25,18 +24,25 @@ def public(
 def unfinished(
     games: GameRepository, players: Registry, caller: Caller, *, limit: int, cursor: str | None
 ) -> Page[Table]:
-    assert caller.player
-    game_ids = players.store.indexed_games(caller.player)
-    live, done = {}, []
-    for game_id, table in zip(game_ids, games.find(game_ids), strict=True):
-        if isinstance(table, Table) and _is_still_in(caller, table):
-            live[lobby.place(table.header.created_at, game_id)] = table
-        elif not isinstance(table, Unreadable):
-            done.append(game_id)
-    added_by = games.clock.now() - SEATING_MILLISECONDS
-    players.store.forget_games(caller.player, done[:1000], added_by)
-    places = sorted((place for place in live if cursor is None or place < cursor), reverse=True)
-    return take_page(iter(places), lambda batch: [live[place] for place in batch], limit)
+    name = caller.player or ""
+
+    def load(places: list[str]) -> list[Table | None]:
+        game_ids = [*map(lobby.game_at, places)]
+        shown: list[Table | None] = []
+        gone, over = [], []
+        for game_id, table in zip(game_ids, games.find(game_ids), strict=True):
+            is_in = isinstance(table, Table) and _is_still_in(caller, table)
+            shown.append(table if is_in and isinstance(table, Table) else None)
+            if table is None:
+                gone.append(game_id)
+            elif isinstance(table, Table) and not is_in and table.status != "waiting":
+                over.append(game_id)  # in one that waits, they may be just sitting down
+        now = games.clock.now()
+        players.store.forget_games(name, gone, created_by=now - SEATING_MILLISECONDS)
+        players.store.forget_games(name, over, created_by=now)
+        return shown
+
+    return take_page(players.store.indexed_games(name, before=cursor, step=limit + 1), load, limit)
 
 
 def _is_still_in(caller: Caller, table: Table) -> bool:

@@ -109,8 +109,9 @@ class GameRepository:
         snapshot = self._last_seen.get(game_id)
         return snapshot.table.header if snapshot else None
 
-    def log(self, table: Table, after: int = 0) -> list[Entry]:
-        return codec.load_log(self.store.log(table.id, after, table.version), after)
+    def log(self, table: Table, after: int = 0, most: int | None = None) -> list[Entry]:
+        until = table.version if most is None else min(table.version, after + most)
+        return codec.load_log(self.store.log(table.id, after, until), after)
 
     def has_expired(self, table: Table) -> bool:
         expiry = agenda.expires_at(table, self.settings)

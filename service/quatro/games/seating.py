@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
@@ -23,11 +23,20 @@ class Seating(NamedTuple):
     table: Table
 
 
+class Doorman(Protocol):
+    """Each raises a Refusal if the applicant's address has had enough."""
+
+    def admit_game(self, options: Options) -> None: ...
+
+    def admit_join(self, game_id: str) -> None: ...
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Applicant:
     caller: Caller
     attempt: Attempt
     client: str
+    doorman: Doorman
     name: str | None = None
     age: int | None = None
 
@@ -77,13 +86,16 @@ def create(
         )
     holder = who.holder(header.salt, now)
     table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
-    claims = []
+    claims, first_id = [], None
     if bucket:
         claims.append(IndexChange(keys.created(bucket, attempt.name), game_id, change="claim"))
-    players.note_game(who.caller, game_id)
-    if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
-        return Seating(caller=holder, seat=0, table=table)
-    first_id = games.store.created_by(game_id[:2], attempt.name) or ""
+        first_id = games.store.created_by(bucket, attempt.name)
+    if first_id is None:
+        who.doorman.admit_game(options)
+        players.note_game(who.caller, game_id, created_at=now)
+        if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
+            return Seating(caller=holder, seat=0, table=table)
+        first_id = games.store.created_by(game_id[:2], attempt.name) or ""
     first = games.change(first_id, _key_just_lapsed, attempt)
     holder = who.holder(first.table.header.salt, first.receipt.at)
     return Seating(caller=holder, seat=0, table=first.table)
@@ -101,7 +113,8 @@ def join(games: GameRepository, players: Registry, who: Applicant, game_id: str)
         holder = holders[now] = who.holder(table.header.salt, now)
         if holder.occupant not in table.header.seat_of:
             table.join(who.seat(holder, now), now)
-            players.note_game(who.caller, game_id)
+            who.doorman.admit_join(game_id)
+            players.note_game(who.caller, game_id, table.header.created_at)
         return table.header.seat_of[holder.occupant]
 
     table, receipt, _ = games.change(game_id, sit, who.attempt)
@@ -120,10 +133,11 @@ def rematch(games: GameRepository, players: Registry, who: Applicant, game_id: s
     new_id = keys.game_id(hashlib.sha256(f"rematch:{old.header.salt}".encode()).digest())
     holder = caller if caller.player else Caller.guest(derive_token(caller.token or "", new_id))
     seat = replace(dict(old.header.taken)[number], occupant=holder.occupant, bots_at=None)
-    players.note_game(caller, new_id)
 
     if not old.header.rematch:
+        who.doorman.admit_game(old.header.options)
         now = games.clock.now()
+        players.note_game(caller, new_id, created_at=now)
         bots = [other if other and other.bot else None for other in old.header.seats]
         header = new_header(now=now, options=old.header.options, seats=bots, client=who.client)
         header = replace(header, reserved=True, rematch_of=game_id)
@@ -131,6 +145,7 @@ def rematch(games: GameRepository, players: Registry, who: Applicant, game_id: s
         games.create(first, who.attempt.dump(Receipt(at=now, seat=number)))
 
     def sit(table: Table, now: int) -> int:
+        players.note_game(caller, new_id, table.header.created_at)
         if holder.occupant not in table.header.seat_of:
             table.seat({number: seat}, now)
         return number

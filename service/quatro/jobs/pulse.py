@@ -1,25 +1,44 @@
-"""The workers' heartbeat, from which jobs learn of time in which the service was down."""
+"""Heartbeats, from which jobs learn of time in which no player could have moved."""
 
+from quatro.store import pulse
 from quatro.store.clock import Clock
-from quatro.store.jobs import JobStore
 from quatro.store.link import Link
 
-BEAT_MILLISECONDS = 400
+BEAT_MILLISECONDS = 300
+LATE_MILLISECONDS = 900  # past this, an outage of the API may have begun
 GAP_MILLISECONDS = 1500
 
 
 class Pulse:
-    def __init__(self, link: Link, clock: Clock) -> None:
-        self._store = JobStore(link)
-        self._clock = clock
-        self._last = (0, 0)  # the last beat, and since when there has been no gap
+    """A process beats only while every Redis node would take its writes."""
 
-    def up_since(self) -> int:
-        """Beats if it is time to, so that no job overlooks a gap."""
+    def __init__(self, link: Link, clock: Clock) -> None:
+        self._link = link
+        self._clock = clock
+        self._last = (0, pulse.Beats())
+
+    def up_since(self) -> int | None:
+        """For a worker: since when both it and the API have had no gap, or None if the API is out.
+
+        It beats if it is time to, so that no job overlooks a gap.
+        """
         now = self._clock.now()
         if now - self._last[0] >= BEAT_MILLISECONDS:
-            self._last = (now, self._store.beat(now, GAP_MILLISECONDS))
-        return self._last[1]
+            pulse.check_writable(self._link)
+            now = self._clock.now()
+            self._last = (
+                now,
+                pulse.beat(self._link, "", now=now, longest_silence=GAP_MILLISECONDS),
+            )
+        at, beats = self._last
+        # Release 1.0's servers never beat, so no beat at all is no outage.
+        if beats.api_beat and at - beats.api_beat > LATE_MILLISECONDS:
+            return None
+        return max(beats.resumed, beats.api_resumed)
+
+    def beat_for_api(self) -> None:
+        pulse.check_writable(self._link)
+        pulse.beat(self._link, "api_", now=self._clock.now(), longest_silence=GAP_MILLISECONDS)
 
     def silence_seconds(self) -> float:
-        return max(0, self._clock.now() - self._store.last_beat()) / 1000
+        return max(0, self._clock.now() - pulse.last_beat(self._link)) / 1000

@@ -15,8 +15,8 @@ def page(
             if account is None:
                 players.get(level)  # registers it
 
-    def load(ranks: list[str]) -> list[Standing]:
+    def load(ranks: list[str]) -> list[Standing | None]:
         accounts = players.store.accounts([*map(name_at, ranks)])
-        return [account.standing for account in accounts if isinstance(account, Account)]
+        return [each.standing if isinstance(each, Account) else None for each in accounts]
 
     return take_page(ladder.ranks(after=cursor, step=limit + 1), load, limit)

@@ -51,7 +51,6 @@ class Matchmaker:
             )
             if not store.set_seek(name, old=account.stored_seek, new=pending, receipt=receipt):
                 continue
-            self.players.note_game(who.caller, sought.game_id)
             try:
                 seating = self._sit(who, sought, bot_after)
             except Refusal as refusal:
@@ -147,6 +146,8 @@ class Matchmaker:
                 seats=[seat, *[None] * (sought.size - 1)],
                 client=who.client,
             )
+            who.doorman.admit_game(header.options)
+            self.players.note_game(caller, sought.game_id, created_at=now)
             first = Table.open(sought.game_id, replace(header, reserved=True, rated=True), now)
             if games.create(first, who.attempt.dump(Receipt(at=now, seat=0))):
                 return Seating(caller=caller, seat=0, table=first)
@@ -154,6 +155,8 @@ class Matchmaker:
         def sit(table: Table, now: int) -> int:
             if caller.occupant not in table.header.seat_of:
                 table.check_open()
+                who.doorman.admit_join(table.id)
+                self.players.note_game(caller, table.id, table.header.created_at)
                 table.seat({table.free_seats()[0]: seat}, now)
             return table.header.seat_of[caller.occupant]
 

@@ -36,10 +36,13 @@ class Registry:
         self._clock = clock
         self._settings = settings
 
-    def register(self, name: str, attempt: Attempt) -> Registered:
+    def register(self, name: str, attempt: Attempt, admit: Callable[[], None]) -> Registered:
+        """`admit` may refuse a new name."""
         if name.lower() in LEVELS:
             detail = f"{name} is one of the service's bots; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail)
+        if not self.store.receipt(attempt.name):
+            admit()
         token = self._issue(name, attempt, partial(self.store.register, Standing(name=name)))
         if token is None:
             detail = f"{name} is taken, in some letter case; choose another name"
@@ -86,14 +89,14 @@ class Registry:
             raise Refusal(Code.NOT_FOUND, "No player has this name; the leaderboard lists them all")
         return account
 
-    def note_game(self, caller: Caller, game_id: str) -> None:
+    def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:
         """Called before the seat is taken, so that no crash can hide a game from its player."""
         if caller.player:
-            self.store.index_game(caller.player, game_id, self._clock.now())
+            self.store.index_game(caller.player, game_id, created_at)
 
     def forget_game(self, names: Iterable[str], game_id: str) -> None:
         for name in names:
-            self.store.forget_games(name, [game_id], added_by=self._clock.now())
+            self.store.forget_games(name, [game_id], created_by=self._clock.now())
 
     def _issue(
         self, name: str, attempt: Attempt, commit: Callable[[str, StoredReceipt | None], bool]

@@ -1,6 +1,8 @@
 """gunicorn's gevent worker, with a quick stop and with errors in the API's own form."""
 
 import logging
+import os
+import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
@@ -13,6 +15,10 @@ from gunicorn.workers.ggevent import GeventWorker
 
 from quatro.logs import JsonFormatter
 from quatro.refusal import Code, Refusal
+from quatro.server.connections import SEND_SECONDS, Connections, cut
+from quatro.settings import Settings
+
+SPARE = 900  # of a worker's connections, which no one address can take
 
 
 class Logger(glogging.Logger):  # type: ignore[misc]
@@ -27,6 +33,38 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self._idle: set[Any] = set()
         gevent.config.track_greenlet_tree = False  # a debugging aid, at 1 KB a connection
         super().init_process()
+
+    def load_wsgi(self) -> None:
+        super().load_wsgi()
+        # The app has read it. gunicorn would refuse every path without it, and so the probes too.
+        os.environ.pop("SCRIPT_NAME", None)
+        self._settings = Settings.from_env()
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        places = self.worker_connections if files < 0 else min(self.worker_connections, files)
+        self._connections = Connections(most_of_one=max(places - SPARE, places * 3 // 4))
+
+    def handle(self, listener: Any, client: Any, addr: Any) -> None:
+        from quatro.api.http.addresses import client_of, is_trusted  # see handle_error
+
+        peer = addr[0] if isinstance(addr, tuple) else ""
+        is_ours = not peer or is_trusted(peer, self._settings.trusted_proxies)
+        owner = None if is_ours else client_of({"REMOTE_ADDR": peer}, self._settings)
+        if not self._connections.add(client, owner):
+            client.close()
+            return
+        try:
+            super().handle(listener, client, addr)
+        finally:
+            self._connections.remove(client, owner)
+
+    def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
+        sock.settimeout(SEND_SECONDS)
+        try:
+            super().handle_request(listener_name, req, sock, addr)
+        except TimeoutError:
+            cut(sock)
+            raise StopIteration from None  # which is how gunicorn says: close the connection
+        sock.settimeout(None)
 
     def timeout_ctx(self) -> Any:
         return self._between_requests()
@@ -55,6 +93,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
         for connection in tuple(self._idle):
             if connection in self._idle:
                 connection.kill(block=False)
+        if self.booted:
+            self._connections.cut_those_not_reading()
 
     def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
         """gunicorn's own would answer in HTML, and log the request line with its stream key."""
@@ -80,7 +120,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
         head = [
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",
             "Connection: close",
-            "Content-Type: application/problem+json",
+            f"Content-Type: {problems.PROBLEM_JSON}",
             f"Content-Length: {len(body)}",
             *(["Access-Control-Allow-Origin: *"] if anyone else []),
         ]

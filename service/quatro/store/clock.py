@@ -3,7 +3,7 @@
 import time
 
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.link import Link, Unavailable
 from quatro.store.scripts import Script
 
 _TIME = Script("time")
@@ -21,7 +21,11 @@ class Clock:
         """Milliseconds since 1970."""
         offset = self._offset
         if offset is None or time.monotonic() >= self._ask_at:
-            offset = self.synchronise()
+            try:
+                offset = self.synchronise()
+            except Unavailable:
+                if offset is None:  # else go on: in a cluster, the other nodes may be well
+                    raise
         return int((time.monotonic() + offset) * 1000)
 
     def synchronise(self) -> float:

@@ -4,7 +4,7 @@ from quatro.store import keys
 from quatro.store.link import Link
 from quatro.store.scripts import Script
 
-_LEASE, _RELEASE, _PULSE = Script("lease"), Script("release"), Script("pulse")
+_LEASE, _RELEASE = Script("lease"), Script("release")
 
 
 class JobStore:
@@ -36,10 +36,3 @@ class JobStore:
         change = "remove" if due is None else due
         key = keys.jobs(name[:2], lane)
         return bool(self._link.run(_RELEASE, [key], name, leased_until, change))
-
-    def beat(self, now: int, longest_silence: int) -> int:
-        """Say that a worker lives. Returns the time since which one always has."""
-        return int(self._link.run(_PULSE, [keys.PULSE], now, longest_silence))
-
-    def last_beat(self) -> int:
-        return int(self._link.call("HGET", keys.PULSE, "beat") or 0)

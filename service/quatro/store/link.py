@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from queue import Empty, SimpleQueue
@@ -13,6 +14,7 @@ from redis.connection import AbstractConnection, Connection, parse_url
 from redis.exceptions import (
     AuthenticationError,
     ConnectionError,
+    NoPermissionError,
     NoScriptError,
     OutOfMemoryError,
     ReadOnlyError,
@@ -24,6 +26,7 @@ from redis.retry import Retry
 from redis.sentinel import MasterNotFoundError
 
 from quatro.refusal import Code, Refusal
+from quatro.store import keys
 from quatro.store.scripts import Script
 
 Argument: TypeAlias = str | bytes | int
@@ -60,21 +63,39 @@ class WrongType(Unavailable):
     """A key does not hold the kind of value that we put there."""
 
 
+class Denied(Unavailable):
+    """The user lacks the right, or the host has taken the command away."""
+
+
+_REFUSES_WRITES = {
+    "NOREPLICAS": "has too few replicas to take a write",
+    "MISCONF": "cannot write to its disk",
+}
+
+
 def unavailable(error: Exception) -> Unavailable:
-    cause = type(error).__name__
+    cause, text = type(error).__name__, str(error)
     if isinstance(error, OutOfMemoryError):
-        return Unavailable(cause, "is full")
+        return Unavailable("OOM", "is full")
+    if isinstance(error, ReadOnlyError):
+        return Unavailable("READONLY", "is a replica, which takes no writes")
     if isinstance(error, AuthenticationError):
         return Unavailable(cause, "refuses its password")
-    if "WRONGTYPE" in str(error):
+    if isinstance(error, NoPermissionError) or "unknown command" in text:
+        return Denied("NOPERM", "does not allow this")
+    if "WRONGTYPE" in text:
         return WrongType("WRONGTYPE", "holds something that is not ours")
+    for word, state in _REFUSES_WRITES.items():
+        if text.startswith(word):
+            return Unavailable(word, state)
     broke = isinstance(error, ConnectionError) and not isinstance(error, _SILENCE)
     return Dropped(cause) if broke else Unavailable(cause)
 
 
 class Link(ABC):
     def __init__(self, size: int) -> None:
-        self._timeouts = 0
+        self.timeouts = 0
+        self.generation = 0  # it rises when connections made earlier lead to the wrong server
         self._permits: SimpleQueue[None] = SimpleQueue()
         for _ in range(size):
             self._permits.put(None)
@@ -86,22 +107,40 @@ class Link(ABC):
     def connection(self) -> AbstractConnection:
         """A new connection of the caller's own, for subscribing."""
 
+    def key_on_each_node(self) -> list[str]:
+        return [keys.PULSE]
+
+    def info(self, section: str) -> list[dict[str, str]]:
+        """Each master's."""
+        texts = [reply.decode(errors="replace") for reply in self._on_each_node("INFO", section)]
+        return [dict(re.findall(r"(\w+):(.*)\r", text)) for text in texts]
+
+    def config(self, *names: str) -> list[dict[str, str]]:
+        """Each master's."""
+        listings = [
+            [*map(bytes.decode, reply)] for reply in self._on_each_node("CONFIG", "GET", *names)
+        ]
+        return [dict(zip(listed[::2], listed[1::2], strict=True)) for listed in listings]
+
+    def _on_each_node(self, *command: Argument) -> list[Any]:
+        return [self.call(*command)]
+
     def send(self, commands: Sequence[Command]) -> list[Any]:
         """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
-        timeouts = self._timeouts
+        timeouts = self.timeouts
         try:
             self._permits.get(timeout=QUEUE_SECONDS)
         except Empty:
             raise Unavailable("PoolExhausted") from None
         try:
             # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
-            if self._timeouts != timeouts:
+            if self.timeouts != timeouts:
                 raise Unavailable("TimeoutError")
             return self._exchange(commands)
         except NoScriptError:
             raise
         except (RedisError, RedisClusterException, OSError) as error:
-            self._timeouts += isinstance(error, _SILENCE)
+            self.timeouts += isinstance(error, _SILENCE)
             raise unavailable(error) from None
         finally:
             self._permits.put(None)
@@ -116,23 +155,23 @@ class Link(ABC):
     def call(self, *command: Argument) -> Any:
         return self.batch((command,))[0]
 
-    def read_hashes(self, keys: Sequence[str], fields: Sequence[str]) -> list[list[bytes | None]]:
+    def read_hashes(self, names: Sequence[str], fields: Sequence[str]) -> list[list[bytes | None]]:
         """A key that is no hash gives nonsense in each field, and does not spoil the others."""
         try:
-            return self.batch([("HMGET", key, *fields) for key in keys]) if keys else []
+            return self.batch([("HMGET", key, *fields) for key in names]) if names else []
         except WrongType:
-            if len(keys) == 1:
+            if len(names) == 1:
                 return [[b"?"] * len(fields)]
-            return [self.read_hashes([key], fields)[0] for key in keys]
+            return [self.read_hashes([key], fields)[0] for key in names]
 
     def run(
-        self, script: Script, keys: Sequence[str], *arguments: Argument, again: bool = True
+        self, script: Script, names: Sequence[str], *arguments: Argument, again: bool = True
     ) -> Any:
         send = self.batch if again else self.send
         try:
-            return send((("EVALSHA", script.sha, len(keys), *keys, *arguments),))[0]
+            return send((("EVALSHA", script.sha, len(names), *names, *arguments),))[0]
         except NoScriptError:
-            return send((("EVAL", script.source, len(keys), *keys, *arguments),))[0]
+            return send((("EVAL", script.source, len(names), *names, *arguments),))[0]
 
 
 class Direct(Link):
@@ -154,9 +193,14 @@ class Direct(Link):
             options = {**options, "host": host, "port": port}
         return self._kind(**options)
 
+    def leave_server(self) -> None:
+        self.generation += 1
+        self._idle = []
+
     def _exchange(self, commands: Sequence[Command]) -> list[Any]:
+        idle = self._idle  # if the server is left meanwhile, this connection is left with it
         try:
-            connection: Any = self._idle.pop()
+            connection: Any = idle.pop()
         except IndexError:
             connection = self.connection()
         try:
@@ -168,5 +212,5 @@ class Direct(Link):
             if isinstance(error, ConnectionError | ReadOnlyError | TimeoutError):
                 self._idle.clear()  # they lead to the same dead or demoted server
             raise
-        self._idle.append(connection)
+        idle.append(connection)
         return replies

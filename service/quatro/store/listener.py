@@ -60,8 +60,9 @@ class Listener:
             connection: Any = None
             try:
                 connection = self._link.connection()
+                generation = self._link.generation
                 connection.connect()
-                self._listen(connection)
+                self._listen(connection, generation)
             except Exception as error:
                 log.debug("Lost Redis's wake-ups", extra={"facts": {"cause": type(error).__name__}})
             was_listening, self._connection = self._connection, None
@@ -72,14 +73,16 @@ class Listener:
                     self._wake(channel, None)
             time.sleep(0.2)
 
-    def _listen(self, connection: Any) -> None:
+    def _listen(self, connection: Any, generation: int) -> None:
         with self._lock:
             self._connection = connection
             if self._watchers:
                 self._send("SUBSCRIBE", *self._watchers)
         heard = pinged = time.monotonic()
         while self._connection and time.monotonic() - heard < 2 * PING_SECONDS + 1:
-            if connection.can_read(timeout=1.0):
+            if generation != self._link.generation:
+                return
+            if connection.can_read(timeout=0.25):
                 heard = time.monotonic()
                 match connection.read_response():
                     case [b"message", channel, message]:

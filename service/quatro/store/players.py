@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
 
 from quatro.refusal import Damaged, TooNew, Unreadable
-from quatro.store import keys
+from quatro.store import keys, lobby
 from quatro.store.games import StoredReceipt
 from quatro.store.link import Link
 from quatro.store.plans import Plan
@@ -137,16 +137,28 @@ class PlayerStore:
     def touch(self, name: str, now: int) -> None:
         self._link.run(_TOUCH, [keys.player(name)], "seen", now)
 
-    def index_game(self, name: str, game_id: str, now: int) -> None:
-        self._link.call("ZADD", keys.ladder("games", name.lower()), now, game_id)
+    def index_game(self, name: str, game_id: str, created_at: int) -> None:
+        self._link.call("ZADD", keys.ladder("games", name.lower()), created_at, game_id)
 
-    def indexed_games(self, name: str) -> list[str]:
-        found = self._link.call("ZRANGE", keys.ladder("games", name.lower()), 0, -1)
-        return [game_id.decode() for game_id in found]
+    def indexed_games(self, name: str, before: str | None, step: int) -> Iterator[str]:
+        """Their places, as in the lobby, newest first. The index may shrink between steps."""
+        key = keys.ladder("games", name.lower())
+        while True:
+            newest = int(before.partition("-")[0]) if before else "+inf"
+            found = self._link.call(
+                "ZRANGE", key, newest, "-inf", "BYSCORE", "REV", "LIMIT", 0, step, "WITHSCORES"
+            )
+            pairs = zip(found[::2], found[1::2], strict=True)
+            places = [lobby.place(int(float(at)), game_id.decode()) for game_id, at in pairs]
+            # Games of the same millisecond come again.
+            yield from [place for place in places if before is None or place < before]
+            if len(places) < step:
+                return
+            before, step = min(places[-1], before or places[-1]), step + 100
 
-    def forget_games(self, name: str, game_ids: Sequence[str], added_by: int) -> None:
+    def forget_games(self, name: str, game_ids: Sequence[str], created_by: int) -> None:
         if game_ids:
-            self._link.run(_FORGET, [keys.ladder("games", name.lower())], added_by, *game_ids)
+            self._link.run(_FORGET, [keys.ladder("games", name.lower())], created_by, *game_ids)
 
 
 def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:

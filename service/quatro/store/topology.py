@@ -1,17 +1,25 @@
 """The link that the settings ask for: to one Redis, through Sentinel, or to a cluster."""
 
 from collections.abc import Sequence
+from functools import partial
 from random import choice
 from typing import Any
 from urllib.parse import urlsplit
 
 from redis.cluster import ClusterNode, RedisCluster
 from redis.connection import AbstractConnection, Connection, parse_url
-from redis.exceptions import RedisError
-from redis.sentinel import Sentinel
+from redis.crc import key_slot
+from redis.exceptions import RedisClusterException, RedisError
 
 from quatro.settings import SettingError, Settings
-from quatro.store.link import CONNECTION_OPTIONS, Command, Direct, Link
+from quatro.store import keys
+from quatro.store.link import CONNECTION_OPTIONS, Argument, Command, Direct, Link, unavailable
+from quatro.store.sentinels import Followed
+
+_KEY_IN_SLOT = {
+    key_slot(key.encode()): key
+    for key in (keys.PULSE, keys.ladder("ranks"), *(keys.lobby(b, "all") for b in keys.BUCKETS))
+}
 
 
 def connect(settings: Settings) -> Link:
@@ -51,11 +59,13 @@ def _client_options(url: str) -> dict[str, Any]:
 
 def _through_sentinel(settings: Settings) -> Link:
     url, addresses = _split(settings.redis_url, 26379)
-    options = _client_options(url)
-    options.update(username=None, password=settings.sentinel_password or None, socket_timeout=0.5)
-    sentinels: Any = Sentinel(addresses, sentinel_kwargs=options)
-    master = settings.sentinel_master
-    return Direct(url, settings.redis_connections, lambda: sentinels.discover_master(master))
+    options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
+    options.update(username=None, password=settings.sentinel_password or None, db=0)
+    kind = options.pop("connection_class", Connection)
+    sentinels = [
+        partial(kind, **{**options, "host": host, "port": port}) for host, port in addresses
+    ]
+    return Followed(url, settings.redis_connections, settings.sentinel_master, sentinels)
 
 
 class Clustered(Link):
@@ -64,6 +74,7 @@ class Clustered(Link):
         self._options = _client_options(self._url)
         self._size = settings.redis_connections
         self._client: Any = None
+        self._nodes: dict[tuple[str, int], Direct] = {}
         super().__init__(self._size)
 
     def _cluster(self) -> Any:
@@ -78,8 +89,28 @@ class Clustered(Link):
 
     def connection(self) -> AbstractConnection:
         # A cluster passes what is published on to every node.
-        address = choice(self._seeds)
-        return Direct(self._url, 0, lambda: address).connection()
+        return self._direct(choice(self._seeds)).connection()
+
+    def _direct(self, address: tuple[str, int]) -> Direct:
+        return Direct(self._url, 1, lambda: address)
+
+    def key_on_each_node(self) -> list[str]:
+        return list(self._masters().values())
+
+    def _on_each_node(self, *command: Argument) -> list[Any]:
+        for address in (masters := self._masters()):
+            if address not in self._nodes:
+                self._nodes[address] = self._direct(address)
+        return [self._nodes[address].call(*command) for address in masters]
+
+    def _masters(self) -> dict[tuple[str, int], str]:
+        """Those that hold any of our keys, each with one such key."""
+        try:
+            manager = self._cluster().nodes_manager
+            nodes = {key: manager.get_node_from_slot(slot) for slot, key in _KEY_IN_SLOT.items()}
+        except (RedisError, RedisClusterException, OSError) as error:
+            raise unavailable(error) from None
+        return {(node.host, node.port): key for key, node in nodes.items()}
 
     def _exchange(self, commands: Sequence[Command]) -> list[Any]:
         if len(commands) == 1:

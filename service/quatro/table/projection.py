@@ -47,11 +47,13 @@ def move(legal: Move) -> views.Move:
     return cast(views.Move, legal.to_dict())
 
 
-def game(table: Table, viewer: int | None, stream_key: str | None = None) -> views.Game:
+def game(
+    table: Table, viewer: int | None, stream_key: str | None = None, prefix: str = ""
+) -> views.Game:
     match, header, turn, result = table.match, table.header, table.turn, table.result
     state = match.round if match else None
     legal = state.legal_moves() if state and turn is not None and turn == viewer else []
-    stream = f"/v1/games/{table.id}/stream"
+    stream = f"{prefix}/v1/games/{table.id}/stream"
     return {
         "id": table.id,
         "version": table.version,

@@ -15,7 +15,7 @@ def build(table: Table, log: Iterable[Entry]) -> event_views.Replay:
     table.check_finished("its replay")
     header, game = table.header, projection.game(table, None)
     assert game["result"]
-    events = [event for event in projection.events(log, EVERY_SEAT) if event["type"] != "rematch"]
+    events = events_in(log)
     return {
         "format": FORMAT,
         "id": game["id"],
@@ -29,12 +29,17 @@ def build(table: Table, log: Iterable[Entry]) -> event_views.Replay:
         "setup": cast(views.Setup, header.setup.to_dict()) if header.setup else None,
         "opener": header.opener,
         "moves": list(steps_in(events)),
-        "events": list(events),
+        "events": events,
     }
 
 
-def steps_in(events: Iterable[event_views.Event]) -> Iterator[views.ReplayStep]:
-    started = False
+def events_in(log: Iterable[Entry]) -> list[event_views.Event]:
+    return [event for event in projection.events(log, EVERY_SEAT) if event["type"] != "rematch"]
+
+
+def steps_in(
+    events: Iterable[event_views.Event], started: bool = False
+) -> Iterator[views.ReplayStep]:
     for event in events:
         move: views.Move
         if event["type"] == "placed":

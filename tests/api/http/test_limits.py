@@ -23,9 +23,10 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "analysis": lambda: api.post("/v1/analysis", {"board": columns(""), "hand": ["R2"]}),
         "wait": lambda: api.get(bo.path, bo.token, wait="turn", timeout=0.01),
         "register": lambda: api.post("/v1/players", {"name": "ada"}),
+        "rotate": lambda: api.post("/v1/me/token", token="x"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
-    assert set(rates) == set(asks)
+    assert set(rates) == {*asks, "rejoin"}  # which has a test of its own
     for name, ask in asks.items():
         answers = [ask() for _ in range(rates[name] + 1)]
         assert f"`{name}`" in refused(answers[-1], 429, "rate_limited")["detail"]
@@ -47,6 +48,9 @@ def test_retry_after_is_true(own):
         ("203.0.113.1", "198.51.100.7", "203.0.113.1"),
         ("10.0.0.1", "192.0.2.1, 198.51.100.7", "198.51.100.7"),
         ("10.0.0.1", "198.51.100.7, 10.0.0.2", "198.51.100.7"),
+        ("10.0.0.1", "198.51.100.7:51234", "198.51.100.7"),
+        ("10.0.0.1", "[2001:db8::1]:51234, 10.0.0.2:80", "2001:db8::2"),
+        ("10.0.0.1", "[2001:db8::1]", "2001:db8::2"),
         ("10.0.0.1", "nonsense", "10.0.0.1"),
         ("::ffff:10.0.0.1", "2001:db8::1", "2001:db8::2"),
     ],

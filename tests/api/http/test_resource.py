@@ -23,6 +23,7 @@ def serving(stack, resource):
     flask = create_app(Settings(redis_url=stack.redis.url))
     for endpoint in resource.endpoints:
         add_route(flask, flask.extensions["quatro"], endpoint)
+    flask.extensions["quatro"].turns.stopping = True  # which ends its heartbeat
     return flask
 
 

@@ -107,8 +107,8 @@ def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
 )
 @pytest.mark.parametrize("during_the_commit", [True, False])
 def test_only_news_past_its_own_move_wakes_a_waiter(messages, wakes, during_the_commit):
-    waiters = Waiters(Settings(), listener=Mock(), on_count=Mock())
-    wait = waiters.begin(Mock(channels=list), None)
+    waiters = Waiters(Settings(), listener=Mock(), looks=Mock(), on_count=Mock())
+    wait = waiters.begin(Mock(channels=list), "client", None)
     if not during_the_commit:
         wait.has_seen(4)
     for message in messages:

@@ -1,7 +1,7 @@
 """A view's answer. Its type says what the spec declares, and mypy holds the view to it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from typing import Any, Generic, TypeVar
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -9,10 +9,13 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
+from quatro.api.http.prefix import prefix_of
 from quatro.table.rounds import encode
 
 Shown = TypeVar("Shown")
 
+JSON = "application/json; charset=utf-8"  # old PowerShell would read it as Latin-1 otherwise
+PACKET_BYTES = 64 * 1024
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,100}", re.ASCII)
@@ -22,24 +25,41 @@ _FORMAT = re.compile(r"(?:^|&)format=(text|json)(?:&|$)")
 class Answer(Generic[Shown]):
     """A WSGI application. Flask's own Response would be a twentieth of the cost of a move."""
 
-    __slots__ = ("body", "headers", "status")
+    __slots__ = ("headers", "pieces", "status")
 
     outlives_view = False  # if so, it ends its Call itself
 
     def __init__(self, body: bytes = b"", content_type: str = "", status: int = 200) -> None:
-        self.body = body
+        self.pieces = [body] if body else []
         self.status = status
         self.headers = [("Content-Type", content_type)] if content_type else []
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if self.body:
-            self.headers.append(("Content-Length", str(len(self.body))))
+        if self.pieces:
+            self.headers.append(("Content-Length", str(sum(map(len, self.pieces)))))
         start_response(STATUS_LINES[self.status], self.headers)
-        return () if environ["REQUEST_METHOD"] == "HEAD" else (self.body,)
+        return () if environ["REQUEST_METHOD"] == "HEAD" else in_packets(self.pieces)
+
+
+def in_packets(pieces: list[bytes]) -> Iterator[bytes]:
+    """Few enough to be cheap, and each small enough for a slow client to take in its time."""
+    packet = b""
+    for piece in pieces:
+        packet += piece
+        while len(packet) > PACKET_BYTES:
+            yield packet[:PACKET_BYTES]
+            packet = packet[PACKET_BYTES:]
+    yield packet
 
 
 def json(value: Shown) -> Answer[Shown]:
-    return Answer(encode(value) + b"\n", "application/json")
+    return Answer(encode(value) + b"\n", JSON)
+
+
+def json_in_pieces(pieces: list[bytes]) -> Answer[Any]:
+    answer: Answer[Any] = Answer(content_type=JSON)
+    answer.pieces = [*pieces, b"\n"]
+    return answer
 
 
 def text(page: str) -> Answer[Any]:
@@ -62,7 +82,8 @@ def wants_text(environ: WSGIEnvironment) -> bool:
     return for_text > accept["application/json"]
 
 
-def origin_of(environ: WSGIEnvironment) -> str:
+def base_url_of(environ: WSGIEnvironment) -> str:
     """For a command that someone will paste into a shell."""
     host = environ.get("HTTP_HOST", "")
-    return f"{environ['wsgi.url_scheme']}://{host if _HOST.fullmatch(host) else 'HOST'}"
+    host = host if _HOST.fullmatch(host) else "HOST"
+    return f"{environ['wsgi.url_scheme']}://{host}{prefix_of(environ)}"

@@ -1,22 +1,33 @@
 """One request, from its arrival to the end of its answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from wsgiref.types import WSGIEnvironment
 
 from quatro.api.http import limits
-from quatro.api.http.addresses import client_of
+from quatro.api.http.turns import Pause
 from quatro.api.http.waits import State, Subject, Versioned, Wait
 from quatro.api.http.web_service import WebService
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.refusal import Refusal
+from quatro.store.link import Unavailable
 
 KEY = re.compile(r"[!-~]{16,128}")
 
 
 class Call:
-    __slots__ = ("_wait", "environ", "fingerprint", "path", "service")
+    __slots__ = (
+        "_wait",
+        "arrived_after",
+        "client",
+        "environ",
+        "fingerprint",
+        "is_costly",
+        "path",
+        "service",
+    )
 
     def __init__(
         self, service: WebService, environ: WSGIEnvironment, path: Mapping[str, str]
@@ -26,13 +37,32 @@ class Call:
         self.path = path  # its parameters
         self.fingerprint = b"{}"  # of its body
         self._wait: Wait[Versioned] | None = None
+        self.client: str = environ["quatro.client"]
+        self.arrived_after = service.link.timeouts
+        self.is_costly = False  # it counts among its address's costly requests
 
-    @property
-    def client(self) -> str:
-        return client_of(self.environ, self.service.settings)
+    def spend(self, limit: limits.LimitName, within: str = "") -> None:
+        """`within` gives the address an allowance for each of many things."""
+        limits.spend(self.service, limit, self.client + within)
 
-    def spend(self, limit: limits.LimitName) -> None:
-        limits.spend(self.service, limit, self.client)
+    @contextmanager
+    def costly_turn(self, refusable: bool = True) -> Iterator[Pause]:
+        """For work of more than a millisecond or two. It counts until its answer has been sent."""
+        turns = self.service.turns
+        if refusable:
+            turns.check_room(self.client)
+        if not self.is_costly:
+            self.is_costly = True
+            turns.count(self.client, +1)
+        self.arrived_after = self.service.link.timeouts
+        with turns.costly(self.client) as pause:
+            self.fail_behind_silence()
+            yield pause
+
+    def fail_behind_silence(self) -> None:
+        """After queueing: a queue behind a silent Redis fails with its head, all at once."""
+        if self.service.link.timeouts != self.arrived_after:
+            raise Unavailable("TimeoutError")
 
     def attempt(self, caller: Caller) -> Attempt:
         key = self.environ.get("HTTP_IDEMPOTENCY_KEY")
@@ -44,11 +74,21 @@ class Call:
 
     def begin_wait(self, subject: Subject[State]) -> Wait[State]:
         """It lasts until the call ends, however that happens. A view never closes it."""
-        self.end()
-        self._wait = wait = self.service.waiters.begin(subject, self.environ.get("gunicorn.socket"))
+        self.end_wait()
+        socket = self.environ.get("gunicorn.socket")
+        self._wait = wait = self.service.waiters.begin(subject, self.client, socket)
         return wait
 
-    def end(self) -> None:
+    def end_wait(self) -> None:
         if self._wait:
             self._wait.close()
             self._wait = None
+
+    def end_costly(self) -> None:
+        if self.is_costly:
+            self.is_costly = False
+            self.service.turns.count(self.client, -1)
+
+    def end(self) -> None:
+        self.end_wait()
+        self.end_costly()

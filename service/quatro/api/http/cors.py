@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 Headers: TypeAlias = list[tuple[str, str]]
 
-_EXPOSED = ("Access-Control-Expose-Headers", "Retry-After, Location, Date, X-Request-Id")
+_EXPOSED = ("Access-Control-Expose-Headers", "Retry-After, Location, Date, ETag, X-Request-Id")
 PREFLIGHT: Headers = [
     ("Access-Control-Allow-Methods", "GET, POST, DELETE"),
     # The wildcard does not cover Authorization.

@@ -9,11 +9,13 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from quatro import logs
 from quatro.api.http import cors
+from quatro.api.http.addresses import client_of
+from quatro.api.http.prefix import Prefixer
+from quatro.pacing import Pacer
 from quatro.settings import Settings
 
 _NO_SNIFFING = ("X-Content-Type-Options", "nosniff")
 _NO_CACHING = ("Cache-Control", "no-store")
-_FILES = ("/css/", "/js/", "/docs/")  # they revalidate instead
 _REQUEST_ID = re.compile(r"[0-9A-Za-z-]{8,64}")
 _METHODS = ("GET", "POST", "DELETE", "HEAD", "OPTIONS")
 _PROBES = ("/healthz", "/readyz", "/metrics")
@@ -24,10 +26,14 @@ class Edge:
         self,
         app: WSGIApplication,
         settings: Settings,
+        pacer: Pacer,
         observe: Callable[[str, str, int, float], None],
     ) -> None:
         self._observe = observe
         self._app = app
+        self._settings = settings
+        self._pacer = pacer
+        self._prefixer = Prefixer(settings)
         self._origins = settings.cors_origins
         self._least_logged = {"debug": 0, "info": 0, "warning": 500, "error": 600}[
             settings.log_level
@@ -35,15 +41,18 @@ class Edge:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         started = perf_counter()
+        client = environ["quatro.client"] = client_of(environ, self._settings)
+        self._pacer.pace(client)
+        self._prefixer.apply(environ)
         request_id = environ.get("HTTP_X_REQUEST_ID")
         if not request_id or not _REQUEST_ID.fullmatch(request_id):
             request_id = f"{getrandbits(64):016x}"
         environ["quatro.request_id"] = request_id
 
         def start(status: str, headers: cors.Headers, exc_info: Any = None) -> Any:
-            headers += (_NO_SNIFFING, ("X-Request-Id", request_id))
-            if not environ["PATH_INFO"].startswith(_FILES):
+            if "Cache-Control" not in dict(headers):
                 headers.append(_NO_CACHING)
+            headers += (_NO_SNIFFING, ("X-Request-Id", request_id))
             headers += cors.headers_for(environ.get("HTTP_ORIGIN"), self._origins)
             self._record(environ, int(status[:3]), perf_counter() - started)
             return start_response(status, headers, exc_info)

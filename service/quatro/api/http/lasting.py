@@ -26,12 +26,14 @@ class Held(Answer[Shown]):
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         try:
-            answer = self._later()
-        except Exception as error:
-            answer = failures.as_problem(error, environ)
+            try:
+                answer = self._later()
+            except Exception as error:
+                answer = failures.as_problem(error, environ)
+            self._call.end_wait()
+            yield from answer(environ, start_response)
         finally:
             self._call.end()
-        yield from answer(environ, start_response)
 
 
 class Stream(Answer[Shown]):

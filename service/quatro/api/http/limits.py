@@ -7,7 +7,7 @@ from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import limits
 
-LimitName: TypeAlias = Literal["create", "join", "analysis", "wait", "register"]
+LimitName: TypeAlias = Literal["create", "join", "analysis", "wait", "register", "rejoin", "rotate"]
 
 
 class Limit(NamedTuple):
@@ -21,6 +21,8 @@ LIMITS: dict[LimitName, Limit] = {
     "analysis": Limit(6000, 60),
     "wait": Limit(30_000, 60),
     "register": Limit(60, 3600),
+    "rejoin": Limit(30, 3600),  # in each game
+    "rotate": Limit(600, 3600),
 }
 
 

@@ -8,6 +8,8 @@ from quatro.api.http.answers import Answer, text
 from quatro.refusal import Refusal
 from quatro.render.text import printable
 
+PROBLEM_JSON = "application/problem+json; charset=utf-8"
+
 
 class Problem(TypedDict):
     """An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key."""
@@ -43,7 +45,7 @@ def respond(refusal: Refusal, as_text: bool) -> Answer[Any]:
     if as_text:
         answer = text(f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n")
     else:
-        answer = Answer(as_json(refusal), "application/problem+json")
+        answer = Answer(as_json(refusal), PROBLEM_JSON)
     answer.status = code.status
     if refusal.retry_after:
         answer.headers.append(("Retry-After", str(refusal.retry_after)))

@@ -41,6 +41,8 @@ class Endpoint:
     status: int
     errors: Sequence[Code]
     limit: LimitName | None
+    costly: bool
+    cached: bool
     example: Mapping[str, object] | None
 
 
@@ -67,12 +69,17 @@ class Resource:
         status: int = 200,
         errors: Sequence[Code] = (),
         limit: LimitName | None = None,
+        costly: bool = False,
+        cached: bool = False,
         example: Mapping[str, object] | None = None,
     ) -> Callable[[View], View]:
         """The view's signature declares the rest, and its docstring describes the operation.
 
         It may take `call`, `who` (a Credential), `query`, `body`, and the path's parameters. It
         returns an `Answer` or a `Stream` of a TypedDict. `name` is the view's own by default.
+
+        A `costly` view runs in its address's costly turn, and may take `pause` too. A `cached` one
+        can answer with an ETag, or a 304.
         """
 
         def declare(view: View) -> View:
@@ -97,6 +104,8 @@ class Resource:
                 status=status,
                 errors=errors,
                 limit=limit,
+                costly=costly,
+                cached=cached,
                 example=example,
             )
             if fault := _fault_in(endpoint):
@@ -109,7 +118,7 @@ class Resource:
 
 def _fault_in(endpoint: Endpoint) -> str | None:
     path, credential = endpoint.path_parameters, endpoint.credential
-    if strange := set(endpoint.takes).difference(("call", "who", "query", "body"), path):
+    if strange := set(endpoint.takes).difference(("call", "who", "query", "body", "pause"), path):
         return f"takes `{strange.pop()}`, which no request has"
     if undescribed := [name for name, description in path.items() if not description]:
         return f"needs its Resource to describe the path parameter `{undescribed[0]}`"
@@ -117,6 +126,8 @@ def _fault_in(endpoint: Endpoint) -> str | None:
         return "must give `who` the type of a Credential"
     if credential and not set(credential.path_needs) <= set(path):
         return f"needs {{{credential.path_needs[0]}}} in its path to verify its token"
+    if "pause" in endpoint.takes and not endpoint.costly:
+        return "takes `pause`, so it must be costly"
     if endpoint.body and endpoint.method != "POST":
         return "has a body, so it must be a POST"
     return None

@@ -10,12 +10,14 @@ from quatro.api.http import body as bodies
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.inputs import Input, schema_of
+from quatro.api.http.lasting import Held
 from quatro.api.http.receiving import receive
 from quatro.api.http.resource import Endpoint
 from quatro.api.http.web_service import WebService
 from quatro.refusal import Code, Refusal
 
 SHORT = 100  # bytes; moves are this short and few, so their validation is remembered
+LONG = 2048  # a longer body can be slow to parse
 
 
 def add_route(app: Flask, service: WebService, endpoint: Endpoint) -> None:
@@ -38,18 +40,21 @@ class _Route:
     def handle(self, **path: str) -> Answer[Any]:
         call = Call(self._service, request.environ, path)
         try:
-            answer = self._endpoint.view(**self._admit(call))
+            answer = self._answer_in_turn(call, self._read(call))
         except BaseException:
             call.end()
             raise
-        if not answer.outlives_view:
-            call.end()
         if self._endpoint.status != 200:
             answer.status = self._endpoint.status
+        if answer.outlives_view:
+            return answer
+        if call.is_costly:  # it counts for as long as its client leaves the answer unread
+            return Held(call, lambda: answer)
+        call.end()
         return answer
 
-    def _admit(self, call: Call) -> dict[str, Any]:
-        """The view's arguments. Programs rely on the order of these refusals."""
+    def _read(self, call: Call) -> dict[str, Any]:
+        """Programs rely on the order of the refusals here, and then in `_answer`."""
         endpoint, environ = self._endpoint, call.environ
         credential = endpoint.credential
         environ["quatro.route"] = endpoint.path
@@ -58,14 +63,38 @@ class _Route:
         query = environ["quatro.query"] = self._read_query(environ.get("QUERY_STRING", ""))
         given: dict[str, Any] = {"call": call, "query": query, **call.path}
         if endpoint.method == "POST":
-            raw = receive(environ)
+            raw, content_type = receive(environ), environ.get("CONTENT_TYPE", "")
             read = self._read_short_body if len(raw) <= SHORT else self._parse_body
-            given["body"], call.fingerprint = read(raw, environ.get("CONTENT_TYPE", ""))
+            if len(raw) <= LONG:
+                given["body"], call.fingerprint = read(raw, content_type)
+            else:
+                with call.costly_turn():
+                    given["body"], call.fingerprint = read(raw, content_type)
+                call.end_costly()
+        return given
+
+    def _answer_in_turn(self, call: Call, given: dict[str, Any]) -> Answer[Any]:
+        if self._endpoint.costly:
+            with call.costly_turn() as given["pause"]:
+                return self._answer(call, given)
+        if "call" not in self._endpoint.takes and not self._endpoint.credential:
+            return self._answer(call, given)  # it needs no Redis, so it waits for none
+        gate = self._service.turns.ordinary
+        queued = gate.enter(call.client)
+        try:
+            if queued:
+                call.fail_behind_silence()
+            return self._answer(call, given)
+        finally:
+            gate.leave(call.client)
+
+    def _answer(self, call: Call, given: dict[str, Any]) -> Answer[Any]:
+        endpoint = self._endpoint
         if endpoint.limit:
             call.spend(endpoint.limit)
-        if credential:
-            given["who"] = credential.verify(call)
-        return {name: given[name] for name in endpoint.takes}
+        if endpoint.credential:
+            given["who"] = endpoint.credential.verify(call)
+        return endpoint.view(**{name: given[name] for name in endpoint.takes})
 
     def _parse_body(self, raw: bytes, content_type: str) -> tuple[Input, bytes]:
         body = self._body_schema.read(bodies.parse(raw, content_type, self._body_schema))

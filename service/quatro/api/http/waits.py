@@ -11,8 +11,9 @@ from socket import MSG_DONTWAIT, MSG_PEEK, socket
 from typing import Any, Generic, Protocol, TypeVar
 
 import gevent
-from gevent import event, lock, monkey
+from gevent import event, monkey
 
+from quatro.api.http.turns import Gate, semaphore
 from quatro.refusal import Code, Refusal
 from quatro.settings import Settings
 from quatro.store.listener import Listener
@@ -26,6 +27,7 @@ class Versioned(Protocol):
     def version(self) -> int: ...
 
 
+Result = TypeVar("Result")
 State = TypeVar("State", bound=Versioned, covariant=True)
 
 
@@ -41,34 +43,53 @@ class Subject(Protocol[State]):
 
 class Waiters:
     def __init__(
-        self, settings: Settings, listener: Listener, on_count: Callable[[int], None]
+        self, settings: Settings, listener: Listener, looks: Gate, on_count: Callable[[int], None]
     ) -> None:
         self.listener = listener
         self.on_count = on_count
         self.open: set[Wait[Versioned]] = set()
+        self.by_client: dict[str, dict[Wait[Versioned], None]] = {}  # each oldest first
         self.stopping = False
         # Running out of files would hang every route, so leave some for those that do not wait.
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
         self.most = min(settings.max_waiters, spare)
         # Thousands can wake at once. They queue here, and leave the pool free for moves.
-        # gevent's own semaphore needs far less memory for each than a patched one.
+        self._looks = looks
         self.green = monkey.is_module_patched("threading")
-        semaphore = lock.Semaphore if self.green else threading.Semaphore
-        self.readers = semaphore(max(1, settings.redis_connections // 4))
+        self._readers = semaphore(max(1, settings.redis_connections // 4))
         # A wait looks at its subject this often, which also shows that its owner is still there.
         presence = min(settings.abandon_seconds, settings.seek_seconds)
         self.longest_nap = min(settings.heartbeat_seconds, presence / 4)
 
-    def begin(self, subject: Subject[State], client: socket | None) -> Wait[State]:
+    def begin(self, subject: Subject[State], client: str, connection: socket | None) -> Wait[State]:
         if self.stopping:
             raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
-        if len(self.open) >= self.most:
+        if len(self.open) >= self.most and not self._make_room_for(client):
             detail = (
                 "Too many clients are waiting on this server; try again, or ask without waiting"
             )
             raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
-        return Wait(self, subject, client)
+        return Wait(self, subject, client, connection)
+
+    def _make_room_for(self, client: str) -> bool:
+        """By ending one wait of the address that has the most, if that is more than its share."""
+        heaviest = max(self.by_client.values(), key=len, default={})
+        if len(heaviest) <= len(self.by_client.get(client, ())) + 1:
+            return False
+        oldest = next(iter(heaviest))
+        del heaviest[oldest]
+        oldest.dismiss()
+        return True
+
+    def read(self, client: str, action: Callable[[], Result]) -> Result:
+        """By address first, so that one address's thousands do not stand before another's one."""
+        self._looks.enter(client)
+        try:
+            with self._readers:
+                return action()
+        finally:
+            self._looks.leave(client)
 
     def release_all(self) -> None:
         self.stopping = True
@@ -84,6 +105,7 @@ class Wait(Generic[State]):
 
     __slots__ = (
         "_client",
+        "_connection",
         "_gone",
         "_heard",
         "_seen",
@@ -93,15 +115,19 @@ class Wait(Generic[State]):
         "_woken",
     )
 
-    def __init__(self, waiters: Waiters, subject: Subject[State], client: socket | None) -> None:
+    def __init__(
+        self, waiters: Waiters, subject: Subject[State], client: str, connection: socket | None
+    ) -> None:
         self._waiters, self._subject = waiters, subject
         self._gone = False
         self._seen = -1  # the newest version that its owner has
         self._heard = -1.0  # the newest announced since the last look; infinite if unknown
         self._watcher: Any = None
-        self._client = client if waiters.green else None  # until it is watched
+        self._client = client
+        self._connection = connection if waiters.green else None  # until it is watched
         self._woken = event.Event() if waiters.green else threading.Event()
         waiters.open.add(self)
+        waiters.by_client.setdefault(client, {})[self] = None
         waiters.on_count(len(waiters.open))
         for channel in subject.channels():
             waiters.listener.add(channel, self.wake)
@@ -119,25 +145,35 @@ class Wait(Generic[State]):
             self._woken.set()
 
     def look(self) -> State:
-        with self._waiters.readers:
-            self._heard = -1
-            state = self._subject.look()
+        state = self._waiters.read(self._client, self._read)
         self.has_seen(state.version)
         return state
+
+    def _read(self) -> State:
+        self._heard = -1
+        return self._subject.look()
 
     def nap(self, seconds: float) -> bool:
         """Until it is worth looking again. False once the client or the server is leaving."""
         seconds = min(seconds, self._waiters.longest_nap)
-        if self._client and not self._waiters.stopping:
+        if self._connection and self._goes_on():
             if self._woken.wait(min(seconds, UNWATCHED_SECONDS)) or seconds <= UNWATCHED_SECONDS:
-                return not self._waiters.stopping
+                return self._goes_on()
             seconds -= UNWATCHED_SECONDS
-            self._watcher = gevent.get_hub().loop.io(self._client.fileno(), 1)
-            self._watcher.start(self._client_stirred, self._client)
-            self._client = None
-        if not self._gone and not self._waiters.stopping:
+            self._watcher = gevent.get_hub().loop.io(self._connection.fileno(), 1)
+            self._watcher.start(self._client_stirred, self._connection)
+            self._connection = None
+        if self._goes_on():
             self._woken.wait(seconds)
+        return self._goes_on()
+
+    def _goes_on(self) -> bool:
         return not self._gone and not self._waiters.stopping
+
+    def dismiss(self) -> None:
+        """It ends as if its time were up."""
+        self._gone = True
+        self._woken.set()
 
     def until(self, done: Callable[[State], bool], seconds: float) -> State:
         """The first state that is `done`, or else the one in which the wait ends."""
@@ -152,6 +188,10 @@ class Wait(Generic[State]):
 
     def close(self) -> None:
         self._waiters.open.discard(self)
+        own = self._waiters.by_client.get(self._client, {})
+        own.pop(self, None)
+        if not own:
+            self._waiters.by_client.pop(self._client, None)
         self._waiters.on_count(len(self._waiters.open))
         for channel in self._subject.channels():
             self._waiters.listener.remove(channel, self.wake)
@@ -164,7 +204,7 @@ class Wait(Generic[State]):
         try:
             # Bytes are a pipelined request; none mean that the client has hung up. This runs in
             # gevent's hub, which must not wait, so it takes the plain socket under gevent's.
-            self._gone = not client._sock.recv(1, MSG_PEEK | MSG_DONTWAIT)  # type: ignore[attr-defined]
+            self._gone |= not client._sock.recv(1, MSG_PEEK | MSG_DONTWAIT)  # type: ignore[attr-defined]
         except BlockingIOError:
             self._watcher.start(self._client_stirred, client)
         except OSError:

@@ -24,6 +24,9 @@ LAST_EVENT_ID = {
     "description": "The last version that you have seen. It overrides `after`.",
     "schema": {"type": "integer", "minimum": 0},
 }
+NOT_MODIFIED = {
+    "description": "The game is finished, and `If-None-Match` has the `ETag` of this very answer."
+}
 RETRY_AFTER = {
     "description": "The seconds to wait before you try again.",
     "required": True,
@@ -91,7 +94,8 @@ def _successes(endpoint: Endpoint) -> dict[int, Any]:
     if endpoint.answer in (views.Game, views.Seating):
         content["text/plain"] = {"schema": {"type": "string"}}
     description = " ".join((shape.__doc__ or "").split())
-    return {endpoint.status: {"description": description, "content": content}}
+    answers = {endpoint.status: {"description": description, "content": content}}
+    return {**answers, 304: NOT_MODIFIED} if endpoint.cached else answers
 
 
 def _codes(endpoint: Endpoint) -> list[Code]:
@@ -103,7 +107,7 @@ def _codes(endpoint: Endpoint) -> list[Code]:
         codes.append(Code.UNAUTHORIZED)
     if endpoint.path_parameters:
         codes.append(Code.NOT_FOUND)
-    if endpoint.limit:
+    if endpoint.limit or endpoint.costly or endpoint.method == "POST":
         codes.append(Code.RATE_LIMITED)
     return list(dict.fromkeys([*codes, Code.INVALID_REQUEST, Code.UNAVAILABLE, *endpoint.errors]))
 

@@ -1,6 +1,5 @@
 """The rules' look-ahead, for clients that have no rules of their own."""
 
-import time
 from typing import Annotated, TypedDict
 
 from marshmallow import ValidationError
@@ -10,13 +9,12 @@ from quatro.api.http.answers import Answer
 from quatro.api.http.fields import TileCode, Whole, board, items, sentence
 from quatro.api.http.inputs import Input, optional, required
 from quatro.api.http.resource import Resource
+from quatro.api.http.turns import Pause
 from quatro.bots.lookahead import Risk, whole_turns
 from quatro.rules import CODE, HAND_SIZE, TILES, tile_of
 from quatro.rules.setup import board_from_codes, check_distinct
 from quatro.rules.tiles import codes
 from quatro.table import projection, views
-
-TURNS_BETWEEN_YIELDS = 16
 
 resource = Resource("analysis", about="The rules' look-ahead, with no stored game.")
 
@@ -66,9 +64,10 @@ class Analysis(TypedDict):
     "POST",
     "/v1/analysis",
     limit="analysis",
+    costly=True,
     example={"board": [["R0"], ["R4"], [], [], [], [], []], "hand": ["R2", "G1"]},
 )
-def run(body: AnalysisRequest) -> Answer[Analysis]:
+def run(body: AnalysisRequest, pause: Pause) -> Answer[Analysis]:
     """Look one turn ahead
 
     This lists each whole turn with its board, whether it wins, and its risk: the chance that
@@ -79,7 +78,7 @@ def run(body: AnalysisRequest) -> Answer[Analysis]:
     unseen = sorted(set(TILES).difference(position.tiles(), hand))
     risk = Risk(unseen, body.next_holds)
     moves: list[Turn] = []
-    for index, turn in enumerate(whole_turns(position, hand), 1):  # at most 3 * 7 * 21
+    for turn in whole_turns(position, hand):  # at most 3 * 7 * 21
         assert turn.place
         moves.append(
             {
@@ -92,6 +91,5 @@ def run(body: AnalysisRequest) -> Answer[Analysis]:
                 "risk": risk.after(turn),
             }
         )
-        if index % TURNS_BETWEEN_YIELDS == 0:
-            time.sleep(1e-5)  # lets other requests in, which sleep(0) would not
+        pause()
     return answers.json({"moves": moves})

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from quatro.api.http import answers
@@ -16,17 +17,16 @@ from quatro.api.http.lasting import Held, Stream
 from quatro.api.http.queries import TimedQuery
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.http.waits import Wait
-from quatro.api.http.web_service import WebService
 from quatro.api.resources.game_answers import view_of
 from quatro.api.resources.games import watch
+from quatro.api.resources.log_answers import answer_from_log, is_long, stretches
 from quatro.games import playing
 from quatro.games.occupants import guest_with_key
 from quatro.games.waiting import Seen
 from quatro.players.credentials import Caller
 from quatro.refusal import Code, Refusal
-from quatro.table import projection
+from quatro.table import pieces
 from quatro.table.event_views import Update
-from quatro.table.rounds import encode
 
 resource = Resource("games", path_parameters=GAME_IN_PATH)
 
@@ -73,7 +73,7 @@ class Follower(Credential):
         return cls(caller=caller, seen=seen, after=after)
 
 
-@resource.route("GET", "/v1/games/{id}/events", errors=[Code.RATE_LIMITED])
+@resource.route("GET", "/v1/games/{id}/events", errors=[Code.RATE_LIMITED], cached=True)
 def events(call: Call, who: Viewer, query: EventsQuery, id: str) -> Answer[Update]:
     """Get a game's events
 
@@ -83,14 +83,13 @@ def events(call: Call, who: Viewer, query: EventsQuery, id: str) -> Answer[Updat
     service, caller, after = call.service, who.caller, query.after
     _check_exists(who.seen, after, "after")
     if not query.wait or not query.timeout or who.seen.version > after:
-        return answers.json(_update(service, caller, who.seen, after))
+        return _answer_update(call, caller, who.seen, after)
     call.spend("wait")
     wait = watch(call, caller, id)
 
     def at_next_change() -> Answer[Update]:
         seen = wait.until(lambda now: now.version > after, query.timeout)
-        with service.waiters.readers:
-            return answers.json(_update(service, caller, seen, after))
+        return service.waiters.read(call.client, lambda: _answer_update(call, caller, seen, after))
 
     return Held(call, at_next_change)
 
@@ -105,11 +104,14 @@ def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Upd
     """
     if who.seen.table.result and who.seen.version == who.after:
         return Stream(call, None)
+    if is_long(who.seen.table, who.after):
+        call.service.turns.check_room(call.client)
     wait = watch(call, who.caller, id)
-    return Stream(call, _messages(call.service, wait, who.caller, who.after))
+    return Stream(call, _messages(call, wait, who.caller, who.after))
 
 
-def _messages(service: WebService, wait: Wait[Seen], caller: Caller, after: int) -> Iterator[bytes]:
+def _messages(call: Call, wait: Wait[Seen], caller: Caller, after: int) -> Iterator[bytes]:
+    service = call.service
     yield b"retry: 1000\n: open\n\n"
     quiet = 0.95 * service.settings.heartbeat_seconds  # a nap can end a moment early
     spoke = time.monotonic()
@@ -117,7 +119,8 @@ def _messages(service: WebService, wait: Wait[Seen], caller: Caller, after: int)
         while True:
             seen = wait.look()
             if seen.version > after:
-                yield _message(service, caller, seen, after)
+                yield from answers.in_packets(_message(call, caller, seen, after))
+                call.end_costly()
                 yield b""  # or the server would keep the message for as long as the stream idles
                 after, spoke = seen.version, time.monotonic()
             elif time.monotonic() - spoke >= quiet:
@@ -130,15 +133,19 @@ def _messages(service: WebService, wait: Wait[Seen], caller: Caller, after: int)
                 return
 
 
-def _message(service: WebService, caller: Caller, seen: Seen, after: int) -> bytes:
-    with service.waiters.readers:
-        update = _update(service, caller, seen, after)
-    return b"id: %d\ndata: %s\n\n" % (seen.version, encode(update))
+def _message(call: Call, caller: Caller, seen: Seen, after: int) -> list[bytes]:
+    table, update = seen.table, partial(pieces.update, view_of(call, caller, seen))
+    if is_long(table, after):
+        with call.costly_turn(refusable=False) as pause:
+            data = update(stretches(call, table, after, pause))
+    else:
+        data = call.service.waiters.read(call.client, lambda: update(stretches(call, table, after)))
+    return [b"id: %d\ndata: " % seen.version, *data, b"\n\n"]
 
 
-def _update(service: WebService, caller: Caller, seen: Seen, after: int) -> Update:
-    log = service.games.log(seen.table, after)
-    return {"events": projection.events(log, seen.seat), "game": view_of(caller, seen)}
+def _answer_update(call: Call, caller: Caller, seen: Seen, after: int) -> Answer[Update]:
+    update = partial(pieces.update, view_of(call, caller, seen))
+    return answer_from_log(call, caller, seen, after, update)
 
 
 def _check_exists(seen: Seen, after: int, name: str) -> None:

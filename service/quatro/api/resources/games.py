@@ -1,8 +1,9 @@
 """Reading games."""
 
+from functools import partial
 from typing import get_args
 
-from quatro.api.http import answers
+from quatro.api.http import answers, caching
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Viewer
@@ -13,13 +14,14 @@ from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
 from quatro.api.http.queries import TimedQuery
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.http.waits import Wait
-from quatro.api.resources.game_answers import answer_game
+from quatro.api.resources.game_answers import answer_game, tag_if_finished, view_of
+from quatro.api.resources.log_answers import answer_from_log
 from quatro.games import lists
 from quatro.games.waiting import Seen, WatchedGame
 from quatro.players.credentials import Caller
 from quatro.refusal import Code
 from quatro.store.lobby import PLACE
-from quatro.table import Status, event_views, projection, replay, views
+from quatro.table import Status, event_views, pieces, views
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -49,7 +51,7 @@ def watch(call: Call, caller: Caller, game_id: str) -> Wait[Seen]:
     return call.begin_wait(WatchedGame(service.games, service.players, game_id, caller))
 
 
-@resource.route("GET", "/v1/games", name="list")
+@resource.route("GET", "/v1/games", name="list", costly=True)
 def list_games(call: Call, query: LobbyQuery) -> Answer[Page[views.Game]]:
     """List public games
 
@@ -59,16 +61,20 @@ def list_games(call: Call, query: LobbyQuery) -> Answer[Page[views.Game]]:
     page = lists.public(
         service.link, service.games, status=query.status, limit=query.limit, cursor=query.cursor
     )
-    return answer_page(page, lambda table: projection.game(table, None))
+    return answer_page(page, lambda table: view_of(call, Caller(), Seen(table, None)))
 
 
-@resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED])
+@resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED], cached=True)
 def get(call: Call, who: Viewer, query: TurnQuery, id: str) -> Answer[views.Game]:
     """Get a game
 
     You see it from your token's seat. With no token, you see it as a spectator does.
     """
     caller = who.caller
+    tag = tag_if_finished(call, caller, who.seen)
+    if tag and not answers.wants_text(call.environ):
+        same = caching.unchanged(call.environ, tag)
+        return same or caching.cacheable(call.environ, answer_game(call, caller, who.seen), tag)
     if not query.waits or who.seen.ends_a_wait_for_turn():
         return answer_game(call, caller, who.seen)
     call.spend("wait")
@@ -80,7 +86,13 @@ def get(call: Call, who: Viewer, query: TurnQuery, id: str) -> Answer[views.Game
     return Held(call, at_next_turn)
 
 
-@resource.route("GET", "/v1/games/{id}/replay", name="replay", errors=[Code.NOT_FINISHED])
+@resource.route(
+    "GET",
+    "/v1/games/{id}/replay",
+    name="replay",
+    errors=[Code.NOT_FINISHED, Code.RATE_LIMITED],
+    cached=True,
+)
 def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
     """Get a finished game's replay
 
@@ -88,4 +100,4 @@ def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
     """
     table = who.seen.table
     table.check_finished("its replay")
-    return answers.json(replay.build(table, call.service.games.log(table)))
+    return answer_from_log(call, who.caller, who.seen, 0, partial(pieces.whole_replay, table))

@@ -4,6 +4,7 @@ from quatro.api.http import answers
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Player
+from quatro.api.http.doorman import Doorman
 from quatro.api.http.fields import Seconds, Whole
 from quatro.api.http.inputs import Input, optional
 from quatro.api.http.resource import Resource
@@ -35,7 +36,12 @@ def seek(call: Call, who: Player, body: SeekRequest) -> Answer[views.Seating]:
     for each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds
     after your last request or open wait.
     """
-    seeker = Applicant(caller=who.caller, attempt=call.attempt(who.caller), client=call.client)
+    seeker = Applicant(
+        caller=who.caller,
+        attempt=call.attempt(who.caller),
+        client=call.client,
+        doorman=Doorman(call),
+    )
     seating = call.service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
     return answer_seating(call, seating)
 

@@ -25,7 +25,7 @@ def get(call: Call, who: Player) -> Answer[players.Player]:
     return answers.json(players.player_view(call.service.players.get(who.name).standing))
 
 
-@resource.route("GET", "/v1/me/games")
+@resource.route("GET", "/v1/me/games", costly=True)
 def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Game]]:
     """List your unfinished games
 
@@ -36,10 +36,10 @@ def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Gam
     page = lists.unfinished(
         service.games, service.players, caller, limit=query.limit, cursor=query.cursor
     )
-    return answer_page(page, lambda table: view_of(caller, seen_by(caller, table)))
+    return answer_page(page, lambda table: view_of(call, caller, seen_by(caller, table)))
 
 
-@resource.route("POST", "/v1/me/token")
+@resource.route("POST", "/v1/me/token", limit="rotate")
 def rotate_token(call: Call, who: RotatingPlayer) -> Answer[players.Registration]:
     """Replace your token
 

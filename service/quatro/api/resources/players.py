@@ -1,5 +1,6 @@
 """Registered players and their ratings."""
 
+from functools import partial
 from typing import Annotated, TypedDict
 
 from marshmallow import validate
@@ -91,7 +92,10 @@ def register(call: Call, body: RegisterRequest) -> Answer[Registration]:
 
     Only the ladder needs this: guests play without it. A lost token cannot be recovered.
     """
-    return answer_registration(call.service.players.register(body.name, call.attempt(Caller())))
+    admit = partial(call.service.room.take_for_name, call.client)
+    return answer_registration(
+        call.service.players.register(body.name, call.attempt(Caller()), admit)
+    )
 
 
 @resource.route("GET", "/v1/players/{name}")
@@ -100,7 +104,7 @@ def get(call: Call, name: str) -> Answer[Player]:
     return answers.json(player_view(call.service.players.get(name).standing))
 
 
-@resource.route("GET", "/v1/leaderboard", name="leaderboard")
+@resource.route("GET", "/v1/leaderboard", name="leaderboard", costly=True)
 def get_leaderboard(call: Call, query: LeaderboardQuery) -> Answer[Page[Player]]:
     """Get the leaderboard
 

@@ -7,6 +7,7 @@ from marshmallow import ValidationError
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Newcomer, Seated
+from quatro.api.http.doorman import Doorman
 from quatro.api.http.fields import (
     Flag,
     Text,
@@ -49,6 +50,7 @@ class JoinRequest(Input):
             caller=who.caller,
             attempt=call.attempt(who.caller),
             client=call.client,
+            doorman=Doorman(call),
             name=self.name,
             age=self.age,
         )
@@ -194,5 +196,7 @@ def rematch(call: Call, who: Seated, id: str) -> Answer[views.Seating]:
     fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
     """
     service = call.service
-    applicant = Applicant(caller=who.caller, attempt=who.attempt, client=call.client)
+    applicant = Applicant(
+        caller=who.caller, attempt=who.attempt, client=call.client, doorman=Doorman(call)
+    )
     return answer_seating(call, seating.rematch(service.games, service.players, applicant, id))

@@ -5,8 +5,10 @@ from functools import cache
 from importlib.resources import files
 
 import orjson
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
+from quatro.api.http.answers import JSON
+from quatro.api.http.prefix import prefix_of
 from quatro.api.http.resource import BadRoute, Endpoint
 
 blueprint = Blueprint("documents", __name__)
@@ -15,6 +17,12 @@ blueprint = Blueprint("documents", __name__)
 @cache
 def _yaml() -> bytes:
     return files("quatro.api").joinpath("openapi.yaml").read_bytes()
+
+
+def _yaml_under(prefix: str) -> bytes:
+    return _yaml().replace(
+        b"\nservers:\n- url: /\n", f"\nservers:\n- url: {prefix or '/'}\n".encode()
+    )
 
 
 @cache
@@ -33,9 +41,13 @@ def check_in_spec(endpoints: Iterable[Endpoint]) -> None:
 
 @blueprint.get("/openapi.yaml")
 def as_yaml() -> Response:
-    return Response(_yaml(), content_type="application/yaml; charset=utf-8")
+    return Response(
+        _yaml_under(prefix_of(request.environ)), content_type="application/yaml; charset=utf-8"
+    )
 
 
 @blueprint.get("/openapi.json")
 def as_json() -> Response:
-    return Response(_json(), content_type="application/json")
+    servers = b'"servers":[{"url":"%s"}]'
+    here = servers % (prefix_of(request.environ) or "/").encode()
+    return Response(_json().replace(servers % b"/", here), content_type=JSON)

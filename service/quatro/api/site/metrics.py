@@ -4,7 +4,7 @@ import os
 from functools import cache
 from typing import Any
 
-from flask import Blueprint, Response, current_app
+from flask import Blueprint, Response, current_app, request
 from prometheus_client import (
     CONTENT_TYPE_PLAIN_0_0_4,
     CollectorRegistry,
@@ -15,8 +15,10 @@ from prometheus_client import (
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from quatro.api.http.web_service import WebService
 from quatro.jobs.lanes import LANES
 from quatro.service import Service
+from quatro.store import memory, pulse
 from quatro.store.link import Unavailable
 
 _OWN = CollectorRegistry()
@@ -53,11 +55,17 @@ class _Snapshot:
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
+    service: WebService = current_app.extensions["quatro"]
+    with service.turns.costly(request.environ["quatro.client"]):
+        return _scrape(service)
+
+
+def _scrape(service: Service) -> Response:
     registry = _OWN
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]
     counted = list(registry.collect())
-    found = [*counted, _totals(counted), *_from_redis(current_app.extensions["quatro"])]
+    found = [*counted, _totals(counted), *_from_redis(service)]
     return Response(generate_latest(_Snapshot(found)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -78,8 +86,29 @@ def _from_redis(service: Service) -> list[Metric]:
         silence.add_metric([], service.pulse.silence_seconds())
         for lane in LANES:
             due.add_metric([lane.name], service.schedule.count_due(lane))
+        fullest = memory.fullest(service.link)
     except Unavailable:
         up.add_metric([], 0)
-        return [up]
+        return [up, _writable(False)]
     up.add_metric([], 1)
-    return [up, due, silence]
+    used = GaugeMetricFamily(
+        "quatro_redis_memory_bytes", "In use on the fullest node.", fullest.used
+    )
+    limit = GaugeMetricFamily(
+        "quatro_redis_memory_limit_bytes", "That node's limit.", fullest.limit
+    )
+    return [up, _writable(_takes_writes(service)), due, silence, used, limit]
+
+
+def _writable(value: bool) -> Metric:
+    return GaugeMetricFamily(
+        "quatro_redis_writable", "Whether Redis would take a move.", int(value)
+    )
+
+
+def _takes_writes(service: Service) -> bool:
+    try:
+        pulse.check_writable(service.link)
+    except Unavailable:
+        return False
+    return True

@@ -1,8 +1,11 @@
 """The browser client at `/` and the reference at `/docs`: static files, with nothing from a CDN."""
 
+import re
 from importlib.resources import files
 
-from flask import Blueprint, Response, send_from_directory
+from flask import Blueprint, Response, request, send_from_directory
+
+from quatro.api.http.prefix import prefix_of
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -12,13 +15,24 @@ POLICY = (
 _WEB = str(files("quatro") / "web")
 _SWAGGER_UI = str(files("flask_swagger_ui") / "dist")
 # Not left to the machine's table of types: a browser refuses a module that has the wrong one.
-_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_RELATIVE_LINK = re.compile(r'\b(href|src)="(?=css/|js/|docs/)')
 
 blueprint = Blueprint("pages", __name__)
 
 
 def _send(folder: str, name: str) -> Response:
-    response = send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
+    return _guarded(send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2])))
+
+
+def _page(name: str) -> Response:
+    """Its links are relative on disk, and here they lead to the same files from any address."""
+    page = files("quatro").joinpath("web", name).read_text("utf-8")
+    page = _RELATIVE_LINK.sub(rf"\g<0>{prefix_of(request.environ)}/", page)
+    return _guarded(Response(page, mimetype="text/html"))
+
+
+def _guarded(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = POLICY
     response.headers["Referrer-Policy"] = "no-referrer"
     return response
@@ -26,7 +40,7 @@ def _send(folder: str, name: str) -> Response:
 
 @blueprint.get("/")
 def client() -> Response:
-    return _send(_WEB, "index.html")
+    return _page("index.html")
 
 
 @blueprint.get("/<any(css, js):folder>/<name>")
@@ -36,7 +50,7 @@ def client_file(folder: str, name: str) -> Response:
 
 @blueprint.get("/docs")
 def reference() -> Response:
-    return _send(_WEB, "docs.html")
+    return _page("docs.html")
 
 
 @blueprint.get("/docs/<any('swagger-ui.css', 'swagger-ui-bundle.js'):name>")

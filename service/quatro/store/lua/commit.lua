@@ -18,6 +18,7 @@ for index = 3, #KEYS do
   if change_of(index) == 'claim' and redis.call('EXISTS', KEYS[index]) == 1 then return 0 end
 end
 
+-- A wake-up that is refused only costs time, so it must not turn a commit into an error.
 redis.call('HSET', KEYS[1], unpack(ARGV, 7, last))
 local version = ARGV[4] ~= '' and redis.call('RPUSH', KEYS[2], ARGV[4]) or ''
 for index = 3, #KEYS do
@@ -28,8 +29,8 @@ for index = 3, #KEYS do
     redis.call('ZREM', KEYS[index], member)
   else
     redis.call('ZADD', KEYS[index], change, member)
-    if channel ~= '' then redis.call('PUBLISH', channel, member) end
+    if channel ~= '' then redis.pcall('PUBLISH', channel, member) end
   end
 end
-redis.call('PUBLISH', ARGV[5], version)
+redis.pcall('PUBLISH', ARGV[5], version)
 return 1

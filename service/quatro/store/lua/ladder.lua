@@ -7,7 +7,7 @@ for _, check in ipairs(checks) do
 end
 for _, write in ipairs(writes) do
   if write[1] == 'PUBLISH' then
-    redis.call('PUBLISH', write[3], '')
+    redis.pcall('PUBLISH', write[3], '')
   else
     redis.call(write[1], KEYS[write[2]], unpack(write, 3))
   end

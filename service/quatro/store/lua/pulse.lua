@@ -1,9 +1,11 @@
 #!lua
--- The workers' heartbeat. Returns when it last came back after a gap. A full Redis refuses this
--- script as it refuses moves, so that time counts as a gap too.
--- ARGV: now, the longest silence that is no gap.
-local found = redis.call('HMGET', KEYS[1], 'beat', 'resumed')
-local now, beat, resumed = tonumber(ARGV[1]), tonumber(found[1]) or 0, found[2]
-if now - beat > tonumber(ARGV[2]) then resumed = ARGV[1] end
-if now > beat then redis.call('HSET', KEYS[1], 'beat', ARGV[1], 'resumed', resumed) end
-return resumed
+-- A heartbeat. It notes when it last came back after a gap. Returns all the fields asked for.
+-- ARGV: now, the longest silence that is no gap, the fields of this beat's time and of its
+--   resumption, then the fields to return.
+local now, beat = tonumber(ARGV[1]), tonumber(redis.call('HGET', KEYS[1], ARGV[3])) or 0
+if now - beat > tonumber(ARGV[2]) then
+  redis.call('HSET', KEYS[1], ARGV[3], ARGV[1], ARGV[4], ARGV[1])
+elseif now > beat then
+  redis.call('HSET', KEYS[1], ARGV[3], ARGV[1])
+end
+return redis.call('HMGET', KEYS[1], unpack(ARGV, 5))

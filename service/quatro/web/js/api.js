@@ -1,6 +1,8 @@
 // Every request to the service, with retries that count once.
 
-export const base = document.querySelector('meta[name="quatro-api"]').content.replace(/\/$/, "");
+// By default the service is wherever this file came from, be that under a path prefix.
+const given = document.querySelector('meta[name="quatro-api"]').content;
+export const base = (given || new URL("..", import.meta.url).href).replace(/\/$/, "");
 
 export class Problem extends Error {
   constructor({ code, detail }) {

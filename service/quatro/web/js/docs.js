@@ -1,6 +1,6 @@
 // The API reference at /docs. It is no part of the game's client.
 SwaggerUIBundle({
-  url: "/openapi.json",
+  url: new URL("../openapi.json", document.currentScript.src).href,
   dom_id: "#reference",
   deepLinking: true,
   tryItOutEnabled: true,

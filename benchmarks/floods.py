@@ -1,0 +1,158 @@
+"""What one address can throw at each route. The tests see to it that no route is left out."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+from benchmarks.load import Connection, request, script_games, start_game
+from tests.support.positions import columns
+
+SOURCE = "127.0.0.2"
+CROWDED = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
+MY_GAMES = 1000
+
+
+class Flood(NamedTuple):
+    operations: tuple[str, ...]
+    requests: list[bytes]  # each connection sends these in turn, over and over
+    connections: int = 100
+    reads: bool = True
+
+
+@dataclass
+class Targets:
+    """What the floods are aimed at."""
+
+    long_game: str = "/v1/games/0"
+    idle_game: str = "/v1/games/0"
+    seat_token: str = ""
+    player_token: str = ""
+
+
+async def prepare(port: int) -> Targets:
+    connection = await Connection.open(port)
+    (steps,) = await script_games(port, 1, rounds=50)
+    for step in steps:
+        answer = await connection.send(step.request)
+    idle_game, tokens = await start_game(connection)
+    token = orjson.loads(await connection.send(request("/v1/players", body={"name": "flood"})))[
+        "token"
+    ]
+    for _ in range(MY_GAMES):
+        await connection.send(request("/v1/games", token, {"public": True}))
+    connection.writer.close()
+    return Targets(
+        long_game=f"/v1/games/{orjson.loads(answer)['id']}",
+        idle_game=idle_game,
+        seat_token=tokens[0],
+        player_token=token,
+    )
+
+
+def floods(at: Targets) -> dict[str, Flood]:
+    long, idle, seat, player = at.long_game, at.idle_game, at.seat_token, at.player_token
+    analysis = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
+    gzipped = request(f"{long}/replay").replace(b"Accept:", b"Accept-Encoding: gzip\r\nAccept:")
+    chunked = b"POST /v1/games HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    moves = [
+        request(f"{idle}/moves/{kind}", seat, {"tile": "R2"}) for kind in ("place", "exchange")
+    ]
+    return {
+        "a 50-round replay": Flood(("games.replay",), [request(f"{long}/replay"), gzipped]),
+        "that replay, never read": Flood((), [request(f"{long}/replay") * 9], reads=False),
+        "its events": Flood(("games.events",), [request(f"{long}/events?after=0")]),
+        "its stream": Flood(("games.stream",), [request(f"{long}/stream")]),
+        "analysis": Flood(("analysis.run",), [request("/v1/analysis", body=analysis)]),
+        "lists of 100": Flood(
+            ("games.list", "me.games", "players.leaderboard"),
+            [
+                request(f"/v1/{path}?limit=100", player)
+                for path in ("games", "me/games", "leaderboard")
+            ],
+        ),
+        "metrics and the spec": Flood((), [request("/metrics"), request("/openapi.json")]),
+        "bodies of 60 KB": Flood((), [request("/v1/games", body={"bots": [[]] * 20_000})]),
+        "bodies in 1-byte chunks": Flood((), [chunked + b"1\r\n \r\n" * 60_000 + b"0\r\n\r\n"]),
+        "pipelined probes": Flood(("health.live",), [request("/healthz") * 500], reads=False),
+        "cheap reads": Flood(
+            ("games.get", "rules.get", "health.ready", "players.get", "me.get"),
+            [
+                request(path, player)
+                for path in (idle, "/v1/rules", "/readyz", "/v1/players/flood", "/v1/me")
+            ],
+            connections=1000,
+        ),
+        "moves and seats": Flood(
+            ("moves.place", "moves.swap", "moves.exchange", "games.leave", "games.rematch"),
+            [
+                *moves,
+                request(f"{idle}/moves/swap", seat, {"columns": [0, 1]}),
+                *(request(f"{long}/{action}", player, {}) for action in ("leave", "rematch")),
+            ],
+            connections=1000,
+        ),
+        "new games, seeks and names": Flood(
+            (
+                "games.create",
+                "games.join",
+                "matchmaking.seek",
+                "matchmaking.cancel",
+                "players.register",
+                "me.rotate_token",
+            ),
+            [
+                request("/v1/games", body={}).replace(b"Idempotency-Key", b"X-Unused"),
+                request(f"{idle}/seats", body={}),
+                request("/v1/matchmaking", player, {}).replace(b"Idempotency-Key", b"X-Unused"),
+                request("/v1/matchmaking", player).replace(b"GET", b"DELETE"),
+                request("/v1/players", body={"name": "flood"}),
+                request("/v1/me/token", "qp_flood_" + "0" * 40, {}),
+            ],
+            connections=1000,
+        ),
+        "more streams than there is room for": Flood(
+            (), [request(f"{idle}/stream")], connections=5500, reads=False
+        ),
+    }
+
+
+async def pour(port: int, flood: Flood, seconds: float) -> Counter[int]:
+    """Returns how many answers had each status."""
+    statuses: Counter[int] = Counter()
+
+    async def keep_asking(first: int) -> None:
+        with suppress(OSError, asyncio.IncompleteReadError):
+            reader, writer = await asyncio.open_connection(
+                "127.0.0.1", port, local_addr=(SOURCE, 0)
+            )
+            try:
+                for turn in range(first, 10**6):
+                    writer.write(flood.requests[turn % len(flood.requests)])
+                    if not flood.reads:
+                        await asyncio.sleep(seconds)
+                    statuses[await _read_answer(reader)] += 1
+            finally:
+                writer.transport.abort()
+
+    until = time.monotonic() + seconds
+    tasks = [asyncio.create_task(keep_asking(index)) for index in range(flood.connections)]
+    await asyncio.wait(tasks, timeout=until - time.monotonic())
+    for task in tasks:
+        task.cancel()
+    return statuses
+
+
+async def _read_answer(reader: asyncio.StreamReader) -> int:
+    head = await reader.readuntil(b"\r\n\r\n")
+    if b"chunked" in head:
+        while size := int(await reader.readline(), 16):
+            await reader.readexactly(size + 2)
+        await reader.readline()
+    else:
+        await reader.readexactly(int(head.partition(b"Length: ")[2].partition(b"\r")[0] or 0))
+    return int(head[9:12])

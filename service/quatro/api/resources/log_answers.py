@@ -1,0 +1,50 @@
+"""Answers that are made from a game's log, which can be very long."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from quatro.api.http import answers, caching
+from quatro.api.http.answers import Answer
+from quatro.api.http.call import Call
+from quatro.api.http.lasting import Held
+from quatro.api.http.turns import Pause
+from quatro.api.resources.game_answers import tag_if_finished
+from quatro.games.waiting import Seen
+from quatro.players.credentials import Caller
+from quatro.table import Table
+from quatro.table.events import Entry
+
+Build: TypeAlias = Callable[[Iterator[Sequence[Entry]]], list[bytes]]
+
+STRETCH = 48  # versions; so many take about a millisecond, and a one-round game mostly has fewer
+
+
+def is_long(table: Table, after: int) -> bool:
+    return table.version - after > STRETCH
+
+
+def stretches(
+    call: Call, table: Table, after: int, pause: Pause = lambda: None
+) -> Iterator[Sequence[Entry]]:
+    for start in range(after, table.version, STRETCH):
+        yield call.service.games.log(table, after=start, most=STRETCH)
+        pause()
+
+
+def answer_from_log(
+    call: Call, caller: Caller, seen: Seen, after: int, build: Build
+) -> Answer[Any]:
+    environ, table = call.environ, seen.table
+    tag = tag_if_finished(call, caller, seen, after)
+    if tag and (same := caching.unchanged(environ, tag)):
+        return same
+
+    def answer(pause: Pause = lambda: None) -> Answer[Any]:
+        made = answers.json_in_pieces(build(stretches(call, table, after, pause)))
+        return caching.cacheable(environ, made, tag, pause) if tag else made
+
+    def in_its_turn() -> Answer[Any]:
+        with call.costly_turn() as pause:
+            return answer(pause)
+
+    return Held(call, in_its_turn) if is_long(table, after) else answer()

@@ -1,0 +1,3 @@
+#!lua
+-- Redis refuses to start a script that may write for the same reasons as it would refuse a move.
+return 1

@@ -1,0 +1,29 @@
+"""How full Redis is."""
+
+from typing import NamedTuple
+
+from quatro.store.link import Denied, Link
+
+
+class Memory(NamedTuple):
+    used: int
+    limit: int  # 0 with none
+
+    @property
+    def share(self) -> float:
+        return self.used / self.limit if self.limit else 0
+
+
+def fullest(link: Link) -> Memory:
+    """Of a cluster's masters. It is all zeros for a user who may not ask."""
+    try:
+        nodes = [
+            Memory(
+                used=int(info["used_memory"]) - int(info.get("mem_not_counted_for_evict", 0)),
+                limit=int(info.get("maxmemory", 0)),
+            )
+            for info in link.info("memory")
+        ]
+    except Denied:
+        nodes = []
+    return max(nodes, key=lambda node: (node.share, node.used), default=Memory(used=0, limit=0))

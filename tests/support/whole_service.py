@@ -1,0 +1,44 @@
+"""A little of everything, to try on each kind of Redis."""
+
+from tests.support.api import Api, new_key, ok, play_out
+from tests.support.ladder import Player
+from tests.support.servers import Gunicorn, Worker, eventually
+
+
+def service_on(launch, url, **settings):
+    settings = {"rate_limit": "on", **settings}
+    launch(Worker, url, **settings)
+    return Api(*(launch(Gunicorn, url, **settings).url for _ in range(2)))
+
+
+def everything_works(api):
+    seats = api.start(public=True, players=3, bots=["careful"])
+    assert seats[0].id in [
+        game["id"] for game in ok(api.get("/v1/games", status="playing"))["items"]
+    ]
+    with api.stream(seats[0].get()["stream_url"]) as updates:
+        play_out(seats)
+        assert [event for update in updates if update for event in update["events"]] == seats[
+            0
+        ].events()
+    assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
+    key = new_key()
+    assert api.post("/v1/games", key=key).json() == api.post("/v1/games", key=key).json()
+    timed, _ = api.start(turn_seconds=1)
+    assert ok(api.get(timed.path, wait="turn"))["result"]["reason"] == "forfeit"
+    ada, bo = Player(api), Player(api)
+    seek = ada.seek()
+    assert [game["id"] for game in ada.games()["items"]] == [seek.id]
+    bo.seek().act("leave")
+    eventually(lambda: ada.record()["wins"] == 1)
+    ok(api.post("/v1/me/token", token=bo.token))
+    assert ada.name in api.get("/v1/leaderboard").text
+    assert api.metric("quatro_redis_writable") == 1 < api.metric("quatro_redis_memory_bytes")
+
+
+def assert_got_a_fresh_turn(seat):
+    """Its clock ran out during an outage, and it still does not move."""
+    eventually(lambda: seat.api.get(seat.path, wait="turn").json().get("result"), 40)
+    *_, restarted, left, _ = seat.events(after=2)
+    assert (restarted["type"], left["reason"]) == ("turn_started", "timeout")
+    assert left["at"] >= restarted["deadline"]
