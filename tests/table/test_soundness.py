@@ -1,0 +1,22 @@
+from operator import setitem
+
+import pytest
+
+from quatro.refusal import Damaged
+from quatro.table import soundness
+from tests.support.tables import table_after
+
+DAMAGES = {
+    "lost": lambda state: state.bag.pop(),
+    "doubled": lambda state: state.bag.append(state.hands[1][0]),
+    "replaced by another": lambda state: setitem(state.bag, 0, state.hands[1][0]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_game_is_damaged_unless_it_has_each_tile_once(damage):
+    table, _ = table_after("R2 / Y5", "R0", draws="B0")
+    soundness.check(table)
+    DAMAGES[damage](table.match.round)
+    with pytest.raises(Damaged):
+        soundness.check(table)

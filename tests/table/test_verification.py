@@ -1,0 +1,26 @@
+import json
+
+import pytest
+
+from quatro.table import projection, replay
+from quatro.table.rounds import encode
+from quatro.table.verification import BadReplay, verify
+from tests.support.tables import table_after
+
+
+def test_a_replay_that_stops_before_the_end_is_refused():
+    table, log = table_after("B0 R2 / Y5", "R0|R4|R5", "B0 6,Y5 2,R2 3", draws="B1 B3 G1 G2")
+    whole = json.loads(encode(replay.build(table, log)))
+    assert verify(whole)[-1].game["result"] == {"winners": [0], "reason": "line"}
+
+    # Cut so that its parts still agree with each other.
+    early, early_log = table_after("B0 R2 / Y5", "R0|R4|R5", "B0 6,Y5 2", draws="B1 B3 G1 G2")
+    game = projection.game(early, None)
+    cut = {
+        **whole,
+        **{name: game[name] for name in ("rounds", "result", "seats")},
+        "moves": whole["moves"][:-1],
+        "events": projection.events(early_log, projection.EVERY_SEAT),
+    }
+    with pytest.raises(BadReplay, match="stop before the game is over"):
+        verify(json.loads(encode(cut)))
