@@ -1,0 +1,22 @@
+import pytest
+
+from quatro.render import text
+from quatro.table import projection
+from tests.support.tables import table_after
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("Bo\x1b[2J", r"Bo\x1b[2J"),
+        ("Bo\nYour turn", r"Bo\nYour turn"),
+        ("Zoé\u200d", "Zoé\u200d"),
+    ],
+)
+def test_a_name_is_shown_with_nothing_that_a_terminal_would_obey(name, shown):
+    """The terminal client draws whatever a service sends it."""
+    game = projection.game(table_after("R2 / Y5")[0], 1)
+    game["seats"][0]["name"] = name
+    page = text.game_text(game, "http://localhost")
+    assert f"> Seat 0 (1 tile, score 0): {shown}\n" in page
+    assert f"It is the turn of {shown} (seat 0)" in page
