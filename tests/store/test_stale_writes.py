@@ -1,0 +1,55 @@
+"""A write that was decided on an old read changes nothing."""
+
+from dataclasses import replace
+
+import pytest
+
+from quatro.players.attempts import ONCE
+from quatro.store import keys
+from quatro.store.games import NOTHING, IndexChange, StoredGame
+from tests.support.servers import RedisServer
+from tests.support.stored import service_on
+
+
+@pytest.fixture
+def redis(launch):
+    return launch(RedisServer)
+
+
+@pytest.mark.parametrize("delete", [False, True])
+def test_a_game_that_has_moved_on_keeps_its_state_and_its_jobs(redis, delete):
+    store, game_id = service_on(redis).games.store, keys.game_id()
+    lane = keys.jobs(game_id[:2], "bots")
+    old, new = StoredGame(commit=b"old"), StoredGame(commit=b"new")
+    assert store.commit(game_id, old=NOTHING, new=old, entry=b"1")
+    filing, removal = ([IndexChange(lane, game_id, change)] for change in (5, "remove"))
+    assert store.commit(game_id, old=old, new=new, entry=b"2", changes=filing)
+
+    assert not store.reindex(game_id, old, removal, delete=delete)
+    assert (store.read(game_id)[0], redis.client.zscore(lane, game_id)) == (new, 5)
+
+    assert store.reindex(game_id, new, removal, delete=delete)
+    assert store.read(game_id)[0] == (None if delete else new)
+    assert redis.client.zscore(lane, game_id) is None
+
+
+def test_two_games_that_rate_one_player_at_once_lose_neither_result(redis):
+    service, first, second = service_on(redis), keys.game_id(), keys.game_id()
+    ladder, players = service.ladder, service.players
+    for name in ("ada", "bob"):
+        players.register(name, ONCE)
+
+    def win_for(name):
+        account = players.get(name)
+        old = account.standing
+        return account, replace(old, mu=old.mu + 1, wins=old.wins + 1)
+
+    stale = [win_for("bob"), win_for("ada")]
+    assert ladder.count(first, [win_for("ada")])
+    assert not ladder.count(second, stale)
+    assert not ladder.is_counted(second)
+
+    assert ladder.count(second, [win_for("bob"), win_for("ada")])
+    standings = [players.get(name).standing for name in ("ada", "bob")]
+    assert [standing.wins for standing in standings] == [2, 1]
+    assert list(ladder.ranks(None, 10)) == [standing.rank for standing in standings]
