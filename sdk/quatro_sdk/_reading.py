@@ -12,6 +12,7 @@ import httpx2
 from pydantic import TypeAdapter, ValidationError
 
 from quatro_sdk._request import pause
+from quatro_sdk._strangers import is_event_stream
 from quatro_sdk.errors import ConnectionFailed, InvalidRequest, QuatroError
 from quatro_sdk.models import Update
 
@@ -52,7 +53,9 @@ class Following(ABC, Generic[Answer]):
 
     def opened(self, response: httpx2.Response) -> bool:
         # The address has proved right, so from now on an outage is sat out, however long.
-        self._failures, self._retries = 0, math.inf
+        self._retries = math.inf
+        if is_event_stream(response):  # a maintenance page is part of the outage
+            self._failures = 0
         self.over = response.status_code == 204
         return not self.over
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import httpx2
 
-from quatro_sdk._reading import Answer, Following, FollowingGame, FollowingIds, Lines, read
+from quatro_sdk._contact import Contact
+from quatro_sdk._reading import Answer, Following, FollowingGame, FollowingIds, Lines
 from quatro_sdk._request import Request, pause
-from quatro_sdk.errors import ConnectionFailed, QuatroError, from_response
+from quatro_sdk.errors import ConnectionFailed, QuatroError
 from quatro_sdk.models import Update
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(repr=False, kw_only=True)
 class _Base(Generic[Http]):
     http: Http
     url: str
@@ -29,18 +30,18 @@ class _Base(Generic[Http]):
     timeout: float
     retries: float
     silence: float
+    contact: Contact
 
     def _options(self, request: Request, *, timeout: float) -> dict[str, Any]:
         return request.options(url=self.url, token=self.token, timeout=timeout)
 
-    def _failure(self, error: httpx2.RequestError) -> ConnectionFailed:
-        host = httpx2.URL(self.url).netloc.decode()
-        detail = f"No answer from {host} ({type(error).__name__}); is the service running there?"
-        return ConnectionFailed("connection_failed", detail)
+    def _opened(self, following: Following[Answer], response: httpx2.Response) -> bool:
+        self.contact.expect_events(response)
+        return following.opened(response)
 
 
 class Transport(_Base[httpx2.Client]):
-    def send(self, request: Request) -> httpx2.Response:
+    def _success(self, request: Request) -> httpx2.Response:
         options = self._options(request, timeout=self.timeout)
         failures = 0
         while True:
@@ -48,20 +49,29 @@ class Transport(_Base[httpx2.Client]):
                 response = self.http.request(**options)
                 if response.is_success:
                     return response
-                error: QuatroError = from_response(response)
+                error: QuatroError = self.contact.refusal(response)
             except httpx2.RequestError as failure:
                 error = self._failure(failure)
             failures += 1
-            time.sleep(pause(error, failures, self.retries))
+            self._sleep(pause(error, failures, self.retries), error)
+
+    def send(self, request: Request) -> None:
+        response = self._success(request)
+        self.contact.refuse_page(response)
+        self.contact.note_success(response)
 
     def fetch(self, request: Request, model: TypeForm[Answer]) -> Answer:
-        return read(self.content(request), model)
+        return self.contact.read(self._success(request), model)
 
     def text(self, request: Request) -> str:
-        return self.send(request).text
+        response = self._success(request)
+        self.contact.note_success(response)
+        return response.text
 
     def content(self, request: Request) -> bytes:
-        return self.send(request).content
+        response = self._success(request)
+        self.contact.note_success(response)
+        return response.content
 
     def lines(self, request: Request, model: TypeForm[Answer]) -> Iterator[Answer]:
         options = self._options(request, timeout=self.timeout)
@@ -70,17 +80,19 @@ class Transport(_Base[httpx2.Client]):
             try:
                 with self.http.stream(**options) as response:
                     if response.is_success:
+                        self.contact.refuse_page(response)
+                        self.contact.note_success(response)
                         for chunk in response.iter_bytes():
                             yield from lines.take(chunk)
                         error = lines.fault_at_end()
                     else:
                         response.read()
-                        error = from_response(response)
+                        error = self.contact.refusal(response)
             except httpx2.RequestError as failure:
                 error = self._failure(failure)
             if error is None:
                 return
-            time.sleep(lines.pause(error))
+            self._sleep(lines.pause(error), error)
 
     def updates(self, request: Request, *, restart: bool) -> Iterator[Update]:
         options = self._options(request, timeout=self.silence)
@@ -97,8 +109,8 @@ class Transport(_Base[httpx2.Client]):
                 with self.http.stream(**following.options) as response:
                     if not response.is_success:
                         response.read()
-                        error = from_response(response)
-                    elif following.opened(response):
+                        error = self.contact.refusal(response)
+                    elif self._opened(following, response):
                         for message in httpx2.EventSource(response, max_event_size=None):
                             if (item := following.take(message)) is not None:
                                 yield item
@@ -106,11 +118,18 @@ class Transport(_Base[httpx2.Client]):
                 error = self._failure(failure)
             if following.over:
                 return
-            time.sleep(following.pause(error))
+            self._sleep(following.pause(error), error)
+
+    def _failure(self, error: httpx2.RequestError) -> ConnectionFailed:
+        return self.contact.failure(error, timeout=self.timeout)
+
+    def _sleep(self, seconds: float, error: QuatroError | None) -> None:
+        self.contact.note_retry(error)
+        time.sleep(seconds)
 
 
 class AsyncTransport(_Base[httpx2.AsyncClient]):
-    async def send(self, request: Request) -> httpx2.Response:
+    async def _success(self, request: Request) -> httpx2.Response:
         options = self._options(request, timeout=self.timeout)
         failures = 0
         while True:
@@ -118,20 +137,29 @@ class AsyncTransport(_Base[httpx2.AsyncClient]):
                 response = await self.http.request(**options)
                 if response.is_success:
                     return response
-                error: QuatroError = from_response(response)
+                error: QuatroError = self.contact.refusal(response)
             except httpx2.RequestError as failure:
-                error = self._failure(failure)
+                error = await self._failure(failure)
             failures += 1
-            await asyncio.sleep(pause(error, failures, self.retries))
+            await self._sleep(pause(error, failures, self.retries), error)
+
+    async def send(self, request: Request) -> None:
+        response = await self._success(request)
+        self.contact.refuse_page(response)
+        self.contact.note_success(response)
 
     async def fetch(self, request: Request, model: TypeForm[Answer]) -> Answer:
-        return read(await self.content(request), model)
+        return self.contact.read(await self._success(request), model)
 
     async def text(self, request: Request) -> str:
-        return (await self.send(request)).text
+        response = await self._success(request)
+        self.contact.note_success(response)
+        return response.text
 
     async def content(self, request: Request) -> bytes:
-        return (await self.send(request)).content
+        response = await self._success(request)
+        self.contact.note_success(response)
+        return response.content
 
     async def lines(self, request: Request, model: TypeForm[Answer]) -> AsyncIterator[Answer]:
         options = self._options(request, timeout=self.timeout)
@@ -140,18 +168,20 @@ class AsyncTransport(_Base[httpx2.AsyncClient]):
             try:
                 async with self.http.stream(**options) as response:
                     if response.is_success:
+                        self.contact.refuse_page(response)
+                        self.contact.note_success(response)
                         async for chunk in response.aiter_bytes():
                             for item in lines.take(chunk):
                                 yield item
                         error = lines.fault_at_end()
                     else:
                         await response.aread()
-                        error = from_response(response)
+                        error = self.contact.refusal(response)
             except httpx2.RequestError as failure:
-                error = self._failure(failure)
+                error = await self._failure(failure)
             if error is None:
                 return
-            await asyncio.sleep(lines.pause(error))
+            await self._sleep(lines.pause(error), error)
 
     def updates(self, request: Request, *, restart: bool) -> AsyncIterator[Update]:
         options = self._options(request, timeout=self.silence)
@@ -168,13 +198,23 @@ class AsyncTransport(_Base[httpx2.AsyncClient]):
                 async with self.http.stream(**following.options) as response:
                     if not response.is_success:
                         await response.aread()
-                        error = from_response(response)
-                    elif following.opened(response):
+                        error = self.contact.refusal(response)
+                    elif self._opened(following, response):
                         async for message in httpx2.EventSource(response, max_event_size=None):
                             if (item := following.take(message)) is not None:
                                 yield item
             except httpx2.RequestError as failure:
-                error = self._failure(failure)
+                error = await self._failure(failure)
             if following.over:
                 return
-            await asyncio.sleep(following.pause(error))
+            await self._sleep(following.pause(error), error)
+
+    async def _failure(self, error: httpx2.RequestError) -> ConnectionFailed:
+        if self.contact.is_made:
+            return self.contact.failure(error, timeout=self.timeout)
+        # It may probe the port, which blocks.
+        return await asyncio.to_thread(self.contact.failure, error, timeout=self.timeout)
+
+    async def _sleep(self, seconds: float, error: QuatroError | None) -> None:
+        self.contact.note_retry(error)
+        await asyncio.sleep(seconds)

@@ -41,7 +41,8 @@ def run_bot(
 def play_seat(choose: Chooser, client: Quatro, game: Game | str) -> Game:
     """Play the client's seat until the game is over or the seat is out, one request a move.
 
-    It sits out any outage. What `choose` raises, and an illegal move's Conflict, reach the caller.
+    Once the service has answered the client, it sits out any outage. What `choose` raises, and an
+    illegal move's Conflict, reach the caller.
     """
     me = client.with_token(client.token, retries=math.inf)
     if isinstance(game, str):

@@ -8,8 +8,10 @@ from typing import Any, Self
 
 import httpx2
 
+from quatro_sdk._contact import Contact
 from quatro_sdk._moves import AsyncMoves, Moves
 from quatro_sdk._operations import VERSION, AsyncOperations, Operations
+from quatro_sdk._proxy import Proxy, proxy_for
 from quatro_sdk._transport import AsyncTransport, Transport
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -34,11 +36,13 @@ def _tls() -> ssl.SSLContext:
     return httpx2.create_ssl_context()  # slow, so all clients share one
 
 
-def _http_options() -> dict[str, Any]:
+def _http_options(proxy: Proxy | None) -> dict[str, Any]:
     return {
         "headers": {"User-Agent": f"quatro-sdk/{VERSION}"},
         "limits": httpx2.Limits(max_connections=None),  # each wait holds one
         "verify": _tls(),
+        "proxy": proxy.url if proxy else None,
+        "trust_env": False,  # the proxy is chosen already
     }
 
 
@@ -51,7 +55,7 @@ class Quatro(Operations):
         timeout: Seconds for each try, on top of any wait that you ask for.
         retries: More tries after a lost answer, a 429 or a 503. A move still counts once.
         silence: Seconds without a heartbeat after which a stream reconnects.
-        http: Your own httpx2 client, for a proxy or a private certificate authority.
+        http: Your own httpx2 client, which is used as it is, proxy settings included.
     """
 
     moves: Moves
@@ -68,7 +72,8 @@ class Quatro(Operations):
     ) -> None:
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
-        http = http or httpx2.Client(**_http_options())
+        proxy = proxy_for(httpx2.URL(self.url)) if self._owns_http else None
+        http = http or httpx2.Client(**_http_options(proxy))
         self._transport = Transport(
             http=http,
             url=self.url,
@@ -76,6 +81,7 @@ class Quatro(Operations):
             timeout=timeout,
             retries=retries,
             silence=silence,
+            contact=Contact(self.url, proxy=proxy, is_direct=self._owns_http and not proxy),
         )
         super().__init__(self._transport)
         self.moves = Moves(self._transport)
@@ -83,7 +89,7 @@ class Quatro(Operations):
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
         old = self._transport
-        return type(self)(
+        client = type(self)(
             self.url,
             token or self.token,
             timeout=old.timeout,
@@ -91,6 +97,8 @@ class Quatro(Operations):
             silence=old.silence,
             http=old.http,
         )
+        client._transport.contact = old.contact
+        return client
 
     def close(self) -> None:
         if self._owns_http:
@@ -120,7 +128,8 @@ class AsyncQuatro(AsyncOperations):
     ) -> None:
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
-        http = http or httpx2.AsyncClient(**_http_options())
+        proxy = proxy_for(httpx2.URL(self.url)) if self._owns_http else None
+        http = http or httpx2.AsyncClient(**_http_options(proxy))
         self._transport = AsyncTransport(
             http=http,
             url=self.url,
@@ -128,6 +137,7 @@ class AsyncQuatro(AsyncOperations):
             timeout=timeout,
             retries=retries,
             silence=silence,
+            contact=Contact(self.url, proxy=proxy, is_direct=self._owns_http and not proxy),
         )
         super().__init__(self._transport)
         self.moves = AsyncMoves(self._transport)
@@ -135,7 +145,7 @@ class AsyncQuatro(AsyncOperations):
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
         old = self._transport
-        return type(self)(
+        client = type(self)(
             self.url,
             token or self.token,
             timeout=old.timeout,
@@ -143,6 +153,8 @@ class AsyncQuatro(AsyncOperations):
             silence=old.silence,
             http=old.http,
         )
+        client._transport.contact = old.contact
+        return client
 
     async def close(self) -> None:
         if self._owns_http:

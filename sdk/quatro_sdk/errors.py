@@ -21,7 +21,7 @@ class QuatroError(Exception):
 
 
 class ConnectionFailed(QuatroError):
-    """No answer came, retries included. A POST may or may not have taken effect."""
+    """No answer came, and retrying is no use. A POST may or may not have taken effect."""
 
 
 class ApiError(QuatroError):

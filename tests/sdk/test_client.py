@@ -6,17 +6,10 @@ import httpx2
 import pytest
 
 import quatro_sdk
-from quatro_sdk import AsyncQuatro, Quatro, _transport, models
+from quatro_sdk import AsyncQuatro, Quatro, models
 from tests.support.contract import spec
 from tests.support.positions import setup
 from tests.support.proxy import Relay
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    taken = []
-    monkeypatch.setattr(_transport, "time", type("Time", (), {"sleep": taken.append}))
-    return taken
 
 
 def answering(*responses, **options):
