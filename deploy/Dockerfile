@@ -15,6 +15,7 @@ COPY deploy/gunicorn.conf.py /etc/quatro/gunicorn.conf.py
 ENV PATH=/opt/quatro/bin:$PATH QUATRO_HOST=0.0.0.0 QUATRO_PORT=8000
 USER 10001:10001
 EXPOSE 8000
+# The empty ProxyHandler keeps it from going through an http_proxy.
 HEALTHCHECK --interval=10s --timeout=3s --start-period=15s \
-    CMD ["python", "-c", "import os, urllib.request as r; r.urlopen(f'http://127.0.0.1:{os.environ[\"QUATRO_PORT\"]}/healthz', timeout=2)"]
+    CMD ["python", "-c", "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(f'http://127.0.0.1:{os.environ[\"QUATRO_PORT\"]}/healthz', timeout=2)"]
 CMD ["gunicorn", "-c", "/etc/quatro/gunicorn.conf.py"]

@@ -7,7 +7,10 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+from contextlib import ExitStack
 from dataclasses import fields
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from select import select
 
@@ -49,14 +52,15 @@ def nginx(launch):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
 
-        def start(*servers, change=("", "")):
+        def start(*servers, changes=()):
             port, text = free_port(), (DEPLOY / "nginx.conf").read_text()
             for old, new in [
                 *(
                     (f"api{n}:8000", f"127.0.0.1:{server.port}")
                     for n, server in enumerate(servers, 1)
                 ),
-                *(("listen 8080", f"listen 127.0.0.1:{port}"), ("/tmp/", f"{folder}/"), change),
+                *(("listen 8080", f"listen 127.0.0.1:{port}"), ("/tmp/", f"{folder}/")),
+                *changes,
                 ("/dev/stdout", f"{folder}/access.log"),
             ]:
                 assert old in text
@@ -115,7 +119,7 @@ def test_the_compose_topology_as_plain_processes(launch, nginx, tmp_path):
 
 
 def test_nginx_limits_one_addresses_open_requests(stack, api, nginx):
-    proxy = nginx(*stack.servers, change=("addresses 1000", "addresses 1"))
+    proxy = nginx(*stack.servers, changes=[("addresses 1000", "addresses 1")])
     with socket.create_connection(("127.0.0.1", proxy.port)) as held:
         held.sendall(f"GET {api.create().path}/stream HTTP/1.1\r\nHost: x\r\n\r\n".encode())
         held.recv(1)
@@ -141,6 +145,79 @@ def test_behind_nginx_bad_requests_still_get_problems(stack, nginx):
         assert slow.recv(12) == b"HTTP/1.1 408"
 
 
+class Echo(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(str(self.headers).encode())
+
+
+class Upstream:
+    """Stands in for an API server, and answers with the headers that it got."""
+
+    def __init__(self):
+        self.port, self._open = free_port(), ExitStack()
+        self.answer()
+
+    def answer(self):
+        self.close()
+        server = self._open.enter_context(ThreadingHTTPServer(("127.0.0.1", self.port), Echo))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        self._open.callback(server.shutdown)
+
+    def fall_silent(self):
+        """As a stopped container: with its queue full, a socket ignores connects."""
+        self.close()
+        self._open.enter_context(socket.create_server(("127.0.0.1", self.port), backlog=0))
+        self._open.enter_context(socket.create_connection(("127.0.0.1", self.port)))
+
+    def close(self):
+        self._open.close()
+
+
+@pytest.fixture
+def upstreams():
+    pair = Upstream(), Upstream()
+    yield pair
+    for upstream in pair:
+        upstream.close()
+
+
+# No server is forgiven during a test, however slow the machine.
+NEVER_FORGIVEN = ("fail_timeout=5s", "fail_timeout=1h")
+
+
+def test_nginx_stops_trying_a_silent_server(nginx, upstreams):
+    logged = ('"status":$status,', '"status":$status,"tried":"$upstream_addr","uri":"$uri",')
+    # With reuseport, the requests are spread over the workers.
+    workers = [("processes auto", "processes 4"), (";\n        # For TLS", " reuseport;\n#")]
+    proxy = nginx(*upstreams, changes=[NEVER_FORGIVEN, logged, *workers])
+    upstreams[0].fall_silent()
+    assert all(answers(f"{proxy.url}/counted") for _ in range(12))
+    eventually(lambda: proxy.access.read_text().count("/counted") == 12)
+    lines = map(json.loads, proxy.access.read_text().splitlines())
+    tried = [line["tried"] for line in lines if line["uri"] == "/counted"]
+    assert sum(f":{upstreams[0].port}" in addresses for addresses in tried) == 1
+
+
+@pytest.mark.parametrize("back", [0, 1])
+def test_nginx_uses_the_first_server_that_is_back(nginx, upstreams, back):
+    proxy = nginx(*upstreams, changes=[NEVER_FORGIVEN])
+    for upstream in upstreams:
+        upstream.close()
+    refused(Api(proxy.url).get("/v1/games"), 503, "unavailable")
+    upstreams[back].answer()
+    assert all(answers(proxy.url) for _ in range(4))
+
+
+def test_nginx_clears_a_clients_prefix(nginx, upstreams):
+    proxy = nginx(*upstreams)
+    sent = {"X-Forwarded-Prefix": "/theirs", "X-Other": "passed"}
+    arrived = Api(proxy.url).http.get(proxy.url, headers=sent).text
+    assert "passed" in arrived
+    assert "prefix" not in arrived.lower()
+
+
 def test_a_backup_restores(launch, tmp_path):
     redis = launch(RedisServer, "--include", DEPLOY / "redis.conf", password="p4ss")
     url = redis.url.replace("//:", "//default:")
@@ -160,7 +237,7 @@ def test_a_backup_restores(launch, tmp_path):
     assert ok(Api(launch(Gunicorn, again.url).url).get(ada.path, ada.token)) == saved
 
 
-def test_the_dockerfile(stack):
+def test_the_dockerfile(stack, upstreams):
     lines = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "").splitlines()
     steps = [line.split(" ", 1) for line in lines if line and not line.startswith("#")]
     for word, rest in steps:
@@ -169,10 +246,14 @@ def test_the_dockerfile(stack):
     last = dict(steps)
     assert int(last["USER"].partition(":")[0]) > 0
     _, *probe = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
-    for port, healthy in ((stack.servers[0].port, True), (free_port(), False)):
-        run = subprocess.run(
-            [sys.executable, *probe], env=environment(port=port), capture_output=True
-        )
+    # Through these proxies, a live server would seem dead and a dead one alive.
+    for port, proxy, healthy in (
+        (stack.servers[0].port, free_port(), True),
+        (free_port(), upstreams[0].port, False),
+    ):
+        env = {k: v for k, v in environment(port=port).items() if not k.lower().endswith("_proxy")}
+        env["http_proxy"] = f"http://127.0.0.1:{proxy}"
+        run = subprocess.run([sys.executable, *probe], env=env, capture_output=True)
         assert (run.returncode == 0) == healthy
 
 
