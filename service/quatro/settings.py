@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
+
+from quatro.redis_url import check as check_redis_url
 
 
 class SettingError(Exception):
@@ -60,17 +63,21 @@ def _networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
     return tuple(ip_network(item, strict=False) for item in _items(text))
 
 
-def _redis_url(text: str) -> str:
-    if not text.startswith(("redis://", "rediss://", "unix://")):
-        raise ValueError("it must start with redis://, rediss:// or unix://")
-    return text
+def _size(text: str) -> int:
+    if found := re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]+)?) ?(?:([kmgt])i?)?b?", text.lower()):
+        number = float(found[1])
+        size = int(number * 1024 ** " kmgt".index(found[2] or " "))
+        if number == 0 or 2**20 <= size <= 2**60:  # a bare 512 was not meant as bytes
+            return size
+    raise ValueError("give a size of 1mb or more, such as 512mb or 2gb, or 0 for no limit")
 
 
 @dataclass(frozen=True)
 class Settings:
-    redis_url: str = _setting("", _redis_url, secret=True)
+    redis_url: str = _setting("", str, secret=True)  # checked once the mode is known
     redis_mode: str = _setting("standalone", _one_of("standalone", "sentinel", "cluster"))
     redis_connections: int = _setting(16, _number(int, 2, 1000))
+    redis_memory: int | None = _setting(None, _size)  # None leaves it to `quatro serve`
     sentinel_master: str = _setting("quatro", str)
     sentinel_password: str = _setting("", str, secret=True)
 
@@ -93,16 +100,26 @@ class Settings:
     trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = _setting((), _networks)
 
     @staticmethod
-    def from_env(environ: Mapping[str, str] = os.environ) -> Settings:
-        values = {}
+    def from_env(
+        environ: Mapping[str, str] = os.environ, flags: Mapping[str, str] | None = None
+    ) -> Settings:
+        """`flags` has the flag that set a variable, so that a refusal names what was typed."""
+        values, sources = {}, {}
         for setting in fields(Settings):
             variable = f"QUATRO_{setting.name.upper()}"
             if setting.name == "redis_url" and not environ.get(variable):
                 variable = "REDIS_URL"
+            source = sources[setting.name] = (flags or {}).get(variable, variable)
             if text := environ.get(variable, "").strip():
                 try:
                     values[setting.name] = setting.metadata["parse"](text)
                 except ValueError as error:
                     shown = "" if setting.metadata["secret"] else f"={text!r}"
-                    raise SettingError(f"{variable}{shown} cannot be used: {error}") from None
-        return Settings(**values)
+                    raise SettingError(f"{source}{shown} cannot be used: {error}") from None
+        settings = Settings(**values)
+        if settings.redis_url:
+            try:
+                check_redis_url(settings.redis_url, settings.redis_mode)
+            except ValueError as error:
+                raise SettingError(f"{sources['redis_url']} cannot be used: {error}") from None
+        return settings

@@ -38,6 +38,11 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", help="the port; 0 picks a free one (8000)")
     serve.add_argument("--workers", metavar="N", help="web worker processes (2)")
     serve.add_argument("--data-dir", metavar="DIR", help="where the embedded Redis keeps its data")
+    serve.add_argument(
+        "--redis-memory",
+        metavar="SIZE",
+        help="the embedded Redis's limit, such as 512mb; 0 is none (1gb, fitted to the machine)",
+    )
 
     worker = command("worker", "run clocks, bots and other due jobs")
     worker.add_argument("--alive-file", metavar="FILE", help="touched while it works, for a probe")

@@ -10,9 +10,10 @@ import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 
-from quatro.settings import SettingError, Settings
+from quatro.settings import Settings
 
 STOP_SECONDS = 12  # longer than gunicorn's own grace
 
@@ -23,16 +24,19 @@ log = logging.getLogger(__name__)
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
     """Flags override variables, and reach children as variables: `ps` would show a password."""
+    flags = {}
     for setting in fields(Settings):
         if (given := getattr(arguments, setting.name, None)) is not None:
             variable = f"QUATRO_{setting.name.upper()}"
-            try:
-                Settings.from_env({variable: given})
-            except SettingError as error:
-                flag = f"--{setting.name.replace('_', '-')}"
-                raise SettingError(str(error).replace(variable, flag, 1)) from None
+            flags[variable] = f"--{setting.name.replace('_', '-')}"
             os.environ[variable] = given
-    return Settings.from_env()
+    return Settings.from_env(flags=flags)
+
+
+def say(news: str) -> None:
+    """One plain line for whoever started us."""
+    with suppress(OSError):  # it may go to a full disk
+        print(f"quatro: {news}", file=sys.stderr)
 
 
 def stop_on_signals() -> threading.Event:
@@ -50,8 +54,11 @@ class Child:
         command: Sequence[str],
         environment: Mapping[str, str] | None = None,
         files: Sequence[int] = (),
+        output: int | None = None,
+        umask: int = -1,
     ) -> None:
         self._command, self._files = command, files
+        self._output, self._umask = output, umask
         self._environment = {**os.environ, **(environment or {})}
         self._start()
 
@@ -64,7 +71,9 @@ class Child:
             env=self._environment,
             pass_fds=self._files,
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
+            stdout=sys.stderr if self._output is None else self._output,
+            stderr=self._output,
+            umask=self._umask,
             start_new_session=True,
             preexec_fn=(lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)) if prctl else None,
         )
@@ -73,12 +82,34 @@ class Child:
     def alive(self) -> bool:
         return self.process.poll() is None
 
+    @property
+    def ending(self) -> str:
+        """How it died."""
+        status = self.process.returncode
+        return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+
     def revive(self, name: str) -> None:
         """Start it again if it has died, but not more than once a second."""
         if self.alive or time.monotonic() - self._started < 1:
             return
         self._start()
         log.warning("Restarted a process that had died", extra={"facts": {"name": name}})
+
+
+class Backoff:
+    """Pauses before restarts, which grow for as long as the restarts do not help."""
+
+    LONGEST_SECONDS = 30
+    HEALTHY_SECONDS = 10
+
+    def __init__(self) -> None:
+        self._next = 0
+
+    def pause(self, served: float) -> int:
+        """`served` is for how many seconds the last start was of use."""
+        pause = 0 if served >= self.HEALTHY_SECONDS else self._next
+        self._next = min(max(1, 2 * pause), self.LONGEST_SECONDS)
+        return pause
 
 
 def stop_all(children: Sequence[Child], seconds: float = STOP_SECONDS) -> None:
