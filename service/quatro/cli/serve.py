@@ -2,29 +2,22 @@
 
 import argparse
 import errno
-import fcntl
 import socket
 import sys
-import tempfile
-import threading
-import time
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote
 
 import platformdirs
 
 from quatro import logs
 from quatro.cli import CommandError
-from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
+from quatro.cli.embedded_redis import EmbeddedRedis
+from quatro.cli.processes import Child, say, settings_from, stop_all, stop_on_signals
 from quatro.settings import Settings
-from quatro.store import embedded, topology
+from quatro.store import topology
 from quatro.store.clock import Clock
 from quatro.store.link import Unavailable
-
-LONGEST_SOCKET_PATH = 100
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -33,17 +26,18 @@ def run(arguments: argparse.Namespace) -> int:
     stop = stop_on_signals()
     with ExitStack() as cleanup:
         listener = cleanup.enter_context(_listen(settings))
-        children: dict[str, Child] = {}
+        redis = None
         if settings.redis_url:
             storage = "the Redis that you gave"
             if cause := _why_unready(settings):
-                print(
-                    f"quatro: Redis is not answering ({cause}); 503s until it does.",
-                    file=sys.stderr,
-                )
+                say(f"Redis is not answering ({cause}); 503s until it does.")
         else:
             storage = settings.data_dir or platformdirs.user_data_dir("quatro")
-            settings, children["Redis"] = _start_redis(settings, Path(storage), cleanup, stop)
+            redis = EmbeddedRedis(settings, Path(storage), cleanup)
+            redis.start(stop)
+            settings = redis.settings
+        if stop.is_set():
+            return 0
 
         shared = {"QUATRO_REDIS_URL": settings.redis_url, "QUATRO_REDIS_MODE": settings.redis_mode}
         gunicorn = [
@@ -55,8 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
         ]
         # -P keeps the present folder, which may hold anything, off the import path.
         web = Child([sys.executable, "-P", "-m", *gunicorn], shared, [listener.fileno()])
-        children["worker"] = Child([sys.executable, "-P", "-m", "quatro", "worker"], shared)
-        cleanup.callback(stop_all, [web, children["worker"]])
+        worker = Child([sys.executable, "-P", "-m", "quatro", "worker"], shared)
+        cleanup.callback(stop_all, [web, worker])
 
         host, port = listener.getsockname()[:2]
         listener.close()
@@ -68,8 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
         while not stop.wait(0.2):
             if not web.alive:
                 raise CommandError("The web server stopped; its log above says why")
-            for name, child in children.items():
-                child.revive(name)
+            worker.revive("worker")
+            if redis:
+                redis.tend()
     return 0
 
 
@@ -84,53 +79,6 @@ def _listen(settings: Settings) -> socket.socket:
         raise CommandError(
             f"Cannot listen on {settings.host!r}, port {settings.port}: {error}"
         ) from None
-
-
-def _start_redis(
-    settings: Settings, folder: Path, cleanup: ExitStack, stop: threading.Event
-) -> tuple[Settings, Child]:
-    program = embedded.find_program()
-    if not program:
-        raise CommandError("No Redis was found; install redis-server, or give --redis-url")
-    folder = folder.expanduser().absolute()
-    lock = _lock(folder, cleanup)
-    path = folder / "redis.sock"
-    if len(bytes(path)) > LONGEST_SOCKET_PATH:
-        path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="quatro-")), path.name)
-    # Redis holds the lock too, so that no second one can start on its files while it lives.
-    redis = Child(embedded.command(program, folder, path), files=[lock])
-    cleanup.callback(stop_all, [redis], 30)
-    settings = replace(settings, redis_url=f"unix://{quote(str(path))}", redis_mode="standalone")
-    while _why_unready(settings) and not stop.wait(0.05):
-        if not redis.alive:
-            raise CommandError(f"{program} could not start in {folder}:\n{_last_words(folder)}")
-    return settings, redis
-
-
-def _last_words(folder: Path) -> str:
-    try:
-        lines = (folder / embedded.LOG).read_text(errors="replace").splitlines()
-    except OSError:
-        return "It wrote no log."
-    return "\n".join(lines[-3:])
-
-
-def _lock(folder: Path, cleanup: ExitStack) -> int:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = cleanup.enter_context((folder / "lock").open("a"))
-    except OSError as error:
-        fault = f"Cannot use the data folder {folder} ({error.strerror}); give another --data-dir"
-        raise CommandError(fault) from None
-    for _ in range(10):  # the last run's Redis may be just stopping
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return lock.fileno()
-        time.sleep(0.1)
-    raise CommandError(
-        f"The data folder {folder} is in use by another `quatro serve`; "
-        "stop that one, or choose another with --data-dir"
-    )
 
 
 def _why_unready(settings: Settings) -> str | None:
@@ -153,10 +101,11 @@ def _answers(host: str, port: int) -> bool:
 
 
 def _welcome(url: str, storage: str) -> None:
-    print(
-        f"Quatro is running at {url} (Ctrl-C stops it). Games are kept in {storage}.",
-        f"Play in a browser at that address, read the API at {url}/docs, or start with:",
-        f'\n  curl -d name=Ada -d bots=careful "{url}/v1/games?format=text"\n',
-        sep="\n",
-        flush=True,
-    )
+    with suppress(OSError):  # the output may go to a full disk
+        print(
+            f"Quatro is running at {url} (Ctrl-C stops it). Games are kept in {storage}.",
+            f"Play in a browser at that address, read the API at {url}/docs, or start with:",
+            f'\n  curl -d name=Ada -d bots=careful "{url}/v1/games?format=text"\n',
+            sep="\n",
+            flush=True,
+        )
