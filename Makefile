@@ -27,7 +27,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/.dev
-	SOAK_GAMES=300 SOAK_CYCLES=4 $(BIN)/pytest -s --timeout 900 tests/faults/test_soak.py
+	SOAK_GAMES=100 SOAK_MOVES=67000 $(BIN)/pytest -s --timeout 3600 tests/faults/test_soak.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Quatro needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -64,7 +64,7 @@ def test_rotation_locks_the_old_token_out_at_once(own):
         refused(wait.result(10), 401, "unauthorized")
         assert list(updates) == []
     for response in (
-        api.get(url),
+        api.get(url + "&after=99"),  # which would be a 422, and not a stream with no end
         seat.send("R2 0"),
         api.post("/v1/me/token", token=ada.token),
         api.post("/v1/games", token=ada.token),

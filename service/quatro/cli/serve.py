@@ -15,8 +15,7 @@ from quatro.cli import CommandError
 from quatro.cli.embedded_redis import EmbeddedRedis
 from quatro.cli.processes import Child, say, settings_from, stop_all, stop_on_signals
 from quatro.settings import Settings
-from quatro.store import topology
-from quatro.store.clock import Clock
+from quatro.store import preflight, topology
 from quatro.store.link import Unavailable
 
 
@@ -83,7 +82,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _why_unready(settings: Settings) -> str | None:
     try:
-        Clock(topology.connect(settings)).synchronise()
+        preflight.check(topology.connect(settings), settings)  # its children log the warnings
     except Unavailable as error:
         return error.cause
     return None
