@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from quatro.render.characters import JOINERS, within_flags
 from quatro.render.story import tell
 from quatro.rules import COLUMNS, ROWS
 from quatro.rules.tiles import listed
@@ -13,7 +14,13 @@ NEWS_VERSIONS = 9  # three rivals' longest turns: an exchange, a drop and a swap
 
 def printable(text: str) -> str:
     """Someone's text with nothing left in it that a terminal would obey."""
-    return "".join(c if c.isprintable() or c in "\u200c\u200d" else ascii(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    flags = within_flags(text)
+    return "".join(
+        c if c.isprintable() or c in JOINERS or index in flags else ascii(c)[1:-1]
+        for index, c in enumerate(text)
+    )
 
 
 def names_in(game: views.Game) -> dict[int, str]:

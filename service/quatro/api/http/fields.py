@@ -7,13 +7,15 @@ from typing import Any, TypeVar, cast
 import orjson
 from marshmallow import ValidationError, fields, validate
 
+from quatro.render.characters import JOINERS, is_tag, is_visible, within_flags
 from quatro.render.text import printable
 from quatro.rules import CODE, COLUMNS, tile_of
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)
 
-_BLANK = "\u200c\u200d\u115f\u1160\u3164\uffa0\u2800"  # joiners, Hangul fillers, empty Braille
+# Not Cn: an unassigned character may be newer than this Python.
+_UNPRINTABLE = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
 
 
 def quoted(value: object) -> str:
@@ -90,13 +92,14 @@ class Text(fields.String):
 
 
 def check_name(name: str) -> None:
-    for position, character in enumerate(name, 1):
-        # Joiners spell Persian and emoji. Unassigned characters may be newer than this Python.
-        kind = unicodedata.category(character)
-        if kind in ("Cc", "Cf", "Cs", "Co", "Zl", "Zp") and character not in "\u200c\u200d":
-            code = f"U+{ord(character):04X}"
-            raise ValidationError(f"Character {position}, {code}, is not printable; leave it out.")
-    if all(character.isspace() or character in _BLANK for character in name):
+    flags = within_flags(name)
+    for index, character in enumerate(name):
+        if index in flags or character in JOINERS:
+            continue
+        if is_tag(character) or unicodedata.category(character) in _UNPRINTABLE:
+            which = f"Character {index + 1}, U+{ord(character):04X},"
+            raise ValidationError(f"{which} is not printable; leave it out.")
+    if not any(map(is_visible, name)):
         raise ValidationError("A name needs at least one visible character.")
 
 
