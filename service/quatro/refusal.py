@@ -108,10 +108,20 @@ class Code(Enum):
         "That name is taken",
         "ada is taken, in some letter case; choose another name",
     )
+    PRECONDITION_FAILED = (
+        412,
+        "The file is not the one that you expect",
+        "The file does not meet the request's condition; get it again without If-Match",
+    )
     TOO_LARGE = (
         413,
         "The request is too large",
         "A body may have at most 65536 bytes",
+    )
+    RANGE_NOT_SATISFIABLE = (
+        416,
+        "The file has no such range",
+        "The file has 2048 bytes; ask for one range within them, or leave Range out",
     )
     INVALID_REQUEST = (
         422,

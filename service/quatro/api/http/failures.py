@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeNotSatisfiable
 
 from quatro.api.http import problems
 from quatro.api.http.answers import Answer, wants_text
@@ -15,6 +15,11 @@ from quatro.store.link import Unavailable
 
 log = logging.getLogger(__name__)
 
+# The statuses that mean the same from werkzeug as from us. Any other 4xx is a malformed request.
+_BY_STATUS = {
+    code.status: code for code in (Code.TOO_SLOW, Code.PRECONDITION_FAILED, Code.TOO_LARGE)
+}
+
 
 def as_problem(
     error: Exception, environ: dict[str, Any], paths: Mapping[str, str] | None = None
@@ -22,8 +27,8 @@ def as_problem(
     """`paths` has every endpoint's, by its name, to suggest to someone who missed them all."""
     if isinstance(error, Refusal):
         refusal = error
-    elif isinstance(error, HTTPException):
-        refusal = _unrouted(error, environ["PATH_INFO"], paths or {})
+    elif isinstance(error, HTTPException) and (error.code or 500) < 500:
+        refusal = _from_werkzeug(error, environ["PATH_INFO"], paths or {})
     else:
         facts = {"request_id": environ.get("quatro.request_id")}
         log.error("A request failed", exc_info=error, extra={"facts": facts})
@@ -34,15 +39,25 @@ def as_problem(
     response = problems.respond(refusal, wants_text(environ))
     if isinstance(error, MethodNotAllowed):
         response.headers.append(("Allow", ", ".join(sorted(error.valid_methods or ()))))
+    if isinstance(error, RequestedRangeNotSatisfiable) and error.length is not None:
+        response.headers.append(("Content-Range", f"bytes */{error.length}"))
     return response
 
 
-def _unrouted(error: HTTPException, path: str, paths: Mapping[str, str]) -> Refusal:
+def _from_werkzeug(error: HTTPException, path: str, paths: Mapping[str, str]) -> Refusal:
     if isinstance(error, MethodNotAllowed):
         wanted = " or ".join(sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"}))
         return Refusal(Code.METHOD_NOT_ALLOWED, f"Use {wanted} for this route")
-    if error.code != 404:
-        return Refusal(Code.MALFORMED_REQUEST, error.description or "Send valid HTTP")
+    if isinstance(error, RequestedRangeNotSatisfiable):
+        advice = "ask for one range within them, or leave Range out"
+        return Refusal(Code.RANGE_NOT_SATISFIABLE, f"The file has {error.length} bytes; {advice}")
+    if error.code == 404:
+        return _unrouted(path, paths)
+    code = _BY_STATUS.get(error.code or 400, Code.MALFORMED_REQUEST)
+    return Refusal(code, error.description or "Send valid HTTP")
+
+
+def _unrouted(path: str, paths: Mapping[str, str]) -> Refusal:
     if "//" in path:
         return Refusal(Code.NOT_FOUND, "A part of the path is empty; is the game's id missing?")
     if path.startswith("/v1/v1/"):
