@@ -1,6 +1,7 @@
 """`quatro replay`: check a replay, and tell its story."""
 
 import argparse
+import io
 import json
 import re
 import sys
@@ -23,6 +24,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
     if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
         raise CommandError("This replay is refused at commitment: it is not the one that you gave")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
     names = text.names_in(steps[0].game) if steps else {}
     for events, game in [] if arguments.quiet else steps:
         for event in events:
@@ -57,15 +60,32 @@ def _read(source: str) -> Any:
                 return client.games.replay(url[2] if url else source).model_dump(mode="json")
         except (QuatroError, ValueError) as error:
             raise CommandError(text.printable(str(error))) from None
+        except OverflowError:
+            raise CommandError("The URL's port is out of range") from None
     if "://" in source:
         raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
+    return _read_file(source)
+
+
+def _read_file(source: str) -> Any:
+    name = "Standard input" if source == "-" else text.printable(source)
+    if source == "-" and sys.stdin is None:
+        raise CommandError(f"{name} is closed; pipe a replay in, or name its file")
     try:
         raw = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
         document = json.loads(raw, parse_float=_number)
     except OSError as error:
-        raise CommandError(f"Cannot read {source}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise CommandError(f"{source} is not JSON: {error}") from None
+        raise CommandError(f"Cannot read {name}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        fault = f"{name} is not {error.encoding.upper()} at byte {error.start}"
+        raise CommandError(f"{fault}; save the replay as UTF-8") from None
+    except json.JSONDecodeError as error:
+        cause = error if error.doc.strip() else "it is empty"
+        raise CommandError(f"{name} is not JSON: {cause}") from None
+    except ValueError:
+        raise CommandError(f"{name} is not a replay: a number has thousands of digits") from None
+    except RecursionError:
+        raise CommandError(f"{name} is not a replay: it is nested too deeply") from None
     if not isinstance(document, dict) or "seed" not in document:
-        raise CommandError(f"{source} is not a replay; get one from /v1/games/ID/replay")
+        raise CommandError(f"{name} is not a replay; get one from /v1/games/ID/replay")
     return document

@@ -75,6 +75,8 @@ def _verify_abandoned(replay: Unchecked) -> list[Step]:
 
 
 def _start(replay: Unchecked) -> Table:
+    with _Reading("seed"):
+        commitment(replay["seed"])  # a custom game's seed must be text as well
     with _Reading("options"):
         options = Options(unknown={}, **replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
@@ -135,7 +137,10 @@ def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:
 
 
 def _expect(place: str, told: Any, right: Any, source: str = "the rules give") -> None:
-    told, right = orjson.loads(encode([told, right]))
+    try:
+        told, right = orjson.loads(encode([told, right]))
+    except orjson.JSONEncodeError:
+        raise BadReplay(place, "it has a huge number, broken text or very deep nesting") from None
     if told == right:
         return
     if isinstance(told, list) and isinstance(right, list) and len(told) == len(right):
@@ -166,5 +171,7 @@ class _Reading:
             raise BadReplay(self._place, str(error)) from None
         if isinstance(error, KeyError):
             raise BadReplay(self._place, f"{error!s:.40} is missing") from None
+        if isinstance(error, RecursionError):
+            raise BadReplay(self._place, "it is nested too deeply") from None
         if isinstance(error, TypeError | AttributeError | IndexError | StopIteration):
             raise BadReplay(self._place, "it does not have the shape of a replay's") from None
