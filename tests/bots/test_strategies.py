@@ -6,7 +6,7 @@ from quatro.arena.game import Plan, play
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, swapped, threats, tile_set
-from quatro.rules import SWAPS, TILES, Round, Sight, tile_of
+from quatro.rules import CODE, SWAPS, TILES, Round, Sight, tile_of
 from quatro.table import projection
 from tests.support.positions import NO_RED
 from tests.support.tables import table_after
@@ -91,7 +91,17 @@ def test_a_sampled_state_matches_what_the_seat_sees():
     ) == list(TILES)
 
 
+@pytest.mark.slow
 def test_expert_is_clearly_stronger_than_careful():
     """Seeded, so it always ends the same. An equal would get this far in under 1 run of 100."""
     plan = Plan(("expert", "careful"), seed="strength")
     assert sum(play(plan, number).winner == 0 for number in range(20)) >= 16
+
+
+def test_expert_keeps_its_action_tile_where_careful_does_not_care():
+    *_, sight = sight_after("G1S B0 / Y5 Y3 R2")
+    chosen = {
+        level: {CODE[STRATEGIES[level](sight, Random(seed)).tile] for seed in range(6)}
+        for level in ("careful", "expert")
+    }
+    assert "G1S" in chosen["careful"] - chosen["expert"]

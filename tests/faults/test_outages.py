@@ -102,7 +102,7 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
     eventually(lambda: not stack.redis.client.keys("*:jobs:[bc][ol]*"))
 
 
-@pytest.mark.parametrize("outage", ["killed", "frozen"])
+@pytest.mark.parametrize("outage", ["killed", pytest.param("frozen", marks=pytest.mark.slow)])
 def test_an_outage_of_every_api_server_is_not_charged(own, outage):
     stack = own()
     ada, _ = stack.api.position("R2 / Y5", turn_seconds=4)

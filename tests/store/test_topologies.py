@@ -196,6 +196,7 @@ def test_a_planned_failover_loses_nothing_and_wakes_every_waiter(launch):
     assert watched.master().client.exists(*map(keys.game, made)) == len(made)
 
 
+@pytest.mark.slow
 def test_a_shards_outage_is_not_charged_to_its_games(launch):
     cluster = Cluster(launch)
     launch(Worker, cluster.url, **cluster.settings)

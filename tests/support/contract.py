@@ -48,11 +48,6 @@ def check(response):
             check_shape("Problem", response.json())
             assert SITE.fullmatch(path) or response.status_code in (404, 405), response.text
         return
-    assert (
-        not media.endswith("json")
-        or "nginx" in response.headers["server"]
-        or response.charset_encoding == "utf-8"
-    )
     assert all(name in response.headers for name in declared.get("headers", ()))
     if "content" not in declared:
         assert not response.content

@@ -5,6 +5,7 @@ import os
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from errno import EBADF
 from http import HTTPStatus
 from typing import Any
 
@@ -61,7 +62,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
         sock.settimeout(SEND_SECONDS)
         try:
             super().handle_request(listener_name, req, sock, addr)
-        except TimeoutError:
+        except OSError as error:
+            if not isinstance(error, TimeoutError) and error.errno != EBADF:  # it has been cut
+                raise
             cut(sock)
             raise StopIteration from None  # which is how gunicorn says: close the connection
         sock.settimeout(None)

@@ -211,3 +211,17 @@ def test_broken_http_gets_a_problem(stack, request_bytes, code):
             answer += (received := connection.recv(9999))
             assert received
     assert json.loads(answer.partition(b"\r\n\r\n")[2])["code"] == code
+
+
+def test_a_file_that_does_not_meet_if_match(api):
+    refused(
+        api.request("GET", "/js/api.js", headers={"If-Match": '"x"'}), 412, "precondition_failed"
+    )
+    assert api.request("GET", "/js/api.js", headers={"If-Match": "*"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "path", ["/v1/rules", "/v1/nothing", "/v1/games/x?format=text", "/openapi.json", "/"]
+)
+def test_answers_declare_utf_8(api, path):
+    assert api.get(path).charset_encoding == "utf-8"

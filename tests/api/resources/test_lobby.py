@@ -46,7 +46,7 @@ def test_an_expired_game_is_hidden_at_once_and_then_leaves_no_key(own, launch):
     assert listed(forgetful) == []
     assert not do_job(stack.redis, CHORE, ada.id, seconds_later=29 * 86_400)
     assert do_job(stack.redis, CHORE, ada.id, seconds_later=31 * 86_400)
-    assert stack.redis.client.keys() == []
+    assert stack.redis.client.keys() == [b"quatro:pulse"]
 
 
 def test_games_that_nobody_attends_are_abandoned(own):

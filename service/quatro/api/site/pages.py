@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 
 from flask import Blueprint, Response, request, send_from_directory
+from werkzeug.exceptions import PreconditionFailed
 
 from quatro.api.http.prefix import prefix_of
 
@@ -22,7 +23,13 @@ blueprint = Blueprint("pages", __name__)
 
 
 def _send(folder: str, name: str) -> Response:
-    return _guarded(send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2])))
+    if request.environ.get("HTTP_IF_MATCH") == "*":  # which werkzeug takes for a mismatch
+        del request.environ["HTTP_IF_MATCH"]
+    response = send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
+    if response.status_code == 412:  # werkzeug would send the file with it
+        response.close()
+        raise PreconditionFailed
+    return _guarded(response)
 
 
 def _page(name: str) -> Response:
