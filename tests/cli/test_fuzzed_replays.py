@@ -108,9 +108,10 @@ def test_any_replay(raw):
     check(raw)
 
 
-@pytest.mark.parametrize("kind", REPLAYS)
-def test_a_target_score_that_no_one_reaches_may_be_huge(kind):
-    assert "Verified" in run(changed(kind, (("options", "target_score"), 10**30)))
+def test_a_target_score_that_no_game_can_have_is_refused():
+    tampered = changed("match", (("options", "target_score"), 10**30))
+    with pytest.raises(CommandError, match="target_score is 1 to 10,000"):
+        run(tampered)
 
 
 @pytest.mark.parametrize(

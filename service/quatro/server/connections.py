@@ -46,6 +46,8 @@ class Connections:
             client.__class__ = _Paced
         self._counts[owner] += 1
         self._open.add(client)
+        if owner:
+            _Paced.pacer.pace(owner)  # thousands may connect at once
         return True
 
     def remove(self, client: Any, owner: str | None) -> None:

@@ -18,6 +18,8 @@ from quatro.table.table import Table
 
 Unchecked: TypeAlias = Mapping[str, Any]
 
+_TARGETS = {None, *range(1, 10_001)}
+
 
 class Step(NamedTuple):
     events: list[event_views.Event]
@@ -81,8 +83,8 @@ def _start(replay: Unchecked) -> Table:
         options = Options(unknown={}, **replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
             raise ValueError("a game has 2 to 4 players and 1 to 50 rounds")
-        if options.scoring not in ("wins", "tiles") or type(options.target_score or 0) is not int:
-            raise ValueError("scoring is wins or tiles, and target_score a whole number")
+        if options.scoring not in ("wins", "tiles") or options.target_score not in _TARGETS:
+            raise ValueError("scoring is wins or tiles, and target_score is 1 to 10,000")
     with _Reading("seats"):
         seats = tuple(
             Seat(name=s["name"], bot=s["bot"], player=s["player"]) for s in replay["seats"]

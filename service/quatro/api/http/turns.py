@@ -94,6 +94,10 @@ class Turns:
                     time.sleep(min(worked, 10 * SLICE_SECONDS) if has_queue else TICK_SECONDS)
                     began = time.monotonic()
 
-            yield pause
+            try:
+                yield pause
+            finally:
+                if self._costly.present[client] > 1:
+                    pause()
         finally:
             self._costly.leave(client)
