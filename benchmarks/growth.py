@@ -1,4 +1,4 @@
-"""Redis's bytes for a game, and whether costs grow with stored games or with rounds"""
+"""whether costs grow with stored games or with rounds"""
 
 import asyncio
 from statistics import median
@@ -43,13 +43,7 @@ async def measure(launch: Any) -> None:
     ratio = median([await move_with(100_000) / await move_with(10_000) for _ in range(7)])
     print(f"  a move, 100,000 games against 10,000: {ratio:.2f}x")
 
-    server, redis = stacks[1000]
-    before = redis.client.info()["used_memory"]
-    await cost_with(1000, games := await script_games(server.port, 500))
-    used = (redis.client.info()["used_memory"] - before) / len(games)
-    moves = sum(map(len, games)) / len(games)
-    print(f"  a finished game of {moves:.0f} keyed moves: {used:,.0f} bytes")
-
+    server, _ = stacks[1000]
     ratios = []
     for _ in range(3):
         games, costs = await script_games(server.port, 32, rounds=50), []

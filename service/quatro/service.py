@@ -2,6 +2,7 @@
 
 import logging
 
+from quatro.games.packer import Packer
 from quatro.games.repository import GameRepository
 from quatro.games.room import Room
 from quatro.jobs.pulse import Pulse
@@ -28,6 +29,7 @@ class Service:
         self.pulse = Pulse(self.link, self.clock)
         self.players = Registry(self.link, self.clock, settings)
         self.games = GameRepository(self.link, self.clock, settings)
+        self.packer = Packer(self.games, self.players, self.schedule)
         self.room = Room(self.link, self.clock, settings)
         self.ladder = LadderStore(self.link)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
@@ -36,6 +38,7 @@ class Service:
         """False if it does not answer. Raises SettingError if it cannot serve."""
         try:
             warnings = preflight.check(self.link, self.settings)
+            self.games.upgrade.over_at()
         except Unavailable:
             return False
         for warning in warnings:

@@ -3,19 +3,32 @@
 import json
 from pathlib import Path
 
-from quatro.table.codec import FORMAT
+from quatro.games.agenda import CHORE
+from quatro.store.packing import FORMAT
 from tests.support.api import Api, Seat, ok, play_out
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, Launcher, RedisServer
+from tests.support.stored import do_job, is_packed
 
 KEY = "a-key-from-an-earlier-release"
+
+
+def as_json(value):
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return {"hex": value.hex()}
+
+
+def from_json(value):
+    return value if isinstance(value, str) else bytes.fromhex(value["hex"])
 
 
 def dump(redis):
     readers = {
         b"string": lambda key: redis.get(key).decode(),
         b"list": lambda key: [entry.decode() for entry in redis.lrange(key, 0, -1)],
-        b"hash": lambda key: {k.decode(): v.decode() for k, v in redis.hgetall(key).items()},
+        b"hash": lambda key: {k.decode(): as_json(v) for k, v in redis.hgetall(key).items()},
         b"zset": lambda key: {m.decode(): s for m, s in redis.zrange(key, 0, -1, withscores=True)},
     }
     kinds = {key: redis.type(key) for key in sorted(redis.scan_iter())}
@@ -26,14 +39,16 @@ def restore(redis, keys):
     writers = {
         "string": redis.set,
         "list": lambda key, entries: redis.rpush(key, *entries),
-        "hash": lambda key, values: redis.hset(key, mapping=values),
+        "hash": lambda key, values: redis.hset(
+            key, mapping={k: from_json(v) for k, v in values.items()}
+        ),
         "zset": redis.zadd,
     }
     for key, kind, value in keys:
         writers[kind](key, value)
 
 
-def make_games(api):
+def make_games(api, redis):
     swap = api.position(
         "G1S R2 / Y5 / B0", "R0", "B1 B3", rounds=2, scoring="tiles", age=9, turn_seconds=600
     )
@@ -42,6 +57,11 @@ def make_games(api):
     finished = api.start(name="Zoë", public=True)
     play_out(finished)
     rematch = Seat(api, ok(finished[0].act("rematch"), 201))
+    packed = api.start(name="100% 007", players=3, rounds=4, turn_seconds=600)
+    ok(packed[2].act("leave", KEY))
+    play_out(packed)
+    for game in (finished[0], packed[0]):
+        assert do_job(redis, CHORE, game.id, seconds_later=1) and is_packed(redis, game.id)
     rated = [Player(api, name).seek() for name in ("ada", "bob")]
     rated[1].act("leave")
     return {
@@ -49,6 +69,7 @@ def make_games(api):
         "owes a swap": swap,
         "a bot to move": [api.create(bots=["careful"], first_seat=1)],
         "finished": finished,
+        "packed": packed,
         "rematch": [rematch],
         "not yet rated": rated,
     }
@@ -57,7 +78,7 @@ def make_games(api):
 def main():
     with Launcher() as launch:
         redis = launch(RedisServer)
-        games = make_games(Api(launch(Gunicorn, redis.url).url))
+        games = make_games(Api(launch(Gunicorn, redis.url).url), redis)
         fixture = {
             "redis": dump(redis.client),
             "games": {
@@ -65,6 +86,7 @@ def main():
                 for name, seats in games.items()
             },
             "events": games["owes a swap"][0].events(),
+            "packed replay": games["packed"][0].replay(),
             "replay": games["finished"][0].replay(),
         }
     with Path(__file__).with_name(f"format-{FORMAT}.json").open("x") as file:

@@ -6,12 +6,14 @@ import sys
 
 import pytest
 
+from quatro.games.agenda import CHORE
 from quatro.store import keys
 from tests.support import released
-from tests.support.api import Api, Seat, new_key, ok, play_out
+from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.positions import setup
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
+from tests.support.stored import do_job, is_packed
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +22,7 @@ def both():
     with Launcher() as launch:
         redis = launch(RedisServer)
         old = launch(Gunicorn, redis.url, code=released.code())
+        Api(old.url).create()  # so that this is an upgrade
         new = launch(Gunicorn, redis.url)
         yield redis, Api(old.url), Api(new.url)
 
@@ -132,3 +135,26 @@ def test_the_release_verifies_todays_replays(both):
         text=True,
     )
     assert run.stdout.startswith("Verified"), run.stderr
+
+
+def test_nothing_is_packed_or_told_until_the_upgrade_is_over(both, launch):
+    redis, old, new = both
+    (ada, bo), (before, _) = new.position("B0 / R2", "R0|R4|R5"), old.start()
+    ok(before.act("leave"))
+    with redis.client.pubsub(ignore_subscribe_messages=True) as channel:
+        channel.subscribe(keys.game_channel(ada.id))
+        ada.play("B0 6")
+        assert eventually(channel.get_message)["data"] == b"3"
+    bo.play("R2 3")
+    assert do_job(redis, CHORE, ada.id, seconds_later=23 * 3600)
+    replays = [ok(old.get(f"{game.path}/replay")) for game in (ada, before)]
+
+    launch(Worker, redis.url, upgrade_seconds=0)
+    eventually(lambda: is_packed(redis, ada.id) and is_packed(redis, before.id))
+    assert [ok(new.get(f"{game.path}/replay")) for game in (ada, before)] == replays
+    stored = redis.client.dump(keys.game(ada.id))
+    assert (
+        "newer"
+        in refused(old.post(f"{ada.path}/rematch", token=ada.token), 503, "unavailable")["detail"]
+    )
+    assert redis.client.dump(keys.game(ada.id)) == stored

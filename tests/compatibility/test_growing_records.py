@@ -11,8 +11,10 @@ from tests.support.servers import eventually
 from tests.support.stored import edit, edit_game, field_of
 
 
-def test_a_games_unknown_fields_outlive_every_write_and_are_never_shown(stack, api):
-    redis, ada = stack.redis, api.create(players=3)
+def test_a_games_unknown_fields_outlive_every_write_and_are_never_shown(own):
+    stack = own(worker=False)
+    redis, api = stack.redis, stack.api
+    ada = api.create(players=3)
     bo, key = api.join(ada.id), keys.game(ada.id)
 
     def grow(roster):

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from quatro.table.codec import FORMAT
+from quatro.players.attempts import Attempt
+from quatro.players.credentials import digest
+from quatro.store.packing import FORMAT
 from quatro.table.verification import verify
-from tests.compatibility.snapshot import restore
+from tests.compatibility.snapshot import KEY, restore
 from tests.support.api import Seat, ok, play_out, refused
 from tests.support.servers import Worker, eventually
+from tests.support.stored import is_packed, service_on
 
 
 def includes(now, then):
@@ -36,12 +39,20 @@ def test_stored_games_open_and_play_on(own, launch, version):
     assert includes(games["owes a swap"][0].events(), fixture["events"])
     assert includes(games["finished"][0].replay(), fixture["replay"])
     verify(fixture["replay"])
+    if "packed" in games:
+        assert includes(games["packed"][0].replay(), fixture["packed replay"])
+        then = games["packed"][2]
+        attempt = Attempt.of(KEY, f"{then.path}/leave {digest(then.token)}", b"{}")
+        _, receipt = service_on(stack.redis).games.store.read(then.id, attempt.name)
+        assert attempt.load(receipt, now=0).seat == 2
     assert len(ok(stack.api.get("/v1/games"))["items"]) == 2
 
     games["waiting"] += [stack.api.join(games["waiting"][0].id) for _ in range(2)]
     games["rematch"].append(Seat(stack.api, ok(games["finished"][1].act("rematch"), 201)))
     play_out(games["owes a swap"])  # before a worker starts its old clock again
     launch(Worker, stack.redis.url, keep_days=0)
+    eventually(lambda: is_packed(stack.redis, games["finished"][0].id))
+    assert includes(games["finished"][0].replay(), fixture["replay"])
     eventually(lambda: ok(stack.api.get("/v1/players/ada"))["wins"] == 1)
     for name in ("waiting", "rematch", "a bot to move", "owes a swap"):
         assert play_out(games[name])["result"]["reason"] in ("line", "score", "draw")

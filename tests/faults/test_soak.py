@@ -28,12 +28,12 @@ BETWEEN_FAULTS = 20 if LEAST_MOVES else 2
 
 
 async def play_seat(me, game, chance):
-    """Returns every move that the service acknowledged, with the version that it made."""
+    """Returns every move that the service acknowledged, in order."""
     acknowledged = []
     while not game.result:
         if game.legal_moves:
             move = chance.choice(game.legal_moves)
-            acknowledged.append((game.version + 1, game.you, move.model_dump()))
+            acknowledged.append(move.model_dump())
             game = await me.moves.play(game.id, move, wait="turn")
         else:
             game = await me.games.get(game.id, wait="turn")
@@ -50,14 +50,13 @@ async def play_game(clients, chance):
         play_seat(c.with_token(s.token), s.game, chance)
         for c, s in zip(clients, (host, guest), strict=True)
     ]
-    acknowledged = sorted(move for moves in await asyncio.gather(*seats) for move in moves)
+    acknowledged = await asyncio.gather(*seats)
     replay = (await clients[0].games.replay(host.game.id)).model_dump(mode="json")
     verify(replay)
     assert replay["result"]["reason"] != "forfeit", replay["events"][-6:]
-    assert [
-        (m["version"], m["seat"], m["move"]) for m in replay["moves"] if m["seat"] < 2
-    ] == acknowledged
-    return len(acknowledged)
+    stored = [[step["move"] for step in replay["moves"] if step["seat"] == n] for n in (0, 1)]
+    assert stored == acknowledged
+    return sum(map(len, acknowledged))
 
 
 def restart(*processes, after=0):
@@ -104,7 +103,8 @@ def cluster(launch, cleanup, faults):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("topology", [one_redis, sentinel, cluster])
-def test_no_move_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology):
+def test_no_move_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, caplog):
+    caplog.set_level("ERROR", "quatro_sdk")
     done, faults, games = threading.Event(), Counter(), []
     with ExitStack() as cleanup:
         redis = topology(launch, cleanup, faults)

@@ -41,7 +41,8 @@ def do_job(redis, kind, game_id, seconds_later=0, **settings):
     """As a worker would, that much later, with the service up all along. False if it is not due."""
     service = service_on(redis, seconds_later, **settings)
     service.pulse = Mock(up_since=Mock(return_value=0))
-    lease = service.schedule.lease(kind.job(game_id), early=100)
+    owner = service.games.get(game_id).header.client if kind.lane.for_thinkers else ""
+    lease = service.schedule.lease(kind.job(game_id, owner), early=100)
     if lease:
         handlers_of(service).run(lease)
     return bool(lease)
@@ -64,3 +65,7 @@ def long_game(redis, rounds=50):
     while not games.change(table.id, move).table.result:
         continue
     return table.id
+
+
+def is_packed(redis, game_id):
+    return redis.client.hget(keys.game(game_id), "roster") == b'{"format":2}'

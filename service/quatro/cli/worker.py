@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from quatro import logs
@@ -11,6 +12,7 @@ from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
 from quatro.handlers import handlers_of
 from quatro.jobs.worker import Worker
 from quatro.service import Service
+from quatro.store.link import Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +29,12 @@ def run(arguments: argparse.Namespace) -> int:
         worker = Worker(service.schedule, handlers_of(service), service.pulse, stop)
         threads, looks = worker.start(), 0
         log.info("The worker has started")
+        sweeps_filed = False
         while not stop.wait(0.2):
+            if not sweeps_filed:
+                with suppress(Unavailable):  # the lanes log that
+                    service.packer.file_sweeps()
+                    sweeps_filed = True
             if arguments.alive_file and looks < (looks := min(worker.looks.values())):
                 _touch(Path(arguments.alive_file))
             for thinker in thinkers:

@@ -41,8 +41,9 @@ def agenda_of(table: Table, settings: Settings) -> Agenda:
         due = {CHORE: header.created_at + int((settings.keep_days or 30) * DAY)}
     elif status == "waiting" and (header.options.public or header.reserved):
         due = {CHORE: table.updated_at}  # the job knows who is still present, and puts itself off
-    elif owed:
-        due = {CHORE: table.updated_at}  # release 1.0's workers count ratings in this job
+    elif status == "finished":
+        # To be packed, once nothing is owed. Release 1.0's workers also count ratings in this job.
+        due = {CHORE: table.updated_at + (0 if owed else 1)}
     else:
         due = {CHORE: expires_at(table, settings) or table.updated_at + 30 * DAY}
     if table.deadline is not None:

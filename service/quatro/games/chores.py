@@ -1,8 +1,9 @@
-"""A game's upkeep: abandoning it when no one comes, and deleting it when it has expired."""
+"""A game's upkeep: abandoning it when no one comes, packing it at its end, and deleting it."""
 
 from quatro.games import agenda, debts
-from quatro.games.agenda import CHORE, DAY
+from quatro.games.agenda import CHORE
 from quatro.games.jobs import settle
+from quatro.games.packer import Packer
 from quatro.games.repository import Draft, GameRepository
 from quatro.jobs.pulse import Pulse
 from quatro.players.registry import Registry
@@ -11,10 +12,13 @@ REMINDER_MILLISECONDS = 60_000
 
 
 class Chores:
-    def __init__(self, games: GameRepository, players: Registry, pulse: Pulse) -> None:
+    def __init__(
+        self, games: GameRepository, players: Registry, pulse: Pulse, packer: Packer
+    ) -> None:
         self._games = games
         self._players = players
         self._pulse = pulse
+        self._packer = packer
 
     def do(self, draft: Draft) -> bool:
         games, table = self._games, draft.table
@@ -27,7 +31,9 @@ class Chores:
             filings = [agenda.job_change(table, debt.kind, now) for debt in owed]
             reminder = agenda.job_change(table, CHORE, now + REMINDER_MILLISECONDS)
             return games.store.reindex(table.id, draft.stored, [*filings, reminder])
-        due = agenda.expires_at(table, games.settings) or now + 30 * DAY
+        due = games.next_chore_at(table)
+        if self._packer.may_pack(draft):
+            return self._packer.pack(draft, next_chore=due)
         if table.status == "waiting" and (header.reserved or header.options.public):
             due = min(due, self._abandoned_at(draft))
             if due <= now:

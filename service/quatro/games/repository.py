@@ -22,6 +22,7 @@ from quatro.store.games import (
     new_commit_id,
 )
 from quatro.store.link import Link, Unavailable
+from quatro.store.upgrade import Upgrade
 from quatro.table import Header, Table, codec, soundness
 from quatro.table.events import Entry
 
@@ -77,6 +78,7 @@ class GameRepository:
         self.store = GameStore(link)
         self.clock = clock
         self.settings = settings
+        self.upgrade = Upgrade(link, clock, settings)
         # Only a guess at what Redis holds, to save a read: the commit checks it.
         self._last_seen: OrderedDict[str, Snapshot] = OrderedDict()
 
@@ -116,6 +118,10 @@ class GameRepository:
     def has_expired(self, table: Table) -> bool:
         expiry = agenda.expires_at(table, self.settings)
         return expiry is not None and expiry <= self.clock.now()
+
+    def next_chore_at(self, table: Table) -> int:
+        """When it has nothing to do but to expire."""
+        return agenda.expires_at(table, self.settings) or self.clock.now() + 30 * agenda.DAY
 
     def draft(self, game_id: str) -> Draft | None:
         """For jobs, which must see expired games too."""
@@ -170,10 +176,28 @@ class GameRepository:
             changes=[*agenda.changes(table, before.agenda, to_do), *also],
             receipt=receipt,
             unless_receipt=unless_receipt,
+            news=self._news(old, new),
         )
         if landed:
             self._remember(Snapshot(table, new, to_do))
         return landed
+
+    def after_news(self, game_id: str, news: bytes) -> Table | None:
+        """The game as a wake-up tells it, if this process has the version before, or that one."""
+        known = self._last_seen.get(game_id)
+        if known is None or len(told := news.split(b" ", 2)) != 3:
+            return None
+        before, after, play = told
+        if known.stored.commit == before:
+            known = self._decode(game_id, known.stored._replace(commit=after, play=play))
+        return known.table if known.stored.commit == after else None
+
+    def _news(self, old: StoredGame, new: StoredGame) -> bytes:
+        """What a waiter needs to see a move with no read. Release 1.0's would choke on it."""
+        only_play = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
+        if only_play and self.upgrade.is_over():
+            return b" %s %s %s" % (old.commit, new.commit, new.play)
+        return b""
 
     def _change_unread(self, game_id: str, apply: Change, attempt: Attempt) -> Outcome | None:
         snapshot = self._last_seen.get(game_id)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from quatro.games import playing
+from quatro.games.occupants import seat_of
 from quatro.games.repository import GameRepository, no_such_game
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
@@ -44,6 +45,12 @@ class WatchedGame:
             keys.game_channel(self._game_id),
             *([keys.player_channel(player)] if player else []),
         ]
+
+    def told(self, news: bytes) -> Seen | None:
+        if self._caller.player:  # their token must be checked again anyway
+            return None
+        table = self._games.after_news(self._game_id, news)
+        return Seen(table, seat_of(self._caller, table.header)) if table else None
 
     def look(self) -> Seen:
         self._players.recheck(self._caller)

@@ -18,5 +18,6 @@ CLOCKS = Lane(name="clocks", look_seconds=0.15, lease_milliseconds=2000, one_kin
 BOTS = Lane(name="bots", look_seconds=1, lease_milliseconds=3000, for_thinkers=True, one_kind=True)
 CHORES = Lane(name="chores", look_seconds=0.4, lease_milliseconds=2000, one_kind=True)
 TASKS = Lane(name="tasks", look_seconds=0.4, lease_milliseconds=2000)
+SWEEPS = Lane(name="sweeps", look_seconds=2, lease_milliseconds=5000)
 
-LANES = (CLOCKS, BOTS, CHORES, TASKS)
+LANES = (CLOCKS, BOTS, CHORES, TASKS, SWEEPS)

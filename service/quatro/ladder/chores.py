@@ -4,15 +4,14 @@ from quatro.games.agenda import CHORE
 from quatro.games.chores import Chores
 from quatro.games.jobs import settle
 from quatro.games.repository import Draft
-from quatro.jobs.pulse import Pulse
 from quatro.ladder.matchmaking import Matchmaker, fill_with_bots
 
 
 class LadderChores:
-    def __init__(self, matchmaker: Matchmaker, pulse: Pulse) -> None:
+    def __init__(self, matchmaker: Matchmaker, others: Chores) -> None:
         self._matchmaker = matchmaker
         self._games = matchmaker.games
-        self._others = Chores(matchmaker.games, matchmaker.players, pulse)
+        self._others = others
 
     def do(self, draft: Draft) -> bool:
         table = draft.table

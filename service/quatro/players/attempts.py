@@ -59,7 +59,7 @@ class Attempt:
         return Receipt(at=at, seat=seat)
 
     def check_same(self, body: str) -> None:
-        if body != self.body:
+        if not self.body.startswith(body):  # a packed game keeps only the start of it
             detail = "This Idempotency-Key was used with another body; make one for each request"
             raise Refusal(Code.IDEMPOTENCY_MISMATCH, detail)
 

@@ -1,25 +1,33 @@
 """Reading a stored game, and replacing it by compare-and-set."""
 
 import os
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from quatro.refusal import Damaged
 from quatro.store import keys
 from quatro.store.link import Argument, Dropped, Link, Unavailable, WrongType
+from quatro.store.packed_games import MARK, Whole, packed_in
+from quatro.store.packing import Packed
 from quatro.store.scripts import Script
 
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
+_REPLACE = Script("replace")
+_FIELDS = ("commit", "roster", "more", "play", "rounds")
+
+MOST_KEPT = 32
 
 
 class StoredGame(NamedTuple):
-    """The fields of a game's hash, by their names. Redis keeps any others as they are."""
+    """The fields of a game's hash as format 1 has them. Redis keeps any others as they are."""
 
     commit: bytes = b""  # random, because a failover can bring a version number round again
     roster: bytes = b""
     more: bytes = b""
     play: bytes = b""
     rounds: bytes = b""
+    packed: bool = False  # they were read from format 2
 
 
 NOTHING = StoredGame()
@@ -44,26 +52,102 @@ class StoredReceipt(NamedTuple):
 class GameStore:
     def __init__(self, link: Link) -> None:
         self._link = link
+        # Those that were just read, whose logs are often wanted next.
+        self._packed: OrderedDict[str, Packed] = OrderedDict()
 
     def read(self, game_id: str, receipt: str = "") -> tuple[StoredGame | None, bytes | None]:
         """The game, and its receipt of that name."""
         try:
-            *fields, found = self._link.call(
-                "HMGET", keys.game(game_id), *StoredGame._fields, f"k:{receipt}"
-            )
+            *fields, found = self._link.call("HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt}")
         except WrongType:
             raise Damaged("game") from None
-        return _stored(fields), found
+        if fields[1] != MARK:
+            return _stored(fields), found
+        return self._open(game_id, self._hashes([game_id])[0], receipt)
 
     def read_many(self, game_ids: Sequence[str]) -> list[StoredGame | None]:
-        hashes = self._link.read_hashes([*map(keys.game, game_ids)], StoredGame._fields)
-        return [*map(_stored, hashes)]
+        hashes = self._link.read_hashes([*map(keys.game, game_ids)], _FIELDS)
+        found = dict(zip(game_ids, map(_stored, hashes), strict=True))
+        packed = [game_id for game_id, stored in found.items() if stored and stored.roster == MARK]
+        for game_id, fields in zip(packed, self._hashes(packed), strict=True):
+            found[game_id], _ = self._open(game_id, fields)
+        return [found[game_id] for game_id in game_ids]
+
+    def not_packed(self, game_ids: Sequence[str]) -> list[str]:
+        rosters = self._link.read_hashes([*map(keys.game, game_ids)], ["roster"])
+        return [
+            game_id for game_id, [roster] in zip(game_ids, rosters, strict=True) if roster != MARK
+        ]
 
     def log(self, game_id: str, after: int, until: int) -> list[bytes]:
         if after >= until:
             return []
-        entries: list[bytes] = self._link.call("LRANGE", keys.log(game_id), after, until - 1)
+        packed = self._packed.get(game_id)
+        if packed and len(entries := packed.log(after, until)) == until - after:
+            return entries
+        entries = self._link.call("LRANGE", keys.log(game_id), after, until - 1)
+        if len(entries) < until - after:  # it may have been packed since it was read
+            stored, _ = self.read(game_id)
+            if stored and stored.packed:
+                entries = self._packed[game_id].log(after, until)
+        if len(entries) < until - after:
+            raise Unavailable("ShortLog", "has just lost or deleted part of this game")
         return entries
+
+    def whole(self, game_id: str, seen: StoredGame) -> Whole | None:
+        """All of it, or None if it is no longer as it was seen."""
+        log = self._link.call("LRANGE", keys.log(game_id), 0, -1)
+        (fields,) = self._hashes([game_id])
+        try:
+            return Whole.of(fields, log) if fields.get(b"commit") == seen.commit else None
+        except ValueError:
+            raise Damaged("game") from None
+
+    def replace(
+        self,
+        game_id: str,
+        *,
+        old: StoredGame,
+        whole: Whole,
+        changes: Sequence[IndexChange],
+        announce: bool = False,
+    ) -> bool:
+        """Store it packed, or return False if the game has moved on."""
+        commit = new_commit_id()
+        fields = [part for pair in whole.packed_fields(commit).items() for part in pair]
+        touched, triples = _spread(game_id, changes)
+        version = len(whole.log) if announce else ""
+        head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
+        return bool(self._link.run(_REPLACE, touched, *head, len(fields), *fields, *triples))
+
+    def _hashes(self, game_ids: Sequence[str]) -> list[Mapping[bytes, bytes]]:
+        commands = [("HGETALL", keys.game(game_id)) for game_id in game_ids]
+        return [
+            # A cluster's client has made a dict of it already.
+            reply if isinstance(reply, dict) else dict(zip(reply[::2], reply[1::2], strict=True))
+            for reply in (self._link.batch(commands) if commands else ())
+        ]
+
+    def _open(
+        self, game_id: str, fields: Mapping[bytes, bytes], receipt: str = ""
+    ) -> tuple[StoredGame | None, bytes | None]:
+        found = fields.get(f"k:{receipt}".encode())
+        if fields.get(b"roster") != MARK:  # it has gone since, or a failover has taken it back
+            return _stored([fields.get(name.encode()) for name in _FIELDS]), found
+        commit, packed = fields[b"commit"], packed_in(fields)
+        try:
+            roster, more, play, rounds = packed.state()
+            found = found or (packed.receipt(receipt) if receipt else None)
+        except ValueError:
+            return StoredGame(commit=commit), None  # which no one can decode
+        self._packed.pop(game_id, None)
+        self._packed[game_id] = packed
+        if len(self._packed) > MOST_KEPT:
+            self._packed.popitem(last=False)
+        stored = StoredGame(
+            commit=commit, roster=roster, more=more, play=play, rounds=rounds, packed=True
+        )
+        return stored, found
 
     def created_by(self, bucket: str, receipt: str) -> str | None:
         game_id = self._link.call("GET", keys.created(bucket, receipt))
@@ -79,10 +163,16 @@ class GameStore:
         changes: Sequence[IndexChange] = (),
         receipt: StoredReceipt | None = None,
         unless_receipt: str = "",
+        news: bytes = b"",
     ) -> bool:
-        """Write what differs, or return False if the game has moved on."""
+        """Write what differs, or return False if the game has moved on.
+
+        Waiters are told the new version's number, and then `news`.
+        """
+        if old.packed:
+            return self._commit_packed(game_id, old, new, entry, changes, receipt)
         fields: list[Argument] = []
-        for name, before, after in zip(StoredGame._fields, old, new, strict=True):
+        for name, before, after in zip(_FIELDS, old[:-1], new[:-1], strict=True):
             if after != before:
                 fields += (name, after)
         if receipt:
@@ -90,7 +180,7 @@ class GameStore:
         touched, triples = _spread(game_id, changes)
         channel = keys.game_channel(game_id)
         arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
-        arguments += [len(fields), *fields, *triples]
+        arguments += [len(fields), *fields, *triples, news]
         try:
             return bool(self._link.run(_COMMIT, touched, *arguments, again=False))
         except Dropped:
@@ -100,6 +190,24 @@ class GameStore:
             if receipt:
                 return False
             raise Unavailable("OutcomeUnknown") from None
+
+    def _commit_packed(
+        self,
+        game_id: str,
+        old: StoredGame,
+        new: StoredGame,
+        entry: bytes,
+        changes: Sequence[IndexChange],
+        receipt: StoredReceipt | None,
+    ) -> bool:
+        whole = self.whole(game_id, old)
+        if whole is None:
+            return False
+        whole.state = [new.roster, new.more, new.play, new.rounds]
+        whole.log = [*whole.log, entry] if entry else whole.log
+        if receipt:
+            whole.add_field(f"k:{receipt.name}".encode(), receipt.value)
+        return self.replace(game_id, old=old, whole=whole, changes=changes, announce=bool(entry))
 
     def reindex(
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
@@ -116,7 +224,7 @@ class GameStore:
 
 
 def _stored(fields: Sequence[bytes | None]) -> StoredGame | None:
-    return StoredGame._make([field or b"" for field in fields]) if fields[0] else None
+    return StoredGame._make([*(field or b"" for field in fields), False]) if fields[0] else None
 
 
 def _spread(game_id: str, changes: Sequence[IndexChange]) -> tuple[list[str], list[Argument]]:

@@ -25,6 +25,13 @@ class JobStore:
         )
         return [job.decode(errors="replace") for reply in replies for job in reply]
 
+    def from_time(self, lane: str, bucket: str, start: int, most: int) -> list[tuple[str, int]]:
+        """Jobs with their times, due or not."""
+        key = keys.jobs(bucket, lane)
+        found = self._link.call("ZRANGEBYSCORE", key, start, "+inf", "WITHSCORES", "LIMIT", 0, most)
+        pairs = zip(found[::2], found[1::2], strict=True)
+        return [(name.decode(errors="replace"), int(float(at))) for name, at in pairs]
+
     def count_due(self, lane: str, now: int) -> int:
         return sum(self._link.batch([("ZCOUNT", keys.jobs(b, lane), 0, now) for b in keys.BUCKETS]))
 

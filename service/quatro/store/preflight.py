@@ -18,6 +18,7 @@ _ON_A_KEY = {
     "EXPIRE": ("1",),
     "GET": (),
     "HGET": ("f",),
+    "HGETALL": (),
     "HMGET": ("f",),
     "HSET": ("f", "v"),
     "LRANGE": ("0", "0"),

@@ -105,6 +105,9 @@ def test_a_wait_on_any_subject_ends_with_its_call(stack, ending):
         def channels(self):
             return [name]
 
+        def told(self, news):
+            return None
+
         def look(self):
             count = Count(redis.incr(name))
             redis.publish(name, count.version + 1)

@@ -31,7 +31,7 @@ class Gate:
 
     def __init__(self, size: int, pacer: Pacer) -> None:
         self._size = size
-        self._pacer = pacer
+        self.pacer = pacer
         self._places: dict[str, lock.Semaphore | threading.Semaphore] = {}
         self.present: dict[str, int] = {}  # inside or queued
 
@@ -44,7 +44,7 @@ class Gate:
         self._places[client].acquire()
         if ahead < self._size:
             return False
-        self._pacer.pace(client)  # or a whole queue could go through in one piece
+        self.pacer.pace(client)  # or a whole queue could go through in one piece
         return True
 
     def leave(self, client: str) -> None:

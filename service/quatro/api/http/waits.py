@@ -35,7 +35,10 @@ class Subject(Protocol[State]):
     """Anything whose changes are numbered and announced."""
 
     def channels(self) -> Sequence[str]:
-        """A message there is a new version's number, or else empty, which means: look again."""
+        """A message there is a new version's number and perhaps news, or empty for: look again."""
+
+    def told(self, news: bytes) -> State | None:
+        """What it is after that news, if that can be known with no read."""
 
     def look(self) -> State:
         """Read it as it is now, or raise a Refusal if the waiter may no longer see it."""
@@ -56,6 +59,7 @@ class Waiters:
         self.most = min(settings.max_waiters, spare)
         # Thousands can wake at once. They queue here, and leave the pool free for moves.
         self._looks = looks
+        self.pace = looks.pacer.pace
         self.green = monkey.is_module_patched("threading")
         self._readers = semaphore(max(1, settings.redis_connections // 4))
         # A wait looks at its subject this often, which also shows that its owner is still there.
@@ -108,6 +112,7 @@ class Wait(Generic[State]):
         "_connection",
         "_gone",
         "_heard",
+        "_news",
         "_seen",
         "_subject",
         "_waiters",
@@ -122,6 +127,7 @@ class Wait(Generic[State]):
         self._gone = False
         self._seen = -1  # the newest version that its owner has
         self._heard = -1.0  # the newest announced since the last look; infinite if unknown
+        self._news = b""  # what came with that announcement
         self._watcher: Any = None
         self._client = client
         self._connection = connection if waiters.green else None  # until it is watched
@@ -133,7 +139,9 @@ class Wait(Generic[State]):
             waiters.listener.add(channel, self.wake)
 
     def wake(self, message: bytes | None) -> None:
-        self._heard = max(self._heard, int(message) if message else math.inf)
+        number, _, news = (message or b"").partition(b" ")
+        if (version := int(number) if number else math.inf) > self._heard:
+            self._heard, self._news = version, news
         if self._heard > self._seen:
             self._woken.set()
 
@@ -145,12 +153,16 @@ class Wait(Generic[State]):
             self._woken.set()
 
     def look(self) -> State:
-        state = self._waiters.read(self._client, self._read)
+        state = None
+        if self._news and self._heard > self._seen >= 0:
+            self._waiters.pace(self._client)  # with no read, nothing else would part thousands
+            state = self._subject.told(self._news)
+        state = state or self._waiters.read(self._client, self._read)
         self.has_seen(state.version)
         return state
 
     def _read(self) -> State:
-        self._heard = -1
+        self._heard, self._news = -1, b""
         return self._subject.look()
 
     def nap(self, seconds: float) -> bool:

@@ -3,7 +3,8 @@
 -- KEYS: the game, its log, then one key for each index change.
 -- ARGV: the commit that was read, the new commit, a field that must be absent, the log entry,
 --   the channel, the number of hash arguments, those arguments, then for each index change:
---   what to do, the member, and a channel to announce it on or ''.
+--   what to do, the member, and a channel to announce it on or ''. Last comes what waiters are told
+--   after the version's number.
 local found = redis.call('HMGET', KEYS[1], 'commit', ARGV[3])
 if found[1] == ARGV[2] then return 1 end
 if (found[1] or '') ~= ARGV[1] or found[2] then return 0 end
@@ -32,5 +33,5 @@ for index = 3, #KEYS do
     if channel ~= '' then redis.pcall('PUBLISH', channel, member) end
   end
 end
-redis.pcall('PUBLISH', ARGV[5], version)
+redis.pcall('PUBLISH', ARGV[5], version .. ARGV[#ARGV])
 return 1

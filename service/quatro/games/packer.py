@@ -1,0 +1,83 @@
+"""Packing finished games: each as it ends, and by a sweep those that ended before the upgrade."""
+
+import logging
+from contextlib import suppress
+
+from quatro.games import agenda, debts
+from quatro.games.agenda import CHORE
+from quatro.games.repository import Draft, GameRepository
+from quatro.jobs.job import Job, Kind
+from quatro.jobs.lanes import CHORES, SWEEPS
+from quatro.jobs.schedule import Lease, Schedule
+from quatro.players.attempts import RECEIPT_MILLISECONDS
+from quatro.players.registry import Registry
+from quatro.refusal import Unreadable
+from quatro.store import keys
+from quatro.store.packed_games import PackingFailed
+from quatro.store.packing import receipt_time
+
+SWEEP = Kind("sweep", SWEEPS)
+SWEPT_AT_ONCE = 50
+
+log = logging.getLogger(__name__)
+
+
+class Packer:
+    def __init__(self, games: GameRepository, players: Registry, schedule: Schedule) -> None:
+        self._games = games
+        self._players = players
+        self._schedule = schedule
+
+    def may_pack(self, draft: Draft) -> bool:
+        table, upgrade = draft.table, self._games.upgrade
+        is_ready = bool(table.result) and not debts.unpaid(table)
+        return is_ready and upgrade.over_at() <= self._games.clock.now()
+
+    def pack(self, draft: Draft, next_chore: int) -> bool:
+        """Also drops the receipts that have lapsed. False if the game has moved on."""
+        games, table = self._games, draft.table
+        whole = games.store.whole(table.id, draft.stored)
+        if whole is None:
+            return False
+        if not draft.stored.packed:
+            self._players.forget_game(table.header.player_names, table.id)
+        oldest = games.clock.now() - RECEIPT_MILLISECONDS
+        whole.receipts = {k: v for k, v in whole.receipts.items() if receipt_time(v) >= oldest}
+        if whole.receipts:
+            newest = max(map(receipt_time, whole.receipts.values()))
+            next_chore = min(next_chore, newest + RECEIPT_MILLISECONDS + 1000)
+        changes = [agenda.job_change(table, CHORE, next_chore)]
+        try:
+            return games.store.replace(table.id, old=draft.stored, whole=whole, changes=changes)
+        except PackingFailed:
+            log.error("A game does not pack", extra={"facts": {"id_starts_with": table.id[:10]}})
+            return games.store.reindex(table.id, draft.stored, changes)
+
+    def file_sweeps(self) -> None:
+        """At each start of a worker, so that no game is missed whenever it was stored."""
+        due = self._games.upgrade.over_at()
+        for bucket in keys.BUCKETS:
+            self._schedule.add(_sweep_from(bucket, 0), due)
+
+    def sweep(self, lease: Lease) -> None:
+        """Every game has a chore, so it walks those by their times, a few for each job."""
+        bucket, start = lease.job.subject[:2], int(lease.job.subject[2:])
+        found = self._schedule.store.from_time(CHORES.name, bucket, start, SWEPT_AT_ONCE)
+        for game_id in self._games.store.not_packed([name for name, _ in found]):
+            with suppress(Unreadable):
+                self._pack_if_finished(game_id)
+            if not lease.renew():
+                return
+        if len(found) == SWEPT_AT_ONCE:
+            # The last time comes again, since more games may share it.
+            self._schedule.add(_sweep_from(bucket, max(start + 1, found[-1][1])), due=0)
+        lease.finish()
+
+    def _pack_if_finished(self, game_id: str) -> None:
+        while (draft := self._games.draft(game_id)) and self.may_pack(draft):
+            if self.pack(draft, self._games.next_chore_at(draft.table)):
+                return
+
+
+def _sweep_from(bucket: str, time: int) -> Job:
+    return SWEEP.job(f"{bucket}{time}")

@@ -1,0 +1,22 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from quatro.store.packing import BLOCK, Packed
+
+TEXT = st.text('0123456789%d,[]"é\\', max_size=30) | st.from_regex(
+    r"\[[0-9]{13},[0-9]{1,14}\]", fullmatch=True
+)
+LINES = st.lists(TEXT.map(str.encode), min_size=1, max_size=6)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(state=LINES, log=LINES, times=st.sampled_from([1, BLOCK]), data=st.data())
+def test_any_lines_come_back_byte_for_byte(state, log, times, data):
+    packed, log = Packed.of(state, log * times, {}), log * times
+    after = data.draw(st.integers(0, len(log)))
+    until = data.draw(st.integers(after, len(log)))
+    assert (packed.state(), packed.log(), packed.log(after, until)) == (
+        state,
+        log,
+        log[after:until],
+    )
