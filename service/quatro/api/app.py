@@ -48,8 +48,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     endpoints = endpoints_of(RESOURCES)
     documents.check_in_spec(endpoints)
 
-    app = App("quatro", static_folder=None)
-    app.url_map.strict_slashes = app.url_map.merge_slashes = False
+    app = App()
     service = app.extensions["quatro"] = WebService(settings, on_waiters=metrics.WAITERS.set)
     for endpoint in endpoints:
         add_route(app, service, endpoint)

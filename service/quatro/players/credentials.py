@@ -7,6 +7,7 @@ import hmac
 import re
 from binascii import b2a_base64
 from dataclasses import dataclass
+from functools import lru_cache
 
 from quatro.refusal import Code, Refusal
 
@@ -46,6 +47,7 @@ class Caller:
         return f"{self.player}.{key}" if self.player else key
 
 
+@lru_cache(maxsize=4096)  # every answer to a seat has it
 def stream_key(proof: str, game_id: str) -> str:
     return digest("stream", proof, game_id)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from redis.exceptions import RedisError
+from redis.exceptions import RedisError, TimeoutError
 
 from quatro.store.link import Link
 
@@ -82,9 +82,11 @@ class Listener:
         while self._connection and time.monotonic() - heard < 2 * PING_SECONDS + 1:
             if generation != self._link.generation:
                 return
-            if connection.can_read(timeout=0.25):
+            # Asking first whether there is anything to read would cost more than the reading.
+            with suppress(TimeoutError):
+                reply = connection.read_response(timeout=0.25, disconnect_on_error=False)
                 heard = time.monotonic()
-                match connection.read_response():
+                match reply:
                     case [b"message", channel, message]:
                         self._wake(channel, message)
                     case [b"subscribe", channel, _]:

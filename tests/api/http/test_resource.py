@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import pytest
+from flask import request
 
 from quatro.api import app, create_app
 from quatro.api.http import answers
@@ -130,3 +131,23 @@ def test_a_wait_on_any_subject_ends_with_its_call(stack, ending):
     answer = flask.test_client().get("/v1/count").json
     assert answer["status"] == (3 if ending in ("answers", "waits") else 404)
     assert not flask.extensions["quatro"].waiters.open
+
+
+def test_hooks_that_a_deployment_adds_still_see_every_request(stack, api):
+    flask, (ada, _) = serving(stack, Resource("games")), api.position("R2 / Y5")
+    flask.before_request(lambda: ("Closed", 403) if request.path == "/v1/rules" else None)
+
+    @flask.after_request
+    def sign(response):
+        response.headers["X-Ours"] = "yes"
+        return response
+
+    client = flask.test_client()
+    assert client.get("/v1/rules").status_code == 403
+    for path, status in ((f"{ada.path}?wait=turn&timeout=0.01", 200), ("/v1/games/x", 404)):
+        answer = client.get(path)
+        assert (answer.status_code, answer.headers["X-Ours"], answer.is_json) == (
+            status,
+            "yes",
+            True,
+        )

@@ -1,14 +1,15 @@
 """What every request to an endpoint goes through before its view."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
-
-from flask import Flask, request
+from wsgiref.types import WSGIEnvironment
 
 from quatro.api.http import body as bodies
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
+from quatro.api.http.flask_app import App
 from quatro.api.http.inputs import Input, schema_of
 from quatro.api.http.lasting import Held
 from quatro.api.http.receiving import receive
@@ -20,10 +21,10 @@ SHORT = 100  # bytes; moves are this short and few, so their validation is remem
 LONG = 2048  # a longer body can be slow to parse
 
 
-def add_route(app: Flask, service: WebService, endpoint: Endpoint) -> None:
+def add_route(app: App, service: WebService, endpoint: Endpoint) -> None:
     route = _Route(service, endpoint)
     rule = re.sub(r"{(\w+)}", r"<\1>", endpoint.path)
-    app.add_url_rule(rule, endpoint.name, route.handle, methods=[endpoint.method])
+    app.add_endpoint(endpoint.method, rule, endpoint.name, route.handle)
 
 
 class _Route:
@@ -37,8 +38,8 @@ class _Route:
         self._read_query = lru_cache(maxsize=256)(self._parse_query)
         self._read_short_body = lru_cache(maxsize=4096)(self._parse_body)
 
-    def handle(self, **path: str) -> Answer[Any]:
-        call = Call(self._service, request.environ, path)
+    def handle(self, environ: WSGIEnvironment, path: Mapping[str, str]) -> Answer[Any]:
+        call = Call(self._service, environ, path)
         try:
             answer = self._answer_in_turn(call, self._read(call))
         except BaseException:

@@ -32,26 +32,28 @@ class Gate:
     def __init__(self, size: int, pacer: Pacer) -> None:
         self._size = size
         self.pacer = pacer
-        self._places: dict[str, lock.Semaphore | threading.Semaphore] = {}
+        self._queues: dict[str, lock.Semaphore | threading.Semaphore] = {}
         self.present: dict[str, int] = {}  # inside or queued
 
     def enter(self, client: str) -> bool:
         """True if it had to queue. `leave` must follow."""
         ahead = self.present.get(client, 0)
         self.present[client] = ahead + 1
-        if not ahead:
-            self._places[client] = semaphore(self._size)
-        self._places[client].acquire()
         if ahead < self._size:
             return False
+        if client not in self._queues:
+            self._queues[client] = semaphore(0)
+        self._queues[client].acquire()
         self.pacer.pace(client)  # or a whole queue could go through in one piece
         return True
 
     def leave(self, client: str) -> None:
-        self._places[client].release()
-        self.present[client] -= 1
-        if not self.present[client]:
-            del self.present[client], self._places[client]
+        self.present[client] = others = self.present[client] - 1
+        if others >= self._size:
+            self._queues[client].release()
+        elif not others:
+            del self.present[client]
+            self._queues.pop(client, None)
 
 
 class Turns:
