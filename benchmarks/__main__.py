@@ -1,7 +1,17 @@
 import sys
 from importlib import import_module
 
-PARTS = ("rules", "move", "packing", "growth", "relay", "waiters", "promptness", "fairness")
+PARTS = (
+    "rules",
+    "move",
+    "packing",
+    "growth",
+    "relay",
+    "waiters",
+    "promptness",
+    "fairness",
+    "scale",
+)
 
 if unknown := set(sys.argv[1:]).difference(PARTS):
     sys.exit(f"There is no benchmark {unknown.pop()}; choose from {', '.join(PARTS)}")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import redis
+from redis.crc import key_slot
 
 from tests.support import needs
 from tests.support.servers import DURABLE, Process, RedisServer, eventually, free_port
@@ -15,12 +16,16 @@ def urls_of(ports):
 
 
 class Cluster:
-    def __init__(self, launch):
+    def __init__(self, launch, alone=None):
+        """If a key is given, the third node has only that key's slot."""
         buses = [free_port() for _ in range(3)]
         options = ("--cluster-enabled", "yes", "--cluster-require-full-coverage", "no", *DURABLE)
         self.nodes = [launch(RedisServer, *options, "--cluster-port", bus) for bus in buses]
-        for index, node in enumerate(self.nodes):
-            slots = (index * 5462, min(16383, index * 5462 + 5461))
+        ranges = [(0, 5461), (5462, 10923), (10924, 16383)]
+        if alone:
+            slot = key_slot(alone.encode())
+            ranges = [(0, slot - 1), (slot + 1, 16383), (slot, slot)]
+        for slots, node in zip(ranges, self.nodes, strict=True):
             node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", *slots)
             node.client.execute_command(
                 "CLUSTER", "MEET", "127.0.0.1", self.nodes[0].port, buses[0]

@@ -33,4 +33,4 @@ def test_a_range_past_the_end_of_a_file(api, path):
 )
 def test_an_http_error_keeps_its_meaning(raised, status, code):
     answer = as_problem(default_exceptions[raised](), {"PATH_INFO": "/"})
-    assert (answer.status, json.loads(answer.body)["code"]) == (status, code)
+    assert (answer.status, json.loads(answer.pieces[0])["code"]) == (status, code)

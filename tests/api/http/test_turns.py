@@ -48,9 +48,7 @@ def test_others_go_before_an_addresss_queue_and_only_a_long_queue_is_refused(
     server = launch(Gunicorn, stack.redis.url, rate_limit="on")
     heavy, other = Api(server.url, source="127.0.0.2"), Api(server.url, source="127.0.0.3")
     path = f"/v1/games/{long}/{route}"
-    held = [opened(server, path) for _ in range(MOST_WAITING + 30)]
-    eventually(lambda: server.log.count('"status":') > 2)
-    held += [opened(server, f"/v1/games/{long}/replay") for _ in range(30)]
+    held = [opened(server, path) for _ in range(MOST_WAITING + 60)]
     eventually(lambda: '"rate_limited"' in server.log)
 
     ok(other.get(f"/v1/games/{long}/replay"))

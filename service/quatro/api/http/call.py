@@ -45,17 +45,20 @@ class Call:
         """`within` gives the address an allowance for each of many things."""
         limits.spend(self.service, limit, self.client + within)
 
+    def begin_costly(self, refusable: bool = True) -> None:
+        """It counts from now until its answer has been sent."""
+        if not self.is_costly:
+            if refusable:
+                self.service.turns.check_room(self.client)
+            self.is_costly = True
+            self.service.turns.count(self.client, +1)
+
     @contextmanager
     def costly_turn(self, refusable: bool = True) -> Iterator[Pause]:
-        """For work of more than a millisecond or two. It counts until its answer has been sent."""
-        turns = self.service.turns
-        if refusable:
-            turns.check_room(self.client)
-        if not self.is_costly:
-            self.is_costly = True
-            turns.count(self.client, +1)
+        """For work of more than a millisecond or two."""
+        self.begin_costly(refusable)
         self.arrived_after = self.service.link.timeouts
-        with turns.costly(self.client) as pause:
+        with self.service.turns.costly(self.client) as pause:
             self.fail_behind_silence()
             yield pause
 

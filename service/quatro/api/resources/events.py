@@ -105,7 +105,7 @@ def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Upd
     if who.seen.table.result and who.seen.version == who.after:
         return Stream(call, None)
     if is_long(who.seen.table, who.after):
-        call.service.turns.check_room(call.client)
+        call.begin_costly()
     wait = watch(call, who.caller, id)
     return Stream(call, _messages(call, wait, who.caller, who.after))
 

@@ -1,10 +1,14 @@
 """The browser client at `/` and the reference at `/docs`: static files, with nothing from a CDN."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
+from io import BytesIO
 
-from flask import Blueprint, Response, request, send_from_directory
+from flask import Blueprint, Response, request, send_file, send_from_directory
 from werkzeug.exceptions import PreconditionFailed
+from werkzeug.http import generate_etag
 
 from quatro.api.http.prefix import prefix_of
 
@@ -23,23 +27,25 @@ blueprint = Blueprint("pages", __name__)
 
 
 def _send(folder: str, name: str) -> Response:
-    if request.environ.get("HTTP_IF_MATCH") == "*":  # which werkzeug takes for a mismatch
-        del request.environ["HTTP_IF_MATCH"]
-    response = send_from_directory(folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
-    if response.status_code == 412:  # werkzeug would send the file with it
-        response.close()
-        raise PreconditionFailed
-    return _guarded(response)
+    return _guarded(
+        partial(send_from_directory, folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
+    )
 
 
 def _page(name: str) -> Response:
     """Its links are relative on disk, and here they lead to the same files from any address."""
-    page = files("quatro").joinpath("web", name).read_text("utf-8")
-    page = _RELATIVE_LINK.sub(rf"\g<0>{prefix_of(request.environ)}/", page)
-    return _guarded(Response(page, mimetype="text/html"))
+    text = files("quatro").joinpath("web", name).read_text("utf-8")
+    page = _RELATIVE_LINK.sub(rf"\g<0>{prefix_of(request.environ)}/", text).encode()
+    return _guarded(partial(send_file, BytesIO(page), "text/html", etag=generate_etag(page)))
 
 
-def _guarded(response: Response) -> Response:
+def _guarded(send: Callable[[], Response]) -> Response:
+    if request.environ.get("HTTP_IF_MATCH") == "*":  # which werkzeug takes for a mismatch
+        del request.environ["HTTP_IF_MATCH"]
+    response = send()
+    if response.status_code == 412:  # werkzeug would send the file with it
+        response.close()
+        raise PreconditionFailed
     response.headers["Content-Security-Policy"] = POLICY
     response.headers["Referrer-Policy"] = "no-referrer"
     return response
