@@ -123,9 +123,8 @@ async def a_listener(launch: Any) -> None:
         publish(redis, keys.game_channel(game_id), b"1 " + bytes(230))  # no news: it wakes no one
         time.sleep(0.5)
         costs.append(1e6 * (cpu_seconds(server.family()) - before) / PUBLISHED)
-    print(
-        f"  a web worker, for a wake-up: {costs[0]:.1f} µs if it waits on that game, else {costs[1]:.1f}"
-    )
+    own, other = costs
+    print(f"  a web worker, for a wake-up: {own:.1f} µs if it waits on that game, else {other:.1f}")
     connection.writer.close()
 
 

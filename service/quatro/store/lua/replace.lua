@@ -7,6 +7,8 @@ if commit == ARGV[2] then return 1 end
 if commit ~= ARGV[1] then return 0 end
 
 local last = 6 + ARGV[6]
+-- If this user may not write, that must show before anything is deleted.
+redis.call('HSET', KEYS[1], 'commit', commit)
 redis.call('UNLINK', KEYS[1], KEYS[2])
 redis.call('HSET', KEYS[1], unpack(ARGV, 7, last))
 for index = 3, #KEYS do
