@@ -59,7 +59,8 @@ def nginx(launch):
                     (f"api{n}:8000", f"127.0.0.1:{server.port}")
                     for n, server in enumerate(servers, 1)
                 ),
-                *(("listen 8080", f"listen 127.0.0.1:{port}"), ("/tmp/", f"{folder}/")),
+                ("listen 8080", f"listen 127.0.0.1:{port}"),
+                ("/tmp/", f"{folder}/"),
                 *changes,
                 ("/dev/stdout", f"{folder}/access.log"),
             ]:

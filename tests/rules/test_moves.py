@@ -125,7 +125,10 @@ def test_minus_two_skips_a_seat_that_is_out_and_comes_before_the_draw():
     state.events.clear()
     play(state, "R2M 0")
     assert [event[:2] for event in state.events] == [
-        *(("placed", 0), ("taken", 2), ("drew", 0), ("turn_started", 2))
+        ("placed", 0),
+        ("taken", 2),
+        ("drew", 0),
+        ("turn_started", 2),
     ]
 
 

@@ -27,23 +27,11 @@ PASSWORD = "p4ss"
 @pytest.fixture
 def tls(tmp_path):
     certificate, key = tmp_path / "redis.crt", tmp_path / "redis.key"
-    subprocess.run(
-        [
-            *(needs.program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes"),
-            *(
-                "-subj",
-                "/CN=redis",
-                "-addext",
-                "subjectAltName=IP:127.0.0.1",
-                "-keyout",
-                key,
-                "-out",
-                certificate,
-            ),
-        ],
-        check=True,
-        capture_output=True,
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=redis -addext subjectAltName=IP:127.0.0.1"
     )
+    command = [needs.program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
     files = {
         "cert-file": certificate,
         "key-file": key,

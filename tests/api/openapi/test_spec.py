@@ -56,8 +56,12 @@ def test_schemathesis_finds_no_fault(own, tmp_path):
         "[parameters]\ntimeout = 0\n"
     )
     checks = [
-        *("not_a_server_error", "status_code_conformance", "content_type_conformance"),
-        *("response_headers_conformance", "response_schema_conformance", "unsupported_method"),
+        "not_a_server_error",
+        "status_code_conformance",
+        "content_type_conformance",
+        "response_headers_conformance",
+        "response_schema_conformance",
+        "unsupported_method",
     ]
     run = subprocess.run(
         [
@@ -66,8 +70,16 @@ def test_schemathesis_finds_no_fault(own, tmp_path):
                 "run",
                 f"{stack.server.url}/openapi.json",
             ),
-            *("--checks", ",".join(checks), "--phases", "examples,coverage,fuzzing"),
-            *("--max-examples", "20", "--seed", "1", "--exclude-operation-id", "games.stream"),
+            "--checks",
+            ",".join(checks),
+            "--phases",
+            "examples,coverage,fuzzing",
+            "--max-examples",
+            "20",
+            "--seed",
+            "1",
+            "--exclude-operation-id",
+            "games.stream",
         ],
         cwd=tmp_path,
         capture_output=True,

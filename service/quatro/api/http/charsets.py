@@ -9,11 +9,25 @@ from quatro.refusal import Code, Refusal
 
 _WIDE = ("utf_16", "utf_16_be", "utf_16_le", "utf_32", "utf_32_be", "utf_32_le")
 _CODECS = (
-    *("utf_8", "ascii", "latin_1", *_WIDE),
+    "utf_8",
+    "ascii",
+    "latin_1",
+    *_WIDE,
     *(f"iso8859_{part}" for part in range(2, 17) if part != 12),
     *(f"cp{page}" for page in (437, 850, 852, 866, 874, 932, 949, 950, *range(1250, 1259))),
-    *("koi8_r", "koi8_u", "mac_roman", "mac_cyrillic", "tis_620"),
-    *("shift_jis", "euc_jp", "euc_kr", "gb2312", "gbk", "gb18030", "big5", "big5hkscs"),
+    "koi8_r",
+    "koi8_u",
+    "mac_roman",
+    "mac_cyrillic",
+    "tis_620",
+    "shift_jis",
+    "euc_jp",
+    "euc_kr",
+    "gb2312",
+    "gbk",
+    "gb18030",
+    "big5",
+    "big5hkscs",
 )
 _MORE_LABELS = {
     "windows-31j": "cp932",
