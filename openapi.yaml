@@ -4129,7 +4129,7 @@ components:
           description: The game's id. In a private game, it is also the invitation.
         version:
           type: integer
-          description: It starts at 1, and each join, leave, move or timeout adds one.
+          description: It starts at 1, and each change adds one, such as a join or a move.
         status:
           type: string
           enum: [waiting, playing, finished]

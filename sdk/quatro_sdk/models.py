@@ -344,7 +344,7 @@ class Game(Model):
     id: str
     """The game's id. In a private game, it is also the invitation."""
     version: int
-    """It starts at 1, and each join, leave, move or timeout adds one."""
+    """It starts at 1, and each change adds one, such as a join or a move."""
     status: Literal["waiting", "playing", "finished"] | str
     """A game is `waiting` until all its seats are taken."""
     round: int | None

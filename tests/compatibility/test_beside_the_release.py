@@ -13,7 +13,7 @@ from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.positions import setup
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
-from tests.support.stored import do_job, is_packed
+from tests.support.stored import do_job, is_packed, service_on
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_games_and_ratings_cross_between_them(both, launch, worker):
     assert play_out(seats)["result"]["reason"] in ("score", "draw")
     for route in ("", "/events", "/replay"):
         path = seats[0].path + route
-        assert ok(old.get(path, seats[0].token)) == ok(new.get(path, seats[0].token))
+        assert old.get(path, seats[0].token).content == new.get(path, seats[0].token).content
     assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
 
     ada, bo = Player(old), Player(new)
@@ -158,3 +158,15 @@ def test_nothing_is_packed_or_told_until_the_upgrade_is_over(both, launch):
         in refused(old.post(f"{ada.path}/rematch", token=ada.token), 503, "unavailable")["detail"]
     )
     assert redis.client.dump(keys.game(ada.id)) == stored
+
+
+def test_an_upgrade_that_was_undone_waits_anew(launch):
+    redis = launch(RedisServer)
+    redis.client.hset(keys.PULSE, mapping={"upgraded_at": 1, "newer_beat": 2, "api_beat": 2})
+    old = launch(Worker, redis.url, code=released.code())
+    eventually(lambda: redis.client.hget(keys.PULSE, "beat"))
+    old.kill()
+    service = service_on(redis)
+    assert service.games.upgrade.over_at() > service.clock.now() + 23 * 3600 * 1000
+    assert service.pulse.up_since() is not None
+    assert service_on(redis).games.upgrade.over_at() == service.games.upgrade.over_at()

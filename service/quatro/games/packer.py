@@ -56,6 +56,9 @@ class Packer:
     def file_sweeps(self) -> None:
         """At each start of a worker, so that no game is missed whenever it was stored."""
         due = self._games.upgrade.over_at()
+        if (wait := due - self._games.clock.now()) > 0:
+            facts = {"seconds": wait // 1000}
+            log.info("Packing waits, because release 1.0 may be running", extra={"facts": facts})
         for bucket in keys.BUCKETS:
             self._schedule.add(_sweep_from(bucket, 0), due)
 

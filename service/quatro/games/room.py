@@ -4,6 +4,7 @@ The heaviest addresses are refused first. The last part is kept for running game
 refused. Nothing is dropped to make room.
 """
 
+import logging
 from contextlib import suppress
 from time import monotonic
 
@@ -24,11 +25,14 @@ HEAVY = 0.05  # what one address may have added when memory first runs short
 
 FRESH_SECONDS = 0.1
 RETRY_SECONDS = 10
+WARN_SECONDS = 30
+
+log = logging.getLogger(__name__)
 
 
 class NoRoom(Unavailable):
     def __init__(self, for_whom: str) -> None:
-        super().__init__("MemoryIsShort", f"is full for new games and names{for_whom}")
+        super().__init__("MemoryIsShort", f"is full for new games, seats and names{for_whom}")
         self.retry_after = RETRY_SECONDS
 
 
@@ -49,6 +53,7 @@ class Room:
         # An address's weight fades as its games expire.
         self._fades_in = max(1, int((settings.keep_days or 365) * DAY))
         self._memory, self._ask_at = Memory(used=0, limit=0), 0.0
+        self._warn_at = 0.0
 
     def take_for_game(self, client: str, rounds: int) -> None:
         self._take(client, rounds * ROUND_BYTES)
@@ -67,6 +72,12 @@ class Room:
         if not self._memory.limit:
             return
         most = allowance(self._memory)
+        if self._memory.share >= SHORT and monotonic() >= self._warn_at:
+            self._warn_at = monotonic() + WARN_SECONDS
+            facts = {"percent": round(100 * self._memory.share)}
+            log.warning(
+                "Redis's memory is short, so new games may be refused", extra={"facts": facts}
+            )
         if most < 0:
             raise NoRoom("")
         now = self._clock.now()

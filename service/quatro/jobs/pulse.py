@@ -1,5 +1,7 @@
 """Heartbeats, from which jobs learn of time in which no player could have moved."""
 
+import logging
+
 from quatro.store import pulse
 from quatro.store.clock import Clock
 from quatro.store.link import Link
@@ -7,6 +9,9 @@ from quatro.store.link import Link
 BEAT_MILLISECONDS = 300
 LATE_MILLISECONDS = 900  # past this, an outage of the API may have begun
 GAP_MILLISECONDS = 1500
+WARN_MILLISECONDS = 30_000
+
+log = logging.getLogger(__name__)
 
 
 class Pulse:
@@ -16,6 +21,7 @@ class Pulse:
         self._link = link
         self._clock = clock
         self._last = (0, pulse.Beats())
+        self._warn_at = 0
 
     def up_since(self) -> int | None:
         """For a worker: since when both it and the API have had no gap, or None if the API is out.
@@ -33,6 +39,9 @@ class Pulse:
         at, beats = self._last
         # Release 1.0's servers never beat, so no beat at all is no outage.
         if beats.api_beat and at - beats.api_beat > LATE_MILLISECONDS:
+            if at - beats.api_beat > GAP_MILLISECONDS and at >= self._warn_at:
+                self._warn_at = at + WARN_MILLISECONDS
+                log.warning("No API server is beating, so the clocks stand still")
             return None
         return max(beats.resumed, beats.api_resumed)
 

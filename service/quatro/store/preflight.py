@@ -72,8 +72,8 @@ def _check_rights(link: Link) -> None:
     if denied:
         commands = ", ".join(dict.fromkeys(command[0] for command in denied))
         raise SettingError(
-            f"The Redis user may not run {commands}. Its ACL needs those commands, "
-            "the keys ~quatro:* and the channels &quatro:*"
+            f"The Redis user may not run {commands}, at all or on what is ours. "
+            "Its ACL needs those commands, the keys ~quatro:* and the channels &quatro:*"
         )
 
 

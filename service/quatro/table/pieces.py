@@ -29,10 +29,13 @@ def whole_replay(table: Table, log: Iterable[Sequence[Entry]]) -> list[bytes]:
 
 def _filled(view: Mapping[str, object], **lists: list[bytes]) -> Iterator[bytes]:
     """The view, with each of those lists made up of encoded lists."""
-    yield encode({name: value for name, value in view.items() if name not in lists})[:-1]
-    for name, stretches in lists.items():
-        yield b',"%s":[' % name.encode()
-        for index, stretch in enumerate(each for each in stretches if each != b"[]"):
-            yield b"," * bool(index) + stretch[1:-1]
-        yield b"]"
+    for place, (name, value) in enumerate(view.items()):
+        yield b'%s"%s":' % (b"," if place else b"{", name.encode())
+        if name in lists:
+            yield b"["
+            for index, stretch in enumerate(each for each in lists[name] if each != b"[]"):
+                yield b"," * bool(index) + stretch[1:-1]
+            yield b"]"
+        else:
+            yield encode(value)
     yield b"}"

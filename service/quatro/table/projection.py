@@ -93,11 +93,13 @@ def game(
 
 
 def events(log: Iterable[Entry], viewer: int | None) -> list[event_views.Event]:
-    return [
-        _event(seen_by(event, viewer), {"version": entry.version, "at": timestamp(entry.at)})
-        for entry in log
-        for event in entry.events
-    ]
+    shown = []
+    for entry in log:
+        # `type` only keeps its place among the keys. Each event fills it in.
+        stamp = {"version": entry.version, "type": "", "at": timestamp(entry.at)}
+        for event in entry.events:
+            shown.append(_event(seen_by(event, viewer), cast(event_views.Stamp, stamp)))
+    return shown
 
 
 def seen_by(event: Event, viewer: int | None) -> Event:

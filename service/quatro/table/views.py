@@ -114,7 +114,7 @@ class Game(TypedDict):
     """A game as one seat, or a spectator, sees it. Every key is always present."""
 
     id: Annotated[str, "The game's id. In a private game, it is also the invitation."]
-    version: Annotated[int, "It starts at 1, and each join, leave, move or timeout adds one."]
+    version: Annotated[int, "It starts at 1, and each change adds one, such as a join or a move."]
     status: Annotated[Status, "A game is `waiting` until all its seats are taken."]
     round: Annotated[int | None, "The present round, from 1. It is null before the start."]
     turn: Annotated[int | None, "The seat to move. It is null unless the game is being played."]

@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeN
 
 from quatro.api.http import problems
 from quatro.api.http.answers import Answer, wants_text
+from quatro.api.http.prefix import prefix_of
 from quatro.refusal import Code, Refusal
 from quatro.rules.tiles import listed
 from quatro.store.link import Unavailable
@@ -28,7 +29,7 @@ def as_problem(
     if isinstance(error, Refusal):
         refusal = error
     elif isinstance(error, HTTPException) and (error.code or 500) < 500:
-        refusal = _from_werkzeug(error, environ["PATH_INFO"], paths or {})
+        refusal = _from_werkzeug(error, environ["PATH_INFO"], paths or {}, prefix_of(environ))
     else:
         facts = {"request_id": environ.get("quatro.request_id")}
         log.error("A request failed", exc_info=error, extra={"facts": facts})
@@ -44,7 +45,9 @@ def as_problem(
     return response
 
 
-def _from_werkzeug(error: HTTPException, path: str, paths: Mapping[str, str]) -> Refusal:
+def _from_werkzeug(
+    error: HTTPException, path: str, paths: Mapping[str, str], prefix: str
+) -> Refusal:
     if isinstance(error, MethodNotAllowed):
         wanted = " or ".join(sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"}))
         return Refusal(Code.METHOD_NOT_ALLOWED, f"Use {wanted} for this route")
@@ -52,12 +55,12 @@ def _from_werkzeug(error: HTTPException, path: str, paths: Mapping[str, str]) ->
         advice = "ask for one range within them, or leave Range out"
         return Refusal(Code.RANGE_NOT_SATISFIABLE, f"The file has {error.length} bytes; {advice}")
     if error.code == 404:
-        return _unrouted(path, paths)
+        return _unrouted(path, paths, prefix)
     code = _BY_STATUS.get(error.code or 400, Code.MALFORMED_REQUEST)
     return Refusal(code, error.description or "Send valid HTTP")
 
 
-def _unrouted(path: str, paths: Mapping[str, str]) -> Refusal:
+def _unrouted(path: str, paths: Mapping[str, str], prefix: str) -> Refusal:
     if "//" in path:
         return Refusal(Code.NOT_FOUND, "A part of the path is empty; is the game's id missing?")
     if path.startswith("/v1/v1/"):
@@ -71,5 +74,9 @@ def _unrouted(path: str, paths: Mapping[str, str]) -> Refusal:
     asked = "/".join(parts).rstrip("/")
     below = [route for route in routes if route.startswith(f"{asked}/")]
     near = below or named or get_close_matches(asked, routes, 1)
-    hint = f"did you mean {listed(near, 'or')}?" if 0 < len(near) < 4 else "/docs lists them all"
+    hint = (
+        f"did you mean {listed(near, 'or')}?"
+        if 0 < len(near) < 4
+        else f"{prefix}/docs lists them all"
+    )
     return Refusal(Code.NOT_FOUND, f"There is no such route; {hint}")

@@ -8,4 +8,5 @@ if now - beat > tonumber(ARGV[2]) then
 elseif now > beat then
   redis.call('HSET', KEYS[1], ARGV[3], ARGV[1])
 end
+if ARGV[3] == 'beat' then redis.call('HSET', KEYS[1], 'newer_beat', ARGV[1]) end -- see arrive.lua
 return redis.call('HMGET', KEYS[1], unpack(ARGV, 5))
