@@ -8,9 +8,13 @@ from functools import partial
 
 import pytest
 
+from quatro.service import Service
+from quatro.settings import Settings
+from quatro.store import clock
+from quatro.store.link import Unavailable
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
-from tests.support.servers import DURABLE, Gunicorn, Worker, eventually
+from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
 from tests.support.whole_service import assert_got_a_fresh_turn
 
 
@@ -43,6 +47,19 @@ def test_a_silent_redis_is_asked_only_once(stack, launch):
         relay.drops_reply_to = lambda request: asked.append(request)
         refused(api.get(game.path), 503, "unavailable")
         assert sum(game.id.encode() in request for request in asked) == 1
+
+
+def test_a_request_ends_at_its_first_silence_even_over_the_time_or_the_memory(launch, monkeypatch):
+    """It could do without either, but each would add a second to its 503."""
+    monkeypatch.setattr(clock, "TRUSTED_SECONDS", 0)
+    redis = launch(RedisServer)
+    service = Service(Settings(redis_url=redis.url))
+    service.clock.now()
+    redis.signal_all(signal.SIGSTOP)
+    for step in (partial(service.room.take_for_name, "client"), service.clock.now):
+        with pytest.raises(Unavailable):
+            step()
+    assert service.link.timeouts == 2
 
 
 def test_a_queue_behind_a_frozen_redis_fails_with_its_head(own):

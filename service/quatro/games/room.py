@@ -5,7 +5,6 @@ refused. Nothing is dropped to make room.
 """
 
 import logging
-from contextlib import suppress
 from time import monotonic
 
 from quatro.games.agenda import DAY
@@ -67,8 +66,11 @@ class Room:
     def _take(self, client: str, size: int) -> None:
         if monotonic() >= self._ask_at:
             self._ask_at = monotonic() + FRESH_SECONDS
-            with suppress(Unavailable):  # in a cluster, this game's own node may be well
+            try:
                 self._memory = fullest(self._link)
+            except Unavailable as error:
+                if self._link.is_all_silent(error):
+                    raise
         if not self._memory.limit:
             return
         most = allowance(self._memory)

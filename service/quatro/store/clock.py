@@ -23,8 +23,8 @@ class Clock:
         if offset is None or time.monotonic() >= self._ask_at:
             try:
                 offset = self.synchronise()
-            except Unavailable:
-                if offset is None:  # else go on: in a cluster, the other nodes may be well
+            except Unavailable as error:
+                if offset is None or self._link.is_all_silent(error):
                     raise
         return int((time.monotonic() + offset) * 1000)
 

@@ -107,6 +107,10 @@ class Link(ABC):
     def connection(self) -> AbstractConnection:
         """A new connection of the caller's own, for subscribing."""
 
+    def is_all_silent(self, error: Unavailable) -> bool:
+        """If so, a request that went on to its next command would only wait as long again."""
+        return error.cause in {kind.__name__ for kind in _SILENCE}
+
     def key_on_each_node(self) -> list[str]:
         return [keys.PULSE]
 

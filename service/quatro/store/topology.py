@@ -13,7 +13,15 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from quatro.settings import SettingError, Settings
 from quatro.store import keys
-from quatro.store.link import CONNECTION_OPTIONS, Argument, Command, Direct, Link, unavailable
+from quatro.store.link import (
+    CONNECTION_OPTIONS,
+    Argument,
+    Command,
+    Direct,
+    Link,
+    Unavailable,
+    unavailable,
+)
 from quatro.store.sentinels import Followed
 
 _KEY_IN_SLOT = {
@@ -93,6 +101,9 @@ class Clustered(Link):
 
     def _direct(self, address: tuple[str, int]) -> Direct:
         return Direct(self._url, 1, lambda: address)
+
+    def is_all_silent(self, error: Unavailable) -> bool:
+        return False  # the node that a game is on may be well
 
     def key_on_each_node(self) -> list[str]:
         return list(self._masters().values())
