@@ -30,15 +30,18 @@ class Event(tuple[Any, ...]):
 
     type: ClassVar[str]
     fields: ClassVar[tuple[str, ...]] = ()
+    _in_order: ClassVar[itemgetter[tuple[Any, ...]]]
 
     def __init_subclass__(cls, type: str = "") -> None:
         cls.type = type or getattr(cls, "type", "")
         cls.fields = tuple(dict.fromkeys([*cls.fields, *get_annotations(cls)]))
+        cls._in_order = itemgetter("type", *cls.fields)
         for index, name in enumerate(cls.fields, 1):
             setattr(cls, name, property(itemgetter(index)))
 
     def __new__(cls, **values: Any) -> Self:
-        return tuple.__new__(cls, [cls.type, *map(values.__getitem__, cls.fields)])
+        values["type"] = cls.type
+        return tuple.__new__(cls, cls._in_order(values) if cls.fields else [cls.type])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.restore, (tuple(self),)
