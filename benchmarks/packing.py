@@ -13,7 +13,7 @@ import orjson
 
 from benchmarks.load import Step, cost, embedded_redis, request
 from quatro.games import playing, seating
-from quatro.games.agenda import CHORE
+from quatro.games.agenda import CHORE, DAY
 from quatro.handlers import handlers_of
 from quatro.jobs.lanes import CHORES
 from quatro.players.attempts import Attempt
@@ -27,7 +27,6 @@ from quatro.table import Options
 from tests.support.servers import Gunicorn, Launcher
 
 GAMES = 20_000
-DAY = 86_400_000
 
 
 class NoDoorman:

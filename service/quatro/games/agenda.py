@@ -12,6 +12,7 @@ from quatro.store.games import IndexChange
 from quatro.table import Status, Table
 
 DAY = 24 * 3600 * 1000
+IDLE_DAYS = 30  # between the chores of a game that has no expiry
 LISTS = ("all", "waiting", "playing", "finished")
 
 CLOCK = Kind("clocks", lanes.CLOCKS)
@@ -38,14 +39,14 @@ def agenda_of(table: Table, settings: Settings) -> Agenda:
     header, status, owed = table.header, table.status, debts.due(table)
     if status == "playing":
         # A fixed time, so that a move need not rewrite it. The job finds the true expiry.
-        due = {CHORE: header.created_at + int((settings.keep_days or 30) * DAY)}
+        due = {CHORE: header.created_at + int((settings.keep_days or IDLE_DAYS) * DAY)}
     elif status == "waiting" and (header.options.public or header.reserved):
         due = {CHORE: table.updated_at}  # the job knows who is still present, and puts itself off
     elif status == "finished":
         # To be packed, once nothing is owed. Release 1.0's workers also count ratings in this job.
         due = {CHORE: table.updated_at + (0 if owed else 1)}
     else:
-        due = {CHORE: expires_at(table, settings) or table.updated_at + 30 * DAY}
+        due = {CHORE: expires_at(table, settings) or table.updated_at + IDLE_DAYS * DAY}
     if table.deadline is not None:
         due[CLOCK] = table.deadline
     if table.bot_to_move:

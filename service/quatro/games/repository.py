@@ -121,7 +121,8 @@ class GameRepository:
 
     def next_chore_at(self, table: Table) -> int:
         """When it has nothing to do but to expire."""
-        return agenda.expires_at(table, self.settings) or self.clock.now() + 30 * agenda.DAY
+        expiry = agenda.expires_at(table, self.settings)
+        return expiry or self.clock.now() + agenda.IDLE_DAYS * agenda.DAY
 
     def draft(self, game_id: str) -> Draft | None:
         """For jobs, which must see expired games too."""

@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 from quatro.refusal import Damaged
 from quatro.store import keys
 from quatro.store.link import Argument, Dropped, Link, Unavailable, WrongType
-from quatro.store.packed_games import MARK, Whole, packed_in
+from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
 from quatro.store.packing import Packed
 from quatro.store.scripts import Script
 
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
 _REPLACE = Script("replace")
-_FIELDS = ("commit", "roster", "more", "play", "rounds")
+_FIELDS = ("commit", *map(bytes.decode, STATE_FIELDS))
 
 MOST_KEPT = 32
 
