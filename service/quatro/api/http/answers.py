@@ -19,7 +19,7 @@ PACKET_BYTES = 64 * 1024
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,100}", re.ASCII)
-_FORMAT = re.compile(r"(?:^|&)format=(text|json)(?:&|$)")
+_FORMAT = re.compile(r"(?:^|&)format=(text|json)(?:&|$)", re.IGNORECASE)
 
 
 class Answer(Generic[Shown]):
@@ -73,7 +73,7 @@ def nothing() -> Answer[None]:
 def wants_text(environ: WSGIEnvironment) -> bool:
     query = environ.get("QUERY_STRING", "")
     if "format=" in query and (asked := _FORMAT.search(query)):
-        return asked[1] == "text"
+        return asked[1].lower() == "text"
     header = environ.get("HTTP_ACCEPT", "")
     if "text/" not in header.lower():
         return False

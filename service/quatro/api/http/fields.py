@@ -10,6 +10,7 @@ from marshmallow import ValidationError, fields, validate
 from quatro.render.characters import JOINERS, is_tag, is_visible, within_flags
 from quatro.render.text import printable
 from quatro.rules import CODE, COLUMNS, tile_of
+from quatro.table import projection
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)
@@ -64,8 +65,8 @@ class _Choice(fields.String):
         self.choices = choices
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
-        if isinstance(value, str) and value in self.choices:
-            return value
+        if isinstance(value, str) and value.isascii() and value.lower() in self.choices:
+            return value.lower()
         wanted = (
             " or ".join(self.choices)
             if len(self.choices) < 3
@@ -104,6 +105,8 @@ def check_name(name: str) -> None:
 
 
 class TileCode(fields.String):
+    """A code, or the Tile object that a Game gave."""
+
     def __init__(self) -> None:
         super().__init__()
         endings = {color: [code[1:] for code in CODE if code[0] == color] for color in "RGBY"}
@@ -112,12 +115,20 @@ class TileCode(fields.String):
         self.metadata = {"pattern": f"^({pattern})$", "x-code-of": "Tile"}
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
-        if not isinstance(value, str):
-            raise ValidationError(f'Give a tile\'s code, such as "R2", not {quoted(value)}.')
+        given = value if isinstance(value, dict) else {"code": value}
+        if not isinstance(code := given.get("code"), str):
+            wanted = 'a tile\'s code, such as "R2", or a Tile with its `code`'
+            raise ValidationError(f"Give {wanted}, not {quoted(value)}.")
         try:
-            return CODE[tile_of(value)]
+            tile = projection.TILE[tile_of(code)]
         except ValueError as error:
             raise ValidationError(sentence(error)) from None
+        for name, right in tile.items():
+            told = given.get(name, right)
+            if name != "code" and (told.lower() if isinstance(told, str) else told) != right:
+                fault = f"The {name} of {tile['code']} is not {quoted(told)}"
+                raise ValidationError(f"{fault}; send the Tile unchanged, or its code alone.")
+        return tile["code"]
 
 
 class _Items(fields.List[Any]):

@@ -1,6 +1,6 @@
 """A refusal in the form of RFC 9457."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NewType, NotRequired, TypedDict
 
 import orjson
 
@@ -10,13 +10,15 @@ from quatro.render.text import printable
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
 
+CodeName = NewType("CodeName", str)  # of a Code
+
 
 class Problem(TypedDict):
     """An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key."""
 
     status: Annotated[int, "The answer's HTTP status."]
     title: Annotated[str, "The kind of problem, in words."]
-    code: Annotated[str, "The kind of problem, for programs. It never changes."]
+    code: Annotated[CodeName, "The kind of problem, for programs. It never changes."]
     detail: Annotated[str, "The cause, and what to do instead."]
     errors: NotRequired[
         Annotated[dict[str, list[str]], "With `invalid_request`, what is wrong with each field."]
@@ -28,7 +30,7 @@ def problem_of(refusal: Refusal) -> Problem:
     problem: Problem = {
         "status": code.status,
         "title": code.title,
-        "code": str(code),
+        "code": CodeName(str(code)),
         "detail": printable(refusal.detail),
     }
     if refusal.errors:

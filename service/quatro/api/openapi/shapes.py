@@ -21,12 +21,14 @@ from typing import (
 
 from marshmallow import INCLUDE, Schema, fields, validate
 
+from quatro.api.http.problems import CodeName
 from quatro.table import event_views, views
 
 UNIONS = {"Move": views.Move, "Event": event_views.Event}
 
 _SCALARS: dict[object, type[fields.Field[Any]]] = {
     str: fields.String,
+    CodeName: fields.String,
     int: fields.Integer,
     float: fields.Float,
     bool: fields.Boolean,
