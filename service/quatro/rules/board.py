@@ -48,6 +48,12 @@ class Board:
     def __repr__(self) -> str:
         return f"<Board {' | '.join(' '.join(codes(stack)) for stack in self.columns)}>"
 
+    def _repr_svg_(self) -> str:
+        """How a notebook shows a board."""
+        from quatro.rules.picture import picture  # not at the top: it imports this module
+
+        return picture(self)
+
     def tiles(self) -> bytes:
         return b"".join(self.columns)
 

@@ -8,7 +8,8 @@ from random import Random
 from typing import Any
 
 from quatro.rules.board import Board
-from quatro.rules.events import Event
+from quatro.rules.events import Event, Placed, Swapped
+from quatro.rules.picture import picture
 from quatro.rules.round import Round
 from quatro.rules.tiles import TILES, Tile, tile_of
 
@@ -39,6 +40,20 @@ class Sight:
             out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
             owes_swap=view["phase"] == "swap",
         )
+
+    def _repr_svg_(self) -> str:
+        """How a notebook shows a sight: with its hand, and the last move on the board."""
+        last: list[tuple[int, int]] = []
+        swapped: list[int] = []
+        for event in self.events:
+            if isinstance(event, Placed):
+                last, swapped = [(event.column, event.row)], []
+            elif isinstance(event, Swapped):
+                left, right = swapped = event.columns
+                # The tile that was just dropped moves with its column.
+                moved = {left: right, right: left}
+                last = [(moved.get(column, column), row) for column, row in last]
+        return picture(self.board, last=last, swapped=swapped, hand=self.hand)
 
     def unseen(self) -> list[Tile]:
         """The tiles that are in the bag or in another hand."""

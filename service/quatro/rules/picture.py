@@ -1,0 +1,240 @@
+"""A board as an SVG picture.
+
+It has no ids, classes or style sheets, so that any number of pictures can share a page, and it
+brings its own background, so that the page may be light or dark.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from quatro.rules.board import COLUMNS, ROWS, Board, Line
+from quatro.rules.tiles import ACTION, COLOR, NUMBER, Action, Color, Tile, listed
+
+__all__ = ["picture"]
+
+Cell: TypeAlias = tuple[int, int]  # (column, row)
+
+_CELL = 60
+_MARGIN = 8
+_WIDTH = COLUMNS * _CELL + 2 * _MARGIN
+_FLOOR = _MARGIN + ROWS * _CELL
+_RACK_HEIGHT = _FLOOR + 34  # with the column numbers
+_HAND_HEIGHT = _CELL + 2 * _MARGIN
+
+# The colours of the web page.
+_NIGHT = "#151a26"
+_RACK = "#2d3750"
+_SOFT = "#c3cadb"
+_ACCENT = "#ffe9a8"
+_FILLS: dict[Color, str] = {
+    "red": "#f2685c",
+    "green": "#4cc38a",
+    "blue": "#6aa9ff",
+    "yellow": "#f6cd4c",
+}
+
+# Shapes are drawn from the top left corner of their cell.
+_FACE = 'x="4" y="4" width="52" height="52" rx="10"'
+_RING = 'x="2" y="2" width="56" height="56" rx="12" fill="none" stroke-width="4"'
+_MARKS: dict[Color, str] = {
+    "red": '<path d="M15 8l7 13H8z"/>',  # triangle
+    "green": '<circle cx="15" cy="15" r="6.5"/>',
+    "blue": '<path d="M15 7l7 8-7 8-7-8z"/>',  # diamond
+    "yellow": '<path d="M15 7l2 6h6l-5 4 2 6-5-4-5 4 2-6-5-4h6z"/>',  # star
+}
+_SYMBOLS: dict[Action, str] = {
+    "swap": "M39 45h12l-3-3M51 49H39l3 3",
+    "push": "M45 42v10m-4-4l4 4 4-4",
+    "minus_two": "M38 47h4m3-3c1-3 6-2 5 1l-5 6h6",
+}
+
+
+def picture(
+    board: Board,
+    *,
+    last: Iterable[tuple[int, int]] = (),
+    swapped: Iterable[int] = (),
+    hand: Sequence[Tile] = (),
+) -> str:
+    """The board as an SVG document, with its winning line marked and `hand` under the rack.
+
+    `last` holds the (column, row) cells of the last drop, and `swapped` the two columns that the
+    last move exchanged.
+    """
+    dropped = sorted(last)
+    exchanged = sorted(swapped)
+    line = board.line()
+    height = _RACK_HEIGHT + (_HAND_HEIGHT if hand else 0)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}"'
+        f' viewBox="0 0 {_WIDTH} {height}" role="img" fill="{_NIGHT}" font-family="sans-serif"'
+        ' font-size="27" font-weight="bold" text-anchor="middle"'
+        ' style="max-width:100%;height:auto">',
+        "<title>UNO Quatro board</title>",
+        f"<desc>{_description(board, dropped, exchanged, line, hand)}</desc>",
+        _background(height),
+        *(_swap_mark(column) for column in exchanged),
+        _column_numbers(exchanged),
+        _holes(board),
+        _tiles(board, line),
+        *(_drop_mark(cell) for cell in dropped),
+        _hand(hand),
+        "</svg>",
+    ]
+    return "".join(parts)
+
+
+def _corner(column: int, row: int) -> tuple[int, int]:
+    return _MARGIN + column * _CELL, _FLOOR - (row + 1) * _CELL
+
+
+def _centre(column: int, row: int) -> tuple[int, int]:
+    x, y = _corner(column, row)
+    return x + _CELL // 2, y + _CELL // 2
+
+
+def _at(x: int, y: int, shapes: str) -> str:
+    return f'<g transform="translate({x} {y})">{shapes}</g>'
+
+
+def _background(height: int) -> str:
+    # The edge keeps the hand's tray apart from a dark page.
+    return (
+        f'<rect x="1" y="1" width="{_WIDTH - 2}" height="{height - 2}" rx="13"'
+        f' stroke="{_RACK}" stroke-width="2"/>'
+        f'<rect width="{_WIDTH}" height="{_RACK_HEIGHT}" rx="14" fill="{_RACK}"/>'
+    )
+
+
+def _column_numbers(swapped: Sequence[int]) -> str:
+    numbers = []
+    for column in range(COLUMNS):
+        x, _ = _centre(column, 0)
+        if column in swapped:
+            numbers.append(f'<text x="{x - 10}" y="{_FLOOR + 22}" fill="{_NIGHT}">{column}</text>')
+        else:
+            numbers.append(f'<text x="{x}" y="{_FLOOR + 22}">{column}</text>')
+    return f'<g font-size="17" fill="{_SOFT}">{"".join(numbers)}</g>'
+
+
+def _holes(board: Board) -> str:
+    return "".join(
+        _hole(column, row)
+        for column, stack in enumerate(board.columns)
+        for row in range(len(stack), ROWS)
+    )
+
+
+@cache
+def _hole(column: int, row: int) -> str:
+    x, y = _centre(column, row)
+    return f'<circle cx="{x}" cy="{y}" r="6"/>'
+
+
+def _tiles(board: Board, line: Line | None) -> str:
+    drawn = {
+        (column, row): _at(*_corner(column, row), _tile(tile))
+        for column, stack in enumerate(board.columns)
+        for row, tile in enumerate(stack)
+    }
+    if line is None:
+        return "".join(drawn.values())
+    winners = "".join(drawn.pop(cell) for cell in line.cells)
+    others = "".join(drawn.values())
+    return f'<g opacity=".65">{others}</g>{_line_mark(line)}{winners}'
+
+
+@cache
+def _tile(tile: Tile) -> str:
+    color, action = COLOR[tile], ACTION[tile]
+    shapes = [
+        f'<rect {_FACE} fill="{_FILLS[color]}"/>',
+        _MARKS[color],
+        f'<text x="31" y="38">{NUMBER[tile]}</text>',
+    ]
+    if action:
+        shapes.append('<rect x="35" y="39" width="20" height="16" rx="7"/>')
+        shapes.append(_symbol(action, "#fff"))
+    return "".join(shapes)
+
+
+def _symbol(action: Action, stroke: str) -> str:
+    return (
+        f'<path d="{_SYMBOLS[action]}" fill="none" stroke="{stroke}" stroke-width="2"'
+        ' stroke-linejoin="round"/>'
+    )
+
+
+def _line_mark(line: Line) -> str:
+    """A white ring for each of the four tiles, and a bar that joins them from behind."""
+    x1, y1 = _centre(*line.cells[0])
+    x2, y2 = _centre(*line.cells[-1])
+    bar = f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="#fff" stroke-width="14"/>'
+    ring = f'<rect {_RING} stroke="#fff"/>'
+    return bar + "".join(_at(*_corner(*cell), ring) for cell in line.cells)
+
+
+def _drop_mark(cell: Cell) -> str:
+    """Dashes on a dark ring, which need no colour to differ from the line's solid rings."""
+    ring = f'<rect {_RING} stroke="{_NIGHT}"/>'
+    dashes = f'<rect {_RING} stroke="#fff" stroke-dasharray="8 4.7"/>'
+    return _at(*_corner(*cell), ring + dashes)
+
+
+def _swap_mark(column: int) -> str:
+    """A lit column, with a label at its foot that shows however full the column is."""
+    x, top = _corner(column, ROWS - 1)
+    light = (
+        f'<rect x="{x}" y="{top}" width="{_CELL}" height="{ROWS * _CELL}" rx="12"'
+        f' fill="{_ACCENT}" opacity=".22"/>'
+    )
+    label = f'<rect x="{x + 6}" y="{_FLOOR + 4}" width="48" height="24" rx="12" fill="{_ACCENT}"/>'
+    arrows = _at(x - 5, _FLOOR - 31, _symbol("swap", _NIGHT))
+    return light + label + arrows
+
+
+def _hand(hand: Sequence[Tile]) -> str:
+    left = (_WIDTH - len(hand) * _CELL) // 2
+    return "".join(
+        _at(left + index * _CELL, _RACK_HEIGHT + _MARGIN, _tile(tile))
+        for index, tile in enumerate(hand)
+    )
+
+
+def _description(
+    board: Board,
+    last: Sequence[Cell],
+    swapped: Sequence[int],
+    line: Line | None,
+    hand: Sequence[Tile],
+) -> str:
+    sentences = []
+    if line:
+        kind = "colour" if line.match == "color" else "number"
+        sentences.append(f"Four in a row of one {kind}: {_cell_names(line.cells)}.")
+    if last:
+        sentences.append(f"Last drop: {_cell_names(last)}.")
+    if swapped:
+        sentences.append(f"Columns {listed(swapped)} were swapped.")
+    if hand:
+        sentences.append(f"Hand: {_tile_names(hand)}.")
+    sentences.append("Tiles are listed from the bottom, which is row 0.")
+    for column, stack in enumerate(board.columns):
+        sentences.append(f"Column {column}: {_tile_names(stack) or 'empty'}.")
+    return " ".join(sentences)
+
+
+def _cell_names(cells: Iterable[Cell]) -> str:
+    return listed(f"column {column} row {row}" for column, row in cells)
+
+
+def _tile_names(tiles: Iterable[Tile]) -> str:
+    return ", ".join(map(_tile_name, tiles))
+
+
+@cache
+def _tile_name(tile: Tile) -> str:
+    name = f"{COLOR[tile]} {NUMBER[tile]}"
+    action = ACTION[tile]
+    return f"{name} {action.replace('_', ' ')}" if action else name
