@@ -68,6 +68,14 @@ def floods(at: Targets) -> dict[str, Flood]:
         "its events": Flood(("games.events",), [request(f"{long}/events?after=0")]),
         "its stream": Flood(("games.stream",), [request(f"{long}/stream")]),
         "analysis": Flood(("analysis.run",), [request("/v1/analysis", body=analysis)]),
+        "its review": Flood(("games.review",), [request(f"{long}/review")]),
+        "its earlier versions and pictures": Flood(
+            ("games.picture",),
+            [request(f"{long}?version=1000"), request(f"{long}/board.svg")],
+        ),
+        "it as text": Flood(
+            (), [request(f"{long}{route}?format=text") for route in ("", "/events", "/replay")]
+        ),
         "lists of 100": Flood(
             ("games.list", "me.games", "players.leaderboard"),
             [
@@ -88,11 +96,21 @@ def floods(at: Targets) -> dict[str, Flood]:
             connections=1000,
         ),
         "moves and seats": Flood(
-            ("moves.place", "moves.swap", "moves.exchange", "games.leave", "games.rematch"),
+            (
+                "moves.place",
+                "moves.swap",
+                "moves.exchange",
+                "games.leave",
+                "games.rematch",
+                "games.decline_rematch",
+                "games.add_bot",
+            ),
             [
                 *moves,
                 request(f"{idle}/moves/swap", seat, {"columns": [0, 1]}),
                 *(request(f"{long}/{action}", player, {}) for action in ("leave", "rematch")),
+                request(f"{long}/rematch", player).replace(b"GET", b"DELETE"),
+                request(f"{idle}/bots", seat, {"level": "casual"}),
             ],
             connections=1000,
         ),

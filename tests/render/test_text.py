@@ -1,6 +1,7 @@
 import pytest
 
 from quatro.render import text
+from quatro.render.game import Setting, game_text
 from quatro.table import projection
 from tests.support.tables import table_after
 
@@ -17,6 +18,20 @@ def test_a_name_is_shown_with_nothing_that_a_terminal_would_obey(name, shown):
     """The terminal client draws whatever a service sends it."""
     game = projection.game(table_after("R2 / Y5")[0], 1)
     game["seats"][0]["name"] = name
-    page = text.game_text(game, "http://localhost")
-    assert f"> Seat 0 (1 tile, score 0): {shown}\n" in page
+    page = game_text(game, Setting(origin="http://localhost", now=0))
+    assert f"> Seat 0 (1 tile, score 0, guest): {shown}\n" in page
     assert f"It is the turn of {shown} (seat 0)" in page
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"),
+    [
+        (-3, "0 seconds"),
+        (1, "1 second"),
+        (272, "4 minutes 32 seconds"),
+        (3605, "1 hour"),
+        (604_799, "6 days 23 hours"),
+    ],
+)
+def test_a_duration_has_its_two_largest_units(seconds, said):
+    assert text.duration(seconds) == said

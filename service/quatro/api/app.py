@@ -19,7 +19,9 @@ from quatro.api.resources import (
     matchmaking,
     me,
     moves,
+    past,
     players,
+    rematches,
     rules,
     seats,
 )
@@ -31,6 +33,8 @@ RESOURCES = (
     games.resource,
     events.resource,
     seats.resource,
+    rematches.resource,
+    past.resource,
     moves.resource,
     analysis.resource,
     rules.resource,

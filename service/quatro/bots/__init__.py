@@ -5,10 +5,15 @@ from random import Random
 from typing import TypeAlias
 
 from quatro.bots.expert import expert
-from quatro.bots.simple import any_move, careful
+from quatro.bots.simple import any_move, careful, casual
 from quatro.levels import Level
 from quatro.rules import Move, Sight
 
 Strategy: TypeAlias = Callable[[Sight, Random], Move]
 
-STRATEGIES: dict[Level, Strategy] = {"random": any_move, "careful": careful, "expert": expert}
+STRATEGIES: dict[Level, Strategy] = {
+    "random": any_move,
+    "casual": casual,
+    "careful": careful,
+    "expert": expert,
+}

@@ -1,4 +1,4 @@
-"""The `random` and `careful` bots."""
+"""The `random`, `casual` and `careful` bots."""
 
 from random import Random
 
@@ -9,6 +9,12 @@ from quatro.rules.moves import legal_moves
 
 def any_move(sight: Sight, random: Random) -> Move:
     return random.choice(legal_moves(sight.board, sight.hand, sight.owes_swap))
+
+
+def casual(sight: Sight, random: Random) -> Move:
+    """Wins if it can, and never looks at what it leaves."""
+    wins = [turn for turn in turns_in(sight) if turn.wins]
+    return random.choice(wins).first_move if wins else any_move(sight, random)
 
 
 def careful(sight: Sight, random: Random) -> Move:

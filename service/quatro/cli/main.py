@@ -58,6 +58,9 @@ def parser() -> argparse.ArgumentParser:
     )
     replay.add_argument("--commitment", metavar="HEX", help="the one that you saw during play")
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
+    replay.add_argument(
+        "--review", action="store_true", help="judge each turn, in place of telling the story"
+    )
 
     play = command("play", "play or watch a game in the terminal")
     play.add_argument("game", nargs="?", metavar="ID", help="a game to join; by default a new one")
@@ -79,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
         "entrants",
         nargs="+",
         metavar="BOT",
-        help="2 to 4 of: FILE.py:FUNCTION, random, careful, expert",
+        help="2 to 4 of: FILE.py:FUNCTION, random, casual, careful, expert",
     )
     arena.add_argument("--games", type=_count(1), default=1000, metavar="N", help="how many (1000)")
     arena.add_argument("--seed", default="arena", help="the same seed gives the same games")

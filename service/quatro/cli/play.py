@@ -10,8 +10,8 @@ from rich.console import Console
 
 from quatro.cli import CommandError, screen
 from quatro.cli.keyboard import Keyboard
-from quatro.render.story import tell
-from quatro.render.text import printable, verdict
+from quatro.render.story import Narrator
+from quatro.render.text import printable
 from quatro.table import event_views, views
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 
@@ -66,22 +66,22 @@ def _sit_down(
 
 
 def _follow(me: Quatro, game_id: str, console: Console) -> None:
-    version, names, keyboard = 0, {}, Keyboard()
+    version, keyboard = 0, Keyboard()
+    narrator = Narrator()
     for message in me.games.stream(game_id, restart=True):
         update = cast(event_views.Update, message.model_dump(mode="json"))
         game = update["game"]
         if update["events"][0]["version"] <= version:
             console.print("The service has lost the last moves. This is the game as it stands:")
         version = game["version"]
+        narrator.meet(game["seats"])
         for event in update["events"]:
-            if event["type"] == "joined":
-                names[event["seat"]] = printable(event["name"])
-            if sentence := tell(event, names):
+            if sentence := narrator.tell(event):
                 console.print(sentence)
             if event["type"] == "round_ended":
                 console.print(screen.board(event["board"], event["line"]))
         if game["result"]:
-            console.print(verdict(game["result"], names), style="bold")
+            console.print(narrator.verdict(game["result"]), style="bold")
             return
         if game["legal_moves"]:
             keyboard.forget()
@@ -91,9 +91,7 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
             if not game["hand"] or any(e["type"] == "round_started" for e in update["events"]):
                 console.print(screen.table(game))
             if not game["seats"][game["turn"]]["bot"]:
-                console.print(
-                    f"Waiting for {names[game['turn']]} (seat {game['turn']}).", style="dim"
-                )
+                console.print(f"Waiting for {narrator.who(game['turn'])}.", style="dim")
 
 
 def _take_turn(me: Quatro, game: views.Game, console: Console, keyboard: Keyboard) -> None:

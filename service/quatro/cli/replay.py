@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from quatro.cli import CommandError
+from quatro.games import advice
 from quatro.render import text
-from quatro.render.story import tell
+from quatro.render.advice import review_text
+from quatro.render.story import Narrator
 from quatro.store.keys import GAME_ID
-from quatro.table import verification
+from quatro.table import verification, views
 from quatro_sdk import Quatro, QuatroError
 
 
@@ -26,23 +28,40 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError("This replay is refused at commitment: it is not the one that you gave")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
-    names = text.names_in(steps[0].game) if steps else {}
-    for events, game in [] if arguments.quiet else steps:
-        for event in events:
-            if line := tell(event, names):
-                print(line)
-            if event["type"] == "round_ended":
-                print("", *text.grid(event["board"], event["line"]), "", sep="\n")
-        if events[-1]["type"] == "turn_started" and any(game["board"]):
-            print("", *text.grid(game["board"]), "", sep="\n")
+    narrator = Narrator(steps[0].game["seats"] if steps else ())
+    if arguments.review:
+        _print_reviews(steps, document["moves"], narrator)
+    elif not arguments.quiet:
+        _print_story(steps, narrator)
     fairness = (
         "It is a custom game, so there is no commitment to check."
         if document["custom"]
         else f"Its seed matches the commitment {document['commitment']}."
     )
     print(f"Verified: every move follows the rules. {fairness}")
-    print(text.verdict(document["result"], names))
+    print(narrator.verdict(document["result"]))
     return 0
+
+
+def _print_story(steps: list[verification.Step], narrator: Narrator) -> None:
+    for events, game, _ in steps:
+        print(text.page(narrator.story(events)), end="")
+        if events[-1]["type"] == "turn_started" and any(game["board"]):
+            print("", *text.grid(game["board"]), "", sep="\n")
+
+
+def _print_reviews(
+    steps: list[verification.Step], moves: list[views.ReplayStep], narrator: Narrator
+) -> None:
+    if not steps:
+        return
+    game = steps[-1].game
+    # The replay's own versions, which also count joins and restarted clocks.
+    versions = [0, *(move["version"] for move in moves)]
+    log = [step.entry._replace(version=v) for step, v in zip(steps, versions, strict=True)]
+    for number in range(1, (game["round"] or 0) + 1):
+        review = advice.review(len(game["seats"]), log, number)
+        print(review_text(review, narrator))
 
 
 def _number(text: str) -> float:

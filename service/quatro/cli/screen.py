@@ -2,7 +2,8 @@
 
 from rich.text import Text
 
-from quatro.render.text import LEGEND, columns_for, printable
+from quatro.render.game import columns_for, seat_line
+from quatro.render.text import LEGEND
 from quatro.rules import COLUMNS, ROWS
 from quatro.table import views
 
@@ -41,10 +42,7 @@ def table(game: views.Game) -> Text:
         f"Round {game['round']} of {game['options']['rounds']}, {game['bag']} in the bag\n"
     )
     for seat in game["seats"]:
-        state = "out" if seat["out"] else f"holds {seat['tiles']}"
-        mark = ">" if seat["seat"] == game["turn"] else " "
-        notes = f"{state}, score {seat['score']}{', you' * (seat['seat'] == game['you'])}"
-        drawn.append(f"{mark} Seat {seat['seat']} ({notes}): {printable(seat['name'])}\n")
+        drawn.append(f"{seat_line(seat, game)}\n")
     for held in game["hand"]:
         fits = columns_for(held, game)
         drawn.append("\n  ").append(tile(held))

@@ -1,8 +1,10 @@
 """Which seat of a game a caller has."""
 
 from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, Refusal
+from quatro.refusal import Code, Params, Refusal
 from quatro.table import Header, Table
+
+_NO_SEAT = Params(reason="no_seat")
 
 
 def seat_of(caller: Caller, header: Header) -> int | None:
@@ -10,14 +12,16 @@ def seat_of(caller: Caller, header: Header) -> int | None:
     seat = header.seat_of.get(caller.occupant)
     if seat is None and caller.proof and not caller.player:
         detail = "This token has no seat in this game; send the one from this game's Seating"
-        raise Refusal(Code.UNAUTHORIZED, f"{detail}, or none to watch")
+        raise Refusal(Code.UNAUTHORIZED, f"{detail}, or none to watch", params=_NO_SEAT)
     return seat
 
 
 def own_seat_of(caller: Caller, header: Header) -> int:
     seat = seat_of(caller, header)
     if seat is None:
-        raise Refusal(Code.UNAUTHORIZED, "You have no seat in this game; join it first")
+        raise Refusal(
+            Code.UNAUTHORIZED, "You have no seat in this game; join it first", params=_NO_SEAT
+        )
     return seat
 
 

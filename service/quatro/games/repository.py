@@ -70,7 +70,8 @@ class Outcome(NamedTuple):
 
 
 def no_such_game() -> Refusal:
-    return Refusal(Code.NOT_FOUND, "There is no game with this id: check it, or it has expired")
+    detail = "There is no game with this id: check it, or it has expired"
+    return Refusal(Code.NOT_FOUND, detail, params={"reason": "game"})
 
 
 class GameRepository:
@@ -113,7 +114,7 @@ class GameRepository:
 
     def log(self, table: Table, after: int = 0, most: int | None = None) -> list[Entry]:
         until = table.version if most is None else min(table.version, after + most)
-        return codec.load_log(self.store.log(table.id, after, until), after)
+        return codec.load_log(self.store.log(table.id, after, until), after, table.header)
 
     def has_expired(self, table: Table) -> bool:
         expiry = agenda.expires_at(table, self.settings)

@@ -1,14 +1,14 @@
-"""Taking a seat: in a new game, in an open one, or in a rematch."""
+"""Taking a seat: in a new game, or in an open one."""
 
-import hashlib
 import secrets
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
+from quatro.levels import Level
 from quatro.players.attempts import Attempt, Receipt
-from quatro.players.credentials import Caller, derive_token
+from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.refusal import Code, Refusal
 from quatro.rules import Setup
@@ -122,37 +122,11 @@ def join(games: GameRepository, players: Registry, who: Applicant, game_id: str)
     return Seating(caller=holder, seat=receipt.seat, table=table)
 
 
-def rematch(games: GameRepository, players: Registry, who: Applicant, game_id: str) -> Seating:
-    """The two games may be in different buckets, so each step here can safely be repeated."""
-    caller, old = who.caller, games.get(game_id)
-    number = own_seat_of(caller, old.header)
-    old.check_finished("a rematch")
-    if old.abandoned:
-        detail = "This game never began, so it has no rematch; create a new one"
-        raise Refusal(Code.NOT_STARTED, detail)
-    new_id = keys.game_id(hashlib.sha256(f"rematch:{old.header.salt}".encode()).digest())
-    holder = caller if caller.player else Caller.guest(derive_token(caller.token or "", new_id))
-    seat = replace(dict(old.header.taken)[number], occupant=holder.occupant, bots_at=None)
+def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -> Table:
+    def give_seat(table: Table, now: int) -> int:
+        host = own_seat_of(who.caller, table.header)
+        table.add_bot(level, now)
+        who.doorman.admit_join(game_id)
+        return host
 
-    if not old.header.rematch:
-        who.doorman.admit_game(old.header.options)
-        now = games.clock.now()
-        players.note_game(caller, new_id, created_at=now)
-        bots = [other if other and other.bot else None for other in old.header.seats]
-        header = new_header(now=now, options=old.header.options, seats=bots, client=who.client)
-        header = replace(header, reserved=True, rematch_of=game_id)
-        first = Table.open(new_id, header.with_seat(number, replace(seat, since=now)), now)
-        games.create(first, who.attempt.dump(Receipt(at=now, seat=number)))
-
-    def sit(table: Table, now: int) -> int:
-        players.note_game(caller, new_id, table.header.created_at)
-        if holder.occupant not in table.header.seat_of:
-            table.seat({number: seat}, now)
-        return number
-
-    def offer(table: Table, now: int) -> int:
-        table.offer_rematch(new_id, now)
-        return number
-
-    games.change(game_id, offer)
-    return Seating(caller=holder, seat=number, table=games.change(new_id, sit, who.attempt).table)
+    return games.change(game_id, give_seat, who.attempt).table

@@ -1,6 +1,6 @@
 """Every player, the best first."""
 
-from quatro.levels import LEVELS
+from quatro.levels import RATED_LEVELS
 from quatro.paging import Page, take_page
 from quatro.players.registry import Registry
 from quatro.store.ladder import LadderStore, name_at
@@ -11,7 +11,7 @@ def page(
     ladder: LadderStore, players: Registry, *, limit: int, cursor: str | None
 ) -> Page[Standing]:
     if cursor is None:
-        for level, account in zip(LEVELS, players.store.accounts(LEVELS), strict=True):
+        for level, account in zip(RATED_LEVELS, players.store.accounts(RATED_LEVELS), strict=True):
             if account is None:
                 players.get(level)  # registers it
 

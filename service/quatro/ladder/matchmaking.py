@@ -9,7 +9,7 @@ from random import SystemRandom
 
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
-from quatro.levels import LEVELS
+from quatro.levels import RATED_LEVELS
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller
 from quatro.players.registry import PRESENCE_STEPS, Registry
@@ -17,7 +17,7 @@ from quatro.refusal import Code, Refusal, Unreadable
 from quatro.store.ladder import LadderStore
 from quatro.store.link import Unavailable
 from quatro.store.players import Account, Seek
-from quatro.table import Options, Seat, Table
+from quatro.table import Options, Table
 
 TURN_SECONDS = 60
 MOST_TRIES = 50
@@ -72,7 +72,7 @@ class Matchmaker:
             seat = table.header.seat_of.get(caller.occupant)
             if seat is not None and table.status == "playing" and not table.is_out(seat):
                 detail = f"Your game {table.id} has started; play it, or leave it"
-                raise Refusal(Code.ALREADY_STARTED, detail)
+                raise Refusal(Code.ALREADY_STARTED, detail, params={"game": table.id})
             if seat is not None and table.status == "waiting":
                 table.leave(seat, now)
             return 0
@@ -166,6 +166,5 @@ class Matchmaker:
 
 def fill_with_bots(table: Table, now: int) -> None:
     free = table.free_seats()
-    levels = SystemRandom().sample(LEVELS, len(free))  # all different: each has one record
-    table.header = replace(table.header, options=replace(table.header.options, bots=tuple(levels)))
-    table.seat(dict(zip(free, map(Seat.for_bot, levels), strict=True)), now)
+    levels = SystemRandom().sample(RATED_LEVELS, len(free))  # all different: each has one record
+    table.seat_bots(dict(zip(free, levels, strict=True)), now)

@@ -58,4 +58,4 @@ def is_stream_key(given: str, proof: str, game_id: str) -> bool:
 
 def wrong_stream_key() -> Refusal:
     detail = "This key opens no seat; use the Game's present `stream_url`"
-    return Refusal(Code.UNAUTHORIZED, detail)
+    return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})

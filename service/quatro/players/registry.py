@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
-from quatro.levels import LEVELS
+from quatro.levels import RATED_LEVELS
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
 from quatro.refusal import Code, Refusal
@@ -38,15 +38,15 @@ class Registry:
 
     def register(self, name: str, attempt: Attempt, admit: Callable[[], None]) -> Registered:
         """`admit` may refuse a new name."""
-        if name.lower() in LEVELS:
+        if name.lower() in RATED_LEVELS:
             detail = f"{name} is one of the service's bots; choose another name"
-            raise Refusal(Code.NAME_TAKEN, detail)
+            raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         if not self.store.receipt(attempt.name):
             admit()
         token = self._issue(name, attempt, partial(self.store.register, Standing(name=name)))
         if token is None:
             detail = f"{name} is taken, in some letter case; choose another name"
-            raise Refusal(Code.NAME_TAKEN, detail)
+            raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         return Registered(self.get(name).standing, token)
 
     def check_may_rotate(self, token: str, attempt: Attempt) -> None:
@@ -82,11 +82,12 @@ class Registry:
 
     def get(self, name: str) -> Account:
         account = self.store.account(name) if NAME.fullmatch(name) else None
-        if account is None and name.lower() in LEVELS:
+        if account is None and name.lower() in RATED_LEVELS:
             self.store.register(Standing(name=name.lower()), proof="", receipt=None)
             account = self.store.account(name)
         if account is None:
-            raise Refusal(Code.NOT_FOUND, "No player has this name; the leaderboard lists them all")
+            detail = "No player has this name; the leaderboard lists them all"
+            raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
         return account
 
     def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:
@@ -133,4 +134,4 @@ def _wrong_token() -> Refusal:
     detail = (
         "This is no player's present token; send the newest one, or register with POST /v1/players"
     )
-    return Refusal(Code.UNAUTHORIZED, detail)
+    return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})

@@ -20,12 +20,13 @@ Illegality: TypeAlias = Literal[
 
 
 class IllegalMove(Exception):
-    """A move that the position does not allow. `code` is the API's."""
+    """A move that the position does not allow. `code` and `params` are the API's."""
 
-    def __init__(self, code: Illegality, detail: str) -> None:
+    def __init__(self, code: Illegality, detail: str, **params: Any) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
+        self.params = params
 
 
 class ImpossibleMove(IllegalMove, ValueError):

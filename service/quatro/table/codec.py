@@ -22,7 +22,14 @@ from quatro.rules.events import (
     Swapped,
     Taken,
 )
-from quatro.table.events import Entry, Joined, Left, RematchOffered, TimedTurnStarted
+from quatro.table.events import (
+    Entry,
+    Joined,
+    Left,
+    RematchDeclined,
+    RematchOffered,
+    TimedTurnStarted,
+)
 from quatro.table.header import Growing, Header, Options, Seat
 from quatro.table.rounds import Rounds
 from quatro.table.table import Table
@@ -133,7 +140,9 @@ def dump_play(table: Table) -> bytes:
 
 
 def dump_entry(table: Table) -> bytes:
-    return orjson.dumps((table.updated_at, table.events), default=list)
+    # Release 1.0 fails at an event that it does not know, so a decline is kept in the header.
+    declined = table.header.declines and isinstance(table.events[0], RematchDeclined)
+    return orjson.dumps((table.updated_at, [] if declined else table.events), default=list)
 
 
 def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Table:
@@ -161,11 +170,16 @@ def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes
         raise Damaged("game") from None
 
 
-def load_log(entries: Iterable[bytes], after: int) -> list[Entry]:
+def load_log(entries: Iterable[bytes], after: int, header: Header) -> list[Entry]:
     """Raises Unreadable."""
     try:
+        declines = {version: [RematchDeclined(seat=seat)] for version, seat in header.declines}
         return [
-            Entry(version=version, at=stored[0], events=[*map(_load_event, stored[1])])
+            Entry(
+                version=version,
+                at=stored[0],
+                events=declines.get(version) or [*map(_load_event, stored[1])],
+            )
             for version, stored in enumerate(map(orjson.loads, entries), after + 1)
         ]
     except _DAMAGE:

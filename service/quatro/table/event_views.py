@@ -112,6 +112,12 @@ class RematchEvent(Stamp):
     game: Annotated[str, "The new game's id."]
 
 
+class RematchDeclinedEvent(_SeatEvent):
+    """This seat's player turned the rematch down, and the new game is abandoned."""
+
+    type: Annotated[Literal["rematch_declined"], _KIND]
+
+
 Event: TypeAlias = (
     JoinedEvent
     | LeftEvent
@@ -125,6 +131,7 @@ Event: TypeAlias = (
     | RoundEndedEvent
     | FinishedEvent
     | RematchEvent
+    | RematchDeclinedEvent
 )
 
 

@@ -28,6 +28,10 @@ class RematchOffered(Event, type="rematch"):
     game: str
 
 
+class RematchDeclined(Event, type="rematch_declined"):
+    seat: int
+
+
 class Entry(NamedTuple):
     """One version of a game."""
 

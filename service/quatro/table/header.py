@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -62,6 +62,8 @@ class Header(Growing):
     opener: int | None = None
     rematch: str | None = None
     rematch_of: str | None = None
+    past_offers: int = 0  # rematches that were declined, or asked for again
+    declines: Sequence[Sequence[int]] = ()  # the version and the seat of each
     unknown_more: Mapping[str, object] = field(default_factory=dict, compare=False)  # see the codec
 
     @cached_property
@@ -92,3 +94,8 @@ class Header(Growing):
 
     def with_seat(self, number: int, seat: Seat | None) -> Header:
         return replace(self, seats=(*self.seats[:number], seat, *self.seats[number + 1 :]))
+
+    def with_its_bots(self) -> Header:
+        """With the bots that are seated as those of its options."""
+        bots = tuple(seat.bot for _, seat in self.taken if seat.bot)
+        return replace(self, options=replace(self.options, bots=bots))

@@ -20,7 +20,14 @@ from quatro.rules.events import (
     Taken,
 )
 from quatro.table import event_views, views
-from quatro.table.events import Entry, Joined, Left, RematchOffered, TimedTurnStarted
+from quatro.table.events import (
+    Entry,
+    Joined,
+    Left,
+    RematchDeclined,
+    RematchOffered,
+    TimedTurnStarted,
+)
 from quatro.table.header import Options
 from quatro.table.rounds import summary_of
 from quatro.table.table import Table
@@ -170,6 +177,8 @@ def _event(event: Event, stamp: event_views.Stamp) -> event_views.Event:
             return {**stamp, "type": "finished", "result": _result(event.result)}
         case RematchOffered():
             return {**stamp, "type": "rematch", "game": event.game}
+        case RematchDeclined():
+            return {**stamp, "type": "rematch_declined", "seat": event.seat}
     raise TypeError(f"A {event.type} event has no view")
 
 

@@ -9,6 +9,7 @@ from quatro.table.projection import EVERY_SEAT
 from quatro.table.table import Table
 
 FORMAT = 1
+AFTER_THE_END = ("rematch", "rematch_declined")  # a replay stops at `finished`
 
 
 def build(table: Table, log: Iterable[Entry]) -> event_views.Replay:
@@ -34,7 +35,8 @@ def build(table: Table, log: Iterable[Entry]) -> event_views.Replay:
 
 
 def events_in(log: Iterable[Entry]) -> list[event_views.Event]:
-    return [event for event in projection.events(log, EVERY_SEAT) if event["type"] != "rematch"]
+    events = projection.events(log, EVERY_SEAT)
+    return [event for event in events if event["type"] not in AFTER_THE_END]
 
 
 def steps_in(

@@ -7,10 +7,19 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, cast
 
 from quatro.levels import Level
-from quatro.refusal import Code, Refusal
+from quatro.refusal import Code, Params, Refusal
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
 from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
-from quatro.table.events import Entry, Joined, Leaving, Left, RematchOffered, TimedTurnStarted
+from quatro.table import refusals
+from quatro.table.events import (
+    Entry,
+    Joined,
+    Leaving,
+    Left,
+    RematchDeclined,
+    RematchOffered,
+    TimedTurnStarted,
+)
 from quatro.table.header import Header, Seat
 from quatro.table.rounds import Rounds
 
@@ -106,21 +115,22 @@ class Table:
 
     def check_open(self) -> None:
         if self.abandoned:
-            raise Refusal(
-                Code.GAME_OVER, "This game was abandoned before it began; create a new one"
-            )
+            detail = "This game was abandoned before it began; create a new one"
+            raise Refusal(Code.GAME_OVER, detail, params={"reason": "abandoned"})
         if self.match:
             raise Refusal(Code.GAME_FULL, "Every seat is taken; watch this game, or create another")
 
     def join(self, seat: Seat, now: int) -> None:
-        self.check_open()
-        if self.header.reserved:
-            last = self.header.rematch_of
-            how = f"POST /v1/games/{last}/rematch" if last else "POST /v1/matchmaking"
-            raise Refusal(
-                Code.SEAT_RESERVED, f"These seats are reserved; they are taken with {how}"
-            )
+        self._check_unreserved()
         self.seat({self.free_seats()[0]: seat}, now)
+
+    def add_bot(self, level: Level, now: int) -> None:
+        self._check_unreserved()
+        self.seat_bots({self.free_seats()[-1]: level}, now)
+
+    def seat_bots(self, newcomers: dict[int, Level], now: int) -> None:
+        self.seat({number: Seat.for_bot(level) for number, level in newcomers.items()}, now)
+        self.header = self.header.with_its_bots()
 
     def seat(self, newcomers: dict[int, Seat], now: int) -> None:
         self.check_open()
@@ -133,19 +143,17 @@ class Table:
     def play(self, seat: int, move: Move, now: int, version: int | None = None) -> None:
         match = self.match
         if match is None or match.result:
-            raise self._over() if self.result else self._not_started()
+            raise self._over() if self.result else refusals.not_started(len(self.free_seats()))
         if version is not None and version != self.version:
             detail = f"The game is at version {self.version}, not {version}; get it again"
-            raise Refusal(Code.STALE_VERSION, detail)
+            params = Params(version=self.version, sent=version)
+            raise Refusal(Code.STALE_VERSION, detail, params=params)
         if seat != match.round.turn:
-            detail = f"It is seat {match.round.turn}'s move; wait for yours with ?wait=turn"
-            raise Refusal(
-                Code.NOT_YOUR_TURN, "You are out of this game" if self.is_out(seat) else detail
-            )
+            raise refusals.not_your_turn(match.round.turn, is_out=self.is_out(seat))
         try:
             match.play(move)
         except IllegalMove as illegal:
-            raise Refusal(Code[illegal.code.upper()], illegal.detail) from None
+            raise refusals.of_illegal(illegal) from None
         self._advance(now)
         self._follow(match)
 
@@ -176,15 +184,30 @@ class Table:
 
     def check_finished(self, wanted: str) -> None:
         if not self.result:
-            raise Refusal(
-                Code.NOT_FINISHED, f"The game is still {self.status}; {wanted} comes after"
-            )
+            detail = f"The game is still {self.status}; {wanted} comes after"
+            raise Refusal(Code.NOT_FINISHED, detail, params={"status": self.status})
 
     def offer_rematch(self, game_id: str, now: int) -> None:
-        if not self.header.rematch:
-            self._advance(now)
-            self.header = replace(self.header, rematch=game_id)
-            self.events.append(RematchOffered(game=game_id))
+        """In place of any that is on offer, which must be over."""
+        self._advance(now)
+        past = self.header.past_offers + bool(self.header.rematch)
+        self.header = replace(self.header, rematch=game_id, past_offers=past)
+        self.events.append(RematchOffered(game=game_id))
+
+    def decline_rematch(self, seat: int, now: int) -> None:
+        self._advance(now)
+        self.header = replace(
+            self.header,
+            rematch=None,
+            past_offers=self.header.past_offers + 1,
+            declines=[*self.header.declines, [self.version, seat]],
+        )
+        self.events.append(RematchDeclined(seat=seat))
+
+    def _check_unreserved(self) -> None:
+        self.check_open()
+        if self.header.reserved:
+            raise refusals.reserved(self.header)
 
     def _advance(self, now: int) -> None:
         self.version += 1
@@ -228,12 +251,4 @@ class Table:
         return self.updated_at + 1000 * seconds
 
     def _over(self) -> Refusal:
-        instead = "create a new one" if self.abandoned else "get its replay, or ask for a rematch"
-        return Refusal(Code.GAME_OVER, f"The game is over; {instead}")
-
-    def _not_started(self) -> Refusal:
-        missing = len(self.free_seats())
-        seats = "1 more seat is" if missing == 1 else f"{missing} more seats are"
-        return Refusal(
-            Code.NOT_STARTED, f"The game starts when {seats} taken; wait with ?wait=turn"
-        )
+        return refusals.over(abandoned=self.abandoned)

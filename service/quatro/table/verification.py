@@ -10,6 +10,7 @@ import orjson
 from quatro.refusal import Refusal
 from quatro.rules import MAX_ROUNDS, Setup, commitment, parse_move
 from quatro.table import event_views, projection, views
+from quatro.table.events import Entry
 from quatro.table.header import Header, Options, Seat
 from quatro.table.projection import EVERY_SEAT
 from quatro.table.replay import FORMAT, steps_in
@@ -24,6 +25,7 @@ _TARGETS = {None, *range(1, 10_001)}
 class Step(NamedTuple):
     events: list[event_views.Event]
     game: views.Game  # after them
+    entry: Entry
 
 
 class BadReplay(Exception):
@@ -57,7 +59,7 @@ def verify(replay: Any) -> list[Step]:
                 table.play(step["seat"], parse_move(step["move"]), 0)
         steps.append(_step(table))
     with _Reading("events"):
-        _compare_events(replay["events"], [event for events, _ in steps for event in events])
+        _compare_events(replay["events"], [event for step in steps for event in step.events])
         _expect("moves", moves, list(steps_in(replay["events"])), "the events give")
     if not table.result:
         raise BadReplay("moves", "they stop before the game is over")
@@ -120,7 +122,7 @@ def _start(replay: Unchecked) -> Table:
 def _step(table: Table) -> Step:
     events = projection.events([table.last_entry], EVERY_SEAT)
     played = [event for event in events if event["type"] != "joined"]
-    return Step(events=list(played), game=projection.game(table, None))
+    return Step(events=list(played), game=projection.game(table, None), entry=table.last_entry)
 
 
 def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:

@@ -1,9 +1,9 @@
 """A view's answer. Its type says what the spec declares, and mypy holds the view to it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from http import HTTPStatus
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NewType, TypeVar
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from werkzeug.datastructures import MIMEAccept
@@ -13,8 +13,10 @@ from quatro.api.http.prefix import prefix_of
 from quatro.table.rounds import encode
 
 Shown = TypeVar("Shown")
+Picture = NewType("Picture", str)  # in SVG
 
 JSON = "application/json; charset=utf-8"  # old PowerShell would read it as Latin-1 otherwise
+TEXT = "text/plain; charset=utf-8"
 PACKET_BYTES = 64 * 1024
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
@@ -63,14 +65,39 @@ def json_in_pieces(pieces: list[bytes]) -> Answer[Any]:
 
 
 def text(page: str) -> Answer[Any]:
-    return Answer(page.encode(), "text/plain; charset=utf-8")
+    return Answer(page.encode(), TEXT)
+
+
+def text_in_pieces(pieces: list[bytes]) -> Answer[Any]:
+    answer: Answer[Any] = Answer(content_type=TEXT)
+    answer.pieces = pieces
+    return answer
+
+
+def show(environ: WSGIEnvironment, value: Shown, as_text: Callable[[Shown], str]) -> Answer[Shown]:
+    """In the form that the request asks for."""
+    return text(as_text(value)) if asks_for_text(environ) else json(value)
+
+
+def picture(svg: str) -> Answer[Picture]:
+    answer: Answer[Picture] = Answer(svg.encode(), "image/svg+xml")
+    policy = "default-src 'none'; style-src 'unsafe-inline'"
+    answer.headers.append(("Content-Security-Policy", policy))
+    return answer
 
 
 def nothing() -> Answer[None]:
     return Answer(status=204)
 
 
+def asks_for_text(environ: WSGIEnvironment) -> bool:
+    """By its query. Programs that send any `Accept` rely on JSON from most routes."""
+    query = environ.get("quatro.query")
+    return query is not None and query.format == "text"
+
+
 def wants_text(environ: WSGIEnvironment) -> bool:
+    """By its query, or else by `Accept`: for a Game, a Seating and a problem."""
     query = environ.get("QUERY_STRING", "")
     if "format=" in query and (asked := _FORMAT.search(query)):
         return asked[1].lower() == "text"

@@ -7,7 +7,7 @@ from wsgiref.types import WSGIEnvironment
 from werkzeug.http import parse_accept_header, parse_etags
 
 import quatro
-from quatro.api.http.answers import Answer
+from quatro.api.http.answers import Answer, asks_for_text
 from quatro.api.http.turns import Pause
 from quatro.players.credentials import digest
 
@@ -16,8 +16,8 @@ _GZIP = 31  # zlib's window of 15 bits, plus 16 for gzip's framing
 
 
 def tag_of(environ: WSGIEnvironment, *facts: object) -> str:
-    """`facts` are all that the answer depends on, besides its URL and the release."""
-    url = (environ.get("SCRIPT_NAME"), environ["PATH_INFO"])
+    """`facts` are all that the answer depends on, besides its path, its format and the release."""
+    url = (environ.get("SCRIPT_NAME"), environ["PATH_INFO"], asks_for_text(environ))
     return digest(repr((quatro.__version__, url, facts)), size=12)
 
 

@@ -107,9 +107,21 @@ def token_of(call: Call) -> str | None:
     if header is None:
         return None
     scheme, _, token = header.partition(" ")
-    if scheme.lower() != "bearer" or not token.strip():
-        raise Refusal(Code.UNAUTHORIZED, "Send the token as `Authorization: Bearer TOKEN`")
-    return token.strip()
+    token = token.strip()
+    if scheme.lower() != "bearer" or not token:
+        raise _malformed("Send the token as `Authorization: Bearer TOKEN`")
+    if token.lower().startswith(("bearer ", "authorization:")):
+        raise _malformed(
+            "The header says `Bearer` twice; where a tool asks for a token, as Authorize in /docs "
+            "does, paste the token alone"
+        )
+    if token[0] in "\"'<":
+        raise _malformed("The token is in quotes or brackets; leave them out, as `jq -r` does")
+    return token
+
+
+def _malformed(detail: str) -> Refusal:
+    return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "malformed"})
 
 
 def caller_of(call: Call) -> Caller:
@@ -121,4 +133,4 @@ def caller_of(call: Call) -> Caller:
     if token.startswith("qp_"):
         return call.service.players.identify(token)
     detail = "This is not one of our tokens; copy it whole from the Seating"
-    raise Refusal(Code.UNAUTHORIZED, detail)
+    raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})

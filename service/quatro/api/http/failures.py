@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeNotSatisfiable
@@ -10,6 +9,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeN
 from quatro.api.http import problems
 from quatro.api.http.answers import Answer, wants_text
 from quatro.api.http.prefix import prefix_of
+from quatro.api.http.suggestions import routes_near
 from quatro.refusal import Code, Refusal
 from quatro.rules.tiles import listed
 from quatro.store.link import Unavailable
@@ -37,7 +37,7 @@ def as_problem(
     environ["quatro.facts"] = {"code": str(refusal.code)}
     if isinstance(refusal, Unavailable):
         environ["quatro.facts"]["cause"] = refusal.cause
-    response = problems.respond(refusal, wants_text(environ))
+    response = problems.respond(refusal, wants_text(environ), prefix_of(environ))
     if isinstance(error, MethodNotAllowed):
         response.headers.append(("Allow", ", ".join(sorted(error.valid_methods or ()))))
     if isinstance(error, RequestedRangeNotSatisfiable) and error.length is not None:
@@ -49,34 +49,25 @@ def _from_werkzeug(
     error: HTTPException, path: str, paths: Mapping[str, str], prefix: str
 ) -> Refusal:
     if isinstance(error, MethodNotAllowed):
-        wanted = " or ".join(sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"}))
-        return Refusal(Code.METHOD_NOT_ALLOWED, f"Use {wanted} for this route")
+        methods = sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"})
+        detail = f"Use {' or '.join(methods)} for this route"
+        return Refusal(Code.METHOD_NOT_ALLOWED, detail, params={"methods": methods})
     if isinstance(error, RequestedRangeNotSatisfiable):
         advice = "ask for one range within them, or leave Range out"
-        return Refusal(Code.RANGE_NOT_SATISFIABLE, f"The file has {error.length} bytes; {advice}")
+        detail = f"The file has {error.length} bytes; {advice}"
+        return Refusal(Code.RANGE_NOT_SATISFIABLE, detail, params={"bytes": error.length or 0})
     if error.code == 404:
-        return _unrouted(path, paths, prefix)
+        return Refusal(Code.NOT_FOUND, _unrouted(path, paths, prefix), params={"reason": "route"})
     code = _BY_STATUS.get(error.code or 400, Code.MALFORMED_REQUEST)
     return Refusal(code, error.description or "Send valid HTTP")
 
 
-def _unrouted(path: str, paths: Mapping[str, str], prefix: str) -> Refusal:
+def _unrouted(path: str, paths: Mapping[str, str], prefix: str) -> str:
     if "//" in path:
-        return Refusal(Code.NOT_FOUND, "A part of the path is empty; is the game's id missing?")
+        return "A part of the path is empty; is the game's id missing?"
     if path.startswith("/v1/v1/"):
-        return Refusal(Code.NOT_FOUND, "The path has /v1 twice; leave it out of the base URL")
-    parts = [part if len(part) < 20 else "{id}" for part in path[:200].split("/")]
-    routes = list(dict.fromkeys(paths.values()))
-    # People guess a route from its method in the SDK, such as `join`.
-    named = [
-        route for name, route in paths.items() if name.endswith(f".{parts[-1]}") and "{" in route
-    ]
-    asked = "/".join(parts).rstrip("/")
-    below = [route for route in routes if route.startswith(f"{asked}/")]
-    near = below or named or get_close_matches(asked, routes, 1)
-    hint = (
-        f"did you mean {listed(near, 'or')}?"
-        if 0 < len(near) < 4
-        else f"{prefix}/docs lists them all"
-    )
-    return Refusal(Code.NOT_FOUND, f"There is no such route; {hint}")
+        return "The path has /v1 twice; leave it out of the base URL"
+    near = routes_near(path, paths)
+    if 0 < len(near) < 4:
+        return f"There is no such route; did you mean {listed(near, 'or')}?"
+    return f"There is no such route; {prefix}/docs lists them all"

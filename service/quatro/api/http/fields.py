@@ -174,6 +174,10 @@ def version() -> Whole:
     return Whole(0, 2**31 - 1)
 
 
+def past_version() -> Whole:
+    return Whole(1, 2**31 - 1)
+
+
 def board() -> fields.Field[list[list[str]]]:
     # An overfull column gets past this, to be refused in the game's own words.
     return items(items(TileCode(), 0, len(CODE)), COLUMNS, COLUMNS)

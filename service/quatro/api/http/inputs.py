@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any, ClassVar, TypeVar, overload
 
 import orjson
 from marshmallow import Schema, ValidationError, fields, pre_load, validates_schema
 
 from quatro.api.http.fields import one_of, quoted
+from quatro.api.http.suggestions import closest
 from quatro.refusal import Refusal
 from quatro.render.text import printable
 
@@ -132,8 +132,8 @@ class InputSchema(Schema):
     def _hint(self, name: str) -> str:
         if name in self._elsewhere:
             return f"it belongs in {self._elsewhere[name]}."
-        if near := get_close_matches(name.lower(), self.fields, 1, 0.5):
-            return f"did you mean `{near[0]}`?"
+        if near := closest(name, self.fields):
+            return f"did you mean `{near}`?"
         return f"the known ones are {', '.join(self.fields)}." if self.fields else "send none."
 
     def read(self, data: Mapping[str, Any]) -> Input:

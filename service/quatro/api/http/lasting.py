@@ -10,8 +10,10 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from werkzeug.wsgi import ClosingIterator
 
 from quatro.api.http import failures
-from quatro.api.http.answers import STATUS_LINES, Answer, Shown
+from quatro.api.http.answers import STATUS_LINES, TEXT, Answer, Shown, asks_for_text
 from quatro.api.http.call import Call
+
+EVENT_STREAM = "text/event-stream; charset=utf-8"
 
 
 class Held(Answer[Shown]):
@@ -37,7 +39,10 @@ class Held(Answer[Shown]):
 
 
 class Stream(Answer[Shown]):
-    """Server-sent events, each of which has a `Shown` as its data. With none to come, a 204."""
+    """Server-sent events, each of which has a `Shown` as its data. With none to come, a 204.
+
+    If the request asks for text, the messages are plain text instead.
+    """
 
     __slots__ = ("_call", "_messages")
 
@@ -47,7 +52,7 @@ class Stream(Answer[Shown]):
         if messages is None:
             super().__init__(status=204)
         else:
-            super().__init__(content_type="text/event-stream; charset=utf-8")
+            super().__init__(content_type=TEXT if asks_for_text(call.environ) else EVENT_STREAM)
             self.headers.append(("X-Accel-Buffering", "no"))  # or nginx would hold messages back
         self._call, self._messages = call, messages
 

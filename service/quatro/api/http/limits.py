@@ -2,12 +2,14 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from quatro.refusal import Code, Refusal
+from quatro.refusal import Code, Params, Refusal
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import limits
 
-LimitName: TypeAlias = Literal["create", "join", "analysis", "wait", "register", "rejoin", "rotate"]
+LimitName: TypeAlias = Literal[
+    "create", "join", "analysis", "wait", "register", "rejoin", "rotate", "history", "review"
+]
 
 
 class Limit(NamedTuple):
@@ -23,6 +25,8 @@ LIMITS: dict[LimitName, Limit] = {
     "register": Limit(60, 3600),
     "rejoin": Limit(30, 3600),  # in each game
     "rotate": Limit(600, 3600),
+    "history": Limit(6000, 60),
+    "review": Limit(600, 60),
 }
 
 
@@ -44,4 +48,5 @@ def spend(service: Service, name: LimitName, client: str) -> None:
             seconds = -(-wait // 1000)
             rate = f"{limit.requests} requests in {limit.seconds} s"
             detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
-            raise Refusal(Code.RATE_LIMITED, detail, retry_after=seconds)
+            params = Params(limit=name, requests=limit.requests, seconds=limit.seconds)
+            raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=seconds)

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Callable
 from typing import Annotated, Generic, TypedDict, TypeVar
+from urllib.parse import quote, urlencode
+from wsgiref.types import WSGIEnvironment
 
 from marshmallow import ValidationError
 
 from quatro import paging
 from quatro.api.http import answers
 from quatro.api.http.answers import Answer, Shown
+from quatro.api.http.call import Call
 from quatro.api.http.fields import Text, Whole
 from quatro.api.http.inputs import Query, optional
+from quatro.render import text
 
 Item = TypeVar("Item")
 
@@ -36,5 +40,22 @@ class Page(TypedDict, Generic[Shown]):
     next_cursor: Annotated[str | None, "The `cursor` for the next page. It is null on the last."]
 
 
-def answer_page(page: paging.Page[Item], show: Callable[[Item], Shown]) -> Answer[Page[Shown]]:
-    return answers.json({"items": [*map(show, page.items)], "next_cursor": page.next_cursor})
+def answer_page(
+    call: Call,
+    page: paging.Page[Item],
+    show: Callable[[Item], Shown],
+    as_lines: Callable[[list[Shown]], list[str]],
+) -> Answer[Page[Shown]]:
+    items, cursor = [*map(show, page.items)], page.next_cursor
+    if not answers.asks_for_text(call.environ):
+        return answers.json({"items": items, "next_cursor": cursor})
+    lines = as_lines(items) if items else ["There is nothing on this page."]
+    if cursor:
+        lines += ["", "For the next page:", _command_for(call.environ, cursor)]
+    return answers.text(text.page(lines))
+
+
+def _command_for(environ: WSGIEnvironment, cursor: str) -> str:
+    query = urlencode({**environ["quatro.query"].loaded, "cursor": cursor})
+    url = f"{answers.base_url_of(environ)}{quote(environ['PATH_INFO'])}?{query}"
+    return f'  {text.CURL if "HTTP_AUTHORIZATION" in environ else "curl"} "{url}"'

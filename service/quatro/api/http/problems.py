@@ -5,7 +5,7 @@ from typing import Annotated, Any, NewType, NotRequired, TypedDict
 import orjson
 
 from quatro.api.http.answers import Answer, text
-from quatro.refusal import Refusal
+from quatro.refusal import Params, Refusal
 from quatro.render.text import printable
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
@@ -20,34 +20,40 @@ class Problem(TypedDict):
     title: Annotated[str, "The kind of problem, in words."]
     code: Annotated[CodeName, "The kind of problem, for programs. It never changes."]
     detail: Annotated[str, "The cause, and what to do instead."]
+    type: Annotated[str, "A link to this code's description, relative to the service's address."]
+    params: Annotated[Params, "The facts in `detail`, so that you can say it in your own words."]
     errors: NotRequired[
         Annotated[dict[str, list[str]], "With `invalid_request`, what is wrong with each field."]
     ]
 
 
-def problem_of(refusal: Refusal) -> Problem:
-    code = refusal.code
+def problem_of(refusal: Refusal, prefix: str = "") -> Problem:
+    code, params = refusal.code, refusal.params.copy()
+    if refusal.retry_after:
+        params["retry_after"] = refusal.retry_after
     problem: Problem = {
         "status": code.status,
         "title": code.title,
         "code": CodeName(str(code)),
         "detail": printable(refusal.detail),
+        "type": f"{prefix}/docs#problem-{code}",
+        "params": params,
     }
     if refusal.errors:
         problem["errors"] = refusal.errors
     return problem
 
 
-def as_json(refusal: Refusal) -> bytes:
-    return orjson.dumps(problem_of(refusal))
+def as_json(refusal: Refusal, prefix: str = "") -> bytes:
+    return orjson.dumps(problem_of(refusal, prefix))
 
 
-def respond(refusal: Refusal, as_text: bool) -> Answer[Any]:
+def respond(refusal: Refusal, as_text: bool, prefix: str) -> Answer[Any]:
     code = refusal.code
     if as_text:
         answer = text(f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n")
     else:
-        answer = Answer(as_json(refusal), PROBLEM_JSON)
+        answer = Answer(as_json(refusal, prefix), PROBLEM_JSON)
     answer.status = code.status
     if refusal.retry_after:
         answer.headers.append(("Retry-After", str(refusal.retry_after)))

@@ -24,7 +24,8 @@ def receive(environ: dict[str, Any]) -> bytes:
     except TimeoutError:
         with suppress(KeyError, OSError):
             environ["gunicorn.socket"].shutdown(SHUT_RD)  # or it would wait for the rest
-        raise Refusal(Code.TOO_SLOW, f"Send the whole body within {MOST_SECONDS} seconds") from None
+        detail = f"Send the whole body within {MOST_SECONDS} seconds"
+        raise Refusal(Code.TOO_SLOW, detail, params={"seconds": MOST_SECONDS}) from None
     except Exception:  # each server has its own errors for a broken chunk
         raise Refusal(Code.MALFORMED_BODY, "The body's chunks are broken") from None
     if len(raw) > MOST_BYTES:
@@ -35,4 +36,5 @@ def receive(environ: dict[str, Any]) -> bytes:
 
 
 def _too_large() -> Refusal:
-    return Refusal(Code.TOO_LARGE, f"A body may have at most {MOST_BYTES} bytes")
+    detail = f"A body may have at most {MOST_BYTES} bytes"
+    return Refusal(Code.TOO_LARGE, detail, params={"bytes": MOST_BYTES})

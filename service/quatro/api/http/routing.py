@@ -60,7 +60,8 @@ class _Route:
         credential = endpoint.credential
         environ["quatro.route"] = endpoint.path
         if credential and credential.required and "HTTP_AUTHORIZATION" not in environ:
-            raise Refusal(Code.UNAUTHORIZED, "Send your token as `Authorization: Bearer TOKEN`")
+            detail = "Send your token as `Authorization: Bearer TOKEN`"
+            raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "missing"})
         query = environ["quatro.query"] = self._read_query(environ.get("QUERY_STRING", ""))
         given: dict[str, Any] = {"call": call, "query": query, **call.path}
         if endpoint.method == "POST":

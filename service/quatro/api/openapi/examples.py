@@ -17,7 +17,7 @@ _NO_RED = [["G1"], ["B3"], ["Y3"], ["G4"], ["B5"], ["Y1"], ["G3"]]
 def problem(code: Code) -> problems.Problem:
     field, _, fault = code.example.partition(": ")
     errors = {field: [fault]} if code is Code.INVALID_REQUEST else None
-    return problems.problem_of(Refusal(code, code.example, errors=errors))
+    return problems.problem_of(Refusal(code, code.example, params=code.params, errors=errors))
 
 
 def answer_to(endpoint: Endpoint) -> object:

@@ -1,7 +1,7 @@
 """Following a game, by polling or as a stream."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from quatro.api.http.lasting import Held, Stream
 from quatro.api.http.queries import TimedQuery
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.http.waits import Wait
-from quatro.api.resources.game_answers import view_of
+from quatro.api.resources.game_answers import setting_of, view_of
 from quatro.api.resources.games import watch
 from quatro.api.resources.log_answers import answer_from_log, is_long, stretches
 from quatro.games import playing
@@ -25,11 +25,14 @@ from quatro.games.occupants import guest_with_key
 from quatro.games.waiting import Seen
 from quatro.players.credentials import Caller
 from quatro.refusal import Code, Refusal
-from quatro.table import pieces
+from quatro.render.game import update_text
+from quatro.table import pieces, projection
 from quatro.table.event_views import Update
+from quatro.table.events import Entry
 
 resource = Resource("games", path_parameters=GAME_IN_PATH)
 
+OPENING, HEARTBEAT = b"retry: 1000\n: open\n\n", b": heartbeat\n\n"
 _AFTER = "The last version that you have seen, 0 by default."
 
 
@@ -112,7 +115,10 @@ def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Upd
 
 def _messages(call: Call, wait: Wait[Seen], caller: Caller, after: int) -> Iterator[bytes]:
     service = call.service
-    yield b"retry: 1000\n: open\n\n"
+    as_text = answers.asks_for_text(call.environ)
+    # A carriage return keeps the connection alive, and shows as nothing at a terminal.
+    opening, heartbeat = (b"\r", b"\r") if as_text else (OPENING, HEARTBEAT)
+    yield opening
     quiet = 0.95 * service.settings.heartbeat_seconds  # a nap can end a moment early
     spoke = time.monotonic()
     with suppress(Refusal):  # the client reconnects, and is told then
@@ -125,7 +131,7 @@ def _messages(call: Call, wait: Wait[Seen], caller: Caller, after: int) -> Itera
                 after, spoke = seen.version, time.monotonic()
             elif time.monotonic() - spoke >= quiet:
                 spoke = time.monotonic()
-                yield b": heartbeat\n\n"
+                yield heartbeat
             if seen.table.result or seen.version < after:
                 return
             del seen
@@ -134,18 +140,27 @@ def _messages(call: Call, wait: Wait[Seen], caller: Caller, after: int) -> Itera
 
 
 def _message(call: Call, caller: Caller, seen: Seen, after: int) -> list[bytes]:
-    table, update = seen.table, partial(pieces.update, view_of(call, caller, seen))
+    table, update = seen.table, partial(_update, call, caller, seen)
     if is_long(table, after):
         with call.costly_turn(refusable=False) as pause:
             data = update(stretches(call, table, after, pause))
     else:
         data = call.service.waiters.read(call.client, lambda: update(stretches(call, table, after)))
+    if answers.asks_for_text(call.environ):
+        return [*data, b"\n"]
     return [b"id: %d\ndata: " % seen.version, *data, b"\n\n"]
 
 
 def _answer_update(call: Call, caller: Caller, seen: Seen, after: int) -> Answer[Update]:
-    update = partial(pieces.update, view_of(call, caller, seen))
-    return answer_from_log(call, caller, seen, after, update)
+    return answer_from_log(call, caller, seen, after, partial(_update, call, caller, seen))
+
+
+def _update(call: Call, caller: Caller, seen: Seen, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+    game = view_of(call, caller, seen)
+    if not answers.asks_for_text(call.environ):
+        return pieces.update(game, log)
+    events = (projection.events(stretch, seen.seat) for stretch in log)
+    return [part.encode() for part in update_text(game, setting_of(call, seen.table), events)]
 
 
 def _check_exists(seen: Seen, after: int, name: str) -> None:

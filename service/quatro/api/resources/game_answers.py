@@ -1,14 +1,24 @@
 """A Game and a Seating as answers, in JSON or as text."""
 
+from functools import partial
+
+from quatro import paging
 from quatro.api.http import answers, caching
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
+from quatro.api.http.paging import Page, answer_page
 from quatro.api.http.prefix import prefix_of
+from quatro.games import rematches
 from quatro.games.seating import Seating
 from quatro.games.waiting import Seen
 from quatro.players.credentials import Caller
-from quatro.render import text
-from quatro.table import Table, projection, views
+from quatro.render.game import Setting, game_text, seating_text
+from quatro.render.lists import game_list
+from quatro.render.story import since_last_move
+from quatro.table import Table, event_views, projection, views
+
+# Three rivals' longest turns are nine versions. With a new round or an outage there can be more.
+NEWS_VERSIONS = (10, 48)
 
 
 def seen_by(caller: Caller, table: Table) -> Seen:
@@ -31,23 +41,52 @@ def tag_if_finished(call: Call, caller: Caller, seen: Seen, after: int = 0) -> s
 
 def answer_game(call: Call, caller: Caller, seen: Seen) -> Answer[views.Game]:
     game = view_of(call, caller, seen)
-    if not answers.wants_text(call.environ):
-        return answers.json(game)
-    log = call.service.games.log(seen.table, after=max(0, seen.version - text.NEWS_VERSIONS))
-    news = projection.events(log, seen.seat)
-    return answers.text(text.game_text(game, answers.base_url_of(call.environ), news))
+    if answers.wants_text(call.environ):
+        return answers.text(game_text(game, setting_of(call, seen.table), news_for(call, seen)))
+    return answers.json(game)
 
 
 def answer_seating(call: Call, seating: Seating) -> Answer[views.Seating]:
     holder = seating.caller
+    seen = seen_by(holder, seating.table)
     view: views.Seating = {
         "token": None if holder.player else holder.token,
         "seat": seating.seat,
-        "game": view_of(call, holder, seen_by(holder, seating.table)),
+        "game": view_of(call, holder, seen),
     }
     if answers.wants_text(call.environ):
-        answer = answers.text(text.seating_text(view, answers.base_url_of(call.environ)))
+        page = seating_text(view, setting_of(call, seen.table), news_for(call, seen))
+        answer = answers.text(page)
     else:
         answer = answers.json(view)
     answer.headers.append(("Location", f"{prefix_of(call.environ)}/v1/games/{seating.table.id}"))
     return answer
+
+
+def setting_of(call: Call, table: Table) -> Setting:
+    rematch = rematches.offered_by(call.service.games, table)
+    return Setting(
+        origin=answers.base_url_of(call.environ),
+        now=call.service.clock.now(),
+        rematch=("abandoned" if rematch.abandoned else rematch.status) if rematch else None,
+        offers_left=rematches.MOST_OFFERS - table.header.past_offers - bool(table.header.rematch),
+    )
+
+
+def news_for(call: Call, seen: Seen) -> list[event_views.Event]:
+    """The events since the viewer's last move. For a spectator, the last few."""
+    table, seat = seen
+    for versions in NEWS_VERSIONS:
+        log = call.service.games.log(table, after=max(0, table.version - versions))
+        events = projection.events(log, seat)
+        news = since_last_move(events, seat)
+        if seat is None or len(news) < len(events) or versions >= table.version:
+            break
+    return news
+
+
+def answer_games(call: Call, page: paging.Page[Table], caller: Caller) -> Answer[Page[views.Game]]:
+    def show(table: Table) -> views.Game:
+        return view_of(call, caller, seen_by(caller, table))
+
+    return answer_page(call, page, show, partial(game_list, now=call.service.clock.now()))

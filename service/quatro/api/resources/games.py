@@ -3,23 +3,27 @@
 from functools import partial
 from typing import get_args
 
+from marshmallow import ValidationError
+
 from quatro.api.http import answers, caching
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Viewer
-from quatro.api.http.fields import one_of
+from quatro.api.http.fields import one_of, past_version
 from quatro.api.http.inputs import optional
 from quatro.api.http.lasting import Held
-from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.paging import Page, PageQuery, cursor_like
 from quatro.api.http.queries import TimedQuery
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.http.waits import Wait
-from quatro.api.resources.game_answers import answer_game, tag_if_finished, view_of
+from quatro.api.resources.game_answers import answer_game, answer_games, tag_if_finished
 from quatro.api.resources.log_answers import answer_from_log
+from quatro.api.resources.past import answer_past_game
 from quatro.games import lists
 from quatro.games.waiting import Seen, WatchedGame
 from quatro.players.credentials import Caller
 from quatro.refusal import Code
+from quatro.render.replay import replay_text
 from quatro.store.lobby import PLACE
 from quatro.table import Status, event_views, pieces, views
 
@@ -39,6 +43,16 @@ class TurnQuery(TimedQuery):
     @property
     def waits(self) -> bool:
         return bool(self.wait and self.timeout)
+
+
+class GameQuery(TurnQuery):
+    version = optional(
+        past_version(), "Get the game as it was at this version. By default, the newest."
+    )
+
+    def check(self) -> None:
+        if self.version and self.wait:
+            raise ValidationError("The past does not change, so leave out `wait`.", "version")
 
 
 class LobbyQuery(PageQuery):
@@ -61,16 +75,19 @@ def list_games(call: Call, query: LobbyQuery) -> Answer[Page[views.Game]]:
     page = lists.public(
         service.link, service.games, status=query.status, limit=query.limit, cursor=query.cursor
     )
-    return answer_page(page, lambda table: view_of(call, Caller(), Seen(table, None)))
+    return answer_games(call, page, Caller())
 
 
 @resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED], cached=True)
-def get(call: Call, who: Viewer, query: TurnQuery, id: str) -> Answer[views.Game]:
+def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[views.Game]:
     """Get a game
 
-    You see it from your token's seat. With no token, you see it as a spectator does.
+    You see it from your token's seat. With no token, you see it as a spectator does. With
+    `version`, you see it as you would have then.
     """
     caller = who.caller
+    if query.version and query.version != who.seen.version:
+        return answer_past_game(call, caller, who.seen, query.version)
     tag = tag_if_finished(call, caller, who.seen)
     if tag and not answers.wants_text(call.environ):
         same = caching.unchanged(call.environ, tag)
@@ -100,4 +117,6 @@ def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
     """
     table = who.seen.table
     table.check_finished("its replay")
+    if answers.asks_for_text(call.environ):
+        return answer_from_log(call, who.caller, who.seen, 0, partial(replay_text, table))
     return answer_from_log(call, who.caller, who.seen, 0, partial(pieces.whole_replay, table))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from quatro.api.http import answers, caching
-from quatro.api.http.answers import Answer
+from quatro.api.http.answers import Answer, Shown
 from quatro.api.http.call import Call
 from quatro.api.http.lasting import Held
 from quatro.api.http.turns import Pause
@@ -35,16 +35,27 @@ def answer_from_log(
     call: Call, caller: Caller, seen: Seen, after: int, build: Build
 ) -> Answer[Any]:
     environ, table = call.environ, seen.table
-    tag = tag_if_finished(call, caller, seen, after)
+    tag = None if answers.asks_for_text(environ) else tag_if_finished(call, caller, seen, after)
     if tag and (same := caching.unchanged(environ, tag)):
         return same
 
-    def answer(pause: Pause = lambda: None) -> Answer[Any]:
-        made = answers.json_in_pieces(build(stretches(call, table, after, pause)))
+    def answer(pause: Pause) -> Answer[Any]:
+        pieces = build(stretches(call, table, after, pause))
+        if answers.asks_for_text(environ):
+            return answers.text_in_pieces(pieces)
+        made = answers.json_in_pieces(pieces)
         return caching.cacheable(environ, made, tag, pause) if tag else made
 
-    def in_its_turn() -> Answer[Any]:
+    return in_turn_if_long(call, table, after, answer)
+
+
+def in_turn_if_long(
+    call: Call, table: Table, after: int, answer: Callable[[Pause], Answer[Shown]]
+) -> Answer[Shown]:
+    """Not within the view, which would keep its address's moves waiting meanwhile."""
+
+    def in_its_turn() -> Answer[Shown]:
         with call.costly_turn() as pause:
             return answer(pause)
 
-    return Held(call, in_its_turn) if is_long(table, after) else answer()
+    return Held(call, in_its_turn) if is_long(table, after) else answer(lambda: None)

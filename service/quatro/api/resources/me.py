@@ -1,16 +1,15 @@
 """What a player's token opens."""
 
-from quatro.api.http import answers
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Player, RotatingPlayer
-from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.paging import Page, PageQuery, cursor_like
 from quatro.api.http.resource import Resource
 from quatro.api.resources import players
-from quatro.api.resources.game_answers import seen_by, view_of
+from quatro.api.resources.game_answers import answer_games
 from quatro.games import lists
 from quatro.store.lobby import PLACE
-from quatro.table import views
+from quatro.table import player_views, views
 
 resource = Resource("me", about="What a player token opens.")
 
@@ -20,9 +19,9 @@ class MyGamesQuery(PageQuery):
 
 
 @resource.route("GET", "/v1/me")
-def get(call: Call, who: Player) -> Answer[players.Player]:
+def get(call: Call, who: Player) -> Answer[player_views.Player]:
     """Get your own record"""
-    return answers.json(players.player_view(call.service.players.get(who.name).standing))
+    return players.answer_player(call, who.name)
 
 
 @resource.route("GET", "/v1/me/games", costly=True)
@@ -36,14 +35,14 @@ def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Gam
     page = lists.unfinished(
         service.games, service.players, caller, limit=query.limit, cursor=query.cursor
     )
-    return answer_page(page, lambda table: view_of(call, caller, seen_by(caller, table)))
+    return answer_games(call, page, caller)
 
 
 @resource.route("POST", "/v1/me/token", limit="rotate")
-def rotate_token(call: Call, who: RotatingPlayer) -> Answer[players.Registration]:
+def rotate_token(call: Call, who: RotatingPlayer) -> Answer[player_views.Registration]:
     """Replace your token
 
     The old one stops working at once, in games in progress too, and so do its stream keys and its
     open streams. Only a retry with the same `Idempotency-Key` may still carry it.
     """
-    return players.answer_registration(call.service.players.rotate(who.token, who.attempt))
+    return players.answer_registration(call, call.service.players.rotate(who.token, who.attempt))

@@ -1,7 +1,6 @@
 """Registered players and their ratings."""
 
 from functools import partial
-from typing import Annotated, TypedDict
 
 from marshmallow import validate
 
@@ -14,12 +13,14 @@ from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
 from quatro.api.http.resource import Resource
 from quatro.ladder import leaderboard
 from quatro.ladder.ratings import SCALE
-from quatro.levels import LEVELS
+from quatro.levels import RATED_LEVELS
 from quatro.players.credentials import Caller
 from quatro.players.registry import NAME, Registered
 from quatro.refusal import Code
+from quatro.render.players import player_list, player_text, registration_text
 from quatro.store.ladder import RANK
 from quatro.store.players import Standing
+from quatro.table.player_views import Player, Registration
 
 resource = Resource(
     "players",
@@ -42,30 +43,10 @@ class LeaderboardQuery(PageQuery):
     cursor = cursor_like(RANK)
 
 
-class Player(TypedDict):
-    """A record on the ladder. It outlives its games."""
-
-    name: Annotated[str, "The name, in the letter case that it was registered with."]
-    bot: Annotated[bool, "Whether this is one of the service's own bots, there as a landmark."]
-    rating: Annotated[float, "The player's estimated strength. Everyone starts at 1500."]
-    uncertainty: Annotated[float, "The rating's standard deviation. It starts at 500."]
-    games: Annotated[int, "How many rated games have been counted."]
-    wins: Annotated[int, "How many of those games the player won."]
-    draws: Annotated[int, "How many of those games were draws."]
-    losses: Annotated[int, "How many of those games the player lost, left or ran out of time in."]
-
-
-class Registration(TypedDict):
-    """A player and their token."""
-
-    player: Annotated[Player, "The player's record on the ladder."]
-    token: Annotated[str, "It opens all of this player's seats. Keep it: it is shown only now."]
-
-
 def player_view(standing: Standing) -> Player:
     return {
         "name": standing.name,
-        "bot": standing.name in LEVELS,
+        "bot": standing.name in RATED_LEVELS,
         "rating": round(SCALE * standing.mu, 1),
         "uncertainty": round(SCALE * standing.sigma, 1),
         "games": standing.wins + standing.draws + standing.losses,
@@ -75,8 +56,15 @@ def player_view(standing: Standing) -> Player:
     }
 
 
-def answer_registration(registered: Registered) -> Answer[Registration]:
-    return answers.json({"player": player_view(registered.standing), "token": registered.token})
+def answer_player(call: Call, name: str) -> Answer[Player]:
+    return answers.show(
+        call.environ, player_view(call.service.players.get(name).standing), player_text
+    )
+
+
+def answer_registration(call: Call, registered: Registered) -> Answer[Registration]:
+    view: Registration = {"player": player_view(registered.standing), "token": registered.token}
+    return answers.show(call.environ, view, registration_text)
 
 
 @resource.route(
@@ -94,14 +82,14 @@ def register(call: Call, body: RegisterRequest) -> Answer[Registration]:
     """
     admit = partial(call.service.room.take_for_name, call.client)
     return answer_registration(
-        call.service.players.register(body.name, call.attempt(Caller()), admit)
+        call, call.service.players.register(body.name, call.attempt(Caller()), admit)
     )
 
 
 @resource.route("GET", "/v1/players/{name}")
 def get(call: Call, name: str) -> Answer[Player]:
     """Get a player's record"""
-    return answers.json(player_view(call.service.players.get(name).standing))
+    return answer_player(call, name)
 
 
 @resource.route("GET", "/v1/leaderboard", name="leaderboard", costly=True)
@@ -112,4 +100,4 @@ def get_leaderboard(call: Call, query: LeaderboardQuery) -> Answer[Page[Player]]
     """
     service = call.service
     page = leaderboard.page(service.ladder, service.players, limit=query.limit, cursor=query.cursor)
-    return answer_page(page, player_view)
+    return answer_page(call, page, player_view, player_list)

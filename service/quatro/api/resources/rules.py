@@ -1,5 +1,6 @@
 """The game's constants, so that no client need copy them."""
 
+from itertools import groupby
 from typing import Annotated, TypedDict
 
 from quatro import rules
@@ -9,6 +10,8 @@ from quatro.api.http.call import Call
 from quatro.api.http.resource import Resource
 from quatro.api.resources import seats
 from quatro.levels import LEVELS
+from quatro.render import text
+from quatro.rules.tiles import listed
 from quatro.table import projection, views
 
 resource = Resource("rules", about="The game's constants.")
@@ -53,7 +56,8 @@ def get(call: Call) -> Answer[Rules]:
 
     They are the board's size, the tiles, the bots' levels and the limits.
     """
-    return answers.json(
+    return answers.show(
+        call.environ,
         {
             "columns": rules.COLUMNS,
             "rows": rules.ROWS,
@@ -74,5 +78,38 @@ def get(call: Call) -> Answer[Rules]:
                     for name, rate in limits.in_force(call.service.settings).items()
                 ],
             },
-        }
+        },
+        _as_text,
+    )
+
+
+def _as_text(shown: Rules) -> str:
+    most = shown["limits"]
+    by_colour = groupby(shown["tiles"], lambda tile: tile["color"])
+    tiles = [(colour, " ".join(f"{t['code']:3}" for t in own)) for colour, own in by_colour]
+    rates = [
+        (rate["name"], f"{rate['requests']:,} in {text.duration(rate['seconds'])}")
+        for rate in most["rates"]
+    ]
+    return text.page(
+        [
+            f"{most['min_players']} to {most['max_players']} players hold {shown['hand_size']} "
+            f"tiles each, and drop them into {shown['columns']} columns of {shown['rows']}.",
+            "A tile that touches others must share its colour or its number with one of them.",
+            "Four in a row, of one colour or one number, wins the round.",
+            "",
+            *text.aligned(tiles),
+            text.LEGEND,
+            "",
+            f"The bots, weakest first, are {listed(shown['bots'])}.",
+            f"A game has at most {most['max_rounds']} rounds, and a round "
+            f"{most['max_turns']} turns.",
+            f"A turn may last {text.duration(most['max_turn_seconds'])}, and a wait "
+            f"{text.duration(most['max_wait_seconds'])}.",
+            f"A name may have {most['max_name_length']} characters, and a body "
+            f"{most['max_body_bytes']:,} bytes.",
+            "",
+            "One address may make this many requests:" if rates else "Rate limits are off.",
+            *text.aligned(rates),
+        ]
     )

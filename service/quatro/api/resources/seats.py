@@ -134,6 +134,18 @@ class CreateRequest(JoinRequest):
             raise ValidationError(f"The seats are 0 to {players - 1}.", "first_seat")
 
 
+class BotRequest(Input):
+    """The bot that is to sit down."""
+
+    level = required(one_of(LEVELS), "How well it plays.", example="casual")
+
+
+def seated_applicant(call: Call, who: Seated) -> Applicant:
+    return Applicant(
+        caller=who.caller, attempt=who.attempt, client=call.client, doorman=Doorman(call)
+    )
+
+
 @resource.route(
     "POST", "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
 )
@@ -184,19 +196,15 @@ def leave(call: Call, who: Seated, id: str) -> Answer[views.Game]:
 
 @resource.route(
     "POST",
-    "/v1/games/{id}/rematch",
-    status=201,
+    "/v1/games/{id}/bots",
     limit="join",
-    errors=[Code.NOT_STARTED, Code.GAME_OVER, Code.NOT_FINISHED],
+    errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
+    example={"level": "casual"},
 )
-def rematch(call: Call, who: Seated, id: str) -> Answer[views.Seating]:
-    """Ask for a rematch
+def add_bot(call: Call, who: Seated, body: BotRequest, id: str) -> Answer[views.Game]:
+    """Give a seat to a bot
 
-    Everyone who asks gets their old seat in the same new game, with the same options and bots, a
-    fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
+    Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
     """
-    service = call.service
-    applicant = Applicant(
-        caller=who.caller, attempt=who.attempt, client=call.client, doorman=Doorman(call)
-    )
-    return answer_seating(call, seating.rematch(service.games, service.players, applicant, id))
+    table = seating.add_bot(call.service.games, seated_applicant(call, who), id, body.level)
+    return answer_game(call, who.caller, seen_by(who.caller, table))

@@ -1,12 +1,17 @@
-"""The one way in which any layer turns a request down, and every code that it can give."""
-
-from __future__ import annotations
+"""Every code that a refusal can have."""
 
 from enum import Enum
 
+from quatro.refusal.params import Params
+
+_GAME = "1f6c0d9a4be27738a51c90e4d2"
+
 
 class Code(Enum):
-    """The API shows a code's name in small letters. The spec shows its example of a `detail`."""
+    """The API shows a code's name in small letters.
+
+    Each has a status, a title, and an example: a `detail`, and all the params that it can have.
+    """
 
     MALFORMED_BODY = (
         400,
@@ -22,66 +27,81 @@ class Code(Enum):
         401,
         "The token is missing or wrong",
         "Send the token as `Authorization: Bearer TOKEN`",
+        Params(reason="missing"),
     )
     NOT_FOUND = (
         404,
         "There is no such thing",
         "There is no game with this id: check it, or it has expired",
+        Params(reason="game"),
     )
     METHOD_NOT_ALLOWED = (
         405,
         "This route takes another method",
         "Use POST for this route",
+        Params(methods=["POST"]),
     )
     TOO_SLOW = (
         408,
         "The body came too slowly",
         "Send the whole body within 5 seconds",
+        Params(seconds=5),
     )
     NOT_STARTED = (
         409,
         "The game has not started",
         "The game starts when 1 more seat is taken; wait with ?wait=turn",
+        Params(reason="waiting", free_seats=1),
     )
     GAME_OVER = (
         409,
         "The game is over",
         "The game is over; get its replay, or ask for a rematch",
+        Params(reason="finished"),
     )
     STALE_VERSION = (
         409,
         "The game has moved on",
         "The game is at version 7, not 6; get it again",
+        Params(version=7, sent=6),
     )
     NOT_YOUR_TURN = (
         409,
         "It is not your turn",
         "It is seat 1's move; wait for yours with ?wait=turn",
+        Params(reason="waiting", turn=1),
     )
     WRONG_PHASE = (
         409,
         "Another kind of move is owed",
         "A swap only follows a swap tile; place a tile instead",
+        Params(phase="place"),
     )
     TILE_NOT_IN_HAND = (
         409,
         "You do not hold that tile",
         "R2 is not in your hand; you hold G1, B3 and Y5",
+        Params(tile="R2", hand=["G1", "B3", "Y5"]),
     )
     MUST_PLACE = (
         409,
         "You can place a tile, so you may not exchange",
         "You may only exchange when no tile can be placed, and R2 fits column 3",
+        Params(playable=[{"tile": "R2", "fits": [3]}]),
     )
     COLUMN_FULL = (
         409,
         "The column is full",
         "Column 0 is full and R2 is not a push tile; it fits column 3",
+        Params(tile="R2", column=0, fits=[3], playable=[{"tile": "R2", "fits": [3]}]),
     )
     NO_MATCH = (
         409,
         "The tile matches none that it would touch",
         "R2 would touch G1 in column 1 and does not match it; it fits column 3",
+        Params(
+            tile="R2", column=1, touches=["G1"], fits=[3], playable=[{"tile": "R2", "fits": [3]}]
+        ),
     )
     GAME_FULL = (
         409,
@@ -91,22 +111,26 @@ class Code(Enum):
     SEAT_RESERVED = (
         409,
         "The free seats are reserved",
-        "These seats are reserved; they are taken with POST /v1/matchmaking",
+        f"These seats are reserved; they are taken with POST /v1/games/{_GAME}/rematch",
+        Params(reason="rematch", game=_GAME),
     )
     ALREADY_STARTED = (
         409,
         "The game has already started",
-        "Your game has started; play it, or leave it",
+        f"Your game {_GAME} has started; play it, or leave it",
+        Params(game=_GAME),
     )
     NOT_FINISHED = (
         409,
         "The game is not over yet",
         "The game is still playing; its replay comes after",
+        Params(status="playing"),
     )
     NAME_TAKEN = (
         409,
         "That name is taken",
         "ada is taken, in some letter case; choose another name",
+        Params(name="ada"),
     )
     PRECONDITION_FAILED = (
         412,
@@ -117,16 +141,19 @@ class Code(Enum):
         413,
         "The request is too large",
         "A body may have at most 65536 bytes",
+        Params(bytes=65536),
     )
     RANGE_NOT_SATISFIABLE = (
         416,
         "The file has no such range",
         "The file has 2048 bytes; ask for one range within them, or leave Range out",
+        Params(bytes=2048),
     )
     INVALID_REQUEST = (
         422,
         "A field has a wrong value",
         "formt: Unknown field; did you mean `format`?",
+        Params(fields=["formt"]),
     )
     IDEMPOTENCY_MISMATCH = (
         422,
@@ -136,7 +163,8 @@ class Code(Enum):
     RATE_LIMITED = (
         429,
         "Too many requests",
-        "Your address is over a limit; try again in 2 s",
+        "Your address is over the `create` limit of 1200 requests in 60 s; try again in 2 s",
+        Params(limit="create", requests=1200, seconds=60, retry_after=2),
     )
     INTERNAL_ERROR = (
         500,
@@ -147,52 +175,48 @@ class Code(Enum):
         503,
         "The service cannot answer now",
         "This server is stopping; try again",
+        Params(retry_after=1),
     )
 
-    def __init__(self, status: int, title: str, example: str) -> None:
+    def __init__(self, status: int, title: str, example: str, params: Params | None = None) -> None:
         self.status = status
         self.title = title
         self.example = example
+        self.params = params or Params()
 
     def __str__(self) -> str:
         return self.name.lower()
 
 
-class Refusal(Exception):
-    """Nothing was changed. `detail` says what to do instead."""
-
-    def __init__(
-        self,
-        code: Code,
-        detail: str,
-        *,
-        errors: dict[str, list[str]] | None = None,
-        retry_after: int | None = None,
-    ) -> None:
-        super().__init__(code)
-        self.code = code
-        self.detail = detail
-        self.errors = errors
-        self.retry_after = retry_after
-
-    @staticmethod
-    def of_fields(errors: dict[str, list[str]]) -> Refusal:
-        faults = [f"{name}: {' '.join(messages)}" for name, messages in errors.items()]
-        more = f" ({len(faults) - 5} more are in `errors`)" if len(faults) > 5 else ""
-        return Refusal(Code.INVALID_REQUEST, " ".join(faults[:5]) + more, errors=errors)
-
-
-class Unreadable(Refusal):
-    """One stored record cannot be used. Lists and jobs go on without it, and nothing changes it."""
-
-
-class TooNew(Unreadable):
-    def __init__(self, kind: str) -> None:
-        detail = f"A newer release wrote this {kind}; try again"
-        super().__init__(Code.UNAVAILABLE, detail, retry_after=5)
-
-
-class Damaged(Unreadable):
-    def __init__(self, kind: str) -> None:
-        detail = f"This {kind}'s stored record is damaged; tell whoever runs the service"
-        super().__init__(Code.INTERNAL_ERROR, detail)
+# What `params.reason` can be, for the codes that have several causes.
+REASONS = {
+    Code.UNAUTHORIZED: {
+        "missing": "the request has no token",
+        "malformed": "the header is not `Bearer` and then a token",
+        "unknown": "no one has this token or key now",
+        "no_seat": "it opens no seat in this game",
+    },
+    Code.NOT_FOUND: {
+        "game": "no game has this id",
+        "player": "no player has this name",
+        "route": "no route has this path",
+    },
+    Code.NOT_STARTED: {
+        "waiting": "the game has free seats",
+        "abandoned": "the game never began",
+    },
+    Code.GAME_OVER: {
+        "finished": "the game was played to its end",
+        "abandoned": "the game never began",
+        "lapsed": "the rematch lapsed or was left, so ask with `again`",
+        "no_more_offers": "the game has had all its offers of a rematch",
+    },
+    Code.NOT_YOUR_TURN: {
+        "waiting": "another seat is to move",
+        "out": "you have left or run out of time",
+    },
+    Code.SEAT_RESERVED: {
+        "rematch": "the seats belong to the players of `game`",
+        "rated": "matchmaking fills the seats",
+    },
+}

@@ -1,0 +1,122 @@
+"""Looking back: a game at an earlier version, its picture, and the review of a round."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from quatro.api.http import answers, caching
+from quatro.api.http.answers import Answer, Picture, Shown
+from quatro.api.http.call import Call
+from quatro.api.http.credentials import Viewer
+from quatro.api.http.fields import Whole, past_version
+from quatro.api.http.inputs import Query, optional
+from quatro.api.http.resource import GAME_IN_PATH, Resource
+from quatro.api.http.turns import Pause
+from quatro.api.resources.game_answers import news_for, view_of
+from quatro.api.resources.log_answers import in_turn_if_long, stretches
+from quatro.games import advice
+from quatro.games.waiting import Seen
+from quatro.players.credentials import Caller
+from quatro.refusal import Code, Refusal
+from quatro.render import text
+from quatro.render.advice import review_text
+from quatro.render.game import Setting, board_of, game_text
+from quatro.render.story import Narrator
+from quatro.rules import MAX_ROUNDS
+from quatro.rules.picture import picture
+from quatro.table import Table, history, projection, refusals, views
+from quatro.table.advice_views import Review
+from quatro.table.events import Entry
+
+resource = Resource("games", path_parameters=GAME_IN_PATH)
+
+
+class PictureQuery(Query):
+    version = optional(
+        past_version(), "Draw the board as it was at this version. By default, the newest."
+    )
+
+
+class ReviewQuery(Query):
+    round = optional(Whole(1, MAX_ROUNDS), "The round to review. By default, the last.")
+
+
+def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> Answer[views.Game]:
+    def show(past: history.Past) -> Answer[views.Game]:
+        then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
+        game = view_of(call, caller, then)
+        game["legal_moves"] = []
+        if not answers.wants_text(call.environ):
+            return answers.json(game)
+        setting = Setting(origin="", now=past.table.updated_at, newest=seen.version)
+        return answers.text(game_text(game, setting, news_for(call, then)))
+
+    call.spend("history")
+    return _answer_at(call, seen.table, version, show)
+
+
+@resource.route("GET", "/v1/games/{id}/board.svg", name="picture", limit="history", cached=True)
+def get_picture(call: Call, who: Viewer, query: PictureQuery) -> Answer[Picture]:
+    """Get a picture of the board
+
+    It is an SVG with no script, font or link, and shows no hand. The last move and any winning line
+    are marked.
+    """
+    table, environ = who.seen.table, call.environ
+    tag = caching.tag_of(environ, table.version, table.updated_at, query.version)
+
+    def draw(past: history.Past) -> Answer[Picture]:
+        position = past.position
+        if query.format == "text":
+            return answers.text(text.page(board_of(projection.game(past.table, None))))
+        last = [position.last_drop] if position.last_drop else []
+        svg = picture(position.board, last=last, swapped=position.last_swap)
+        return caching.cacheable(environ, answers.picture(svg), tag)
+
+    version = query.version or table.version
+    return caching.unchanged(environ, tag) or _answer_at(call, table, version, draw)
+
+
+@resource.route(
+    "GET",
+    "/v1/games/{id}/review",
+    errors=[Code.NOT_STARTED, Code.NOT_FINISHED],
+    limit="review",
+    costly=True,
+    cached=True,
+)
+def review(call: Call, who: Viewer, query: ReviewQuery, pause: Pause) -> Answer[Review]:
+    """Review a round of a finished game
+
+    For each turn you get the risk that it took, the best turn on offer and a verdict. Each is
+    judged as analysis would have, from what that seat could see.
+    """
+    table = who.seen.table
+    table.check_finished("its review")
+    if not table.match:
+        raise refusals.never_began("review")
+    number, last = query.round or table.match.number, table.match.number
+    if number > last:
+        raise Refusal.of_fields({"round": [f"The game ended in round {last}."]})
+    tag = caching.tag_of(call.environ, table.header.created_at, number)
+    if same := caching.unchanged(call.environ, tag):
+        return same
+    judged = advice.review(table.header.options.players, _log(call, table, pause), number, pause)
+    narrator = Narrator(projection.game(table, None)["seats"])
+    answer = answers.show(call.environ, judged, lambda view: review_text(view, narrator))
+    return caching.cacheable(call.environ, answer, tag, pause)
+
+
+def _answer_at(
+    call: Call, table: Table, version: int, show: Callable[[history.Past], Answer[Shown]]
+) -> Answer[Shown]:
+    if version > table.version:
+        raise Refusal.of_fields({"version": [f"The game is only at version {table.version}."]})
+
+    def answer(pause: Pause) -> Answer[Shown]:
+        return show(history.at_version(table, version, _log(call, table, pause)))
+
+    return in_turn_if_long(call, table, 0, answer)
+
+
+def _log(call: Call, table: Table, pause: Pause) -> Iterator[Entry]:
+    return chain.from_iterable(stretches(call, table, 0, pause))

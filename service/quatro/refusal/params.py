@@ -1,0 +1,37 @@
+"""The facts that a refusal can name. Each Code says which of them it has."""
+
+from typing import Annotated, NotRequired, TypedDict
+
+
+class PlayableTile(TypedDict):
+    """A tile of yours that can be placed."""
+
+    tile: Annotated[str, "The code of the tile."]
+    fits: Annotated[list[int], "The columns that it may be dropped into."]
+
+
+class Params(TypedDict):
+    """The facts of a problem. The spec's `x-problems` lists those of each code."""
+
+    reason: NotRequired[Annotated[str, "Which of this code's causes it is."]]
+    tile: NotRequired[Annotated[str, "The code of the tile that you named."]]
+    column: NotRequired[Annotated[int, "The column that you named."]]
+    touches: NotRequired[Annotated[list[str], "The tiles that it would touch there."]]
+    fits: NotRequired[Annotated[list[int], "The columns that this tile does fit."]]
+    playable: NotRequired[Annotated[list[PlayableTile], "Those of your tiles that fit somewhere."]]
+    hand: NotRequired[Annotated[list[str], "The tiles that you hold."]]
+    phase: NotRequired[Annotated[str, "The kind of move that you owe."]]
+    turn: NotRequired[Annotated[int, "The seat that is to move."]]
+    version: NotRequired[Annotated[int, "The version that the game is at."]]
+    sent: NotRequired[Annotated[int, "The version that you sent."]]
+    status: NotRequired[Annotated[str, "The status that the game has."]]
+    free_seats: NotRequired[Annotated[int, "How many seats are still to be taken."]]
+    game: NotRequired[Annotated[str, "The id of the game to turn to."]]
+    name: NotRequired[Annotated[str, "The name that you gave."]]
+    fields: NotRequired[Annotated[list[str], "The fields that are wrong."]]
+    methods: NotRequired[Annotated[list[str], "The methods that this route takes."]]
+    bytes: NotRequired[Annotated[int, "The size that you must stay within."]]
+    limit: NotRequired[Annotated[str, "The name of the limit."]]
+    requests: NotRequired[Annotated[int, "How many requests the limit allows."]]
+    seconds: NotRequired[Annotated[int, "The time that the limit covers."]]
+    retry_after: NotRequired[Annotated[int, "The seconds to wait before you try again."]]

@@ -1,0 +1,205 @@
+"""A Game as text that a person can play from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from quatro.render.story import Narrator
+from quatro.render.text import CURL, LEGEND, counted, duration, grid, page, printable
+from quatro.table import Status, event_views, views
+
+
+class Setting(NamedTuple):
+    """What the text needs besides the Game."""
+
+    origin: str  # the service's URL
+    now: int
+    rematch: Status | Literal["abandoned"] | None = None
+    offers_left: int = 1
+    newest: int | None = None  # the newest version, if the Game is an earlier one
+
+
+def game_text(game: views.Game, setting: Setting, news: Sequence[event_views.Event] = ()) -> str:
+    narrator = Narrator(game["seats"])
+    stage = (
+        f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
+    )
+    version = f"{game['version']} of {setting.newest}" if setting.newest else game["version"]
+    hand = "  ".join(tile["code"] for tile in game["hand"])
+    return page(
+        [
+            f"Game {game['id']}: {stage}, version {version}, {game['bag']} tiles in the bag",
+            "",
+            *_news(game, news),
+            *board_of(game),
+            LEGEND,
+            "",
+            *(seat_line(seat, game) for seat in game["seats"]),
+            "",
+            *_last_round(game, narrator),
+            *([f"Your hand: {hand}"] if hand else []),
+            *_state(game, narrator, setting.now),
+            *([] if setting.newest else _commands(game, setting)),
+        ]
+    )
+
+
+def seating_text(
+    seating: views.Seating, setting: Setting, news: Sequence[event_views.Event]
+) -> str:
+    token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
+    head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
+    return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], setting, news)}"
+
+
+def update_text(
+    game: views.Game, setting: Setting, stretches: Iterable[Sequence[event_views.Event]]
+) -> Iterator[str]:
+    narrator, told = Narrator(game["seats"]), False
+    for events in stretches:
+        lines = [*_story(game, narrator, events)]
+        told = told or bool(lines)
+        yield page(lines)
+    yield "\n" if told else "Nothing new has happened.\n\n"
+    yield game_text(game, setting)
+
+
+def board_of(game: views.Game) -> list[str]:
+    has_ended = len(game["rounds"]) == game["round"]
+    return grid(game["board"], game["rounds"][-1]["line"] if has_ended else None)
+
+
+def seat_line(seat: views.Seat, game: views.Game) -> str:
+    notes = [
+        counted(seat["tiles"], "tile"),
+        f"score {seat['score']}",
+        *(["you"] if seat["seat"] == game["you"] else []),
+        standing_of(seat),
+        *(["out"] if seat["out"] else []),
+    ]
+    # The name comes last, so that it cannot pass for one of the notes.
+    mark = ">" if seat["seat"] == game["turn"] else " "
+    return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {printable(seat['name'])}"
+
+
+def standing_of(seat: views.Seat) -> str:
+    if seat["bot"]:
+        return f"bot: {printable(seat['bot'])}"
+    return f"registered as {printable(seat['player'])}" if seat["player"] else "guest"
+
+
+def time_left(game: views.Game, now: int) -> str | None:
+    if not game["deadline"]:
+        return None
+    return duration(round(datetime.fromisoformat(game["deadline"]).timestamp() - now / 1000))
+
+
+def columns_for(tile: views.Tile, game: views.Game) -> list[str]:
+    """Where the viewer may place this tile now."""
+    return [
+        str(move["column"])
+        for move in game["legal_moves"]
+        if move["type"] == "place" and move["tile"] == tile["code"]
+    ]
+
+
+def _news(game: views.Game, events: Sequence[event_views.Event]) -> list[str]:
+    news = [event for event in events if event["type"] != "drew"]
+    lines = [*_story(game, Narrator(game["seats"]), news)]
+    return [*lines, ""] if lines and lines[-1] else lines
+
+
+def _story(
+    game: views.Game, narrator: Narrator, events: Sequence[event_views.Event]
+) -> Iterator[str]:
+    for event in events:
+        if event["type"] == "round_ended" and event["board"] == game["board"]:
+            yield narrator.tell(event) or ""  # its board is the one that follows
+        else:
+            yield from narrator.story([event])
+
+
+def _last_round(game: views.Game, narrator: Narrator) -> list[str]:
+    if not game["rounds"] or game["options"]["rounds"] == 1:
+        return []
+    last, number = game["rounds"][-1], len(game["rounds"])
+    if last["winner"] is None:
+        return [f"Round {number} was a draw."]
+    return [f"Round {number} went to {narrator.who(last['winner'])}, who scored {last['points']}."]
+
+
+def _state(game: views.Game, narrator: Narrator, now: int) -> list[str]:
+    if game["result"]:
+        return [f"Game over. {narrator.verdict(game['result'])}"]
+    if game["turn"] is None:
+        return [f"Waiting for {game['options']['players'] - len(game['seats'])} more."]
+    clock = f", with {left} left" if (left := time_left(game, now)) else ""
+    if not game["legal_moves"]:
+        owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
+        return [f"It is the turn of {narrator.who(game['turn'])} to {owed}{clock}."]
+    if game["phase"] == "swap":
+        return [f"Your turn: swap any two columns{clock}."]
+    if game["phase"] == "exchange":
+        return [f"Your turn: none of your tiles fits, so exchange one{clock}."]
+    lines = [f"Your turn: place a tile{clock}."]
+    for tile in game["hand"]:
+        columns = " ".join(columns_for(tile, game))
+        lines.append(f"  {tile['code']:3} fits {f'columns {columns}' if columns else 'nowhere'}")
+    return lines
+
+
+def _commands(game: views.Game, setting: Setting) -> list[str]:
+    games = f"{setting.origin}/v1/games"
+    url = f"{games}/{game['id']}"
+    playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
+    wait = [f'  {CURL} "{url}?wait=turn&format=text"'] if playing else []
+    if game["result"]:
+        looks_back = ["For a review:", f'  curl "{url}/review?format=text"']
+        looks_back += ["For the replay:", f"  quatro replay {url}"]
+        return [*_rematch(game, setting, games), *looks_back] if game["round"] else []
+    if game["status"] == "waiting":
+        return [*_joining(game, games), *(["To wait for your turn:", *wait] if wait else [])]
+    if not game["legal_moves"]:
+        return wait
+    first = game["legal_moves"][0]
+    fields = " ".join(
+        f"-d {name}={_flat(value)}" for name, value in first.items() if name != "type"
+    )
+    command = f'  {CURL} {fields} "{url}/moves/{first["type"]}?wait=turn&format=text"'
+    return ["For example:", command]
+
+
+def _joining(game: views.Game, games: str) -> list[str]:
+    if game["rematch_of"]:
+        return [
+            "They take their seats with their tokens from the last game:",
+            f'  {CURL} -X POST "{games}/{game["rematch_of"]}/rematch?format=text"',
+        ]
+    if game["rated"]:
+        return []
+    url = f"{games}/{game['id']}"
+    lines = ["To join:", f'  curl -d name=Bo "{url}/seats?format=text"']
+    if game["you"] is not None:
+        lines += ["To give a seat to a bot:", f'  {CURL} -d level=casual "{url}/bots?format=text"']
+    return lines
+
+
+def _rematch(game: views.Game, setting: Setting, games: str) -> list[str]:
+    if game["you"] is None:
+        return []
+    url = f'"{games}/{game["id"]}/rematch?format=text"'
+    ask = f"  {CURL} -X POST {url}"
+    if setting.rematch == "waiting":
+        decline = f"  {CURL} -X DELETE {url}"
+        return ["A rematch is offered. To accept:", ask, "To decline:", decline]
+    if setting.rematch in ("playing", "finished"):
+        return ["The rematch has begun. For your seat in it:", ask]
+    if setting.offers_left < 1:
+        return []
+    if setting.rematch == "abandoned":
+        return ["The rematch was called off. To ask again:", f"  {CURL} -d again=true {url}"]
+    return ["For a rematch:", ask]
+
+
+def _flat(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,39 @@
+"""A page of games as text."""
+
+from quatro.render.game import standing_of, time_left
+from quatro.render.story import Narrator
+from quatro.render.text import counted, duration, printable
+from quatro.table import views
+
+
+def game_list(games: list[views.Game], now: int) -> list[str]:
+    lines = []
+    for game in games:
+        lines += ["", f"Game {game['id']}: {_terms(game)}", f"  {_state(game, now)}"]
+        for seat in game["seats"]:
+            lines.append(f"  Seat {seat['seat']} ({standing_of(seat)}): {printable(seat['name'])}")
+    return lines[1:]
+
+
+def _terms(game: views.Game) -> str:
+    options = game["options"]
+    seconds, target = options["turn_seconds"], options["target_score"]
+    terms = [
+        f"{options['players']} seats",
+        f"first to {counted(target, 'point')}" if target else counted(options["rounds"], "round"),
+        f"{duration(seconds)} a turn" if seconds else "no clock",
+        *(["rated"] if game["rated"] else []),
+        *(["custom"] if game["custom"] else []),
+    ]
+    return ", ".join(terms)
+
+
+def _state(game: views.Game, now: int) -> str:
+    narrator = Narrator(game["seats"])
+    if game["result"]:
+        return narrator.verdict(game["result"])
+    if game["turn"] is None:
+        return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
+    whose = "your turn" if game["legal_moves"] else f"the turn of {narrator.who(game['turn'])}"
+    clock = f", with {left} left" if (left := time_left(game, now)) else ""
+    return f"In round {game['round']}, it is {whose}{clock}."
