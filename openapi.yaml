@@ -89,6 +89,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/GamePage'
+            text/plain:
+              schema:
+                type: string
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
@@ -480,6 +483,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Replay'
+            text/plain:
+              schema:
+                type: string
         '304':
           description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
         '401':
@@ -640,6 +646,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Update'
+            text/plain:
+              schema:
+                type: string
         '304':
           description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
         '401':
@@ -784,9 +793,17 @@ paths:
           content:
             text/event-stream:
               schema:
-                type: string
+                anyOf:
+                - $ref: '#/components/schemas/Update'
+                - type: string
+                  allOf:
+                  - type: string
+                  - type: 'null'
               x-message:
                 $ref: '#/components/schemas/Update'
+            text/plain:
+              schema:
+                type: string
         '204':
           description: It is over, and you have seen all of it.
         '401':
@@ -2389,6 +2406,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Analysis'
+            text/plain:
+              schema:
+                type: string
         '400':
           description: '`malformed_body`: The body cannot be read.'
           x-codes: [malformed_body]
@@ -2516,6 +2536,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Rules'
+            text/plain:
+              schema:
+                type: string
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
@@ -2590,6 +2613,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Registration'
+            text/plain:
+              schema:
+                type: string
         '400':
           description: '`malformed_body`: The body cannot be read.'
           x-codes: [malformed_body]
@@ -2738,6 +2764,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Player'
+            text/plain:
+              schema:
+                type: string
         '404':
           description: '`not_found`: There is no such thing.'
           x-codes: [not_found]
@@ -2829,6 +2858,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PlayerPage'
+            text/plain:
+              schema:
+                type: string
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
@@ -2911,6 +2943,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Player'
+            text/plain:
+              schema:
+                type: string
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -3004,6 +3039,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/GamePage'
+            text/plain:
+              schema:
+                type: string
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -3108,6 +3146,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Registration'
+            text/plain:
+              schema:
+                type: string
         '400':
           description: '`malformed_body`: The body cannot be read.'
           x-codes: [malformed_body]
@@ -3499,6 +3540,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+            text/plain:
+              schema:
+                type: string
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
@@ -3559,6 +3603,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
+            text/plain:
+              schema:
+                type: string
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
@@ -3604,9 +3651,9 @@ components:
       type: object
       properties:
         type:
-          type: string
-          enum: [place]
           description: Which kind of move this is. It also ends the path that the move is posted to.
+          type: string
+          const: place
         tile:
           type: string
           description: The code of the tile to place.
@@ -3619,11 +3666,13 @@ components:
       type: object
       properties:
         type:
-          type: string
-          enum: [swap]
           description: Which kind of move this is. It also ends the path that the move is posted to.
+          type: string
+          const: swap
         columns:
           type: array
+          minItems: 2
+          maxItems: 2
           description: The two columns that change places, the lower first.
           items:
             type: integer
@@ -3633,9 +3682,9 @@ components:
       type: object
       properties:
         type:
-          type: string
-          enum: [exchange]
           description: Which kind of move this is. It also ends the path that the move is posted to.
+          type: string
+          const: exchange
         tile:
           type: string
           description: The code of the tile to give up.
@@ -3645,6 +3694,7 @@ components:
       - $ref: '#/components/schemas/PlaceMove'
       - $ref: '#/components/schemas/SwapMove'
       - $ref: '#/components/schemas/ExchangeMove'
+      - $ref: '#/components/schemas/UnknownMove'
       discriminator:
         propertyName: type
         mapping:
@@ -3666,9 +3716,9 @@ components:
           type: integer
           description: The seat that this happened to.
         type:
-          type: string
-          enum: [joined]
           description: Which kind of event this is.
+          type: string
+          const: joined
         name:
           type: string
           description: The name that they chose. Show it as text, never as markup.
@@ -3688,14 +3738,15 @@ components:
           type: integer
           description: The seat that this happened to.
         type:
-          type: string
-          enum: [left]
           description: Which kind of event this is.
-        reason:
           type: string
-          enum: [left, timeout, away]
+          const: left
+        reason:
           description: '`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped
             asking.'
+          anyOf:
+          - $ref: '#/components/schemas/Leaving'
+          - type: string
       required: [at, reason, seat, type, version]
     Tile:
       description: One of the 44 tiles.
@@ -3705,16 +3756,19 @@ components:
           type: string
           description: Its colour, number and action together, such as `R2` or `G1S`.
         color:
-          type: string
-          enum: [red, green, blue, yellow]
           description: The tile's colour.
+          anyOf:
+          - $ref: '#/components/schemas/Color'
+          - type: string
         number:
           type: integer
           description: The tile's number, from 0 to 5.
         action:
-          type: [string, 'null']
-          enum: [swap, push, minus_two, null]
           description: What placing it sets off. It is null for a plain tile.
+          anyOf:
+          - $ref: '#/components/schemas/Action'
+          - type: string
+          - type: 'null'
       required: [action, code, color, number]
     RoundStartedEvent:
       description: A round began. Every hand is empty until the `drew` events that follow.
@@ -3728,14 +3782,16 @@ components:
           format: date-time
           description: When that version was made.
         type:
-          type: string
-          enum: [round_started]
           description: Which kind of event this is.
+          type: string
+          const: round_started
         round:
           type: integer
           description: The round's number, from 1.
         board:
           type: array
+          minItems: 7
+          maxItems: 7
           description: The first board. It is empty unless the game has a `setup`.
           items:
             type: array
@@ -3757,9 +3813,9 @@ components:
           type: integer
           description: The seat that this happened to.
         type:
-          type: string
-          enum: [turn_started]
           description: Which kind of event this is.
+          type: string
+          const: turn_started
         deadline:
           type: [string, 'null']
           format: date-time
@@ -3780,9 +3836,9 @@ components:
           type: integer
           description: The seat that this happened to.
         type:
-          type: string
-          enum: [placed]
           description: Which kind of event this is.
+          type: string
+          const: placed
         tile:
           description: The tile that was placed.
           $ref: '#/components/schemas/Tile'
@@ -3813,9 +3869,9 @@ components:
           type: integer
           description: The seat that this happened to.
         type:
-          type: string
-          enum: [swapped]
           description: Which kind of event this is.
+          type: string
+          const: swapped
         columns:
           type: array
           description: The two columns, the lower first.
@@ -3845,9 +3901,9 @@ components:
           items:
             $ref: '#/components/schemas/Tile'
         type:
-          type: string
-          enum: [drew]
           description: Which kind of event this is.
+          type: string
+          const: drew
       required: [at, count, seat, tiles, type, version]
     ExchangedEvent:
       description: A tile went from a hand to the bag. A `drew` follows.
@@ -3872,9 +3928,9 @@ components:
           items:
             $ref: '#/components/schemas/Tile'
         type:
-          type: string
-          enum: [exchanged]
           description: Which kind of event this is.
+          type: string
+          const: exchanged
       required: [at, count, seat, tiles, type, version]
     TakenEvent:
       description: A minus two took tiles from this seat's hand to the bag.
@@ -3899,9 +3955,9 @@ components:
           items:
             $ref: '#/components/schemas/Tile'
         type:
-          type: string
-          enum: [taken]
           description: Which kind of event this is.
+          type: string
+          const: taken
       required: [at, count, seat, tiles, type, version]
     Cell:
       description: A place on the board.
@@ -3919,9 +3975,10 @@ components:
       type: object
       properties:
         match:
-          type: string
-          enum: [color, number]
           description: What the four tiles share.
+          anyOf:
+          - $ref: '#/components/schemas/LineMatch'
+          - type: string
         cells:
           type: array
           description: The four cells, from one end of the line to the other.
@@ -3951,11 +4008,13 @@ components:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
         type:
-          type: string
-          enum: [round_ended]
           description: Which kind of event this is.
+          type: string
+          const: round_ended
         board:
           type: array
+          minItems: 7
+          maxItems: 7
           description: The board as the round left it.
           items:
             type: array
@@ -3972,10 +4031,11 @@ components:
           items:
             type: integer
         reason:
-          type: string
-          enum: [line, score, draw, forfeit, abandoned]
           description: '`line` ends a game of one round, and `score` one of several. `forfeit` means that
             the others went out. An `abandoned` game never began.'
+          anyOf:
+          - $ref: '#/components/schemas/Reason'
+          - type: string
       required: [reason, winners]
     FinishedEvent:
       description: The game is over.
@@ -3989,9 +4049,9 @@ components:
           format: date-time
           description: When that version was made.
         type:
-          type: string
-          enum: [finished]
           description: Which kind of event this is.
+          type: string
+          const: finished
         result:
           description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
@@ -4008,9 +4068,9 @@ components:
           format: date-time
           description: When that version was made.
         type:
-          type: string
-          enum: [rematch]
           description: Which kind of event this is.
+          type: string
+          const: rematch
         game:
           type: string
           description: The new game's id.
@@ -4029,6 +4089,7 @@ components:
       - $ref: '#/components/schemas/RoundEndedEvent'
       - $ref: '#/components/schemas/FinishedEvent'
       - $ref: '#/components/schemas/RematchEvent'
+      - $ref: '#/components/schemas/UnknownEvent'
       discriminator:
         propertyName: type
         mapping:
@@ -4055,9 +4116,11 @@ components:
           type: string
           description: The name that the player chose. Show it as text, never as markup.
         bot:
-          type: [string, 'null']
-          enum: [random, careful, expert, null]
           description: The level, if this is one of the service's bots.
+          anyOf:
+          - $ref: '#/components/schemas/Level'
+          - type: string
+          - type: 'null'
         player:
           type: [string, 'null']
           description: A registered player's name. It is null for a guest or a bot.
@@ -4098,8 +4161,9 @@ components:
           type: array
           description: The levels of the service's bots that play in it.
           items:
-            type: string
-            enum: [random, careful, expert]
+            anyOf:
+            - $ref: '#/components/schemas/Level'
+            - type: string
         public:
           type: boolean
           description: Whether the lobby lists the game.
@@ -4113,9 +4177,10 @@ components:
           type: [integer, 'null']
           description: The score that ends the game early, if there is one.
         scoring:
-          type: string
-          enum: [wins, tiles]
           description: '`wins` gives 1 point a round, `tiles` 10 plus the other hands.'
+          anyOf:
+          - $ref: '#/components/schemas/Scoring'
+          - type: string
         turn_seconds:
           type: [integer, 'null']
           description: The seconds for each turn. It is null with no clock.
@@ -4131,9 +4196,10 @@ components:
           type: integer
           description: It starts at 1, and each change adds one, such as a join or a move.
         status:
-          type: string
-          enum: [waiting, playing, finished]
           description: A game is `waiting` until all its seats are taken.
+          anyOf:
+          - $ref: '#/components/schemas/Status'
+          - type: string
         round:
           type: [integer, 'null']
           description: The present round, from 1. It is null before the start.
@@ -4141,11 +4207,15 @@ components:
           type: [integer, 'null']
           description: The seat to move. It is null unless the game is being played.
         phase:
-          type: [string, 'null']
-          enum: [place, swap, exchange, null]
           description: The kind of move that `turn` owes.
+          anyOf:
+          - $ref: '#/components/schemas/Phase'
+          - type: string
+          - type: 'null'
         board:
           type: array
+          minItems: 7
+          maxItems: 7
           description: The seven columns from the left, each with its bottom tile first.
           items:
             type: array
@@ -4239,8 +4309,11 @@ components:
           type: string
           description: The kind of problem, in words.
         code:
-          type: string
           description: The kind of problem, for programs. It never changes.
+          x-sdk-type: str
+          anyOf:
+          - $ref: '#/components/schemas/ProblemCode'
+          - type: string
         detail:
           type: string
           description: The cause, and what to do instead.
@@ -4265,6 +4338,8 @@ components:
               type: string
         board:
           type: array
+          minItems: 7
+          maxItems: 7
           description: The seven columns, each with its bottom tile first.
           items:
             type: array
@@ -4292,9 +4367,11 @@ components:
           - $ref: '#/components/schemas/Move'
           - type: 'null'
         left:
-          type: [string, 'null']
-          enum: [left, timeout, away, null]
           description: Why the player went out. It is null for a move.
+          anyOf:
+          - $ref: '#/components/schemas/Leaving'
+          - type: string
+          - type: 'null'
       required: [left, move, seat, version]
     Replay:
       description: A finished game with nothing hidden but ages.
@@ -4378,9 +4455,9 @@ components:
             minItems: 1
             maxItems: 3
             items:
-              type: string
-              pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-              x-code-of: Tile
+              anyOf:
+              - $ref: '#/components/schemas/TileCode'
+              - $ref: '#/components/schemas/Tile'
         board:
           type: [array, 'null']
           minItems: 7
@@ -4391,18 +4468,18 @@ components:
             minItems: 0
             maxItems: 44
             items:
-              type: string
-              pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-              x-code-of: Tile
+              anyOf:
+              - $ref: '#/components/schemas/TileCode'
+              - $ref: '#/components/schemas/Tile'
         draws:
           type: [array, 'null']
           minItems: 0
           maxItems: 44
           description: The first tiles to come out of the bag, in order.
           items:
-            type: string
-            pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-            x-code-of: Tile
+            anyOf:
+            - $ref: '#/components/schemas/TileCode'
+            - $ref: '#/components/schemas/Tile'
       required: [hands]
       additionalProperties: false
     CreateRequest:
@@ -4431,8 +4508,7 @@ components:
           maxItems: 3
           description: The service's bots that take the last seats.
           items:
-            type: string
-            enum: [random, careful, expert]
+            $ref: '#/components/schemas/Level'
         public:
           type: [boolean, 'null']
           description: List the game in the lobby. If not, its id is the invitation.
@@ -4452,9 +4528,10 @@ components:
           maximum: 10000
           description: End the game when someone has this many points.
         scoring:
-          type: [string, 'null']
-          enum: [wins, tiles, null]
           description: A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.
+          anyOf:
+          - $ref: '#/components/schemas/Scoring'
+          - type: 'null'
         turn_seconds:
           type: [integer, 'null']
           minimum: 1
@@ -4512,11 +4589,11 @@ components:
           maximum: 2147483647
           description: Refuse the move unless the game is at this version.
         tile:
-          type: string
           description: The code of a tile in your hand.
           examples: [R2]
-          pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-          x-code-of: Tile
+          anyOf:
+          - $ref: '#/components/schemas/TileCode'
+          - $ref: '#/components/schemas/Tile'
         column:
           type: integer
           minimum: 0
@@ -4524,9 +4601,11 @@ components:
           description: The column to drop it into, from 0 on the left to 6.
           examples: [3]
         type:
-          type: [string, 'null']
-          enum: [place, null]
           description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
+          anyOf:
+          - type: string
+            const: place
+          - type: 'null'
       required: [column, tile]
       additionalProperties: false
     SwapRequest:
@@ -4550,9 +4629,11 @@ components:
             minimum: 0
             maximum: 6
         type:
-          type: [string, 'null']
-          enum: [swap, null]
           description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
+          anyOf:
+          - type: string
+            const: swap
+          - type: 'null'
       required: [columns]
       additionalProperties: false
     ExchangeRequest:
@@ -4565,15 +4646,17 @@ components:
           maximum: 2147483647
           description: Refuse the move unless the game is at this version.
         tile:
-          type: string
           description: The code of a tile in your hand.
           examples: [R2]
-          pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-          x-code-of: Tile
+          anyOf:
+          - $ref: '#/components/schemas/TileCode'
+          - $ref: '#/components/schemas/Tile'
         type:
-          type: [string, 'null']
-          enum: [exchange, null]
           description: You may send this, so that an entry of `legal_moves` can be posted unchanged.
+          anyOf:
+          - type: string
+            const: exchange
+          - type: 'null'
       required: [tile]
       additionalProperties: false
     AnalysisRequest:
@@ -4590,18 +4673,18 @@ components:
             minItems: 0
             maxItems: 44
             items:
-              type: string
-              pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-              x-code-of: Tile
+              anyOf:
+              - $ref: '#/components/schemas/TileCode'
+              - $ref: '#/components/schemas/Tile'
         hand:
           type: array
           minItems: 1
           maxItems: 3
           description: The tiles that the mover holds.
           items:
-            type: string
-            pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
-            x-code-of: Tile
+            anyOf:
+            - $ref: '#/components/schemas/TileCode'
+            - $ref: '#/components/schemas/Tile'
         next_holds:
           type: [integer, 'null']
           minimum: 1
@@ -4818,6 +4901,83 @@ components:
           type: string
           description: It is always `ok`. A probe that fails gets a problem instead.
       required: [status]
+    Leaving:
+      description: Later releases may add values.
+      type: string
+      enum: [left, timeout, away]
+    Color:
+      description: Later releases may add values.
+      type: string
+      enum: [red, green, blue, yellow]
+    Action:
+      description: Later releases may add values.
+      type: string
+      enum: [swap, push, minus_two]
+    LineMatch:
+      description: Later releases may add values.
+      type: string
+      enum: [color, number]
+    Reason:
+      description: Later releases may add values.
+      type: string
+      enum: [line, score, draw, forfeit, abandoned]
+    Status:
+      description: Later releases may add values.
+      type: string
+      enum: [waiting, playing, finished]
+    Phase:
+      description: Later releases may add values.
+      type: string
+      enum: [place, swap, exchange]
+    Level:
+      description: Later releases may add values.
+      type: string
+      enum: [random, careful, expert]
+    Scoring:
+      description: Later releases may add values.
+      type: string
+      enum: [wins, tiles]
+    ProblemCode:
+      description: Later releases may add values.
+      type: string
+      enum: [malformed_body, malformed_request, unauthorized, not_found, method_not_allowed, too_slow,
+        not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand, must_place,
+        column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken, precondition_failed,
+        too_large, range_not_satisfiable, invalid_request, idempotency_mismatch, rate_limited, internal_error,
+        unavailable]
+    TileCode:
+      description: The `code` of a Tile.
+      type: string
+      pattern: ^([Rr](0|1[Pp]|1[Ss]|2|2[Mm]|3[Pp]|3[Ss]|4|4[Ss]|5|5[Mm])|[Gg](0[Mm]|1|1[Ss]|2|2[Ss]|3|3[Pp]|4|4[Mm]|5[Ss]|5[Pp])|[Bb](0|1|1[Mm]|2[Ss]|2[Pp]|3|3[Ss]|4[Pp]|4[Ss]|5|5[Mm])|[Yy](0[Ss]|1|1[Mm]|2|2[Pp]|3|3[Mm]|4[Pp]|4[Ss]|5|5[Ss]))$
+      x-code-of: Tile
+    UnknownMove:
+      description: A kind of move from a later release. Pass over it.
+      type: object
+      properties:
+        type:
+          description: A kind that is not listed here.
+          type: string
+          not:
+            enum: [place, swap, exchange]
+      required: [type]
+    UnknownEvent:
+      description: A kind of event from a later release. Pass over it.
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version of the game that this event belongs to.
+        at:
+          type: string
+          format: date-time
+          description: When that version was made.
+        type:
+          description: A kind that is not listed here.
+          type: string
+          not:
+            enum: [joined, left, round_started, turn_started, placed, swapped, drew, exchanged, taken,
+              round_ended, finished, rematch]
+      required: [at, type, version]
   securitySchemes:
     token:
       type: http

@@ -48,7 +48,7 @@ def answer_of(operation: Node, *, takes_after: bool, spec: Node) -> Answer:
 
 def _of_content(content: Node) -> Answer:
     offered = {name.partition(";")[0].strip().lower(): media for name, media in content.items()}
-    if "application/json" in offered:
+    if offered.keys() & {"application/json", "text/event-stream"}:
         offered.pop("text/plain", None)  # for a person at a terminal
     if not offered:
         return NOTHING

@@ -22,7 +22,7 @@ def source(spec: Node) -> str:
     uses = set(_references(spec))
     only_bodies = {name for name, _ in uses} - {name for name, is_body in uses if not is_body}
     schemas = {
-        name: _unconstrained(schema)
+        name: _with_defaults(_unconstrained(schema))
         for name, schema in spec["components"]["schemas"].items()
         if name not in only_bodies
     }
@@ -58,6 +58,16 @@ def _references(node: Any, *, in_body: bool = False) -> Iterator[tuple[str, bool
         for key, value in node.items():
             is_body = key == "requestBody" or (in_body and key != "properties")
             yield from _references(value, in_body=is_body)
+
+
+def _with_defaults(schema: Node) -> Node:
+    """A field marked `x-added` is missing from an older service's answers."""
+    fields = schema.get("properties", {})
+    added = {name: field | field["x-added"] for name, field in fields.items() if "x-added" in field}
+    if not added:
+        return schema
+    required = [name for name in schema.get("required", ()) if name not in added]
+    return {**schema, "properties": fields | added, "required": required}
 
 
 def _unconstrained(schema: Any) -> Any:

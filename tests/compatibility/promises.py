@@ -17,7 +17,7 @@ import quatro.rules
 import quatro_sdk
 from quatro.cli.main import parser
 from quatro.settings import Settings
-from tests.support.contract import spec
+from tests.support.contract import closed, spec
 
 RECORD = Path(__file__).with_name("promises.txt")
 LEAST, MOST = ("minimum", "minLength", "minItems"), ("maximum", "maxLength", "maxItems")
@@ -25,9 +25,31 @@ LEAST, MOST = ("minimum", "minLength", "minItems"), ("maximum", "maxLength", "ma
 
 def kinds(schema):
     if "anyOf" in schema or "oneOf" in schema:
-        return sorted(k for part in schema.get("anyOf") or schema["oneOf"] for k in kinds(part))
+        return sorted({k for part in schema.get("anyOf") or schema["oneOf"] for k in kinds(part)})
     kind = schema.get("type") or schema["$ref"].rpartition("/")[2]
     return sorted(kind) if isinstance(kind, list) else [kind]
+
+
+def plain(schema, schemas):
+    """One schema for a field, however the spec spells it for generators.
+
+    The first alternative speaks for the field: any other is null, or a code's object.
+    """
+    schema = dict(schema)
+    if "x-code-of" in (code := schemas.get(schema.get("$ref", "").rpartition("/")[2], {})):
+        return code
+    if "const" in schema:
+        schema["enum"] = [schema["const"]]
+    if "items" in schema:
+        schema["items"] = plain(schema["items"], schemas)
+    if "properties" in schema:
+        schema["properties"] = {n: plain(f, schemas) for n, f in schema["properties"].items()}
+    if "anyOf" in schema:
+        ways = [plain(way, schemas) for way in schema["anyOf"]]
+        schema = {**ways[0], "anyOf": ways}
+        if "enum" in schema and "null" in kinds(schema):
+            schema["enum"] = [*schema["enum"], None]
+    return schema
 
 
 def accepted(place, schema):
@@ -62,9 +84,18 @@ def given(place, schema):
         yield from given(f"{place}[]", schema["items"])
 
 
+def answered(place, content):
+    if "x-message" in content:  # its schema is a message's, and the body is still text
+        yield f"{place} string"
+        yield f"{place} of {kinds(content['x-message'])[0]}"
+    else:
+        yield f"{place} {kinds(content['schema'])[0]}"
+
+
 def http_facts(document):
-    for name, schema in document["components"]["schemas"].items():
-        yield from (accepted if name.endswith("Request") else given)(name, schema)
+    schemas = document["components"]["schemas"]
+    for name, schema in closed(schemas, schemas).items():
+        yield from (accepted if name.endswith("Request") else given)(name, plain(schema, schemas))
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             name = operation["operationId"]
@@ -80,7 +111,7 @@ def http_facts(document):
                     f"{name} answers {status} {code}" for code in response.get("x-codes", ())
                 )
                 for media, content in response.get("content", {}).items() if status < "400" else ():
-                    yield f"{name} answers {status} {media} {kinds(content['schema'])[0]}"
+                    yield from answered(f"{name} answers {status} {media}", content)
 
 
 def python_facts(name, thing):

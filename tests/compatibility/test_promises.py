@@ -15,6 +15,10 @@ def schema(document, name):
     return document["components"]["schemas"][name]
 
 
+def ways(document, name, field):
+    return schema(document, name)["properties"][field]["anyOf"]
+
+
 CHANGES = {
     "a route goes": (True, lambda d: d["paths"].pop("/v1/rules")),
     "a field goes": (True, lambda d: schema(d, "Game")["properties"].pop("bag")),
@@ -31,6 +35,17 @@ CHANGES = {
         False,
         lambda d: schema(d, "JoinRequest")["properties"]["age"].update(maximum=200),
     ),
+    "a value goes": (True, lambda d: schema(d, "Color")["enum"].remove("red")),
+    "a value comes": (False, lambda d: schema(d, "Level")["enum"].append("perfect")),
+    "an enum may be null": (True, lambda d: ways(d, "Game", "status").append({"type": "null"})),
+    "an option refuses null": (True, lambda d: ways(d, "CreateRequest", "scoring").pop()),
+    "a tag changes": (
+        True,
+        lambda d: schema(d, "SwapMove")["properties"]["type"].update(const="switch"),
+    ),
+    "an event goes": (True, lambda d: schema(d, "Event")["oneOf"].pop(0)),
+    "a code narrows": (True, lambda d: schema(d, "TileCode").update(pattern="^R2$")),
+    "a Tile is refused": (True, lambda d: ways(d, "PlaceRequest", "tile").pop()),
     "a field comes": (
         False,
         lambda d: schema(d, "Game")["properties"].update(chat={"type": "string"}),

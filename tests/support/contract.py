@@ -1,4 +1,7 @@
-"""Checks an answer against openapi.yaml, more strictly than the spec does: no undeclared field."""
+"""Checks an answer against openapi.yaml, more strictly than the spec does.
+
+The spec leaves room for later releases. Today's may give no undeclared field, value or `type`.
+"""
 
 import re
 from functools import cache
@@ -16,14 +19,38 @@ def spec():
     return yaml.load((ROOT / "openapi.yaml").read_bytes(), yaml.CSafeLoader)
 
 
+def closed(node, schemas):
+    """With each enum written in place, and with no room for an unknown value or `type`."""
+    if isinstance(node, list):
+        return [closed(item, schemas) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "enum" in (named := schemas.get(_name(node), {})):
+        return named
+    node = {key: closed(value, schemas) for key, value in node.items()}
+    if "oneOf" in node:
+        node["oneOf"] = [way for way in node["oneOf"] if not _name(way).startswith("Unknown")]
+    if any("enum" in way for way in node.get("anyOf", ())):
+        node["anyOf"] = [way for way in node["anyOf"] if way != {"type": "string"}]
+    return node
+
+
+def _name(node):
+    return node.get("$ref", "").rpartition("/")[2]
+
+
+@cache
+def _strict_schemas():
+    schemas = spec()["components"]["schemas"]
+    return {
+        name: {**schema, "additionalProperties": False} if "properties" in schema else schema
+        for name, schema in closed(schemas, schemas).items()
+    }
+
+
 @cache
 def _validator(reference):
-    schemas = spec()["components"]["schemas"]
-    closed = {
-        name: {**schema, "additionalProperties": False} if "properties" in schema else schema
-        for name, schema in schemas.items()
-    }
-    root = {"$ref": reference, "components": {"schemas": closed}}
+    root = {"$ref": reference, "components": {"schemas": _strict_schemas()}}
     return jsonschema_rs.Draft202012Validator(root, validate_formats=True)
 
 

@@ -1,16 +1,34 @@
 """What the API shows of a game. The spec's schemas are made from these, with their descriptions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal, NewType, TypeAlias, TypedDict
 
 from quatro.levels import Level
-from quatro.rules import Phase, Scoring
+from quatro.rules import COLUMNS, Phase, Scoring
 from quatro.rules.events import Reason
 from quatro.rules.tiles import Action, Color
 from quatro.table.events import Leaving
 from quatro.table.table import Status
 
 Timestamp = NewType("Timestamp", str)
+
+
+@dataclass(frozen=True, eq=False)
+class Added:
+    """Marks a field that release 1.0 did not have: `Annotated[TYPE, TEXT, Added(default)]`.
+
+    The service always gives it. The SDK has the default for an older service that does not.
+    """
+
+    default: object
+
+
+@dataclass(frozen=True)
+class Length:
+    """Marks a list that always has this many items, so that it fits a request which demands it."""
+
+    items: int
 
 
 class Tile(TypedDict):
@@ -22,7 +40,9 @@ class Tile(TypedDict):
     action: Annotated[Action | None, "What placing it sets off. It is null for a plain tile."]
 
 
-Board: TypeAlias = list[list[Tile]]
+Board: TypeAlias = Annotated[list[list[Tile]], Length(COLUMNS)]
+BoardOfCodes: TypeAlias = Annotated[list[list[str]], Length(COLUMNS)]
+ColumnPair: TypeAlias = Annotated[list[int], Length(2)]
 
 _KIND_OF_MOVE = "Which kind of move this is. It also ends the path that the move is posted to."
 
@@ -39,7 +59,7 @@ class SwapMove(TypedDict):
     """Exchange two columns, after a swap tile."""
 
     type: Annotated[Literal["swap"], _KIND_OF_MOVE]
-    columns: Annotated[list[int], "The two columns that change places, the lower first."]
+    columns: Annotated[ColumnPair, "The two columns that change places, the lower first."]
 
 
 class ExchangeMove(TypedDict):
@@ -162,7 +182,7 @@ class Setup(TypedDict):
     """The position that a game's creator chose, as tile codes."""
 
     hands: Annotated[list[list[str]], "The tiles that each seat began with."]
-    board: Annotated[list[list[str]], "The seven columns, each with its bottom tile first."]
+    board: Annotated[BoardOfCodes, "The seven columns, each with its bottom tile first."]
     draws: Annotated[list[str], "The first tiles to come out of the bag, in order."]
 
 

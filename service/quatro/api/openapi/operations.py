@@ -8,9 +8,9 @@ from quatro.api.http.inputs import schema_of
 from quatro.api.http.problems import Problem
 from quatro.api.http.resource import Endpoint
 from quatro.api.openapi import examples
+from quatro.api.openapi.nodes import reference
 from quatro.api.openapi.shapes import shape_of
 from quatro.refusal import Code
-from quatro.table import views
 
 IDEMPOTENCY_KEY = {
     "in": "header",
@@ -32,6 +32,8 @@ RETRY_AFTER = {
     "required": True,
     "schema": {"type": "integer"},
 }
+# For `format=text`. It goes last, since generators take the first form that they can read.
+AS_TEXT = {"text/plain": {"schema": {"type": "string"}}}
 
 
 def operation_of(endpoint: Endpoint) -> dict[str, Any]:
@@ -77,25 +79,37 @@ def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
 def _successes(endpoint: Endpoint) -> dict[int, Any]:
     if endpoint.answer is None:
         return {endpoint.status: {"description": "It is done, and there is nothing to show."}}
-    shape = shape_of(endpoint.answer)
     if endpoint.streams:
-        message = {"$ref": f"#/components/schemas/{shape.__name__}"}
-        stream = {"text/event-stream": {"schema": {"type": "string"}, "x-message": message}}
-        return {
-            200: {
-                "description": f"Each message's data is one {shape.__name__}.",
-                "content": stream,
-            },
-            204: {"description": "It is over, and you have seen all of it."},
-        }
-    content: dict[str, Any] = {"application/json": {"schema": shape}}
-    if example := examples.answer_to(endpoint):
-        content["application/json"]["example"] = example
-    if endpoint.answer in (views.Game, views.Seating):
-        content["text/plain"] = {"schema": {"type": "string"}}
-    description = " ".join((shape.__doc__ or "").split())
-    answers = {endpoint.status: {"description": description, "content": content}}
+        return _stream(shape_of(endpoint.answer).__name__)
+    answers = {endpoint.status: _whole_answer(endpoint)}
     return {**answers, 304: NOT_MODIFIED} if endpoint.cached else answers
+
+
+def _whole_answer(endpoint: Endpoint) -> dict[str, Any]:
+    if getattr(endpoint.answer, "__name__", "") == "Picture":
+        picture = {"image/svg+xml": {"schema": {"type": "string"}}}
+        return {"description": "A picture, as SVG.", "content": picture}
+    shape = shape_of(endpoint.answer)
+    as_json: dict[str, Any] = {"schema": shape}
+    if example := examples.answer_to(endpoint):
+        as_json["example"] = example
+    description = " ".join((shape.__doc__ or "").split())
+    return {"description": description, "content": {"application/json": as_json, **AS_TEXT}}
+
+
+def _stream(name: str) -> dict[int, Any]:
+    # A generator that reads streams takes the schema for a message's. One that does not would
+    # parse the whole body as that object, and fail, unless a string is among the choices. No
+    # string fits this one, so the schema still means the object alone.
+    no_string = {"type": "string", "allOf": [{"type": "string"}, {"type": "null"}]}
+    messages = {"schema": {"anyOf": [reference(name), no_string]}, "x-message": reference(name)}
+    return {
+        200: {
+            "description": f"Each message's data is one {name}.",
+            "content": {"text/event-stream": messages, **AS_TEXT},
+        },
+        204: {"description": "It is over, and you have seen all of it."},
+    }
 
 
 def _codes(endpoint: Endpoint) -> list[Code]:
@@ -121,9 +135,6 @@ def _problems(endpoint: Endpoint) -> dict[int, Any]:
             "description": " ".join(f"`{code}`: {code.title}." for code in own),
             "x-codes": [str(code) for code in own],
             **({"headers": {"Retry-After": RETRY_AFTER}} if status in (429, 503) else {}),
-            "content": {
-                "application/problem+json": problem,
-                "text/plain": {"schema": {"type": "string"}},
-            },
+            "content": {"application/problem+json": problem, **AS_TEXT},
         }
     return responses

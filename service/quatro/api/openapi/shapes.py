@@ -9,6 +9,7 @@ from types import NoneType, UnionType
 from typing import (
     Annotated,
     Any,
+    ClassVar,
     Literal,
     NotRequired,
     TypeVar,
@@ -19,16 +20,17 @@ from typing import (
     is_typeddict,
 )
 
-from marshmallow import INCLUDE, Schema, fields, validate
+from marshmallow import INCLUDE, Schema, ValidationError, fields, validate
 
 from quatro.api.http.problems import CodeName
+from quatro.api.openapi import enums
+from quatro.refusal import Code
 from quatro.table import event_views, views
 
 UNIONS = {"Move": views.Move, "Event": event_views.Event}
 
 _SCALARS: dict[object, type[fields.Field[Any]]] = {
     str: fields.String,
-    CodeName: fields.String,
     int: fields.Integer,
     float: fields.Float,
     bool: fields.Boolean,
@@ -37,6 +39,8 @@ _SCALARS: dict[object, type[fields.Field[Any]]] = {
 
 
 class Shape(Schema):
+    kind: ClassVar[type]  # the TypedDict
+
     class Meta:
         unknown = INCLUDE  # later releases may add fields
 
@@ -57,15 +61,38 @@ def shape_of(view: Any) -> type[Shape]:
         raise TypeError(f"{kind.__name__} needs a docstring, for the spec")
     own = {}
     for name, hint in get_type_hints(kind, include_extras=True).items():
-        required = get_origin(hint) is not NotRequired
-        described = hint if required else get_args(hint)[0]
-        if get_origin(described) is not Annotated:
-            raise TypeError(f"{kind.__name__}.{name} needs a description: Annotated[TYPE, TEXT]")
-        inner, description = get_args(described)
-        options = {"required": required, "metadata": {"description": description}}
-        own[name] = _field(inner, arguments, **options)
+        may_lack = get_origin(hint) is NotRequired
+        required = not may_lack and name in kind.__required_keys__
+        described = get_args(hint)[0] if may_lack else hint
+        own[name] = _described(f"{kind.__name__}.{name}", described, arguments, required=required)
     name = "".join(part.__name__ for part in (*arguments, kind))
-    return type(name, (Shape,), {**own, "__doc__": kind.__doc__})
+    meta = type("Meta", (Shape.Meta,), {"include": own})  # so that a field may have any name
+    return type(name, (Shape,), {"Meta": meta, "kind": kind, "__doc__": kind.__doc__})
+
+
+def _described(
+    place: str, hint: Any, generic: Sequence[Any], *, required: bool
+) -> fields.Field[Any]:
+    marks = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+    texts = [mark for mark in marks if isinstance(mark, str)]
+    if not texts:
+        raise TypeError(f"{place} needs a description: Annotated[TYPE, TEXT]")
+    field = _field(hint, generic, required=required, metadata={"description": texts[-1]})
+    for mark in marks:
+        if isinstance(mark, views.Added):
+            _check_default(place, field, mark.default)
+            # Not `default`, which would tell other generators that the field can be missing.
+            field.metadata = {**field.metadata, "x-added": {"default": mark.default}}
+    return field
+
+
+def _check_default(place: str, field: fields.Field[Any], default: object) -> None:
+    inner = field.schema.fields if isinstance(field, fields.Nested) else {}
+    defaulted = [name for name, each in inner.items() if "x-added" in each.metadata]
+    try:
+        field.deserialize(default, partial=defaulted)
+    except ValidationError as error:
+        raise TypeError(f"{place} cannot have the default {default!r}: {error}") from None
 
 
 def variants_of(union: str) -> dict[str, type[Shape]]:
@@ -77,6 +104,15 @@ def variants_of(union: str) -> dict[str, type[Shape]]:
 
 def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[Any]:
     origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        for mark in arguments[1:]:
+            if isinstance(mark, views.Length):
+                options["validate"] = validate.Length(equal=mark.items)
+        return _field(arguments[0], generic, **options)
+    if hint is CodeName:
+        notes = {**options.pop("metadata", {}), enums.NAME: "ProblemCode", "x-sdk-type": "str"}
+        codes = validate.OneOf([str(code) for code in Code])
+        return fields.String(validate=codes, metadata=notes, **options)
     if isinstance(hint, TypeVar):
         return _field(generic[0], (), **options)
     if origin in (Union, UnionType):
@@ -87,6 +123,7 @@ def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[An
         for name, union in UNIONS.items():
             if set(members) == set(get_args(union)):
                 return Either(name, **options)
+        raise TypeError(f"The spec has no name for the union {hint}: add it to shapes.UNIONS")
     if origin is Literal:
         return fields.String(validate=validate.OneOf(arguments), **options)
     if origin in (list, Sequence):

@@ -1,5 +1,6 @@
 """Writes openapi.yaml from the endpoints and their schemas."""
 
+import sys
 from importlib.resources import files
 from typing import Any
 
@@ -9,8 +10,9 @@ from apispec.ext.marshmallow import MarshmallowPlugin
 
 import quatro
 from quatro.api.app import RESOURCES
+from quatro.api.http.inputs import InputSchema
 from quatro.api.http.resource import endpoints_of
-from quatro.api.openapi import shapes
+from quatro.api.openapi import codes, enums, shapes, unions
 from quatro.api.openapi.operations import operation_of
 
 
@@ -27,15 +29,9 @@ def build() -> dict[str, Any]:
         {"type": "http", "scheme": "bearer", "description": "A seat's or a player's token."},
     )
     for union in shapes.UNIONS:
-        variants = shapes.variants_of(union)
-        mapping = {
-            kind: plugin.converter.resolve_nested_schema(v)["$ref"] for kind, v in variants.items()
-        }
-        either = {
-            "oneOf": [{"$ref": reference} for reference in mapping.values()],
-            "discriminator": {"propertyName": "type", "mapping": mapping},
-        }
-        spec.components.schema(union, either)
+        for variant in shapes.variants_of(union).values():
+            plugin.converter.resolve_nested_schema(variant)
+        spec.components.schema(union, {})  # holds its place until its variants are complete
     for resource in RESOURCES:
         if resource.about:
             spec.tag({"name": resource.tag, "description": resource.about})
@@ -45,6 +41,7 @@ def build() -> dict[str, Any]:
             plugin.converter.resolve_nested_schema(shapes.shape_of(endpoint.answer))
     document: dict[str, Any] = spec.to_dict()
     _describe_schemas(document, plugin)
+    _spell_for_generators(document["components"]["schemas"], plugin)
     _mend_parameters(document)
     order = ("openapi", "info", "servers", "tags", "paths", "components")
     return {key: document[key] for key in order}
@@ -70,10 +67,18 @@ def _describe_schemas(document: dict[str, Any], plugin: Any) -> None:
         if component.get("additionalProperties") is True:
             # It is the default, and saying so makes generated types loose.
             del component["additionalProperties"]
-        for field in component["properties"].values():
-            # apispec has JSON Schema's `enum` and `type` disagree about null.
-            if "enum" in field and "null" in field["type"] and None not in field["enum"]:
-                field["enum"].append(None)
+
+
+def _spell_for_generators(schemas: dict[str, Any], plugin: Any) -> None:
+    """So that a generated client has good names, and outlives what later releases add."""
+    classes = {name: schema for (schema, *_), name in plugin.converter.refs.items()}
+    requests = {name for name, schema in classes.items() if issubclass(schema, InputSchema)}
+    homes = {name: sys.modules[schema.kind.__module__] for name, schema in classes.items()}
+    enums.name_and_open(schemas, homes=homes, requests=requests)
+    codes.allow_objects(schemas, requests)
+    for union in shapes.UNIONS:
+        variants = {kind: _name(shape) for kind, shape in shapes.variants_of(union).items()}
+        unions.declare(schemas, union, variants)
 
 
 def _mend_parameters(document: dict[str, Any]) -> None:
