@@ -104,6 +104,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -126,7 +129,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -148,6 +158,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -205,6 +218,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -220,6 +235,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -235,6 +253,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -250,6 +271,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -266,6 +290,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -288,7 +315,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -310,6 +344,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -318,7 +355,8 @@ paths:
       operationId: games.get
       tags: [games]
       summary: Get a game
-      description: You see it from your token's seat. With no token, you see it as a spectator does.
+      description: You see it from your token's seat. With no token, you see it as a spectator does. With
+        `version`, you see it as you would have then.
       security:
       - token: []
       - {}
@@ -351,6 +389,14 @@ paths:
           type: string
           enum: [turn]
         required: false
+      - in: query
+        name: version
+        description: Get the game as it was at this version. By default, the newest.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+        required: false
       responses:
         '200':
           description: A game as one seat, or a spectator, sees it. Every key is always present.
@@ -375,6 +421,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -390,6 +439,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -405,6 +457,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -427,7 +482,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -449,6 +511,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -500,6 +565,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -515,6 +583,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -530,6 +601,9 @@ paths:
                 title: The game is not over yet
                 code: not_finished
                 detail: The game is still playing; its replay comes after
+                type: /docs#problem-not_finished
+                params:
+                  status: playing
             text/plain:
               schema:
                 type: string
@@ -545,6 +619,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -567,7 +644,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -589,6 +673,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -663,6 +750,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -678,6 +768,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -693,6 +786,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -715,7 +811,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -737,6 +840,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -818,6 +924,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -833,6 +942,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -848,6 +960,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -870,7 +985,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -892,6 +1014,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -954,6 +1079,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -969,6 +1096,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -984,6 +1114,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -999,6 +1132,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -1015,6 +1151,8 @@ paths:
                 title: The game has no free seat
                 code: game_full
                 detail: Every seat is taken; watch this game, or create another
+                type: /docs#problem-game_full
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1030,6 +1168,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -1046,6 +1187,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1068,7 +1212,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -1090,6 +1241,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -1144,6 +1298,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1159,6 +1315,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -1174,6 +1333,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -1189,6 +1351,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -1204,6 +1369,9 @@ paths:
                 title: The game is over
                 code: game_over
                 detail: The game is over; get its replay, or ask for a rematch
+                type: /docs#problem-game_over
+                params:
+                  reason: finished
             text/plain:
               schema:
                 type: string
@@ -1219,6 +1387,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -1235,6 +1406,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1257,7 +1431,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -1279,16 +1460,19 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
-  /v1/games/{id}/rematch:
+  /v1/games/{id}/bots:
     post:
-      operationId: games.rematch
+      operationId: games.add_bot
       tags: [games]
-      summary: Ask for a rematch
-      description: Everyone who asks gets their old seat in the same new game, with the same options and
-        bots, a fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
+      summary: Give a seat to a bot
+      description: Anyone who has a seat may do this while the game waits. The bot takes the highest free
+        seat.
       security:
       - token: []
       parameters:
@@ -1311,13 +1495,21 @@ paths:
         schema:
           type: string
           pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BotRequest'
+            example:
+              level: casual
       responses:
-        '201':
-          description: A seat that you have taken.
+        '200':
+          description: A game as one seat, or a spectator, sees it. Every key is always present.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Seating'
+                $ref: '#/components/schemas/Game'
             text/plain:
               schema:
                 type: string
@@ -1333,6 +1525,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1348,6 +1542,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -1363,6 +1560,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -1378,22 +1578,27 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
         '409':
-          description: '`not_started`: The game has not started. `game_over`: The game is over. `not_finished`:
-            The game is not over yet.'
-          x-codes: [not_started, game_over, not_finished]
+          description: '`seat_reserved`: The free seats are reserved. `game_over`: The game is over. `game_full`:
+            The game has no free seat.'
+          x-codes: [seat_reserved, game_over, game_full]
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
               example:
                 status: 409
-                title: The game is not over yet
-                code: not_finished
-                detail: The game is still playing; its replay comes after
+                title: The game has no free seat
+                code: game_full
+                detail: Every seat is taken; watch this game, or create another
+                type: /docs#problem-game_full
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1409,6 +1614,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -1425,6 +1633,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1447,7 +1658,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -1469,6 +1687,699 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/rematch:
+    post:
+      operationId: games.rematch
+      tags: [games]
+      summary: Ask for a rematch
+      description: Everyone who asks gets their old seat in the same new game, with the same options and
+        bots, a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
+        ten minutes. A game has at most three offers.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RematchRequest'
+            example:
+              again: true
+      responses:
+        '201':
+          description: A seat that you have taken.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Seating'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`not_started`: The game has not started. `game_over`: The game is over. `not_finished`:
+            The game is not over yet.'
+          x-codes: [not_started, game_over, not_finished]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is not over yet
+                code: not_finished
+                detail: The game is still playing; its replay comes after
+                type: /docs#problem-not_finished
+                params:
+                  status: playing
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    delete:
+      operationId: games.decline_rematch
+      tags: [games]
+      summary: Decline a rematch
+      description: Any player of the old game may turn the offer down, or take their own back. The new
+        game is abandoned, and you get the old one, whose `rematch` is null again. If nothing is on offer,
+        or the rematch has begun, nothing changes.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: A game as one seat, or a spectator, sees it. Every key is always present.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Game'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/board.svg:
+    get:
+      operationId: games.picture
+      tags: [games]
+      summary: Get a picture of the board
+      description: It is an SVG with no script, font or link, and shows no hand. The last move and any
+        winning line are marked.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: version
+        description: Draw the board as it was at this version. By default, the newest.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+        required: false
+      responses:
+        '200':
+          description: A picture, as SVG.
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+        '304':
+          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/review:
+    get:
+      operationId: games.review
+      tags: [games]
+      summary: Review a round of a finished game
+      description: For each turn you get the risk that it took, the best turn on offer and a verdict.
+        Each is judged as analysis would have, from what that seat could see.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: round
+        description: The round to review. By default, the last.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 50
+        required: false
+      responses:
+        '200':
+          description: One round, turn by turn.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
+            text/plain:
+              schema:
+                type: string
+        '304':
+          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`not_started`: The game has not started. `not_finished`: The game is not over
+            yet.'
+          x-codes: [not_started, not_finished]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is not over yet
+                code: not_finished
+                detail: The game is still playing; its replay comes after
+                type: /docs#problem-not_finished
+                params:
+                  status: playing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -1617,6 +2528,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1632,6 +2545,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -1647,6 +2563,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -1662,6 +2581,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -1681,6 +2603,15 @@ paths:
                 title: The tile matches none that it would touch
                 code: no_match
                 detail: R2 would touch G1 in column 1 and does not match it; it fits column 3
+                type: /docs#problem-no_match
+                params:
+                  tile: R2
+                  column: 1
+                  touches: [G1]
+                  fits: [3]
+                  playable:
+                  - tile: R2
+                    fits: [3]
             text/plain:
               schema:
                 type: string
@@ -1696,6 +2627,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -1712,6 +2646,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1734,7 +2671,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -1756,6 +2700,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -1901,6 +2848,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -1916,6 +2865,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -1931,6 +2883,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -1946,6 +2901,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -1963,6 +2921,9 @@ paths:
                 title: Another kind of move is owed
                 code: wrong_phase
                 detail: A swap only follows a swap tile; place a tile instead
+                type: /docs#problem-wrong_phase
+                params:
+                  phase: place
             text/plain:
               schema:
                 type: string
@@ -1978,6 +2939,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -1994,6 +2958,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2016,7 +2983,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -2038,6 +3012,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2218,6 +3195,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -2233,6 +3212,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -2248,6 +3230,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -2263,6 +3248,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -2282,6 +3270,11 @@ paths:
                 title: You can place a tile, so you may not exchange
                 code: must_place
                 detail: You may only exchange when no tile can be placed, and R2 fits column 3
+                type: /docs#problem-must_place
+                params:
+                  playable:
+                  - tile: R2
+                    fits: [3]
             text/plain:
               schema:
                 type: string
@@ -2297,6 +3290,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -2313,6 +3309,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2335,7 +3334,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -2357,6 +3363,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2421,6 +3430,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -2436,6 +3447,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -2451,6 +3465,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -2467,6 +3484,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2489,7 +3509,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -2511,6 +3538,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2551,6 +3581,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2574,6 +3607,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2628,6 +3664,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -2643,6 +3681,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -2658,6 +3699,9 @@ paths:
                 title: That name is taken
                 code: name_taken
                 detail: ada is taken, in some letter case; choose another name
+                type: /docs#problem-name_taken
+                params:
+                  name: ada
             text/plain:
               schema:
                 type: string
@@ -2673,6 +3717,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -2689,6 +3736,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2711,7 +3761,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -2733,6 +3790,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2779,6 +3839,9 @@ paths:
                 title: There is no such thing
                 code: not_found
                 detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
             text/plain:
               schema:
                 type: string
@@ -2794,6 +3857,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2817,6 +3883,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2873,6 +3942,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2895,7 +3967,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -2917,6 +3996,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -2958,6 +4040,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -2973,6 +4058,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2996,6 +4084,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3054,6 +4145,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -3069,6 +4163,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3091,7 +4188,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -3113,6 +4217,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3161,6 +4268,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -3176,6 +4285,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -3191,6 +4303,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -3206,6 +4321,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -3222,6 +4340,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3244,7 +4365,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -3266,6 +4394,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3324,6 +4455,8 @@ paths:
                 title: The body cannot be read
                 code: malformed_body
                 detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
             text/plain:
               schema:
                 type: string
@@ -3339,6 +4472,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -3354,6 +4490,9 @@ paths:
                 title: The body came too slowly
                 code: too_slow
                 detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
             text/plain:
               schema:
                 type: string
@@ -3369,6 +4508,9 @@ paths:
                 title: The request is too large
                 code: too_large
                 detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
             text/plain:
               schema:
                 type: string
@@ -3385,6 +4527,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3407,7 +4552,14 @@ paths:
                 status: 429
                 title: Too many requests
                 code: rate_limited
-                detail: Your address is over a limit; try again in 2 s
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -3429,6 +4581,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3462,6 +4617,9 @@ paths:
                 title: The token is missing or wrong
                 code: unauthorized
                 detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -3476,7 +4634,10 @@ paths:
                 status: 409
                 title: The game has already started
                 code: already_started
-                detail: Your game has started; play it, or leave it
+                detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
+                type: /docs#problem-already_started
+                params:
+                  game: 1f6c0d9a4be27738a51c90e4d2
             text/plain:
               schema:
                 type: string
@@ -3492,6 +4653,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3515,6 +4679,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3555,6 +4722,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3578,6 +4748,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3618,6 +4791,9 @@ paths:
                 title: A field has a wrong value
                 code: invalid_request
                 detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  fields: [formt]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3641,6 +4817,9 @@ paths:
                 title: The service cannot answer now
                 code: unavailable
                 detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
             text/plain:
               schema:
                 type: string
@@ -3874,6 +5053,8 @@ components:
           const: swapped
         columns:
           type: array
+          minItems: 2
+          maxItems: 2
           description: The two columns, the lower first.
           items:
             type: integer
@@ -4075,6 +5256,25 @@ components:
           type: string
           description: The new game's id.
       required: [at, game, type, version]
+    RematchDeclinedEvent:
+      description: This seat's player turned the rematch down, and the new game is abandoned.
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version of the game that this event belongs to.
+        at:
+          type: string
+          format: date-time
+          description: When that version was made.
+        seat:
+          type: integer
+          description: The seat that this happened to.
+        type:
+          description: Which kind of event this is.
+          type: string
+          const: rematch_declined
+      required: [at, seat, type, version]
     Event:
       oneOf:
       - $ref: '#/components/schemas/JoinedEvent'
@@ -4089,6 +5289,7 @@ components:
       - $ref: '#/components/schemas/RoundEndedEvent'
       - $ref: '#/components/schemas/FinishedEvent'
       - $ref: '#/components/schemas/RematchEvent'
+      - $ref: '#/components/schemas/RematchDeclinedEvent'
       - $ref: '#/components/schemas/UnknownEvent'
       discriminator:
         propertyName: type
@@ -4105,6 +5306,7 @@ components:
           round_ended: '#/components/schemas/RoundEndedEvent'
           finished: '#/components/schemas/FinishedEvent'
           rematch: '#/components/schemas/RematchEvent'
+          rematch_declined: '#/components/schemas/RematchDeclinedEvent'
     Seat:
       description: What everyone may know of a player.
       type: object
@@ -4298,6 +5500,101 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+    PlayableTile:
+      description: A tile of yours that can be placed.
+      type: object
+      properties:
+        tile:
+          type: string
+          description: The code of the tile.
+        fits:
+          type: array
+          description: The columns that it may be dropped into.
+          items:
+            type: integer
+      required: [fits, tile]
+    ProblemParams:
+      description: The facts of a problem. The spec's `x-problems` lists those of each code.
+      type: object
+      properties:
+        reason:
+          type: string
+          description: Which of this code's causes it is.
+        tile:
+          type: string
+          description: The code of the tile that you named.
+        column:
+          type: integer
+          description: The column that you named.
+        touches:
+          type: array
+          description: The tiles that it would touch there.
+          items:
+            type: string
+        fits:
+          type: array
+          description: The columns that this tile does fit.
+          items:
+            type: integer
+        playable:
+          type: array
+          description: Those of your tiles that fit somewhere.
+          items:
+            $ref: '#/components/schemas/PlayableTile'
+        hand:
+          type: array
+          description: The tiles that you hold.
+          items:
+            type: string
+        phase:
+          type: string
+          description: The kind of move that you owe.
+        turn:
+          type: integer
+          description: The seat that is to move.
+        version:
+          type: integer
+          description: The version that the game is at.
+        sent:
+          type: integer
+          description: The version that you sent.
+        status:
+          type: string
+          description: The status that the game has.
+        free_seats:
+          type: integer
+          description: How many seats are still to be taken.
+        game:
+          type: string
+          description: The id of the game to turn to.
+        name:
+          type: string
+          description: The name that you gave.
+        fields:
+          type: array
+          description: The fields that are wrong.
+          items:
+            type: string
+        methods:
+          type: array
+          description: The methods that this route takes.
+          items:
+            type: string
+        bytes:
+          type: integer
+          description: The size that you must stay within.
+        limit:
+          type: string
+          description: The name of the limit.
+        requests:
+          type: integer
+          description: How many requests the limit allows.
+        seconds:
+          type: integer
+          description: The time that the limit covers.
+        retry_after:
+          type: integer
+          description: The seconds to wait before you try again.
     Problem:
       description: An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key.
       type: object
@@ -4317,6 +5614,16 @@ components:
         detail:
           type: string
           description: The cause, and what to do instead.
+        type:
+          type: string
+          description: A link to this code's description, relative to the service's address.
+          x-added:
+            default: about:blank
+        params:
+          description: The facts in `detail`, so that you can say it in your own words.
+          x-added:
+            default: {}
+          $ref: '#/components/schemas/ProblemParams'
         errors:
           type: object
           description: With `invalid_request`, what is wrong with each field.
@@ -4324,7 +5631,7 @@ components:
             type: array
             items:
               type: string
-      required: [code, detail, status, title]
+      required: [code, detail, params, status, title, type]
     Setup:
       description: The position that a game's creator chose, as tile codes.
       type: object
@@ -4579,6 +5886,105 @@ components:
           maximum: 150
           description: The youngest player starts. An age is never shown to anyone.
       additionalProperties: false
+    BotRequest:
+      description: The bot that is to sit down.
+      type: object
+      properties:
+        level:
+          description: How well it plays.
+          examples: [casual]
+          $ref: '#/components/schemas/Level'
+      required: [level]
+      additionalProperties: false
+    RematchRequest:
+      description: The body is optional.
+      type: object
+      properties:
+        again:
+          type: [boolean, 'null']
+          description: If the last offer lapsed or was left, make a new one.
+      additionalProperties: false
+    Turn:
+      description: 'A whole turn: a drop, with its swap if it owes one. Or else a swap that is owed.'
+      type: object
+      properties:
+        tile:
+          type: string
+          description: The code of the tile that is placed. For an owed swap, it is empty.
+        column:
+          type: integer
+          description: The column that it is dropped into. For an owed swap, it is -1.
+        swap:
+          type: [array, 'null']
+          minItems: 2
+          maxItems: 2
+          description: The two columns that are then swapped, if it owes a swap.
+          items:
+            type: integer
+        steps:
+          type: array
+          description: The same turn as one or two moves, ready to post.
+          items:
+            $ref: '#/components/schemas/Move'
+        board:
+          type: array
+          minItems: 7
+          maxItems: 7
+          description: The board after the turn, as tile codes.
+          items:
+            type: array
+            items:
+              type: string
+        wins:
+          type: boolean
+          description: Whether the turn makes a line.
+        risk:
+          type: number
+          description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
+      required: [board, column, risk, steps, swap, tile, wins]
+    ReviewedTurn:
+      description: A turn that was played, judged by what its player could see.
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version that the turn's first step made.
+        seat:
+          type: integer
+          description: The seat that played it.
+        steps:
+          type: array
+          description: 'Its moves: an exchange, a drop and a swap, or fewer.'
+          items:
+            $ref: '#/components/schemas/Move'
+        risk:
+          type: number
+          description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
+        best:
+          description: A win, or else the least risk on offer. It is null if nothing could be placed.
+          anyOf:
+          - $ref: '#/components/schemas/Turn'
+          - type: 'null'
+        verdict:
+          description: '`missed_win` passed over a win, and `risky` took 0.15 or more above the least
+            risk on offer.'
+          anyOf:
+          - $ref: '#/components/schemas/Verdict'
+          - type: string
+      required: [best, risk, seat, steps, verdict, version]
+    Review:
+      description: One round, turn by turn.
+      type: object
+      properties:
+        round:
+          type: integer
+          description: The round's number, from 1.
+        turns:
+          type: array
+          description: The turns in which a move was made, in order.
+          items:
+            $ref: '#/components/schemas/ReviewedTurn'
+      required: [round, turns]
     PlaceRequest:
       description: A tile and where to drop it.
       type: object
@@ -4660,7 +6066,7 @@ components:
       required: [tile]
       additionalProperties: false
     AnalysisRequest:
-      description: A position, as tile codes.
+      description: A position, as tile codes or as a Game's own tiles.
       type: object
       properties:
         board:
@@ -4678,13 +6084,18 @@ components:
               - $ref: '#/components/schemas/Tile'
         hand:
           type: array
-          minItems: 1
+          minItems: 0
           maxItems: 3
           description: The tiles that the mover holds.
           items:
             anyOf:
             - $ref: '#/components/schemas/TileCode'
             - $ref: '#/components/schemas/Tile'
+        phase:
+          description: A Game's `phase`. With `swap`, you get the swaps that are on offer.
+          anyOf:
+          - $ref: '#/components/schemas/Phase'
+          - type: 'null'
         next_holds:
           type: [integer, 'null']
           minimum: 1
@@ -4692,40 +6103,6 @@ components:
           description: How many tiles the next player holds, 3 by default.
       required: [board, hand]
       additionalProperties: false
-    Turn:
-      description: 'A whole turn: a drop, with its swap if it owes one.'
-      type: object
-      properties:
-        tile:
-          type: string
-          description: The code of the tile that is placed.
-        column:
-          type: integer
-          description: The column that it is dropped into.
-        swap:
-          type: [array, 'null']
-          description: The two columns that are then swapped, if it owes a swap.
-          items:
-            type: integer
-        steps:
-          type: array
-          description: The same turn as one or two moves, ready to post.
-          items:
-            $ref: '#/components/schemas/Move'
-        board:
-          type: array
-          description: The board after the turn, as tile codes.
-          items:
-            type: array
-            items:
-              type: string
-        wins:
-          type: boolean
-          description: Whether the turn makes a line.
-        risk:
-          type: number
-          description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
-      required: [board, column, risk, steps, swap, tile, wins]
     Analysis:
       description: What a hand can do.
       type: object
@@ -4932,7 +6309,7 @@ components:
     Level:
       description: Later releases may add values.
       type: string
-      enum: [random, careful, expert]
+      enum: [random, casual, careful, expert]
     Scoring:
       description: Later releases may add values.
       type: string
@@ -4945,6 +6322,10 @@ components:
         column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken, precondition_failed,
         too_large, range_not_satisfiable, invalid_request, idempotency_mismatch, rate_limited, internal_error,
         unavailable]
+    Verdict:
+      description: Later releases may add values.
+      type: string
+      enum: [sound, risky, missed_win]
     TileCode:
       description: The `code` of a Tile.
       type: string
@@ -4976,7 +6357,7 @@ components:
           type: string
           not:
             enum: [joined, left, round_started, turn_started, placed, swapped, drew, exchanged, taken,
-              round_ended, finished, rematch]
+              round_ended, finished, rematch, rematch_declined]
       required: [at, type, version]
   securitySchemes:
     token:

@@ -46,7 +46,7 @@ class Games:
         name: str | None = None,
         age: int | None = None,
         players: int | None = None,
-        bots: Sequence[Literal["random", "careful", "expert"] | str] | None = None,
+        bots: Sequence[Literal["random", "casual", "careful", "expert"] | str] | None = None,
         public: bool | None = None,
         first_seat: int | None = None,
         rounds: int | None = None,
@@ -98,19 +98,28 @@ class Games:
         return self._transport.fetch(request, models.Seating)
 
     def get(
-        self, id: str, *, timeout: float | None = None, wait: Literal["turn"] | str | None = None
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn"] | str | None = None,
+        version: int | None = None,
     ) -> models.Game:
         """Get a game.
 
-        You see it from your token's seat. With no token, you see it as a spectator does.
+        You see it from your token's seat. With no token, you see it as a spectator does. With
+        `version`, you see it as you would have then.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
             wait: Hold the answer until it is your move, you are out, or the game is over.
+            version: Get the game as it was at this version. By default, the newest.
         """
         request = Request(
-            method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
+            method="GET",
+            path=f"/v1/games/{segment(id)}",
+            query={"timeout": timeout, "wait": wait, "version": version},
         )
         return self._transport.fetch(request, models.Game)
 
@@ -215,21 +224,98 @@ class Games:
         request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return self._transport.fetch(request, models.Game)
 
-    def rematch(self, id: str, *, idempotency_key: str | None = None) -> models.Seating:
-        """Ask for a rematch.
+    def add_bot(
+        self,
+        id: str,
+        level: Literal["random", "casual", "careful", "expert"] | str,
+        *,
+        idempotency_key: str | None = None,
+    ) -> models.Game:
+        """Give a seat to a bot.
 
-        Everyone who asks gets their old seat in the same new game, with the same options and bots,
-        a fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
+        Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
+            level: How well it plays.
+
+        Raises Conflict with the code seat_reserved, game_over, game_full.
+        """
+        request = Request(
+            method="POST",
+            path=f"/v1/games/{segment(id)}/bots",
+            body={"level": level},
+            key=idempotency_key,
+        )
+        return self._transport.fetch(request, models.Game)
+
+    def rematch(
+        self, id: str, *, again: bool | None = None, idempotency_key: str | None = None
+    ) -> models.Seating:
+        """Ask for a rematch.
+
+        Everyone who asks gets their old seat in the same new game, with the same options and bots,
+        a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
+        ten minutes. A game has at most three offers.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            again: If the last offer lapsed or was left, make a new one.
 
         Raises Conflict with the code not_started, game_over, not_finished.
         """
         request = Request(
-            method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
+            method="POST",
+            path=f"/v1/games/{segment(id)}/rematch",
+            body={"again": again},
+            key=idempotency_key,
         )
         return self._transport.fetch(request, models.Seating)
+
+    def decline_rematch(self, id: str) -> models.Game:
+        """Decline a rematch.
+
+        Any player of the old game may turn the offer down, or take their own back. The new game is
+        abandoned, and you get the old one, whose `rematch` is null again. If nothing is on offer,
+        or the rematch has begun, nothing changes.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        request = Request(method="DELETE", path=f"/v1/games/{segment(id)}/rematch")
+        return self._transport.fetch(request, models.Game)
+
+    def picture(self, id: str, *, version: int | None = None) -> str:
+        """Get a picture of the board.
+
+        It is an SVG with no script, font or link, and shows no hand. The last move and any winning
+        line are marked.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            version: Draw the board as it was at this version. By default, the newest.
+        """
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/board.svg", query={"version": version}
+        )
+        return self._transport.text(request)
+
+    def review(self, id: str, *, round: int | None = None) -> models.Review:
+        """Review a round of a finished game.
+
+        For each turn you get the risk that it took, the best turn on offer and a verdict. Each is
+        judged as analysis would have, from what that seat could see.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            round: The round to review. By default, the last.
+
+        Raises Conflict with the code not_started, not_finished.
+        """
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/review", query={"round": round}
+        )
+        return self._transport.fetch(request, models.Review)
 
 
 class Moves:
@@ -357,6 +443,7 @@ class Analysis:
         board: Sequence[Sequence[str | models.Tile]],
         hand: Sequence[str | models.Tile],
         *,
+        phase: Literal["place", "swap", "exchange"] | str | None = None,
         next_holds: int | None = None,
         idempotency_key: str | None = None,
     ) -> models.Analysis:
@@ -369,12 +456,13 @@ class Analysis:
         Args:
             board: The seven columns, each with its bottom tile first.
             hand: The tiles that the mover holds.
+            phase: A Game's `phase`. With `swap`, you get the swaps that are on offer.
             next_holds: How many tiles the next player holds, 3 by default.
         """
         request = Request(
             method="POST",
             path="/v1/analysis",
-            body={"board": board, "hand": hand, "next_holds": next_holds},
+            body={"board": board, "hand": hand, "phase": phase, "next_holds": next_holds},
             key=idempotency_key,
         )
         return self._transport.fetch(request, models.Analysis)
@@ -584,7 +672,7 @@ class AsyncGames:
         name: str | None = None,
         age: int | None = None,
         players: int | None = None,
-        bots: Sequence[Literal["random", "careful", "expert"] | str] | None = None,
+        bots: Sequence[Literal["random", "casual", "careful", "expert"] | str] | None = None,
         public: bool | None = None,
         first_seat: int | None = None,
         rounds: int | None = None,
@@ -636,19 +724,28 @@ class AsyncGames:
         return await self._transport.fetch(request, models.Seating)
 
     async def get(
-        self, id: str, *, timeout: float | None = None, wait: Literal["turn"] | str | None = None
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn"] | str | None = None,
+        version: int | None = None,
     ) -> models.Game:
         """Get a game.
 
-        You see it from your token's seat. With no token, you see it as a spectator does.
+        You see it from your token's seat. With no token, you see it as a spectator does. With
+        `version`, you see it as you would have then.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
             wait: Hold the answer until it is your move, you are out, or the game is over.
+            version: Get the game as it was at this version. By default, the newest.
         """
         request = Request(
-            method="GET", path=f"/v1/games/{segment(id)}", query={"timeout": timeout, "wait": wait}
+            method="GET",
+            path=f"/v1/games/{segment(id)}",
+            query={"timeout": timeout, "wait": wait, "version": version},
         )
         return await self._transport.fetch(request, models.Game)
 
@@ -753,21 +850,98 @@ class AsyncGames:
         request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
         return await self._transport.fetch(request, models.Game)
 
-    async def rematch(self, id: str, *, idempotency_key: str | None = None) -> models.Seating:
-        """Ask for a rematch.
+    async def add_bot(
+        self,
+        id: str,
+        level: Literal["random", "casual", "careful", "expert"] | str,
+        *,
+        idempotency_key: str | None = None,
+    ) -> models.Game:
+        """Give a seat to a bot.
 
-        Everyone who asks gets their old seat in the same new game, with the same options and bots,
-        a fresh seed and no `setup`. It is abandoned if one of them leaves it, or after ten minutes.
+        Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
+            level: How well it plays.
+
+        Raises Conflict with the code seat_reserved, game_over, game_full.
+        """
+        request = Request(
+            method="POST",
+            path=f"/v1/games/{segment(id)}/bots",
+            body={"level": level},
+            key=idempotency_key,
+        )
+        return await self._transport.fetch(request, models.Game)
+
+    async def rematch(
+        self, id: str, *, again: bool | None = None, idempotency_key: str | None = None
+    ) -> models.Seating:
+        """Ask for a rematch.
+
+        Everyone who asks gets their old seat in the same new game, with the same options and bots,
+        a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
+        ten minutes. A game has at most three offers.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            again: If the last offer lapsed or was left, make a new one.
 
         Raises Conflict with the code not_started, game_over, not_finished.
         """
         request = Request(
-            method="POST", path=f"/v1/games/{segment(id)}/rematch", key=idempotency_key
+            method="POST",
+            path=f"/v1/games/{segment(id)}/rematch",
+            body={"again": again},
+            key=idempotency_key,
         )
         return await self._transport.fetch(request, models.Seating)
+
+    async def decline_rematch(self, id: str) -> models.Game:
+        """Decline a rematch.
+
+        Any player of the old game may turn the offer down, or take their own back. The new game is
+        abandoned, and you get the old one, whose `rematch` is null again. If nothing is on offer,
+        or the rematch has begun, nothing changes.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        request = Request(method="DELETE", path=f"/v1/games/{segment(id)}/rematch")
+        return await self._transport.fetch(request, models.Game)
+
+    async def picture(self, id: str, *, version: int | None = None) -> str:
+        """Get a picture of the board.
+
+        It is an SVG with no script, font or link, and shows no hand. The last move and any winning
+        line are marked.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            version: Draw the board as it was at this version. By default, the newest.
+        """
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/board.svg", query={"version": version}
+        )
+        return await self._transport.text(request)
+
+    async def review(self, id: str, *, round: int | None = None) -> models.Review:
+        """Review a round of a finished game.
+
+        For each turn you get the risk that it took, the best turn on offer and a verdict. Each is
+        judged as analysis would have, from what that seat could see.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            round: The round to review. By default, the last.
+
+        Raises Conflict with the code not_started, not_finished.
+        """
+        request = Request(
+            method="GET", path=f"/v1/games/{segment(id)}/review", query={"round": round}
+        )
+        return await self._transport.fetch(request, models.Review)
 
 
 class AsyncMoves:
@@ -895,6 +1069,7 @@ class AsyncAnalysis:
         board: Sequence[Sequence[str | models.Tile]],
         hand: Sequence[str | models.Tile],
         *,
+        phase: Literal["place", "swap", "exchange"] | str | None = None,
         next_holds: int | None = None,
         idempotency_key: str | None = None,
     ) -> models.Analysis:
@@ -907,12 +1082,13 @@ class AsyncAnalysis:
         Args:
             board: The seven columns, each with its bottom tile first.
             hand: The tiles that the mover holds.
+            phase: A Game's `phase`. With `swap`, you get the swaps that are on offer.
             next_holds: How many tiles the next player holds, 3 by default.
         """
         request = Request(
             method="POST",
             path="/v1/analysis",
-            body={"board": board, "hand": hand, "next_holds": next_holds},
+            body={"board": board, "hand": hand, "phase": phase, "next_holds": next_holds},
             key=idempotency_key,
         )
         return await self._transport.fetch(request, models.Analysis)

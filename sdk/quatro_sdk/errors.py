@@ -5,7 +5,7 @@ from __future__ import annotations
 import httpx2
 from pydantic import ValidationError
 
-from quatro_sdk.models import Problem
+from quatro_sdk.models import Problem, ProblemParams
 
 
 class QuatroError(Exception):
@@ -30,6 +30,8 @@ class ApiError(QuatroError):
     status: int
     title: str = ""
     errors: dict[str, list[str]]
+    params: ProblemParams = ProblemParams()
+    """The facts in `detail`, such as `params.fits`."""
     retry_after: float | None = None
 
 
@@ -80,6 +82,7 @@ def from_response(response: httpx2.Response) -> ApiError:
         problem = Problem(status=status, title=response.reason_phrase, code=code, detail=detail)
     error = kind(problem.code, problem.detail)
     error.status, error.title, error.errors = status, problem.title, problem.errors or {}
+    error.params = problem.params
     if (seconds := response.headers.get("Retry-After", "")).isdecimal():
         error.retry_after = float(seconds)
     return error

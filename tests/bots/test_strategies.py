@@ -36,7 +36,7 @@ def test_threats_are_exactly_the_tiles_that_would_win():
     assert found > 500
 
 
-@pytest.mark.parametrize("level", ["careful", "expert"])
+@pytest.mark.parametrize("level", ["casual", "careful", "expert"])
 @pytest.mark.parametrize(
     ("hand", "board"),
     [("B0 R2", "R0|R4|R5"), ("B0 G2S", "R0|R4|R5||||R2"), ("B2P Y1", "R0|R4|R5|G1 R2")],
@@ -105,3 +105,9 @@ def test_expert_keeps_its_action_tile_where_careful_does_not_care():
         for level in ("careful", "expert")
     }
     assert "G1S" in chosen["careful"] - chosen["expert"]
+
+
+def test_casual_plays_any_legal_move_when_it_cannot_win():
+    table, _, sight = sight_after("R5 B0 / R2", "R0|R4")
+    chosen = {STRATEGIES["casual"](sight, Random(seed)) for seed in range(300)}
+    assert chosen == set(table.match.round.legal_moves())

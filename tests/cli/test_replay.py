@@ -75,3 +75,11 @@ def test_a_file_that_is_no_replay(content, advice):
     run = quatro("replay", "-", stdin=content)
     assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
     assert advice in run.stderr
+
+
+def test_a_review_is_the_services_own_for_every_round(stack, replay):
+    printed = quatro("replay", "-", "--review", stdin=json.dumps(replay)).stdout
+    for number in (1, 2):
+        served = Api(stack.url).get(f"/v1/games/{replay['id']}/review", round=number, format="text")
+        assert "verdict" in served.text and served.text in printed
+    assert "Verified" in printed

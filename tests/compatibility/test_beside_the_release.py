@@ -122,11 +122,18 @@ def test_they_refuse_in_the_same_order(both):
     assert seen >= {"unauthorized", "not_found", "invalid_request", None}
 
 
-def test_the_release_verifies_todays_replays(both):
-    _, _, new = both
-    seats = new.start(players=3, rounds=2)
+def test_the_release_serves_and_verifies_todays_replays(both, launch):
+    redis, old, new = both
+    seats = [new.create(players=4, rounds=2, bots=["random"])]
+    seats.append(new.join(seats[0].id))
+    ok(new.post(f"{seats[0].path}/bots", {"level": "casual"}, seats[0].token))
     seats[1].act("leave")
+    launch(Worker, redis.url)
     play_out(seats)
+    seats[0].act("rematch")
+    assert ok(new.request("DELETE", f"{seats[0].path}/rematch", seats[1].token))["rematch"] is None
+    assert ok(old.get(f"{seats[0].path}/replay")) == seats[0].replay()
+    assert ok(old.get(f"{seats[0].path}/events"))["game"] == ok(new.get(seats[0].path))
     run = subprocess.run(
         [sys.executable, "-m", "quatro", "replay", "-", "--quiet"],
         input=json.dumps(seats[0].replay()),

@@ -11,6 +11,7 @@ from threading import Barrier
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
+from quatro.refusal.codes import REASONS, Code
 from tests.support import contract, positions
 
 
@@ -60,6 +61,7 @@ class Api:
             headers["Idempotency-Key"] = key
         response = self.http.request(method, next(self._next) + path, headers=headers, **options)
         contract.check(response)
+        _check_params(response)
         return response
 
     def get(self, path, token=None, **params):
@@ -99,6 +101,17 @@ class Api:
             assert response.status_code == 200, response.read()
             assert response.headers["content-type"].startswith("text/event-stream")
             yield _messages(response)
+
+
+def _check_params(response):
+    """Every problem that any test meets has only the facts that are documented for its code."""
+    if response.content and "problem+json" in response.headers.get("content-type", ""):
+        problem = response.json()
+        if "params" in problem:  # the last release's have none
+            code, params = Code[problem["code"].upper()], problem["params"]
+            assert problem["type"].endswith(f"/docs#problem-{code}")
+            assert params.keys() <= code.params.keys(), problem
+            assert params.get("reason") in REASONS.get(code, [None]), problem
 
 
 def _messages(response):

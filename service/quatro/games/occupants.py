@@ -1,10 +1,10 @@
 """Which seat of a game a caller has."""
 
 from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, Params, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.table import Header, Table
 
-_NO_SEAT = Params(reason="no_seat")
+_NO_SEAT = ProblemParams(reason="no_seat")
 
 
 def seat_of(caller: Caller, header: Header) -> int | None:

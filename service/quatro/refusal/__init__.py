@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from quatro.refusal.codes import Code
-from quatro.refusal.params import Params
+from quatro.refusal.params import ProblemParams
 
-__all__ = ["Code", "Damaged", "Params", "Refusal", "TooNew", "Unreadable"]
+__all__ = ["Code", "Damaged", "ProblemParams", "Refusal", "TooNew", "Unreadable"]
 
 
 class Refusal(Exception):
@@ -16,14 +16,14 @@ class Refusal(Exception):
         code: Code,
         detail: str,
         *,
-        params: Params | None = None,
+        params: ProblemParams | None = None,
         errors: dict[str, list[str]] | None = None,
         retry_after: int | None = None,
     ) -> None:
         super().__init__(code)
         self.code = code
         self.detail = detail
-        self.params = params or Params()
+        self.params = params or ProblemParams()
         self.errors = errors
         self.retry_after = retry_after
 

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from quatro.refusal.params import Params
+from quatro.refusal.params import ProblemParams
 
 _GAME = "1f6c0d9a4be27738a51c90e4d2"
 
@@ -27,79 +27,79 @@ class Code(Enum):
         401,
         "The token is missing or wrong",
         "Send the token as `Authorization: Bearer TOKEN`",
-        Params(reason="missing"),
+        ProblemParams(reason="missing"),
     )
     NOT_FOUND = (
         404,
         "There is no such thing",
         "There is no game with this id: check it, or it has expired",
-        Params(reason="game"),
+        ProblemParams(reason="game"),
     )
     METHOD_NOT_ALLOWED = (
         405,
         "This route takes another method",
         "Use POST for this route",
-        Params(methods=["POST"]),
+        ProblemParams(methods=["POST"]),
     )
     TOO_SLOW = (
         408,
         "The body came too slowly",
         "Send the whole body within 5 seconds",
-        Params(seconds=5),
+        ProblemParams(seconds=5),
     )
     NOT_STARTED = (
         409,
         "The game has not started",
         "The game starts when 1 more seat is taken; wait with ?wait=turn",
-        Params(reason="waiting", free_seats=1),
+        ProblemParams(reason="waiting", free_seats=1),
     )
     GAME_OVER = (
         409,
         "The game is over",
         "The game is over; get its replay, or ask for a rematch",
-        Params(reason="finished"),
+        ProblemParams(reason="finished"),
     )
     STALE_VERSION = (
         409,
         "The game has moved on",
         "The game is at version 7, not 6; get it again",
-        Params(version=7, sent=6),
+        ProblemParams(version=7, sent=6),
     )
     NOT_YOUR_TURN = (
         409,
         "It is not your turn",
         "It is seat 1's move; wait for yours with ?wait=turn",
-        Params(reason="waiting", turn=1),
+        ProblemParams(reason="waiting", turn=1),
     )
     WRONG_PHASE = (
         409,
         "Another kind of move is owed",
         "A swap only follows a swap tile; place a tile instead",
-        Params(phase="place"),
+        ProblemParams(phase="place"),
     )
     TILE_NOT_IN_HAND = (
         409,
         "You do not hold that tile",
         "R2 is not in your hand; you hold G1, B3 and Y5",
-        Params(tile="R2", hand=["G1", "B3", "Y5"]),
+        ProblemParams(tile="R2", hand=["G1", "B3", "Y5"]),
     )
     MUST_PLACE = (
         409,
         "You can place a tile, so you may not exchange",
         "You may only exchange when no tile can be placed, and R2 fits column 3",
-        Params(playable=[{"tile": "R2", "fits": [3]}]),
+        ProblemParams(playable=[{"tile": "R2", "fits": [3]}]),
     )
     COLUMN_FULL = (
         409,
         "The column is full",
         "Column 0 is full and R2 is not a push tile; it fits column 3",
-        Params(tile="R2", column=0, fits=[3], playable=[{"tile": "R2", "fits": [3]}]),
+        ProblemParams(tile="R2", column=0, fits=[3], playable=[{"tile": "R2", "fits": [3]}]),
     )
     NO_MATCH = (
         409,
         "The tile matches none that it would touch",
         "R2 would touch G1 in column 1 and does not match it; it fits column 3",
-        Params(
+        ProblemParams(
             tile="R2", column=1, touches=["G1"], fits=[3], playable=[{"tile": "R2", "fits": [3]}]
         ),
     )
@@ -112,25 +112,25 @@ class Code(Enum):
         409,
         "The free seats are reserved",
         f"These seats are reserved; they are taken with POST /v1/games/{_GAME}/rematch",
-        Params(reason="rematch", game=_GAME),
+        ProblemParams(reason="rematch", game=_GAME),
     )
     ALREADY_STARTED = (
         409,
         "The game has already started",
         f"Your game {_GAME} has started; play it, or leave it",
-        Params(game=_GAME),
+        ProblemParams(game=_GAME),
     )
     NOT_FINISHED = (
         409,
         "The game is not over yet",
         "The game is still playing; its replay comes after",
-        Params(status="playing"),
+        ProblemParams(status="playing"),
     )
     NAME_TAKEN = (
         409,
         "That name is taken",
         "ada is taken, in some letter case; choose another name",
-        Params(name="ada"),
+        ProblemParams(name="ada"),
     )
     PRECONDITION_FAILED = (
         412,
@@ -141,19 +141,19 @@ class Code(Enum):
         413,
         "The request is too large",
         "A body may have at most 65536 bytes",
-        Params(bytes=65536),
+        ProblemParams(bytes=65536),
     )
     RANGE_NOT_SATISFIABLE = (
         416,
         "The file has no such range",
         "The file has 2048 bytes; ask for one range within them, or leave Range out",
-        Params(bytes=2048),
+        ProblemParams(bytes=2048),
     )
     INVALID_REQUEST = (
         422,
         "A field has a wrong value",
         "formt: Unknown field; did you mean `format`?",
-        Params(fields=["formt"]),
+        ProblemParams(fields=["formt"]),
     )
     IDEMPOTENCY_MISMATCH = (
         422,
@@ -164,7 +164,7 @@ class Code(Enum):
         429,
         "Too many requests",
         "Your address is over the `create` limit of 1200 requests in 60 s; try again in 2 s",
-        Params(limit="create", requests=1200, seconds=60, retry_after=2),
+        ProblemParams(limit="create", requests=1200, seconds=60, retry_after=2),
     )
     INTERNAL_ERROR = (
         500,
@@ -175,14 +175,16 @@ class Code(Enum):
         503,
         "The service cannot answer now",
         "This server is stopping; try again",
-        Params(retry_after=1),
+        ProblemParams(retry_after=1),
     )
 
-    def __init__(self, status: int, title: str, example: str, params: Params | None = None) -> None:
+    def __init__(
+        self, status: int, title: str, example: str, params: ProblemParams | None = None
+    ) -> None:
         self.status = status
         self.title = title
         self.example = example
-        self.params = params or Params()
+        self.params = params or ProblemParams()
 
     def __str__(self) -> str:
         return self.name.lower()

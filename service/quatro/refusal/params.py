@@ -10,7 +10,7 @@ class PlayableTile(TypedDict):
     fits: Annotated[list[int], "The columns that it may be dropped into."]
 
 
-class Params(TypedDict):
+class ProblemParams(TypedDict):
     """The facts of a problem. The spec's `x-problems` lists those of each code."""
 
     reason: NotRequired[Annotated[str, "Which of this code's causes it is."]]

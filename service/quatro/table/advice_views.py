@@ -14,9 +14,11 @@ class Turn(TypedDict):
 
     tile: Annotated[str, "The code of the tile that is placed. For an owed swap, it is empty."]
     column: Annotated[int, "The column that it is dropped into. For an owed swap, it is -1."]
-    swap: Annotated[list[int] | None, "The two columns that are then swapped, if it owes a swap."]
+    swap: Annotated[
+        views.ColumnPair | None, "The two columns that are then swapped, if it owes a swap."
+    ]
     steps: Annotated[list[views.Move], "The same turn as one or two moves, ready to post."]
-    board: Annotated[list[list[str]], "The board after the turn, as tile codes."]
+    board: Annotated[views.BoardOfCodes, "The board after the turn, as tile codes."]
     wins: Annotated[bool, "Whether the turn makes a line."]
     risk: Annotated[float, _RISK]
 

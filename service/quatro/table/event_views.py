@@ -70,7 +70,7 @@ class SwappedEvent(_SeatEvent):
     """Two columns changed places."""
 
     type: Annotated[Literal["swapped"], _KIND]
-    columns: Annotated[list[int], "The two columns, the lower first."]
+    columns: Annotated[views.ColumnPair, "The two columns, the lower first."]
 
 
 class DrewEvent(TilesMoved):

@@ -2,13 +2,13 @@
 
 from typing import cast
 
-from quatro.refusal import Code, Params, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.rules import IllegalMove
 from quatro.table.header import Header
 
 
 def of_illegal(move: IllegalMove) -> Refusal:
-    return Refusal(Code[move.code.upper()], move.detail, params=cast(Params, move.params))
+    return Refusal(Code[move.code.upper()], move.detail, params=cast(ProblemParams, move.params))
 
 
 def not_your_turn(turn: int, *, is_out: bool) -> Refusal:
@@ -40,8 +40,8 @@ def never_began(wanted: str) -> Refusal:
 
 def reserved(header: Header) -> Refusal:
     if last := header.rematch_of:
-        how, params = f"POST /v1/games/{last}/rematch", Params(reason="rematch", game=last)
+        how, params = f"POST /v1/games/{last}/rematch", ProblemParams(reason="rematch", game=last)
     else:
-        how, params = "POST /v1/matchmaking", Params(reason="rated")
+        how, params = "POST /v1/matchmaking", ProblemParams(reason="rated")
     detail = f"These seats are reserved; they are taken with {how}"
     return Refusal(Code.SEAT_RESERVED, detail, params=params)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, cast
 
 from quatro.levels import Level
-from quatro.refusal import Code, Params, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
 from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
 from quatro.table import refusals
@@ -146,7 +146,7 @@ class Table:
             raise self._over() if self.result else refusals.not_started(len(self.free_seats()))
         if version is not None and version != self.version:
             detail = f"The game is at version {self.version}, not {version}; get it again"
-            params = Params(version=self.version, sent=version)
+            params = ProblemParams(version=self.version, sent=version)
             raise Refusal(Code.STALE_VERSION, detail, params=params)
         if seat != match.round.turn:
             raise refusals.not_your_turn(match.round.turn, is_out=self.is_out(seat))

@@ -118,7 +118,7 @@ def test_a_wrong_move_is_refused_by_field(api, route, body, field, advice):
         ({"players": 5}, "players", "2 to 4"),
         ({"players": 1e300}, "players", "2 to 4"),
         ({"public": "yes"}, "public", "true or false"),
-        ({"bots": ["clever"]}, "bots", "random, careful, expert"),
+        ({"bots": ["clever"]}, "bots", "random, casual, careful, expert"),
         ({"bots": "random"}, "bots", "Give a list"),
         ({"players": 2, "bots": ["random"] * 2}, "bots", "Seat 0 is yours"),
         ({"first_seat": 2}, "first_seat", "0 to 1"),

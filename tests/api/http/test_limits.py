@@ -24,13 +24,20 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "wait": lambda: api.get(bo.path, bo.token, wait="turn", timeout=0.01),
         "register": lambda: api.post("/v1/players", {"name": "ada"}),
         "rotate": lambda: api.post("/v1/me/token", token="x"),
+        "history": lambda: api.get(ada.path, version=1),
+        "review": lambda: api.get(f"{ada.path}/review"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
     assert set(rates) == {*asks, "rejoin"}  # which has a test of its own
     for name, ask in asks.items():
         answers = [ask() for _ in range(rates[name] + 1)]
-        assert f"`{name}`" in refused(answers[-1], 429, "rate_limited")["detail"]
+        problem = refused(answers[-1], 429, "rate_limited")
+        assert f"`{name}`" in problem["detail"] and problem["params"]["limit"] == name
         assert (answers[0].status_code == 429) == (name in ("create", "join"))  # used above
+    for method, route in (("GET", "board.svg"), ("POST", "bots"), ("DELETE", "rematch")):
+        body = {"level": "casual"} if method == "POST" else None
+        answer = api.request(method, f"{ada.path}/{route}", ada.token, json=body)
+        refused(answer, 429, "rate_limited")
     assert ada.play("R2 0", wait="turn", timeout=0.01)["version"] == 3
 
 

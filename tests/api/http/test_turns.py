@@ -41,7 +41,9 @@ def test_the_benchmark_floods_every_route():
     assert flooded == {op["operationId"] for ops in spec()["paths"].values() for op in ops.values()}
 
 
-@pytest.mark.parametrize("route", ["replay", "events", "stream"])
+@pytest.mark.parametrize(
+    "route", ["replay", "events", "stream", "review", "board.svg", "?version=1000"]
+)
 def test_others_go_before_an_addresss_queue_and_only_a_long_queue_is_refused(
     stack, launch, long, route
 ):

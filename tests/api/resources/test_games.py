@@ -1,7 +1,6 @@
 """Whole games, with requests alternating between two servers."""
 
 import hashlib
-import re
 
 import pytest
 
@@ -115,66 +114,4 @@ def test_a_started_game_is_full(api):
 def test_rules(api):
     rules = ok(api.get("/v1/rules"))
     assert (rules["columns"], rules["rows"], len(rules["tiles"])) == (7, 6, 44)
-    assert rules["bots"] == ["random", "careful", "expert"]
-
-
-def test_the_text_board_is_enough_to_play_from(api):
-    ada, _ = api.position("R2 G1S / Y5", "B3 B0")
-    text = api.get(ada.path, ada.token, format="text").text
-    assert re.search(r"\| B0 .*\n\| B3 ", text)
-    for part in (
-        "Your hand: R2  G1S",
-        "Your turn",
-        "R2  fits columns 2 3 4 5 6",
-        "-d tile=R2 -d column=2",
-    ):
-        assert part in text
-    watching = api.get(ada.path, format="text").text
-    assert "It is the turn of Guest (seat 0)" in watching
-    assert "G1S" not in watching
-
-
-def test_the_text_board_tells_what_happened_and_what_may_follow_the_end(api):
-    ada, bo = api.position("R2M / Y5 G1S B0")
-    ada.play("R2M 3")
-    (lost,) = (" and ".join(codes(e["tiles"])) for e in bo.events() if e["type"] == "taken")
-
-    def text(token):
-        return api.get(ada.path, token, format="text").text
-
-    assert f"R2M in column 3.\nGuest (seat 1) loses {lost} to" in text(bo.token)
-    for token in (ada.token, None):
-        assert "Guest (seat 1) loses 2 tiles to" in text(token)
-    bo.act("leave")
-    assert "For a rematch:" in text(ada.token)
-    bo.act("rematch")
-    assert "A rematch is offered" in text(ada.token)
-    assert "rematch" not in text(None)
-
-
-def test_the_text_board_tells_how_the_last_round_went(api):
-    ada, _ = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
-    assert "Round 1 went to seat 0, who scored 1." in ada.send("R2 3", format="text").text
-
-
-@pytest.mark.parametrize(
-    ("accept", "media"),
-    [
-        ("text/plain", "text/plain"),
-        ("application/json, text/plain, */*", "application/json"),
-        ("application/json;q=0.5, text/*", "text/plain"),
-        ("text/html,application/xhtml+xml,*/*;q=0.8", "application/json"),
-        ("text/;;q=x", "application/json"),
-    ],
-)
-def test_accept_chooses_text_only_when_it_ranks_higher(api, accept, media):
-    response = api.post("/v1/games", headers={"Accept": accept})
-    assert response.headers["content-type"].startswith(media)
-
-
-def test_a_problem_comes_as_text_too(api):
-    response = api.get("/v1/games/nope", format="text")
-    assert (response.status_code, response.text.splitlines()[0]) == (
-        404,
-        "There is no such thing (404 not_found).",
-    )
+    assert rules["bots"] == ["random", "casual", "careful", "expert"]

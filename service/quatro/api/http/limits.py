@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from quatro.refusal import Code, Params, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import limits
@@ -48,5 +48,5 @@ def spend(service: Service, name: LimitName, client: str) -> None:
             seconds = -(-wait // 1000)
             rate = f"{limit.requests} requests in {limit.seconds} s"
             detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
-            params = Params(limit=name, requests=limit.requests, seconds=limit.seconds)
+            params = ProblemParams(limit=name, requests=limit.requests, seconds=limit.seconds)
             raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=seconds)

@@ -5,8 +5,9 @@ from typing import Annotated, Any, NewType, NotRequired, TypedDict
 import orjson
 
 from quatro.api.http.answers import Answer, text
-from quatro.refusal import Params, Refusal
+from quatro.refusal import ProblemParams, Refusal
 from quatro.render.text import printable
+from quatro.table.views import Added
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
 
@@ -20,8 +21,14 @@ class Problem(TypedDict):
     title: Annotated[str, "The kind of problem, in words."]
     code: Annotated[CodeName, "The kind of problem, for programs. It never changes."]
     detail: Annotated[str, "The cause, and what to do instead."]
-    type: Annotated[str, "A link to this code's description, relative to the service's address."]
-    params: Annotated[Params, "The facts in `detail`, so that you can say it in your own words."]
+    type: Annotated[
+        str,
+        "A link to this code's description, relative to the service's address.",
+        Added("about:blank"),
+    ]
+    params: Annotated[
+        ProblemParams, "The facts in `detail`, so that you can say it in your own words.", Added({})
+    ]
     errors: NotRequired[
         Annotated[dict[str, list[str]], "With `invalid_request`, what is wrong with each field."]
     ]

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from gevent import lock, monkey
 
 from quatro.pacing import TICK_SECONDS, Pacer
-from quatro.refusal import Code, Params, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.settings import Settings
 
 Pause: TypeAlias = Callable[[], None]
@@ -70,7 +70,7 @@ class Turns:
     def check_room(self, client: str) -> None:
         if self._limited and self._waiting[client] >= MOST_WAITING:
             detail = f"Your address has {MOST_WAITING} costly requests waiting; let some finish"
-            params = Params(limit="costly", requests=MOST_WAITING)
+            params = ProblemParams(limit="costly", requests=MOST_WAITING)
             raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=1)
 
     def count(self, client: str, change: int) -> None:

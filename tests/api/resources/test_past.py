@@ -1,0 +1,132 @@
+"""Earlier versions and pictures."""
+
+import random
+from xml.etree import ElementTree
+
+import pytest
+
+from quatro.rules import Board, tile_of
+from quatro.rules.picture import picture
+from quatro.table import Header, Options, Seat, Table, history, projection
+from quatro.table.rounds import encode
+from tests.support.api import ok, refused
+from tests.support.ladder import Player
+from tests.support.positions import columns
+from tests.support.stored import long_game
+
+
+def step_at_random(table, chance, now):
+    """Any transition that the table allows."""
+    seated = [number for number, seat in table.header.taken if not seat.bot]
+    roll = chance.random()
+    if table.status == "waiting":
+        if roll < 0.25:
+            table.leave(chance.choice(seated), now)
+        elif roll < 0.4:
+            table.add_bot("casual", now)
+        else:
+            table.join(Seat(name=f"At {now}", occupant=str(now)), now)
+    elif roll < 0.01:
+        table.leave(chance.choice([n for n in seated if not table.is_out(n)]), now, "timeout")
+    elif roll < 0.04:
+        table.restart_clock(now + 5, now)
+    else:
+        table.play(table.turn, chance.choice(table.match.round.legal_moves()), now)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_version_is_shown_as_it_was_to_every_seat(seed):
+    chance = random.Random(seed)
+    players = chance.choice([2, 3, 4])
+    options = Options(players=players, rounds=2, scoring="tiles", turn_seconds=60)
+    seats = (Seat(name="Host", occupant="host"), *[None] * (players - 1))
+    table = Table.open("0" * 26, Header(options=options, seats=seats, seed=str(seed)), 0)
+    log, shown = [], []
+
+    def views_of(table):
+        return [encode(projection.game(table, viewer)) for viewer in (None, *range(players))]
+
+    def note():
+        log.append(table.last_entry)
+        shown.append((views_of(table), table.header.seat_of))
+
+    note()
+    while not table.result:
+        step_at_random(table, chance, now=1000 * table.version)
+        note()
+    for change in (lambda: table.offer_rematch("next", 0), lambda: table.decline_rematch(0, 0)):
+        change()
+        note()
+    for version, (views, seat_of) in enumerate(shown, 1):
+        past = history.at_version(table, version, log)
+        assert views_of(past.table) == views, version
+        stayed = {n for who, n in seat_of.items() if table.header.seat_of.get(who) == n}
+        assert past.seated & set(table.header.seat_of.values()) == stayed
+
+
+def test_an_earlier_version_has_your_hand_then_and_no_moves(api):
+    ada, bo = api.position("R2 G1 / Y5 B0")
+    before = ada.get()
+    after = ada.play("R2 3")
+    assert ada.get(version=2) == {**before, "legal_moves": []}
+    assert ada.get(version=3) == after
+    assert bo.get(version=3)["legal_moves"] == bo.get()["legal_moves"] != []
+    assert ok(api.get(ada.path, version=2))["hand"] == []
+    text = api.get(ada.path, ada.token, version=2, format="text").text
+    assert "version 2 of 3" in text and "Your hand: R2  G1" in text and "curl" not in text
+
+
+def test_before_you_sat_down_you_are_a_spectator(api):
+    host, bo = api.create(players=3), Player(api)
+    api.join(host.id, name="Cy").act("leave")
+    seat = api.join(host.id, bo.token)
+    assert [seat.get(version=v)["you"] for v in (1, 2, 3, 4)] == [None, None, None, 1]
+    cy = seat.get(version=2)["seats"][1]
+    assert (cy["name"], cy["player"]) == ("Cy", None)
+    assert "key=" not in seat.game["stream_url"]
+
+
+@pytest.mark.parametrize("query", [{"version": 2}, {"version": 0}, {"version": 1, "wait": "turn"}])
+def test_a_version_must_exist_and_cannot_be_waited_on(api, query):
+    problem = refused(api.get(api.create().path, **query), 422, "invalid_request")
+    assert list(problem["errors"]) == ["version"]
+
+
+def test_a_long_game_shows_its_middle(stack, api):
+    path = f"/v1/games/{long_game(stack.redis, rounds=6)}"
+    ended = [e for e in ok(api.get(f"{path}/events"))["events"] if e["type"] == "round_ended"]
+    game = ok(api.get(path, version=ended[3]["version"]))
+    assert (game["round"], game["rounds"]) == (5, ok(api.get(path))["rounds"][:4])
+
+
+def board(text):
+    return Board.of(map(tile_of, stack) for stack in columns(text))
+
+
+def test_the_picture_follows_the_last_move_and_shows_no_hand(api):
+    ada, _ = api.position("G1S R2 / Y5", "R0", name="<script>")
+    ada.play("G1S 3")
+    ada.play("3 5")
+
+    def drawn(token=None, **query):
+        answer = api.get(f"{ada.path}/board.svg", token, **query)
+        assert answer.headers["content-type"] == "image/svg+xml"
+        assert "default-src 'none'" in answer.headers["content-security-policy"]
+        assert ElementTree.fromstring(answer.text).tag.endswith("svg")
+        return answer.text
+
+    assert drawn(version=1) == picture(board(""))
+    assert drawn(version=3) == picture(board("R0|||G1S"), last=[(3, 0)])
+    swapped = picture(board("R0|||||G1S"), last=[(5, 0)], swapped=[3, 5])
+    assert drawn() == drawn(ada.token) == swapped
+    refused(api.get(f"{ada.path}/board.svg", version=5), 422, "invalid_request")
+
+
+def test_a_picture_is_sent_again_only_when_the_game_has_moved(api):
+    ada, _ = api.position("R2 / Y5")
+    path = f"{ada.path}/board.svg"
+    known = {"If-None-Match": api.get(path).headers["etag"]}
+    assert api.request("GET", path, headers=known).status_code == 304
+    assert api.request("GET", f"{path}?version=1", headers=known).status_code == 200
+    ada.play("R2 0")
+    assert api.request("GET", path, headers=known).status_code == 200

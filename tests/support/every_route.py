@@ -1,0 +1,38 @@
+"""A request that succeeds, for any operation of the spec."""
+
+import secrets
+
+from tests.support.contract import spec
+from tests.support.ladder import Player
+from tests.support.positions import NO_RED
+
+
+def operations():
+    return {
+        operation["operationId"]: (method.upper(), path, operation)
+        for path, by_method in spec()["paths"].items()
+        for method, operation in by_method.items()
+    }
+
+
+def request_for(api, name):
+    """Its method, path, token and body. By default: its example, about a game that has ended."""
+    method, path, operation = operations()[name]
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+    body, player = body.get("example"), Player(api)
+    if name in ("games.join", "games.add_bot"):
+        seat = api.create()
+    elif name == "moves.exchange":
+        (seat, _), body = api.position("R0 / Y5", NO_RED), {"tile": "R0"}
+    else:
+        seat, _ = api.position("R2 G1S / Y5", "R0|R4|R5")
+        if name == "moves.swap":
+            seat.play("G1S 6")
+        elif name not in ("moves.place", "games.leave"):
+            seat.play("R2 3")
+    if name == "players.register":
+        body = {"name": secrets.token_hex(6)}
+    if name == "matchmaking.seek":
+        body = {"players": 3, "bot_after": 0}
+    token = seat.token if "{id}" in path else player.token
+    return method, path.format(id=seat.id, name=player.name), token, body
