@@ -3,36 +3,49 @@ import createClient from "openapi-fetch";
 import type { components, paths } from "./build/quatro.js";
 
 type Game = components["schemas"]["Game"];
-type Move = components["schemas"]["Move"];
 
-const api = createClient<paths>({ baseUrl: process.env.QUATRO_URL ?? "http://127.0.0.1:8000" });
+// The second type says that we never ask for `format=text`, so no answer is a string.
+const api = createClient<paths, `application/${string}`>({
+  baseUrl: process.env.QUATRO_URL ?? "http://127.0.0.1:8000",
+});
 
-function answer<T>({ data, error }: { data?: T; error?: unknown }): Exclude<T, string> {
-  // An answer is text only when `format=text` asks for it.
-  if (data === undefined || typeof data === "string") throw new Error(JSON.stringify(error));
-  return data as Exclude<T, string>;
+function answer<T>({ data, error }: { data?: T; error?: unknown }): T {
+  if (data === undefined) throw new Error(JSON.stringify(error));
+  return data;
 }
 
 const seating = answer(await api.POST("/v1/games", { body: { name: "Tess", bots: ["random"] } }));
-const options = {
-  headers: { Authorization: `Bearer ${seating.token}` },
-  params: { path: { id: seating.game.id }, query: { wait: "turn" } },
-} as const;
+const headers = { Authorization: `Bearer ${seating.token}` };
+const path = { id: seating.game.id };
+const options = { headers, params: { path, query: { wait: "turn" } } } as const;
 
-function play(move: Move) {
-  switch (move.type) {
-    case "place":
-      return api.POST("/v1/games/{id}/moves/place", { ...options, body: move });
-    case "swap":
-      return api.POST("/v1/games/{id}/moves/swap", { ...options, body: move });
-    case "exchange":
-      return api.POST("/v1/games/{id}/moves/exchange", { ...options, body: move });
+async function place({ board, hand }: Game) {
+  const { moves } = answer(await api.POST("/v1/analysis", { body: { board, hand } }));
+  const [best] = moves.sort((a, b) => Number(b.wins) - Number(a.wins) || a.risk - b.risk);
+  const tile = hand.find(({ code }) => code === best.tile) ?? best.tile;
+  return api.POST("/v1/games/{id}/moves/place", { ...options, body: { tile, column: best.column } });
+}
+
+function play(game: Game) {
+  for (const move of game.legal_moves) {
+    switch (move.type) {
+      case "place":
+        return place(game);
+      case "swap":
+        return api.POST("/v1/games/{id}/moves/swap", { ...options, body: move });
+      case "exchange":
+        return api.POST("/v1/games/{id}/moves/exchange", { ...options, body: move });
+    }
   }
+  return api.GET("/v1/games/{id}", options);
 }
 
 let game: Game = seating.game;
-while (game.status !== "finished") {
-  const [move] = game.legal_moves;
-  game = answer(await (move ? play(move) : api.GET("/v1/games/{id}", options)));
+while (game.status !== "finished") game = answer(await play(game));
+
+const { events } = answer(await api.GET("/v1/games/{id}/events", { headers, params: { path } }));
+for (const event of events) {
+  if (event.type === "placed") console.log(`placed ${event.tile.code} in column ${event.column}`);
+  else console.log(event.type);
 }
-console.log(game.result);
+console.log(`winners ${game.result?.winners} by ${game.result?.reason}`);

@@ -1,7 +1,6 @@
 """The generator, given operations that the service does not have yet."""
 
 import asyncio
-import copy
 import importlib
 import inspect
 import json
@@ -9,11 +8,15 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import httpx2
 import pytest
 import yaml
 
+from quatro.table.views import Added
+from tests.clients.additions import spec_answering
 from tests.support.contract import spec
 from tests.support.servers import ROOT
 
@@ -97,6 +100,26 @@ NEW_PATHS = {
 }
 
 
+class Facts(TypedDict):
+    """An object that may be empty."""
+
+    column: NotRequired[Annotated[int, "A column."]]
+
+
+class Grown(TypedDict):
+    """An answer that has gained fields."""
+
+    old: Annotated[int, "It was always there."]
+    maybe: Annotated[str | None, "It may be null.", Added(None)]
+    mood: Annotated[Literal["glad", "sad"] | None, "It is an enum.", Added(None)]
+    flag: Annotated[bool, "It is a flag.", Added(False)]
+    type: Annotated[str, "It is text.", Added("about:blank")]
+    names: Annotated[list[str], "It is a list.", Added([])]
+    history: Annotated[list[Facts], "It is a list of objects.", Added([])]
+    facts: Annotated[Facts, "It is an object.", Added({})]
+    counts: Annotated[dict[str, int], "It is a mapping.", Added({})]
+
+
 def generate(document, package):
     source = package.parent / "openapi.yaml"
     source.write_text(yaml.dump(document, Dumper=yaml.CSafeDumper, sort_keys=False))
@@ -114,7 +137,7 @@ def sdk(tmp_path_factory):
     """A copy of the SDK with the new operations, which stands in for the real one meanwhile."""
     package = tmp_path_factory.mktemp("generated") / "quatro_sdk"
     shutil.copytree(ROOT / "sdk/quatro_sdk", package, ignore=shutil.ignore_patterns("__pycache__"))
-    document = copy.deepcopy(spec())
+    document = spec_answering(Grown)
     document["paths"].update(NEW_PATHS)
     document["components"]["schemas"]["Note"] = {
         **fields(text=TEXT, pattern=TEXT),
@@ -195,6 +218,29 @@ def caller(sdk, request):
 
 def arguments(method):
     return list(inspect.signature(method).parameters)
+
+
+def test_an_added_field_is_required_in_the_spec_and_has_its_default_in_the_sdk(sdk):
+    declared = spec_answering(Grown)["components"]["schemas"]["Grown"]
+    assert set(declared["required"]) == set(Grown.__annotations__)
+    for grown in (sdk.models.Grown(old=1), sdk.models.Grown.model_validate_json('{"old": 1}')):
+        assert (grown.maybe, grown.mood, grown.flag) == (None, None, False)
+        assert (grown.type, grown.names, grown.history) == ("about:blank", [], [])
+        assert (grown.facts, grown.counts) == (sdk.models.Facts(), {})
+        grown.names.append("not shared")
+    assert sdk.models.Grown(old=1, facts={"column": 3}).facts.column == 3
+    for wrong in ({}, {"old": 1, "flag": None}, {"old": 1, "facts": None}):
+        with pytest.raises(ValueError):
+            sdk.models.Grown(**wrong)
+
+
+@pytest.mark.slow
+def test_models_with_added_fields_pass_mypy(sdk, tmp_path):
+    (tmp_path / "old.py").write_text("from quatro_sdk.models import Grown\nGrown(old=1)\n")
+    command = [sys.executable, "-m", "mypy", "--strict", tmp_path / "old.py"]
+    folder = Path(sdk.__file__).parents[1]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout
 
 
 def test_path_query_and_header_parameters_are_sent_under_their_own_names(caller):

@@ -1,13 +1,6 @@
-"""CORS, the pages' policy, and a client in another language."""
-
-import os
-import shutil
-import subprocess
+"""CORS and the pages' policy."""
 
 import pytest
-
-from tests.support import needs
-from tests.support.servers import ROOT
 
 ORIGIN = {"Origin": "https://play.example.org"}
 PREFLIGHT = {**ORIGIN, "Access-Control-Request-Method": "POST"}
@@ -46,17 +39,3 @@ def test_pages_have_a_strict_policy(api, path):
 @pytest.mark.parametrize("path", ["/js/..%2F..%2Fsettings.py", "/js/%00", "/css/" + "x" * 300])
 def test_only_the_pages_files_are_served(api, path):
     assert api.get(path).status_code == 404
-
-
-def test_the_typescript_example_compiles_strictly_and_plays(stack, tmp_path):
-    npm = needs.program("npm")
-    built = shutil.ignore_patterns("node_modules", "build")
-    folder = shutil.copytree(
-        ROOT / "examples/typescript", tmp_path / "examples/typescript", ignore=built
-    )
-    shutil.copy(ROOT / "openapi.yaml", tmp_path)
-    env = {**os.environ, "QUATRO_URL": stack.url, "NO_UPDATE_NOTIFIER": "1"}
-    for step in (["install", "--no-audit", "--no-fund"], ["run", "build"], ["start"]):
-        run = subprocess.run([npm, *step], cwd=folder, env=env, capture_output=True, text=True)
-        assert run.returncode == 0, run.stdout + run.stderr
-    assert "winners" in run.stdout

@@ -1,0 +1,48 @@
+// npm install && npm run build && npm start
+import * as api from "./build/quatro";
+import { client } from "./build/quatro/client.gen";
+
+client.setConfig({ baseUrl: process.env.QUATRO_URL ?? "http://127.0.0.1:8000" });
+
+const { data: seating } = await api.gamesCreate({
+  body: { name: "Hedy", bots: ["random"] },
+  throwOnError: true,
+});
+client.setConfig({ auth: seating.token ?? undefined });
+const path = { id: seating.game.id };
+const options = { path, query: { wait: "turn" }, throwOnError: true } as const;
+
+async function place({ board, hand }: api.Game) {
+  const { data } = await api.analysisRun({ body: { board, hand }, throwOnError: true });
+  const [best] = data.moves.sort((a, b) => Number(b.wins) - Number(a.wins) || a.risk - b.risk);
+  const tile = hand.find(({ code }) => code === best.tile) ?? best.tile;
+  return api.movesPlace({ ...options, body: { tile, column: best.column } });
+}
+
+function play(game: api.Game) {
+  for (const move of game.legal_moves) {
+    switch (move.type) {
+      case "place":
+        return place(game);
+      case "swap":
+        return api.movesSwap({ ...options, body: move });
+      case "exchange":
+        return api.movesExchange({ ...options, body: move });
+    }
+  }
+  return api.gamesGet(options);
+}
+
+let game = seating.game;
+while (game.status !== "finished") game = (await play(game)).data;
+
+const { stream } = await api.gamesStream({ path, query: { after: 0 } });
+for await (const update of stream) {
+  if (!update) continue; // the type has a `void`, for the 204 after the end
+  for (const event of update.events) {
+    if (event.type === "placed") console.log(`placed ${event.tile.code} in column ${event.column}`);
+    else console.log(event.type);
+  }
+  if (update.game.status === "finished") break;
+}
+console.log(`winners ${game.result?.winners} by ${game.result?.reason}`);

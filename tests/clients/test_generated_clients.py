@@ -1,0 +1,67 @@
+"""Three generators' clients type-check, and play a game against what a later release may send."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.clients.later_release import NEW_EVENT, NEW_VALUES, later_release
+from tests.support import needs
+from tests.support.servers import ROOT
+
+pytestmark = pytest.mark.slow
+
+SETUP = {"hands": [["G1S", "R3S", "B2S"], ["Y5", "B0", "G2"]]}  # so that the client must swap
+
+
+def copy_of(example, tmp_path):
+    built = shutil.ignore_patterns("node_modules", "build", "quatro-client", ".venv")
+    shutil.copy(ROOT / "openapi.yaml", tmp_path)
+    folder = tmp_path / "examples" / example
+    return shutil.copytree(ROOT / "examples" / example, folder, ignore=built)
+
+
+def run(folder, *command, **settings):
+    env = {**os.environ, "NO_UPDATE_NOTIFIER": "1", **settings}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def check_plays(stack, folder, *command, **settings):
+    with later_release(stack.url, setup=SETUP, first_seat=0) as proxy:
+        lines = run(folder, *command, QUATRO_URL=proxy.url, **settings).splitlines()
+    assert {NEW_EVENT["type"], "swapped", "finished"} <= set(lines)
+    assert any(re.fullmatch(r"placed [RGBY]\d\w? in column \d", line) for line in lines)
+    assert any(re.fullmatch(f"winners .* by {NEW_VALUES['reason']}", line) for line in lines)
+    bodies = {path.rpartition("/")[2]: body for path, body in proxy.posted}
+    assert "code" in bodies["place"]["tile"] and "code" in bodies["analysis"]["hand"][0]
+    assert len(bodies["swap"]["columns"]) == 2
+
+
+@pytest.mark.parametrize("example", ["typescript", "hey-api"])
+def test_a_typescript_client(stack, tmp_path, example):
+    npm, folder = needs.program("npm"), copy_of(example, tmp_path)
+    run(folder, npm, "install", "--no-audit", "--no-fund")
+    run(folder, npm, "run", "build")
+    check_plays(stack, folder, npm, "start")
+
+
+def test_a_python_client(stack, tmp_path):
+    folder, tools = copy_of("python-client", tmp_path), tmp_path / "venv/bin"
+    run(folder, sys.executable, "-m", "venv", "--without-pip", tools.parent)
+    pip = [sys.executable, "-m", "pip", "--python", tools / "python"]
+    run(folder, *pip, "install", "--no-compile", "-r", "requirements.txt")
+    generate = ["generate", "--path", "../../openapi.yaml"]
+    path = f"{tools}{os.pathsep}{os.environ['PATH']}"  # it formats with its own ruff
+    said = run(folder, tools / "openapi-python-client", *generate, PATH=path)
+    # It only warns of what it leaves out. A picture is the one thing that it cannot read.
+    assert said.count("WARNING") == said.count("Unsupported content_type image/svg+xml"), said
+    assert "Unable to" not in said, said
+    package = folder / "quatro-client/quatro_client"
+    assert not list(package.glob("models/*_type_[0-9]*")), "A schema needs a name"
+    run(folder, tools / "mypy", "--strict", "bot.py", package)
+    check_plays(stack, folder, tools / "python", "bot.py", PYTHONPATH="quatro-client")

@@ -1,0 +1,105 @@
+"""What is added later gets names and room with no list to keep, and our own checks stay strict."""
+
+from typing import Annotated, Literal, NewType, TypedDict
+
+import jsonschema_rs
+import pytest
+
+from quatro.api.http.fields import one_of
+from quatro.api.http.inputs import Input, optional
+from quatro.refusal import Code
+from quatro.table import views
+from tests.clients.additions import spec_answering
+from tests.support.contract import check_shape, spec
+
+Verdict = Literal["sound", "risky"]
+Status = Literal["open", "closed"]
+TEXT, NULL = {"type": "string"}, {"type": "null"}
+STAMP = {"version": 1, "at": "2030-01-01T00:00:00Z"}
+
+
+class Opinion(TypedDict):
+    """An answer with new enums."""
+
+    verdict: Annotated[Verdict | None, "It has an alias."]
+    kind: Annotated[list[Literal["quick"]], "It has none."]
+
+
+class OpinionRequest(Input):
+    """A body with a new enum."""
+
+    depth = optional(one_of(("deep", "shallow")), "It has no alias.")
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def fits_the_spec(name, value):
+    root = {**ref(name), "components": spec()["components"]}
+    return jsonschema_rs.Draft202012Validator(root).is_valid(value)
+
+
+def test_a_new_enum_is_named_and_is_open_only_in_an_answer():
+    schemas = spec_answering(Opinion, body=OpinionRequest)["components"]["schemas"]
+    given, taken = (schemas[name]["properties"] for name in ("Opinion", "OpinionRequest"))
+    assert given["verdict"]["anyOf"] == [ref("Verdict"), TEXT, NULL]
+    assert given["kind"]["items"]["anyOf"] == [ref("OpinionKind"), TEXT]
+    assert taken["depth"]["anyOf"] == [ref("OpinionDepth"), NULL]
+    assert schemas["Verdict"]["enum"] == ["sound", "risky"]
+
+
+@pytest.mark.parametrize(
+    ("hint", "message"),
+    [
+        (Annotated[Status, "Text."], "New.field would be named Status, as another"),
+        (Annotated[views.Cell | views.Line, "Text."], "add it to shapes.UNIONS"),
+        (Annotated[str, "Text.", views.Added(None)], "New.field cannot have the default None"),
+        (Annotated[views.Cell, "Text.", views.Added({})], "New.field cannot have the default {}"),
+    ],
+)
+def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
+    class New(TypedDict):
+        """A faulty answer."""
+
+        field: hint
+
+    with pytest.raises(TypeError, match=message):
+        spec_answering(New)
+
+
+def test_a_picture_is_svg_and_every_other_answer_can_be_text():
+    paths = spec_answering(NewType("Picture", str))["paths"]
+    assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == ["image/svg+xml"]
+    for path in ("/v1/rules", "/v1/games/{id}/stream"):
+        assert list(paths[path]["get"]["responses"]["200"]["content"])[1:] == ["text/plain"]
+
+
+def test_every_code_is_listed():
+    assert spec()["components"]["schemas"]["ProblemCode"]["enum"] == [str(code) for code in Code]
+
+
+@pytest.mark.parametrize(
+    ("name", "known", "later"),
+    [
+        ("Result", {"winners": [], "reason": "draw"}, {"reason": "adjudication"}),
+        ("Result", {"winners": [], "reason": "draw"}, {"novelty": 1}),
+        ("Tile", {"code": "R2", "color": "red", "number": 2, "action": None}, {"action": "skip"}),
+        ("Event", {**STAMP, "type": "rematch", "game": "x"}, {"type": "cheered"}),
+        ("Move", {"type": "exchange", "tile": "R2"}, {"type": "pass"}),
+    ],
+)
+def test_the_spec_allows_what_todays_service_may_not_give(name, known, later):
+    check_shape(name, known)
+    assert fits_the_spec(name, known) and fits_the_spec(name, known | later)
+    with pytest.raises(jsonschema_rs.ValidationError):
+        check_shape(name, known | later)
+
+
+def test_the_contract_refuses_an_unknown_member_with_nothing_else_wrong():
+    with pytest.raises(jsonschema_rs.ValidationError):
+        check_shape("Event", {**STAMP, "type": "cheered"})
+
+
+def test_a_faulty_event_of_a_known_type_does_not_pass_for_an_unknown_one():
+    assert not fits_the_spec("Event", {**STAMP, "type": "placed"})
