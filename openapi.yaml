@@ -408,7 +408,7 @@ paths:
               schema:
                 type: string
         '304':
-          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -552,7 +552,7 @@ paths:
               schema:
                 type: string
         '304':
-          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -737,7 +737,7 @@ paths:
               schema:
                 type: string
         '304':
-          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -2102,8 +2102,11 @@ paths:
             image/svg+xml:
               schema:
                 type: string
+            text/plain:
+              schema:
+                type: string
         '304':
-          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -2255,7 +2258,7 @@ paths:
               schema:
                 type: string
         '304':
-          description: The game is finished, and `If-None-Match` has the `ETag` of this very answer.
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
         '401':
           description: '`unauthorized`: The token is missing or wrong.'
           x-codes: [unauthorized]
@@ -6364,3 +6367,157 @@ components:
       type: http
       scheme: bearer
       description: A seat's or a player's token.
+x-problems:
+  malformed_body:
+    status: 400
+    title: The body cannot be read
+    params: {}
+  malformed_request:
+    status: 400
+    title: This is not valid HTTP
+    params: {}
+  unauthorized:
+    status: 401
+    title: The token is missing or wrong
+    params:
+      reason: '`missing`: the request has no token. `malformed`: the header is not `Bearer` and then a
+        token. `unknown`: no one has this token or key now. `no_seat`: it opens no seat in this game.'
+  not_found:
+    status: 404
+    title: There is no such thing
+    params:
+      reason: '`game`: no game has this id. `player`: no player has this name. `route`: no route has this
+        path.'
+  method_not_allowed:
+    status: 405
+    title: This route takes another method
+    params:
+      methods: The methods that this route takes.
+  too_slow:
+    status: 408
+    title: The body came too slowly
+    params:
+      seconds: The time that the limit covers.
+  not_started:
+    status: 409
+    title: The game has not started
+    params:
+      reason: '`waiting`: the game has free seats. `abandoned`: the game never began.'
+      free_seats: How many seats are still to be taken.
+  game_over:
+    status: 409
+    title: The game is over
+    params:
+      reason: '`finished`: the game was played to its end. `abandoned`: the game never began. `lapsed`:
+        the rematch lapsed or was left, so ask with `again`. `no_more_offers`: the game has had all its
+        offers of a rematch.'
+  stale_version:
+    status: 409
+    title: The game has moved on
+    params:
+      version: The version that the game is at.
+      sent: The version that you sent.
+  not_your_turn:
+    status: 409
+    title: It is not your turn
+    params:
+      reason: '`waiting`: another seat is to move. `out`: you have left or run out of time.'
+      turn: The seat that is to move.
+  wrong_phase:
+    status: 409
+    title: Another kind of move is owed
+    params:
+      phase: The kind of move that you owe.
+  tile_not_in_hand:
+    status: 409
+    title: You do not hold that tile
+    params:
+      tile: The code of the tile that you named.
+      hand: The tiles that you hold.
+  must_place:
+    status: 409
+    title: You can place a tile, so you may not exchange
+    params:
+      playable: Those of your tiles that fit somewhere.
+  column_full:
+    status: 409
+    title: The column is full
+    params:
+      tile: The code of the tile that you named.
+      column: The column that you named.
+      fits: The columns that this tile does fit.
+      playable: Those of your tiles that fit somewhere.
+  no_match:
+    status: 409
+    title: The tile matches none that it would touch
+    params:
+      tile: The code of the tile that you named.
+      column: The column that you named.
+      touches: The tiles that it would touch there.
+      fits: The columns that this tile does fit.
+      playable: Those of your tiles that fit somewhere.
+  game_full:
+    status: 409
+    title: The game has no free seat
+    params: {}
+  seat_reserved:
+    status: 409
+    title: The free seats are reserved
+    params:
+      reason: '`rematch`: the seats belong to the players of `game`. `rated`: matchmaking fills the seats.'
+      game: The id of the game to turn to.
+  already_started:
+    status: 409
+    title: The game has already started
+    params:
+      game: The id of the game to turn to.
+  not_finished:
+    status: 409
+    title: The game is not over yet
+    params:
+      status: The status that the game has.
+  name_taken:
+    status: 409
+    title: That name is taken
+    params:
+      name: The name that you gave.
+  precondition_failed:
+    status: 412
+    title: The file is not the one that you expect
+    params: {}
+  too_large:
+    status: 413
+    title: The request is too large
+    params:
+      bytes: The size that you must stay within.
+  range_not_satisfiable:
+    status: 416
+    title: The file has no such range
+    params:
+      bytes: The size that you must stay within.
+  invalid_request:
+    status: 422
+    title: A field has a wrong value
+    params:
+      fields: The fields that are wrong.
+  idempotency_mismatch:
+    status: 422
+    title: The Idempotency-Key belongs to another request
+    params: {}
+  rate_limited:
+    status: 429
+    title: Too many requests
+    params:
+      limit: The name of the limit.
+      requests: How many requests the limit allows.
+      seconds: The time that the limit covers.
+      retry_after: The seconds to wait before you try again.
+  internal_error:
+    status: 500
+    title: The service failed
+    params: {}
+  unavailable:
+    status: 503
+    title: The service cannot answer now
+    params:
+      retry_after: The seconds to wait before you try again.

@@ -48,7 +48,7 @@ def answer_of(operation: Node, *, takes_after: bool, spec: Node) -> Answer:
 
 def _of_content(content: Node) -> Answer:
     offered = {name.partition(";")[0].strip().lower(): media for name, media in content.items()}
-    if offered.keys() & {"application/json", "text/event-stream"}:
+    if len(offered) > 1:
         offered.pop("text/plain", None)  # for a person at a terminal
     if not offered:
         return NOTHING

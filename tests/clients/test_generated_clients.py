@@ -58,8 +58,7 @@ def test_a_python_client(stack, tmp_path):
     generate = ["generate", "--path", "../../openapi.yaml"]
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"  # it formats with its own ruff
     said = run(folder, tools / "openapi-python-client", *generate, PATH=path)
-    # It only warns of what it leaves out. A picture is the one thing that it cannot read.
-    assert said.count("WARNING") == said.count("Unsupported content_type image/svg+xml"), said
+    assert "WARNING" not in said, said  # it only warns of what it leaves out
     assert "Unable to" not in said, said
     package = folder / "quatro-client/quatro_client"
     assert not list(package.glob("models/*_type_[0-9]*")), "A schema needs a name"

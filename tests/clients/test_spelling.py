@@ -68,9 +68,9 @@ def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
         spec_answering(New)
 
 
-def test_a_picture_is_svg_and_every_other_answer_can_be_text():
-    paths = spec_answering(NewType("Picture", str))["paths"]
-    assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == ["image/svg+xml"]
+def test_a_picture_is_svg_and_every_answer_can_be_text():
+    paths = spec_answering(Picture)["paths"]
+    assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == ["image/svg+xml", "text/plain"]
     for path in ("/v1/rules", "/v1/games/{id}/stream"):
         assert list(paths[path]["get"]["responses"]["200"]["content"])[1:] == ["text/plain"]
 

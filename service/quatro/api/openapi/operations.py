@@ -3,6 +3,7 @@
 import inspect
 from typing import Any
 
+from quatro.api.http.answers import Picture
 from quatro.api.http.call import KEY
 from quatro.api.http.inputs import schema_of
 from quatro.api.http.problems import Problem
@@ -25,7 +26,7 @@ LAST_EVENT_ID = {
     "schema": {"type": "integer", "minimum": 0},
 }
 NOT_MODIFIED = {
-    "description": "The game is finished, and `If-None-Match` has the `ETag` of this very answer."
+    "description": "Nothing has changed: `If-None-Match` has the `ETag` of this very answer."
 }
 RETRY_AFTER = {
     "description": "The seconds to wait before you try again.",
@@ -86,9 +87,9 @@ def _successes(endpoint: Endpoint) -> dict[int, Any]:
 
 
 def _whole_answer(endpoint: Endpoint) -> dict[str, Any]:
-    if getattr(endpoint.answer, "__name__", "") == "Picture":
+    if endpoint.answer is Picture:
         picture = {"image/svg+xml": {"schema": {"type": "string"}}}
-        return {"description": "A picture, as SVG.", "content": picture}
+        return {"description": "A picture, as SVG.", "content": {**picture, **AS_TEXT}}
     shape = shape_of(endpoint.answer)
     as_json: dict[str, Any] = {"schema": shape}
     if example := examples.answer_to(endpoint):

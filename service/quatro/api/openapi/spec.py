@@ -12,7 +12,7 @@ import quatro
 from quatro.api.app import RESOURCES
 from quatro.api.http.inputs import InputSchema
 from quatro.api.http.resource import endpoints_of
-from quatro.api.openapi import codes, enums, shapes, unions
+from quatro.api.openapi import codes, enums, problem_codes, shapes, unions
 from quatro.api.openapi.operations import operation_of
 
 
@@ -44,7 +44,7 @@ def build() -> dict[str, Any]:
     _spell_for_generators(document["components"]["schemas"], plugin)
     _mend_parameters(document)
     order = ("openapi", "info", "servers", "tags", "paths", "components")
-    return {key: document[key] for key in order}
+    return {**{key: document[key] for key in order}, "x-problems": problem_codes.catalogue()}
 
 
 def _name(schema: Any) -> str:
