@@ -9,16 +9,22 @@ info:
     the game with `?wait=turn`, post any of its `legal_moves` unchanged to `moves/{type}?wait=turn`, and
     go on until `status` is `finished`.
 
+    **Trying it at `/docs`.** Execute *Create a game*, then execute the move that the bar at the foot of
+    the page names, until the game is over. The page fills in the game's id and a legal move, and sends
+    the right token. It keeps them in your browser until you press *Forget*. To use a token from
+    elsewhere, give it to *Authorize*.
+
     **Tokens.** Send a Seating's token as `Authorization: Bearer TOKEN`. With none you are a spectator;
     a wrong one is a 401. No sign-up is needed to play.
 
     **Retries.** Every POST takes an `Idempotency-Key`. After a 503 or a lost answer, send the same
     request with the same key: it counts once.
 
-    **Input.** A body is JSON under any `Content-Type`, or a form. `?format=text` gives a board that a
-    person can play from.
+    **Input.** A body is JSON under any `Content-Type`, or a form. `?format=text` works on every
+    route, and for a game it gives a board that a person can play from.
 
     **Errors** are `application/problem+json`, with a stable `code` and a `detail` that says what to do.
+    A problem's `type` links to the code's entry at `/docs`, and `params` holds the facts in its `detail`.
     A 4xx changes nothing. A 429 and a 503 carry `Retry-After`.
 
     **Compatibility.** Later releases only add. Ignore fields, event types and values that you do not know.

@@ -1,0 +1,48 @@
+// Sentences about the game in hand, and about what an operation still needs.
+
+import { isOver, memory, seatsIn } from "./docs-memory.js";
+import { operationOfMove } from "./docs-spec.js";
+import { suggestGame } from "./docs-suggest.js";
+import { tokenFor } from "./docs-tokens.js";
+
+export const owedOperation = () => {
+  const move = memory.game?.legal_moves[0];
+  return move && operationOfMove(move.type);
+};
+
+export function standing(game) {
+  if (game.status === "waiting") return "The game is waiting for players.";
+  if (isOver(game)) {
+    const winners = (game.result?.winners ?? []).map((seat) => game.seats[seat].name);
+    return winners.length ? `The game is over, won by ${winners.join(" and ")}.` : "The game is over.";
+  }
+  if (owedOperation()) return `It is your move, in seat ${game.you}.`;
+  return `It is the move of seat ${game.turn}.`;
+}
+
+function obstacleInGame(operation) {
+  const { game, finishedGame, openGame } = memory;
+  if (!game) return "There is no game yet. Execute “Create a game” first, or type a game's id.";
+  if (operation.needsFinishedGame && !finishedGame && !game.rematch_of) {
+    return "This needs a finished game. Play yours to its end, or leave it.";
+  }
+  if (operation.needsFreeSeat && game.status !== "waiting" && !openGame) {
+    return "This needs a free seat. Create a game without “bots”, or list the games that are waiting.";
+  }
+  if (operation.needsToken && !memory.pasted && seatsIn(suggestGame(operation)).length === 0) {
+    return "This needs a seat. Create or join a game, or give its token to Authorize.";
+  }
+  if (!operation.move) return null;
+  const owed = owedOperation();
+  if (!owed) return standing(game);
+  return owed === operation ? null : `The move that you owe now is “${owed.summary}”.`;
+}
+
+// Why the operation would be refused as it is prefilled, or null.
+export function obstacle(operation) {
+  if (operation.inGame) return obstacleInGame(operation);
+  if (operation.needsToken && !tokenFor(operation)) {
+    return "This needs a player. Execute “Register a player” first, or give a token to Authorize.";
+  }
+  return null;
+}

@@ -1,0 +1,45 @@
+// A Swagger UI plugin that keeps the Authorize dialog and the memory's pasted token the same.
+
+import { ask } from "./docs-ask.js";
+import { learnPlayer } from "./docs-learn.js";
+import { memory, remember, useChanges } from "./docs-memory.js";
+import { spec } from "./docs-spec.js";
+
+const [SCHEME] = Object.keys(spec.components.securitySchemes);
+
+async function paste(token) {
+  remember({ pasted: token });
+  if (!token.startsWith("qp_")) return;
+  const { answer } = await ask("/v1/me", token);
+  if (answer && memory.pasted === token) learnPlayer(answer.name, token);
+}
+
+export function authorize({ React, getSystem }) {
+  function showPasted() {
+    const { authActions, authSelectors } = getSystem();
+    const shown = authSelectors.authorized().getIn([SCHEME, "value"]) ?? null;
+    if (shown === memory.pasted) return;
+    const schema = spec.components.securitySchemes[SCHEME];
+    if (memory.pasted) authActions.authorize({ [SCHEME]: { name: SCHEME, schema, value: memory.pasted } });
+    else authActions.logout([SCHEME]);
+  }
+
+  const authorizeBtn = (Button) => (props) => {
+    useChanges(React);
+    React.useEffect(showPasted, [memory.pasted]);
+    return React.createElement(Button, props);
+  };
+
+  const wrapActions = {
+    authorize: (original) => (given) => {
+      original(given);
+      const token = given[SCHEME]?.value?.trim().replace(/^bearer\s+/i, "");
+      if (token && token !== memory.pasted) paste(token);
+    },
+    logout: (original) => (schemes) => {
+      original(schemes);
+      remember({ pasted: null });
+    },
+  };
+  return { wrapComponents: { authorizeBtn }, statePlugins: { auth: { wrapActions } } };
+}

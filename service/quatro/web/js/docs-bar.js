@@ -1,0 +1,61 @@
+// A Swagger UI plugin for the bar that says what the page remembers, and what to do next.
+
+import { owedOperation, standing } from "./docs-advice.js";
+import { openCalls } from "./docs-calls.js";
+import { follow } from "./docs-follow.js";
+import { forget, isBlank, memory, seatsIn, useChanges } from "./docs-memory.js";
+import { operationAt } from "./docs-spec.js";
+
+function remembered() {
+  const { game, player, pasted, ids } = memory;
+  const things = [];
+  if (game) {
+    things.push(`game ${game.id}`);
+    things.push(...seatsIn(game.id).map(({ seat }) => `the token of seat ${seat}`).sort());
+  }
+  if (player) things.push(`the token of the player ${player.name}`);
+  if (pasted) things.push("the token that you gave to Authorize");
+  things.push(...Object.entries(ids).map(([collection, id]) => `${id} in ${collection}`));
+  if (things.length === 0) things.push(isBlank() ? "nothing yet" : "earlier games");
+  return `This page remembers ${new Intl.ListFormat("en").format(things)}.`;
+}
+
+function forgetAll() {
+  const question = `Forget ${memory.player?.name}? A player's token cannot be recovered.`;
+  if (memory.player && !confirm(question)) return;
+  for (const call of openCalls.values()) call.stop(); // or their answers would be remembered
+  forget();
+  follow();
+}
+
+export function bar({ React, getSystem }) {
+  const h = React.createElement;
+
+  function goTo({ tag, id }) {
+    const { layoutActions } = getSystem();
+    layoutActions.show(["operations-tag", tag], true);
+    layoutActions.show(["operations", tag, id], true);
+    requestAnimationFrame(() => {
+      const block = document.getElementById(`operations-${tag}-${id.replaceAll(".", "\\.")}`);
+      block?.scrollIntoView();
+      block?.querySelector("button").focus({ preventScroll: true });
+    });
+  }
+
+  function Bar() {
+    useChanges(React);
+    const { game } = memory;
+    const next = game ? owedOperation() : operationAt("/v1/games", "post");
+    return h(
+      "aside",
+      { className: "memory", "aria-label": "What this page remembers" },
+      h("p", { role: "status" }, game && h("strong", null, `${standing(game)} `), remembered()),
+      next && h("button", { className: "btn next", onClick: () => goTo(next) }, `Next: ${next.summary}`),
+      !isBlank() && h("button", { className: "btn", onClick: forgetAll }, "Forget"),
+    );
+  }
+
+  const BaseLayout = (Layout) => (props) =>
+    h(React.Fragment, null, h(Layout, props), h("div", { className: "swagger-ui foot" }, h(Bar)));
+  return { wrapComponents: { BaseLayout } };
+}

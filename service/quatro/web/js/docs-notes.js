@@ -1,0 +1,66 @@
+// A Swagger UI plugin for the notes above Execute: the token, what is missing, and an open call.
+
+import { obstacle } from "./docs-advice.js";
+import { openCalls } from "./docs-calls.js";
+import { useChanges } from "./docs-memory.js";
+import { operationAt } from "./docs-spec.js";
+import { suggestGame } from "./docs-suggest.js";
+import { tokenFor } from "./docs-tokens.js";
+
+export function notes({ React }) {
+  const h = React.createElement;
+
+  function useSecondsSince(started) {
+    const [now, setNow] = React.useState(started);
+    React.useEffect(() => {
+      const timer = setInterval(() => setNow(Date.now()), 1000);
+      return () => clearInterval(timer);
+    }, []);
+    return Math.max(0, Math.round((now - started) / 1000));
+  }
+
+  function Messages({ text }) {
+    const box = React.useRef();
+    React.useEffect(() => {
+      box.current.scrollTop = box.current.scrollHeight;
+    }, [text]);
+    return h("pre", { className: "messages", ref: box, tabIndex: 0 }, text);
+  }
+
+  function OpenCall({ call }) {
+    const seconds = useSecondsSince(call.started);
+    const streaming = call.received !== null;
+    if (!streaming && seconds === 0) return null; // most answers come at once
+
+    const sentence = streaming
+      ? `The stream has been open for ${seconds} s. Make a move to see a message. It ends with the game.`
+      : `Waiting for ${seconds} s. With “wait”, the answer comes when something happens or “timeout” runs out.`;
+    return h(
+      "div",
+      { className: "open-call" },
+      h("p", null, sentence),
+      h("button", { className: "btn", onClick: call.stop }, "Stop"),
+      streaming && h(Messages, { text: call.received }),
+    );
+  }
+
+  function Notes({ path, method, specSelectors }) {
+    useChanges(React);
+    const operation = operationAt(path, method);
+    const call = openCalls.get(operation.id);
+    const id = specSelectors.parameterValues([path, method]).get("path.id");
+    const token = tokenFor(operation, id);
+    const typedAnotherGame = operation.inGame && id && id !== suggestGame(operation);
+    const missing = !call && !typedAnotherGame && obstacle(operation);
+    return h(
+      "div",
+      { className: "notes" },
+      missing && h("p", { className: "obstacle" }, missing),
+      token && h("p", null, `Execute sends ${token.label}.`),
+      call && h(OpenCall, { call, key: call.started }),
+    );
+  }
+
+  const execute = (Execute) => (props) => h(React.Fragment, null, h(Notes, props), h(Execute, props));
+  return { wrapComponents: { execute } };
+}

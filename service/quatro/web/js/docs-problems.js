@@ -1,0 +1,54 @@
+// A Swagger UI plugin that lists the problems' codes, each at the anchor that its `type` names.
+
+import { spec } from "./docs-spec.js";
+
+const ANCHOR = "problem-";
+
+const namesProblem = (hash) => hash.startsWith(`#${ANCHOR}`);
+
+export function problems({ React }) {
+  const h = React.createElement;
+  const codes = Object.entries(spec["x-problems"] ?? {});
+
+  function row([code, { status, title, params }]) {
+    const facts = Object.entries(params ?? {}).map(([name, description]) =>
+      h("div", { key: name }, h("code", null, name), ` ${description}`),
+    );
+    return h(
+      "tr",
+      { key: code, id: ANCHOR + code },
+      h("td", null, h("a", { href: `#${ANCHOR}${code}` }, h("code", null, code))),
+      h("td", null, status),
+      h("td", null, title),
+      h("td", null, facts),
+    );
+  }
+
+  function Problems() {
+    // The browser looked for the anchor before it existed, so it is sent there again.
+    React.useEffect(() => {
+      if (namesProblem(location.hash)) location.replace(location.hash);
+    }, []);
+
+    const headings = ["code", "status", "title", "params"].map((name) => h("th", { key: name }, name));
+    return h(
+      "section",
+      { className: "problems" },
+      h("h3", null, "Problems"),
+      h("table", null, h("thead", null, h("tr", null, headings)), h("tbody", null, codes.map(row))),
+    );
+  }
+
+  const operations = (Operations) => (props) =>
+    h(React.Fragment, null, h(Operations, props), codes.length > 0 && h(Problems));
+
+  // Swagger UI would take the anchor for a tag's, and rewrite it.
+  const parseDeepLinkHash = (original) => (hash) => {
+    if (!namesProblem(hash ?? "")) original(hash);
+  };
+
+  return {
+    wrapComponents: { operations },
+    statePlugins: { layout: { wrapActions: { parseDeepLinkHash } } },
+  };
+}

@@ -1,0 +1,63 @@
+// What the page needs to know about each operation, read from the spec.
+
+export const ROOT = new URL("..", import.meta.url).href.replace(/\/$/, "");
+export const SPEC_URL = `${ROOT}/openapi.json`;
+export const spec = await (await fetch(SPEC_URL)).json();
+
+const METHODS = ["get", "post", "put", "patch", "delete"];
+
+const isParameter = (segment) => segment.startsWith("{");
+
+function describe(path, method) {
+  const declared = spec.paths[path][method];
+  const security = declared.security ?? [];
+  const successes = Object.entries(declared.responses).filter(([status]) => status.startsWith("2"));
+  const content = Object.assign({}, ...successes.map(([, response]) => response.content));
+  const segments = path.split("/");
+  // Methods of one path concern the same game, so they share their refusals.
+  const conflicts = JSON.stringify(METHODS.map((other) => spec.paths[path][other]?.responses[409]));
+  return {
+    id: declared.operationId,
+    tag: declared.tags?.[0],
+    summary: declared.summary,
+    path,
+    method,
+    segments,
+    collection: segments[2], // "games" in /v1/games/{id}
+    example: declared.requestBody?.content["application/json"]?.example,
+    answer: content["application/json"]?.schema?.$ref?.split("/").at(-1),
+    streams: "text/event-stream" in content,
+    takesToken: security.length > 0,
+    needsToken: security.length > 0 && security.every((choice) => Object.keys(choice).length > 0),
+    inGame: path.startsWith("/v1/games/{id}"),
+    move: path.match(/\/moves\/(\w+)$/)?.[1],
+    needsFinishedGame: conflicts.includes("not_finished"),
+    needsFreeSeat: conflicts.includes("game_full"),
+  };
+}
+
+const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
+  METHODS.filter((method) => method in item).map((method) => describe(path, method)),
+);
+
+export const operationAt = (path, method) =>
+  operations.find((operation) => operation.path === path && operation.method === method);
+
+export const operationOfMove = (type) => operations.find((operation) => operation.move === type);
+
+// The operation that a request calls, with the values in its path.
+export function match(method, url) {
+  const given = url.slice(ROOT.length).split("?")[0].split("/");
+  const fits = (operation) =>
+    operation.method === method.toLowerCase() &&
+    operation.segments.length === given.length &&
+    operation.segments.every((segment, index) => isParameter(segment) || segment === given[index]);
+  const operation = url.startsWith(`${ROOT}/`) && operations.find(fits);
+  if (!operation) return null;
+
+  const values = {};
+  operation.segments.forEach((segment, index) => {
+    if (isParameter(segment)) values[segment.slice(1, -1)] = decodeURIComponent(given[index]);
+  });
+  return { operation, values };
+}

@@ -1,0 +1,52 @@
+// The values with which an operation works now.
+
+import { memory, seatsIn } from "./docs-memory.js";
+
+// The service's bots are on every ladder, so their records exist before anyone registers.
+const A_PLAYER = "careful";
+const ANOTHER_PLAYER = "random";
+
+const randomSuffix = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
+
+let nameSuffix = randomSuffix();
+
+export function renewName() {
+  nameSuffix = randomSuffix();
+}
+
+export function suggestGame(operation) {
+  const { game, finishedGame, openGame } = memory;
+  if (operation.needsFinishedGame && game?.status !== "finished") {
+    return game?.rematch_of ?? finishedGame ?? game?.id;
+  }
+  if (operation.needsFreeSeat && game?.status !== "waiting") return openGame ?? game?.id;
+  return game?.id;
+}
+
+function suggestInPath(operation, name) {
+  if (name === "id") return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
+  if (name === "name") return memory.player?.name ?? A_PLAYER;
+  return operation.collection === "players" ? ANOTHER_PLAYER : undefined;
+}
+
+// Null leaves a field empty, and undefined leaves it to the spec's example.
+export function suggestParameter(operation, parameter) {
+  if (parameter.in === "path") {
+    return suggestInPath(operation, parameter.name) ?? (parameter.name === "id" ? null : undefined);
+  }
+  if (parameter.required) return undefined;
+  // Someone who holds the next seat too would be waiting for themselves.
+  const waits = operation.move && parameter.name === "wait" && seatsIn(memory.game?.id).length === 1;
+  return waits ? "turn" : null;
+}
+
+// The text of the body, or undefined to leave it to the spec.
+export function suggestBody(operation) {
+  let body = operation.example;
+  if (operation.move) {
+    body = memory.game?.legal_moves.find((move) => move.type === operation.move) ?? body;
+  } else if (operation.answer === "Registration" && body?.name) {
+    body = { ...body, name: `${body.name}-${nameSuffix}` };
+  }
+  return JSON.stringify(body, null, 2);
+}
