@@ -1,4 +1,4 @@
-// A Swagger UI plugin for the notes above Execute: the token, what is missing, and an open call.
+// A Swagger UI plugin for the notes under Execute: the token, what is missing, and an open call.
 
 import { obstacle } from "./docs-advice.js";
 import { openCalls } from "./docs-calls.js";
@@ -6,6 +6,9 @@ import { useChanges } from "./docs-memory.js";
 import { operationAt } from "./docs-spec.js";
 import { suggestGame } from "./docs-suggest.js";
 import { tokenFor } from "./docs-tokens.js";
+
+// Heartbeats would push the messages out of sight.
+const STREAM_COMMENT = /^:.*\n+/gm;
 
 export function notes({ React }) {
   const h = React.createElement;
@@ -40,7 +43,7 @@ export function notes({ React }) {
       { className: "open-call" },
       h("p", null, sentence),
       h("button", { className: "btn", onClick: call.stop }, "Stop"),
-      streaming && h(Messages, { text: call.received }),
+      streaming && h(Messages, { text: call.received.replace(STREAM_COMMENT, "") }),
     );
   }
 
@@ -61,6 +64,7 @@ export function notes({ React }) {
     );
   }
 
-  const execute = (Execute) => (props) => h(React.Fragment, null, h(Notes, props), h(Execute, props));
+  // Above the button, a note that came or went would move it in the middle of a click.
+  const execute = (Execute) => (props) => h(React.Fragment, null, h(Execute, props), h(Notes, props));
   return { wrapComponents: { execute } };
 }
