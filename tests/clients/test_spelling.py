@@ -1,6 +1,6 @@
 """What is added later gets names and room with no list to keep, and our own checks stay strict."""
 
-from typing import Annotated, Literal, NewType, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 import jsonschema_rs
 import pytest
@@ -70,7 +70,10 @@ def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
 
 def test_a_picture_is_svg_and_every_answer_can_be_text():
     paths = spec_answering(Picture)["paths"]
-    assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == ["image/svg+xml", "text/plain"]
+    assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == [
+        "image/svg+xml",
+        "text/plain",
+    ]
     for path in ("/v1/rules", "/v1/games/{id}/stream"):
         assert list(paths[path]["get"]["responses"]["200"]["content"])[1:] == ["text/plain"]
 

@@ -141,7 +141,10 @@ def owing_an_exchange(reference):
 # Name an operation here if `state_for` guesses wrongly.
 STATES = {
     "games.join": waiting,
+    "games.add_bot": waiting,
     "games.replay": finished,
+    "games.review": finished,
+    "games.decline_rematch": finished,
     "games.rematch": finished,
     "moves.swap": owing_a_swap,
     "moves.exchange": owing_an_exchange,
