@@ -112,7 +112,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -298,7 +301,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -465,7 +471,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -627,7 +636,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -794,7 +806,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -968,7 +983,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1195,7 +1213,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1414,7 +1435,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1641,7 +1665,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -1870,7 +1897,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2011,7 +2041,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2101,6 +2134,14 @@ paths:
           minimum: 1
           maximum: 2147483647
         required: false
+      - in: query
+        name: round
+        description: Draw the board that this round ended on.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 50
+        required: false
       responses:
         '200':
           description: A picture, as SVG.
@@ -2163,7 +2204,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2334,7 +2378,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2657,7 +2704,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -2969,7 +3019,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3320,7 +3373,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3495,7 +3551,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3592,7 +3651,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3747,7 +3809,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3868,7 +3933,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -3953,7 +4021,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4069,7 +4140,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4174,7 +4248,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4351,7 +4428,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4538,7 +4618,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4664,7 +4747,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4733,7 +4819,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -4802,7 +4891,10 @@ paths:
                 detail: 'formt: Unknown field; did you mean `format`?'
                 type: /docs#problem-invalid_request
                 params:
-                  fields: [formt]
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
             text/plain:
@@ -5522,6 +5614,29 @@ components:
           items:
             type: integer
       required: [fits, tile]
+    FieldFault:
+      description: What is wrong with one field.
+      type: object
+      properties:
+        field:
+          type: string
+          description: The field, with the path into it if it has parts, as in `hand[1]`.
+        reason:
+          type: string
+          description: It is `missing` or `unknown`, out of `range`, of the wrong `length`, no known `choice`,
+            `unprintable`, or otherwise `invalid`.
+        least:
+          type: integer
+          description: The least value or length that is allowed.
+        most:
+          type: integer
+          description: The greatest value or length that is allowed.
+        choices:
+          type: array
+          description: The values or fields that you may have meant.
+          items:
+            type: string
+      required: [field, reason]
     ProblemParams:
       description: The facts of a problem. The spec's `x-problems` lists those of each code.
       type: object
@@ -5579,11 +5694,11 @@ components:
         name:
           type: string
           description: The name that you gave.
-        fields:
+        faults:
           type: array
-          description: The fields that are wrong.
+          description: What is wrong with each field.
           items:
-            type: string
+            $ref: '#/components/schemas/FieldFault'
         methods:
           type: array
           description: The methods that this route takes.
@@ -6387,7 +6502,8 @@ x-problems:
     title: The token is missing or wrong
     params:
       reason: '`missing`: the request has no token. `malformed`: the header is not `Bearer` and then a
-        token. `unknown`: no one has this token or key now. `no_seat`: it opens no seat in this game.'
+        token. `doubled`: the header says `Bearer` twice. `unknown`: no one has this token or key now.
+        `no_seat`: it opens no seat in this game.'
   not_found:
     status: 404
     title: There is no such thing
@@ -6505,7 +6621,7 @@ x-problems:
     status: 422
     title: A field has a wrong value
     params:
-      fields: The fields that are wrong.
+      faults: What is wrong with each field.
   idempotency_mismatch:
     status: 422
     title: The Idempotency-Key belongs to another request

@@ -8,7 +8,7 @@ from tests.support.servers import ROOT
 SLIPS = """
 from quatro.api.http import answers
 from quatro.api.resources.moves import PlaceRequest
-from quatro.api.resources.players import Player
+from quatro.table.player_views import Player
 from quatro.refusal import Code, Refusal
 from quatro.rules import IllegalMove
 from quatro.rules.events import Placed, Swapped

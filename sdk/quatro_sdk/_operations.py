@@ -285,7 +285,7 @@ class Games:
         request = Request(method="DELETE", path=f"/v1/games/{segment(id)}/rematch")
         return self._transport.fetch(request, models.Game)
 
-    def picture(self, id: str, *, version: int | None = None) -> str:
+    def picture(self, id: str, *, version: int | None = None, round: int | None = None) -> str:
         """Get a picture of the board.
 
         It is an SVG with no script, font or link, and shows no hand. The last move and any winning
@@ -294,9 +294,12 @@ class Games:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             version: Draw the board as it was at this version. By default, the newest.
+            round: Draw the board that this round ended on.
         """
         request = Request(
-            method="GET", path=f"/v1/games/{segment(id)}/board.svg", query={"version": version}
+            method="GET",
+            path=f"/v1/games/{segment(id)}/board.svg",
+            query={"version": version, "round": round},
         )
         return self._transport.text(request)
 
@@ -911,7 +914,9 @@ class AsyncGames:
         request = Request(method="DELETE", path=f"/v1/games/{segment(id)}/rematch")
         return await self._transport.fetch(request, models.Game)
 
-    async def picture(self, id: str, *, version: int | None = None) -> str:
+    async def picture(
+        self, id: str, *, version: int | None = None, round: int | None = None
+    ) -> str:
         """Get a picture of the board.
 
         It is an SVG with no script, font or link, and shows no hand. The last move and any winning
@@ -920,9 +925,12 @@ class AsyncGames:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             version: Draw the board as it was at this version. By default, the newest.
+            round: Draw the board that this round ended on.
         """
         request = Request(
-            method="GET", path=f"/v1/games/{segment(id)}/board.svg", query={"version": version}
+            method="GET",
+            path=f"/v1/games/{segment(id)}/board.svg",
+            query={"version": version, "round": round},
         )
         return await self._transport.text(request)
 

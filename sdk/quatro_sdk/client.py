@@ -26,6 +26,8 @@ def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:
         usable = False
     if not usable:
         raise ValueError(f"The service's URL looks like {DEFAULT_URL}")
+    if token is not None and token.lstrip().lower().startswith("bearer "):
+        raise ValueError("Give the token alone: the SDK puts `Bearer` before it")
     if token is not None and not re.fullmatch(r"[!-~]+", token := token.strip()):
         raise ValueError("The token is empty, or has characters that no token has")
     return url, token

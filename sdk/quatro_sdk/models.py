@@ -420,6 +420,21 @@ class PlayableTile(Model):
     """The columns that it may be dropped into."""
 
 
+class FieldFault(Model):
+    """What is wrong with one field."""
+
+    field: str
+    """The field, with the path into it if it has parts, as in `hand[1]`."""
+    reason: str
+    """It is `missing` or `unknown`, out of `range`, of the wrong `length`, no known `choice`, `unprintable`, or otherwise `invalid`."""
+    least: int | None = None
+    """The least value or length that is allowed."""
+    most: int | None = None
+    """The greatest value or length that is allowed."""
+    choices: list[str] | None = None
+    """The values or fields that you may have meant."""
+
+
 class ProblemParams(Model):
     """The facts of a problem. The spec's `x-problems` lists those of each code."""
 
@@ -453,8 +468,8 @@ class ProblemParams(Model):
     """The id of the game to turn to."""
     name: str | None = None
     """The name that you gave."""
-    fields: list[str] | None = None
-    """The fields that are wrong."""
+    faults: list[FieldFault] | None = None
+    """What is wrong with each field."""
     methods: list[str] | None = None
     """The methods that this route takes."""
     bytes: int | None = None

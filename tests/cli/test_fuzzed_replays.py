@@ -52,7 +52,7 @@ def run(raw, encoding="utf-8"):
     """What the command prints, to a stream that is as strict as a real one."""
     out = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
     with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(raw))), redirect_stdout(out):
-        assert command.run(Namespace(source="-", commitment=None, quiet=False)) == 0
+        assert command.run(Namespace(source="-", commitment=None, quiet=False, review=False)) == 0
     return out.buffer.getvalue().decode(encoding)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypedDict
 import jsonschema_rs
 import pytest
 
+from quatro.api.http.answers import Picture
 from quatro.api.http.fields import one_of
 from quatro.api.http.inputs import Input, optional
 from quatro.refusal import Code
@@ -12,7 +13,7 @@ from quatro.table import views
 from tests.clients.additions import spec_answering
 from tests.support.contract import check_shape, spec
 
-Verdict = Literal["sound", "risky"]
+Judgement = Literal["sound", "risky"]
 Status = Literal["open", "closed"]
 TEXT, NULL = {"type": "string"}, {"type": "null"}
 STAMP = {"version": 1, "at": "2030-01-01T00:00:00Z"}
@@ -21,7 +22,7 @@ STAMP = {"version": 1, "at": "2030-01-01T00:00:00Z"}
 class Opinion(TypedDict):
     """An answer with new enums."""
 
-    verdict: Annotated[Verdict | None, "It has an alias."]
+    verdict: Annotated[Judgement | None, "It has an alias."]
     kind: Annotated[list[Literal["quick"]], "It has none."]
 
 
@@ -43,10 +44,10 @@ def fits_the_spec(name, value):
 def test_a_new_enum_is_named_and_is_open_only_in_an_answer():
     schemas = spec_answering(Opinion, body=OpinionRequest)["components"]["schemas"]
     given, taken = (schemas[name]["properties"] for name in ("Opinion", "OpinionRequest"))
-    assert given["verdict"]["anyOf"] == [ref("Verdict"), TEXT, NULL]
+    assert given["verdict"]["anyOf"] == [ref("Judgement"), TEXT, NULL]
     assert given["kind"]["items"]["anyOf"] == [ref("OpinionKind"), TEXT]
     assert taken["depth"]["anyOf"] == [ref("OpinionDepth"), NULL]
-    assert schemas["Verdict"]["enum"] == ["sound", "risky"]
+    assert schemas["Judgement"]["enum"] == ["sound", "risky"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from unittest.mock import Mock
 
-from quatro.games import seating
+from quatro.games import rematches, seating
 from quatro.players.attempts import ONCE
 from quatro.players.credentials import Caller
 from quatro.store import keys
@@ -22,7 +22,7 @@ def test_a_guests_rematch_token_cannot_be_known_without_their_last_one(launch):
         assert service.games.create(Table.open(game_id, header, now=0))
         service.games.change(game_id, lambda table, now: table.leave(0, now) or 0)
         who = seating.Applicant(caller=guest, attempt=ONCE, client="", doorman=Mock())
-        return seating.rematch(service.games, service.players, who, game_id).caller.token
+        return rematches.ask(service.games, service.players, who, game_id, again=False).caller.token
 
     one, other = (f"qs_{digit * 40}" for digit in "12")
     assert rematch_token(one) == rematch_token(one) != rematch_token(other)

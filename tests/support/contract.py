@@ -9,7 +9,7 @@ from functools import cache
 import jsonschema_rs
 import yaml
 
-from tests.support.servers import ROOT
+from tests.support.servers import OTHER_RELEASES, ROOT
 
 SITE = re.compile(r"|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
 
@@ -62,7 +62,7 @@ def check(response):
     method, path = response.request.method.lower(), response.request.url.path.rstrip("/")
     media = response.headers.get("content-type", "").partition(";")[0]
     assert response.status_code != 500, response.text
-    if method == "head":
+    if method == "head" or response.request.url.port in OTHER_RELEASES:
         return
     for template, operations in spec()["paths"].items():
         if method in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):

@@ -31,6 +31,7 @@ def eventually(check, seconds=20, every=0.03):
 
 
 _handed_out = set()
+OTHER_RELEASES = set()  # the ports of servers that do not run today's code
 
 
 def free_port():
@@ -175,6 +176,8 @@ class Gunicorn(Process):
     def __init__(self, redis_url, app=(), **settings):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        if settings.get("code"):
+            OTHER_RELEASES.add(self.port)
         settings = {"workers": 1, "rate_limit": "off", **settings}
         command = [sys.executable, "-m", "gunicorn", "-c", ROOT / "deploy/gunicorn.conf.py", *app]
         super().__init__(

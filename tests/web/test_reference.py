@@ -300,12 +300,9 @@ def test_an_optional_parameter_is_empty_even_if_it_has_an_example(visit):
 
 
 def test_an_svg_is_shown_as_a_picture(reference):
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="70" height="60"><circle r="9"/></svg>'
-    reference.page.route(
-        "**/v1/rules", lambda route: route.fulfill(body=svg, content_type="image/svg+xml")
-    )
-    reference.execute("rules.get")
-    expect(reference.page.locator("img.picture")).to_have_js_property("naturalWidth", 70)
+    playing(reference)
+    reference.execute("games.picture")
+    expect(reference.page.locator("img.picture")).to_have_js_property("naturalWidth", 436)
 
 
 def test_a_problems_type_leads_to_its_entry(visit):

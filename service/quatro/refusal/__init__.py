@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from quatro.refusal.codes import Code
-from quatro.refusal.params import ProblemParams
+from quatro.refusal.params import Fault, ProblemParams, facts_of
 
-__all__ = ["Code", "Damaged", "ProblemParams", "Refusal", "TooNew", "Unreadable"]
+__all__ = ["Code", "Damaged", "Fault", "ProblemParams", "Refusal", "TooNew", "Unreadable"]
 
 
 class Refusal(Exception):
@@ -32,7 +32,12 @@ class Refusal(Exception):
         faults = [f"{name}: {' '.join(messages)}" for name, messages in errors.items()]
         more = f" ({len(faults) - 5} more are in `errors`)" if len(faults) > 5 else ""
         detail = " ".join(faults[:5]) + more
-        return Refusal(Code.INVALID_REQUEST, detail, params={"fields": [*errors]}, errors=errors)
+        facts = [facts_of(message, name) for name in errors for message in errors[name]]
+        return Refusal(Code.INVALID_REQUEST, detail, params={"faults": facts}, errors=errors)
+
+    @staticmethod
+    def of_range(field: str, message: str, *, least: int, most: int) -> Refusal:
+        return Refusal.of_fields({field: [Fault(message, "range", least=least, most=most)]})
 
 
 class Unreadable(Refusal):

@@ -153,7 +153,7 @@ class Code(Enum):
         422,
         "A field has a wrong value",
         "formt: Unknown field; did you mean `format`?",
-        ProblemParams(fields=["formt"]),
+        ProblemParams(faults=[{"field": "formt", "reason": "unknown", "choices": ["format"]}]),
     )
     IDEMPOTENCY_MISMATCH = (
         422,
@@ -195,6 +195,7 @@ REASONS = {
     Code.UNAUTHORIZED: {
         "missing": "the request has no token",
         "malformed": "the header is not `Bearer` and then a token",
+        "doubled": "the header says `Bearer` twice",
         "unknown": "no one has this token or key now",
         "no_seat": "it opens no seat in this game",
     },

@@ -1,6 +1,6 @@
 """The facts that a refusal can name. Each Code says which of them it has."""
 
-from typing import Annotated, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired, Self, TypedDict, cast
 
 
 class PlayableTile(TypedDict):
@@ -8,6 +8,36 @@ class PlayableTile(TypedDict):
 
     tile: Annotated[str, "The code of the tile."]
     fits: Annotated[list[int], "The columns that it may be dropped into."]
+
+
+class FieldFault(TypedDict):
+    """What is wrong with one field."""
+
+    field: Annotated[str, "The field, with the path into it if it has parts, as in `hand[1]`."]
+    reason: Annotated[
+        str,
+        "It is `missing` or `unknown`, out of `range`, of the wrong `length`, no known `choice`, "
+        "`unprintable`, or otherwise `invalid`.",
+    ]
+    least: NotRequired[Annotated[int, "The least value or length that is allowed."]]
+    most: NotRequired[Annotated[int, "The greatest value or length that is allowed."]]
+    choices: NotRequired[Annotated[list[str], "The values or fields that you may have meant."]]
+
+
+class Fault(str):
+    """The message for a wrong field, which carries its facts through marshmallow."""
+
+    facts: FieldFault
+
+    def __new__(cls, message: str, reason: str, **facts: Any) -> Self:
+        fault = super().__new__(cls, message)
+        fault.facts = cast(FieldFault, {"field": "", "reason": reason, **facts})
+        return fault
+
+
+def facts_of(message: str, field: str) -> FieldFault:
+    known = message if isinstance(message, Fault) else Fault(message, "invalid")
+    return {**known.facts, "field": field + known.facts["field"]}
 
 
 class ProblemParams(TypedDict):
@@ -28,7 +58,7 @@ class ProblemParams(TypedDict):
     free_seats: NotRequired[Annotated[int, "How many seats are still to be taken."]]
     game: NotRequired[Annotated[str, "The id of the game to turn to."]]
     name: NotRequired[Annotated[str, "The name that you gave."]]
-    fields: NotRequired[Annotated[list[str], "The fields that are wrong."]]
+    faults: NotRequired[Annotated[list[FieldFault], "What is wrong with each field."]]
     methods: NotRequired[Annotated[list[str], "The methods that this route takes."]]
     bytes: NotRequired[Annotated[int, "The size that you must stay within."]]
     limit: NotRequired[Annotated[str, "The name of the limit."]]

@@ -1,6 +1,6 @@
 """A Game as text that a person can play from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,7 @@ class Setting(NamedTuple):
     origin: str  # the service's URL
     now: int
     rematch: Status | Literal["abandoned"] | None = None
+    in_rematch: Collection[int] = ()  # the seats that have taken the offer
     offers_left: int = 1
     newest: int | None = None  # the newest version, if the Game is an earlier one
 
@@ -45,9 +46,15 @@ def game_text(game: views.Game, setting: Setting, news: Sequence[event_views.Eve
 
 
 def seating_text(
-    seating: views.Seating, setting: Setting, news: Sequence[event_views.Event]
+    seating: views.Seating,
+    setting: Setting,
+    news: Sequence[event_views.Event],
+    last_token: str | None = None,
 ) -> str:
+    """`last_token` is the one that asked for this rematch. Only it opens the last game."""
     token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
+    if token and last_token:
+        token = f"LAST_TOKEN={last_token}\n{token}"
     head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
     return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], setting, news)}"
 
@@ -61,7 +68,11 @@ def update_text(
         told = told or bool(lines)
         yield page(lines)
     yield "\n" if told else "Nothing new has happened.\n\n"
-    yield game_text(game, setting)
+    is_only_watching = game["turn"] is not None and not game["legal_moves"]
+    if is_only_watching:
+        yield page([*board_of(game), *_state(game, narrator, setting.now)])
+    else:
+        yield game_text(game, setting)
 
 
 def board_of(game: views.Game) -> list[str]:
@@ -153,6 +164,11 @@ def _commands(game: views.Game, setting: Setting) -> list[str]:
     url = f"{games}/{game['id']}"
     playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
     wait = [f'  {CURL} "{url}?wait=turn&format=text"'] if playing else []
+    if game["result"] and not game["round"] and game["rematch_of"]:
+        return [
+            "This rematch was declined, was left or lapsed. The last game says more:",
+            f'  {_as_in_last_game(game)} "{games}/{game["rematch_of"]}?format=text"',
+        ]
     if game["result"]:
         looks_back = ["For a review:", f'  curl "{url}/review?format=text"']
         looks_back += ["For the replay:", f"  quatro replay {url}"]
@@ -171,10 +187,14 @@ def _commands(game: views.Game, setting: Setting) -> list[str]:
 
 def _joining(game: views.Game, games: str) -> list[str]:
     if game["rematch_of"]:
-        return [
+        offer = f'"{games}/{game["rematch_of"]}/rematch?format=text"'
+        lines = [
             "They take their seats with their tokens from the last game:",
-            f'  {CURL} -X POST "{games}/{game["rematch_of"]}/rematch?format=text"',
+            f"  {CURL} -X POST {offer}",
         ]
+        if game["you"] is not None:
+            lines += ["To call it off:", f"  {_as_in_last_game(game)} -X DELETE {offer}"]
+        return lines
     if game["rated"]:
         return []
     url = f"{games}/{game['id']}"
@@ -184,6 +204,13 @@ def _joining(game: views.Game, games: str) -> list[str]:
     return lines
 
 
+def _as_in_last_game(game: views.Game) -> str:
+    if game["you"] is None:
+        return "curl"
+    is_player = any(seat["player"] for seat in game["seats"] if seat["seat"] == game["you"])
+    return CURL if is_player else CURL.replace("$TOKEN", "$LAST_TOKEN")
+
+
 def _rematch(game: views.Game, setting: Setting, games: str) -> list[str]:
     if game["you"] is None:
         return []
@@ -191,6 +218,13 @@ def _rematch(game: views.Game, setting: Setting, games: str) -> list[str]:
     ask = f"  {CURL} -X POST {url}"
     if setting.rematch == "waiting":
         decline = f"  {CURL} -X DELETE {url}"
+        if game["you"] in setting.in_rematch:
+            return [
+                "You have asked for a rematch. For your seat in it:",
+                ask,
+                "To call it off:",
+                decline,
+            ]
         return ["A rematch is offered. To accept:", ask, "To decline:", decline]
     if setting.rematch in ("playing", "finished"):
         return ["The rematch has begun. For your seat in it:", ask]

@@ -72,7 +72,7 @@ class Narrator:
             case "rematch":
                 return "A rematch is asked for."
             case "rematch_declined":
-                return f"{who(event['seat'])} declines the rematch."
+                return f"{who(event['seat'])} calls the rematch off."
         return None
 
     def verdict(self, result: views.Result) -> str:

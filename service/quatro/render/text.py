@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from quatro.render.characters import JOINERS, within_flags
-from quatro.rules import COLUMNS, ROWS
+from quatro.rules import COLUMNS, ROWS, Board
+from quatro.rules.tiles import codes
 from quatro.table import views
 
 LEGEND = "R G B Y are the colours; S swaps columns, P pushes one down, M takes two tiles."
@@ -22,10 +23,13 @@ def printable(text: str) -> str:
 
 
 def grid(board: views.Board, line: views.Line | None = None) -> list[str]:
-    marked = {(cell["column"], cell["row"]) for cell in line["cells"]} if line else set()
+    marked = [(cell["column"], cell["row"]) for cell in line["cells"]] if line else []
+    return _grid([[tile["code"] for tile in stack] for stack in board], marked)
 
+
+def _grid(board: list[list[str]], marked: Collection[tuple[int, int]]) -> list[str]:
     def cell(column: int, row: int) -> str:
-        code = board[column][row]["code"] if row < len(board[column]) else " ."
+        code = board[column][row] if row < len(board[column]) else " ."
         return f"[{code:3}]" if (column, row) in marked else f" {code:3} "
 
     rows = ["".join(cell(column, row) for column in range(COLUMNS)) for row in range(ROWS)]
@@ -35,6 +39,11 @@ def grid(board: views.Board, line: views.Line | None = None) -> list[str]:
         f"+{'-' * 5 * COLUMNS}+",
         f" {numbers}".rstrip(),
     ]
+
+
+def grid_of(board: Board) -> list[str]:
+    line = board.line()
+    return _grid([codes(stack) for stack in board.columns], line.cells if line else ())
 
 
 def aligned(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:

@@ -6,6 +6,7 @@ a stored game's past.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from quatro.rules import ACTION, EMPTY, TILES, Board, Draws, Event, Match, Result, Round, Tile
@@ -91,9 +92,21 @@ class Position:
             self.last_drop = ({left: right, right: left}.get(column, column), row)
 
 
+def position_at(
+    players: int, log: Iterable[Entry], *, version: int, end_of_round: int | None = None
+) -> Position:
+    """At whichever comes first. The version that ends a round may begin the next one too."""
+    position = Position(players)
+    for entry in islice(log, version):
+        for event in entry.events:
+            position.follow(event)
+            if isinstance(event, RoundEnded) and position.round == end_of_round:
+                return position
+    return position
+
+
 class Past(NamedTuple):
     table: Table  # only to show
-    position: Position
     seated: set[int]  # the seats that already had their present occupants
 
 
@@ -110,7 +123,7 @@ def at_version(table: Table, version: int, log: Iterable[Entry]) -> Past:
         else:
             changed_hands |= {e.seat for e in entry.events if isinstance(e, Joined | Left)}
     seated = story.names.keys() - changed_hands
-    return Past(table=story.table(seated), position=story.position, seated=seated)
+    return Past(table=story.table(seated), seated=seated)
 
 
 class _Story:

@@ -69,7 +69,25 @@ def test_the_spec_and_the_guide_list_the_params_of_every_code():
 def test_only_a_close_field_is_suggested(api, route, field, hint):
     problem = refused(api.post(f"/v1/games{route}", {field: 1}, "x"), 422, "invalid_request")
     assert hint in problem["errors"][field][0]
-    assert field in problem["params"]["fields"]
+    assert problem["params"]["faults"][0].items() >= {"field": field, "reason": "unknown"}.items()
+
+
+@pytest.mark.parametrize(
+    ("body", "fault"),
+    [
+        ({"age": 200}, {"field": "age", "reason": "range", "least": 0, "most": 150}),
+        ({"name": ""}, {"field": "name", "reason": "length", "least": 1, "most": 40}),
+        ({"name": "\a"}, {"field": "name", "reason": "unprintable"}),
+        ({"scoring": 1}, {"field": "scoring", "reason": "choice", "choices": ["wins", "tiles"]}),
+        ({"setup": {}}, {"field": "setup.hands", "reason": "missing"}),
+        (
+            {"setup": {"hands": [["R2"], ["Z"]]}},
+            {"field": "setup.hands[1][0]", "reason": "invalid"},
+        ),
+    ],
+)
+def test_a_wrong_field_gives_its_facts(api, body, fault):
+    assert api.post("/v1/games", body).json()["params"] == {"faults": [fault]}
 
 
 @pytest.mark.parametrize(
@@ -109,4 +127,4 @@ def test_a_good_token_in_a_bad_header_is_not_blamed(api, header, said):
     answer = api.request("GET", host.path, headers={"Authorization": header.format(host.token)})
     problem = refused(answer, 401, "unauthorized")
     assert said in problem["detail"] and host.token not in answer.text
-    assert problem["params"] == {"reason": "malformed"}
+    assert problem["params"] == {"reason": "doubled" if "twice" in said else "malformed"}

@@ -29,7 +29,10 @@ def test_a_games_own_tiles_need_no_conversion(api):
 
 @pytest.mark.parametrize(
     ("tile", "said"),
-    [({"code": "R2", "color": "blue"}, "color of R2 is not"), ({"color": "red"}, "its `code`")],
+    [
+        ({"code": "R2", "color": "blue"}, 'color of R2 is the text "red", not'),
+        ({"color": "red"}, "its `code`"),
+    ],
 )
 def test_a_tile_that_is_not_one_is_refused(api, tile, said):
     answer = api.post("/v1/analysis", {"board": columns(""), "hand": [tile]})

@@ -130,3 +130,13 @@ def test_a_picture_is_sent_again_only_when_the_game_has_moved(api):
     assert api.request("GET", f"{path}?version=1", headers=known).status_code == 200
     ada.play("R2 0")
     assert api.request("GET", path, headers=known).status_code == 200
+
+
+def test_a_round_can_be_drawn_as_it_ended(api):
+    ada, _ = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
+    path = f"{ada.path}/board.svg"
+    refused(api.get(path, round=1), 422, "invalid_request")
+    ada.play("R2 3")
+    assert api.get(path).text == picture(board(""))
+    assert api.get(path, round=1).text == picture(board("R0|R4|R5|R2"), last=[(3, 0)])
+    assert "[R0 ][R4 ][R5 ][R2 ]" in api.get(path, round=1, format="text").text

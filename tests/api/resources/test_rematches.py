@@ -1,7 +1,11 @@
 """Declining a rematch, and asking again."""
 
+import re
+import subprocess
+
 import pytest
 
+from tests.support import needs
 from tests.support.api import Seat, at_once, new_key, ok, refused
 from tests.support.servers import eventually
 from tests.support.stored import is_packed
@@ -107,4 +111,19 @@ def test_the_text_says_what_has_become_of_the_offer(api, ended):
     new.act("leave")
     assert "A rematch is offered" not in text() and "-d again=true" in text()
     decline(ada)
-    assert "(seat 0) declines the rematch" in text() and "For a rematch:" in text()
+    assert "(seat 0) calls the rematch off" in text() and "For a rematch:" in text()
+
+
+def test_whoever_asked_can_call_it_off_with_the_commands_that_they_were_given(api, ended):
+    ada, _ = ended
+    needs.program("curl")
+
+    def run(command):
+        return subprocess.check_output(["bash", "-ec", "\n".join([*pasted, command])], text=True)
+
+    text = api.post(f"{ada.path}/rematch", token=ada.token, params={"format": "text"}).text
+    pasted = re.findall(r"^\w+=\w+$", text, re.M)
+    assert "You have asked for a rematch" in api.get(ada.path, ada.token, format="text").text
+    assert "For a rematch:" in run(re.search(r"curl .*DELETE.*", text)[0])
+    abandoned = run(text.splitlines()[-1])
+    assert "(seat 0) calls the rematch off" in run(abandoned.splitlines()[-1])

@@ -111,10 +111,11 @@ def token_of(call: Call) -> str | None:
     if scheme.lower() != "bearer" or not token:
         raise _malformed("Send the token as `Authorization: Bearer TOKEN`")
     if token.lower().startswith(("bearer ", "authorization:")):
-        raise _malformed(
+        detail = (
             "The header says `Bearer` twice; where a tool asks for a token, as Authorize in /docs "
             "does, paste the token alone"
         )
+        raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "doubled"})
     if token[0] in "\"'<":
         raise _malformed("The token is in quotes or brackets; leave them out, as `jq -r` does")
     return token

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import orjson
 from marshmallow import ValidationError, fields, validate
 
+from quatro.refusal import Fault
 from quatro.render.characters import JOINERS, is_tag, is_visible, within_flags
 from quatro.render.text import printable
 from quatro.rules import CODE, COLUMNS, tile_of
@@ -36,9 +37,8 @@ class Whole(fields.Integer):
         # JSON does not tell 3 from 3.0, and some languages write every number the second way.
         if type(value) in (int, float) and self.least <= value <= self.most and value % 1 == 0:
             return int(value)
-        raise ValidationError(
-            f"Give a whole number from {self.least} to {self.most}, not {quoted(value)}."
-        )
+        message = f"Give a whole number from {self.least} to {self.most}, not {quoted(value)}."
+        raise ValidationError(Fault(message, "range", least=self.least, most=self.most))
 
 
 class Seconds(fields.Float):
@@ -49,7 +49,8 @@ class Seconds(fields.Float):
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> float:
         if type(value) in (int, float) and 0 <= value <= self.most:
             return float(value)
-        raise ValidationError(f"Give seconds from 0 to {self.most}, not {quoted(value)}.")
+        message = f"Give seconds from 0 to {self.most}, not {quoted(value)}."
+        raise ValidationError(Fault(message, "range", least=0, most=self.most))
 
 
 class Flag(fields.Boolean):
@@ -59,7 +60,7 @@ class Flag(fields.Boolean):
         raise ValidationError(f"Give true or false, not {quoted(value)}.")
 
 
-class _Choice(fields.String):
+class Choice(fields.String):
     def __init__(self, *choices: str) -> None:
         super().__init__(validate=validate.OneOf(choices))
         self.choices = choices
@@ -72,11 +73,12 @@ class _Choice(fields.String):
             if len(self.choices) < 3
             else f"one of {', '.join(self.choices)}"
         )
-        raise ValidationError(f"Give {wanted}, not {quoted(value)}.")
+        message = f"Give {wanted}, not {quoted(value)}."
+        raise ValidationError(Fault(message, "choice", choices=list(self.choices)))
 
 
 def one_of(choices: tuple[Word, ...]) -> fields.Field[Word]:
-    return cast(fields.Field[Word], _Choice(*choices))
+    return cast(fields.Field[Word], Choice(*choices))
 
 
 class Text(fields.String):
@@ -88,7 +90,8 @@ class Text(fields.String):
         if not isinstance(value, str):
             raise ValidationError(f"Give text, not {quoted(value)}.")
         if not self.least <= len(value) <= self.most:
-            raise ValidationError(f"Give {self.least} to {self.most} characters, not {len(value)}.")
+            message = f"Give {self.least} to {self.most} characters, not {len(value)}."
+            raise ValidationError(Fault(message, "length", least=self.least, most=self.most))
         return value
 
 
@@ -99,9 +102,9 @@ def check_name(name: str) -> None:
             continue
         if is_tag(character) or unicodedata.category(character) in _UNPRINTABLE:
             which = f"Character {index + 1}, U+{ord(character):04X},"
-            raise ValidationError(f"{which} is not printable; leave it out.")
+            raise ValidationError(Fault(f"{which} is not printable; leave it out.", "unprintable"))
     if not any(map(is_visible, name)):
-        raise ValidationError("A name needs at least one visible character.")
+        raise ValidationError(Fault("A name needs at least one visible character.", "unprintable"))
 
 
 class TileCode(fields.String):
@@ -126,7 +129,7 @@ class TileCode(fields.String):
         for name, right in tile.items():
             told = given.get(name, right)
             if name != "code" and (told.lower() if isinstance(told, str) else told) != right:
-                fault = f"The {name} of {tile['code']} is not {quoted(told)}"
+                fault = f"The {name} of {tile['code']} is {quoted(right)}, not {quoted(told)}"
                 raise ValidationError(f"{fault}; send the Tile unchanged, or its code alone.")
         return tile["code"]
 
@@ -141,7 +144,8 @@ class _Items(fields.List[Any]):
             raise ValidationError(f"Give a list, not {quoted(value)}.")
         if not self.least <= len(value) <= self.most:
             wanted = self.least if self.least == self.most else f"{self.least} to {self.most}"
-            raise ValidationError(f"Give {wanted} items, not {len(value)}.")
+            message = f"Give {wanted} items, not {len(value)}."
+            raise ValidationError(Fault(message, "length", least=self.least, most=self.most))
         return super()._deserialize(value, attr, data, **kwargs)
 
 

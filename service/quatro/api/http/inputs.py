@@ -9,15 +9,17 @@ from typing import Any, ClassVar, TypeVar, overload
 import orjson
 from marshmallow import Schema, ValidationError, fields, pre_load, validates_schema
 
-from quatro.api.http.fields import one_of, quoted
+from quatro.api.http.fields import Choice, one_of, quoted
 from quatro.api.http.suggestions import closest
-from quatro.refusal import Refusal
+from quatro.refusal import Fault, Refusal
+from quatro.refusal.params import facts_of
 from quatro.render.text import printable
 
 Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound="Input")
 
 MOST_UNKNOWN = 20
+MISSING = "This field is required."
 
 _SCHEMAS: dict[type[Input], type[InputSchema]] = {}
 
@@ -79,7 +81,8 @@ def _declare(
 ) -> _Declared:
     examples = {} if example is None else {"examples": [example]}
     field.metadata = {"description": description, **examples, **field.metadata}
-    missing = f"This field is required. {description}"
+    choices = f" Give one of {', '.join(field.choices)}." if isinstance(field, Choice) else ""
+    missing = f"{MISSING} {description}{choices}"
     field.error_messages.update(required=missing, null=missing)
     return _Declared(field, default)
 
@@ -127,20 +130,25 @@ class InputSchema(Schema):
         if isinstance(error.messages, dict) and isinstance(data, dict):
             for name, messages in error.messages.items():
                 if messages == [self.error_messages["unknown"]]:
-                    error.messages[name] = [f"Unknown field; {self._hint(name)}"]
+                    error.messages[name] = [self._unknown(name)]
 
-    def _hint(self, name: str) -> str:
+    def _unknown(self, name: str) -> Fault:
+        choices = list(self.fields)
         if name in self._elsewhere:
-            return f"it belongs in {self._elsewhere[name]}."
-        if near := closest(name, self.fields):
-            return f"did you mean `{near}`?"
-        return f"the known ones are {', '.join(self.fields)}." if self.fields else "send none."
+            hint = f"it belongs in {self._elsewhere[name]}."
+        elif near := closest(name, choices):
+            hint, choices = f"did you mean `{near}`?", [near]
+        else:
+            hint = f"the known ones are {', '.join(choices)}." if choices else "send none."
+        return Fault(f"Unknown field; {hint}", "unknown", choices=choices)
 
     def read(self, data: Mapping[str, Any]) -> Input:
         try:
             return self.kind(self.load(data))
         except ValidationError as error:
-            faults = {name: _flatten(found) for name, found in error.messages_dict.items()}
+            # A misspelt field comes first, because it explains the one that is missing.
+            named = sorted(error.messages_dict.items(), key=lambda pair: pair[0] in self.fields)
+            faults = {name: _flatten(found) for name, found in named}
             raise Refusal.of_fields(faults) from None
 
 
@@ -155,7 +163,13 @@ def schema_of(kind: type[Input]) -> type[InputSchema]:
 
 def _flatten(found: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[str]:
     if not isinstance(found, Mapping):
-        return [f"{path.removeprefix('.')}: {message}" if path else message for message in found]
+        return [_placed(message, path) for message in found]
     steps = {key: f"[{key}]" if isinstance(key, int) else f".{key}" for key in found}
     steps["_schema"] = ""
     return [text for key, inner in found.items() for text in _flatten(inner, path + steps[key])]
+
+
+def _placed(message: str, path: str) -> Fault:
+    known = Fault(message, "missing") if message.startswith(MISSING) else message
+    text = f"{path.removeprefix('.')}: {message}" if path else message
+    return Fault(text, **facts_of(known, path))

@@ -165,4 +165,6 @@ def _update(call: Call, caller: Caller, seen: Seen, log: Iterable[Sequence[Entry
 
 def _check_exists(seen: Seen, after: int, name: str) -> None:
     if after > seen.version:
-        raise Refusal.of_fields({name: [f"The game is only at version {seen.version}."]})
+        raise Refusal.of_range(
+            name, f"The game is only at version {seen.version}.", least=0, most=seen.version
+        )

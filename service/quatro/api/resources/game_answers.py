@@ -46,7 +46,9 @@ def answer_game(call: Call, caller: Caller, seen: Seen) -> Answer[views.Game]:
     return answers.json(game)
 
 
-def answer_seating(call: Call, seating: Seating) -> Answer[views.Seating]:
+def answer_seating(
+    call: Call, seating: Seating, last_token: str | None = None
+) -> Answer[views.Seating]:
     holder = seating.caller
     seen = seen_by(holder, seating.table)
     view: views.Seating = {
@@ -55,7 +57,7 @@ def answer_seating(call: Call, seating: Seating) -> Answer[views.Seating]:
         "game": view_of(call, holder, seen),
     }
     if answers.wants_text(call.environ):
-        page = seating_text(view, setting_of(call, seen.table), news_for(call, seen))
+        page = seating_text(view, setting_of(call, seen.table), news_for(call, seen), last_token)
         answer = answers.text(page)
     else:
         answer = answers.json(view)
@@ -69,6 +71,7 @@ def setting_of(call: Call, table: Table) -> Setting:
         origin=answers.base_url_of(call.environ),
         now=call.service.clock.now(),
         rematch=("abandoned" if rematch.abandoned else rematch.status) if rematch else None,
+        in_rematch=[number for number, _ in rematch.header.taken] if rematch else (),
         offers_left=rematches.MOST_OFFERS - table.header.past_offers - bool(table.header.rematch),
     )
 

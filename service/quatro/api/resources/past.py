@@ -1,10 +1,12 @@
 """Looking back: a game at an earlier version, its picture, and the review of a round."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
+from marshmallow import ValidationError
+
 from quatro.api.http import answers, caching
-from quatro.api.http.answers import Answer, Picture, Shown
+from quatro.api.http.answers import Answer, Picture
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Viewer
 from quatro.api.http.fields import Whole, past_version
@@ -19,7 +21,7 @@ from quatro.players.credentials import Caller
 from quatro.refusal import Code, Refusal
 from quatro.render import text
 from quatro.render.advice import review_text
-from quatro.render.game import Setting, board_of, game_text
+from quatro.render.game import Setting, game_text
 from quatro.render.story import Narrator
 from quatro.rules import MAX_ROUNDS
 from quatro.rules.picture import picture
@@ -34,6 +36,11 @@ class PictureQuery(Query):
     version = optional(
         past_version(), "Draw the board as it was at this version. By default, the newest."
     )
+    round = optional(Whole(1, MAX_ROUNDS), "Draw the board that this round ended on.")
+
+    def check(self) -> None:
+        if self.version and self.round:
+            raise ValidationError("Give a `version` or a `round`, and not both.", "round")
 
 
 class ReviewQuery(Query):
@@ -41,7 +48,8 @@ class ReviewQuery(Query):
 
 
 def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> Answer[views.Game]:
-    def show(past: history.Past) -> Answer[views.Game]:
+    def show(pause: Pause) -> Answer[views.Game]:
+        past = history.at_version(seen.table, version, _log(call, seen.table, pause))
         then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
         game = view_of(call, caller, then)
         game["legal_moves"] = []
@@ -51,7 +59,8 @@ def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> An
         return answers.text(game_text(game, setting, news_for(call, then)))
 
     call.spend("history")
-    return _answer_at(call, seen.table, version, show)
+    _check_exists(seen.table, version)
+    return in_turn_if_long(call, seen.table, 0, show)
 
 
 @resource.route("GET", "/v1/games/{id}/board.svg", name="picture", limit="history", cached=True)
@@ -62,18 +71,24 @@ def get_picture(call: Call, who: Viewer, query: PictureQuery) -> Answer[Picture]
     are marked.
     """
     table, environ = who.seen.table, call.environ
-    tag = caching.tag_of(environ, table.version, table.updated_at, query.version)
+    version = query.version or table.version
+    _check_exists(table, version)
+    if query.round and query.round > (ended := len(table.rounds)):
+        raise Refusal.of_range(
+            "round", f"{ended} rounds have been played out.", least=1, most=ended
+        )
+    tag = caching.tag_of(environ, table.version, table.updated_at, version, query.round)
 
-    def draw(past: history.Past) -> Answer[Picture]:
-        position = past.position
+    def draw(pause: Pause) -> Answer[Picture]:
+        log, players = _log(call, table, pause), table.header.options.players
+        position = history.position_at(players, log, version=version, end_of_round=query.round)
         if query.format == "text":
-            return answers.text(text.page(board_of(projection.game(past.table, None))))
+            return answers.text(text.page(text.grid_of(position.board)))
         last = [position.last_drop] if position.last_drop else []
         svg = picture(position.board, last=last, swapped=position.last_swap)
         return caching.cacheable(environ, answers.picture(svg), tag)
 
-    version = query.version or table.version
-    return caching.unchanged(environ, tag) or _answer_at(call, table, version, draw)
+    return caching.unchanged(environ, tag) or in_turn_if_long(call, table, 0, draw)
 
 
 @resource.route(
@@ -96,26 +111,26 @@ def review(call: Call, who: Viewer, query: ReviewQuery, pause: Pause) -> Answer[
         raise refusals.never_began("review")
     number, last = query.round or table.match.number, table.match.number
     if number > last:
-        raise Refusal.of_fields({"round": [f"The game ended in round {last}."]})
+        raise Refusal.of_range("round", f"The game ended in round {last}.", least=1, most=last)
     tag = caching.tag_of(call.environ, table.header.created_at, number)
     if same := caching.unchanged(call.environ, tag):
         return same
     judged = advice.review(table.header.options.players, _log(call, table, pause), number, pause)
     narrator = Narrator(projection.game(table, None)["seats"])
-    answer = answers.show(call.environ, judged, lambda view: review_text(view, narrator))
+    url = f"{answers.base_url_of(call.environ)}/v1/games/{table.id}/review"
+    others = [
+        f"The game had {last} rounds. For another:",
+        f'  curl "{url}?round={number % last + 1}&format=text"',
+    ]
+    ending = text.page(others) if last > 1 else ""
+    answer = answers.show(call.environ, judged, lambda view: review_text(view, narrator) + ending)
     return caching.cacheable(call.environ, answer, tag, pause)
 
 
-def _answer_at(
-    call: Call, table: Table, version: int, show: Callable[[history.Past], Answer[Shown]]
-) -> Answer[Shown]:
+def _check_exists(table: Table, version: int) -> None:
     if version > table.version:
-        raise Refusal.of_fields({"version": [f"The game is only at version {table.version}."]})
-
-    def answer(pause: Pause) -> Answer[Shown]:
-        return show(history.at_version(table, version, _log(call, table, pause)))
-
-    return in_turn_if_long(call, table, 0, answer)
+        message = f"The game is only at version {table.version}."
+        raise Refusal.of_range("version", message, least=1, most=table.version)
 
 
 def _log(call: Call, table: Table, pause: Pause) -> Iterator[Entry]:

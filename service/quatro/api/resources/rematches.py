@@ -38,7 +38,7 @@ def rematch(call: Call, who: Seated, body: RematchRequest, id: str) -> Answer[vi
     """
     service, applicant = call.service, seated_applicant(call, who)
     seated = rematches.ask(service.games, service.players, applicant, id, again=body.again)
-    return answer_seating(call, seated)
+    return answer_seating(call, seated, last_token=who.caller.token)
 
 
 @resource.route("DELETE", "/v1/games/{id}/rematch", limit="join")
