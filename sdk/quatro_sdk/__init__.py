@@ -3,7 +3,8 @@
 from quatro_sdk import models
 from quatro_sdk._moves import AnyMove
 from quatro_sdk._operations import VERSION as __version__
-from quatro_sdk.bot import Chooser, play_seat, run_bot
+from quatro_sdk._strategy import Chooser, Context
+from quatro_sdk.bot import play_seat, run_bot
 from quatro_sdk.client import AsyncQuatro, Quatro
 from quatro_sdk.errors import (
     ApiError,
@@ -26,6 +27,7 @@ __all__ = [
     "Chooser",
     "Conflict",
     "ConnectionFailed",
+    "Context",
     "Event",
     "Game",
     "InvalidRequest",

@@ -6,6 +6,8 @@ failure is an outage.
 
 from __future__ import annotations
 
+import time
+from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
 import httpx2
@@ -34,6 +36,16 @@ class Contact:
         self._proxy = proxy
         self._is_direct = is_direct  # never assumed of a caller's own client
         self._has_warned = False
+        self._dated = ("", 0.0)  # the last answer's Date, and our own time then
+
+    def now(self) -> float:
+        """The service's time. Ours is taken as right while it agrees with the Date's second."""
+        date, ours = self._dated
+        try:
+            behind = parsedate_to_datetime(date).timestamp() - ours
+        except ValueError:
+            return time.time()
+        return time.time() + min(max(0, behind), behind + 1)
 
     def failure(self, error: httpx2.RequestError, *, timeout: float) -> ConnectionFailed:
         """The error to retry on. Raises one that is not worth it. It may block, for a probe."""
@@ -65,7 +77,7 @@ class Contact:
         except QuatroError as error:
             self.refuse_page(response)
             raise QuatroError(error.code, self._advised(error.detail)) from None
-        self.is_made = True
+        self.is_made, self._dated = True, (response.headers.get("date", ""), time.time())
         return answer
 
     def note_success(self, response: httpx2.Response) -> None:

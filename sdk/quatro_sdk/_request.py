@@ -50,7 +50,14 @@ def _given(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def encode(body: Mapping[str, Any]) -> bytes:
-    return to_json(_given(body))
+    return to_json(_given(body), fallback=_as_plain)
+
+
+def _as_plain(value: Any) -> Any:
+    """The numbers and arrays of NumPy and PyTorch."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"A {type(value).__name__} cannot be sent as JSON")
 
 
 @dataclass(repr=False, kw_only=True)

@@ -2,15 +2,15 @@
 
 import logging
 import math
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from datetime import datetime
+from typing import Any
 
-from quatro_sdk._moves import AnyMove
+from quatro_sdk._strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
+from quatro_sdk._strategy import Chooser as Chooser
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict
 from quatro_sdk.models import Game
-
-Chooser: TypeAlias = Callable[[Game], AnyMove]
 
 # The game moved on while the bot was thinking. Any other refusal is the bot's own mistake.
 _OVERTAKEN = ("stale_version", "not_your_turn", "game_over")
@@ -19,14 +19,22 @@ log = logging.getLogger("quatro_sdk")
 
 
 def run_bot(
-    choose: Chooser, url: str | None = None, game_id: str | None = None, **options: Any
+    choose: AnyChooser,
+    url: str | None = None,
+    game_id: str | None = None,
+    *,
+    token: str | None = None,
+    **options: Any,
 ) -> Game:
     """Create a game, or join `game_id`, and play it out. Returns the last Game.
 
     `options` are those of `games.create` or `games.join`. A new game is against the `careful` bot,
-    unless they name `bots`, `players` or `public`.
+    unless they name `bots`, `players` or `public`. With a registered player's `token`, it plays as
+    that player. If the token has a seat in `game_id` already, it plays that seat.
     """
-    with Quatro(url, retries=8) as client:
+    with Quatro(url, token, retries=8) as client:
+        if game_id and token and (game := client.games.get(game_id)).you is not None:
+            return play_seat(choose, client, game)
         if game_id:
             seating = client.games.join(game_id, **options)
         else:
@@ -38,27 +46,83 @@ def run_bot(
         return play_seat(choose, client.with_token(seating.token), seating.game)
 
 
-def play_seat(choose: Chooser, client: Quatro, game: Game | str) -> Game:
+def play_seat(choose: AnyChooser, client: Quatro, game: Game | str) -> Game:
     """Play the client's seat until the game is over or the seat is out, one request a move.
 
     Once the service has answered the client, it sits out any outage. What `choose` raises, and an
     illegal move's Conflict, reach the caller.
     """
     me = client.with_token(client.token, retries=math.inf)
-    if isinstance(game, str):
-        game = me.games.get(game)
-    if game.you is None:
-        raise ValueError("This client has no seat in the game; give it the Seating's token")
-    while not game.result and not any(seat.out for seat in game.seats if seat.seat == game.you):
-        if not game.legal_moves:
-            game = me.games.get(game.id, wait="turn")
-            continue
-        game_id, version = game.id, game.version
-        move = choose(game)
+    return Seat(
+        strategy_of(choose), me, me.games.get(game) if isinstance(game, str) else game
+    ).play()
+
+
+class Seat:
+    """One seat's game. `turn` is held around each choice."""
+
+    def __init__(
+        self,
+        strategy: Strategy,
+        me: Quatro,
+        game: Game,
+        turn: AbstractContextManager[object] | None = None,
+    ) -> None:
+        if game.you is None:
+            raise ValueError("This client has no seat in the game; give it the Seating's token")
+        self._strategy, self._me, self._game = strategy, me, game
+        self._turn = turn or nullcontext()
+        self._context = Context()
+
+    def play(self) -> Game:
         try:
-            game = me.moves.play(game_id, move, version=version, wait="turn")
+            if self._strategy.wants_events:
+                self._follow_the_stream()
+            else:
+                self._wait_for_each_turn()
+        finally:
+            self._strategy.part(self._game, self._context)
+        return self._game
+
+    def _wait_for_each_turn(self) -> None:
+        while not self._is_done():
+            moved = self._move(wait="turn") if self._game.legal_moves else None
+            self._game = moved or self._me.games.get(self._game.id, wait="turn")
+
+    def _follow_the_stream(self) -> None:
+        """A move's answer has no events, so they come by one request for the whole game."""
+        updates: Any = self._me.games.stream(self._game.id, restart=True)
+        with closing(updates):
+            for update in updates:
+                self._game = update.game
+                self._context.catch_up(update.events)
+                if self._is_done():
+                    return
+                if self._game.legal_moves:
+                    self._move(wait=None)
+
+    def _move(self, wait: str | None) -> Game | None:
+        """None if the game has moved on in another way."""
+        game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
+        try:
+            with self._turn:
+                self._context.seconds = self._seconds_until(deadline)
+                move = self._strategy.choose(self._game, self._context)
+        except Resignation:
+            with suppress(Conflict):  # its clock has ended it already
+                return self._me.games.leave(game_id)
+            return None
+        try:
+            return self._me.moves.play(game_id, move, version=version, wait=wait)
         except Conflict as refusal:
             if refusal.code not in _OVERTAKEN:
                 raise
-            game = me.games.get(game_id, wait="turn")
-    return game
+            return None
+
+    def _seconds_until(self, deadline: datetime | None) -> float | None:
+        now = self._me._transport.contact.now
+        return None if deadline is None else max(0.0, round(deadline.timestamp() - now(), 3))
+
+    def _is_done(self) -> bool:
+        game = self._game
+        return bool(game.result) or any(seat.out for seat in game.seats if seat.seat == game.you)

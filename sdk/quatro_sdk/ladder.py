@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 
-from quatro_sdk._moves import AnyMove
+from quatro_sdk._strategy import AnyChooser, Strategy, strategy_of
 from quatro_sdk._tokens import sign_in
-from quatro_sdk.bot import Chooser, play_seat
+from quatro_sdk.bot import Seat
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict, InvalidRequest, NotFound, QuatroError
 from quatro_sdk.models import Game, Player
@@ -20,7 +20,7 @@ log = logging.getLogger("quatro_sdk")
 
 
 def climb(
-    choose: Chooser,
+    choose: AnyChooser | Strategy,
     name: str,
     url: str | None = None,
     *,
@@ -44,7 +44,8 @@ def climb(
             raise QuatroError("unauthorized", f"The token is {record.name}'s, not {name}'s")
         log.info("Playing as %s, rated %.0f. Ctrl-C stops.", record.name, record.rating)
         run = _Run(
-            choose=_limited(choose, parallel),
+            strategy=strategy_of(choose),
+            parallel=parallel,
             me=me.with_token(None, retries=math.inf),
             stop=stop,
             record=record,
@@ -69,16 +70,6 @@ def climb(
         return run.record
 
 
-def _limited(choose: Chooser, most: int) -> Chooser:
-    calls = threading.Semaphore(most)
-
-    def in_turn(game: Game) -> AnyMove:
-        with calls:
-            return choose(game)
-
-    return in_turn
-
-
 def _unfinished(me: Quatro) -> Iterator[Game]:
     page = me.me.games(limit=100)
     yield from page.items
@@ -89,9 +80,16 @@ def _unfinished(me: Quatro) -> Iterator[Game]:
 
 class _Run:
     def __init__(
-        self, *, choose: Chooser, me: Quatro, stop: threading.Event, record: Player
+        self,
+        *,
+        strategy: Strategy,
+        parallel: int,
+        me: Quatro,
+        stop: threading.Event,
+        record: Player,
     ) -> None:
-        self.choose, self.me, self.stop, self.record = choose, me, stop, record
+        self.strategy, self.me, self.stop, self.record = strategy, me, stop, record
+        self._turns = threading.Semaphore(parallel)
         self._rated_games, self._rating_due = record.games, 0.0
         self.playing: set[str] = set()
         self.begun: dict[str, bool] = {}  # whether each is rated
@@ -135,7 +133,7 @@ class _Run:
     def begin(self, game: Game) -> None:
         def play() -> None:
             try:
-                self._ended.put((game.id, play_seat(self.choose, self.me, game)))
+                self._ended.put((game.id, Seat(self.strategy, self.me, game, self._turns).play()))
             except BaseException as error:
                 self._ended.put((game.id, error))
 

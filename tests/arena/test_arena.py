@@ -5,8 +5,7 @@ from math import factorial
 
 import pytest
 
-from quatro.arena.game import seating
-from quatro.arena.series import interval
+from quatro.arena.series import interval, seating
 from tests.support.servers import ROOT, quatro
 
 RANDOM_BOT = f"{ROOT}/examples/random_bot.py:choose"

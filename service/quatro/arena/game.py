@@ -1,138 +1,116 @@
 """One game between entrants, on the same table and through the same projection as the service's."""
 
-import random
-import signal
-import sys
+import hashlib
 import time
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, field
-from itertools import permutations
 
-import orjson
-
-from quatro.arena import entrants
+from quatro.arena.entrants import Answer, Entrant, Forfeit, Question, entrant_named, level_named
+from quatro.arena.plan import Fault, Fixture, Plan, Played
 from quatro.bots import STRATEGIES
-from quatro.levels import LEVELS
 from quatro.refusal import Refusal
-from quatro.rules import Move, parse_move
 from quatro.table import Header, Options, Seat, Table, projection, replay
 from quatro.table.events import Entry
-from quatro.table.rounds import encode as encode_view
-from quatro_sdk import Game
-from quatro_sdk._moves import as_dict
-from quatro_sdk._request import encode
+from quatro.table.rounds import encode
+
+MOST_NAME = 40
 
 
-@dataclass(frozen=True)
-class Plan:
-    entrants: tuple[str, ...]
-    seed: str
-    move_seconds: int = 10
-    keep_losses: bool = False
+class Referee:
+    """Plays one game at a time. It keeps each entrant's process from game to game."""
 
+    def __init__(self, plan: Plan) -> None:
+        """Raises CannotStart for a name that is no bot's."""
+        self._plan = plan
+        self._levels = [*map(level_named, plan.entrants)]
+        self._entrants = {
+            place: entrant_named(
+                name, start_seconds=plan.start_seconds, repeatable=True, debugging=plan.debugging
+            )
+            for place, name in enumerate(plan.entrants)
+            if not self._levels[place]
+        }
 
-@dataclass
-class Fault:
-    entrant: int
-    game: int
-    why: str
-    traceback: str | None = None
+    def start(self) -> None:
+        for entrant in self._entrants.values():
+            entrant.start()
 
+    def close(self) -> None:
+        for entrant in self._entrants.values():
+            entrant.close()
 
-@dataclass
-class Played:
-    """Lists are by entrant, not by seat."""
-
-    number: int
-    seconds: list[float]
-    moves: list[int]
-    winner: int | None = None
-    faults: list[Fault] = field(default_factory=list)
-    replay: bytes | None = None
-
-
-class _TooSlow(BaseException):
-    """Not an Exception, so that a bot's own `except Exception` does not swallow it."""
-
-
-def seating(count: int, number: int) -> list[int]:
-    """The entrant in each seat. Every order comes up: to follow a careless bot is worth a lot."""
-    circles = [(0, *others) for others in permutations(range(1, count))]
-    circle = circles[number // count % len(circles)]
-    return [circle[(seat - number) % count] for seat in range(count)]
-
-
-def play(plan: Plan, number: int) -> Played:
-    count, seed = len(plan.entrants), f"{plan.seed}-{number}"
-    in_seat = seating(count, number)
-    seats = tuple(Seat(name=plan.entrants[entrant][-40:]) for entrant in in_seat)
-    header = Header(
-        options=Options(players=count, first_seat=0), seats=seats, seed=seed, custom=True
-    )
-    table = Table.open(f"arena-{number}", header, 0)
-    log: list[Entry] = [table.last_entry]
-    played = Played(number=number, seconds=[0.0] * count, moves=[0] * count)
-    random.seed(f"entrants:{seed}")  # so that a bot that uses `random` is repeatable too
-    while (seat := table.turn) is not None:
-        entrant = in_seat[seat]
-        try:
-            move, seconds = _ask(plan, entrant, table, log)
-            played.seconds[entrant] += seconds
-            played.moves[entrant] += 1
+    def play(self, fixture: Fixture) -> Played:
+        plan, (number, seats) = self._plan, fixture
+        table = Table.open(f"arena-{number}", header_of(plan, fixture), 0)
+        log = [table.last_entry]
+        guests = {
+            seat: _Guest(self._entrants[place], seat, _seed_for(plan, number, seat))
+            for seat, place in enumerate(seats)
+            if place in self._entrants
+        }
+        played = Played(
+            number=number, seats=seats, seconds=[0.0] * len(seats), moves=[0] * len(seats)
+        )
+        while (seat := table.turn) is not None:
             try:
-                table.play(seat, move, 0)
-            except Refusal as refusal:
-                raise _Forfeit(f"tried to {move!r}: {refusal.detail} ({refusal.code})") from None
-        except _Forfeit as forfeit:
-            played.faults.append(Fault(entrant, number, *forfeit.args))
-            table.leave(seat, 0)
-        log.append(table.last_entry)
-    assert table.result
-    played.winner = next((in_seat[seat] for seat in table.result.winners), None)
-    if plan.keep_losses and (played.winner or table.is_out(in_seat.index(0))):
-        played.replay = encode_view(replay.build(table, log))
-    return played
+                if level := self._levels[seats[seat]]:
+                    sight, chance = projection.sight(table, log)
+                    started = time.process_time()
+                    move = STRATEGIES[level](sight, chance)
+                    seconds = time.process_time() - started
+                else:
+                    move, seconds = guests[seat].ask(table, log, plan.move_seconds or None)
+                played.seconds[seat] += seconds
+                played.moves[seat] += 1
+                try:
+                    table.play(seat, move, 0)
+                except Refusal as refusal:
+                    raise Forfeit(f"tried to {move!r}: {refusal.detail} ({refusal.code})") from None
+            except Forfeit as forfeit:
+                played.faults.append(Fault(seats[seat], number, forfeit.why, forfeit.traceback))
+                table.leave(seat, 0)
+            log.append(table.last_entry)
+        for guest in guests.values():
+            guest.tell_end(table, log)
+        assert table.result
+        played.winner = next((seats[seat] for seat in table.result.winners), None)
+        if plan.replays == "all" or (plan.replays == "losses" and played.is_lost_by(0)):
+            played.replay = encode(replay.build(table, log))
+        return played
 
 
-class _Forfeit(Exception):
-    """Why, and perhaps a traceback."""
+def header_of(plan: Plan, fixture: Fixture) -> Header:
+    return Header(
+        options=Options(players=len(fixture.seats), first_seat=0),
+        seats=tuple(Seat(name=plan.entrants[place][-MOST_NAME:]) for place in fixture.seats),
+        seed=f"{plan.seed}-{fixture.number}",
+        custom=True,
+    )
 
 
-def _ask(plan: Plan, entrant: int, table: Table, log: list[Entry]) -> tuple[Move, float]:
-    name = plan.entrants[entrant]
-    if name in LEVELS:
-        sight, chance = projection.sight(table, log)
-        started = time.process_time()
-        return STRATEGIES[name](sight, chance), time.process_time() - started
-    game = Game.model_validate_json(encode_view(projection.game(table, table.turn)))
-    bot = entrants.load(name, entrant)
-    try:
-        with bot.at_home(), _time_limit(plan.move_seconds), redirect_stdout(sys.stderr):
-            started = time.process_time()
-            chosen = bot.choose(game)
-            seconds = time.process_time() - started
-    except _TooSlow:
-        raise _Forfeit(f"took more than {plan.move_seconds} s for a move") from None
-    except (Exception, SystemExit) as error:
-        own_frames = error.__traceback__ and error.__traceback__.tb_next
-        trace = "".join(traceback.format_exception(type(error), error, own_frames))
-        raise _Forfeit(f"raised {type(error).__name__}: {error}", trace) from None
-    try:
-        return parse_move(orjson.loads(encode(as_dict(chosen)))), seconds
-    except (TypeError, ValueError) as error:
-        raise _Forfeit(f"returned no move: {error}") from None
+class _Guest:
+    """A user's bot in its seat."""
+
+    def __init__(self, entrant: Entrant, seat: int, seed: int) -> None:
+        self._entrant, self._seat, self._seed = entrant, seat, seed
+        self._told = 0  # versions
+
+    def ask(self, table: Table, log: list[Entry], seconds: float | None) -> Answer:
+        return self._entrant.ask(self._question(table, log, seconds))
+
+    def tell_end(self, table: Table, log: list[Entry]) -> None:
+        self._entrant.tell_end(self._question(table, log, None))
+
+    def _question(self, table: Table, log: list[Entry], seconds: float | None) -> Question:
+        news = log[self._told :] if self._entrant.wants_events else []
+        self._told = len(log)
+        return Question(
+            game=encode(projection.game(table, self._seat)),
+            events=encode(projection.events(news, self._seat)),
+            seconds=seconds,
+            seed=self._seed,
+        )
 
 
-@contextmanager
-def _time_limit(seconds: int) -> Iterator[None]:
-    def ring(*_: object) -> None:
-        raise _TooSlow
-
-    signal.signal(signal.SIGALRM, ring)
-    signal.alarm(seconds)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
+def _seed_for(plan: Plan, number: int, seat: int) -> int:
+    """One-way, because the run's seed gives away every hand. It fits any language's `int`."""
+    digest = hashlib.sha256(f"entrant:{seat}:{number}:{plan.seed}".encode()).digest()
+    return int.from_bytes(digest[:4]) >> 1

@@ -1,53 +1,22 @@
-"""Many games on all cores, and what they add up to."""
+"""Who sits where, and what the games add up to."""
 
-import os
-import signal
-import threading
-import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
+from itertools import permutations
 from math import sqrt
-from multiprocessing import active_children, get_context
 from typing import Any
 
-from quatro.arena.game import Plan, Played, play
+from quatro.arena.plan import Plan, Played
 
 Z_95 = 1.959964
 MOST_FAULTS = 20
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def play_all(plan: Plan, numbers: Sequence[int], jobs: int) -> Iterator[Played]:
-    if jobs == 1 or len(numbers) == 1:
-        yield from map(partial(play, plan), numbers)  # in this process, where a debugger works
-        return
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _begin_helper)
-    chunk = max(1, min(len(numbers) // (100 * jobs), 1000))
-    try:
-        yield from pool.map(partial(play, plan), numbers, chunksize=chunk)
-    except BaseException:
-        for helper in active_children():
-            helper.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _begin_helper() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # a bot's prints must not spoil --json
-
-    def follow_parent(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=follow_parent, args=(os.getppid(),), daemon=True).start()
+def seating(count: int, number: int) -> tuple[int, ...]:
+    """The entrant in each seat. Every order comes up: to follow a careless bot is worth a lot."""
+    circles = [(0, *others) for others in permutations(range(1, count))]
+    circle = circles[number // count % len(circles)]
+    return tuple(circle[(seat - number) % count] for seat in range(count))
 
 
 def interval(share: float, games: int) -> tuple[float, float]:
@@ -66,8 +35,8 @@ def report(plan: Plan, games: Sequence[Played]) -> dict[str, Any]:
         wins = sum(game.winner == entrant for game in games)
         draws = sum(game.winner is None and game.number not in forfeited for game in games)
         score = (wins + draws / len(plan.entrants)) / len(games)
-        moves = sum(game.moves[entrant] for game in games)
-        seconds = sum(game.seconds[entrant] for game in games)
+        moves = sum(game.moves[game.seats.index(entrant)] for game in games)
+        seconds = sum(game.seconds[game.seats.index(entrant)] for game in games)
         standings.append(
             {
                 "name": name,

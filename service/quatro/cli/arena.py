@@ -4,18 +4,16 @@ import argparse
 import json
 import shlex
 import sys
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from quatro.arena import entrants, series
-from quatro.arena.game import Plan
+from quatro.arena import pool, series
+from quatro.arena.entrants import CannotStart
+from quatro.arena.plan import Fixture, Plan
 from quatro.cli import CommandError
-from quatro.levels import LEVELS
 from quatro.render.text import printable
 
 
@@ -25,19 +23,20 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError(
             f"Give 2 to 4 bots, not {len(names)}: quatro arena mybot.py:choose careful"
         )
-    try:
-        with redirect_stdout(sys.stderr):
-            for place, name in enumerate(names):
-                if name not in LEVELS:
-                    entrants.load(name, place)
-    except entrants.NoSuchBot as error:
-        raise CommandError(str(error)) from None
     folder = Path(arguments.save_losses) if arguments.save_losses else None
-    plan = Plan(names, printable(arguments.seed), arguments.move_seconds, bool(folder))
+    plan = Plan(
+        entrants=names,
+        seed=printable(arguments.seed),
+        move_seconds=arguments.move_seconds,
+        start_seconds=arguments.start_seconds,
+        replays="losses" if folder else "none",
+        debugging=arguments.game is not None,
+    )
     numbers = range(arguments.games) if arguments.game is None else [arguments.game]
 
     games, console = [], Console(stderr=True)
-    playing = series.play_all(plan, numbers, arguments.jobs or series.all_cores())
+    fixtures = (Fixture(number, series.seating(len(names), number)) for number in numbers)
+    playing = pool.play_all(plan, fixtures, min(len(numbers), arguments.jobs or pool.all_cores()))
     quiet = not console.is_terminal or len(numbers) == 1
     try:
         if folder:
@@ -53,8 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
         if not games:
             raise
         print(f"Stopped after {len(games)} of {len(numbers)} games.", file=sys.stderr)
-    except BrokenProcessPool:
-        raise CommandError("A bot ended its whole process, by os._exit or in native code") from None
+    except (CannotStart, pool.RefereeLost) as error:
+        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
     except OSError as error:
         raise CommandError(f"Cannot save replays in {folder}: {error.strerror}") from None
 

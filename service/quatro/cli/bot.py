@@ -3,39 +3,42 @@
 import argparse
 import logging
 import os
+from contextlib import closing
 
-from quatro.arena import entrants
+from quatro.arena.entrants import CannotStart, level_named
 from quatro.cli import CommandError
-from quatro.levels import LEVELS
+from quatro.cli.bot_processes import BotFailed, Processes
 from quatro.render.text import printable
 from quatro_sdk import Quatro, QuatroError, climb
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.bot in LEVELS:
-        raise CommandError(f"{arguments.bot} is on the ladder already; give your FILE.py:FUNCTION")
+    if level := level_named(arguments.bot):
+        raise CommandError(f"{level} is the service's own; give your FILE.py or 'exec:COMMAND'")
+    token = os.environ.get("QUATRO_TOKEN") or None
     try:
-        bot = entrants.Entrant(arguments.bot)
-    except entrants.NoSuchBot as error:
-        raise CommandError(str(error)) from None
-    try:
-        Quatro(arguments.url, os.environ.get("QUATRO_TOKEN") or None).close()
-    except ValueError as error:  # later on, a ValueError is the bot's own and keeps its traceback
+        Quatro(arguments.url, token).close()
+    except ValueError as error:
         raise CommandError(str(error)) from None
     logging.basicConfig(format="%(message)s")
     logging.getLogger("quatro_sdk").setLevel(logging.INFO)
     try:
-        with bot.at_home():
+        bot = Processes(
+            arguments.bot, start_seconds=arguments.start_seconds, most_idle=arguments.parallel
+        )
+        with closing(bot):
             climb(
-                bot.choose,
+                bot,
                 arguments.name,
                 arguments.url,
-                token=os.environ.get("QUATRO_TOKEN") or None,
+                token=token,
                 players=arguments.players,
                 bot_after=None if arguments.no_bots else arguments.bot_after,
                 parallel=arguments.parallel,
                 games=arguments.games,
             )
+    except (BotFailed, CannotStart) as error:
+        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
     except QuatroError as error:
         raise CommandError(
             printable(". ".join([str(error), *getattr(error, "__notes__", ())]))

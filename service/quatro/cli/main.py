@@ -103,7 +103,7 @@ def parser() -> argparse.ArgumentParser:
     arena.add_argument("--json", action="store_true", help="print the report as JSON")
 
     bot = command("bot", "leave a bot playing on the ladder")
-    bot.add_argument("bot", metavar="FILE.py:FUNCTION", help="the bot, as for the arena")
+    bot.add_argument("bot", metavar="BOT", help="FILE.py:FUNCTION or 'exec:COMMAND'")
     bot.add_argument("--name", required=True, help="registered on first use; its token is saved")
     bot.add_argument(
         "--players", type=_count(2, 4), default=2, metavar="N", help="seats in a game (2)"
@@ -121,6 +121,14 @@ def parser() -> argparse.ArgumentParser:
     )
     bot.add_argument("--no-bots", action="store_true", help="wait for other players instead")
 
+    for runs_bots in (arena, bot):
+        runs_bots.add_argument(
+            "--start-seconds",
+            type=_count(1, 86_400),
+            default=30,
+            metavar="N",
+            help="the time that a bot's process has to start (30)",
+        )
     for client in (play, bot):
         client.add_argument("--url", help="the service (QUATRO_URL, or http://127.0.0.1:8000)")
     return root

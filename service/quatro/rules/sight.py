@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from quatro.rules.api_events import of_this_round
 from quatro.rules.board import Board
 from quatro.rules.events import Event, Placed, Swapped
 from quatro.rules.picture import picture
@@ -26,8 +27,8 @@ class Sight:
     events: Sequence[Event] = ()  # of this round, with None for each hidden tile
 
     @staticmethod
-    def of(game: Any) -> Sight:
-        """From a Game that is being played, as the SDK's model or as parsed JSON."""
+    def of(game: Any, events: Iterable[Any] = ()) -> Sight:
+        """From a Game that is being played and its events, as the SDK's models or parsed JSON."""
         view: Mapping[str, Any] = game if isinstance(game, Mapping) else game.model_dump()
         if view["status"] != "playing" or view["you"] is None:
             raise ValueError("This needs a game that is being played, as one of its seats sees it")
@@ -39,6 +40,7 @@ class Sight:
             sizes=tuple(seat["tiles"] for seat in view["seats"]),
             out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
             owes_swap=view["phase"] == "swap",
+            events=of_this_round(events),
         )
 
     def _repr_svg_(self) -> str:

@@ -1,0 +1,92 @@
+"""What every kind of entrant does."""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import orjson
+
+from quatro.rules import Move, parse_move
+
+MOST_SHOWN = 100
+
+
+class Question(NamedTuple):
+    game: bytes  # a Game, as JSON
+    events: bytes  # those since the last question of this game, as JSON
+    seconds: float | None
+    seed: int
+
+    def line(self) -> bytes:
+        seconds = orjson.dumps(self.seconds)
+        form = b'{"game":%s,"events":%s,"seconds":%s,"seed":%d}\n'
+        return form % (self.game, self.events, seconds, self.seed)
+
+
+class Answer(NamedTuple):
+    move: Move
+    seconds: float
+
+
+class CannotStart(Exception):
+    """The message is for the user, and has the bot's own error if we have it."""
+
+
+class Forfeit(Exception):
+    """`why` goes on from "it". A `mistake` is in the bot's code, so it is likely to come again."""
+
+    def __init__(self, why: str, *, traceback: str | None = None, mistake: bool = False) -> None:
+        super().__init__(why)
+        self.why = why
+        self.traceback = traceback
+        self.mistake = mistake
+
+
+class Entrant(ABC):
+    """It plays one game at a time, and starts its process again after a forfeit has ended it."""
+
+    wants_events = True
+
+    @abstractmethod
+    def start(self) -> None:
+        """Raises CannotStart."""
+
+    def confirm(self) -> None:  # noqa: B027 - a kind that knows at its start has nothing to add
+        """Take a moment to see that it has not failed at once. Raises CannotStart."""
+
+    @abstractmethod
+    def ask(self, question: Question) -> Answer:
+        """Raises Forfeit, or CannotStart if this shows that it never really began."""
+
+    @abstractmethod
+    def tell_end(self, question: Question) -> None:
+        """The next question will be of another game."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """No process of it is left."""
+
+
+def move_from(written: dict[str, Any]) -> Move:
+    """As leniently as the API reads it. Raises ValueError."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(plain, value[:3])]
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        return value.get("code") if isinstance(value, dict) else value
+
+    with suppress(ValueError):
+        return parse_move(written)
+    fields = {name: plain(value) for name, value in written.items()}
+    return parse_move({**fields, "type": str(fields.get("type")).lower()})
+
+
+def too_slow(seconds: float | None) -> str:
+    return f"took more than {round(seconds or 0, 3):g} s for a move"
+
+
+def shown(line: bytes) -> str:
+    text = line.decode(errors="replace")
+    return repr(text[:MOST_SHOWN]) + "…" * (len(text) > MOST_SHOWN)

@@ -1,0 +1,105 @@
+"""A Python bot: a `choose` function, which `host.py` calls in a process of its own."""
+
+import math
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from quatro.arena.entrants.child import Child, Ended, Overflowing, Silent, deadline_in
+from quatro.arena.entrants.entrant import (
+    Answer,
+    CannotStart,
+    Entrant,
+    Forfeit,
+    Question,
+    move_from,
+    shown,
+    too_slow,
+)
+
+
+class Function(Entrant):
+    def __init__(
+        self, source: str, function: str, *, start_seconds: float, repeatable: bool, debugging: bool
+    ) -> None:
+        self._source, self._function = source, function
+        self._start_seconds = start_seconds
+        self._repeatable, self._debugging = repeatable, debugging
+        self._child: Child | None = None
+        self._is_between_games = False
+
+    def start(self) -> None:
+        # -P, or a file of the user's in this folder could stand in for one of Python's.
+        command = [sys.executable, "-P", "-m", "quatro.arena.host", self._source, self._function]
+        environment = dict(os.environ)
+        if self._repeatable:
+            command.append("--repeatable")
+            environment.setdefault("PYTHONHASHSEED", "0")  # which orders a set of strings
+        terminal = [os.dup(0)] if self._debugging and sys.stdin else []
+        command += [f"--terminal={number}" for number in terminal]
+        try:
+            self._child = Child(command, environment=environment, also_pass=terminal)
+        finally:
+            for number in terminal:
+                os.close(number)
+        slow = f"took more than {self._start_seconds:g} s to start (see --start-seconds)"
+        try:
+            reply = self._reply(self._child, deadline_in(self._start_seconds), slow)
+        except Forfeit as forfeit:
+            self._kill()
+            detail = f"\n{forfeit.traceback.rstrip()}" if forfeit.traceback else ""
+            raise CannotStart(f"{self._source} cannot start: it {forfeit.why}{detail}") from None
+        self.wants_events = reply["wants_events"]
+
+    def ask(self, question: Question) -> Answer:
+        if self._is_between_games and self._child and self._child.has_ended():
+            self._kill()  # by a thread or a timer of its own, when no move was owed
+        self._is_between_games = False
+        if not self._child:
+            try:
+                self.start()
+            except CannotStart as error:
+                raise Forfeit(f"could not be started again. {error}") from None
+        assert self._child
+        deadline = deadline_in(question.seconds)
+        reply = self._reply(self._child, deadline, too_slow(question.seconds), question.line())
+        try:
+            return Answer(move=move_from(reply["move"]), seconds=reply["seconds"])
+        except ValueError as error:
+            raise Forfeit(f"returned no move: {error}", mistake=True) from None
+
+    def tell_end(self, question: Question) -> None:
+        self._is_between_games = True  # the host knows a new game by its id
+
+    def close(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.close()
+
+    def _reply(self, child: Child, deadline: float, slow: str, line: bytes = b"") -> dict[str, Any]:
+        try:
+            child.send(line, deadline)
+            while (reply := _parsed(child.receive(deadline))).get("at_breakpoint"):
+                deadline = math.inf
+        except (Silent, Ended, Overflowing, Forfeit) as trouble:
+            self._kill()
+            why = slow if isinstance(trouble, Silent) else str(trouble)
+            raise Forfeit(why or "wrote to the arena's own pipe") from None
+        if "why" in reply:
+            raise Forfeit(reply["why"], traceback=reply.get("traceback"), mistake=True)
+        return reply
+
+    def _kill(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.kill()
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(reply := orjson.loads(line), dict) and reply.pop("host", None):
+            return reply
+    raise Forfeit(f"wrote {shown(line)} to the arena's own pipe")

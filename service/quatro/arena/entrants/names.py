@@ -1,0 +1,45 @@
+"""A bot's name on the command line."""
+
+import shlex
+from pathlib import Path
+
+from quatro.arena.entrants.entrant import CannotStart, Entrant
+from quatro.arena.entrants.function import Function
+from quatro.arena.entrants.program import Program
+from quatro.levels import LEVELS, Level
+
+
+def level_named(name: str) -> Level | None:
+    return next((level for level in LEVELS if level == name.lower()), None)
+
+
+def entrant_named(
+    name: str, *, start_seconds: float, repeatable: bool = False, debugging: bool = False
+) -> Entrant:
+    """`exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
+    if name.lower().startswith("exec:"):
+        return Program(_words(name[5:]), start_seconds=start_seconds)
+    source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
+    is_file = source.endswith(".py")
+    if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
+        kinds = f"FILE.py:FUNCTION, 'exec:COMMAND' or one of {', '.join(LEVELS)}"
+        raise CannotStart(f"There is no bot {name!r}; give {kinds}")
+    if is_file and not Path(source).is_file():
+        raise CannotStart(f"There is no file {source}")
+    return Function(
+        source,
+        function or "choose",
+        start_seconds=start_seconds,
+        repeatable=repeatable,
+        debugging=debugging,
+    )
+
+
+def _words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise CannotStart(f"The command {command!r} cannot be split: {error}") from None
+    if not words:
+        raise CannotStart("Give a command after exec:, in quotes, such as 'exec:node bot.js'")
+    return words

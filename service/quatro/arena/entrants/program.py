@@ -1,0 +1,194 @@
+"""An `exec:` bot: any program that reads lines and writes moves."""
+
+import errno
+import logging
+import os
+import shlex
+from contextlib import suppress
+from time import monotonic
+
+import orjson
+
+from quatro.arena.entrants.child import Child, Ended, Overflowing, Silent, deadline_in
+from quatro.arena.entrants.entrant import (
+    Answer,
+    CannotStart,
+    Entrant,
+    Forfeit,
+    Question,
+    move_from,
+    shown,
+    too_slow,
+)
+from quatro.rules import Move
+
+GLANCE_SECONDS = 0.002
+FLUSH_SECONDS = 0.25
+CONFIRM_SECONDS = 0.5
+_TO_STDERR = "Standard output is for moves alone, so print anything else to standard error"
+
+log = logging.getLogger(__name__)
+
+
+class Program(Entrant):
+    def __init__(self, command: list[str], *, start_seconds: float) -> None:
+        self._command = command
+        self._start_seconds = start_seconds
+        self._child: Child | None = None
+        self._has_begun = False  # some process of it has read a line
+        self._has_moved = False
+        self._is_new = True  # this process has not been asked yet
+        self._is_between_games = False
+        self._has_warned = False
+
+    def start(self) -> None:
+        try:
+            self._child, self._is_new = Child(self._command), True
+        except OSError as error:
+            raise CannotStart(self._why_not(error)) from None
+
+    def confirm(self) -> None:
+        try:
+            if self._child:
+                self._child.has_written(deadline_in(CONFIRM_SECONDS))
+        except Ended as ending:
+            self._kill()
+            raise self._cannot_start(f"{ending} before it read a line") from None
+
+    def ask(self, question: Question) -> Answer:
+        was_told_of_end, self._is_between_games = self._is_between_games, False
+        try:
+            return self._ask(question)
+        except Forfeit as forfeit:
+            if not was_told_of_end:
+                raise
+            suspect = forfeit
+        # It may have tripped over the last game's end. A new process shows whose fault this is.
+        answer = self._ask(question)
+        if not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                "After a game's end, %s %s. It was started again. "
+                "When `legal_moves` is empty, it must write nothing and go on reading.",
+                shlex.join(self._command),
+                suspect.why.partition(". ")[0],
+            )
+        return answer
+
+    def tell_end(self, question: Question) -> None:
+        if self._child:
+            try:
+                self._child.send(question.line(), deadline_in(self._start_seconds))
+                self._is_between_games = not self._is_new
+            except (Ended, Silent, Overflowing):
+                self._kill()
+
+    def close(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.close()
+
+    def _ask(self, question: Question) -> Answer:
+        try:
+            return self._exchange(self._child or self._restart(), question)
+        except (Forfeit, CannotStart):
+            self._kill()  # its next line could be the answer to anything
+            raise
+
+    def _restart(self) -> Child:
+        try:
+            self.start()
+        except CannotStart as error:
+            raise Forfeit(f"could not be started again. {error}") from None
+        assert self._child
+        return self._child
+
+    def _exchange(self, child: Child, question: Question) -> Answer:
+        try:
+            if self._is_new:
+                child.send(question.line(), deadline_in(self._start_seconds))
+                self._wait_until_it_reads(child)
+                began, deadline = monotonic(), deadline_in(question.seconds)
+            else:
+                began, deadline = monotonic(), deadline_in(question.seconds)
+                child.send(question.line(), deadline)
+            line = child.receive(deadline)
+        except Silent:
+            raise self._why_silent(child, question) from None
+        except Overflowing:
+            raise Forfeit(f"wrote a line with no end. {_TO_STDERR}", mistake=True) from None
+        except Ended as ending:
+            raise Forfeit(str(ending)) from None
+        move = _move_in(line)
+        self._has_moved = self._has_begun = True
+        return Answer(move=move, seconds=monotonic() - began)
+
+    def _wait_until_it_reads(self, child: Child) -> None:
+        """Its start is not charged to its first move."""
+        self._is_new, deadline = False, deadline_in(self._start_seconds)
+        trouble = f"did not read its first line in {self._start_seconds:g} s (see --start-seconds)"
+        try:
+            while not child.has_read_anything() and monotonic() < deadline:
+                if child.has_written(deadline_in(GLANCE_SECONDS)):
+                    return
+        except Ended as ending:
+            trouble = f"{ending} before it read a line"
+        if child.has_read_anything():
+            self._has_begun = True
+        elif self._has_begun:
+            raise Forfeit(trouble)
+        else:
+            raise self._cannot_start(trouble)
+
+    def _cannot_start(self, trouble: str) -> CannotStart:
+        return CannotStart(f"{shlex.join(self._command)} cannot start: it {trouble}")
+
+    def _why_silent(self, child: Child, question: Question) -> Forfeit:
+        slow = too_slow(question.seconds)
+        if written := child.unfinished_line:
+            why = f"{slow}. It wrote {shown(written)} with no newline after it"
+            return Forfeit(why, mistake=True)
+        if not self._has_moved and _speaks_only_at_its_exit(child):
+            why = f"{slow}. It wrote one only when its input was closed"
+            return Forfeit(f"{why}: flush standard output after each line", mistake=True)
+        return Forfeit(slow)
+
+    def _why_not(self, error: OSError) -> str:
+        program = self._command[0]
+        if error.errno == errno.ENOENT and not os.path.exists(program):
+            return f"The command {program!r} is not found"
+        advice = {
+            errno.ENOENT: "its #! line names a program that is not found, or ends in CRLF",
+            errno.EACCES: f"it is not executable; try chmod +x {shlex.quote(program)}",
+            errno.ENOEXEC: "it is no program, and has no #! line",
+        }.get(error.errno or 0, error.strerror)
+        if "/" not in program and os.path.exists(program):
+            advice = f"it is not found on the PATH; write ./{program}"
+        return f"The command {program!r} cannot be run: {advice}"
+
+    def _kill(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.kill()
+
+
+def _speaks_only_at_its_exit(child: Child) -> bool:
+    with suppress(Ended, Overflowing):
+        if child.has_written(deadline_in(FLUSH_SECONDS)):  # it was merely slow
+            return False
+        child.end_input()
+        return child.has_written(deadline_in(FLUSH_SECONDS))
+    return False
+
+
+def _move_in(line: bytes) -> Move:
+    try:
+        written = orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError:
+        written = None
+    if not isinstance(written, dict) or "type" not in written:
+        raise Forfeit(f"wrote {shown(line)}, which is no move. {_TO_STDERR}", mistake=True)
+    try:
+        return move_from(written)
+    except ValueError as error:
+        raise Forfeit(f"wrote no move: {error}", mistake=True) from None

@@ -1,0 +1,46 @@
+"""What a run of the arena is asked for, and what each of its games gives back."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    entrants: tuple[str, ...]
+    seed: str
+    move_seconds: float = 10  # 0 is no limit
+    start_seconds: float = 30
+    replays: Literal["none", "losses", "all"] = "none"  # the losses are the first entrant's
+    debugging: bool = False  # a Python bot gets the terminal, for `breakpoint()`
+
+
+class Fixture(NamedTuple):
+    """A game that is to be played."""
+
+    number: int
+    seats: tuple[int, ...]  # the entrant in each
+
+
+@dataclass
+class Fault:
+    entrant: int
+    game: int
+    why: str  # it goes on from "it", as in "took more than 1 s for a move"
+    traceback: str | None = None
+
+
+@dataclass(kw_only=True)
+class Played:
+    """Its lists are by seat."""
+
+    number: int
+    seats: tuple[int, ...]
+    seconds: list[float]
+    moves: list[int]
+    winner: int | None = None  # an entrant
+    faults: list[Fault] = field(default_factory=list)
+    replay: bytes | None = None
+
+    def is_lost_by(self, entrant: int) -> bool:
+        forfeited = any(fault.entrant == entrant for fault in self.faults)
+        return entrant in self.seats and (forfeited or self.winner not in (None, entrant))

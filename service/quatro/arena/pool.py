@@ -1,0 +1,139 @@
+"""Many games on many cores, given back in their order."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from multiprocessing import get_context, parent_process
+from multiprocessing.connection import Connection, wait
+
+from quatro.arena.entrants import CannotStart
+from quatro.arena.game import Referee
+from quatro.arena.plan import Fixture, Plan, Played
+
+BATCH_SECONDS = 0.05  # of games in one message: fewer would cost more to send than to play
+MOST_BATCH = 100
+MOST_AHEAD = 100  # batches that are done while an earlier one is not
+PARTING_SECONDS = 10
+
+
+class RefereeLost(Exception):
+    pass
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def play_all(plan: Plan, fixtures: Iterable[Fixture], jobs: int) -> Generator[Played, None, None]:
+    """Close it to stop early. Raises CannotStart or RefereeLost."""
+    with closing(Referee(plan)) as referee:
+        if jobs == 1:
+            referee.start()
+            yield from map(referee.play, fixtures)
+            return
+    helpers: list[_Helper] = []
+    try:
+        helpers += (_Helper(plan) for _ in range(jobs))
+        yield from _share_out(iter(fixtures), helpers)
+    finally:
+        for helper in helpers:
+            helper.dismiss()
+        for helper in helpers:
+            helper.wait()
+
+
+def _share_out(fixtures: Iterator[Fixture], helpers: list["_Helper"]) -> Iterator[Played]:
+    order: deque[list[Played]] = deque()  # a batch is empty until it is back
+    while True:
+        for depth in (1, 2):  # one to play, and the next at hand
+            for helper in helpers:
+                has_room = len(helper.owed) < depth and len(order) < MOST_AHEAD + 2 * len(helpers)
+                if has_room and (batch := list(islice(fixtures, helper.batch_size))):
+                    order.append(helper.give(batch))
+        if not order:
+            return
+        busy = {helper.connection: helper for helper in helpers if helper.owed}
+        for connection in wait(list(busy)):
+            assert isinstance(connection, Connection)
+            busy[connection].collect()
+        while order and order[0]:
+            yield from order.popleft()
+
+
+class _Helper:
+    """A process with a Referee."""
+
+    def __init__(self, plan: Plan) -> None:
+        context = get_context("spawn")
+        self.connection, its_end = context.Pipe()
+        self.owed: deque[list[Played]] = deque()
+        self.batch_size = 1
+        self._process = context.Process(target=_referee, args=(plan, its_end), daemon=True)
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which it inherits
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, before)
+        its_end.close()
+
+    def give(self, batch: list[Fixture]) -> list[Played]:
+        with suppress(OSError):  # `collect` will say why
+            self.connection.send(batch)
+        self.owed.append([])
+        return self.owed[-1]
+
+    def collect(self) -> None:
+        try:
+            reply = self.connection.recv()
+        except (EOFError, OSError):
+            raise RefereeLost("One of the arena's own processes was killed") from None
+        if isinstance(reply, CannotStart):
+            raise reply
+        games, seconds = reply
+        self.owed.popleft().extend(games)
+        fitting = int(BATCH_SECONDS * len(games) / seconds)
+        self.batch_size = max(1, min(fitting, 2 * len(games), MOST_BATCH))
+
+    def dismiss(self) -> None:
+        self.connection.close()
+        if self.owed:
+            self._process.terminate()
+
+    def wait(self) -> None:
+        self._process.join(PARTING_SECONDS)
+        self._process.kill()
+
+
+def _referee(plan: Plan, connection: Connection) -> None:
+    logging.basicConfig(format="%(message)s")
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    signal.signal(signal.SIGTERM, _leave)
+    with closing(Referee(plan)) as referee, suppress(EOFError, ConnectionError):
+        try:
+            referee.start()
+            while True:
+                batch, began = connection.recv(), time.monotonic()
+                games = [*map(referee.play, batch)]
+                connection.send((games, time.monotonic() - began))
+        except CannotStart as error:
+            connection.send(error)
+            while True:  # to close with a batch unread could lose that message
+                connection.recv()
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _leave(*_: object) -> None:
+    raise SystemExit
+
+
+def _follow_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
