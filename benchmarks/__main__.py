@@ -11,6 +11,9 @@ PARTS = (
     "promptness",
     "fairness",
     "scale",
+    "arena",
+    "sprt",
+    "environment",
 )
 
 if unknown := set(sys.argv[1:]).difference(PARTS):

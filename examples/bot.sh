@@ -21,7 +21,7 @@ while [ "$(jq -r .status <<<"$game")" != finished ]; do
       game=$(curl -fsS --retry 5 -H "Authorization: Bearer $token" "$url$path?wait=turn")
       continue ;;
     place)
-      position=$(jq '{board: (.board | map(map(.code))), hand: (.hand | map(.code))}' <<<"$game")
+      position=$(jq '{board, hand}' <<<"$game")
       moves=$(post /v1/analysis "$position" | jq -c '.moves | min_by([(.wins | not), .risk]).steps[]') ;;
     *) moves=$(jq -c '.legal_moves[0]' <<<"$game") ;;
   esac

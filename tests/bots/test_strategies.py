@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from quatro.arena.game import Plan, play
+from quatro.arena.game import Referee
+from quatro.arena.plan import Fixture, Plan
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, swapped, threats, tile_set
@@ -94,8 +95,9 @@ def test_a_sampled_state_matches_what_the_seat_sees():
 @pytest.mark.slow
 def test_expert_is_clearly_stronger_than_careful():
     """Seeded, so it always ends the same. An equal would get this far in under 1 run of 100."""
-    plan = Plan(("expert", "careful"), seed="strength")
-    assert sum(play(plan, number).winner == 0 for number in range(20)) >= 16
+    referee = Referee(Plan(entrants=("expert", "careful"), seed="strength"))
+    fixtures = [Fixture(number, (number % 2, 1 - number % 2)) for number in range(20)]
+    assert sum(referee.play(fixture).winner == 0 for fixture in fixtures) >= 16
 
 
 def test_expert_keeps_its_action_tile_where_careful_does_not_care():

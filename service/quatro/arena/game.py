@@ -5,8 +5,9 @@ import time
 
 from quatro.arena.entrants import Answer, Entrant, Forfeit, Question, entrant_named, level_named
 from quatro.arena.plan import Fault, Fixture, Plan, Played
-from quatro.bots import STRATEGIES
+from quatro.bots import STRATEGIES, Strategy
 from quatro.refusal import Refusal
+from quatro.rules import Event
 from quatro.table import Header, Options, Seat, Table, projection, replay
 from quatro.table.events import Entry
 from quatro.table.rounds import encode
@@ -41,23 +42,13 @@ class Referee:
         plan, (number, seats) = self._plan, fixture
         table = Table.open(f"arena-{number}", header_of(plan, fixture), 0)
         log = [table.last_entry]
-        guests = {
-            seat: _Guest(self._entrants[place], seat, _seed_for(plan, number, seat))
-            for seat, place in enumerate(seats)
-            if place in self._entrants
-        }
+        sitters = [self._sitter(fixture, seat) for seat in range(len(seats))]
         played = Played(
             number=number, seats=seats, seconds=[0.0] * len(seats), moves=[0] * len(seats)
         )
         while (seat := table.turn) is not None:
             try:
-                if level := self._levels[seats[seat]]:
-                    sight, chance = projection.sight(table, log)
-                    started = time.process_time()
-                    move = STRATEGIES[level](sight, chance)
-                    seconds = time.process_time() - started
-                else:
-                    move, seconds = guests[seat].ask(table, log, plan.move_seconds or None)
+                move, seconds = sitters[seat].ask(table, log)
                 played.seconds[seat] += seconds
                 played.moves[seat] += 1
                 try:
@@ -68,13 +59,22 @@ class Referee:
                 played.faults.append(Fault(seats[seat], number, forfeit.why, forfeit.traceback))
                 table.leave(seat, 0)
             log.append(table.last_entry)
-        for guest in guests.values():
-            guest.tell_end(table, log)
+        for sitter in sitters:
+            sitter.tell_end(table, log)
         assert table.result
         played.winner = next((seats[seat] for seat in table.result.winners), None)
         if plan.replays == "all" or (plan.replays == "losses" and played.is_lost_by(0)):
             played.replay = encode(replay.build(table, log))
         return played
+
+    def _sitter(self, fixture: Fixture, seat: int) -> "_Guest | _ServiceBot":
+        plan, place = self._plan, fixture.seats[seat]
+        if level := self._levels[place]:
+            return _ServiceBot(STRATEGIES[level])
+        seed = _seed_for(plan, fixture.number, seat)
+        return _Guest(
+            self._entrants[place], seat=seat, seed=seed, seconds=plan.move_seconds or None
+        )
 
 
 def header_of(plan: Plan, fixture: Fixture) -> Header:
@@ -86,15 +86,34 @@ def header_of(plan: Plan, fixture: Fixture) -> Header:
     )
 
 
+class _ServiceBot:
+    """One of our own, which needs no process."""
+
+    def __init__(self, strategy: Strategy) -> None:
+        self._strategy = strategy
+        self._seen: list[Event] = []
+        self._told = 0  # versions
+
+    def ask(self, table: Table, log: list[Entry]) -> Answer:
+        projection.seen_in_round(self._seen, log[self._told :], table.turn)
+        self._told = len(log)
+        sight, chance = projection.sight_after(table, self._seen)
+        started = time.process_time()
+        return Answer(self._strategy(sight, chance), time.process_time() - started)
+
+    def tell_end(self, table: Table, log: list[Entry]) -> None:
+        """It learns nothing from it."""
+
+
 class _Guest:
     """A user's bot in its seat."""
 
-    def __init__(self, entrant: Entrant, seat: int, seed: int) -> None:
-        self._entrant, self._seat, self._seed = entrant, seat, seed
+    def __init__(self, entrant: Entrant, *, seat: int, seed: int, seconds: float | None) -> None:
+        self._entrant, self._seat, self._seed, self._seconds = entrant, seat, seed, seconds
         self._told = 0  # versions
 
-    def ask(self, table: Table, log: list[Entry], seconds: float | None) -> Answer:
-        return self._entrant.ask(self._question(table, log, seconds))
+    def ask(self, table: Table, log: list[Entry]) -> Answer:
+        return self._entrant.ask(self._question(table, log, self._seconds))
 
     def tell_end(self, table: Table, log: list[Entry]) -> None:
         self._entrant.tell_end(self._question(table, log, None))

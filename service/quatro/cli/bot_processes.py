@@ -2,16 +2,20 @@
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import orjson
 
 from quatro.arena.entrants import Entrant, Forfeit, Question, entrant_named
+from quatro.arena.entrants.names import is_program
 from quatro.render.text import printable
 from quatro_sdk import AnyMove, Context, Game
 from quatro_sdk._strategy import Resignation, Strategy
 
 MOST_FORFEITS_IN_A_ROW = 3
+HINT_SECONDS = 5
 
 log = logging.getLogger("quatro_sdk")
 
@@ -35,6 +39,7 @@ class Processes(Strategy):
         self._lock = threading.Lock()
         self._sittings: dict[str, _Sitting] = {}
         self._forfeits_in_a_row = 0
+        self._may_need_hint = is_program(name)
         first = self._start()
         first.confirm()
         self._idle = [first]
@@ -43,7 +48,8 @@ class Processes(Strategy):
     def choose(self, game: Game, context: Context) -> AnyMove:
         sitting = self._sitting_for(game)
         try:
-            return sitting.entrant.ask(self._question(sitting, game, context)).move
+            with self._hinting_at_first():
+                return sitting.entrant.ask(self._question(sitting, game, context)).move
         except Forfeit as forfeit:
             sitting.has_forfeited = True
             self._forfeits_in_a_row += 1
@@ -76,6 +82,19 @@ class Processes(Strategy):
         """Any that is in a game is ended by its keeper, when this process ends."""
         while self._idle:
             self._idle.pop().close()
+
+    @contextmanager
+    def _hinting_at_first(self) -> Iterator[None]:
+        """A game's clock is long, and a move that is not flushed would use it all up."""
+        hint = "The bot has not answered yet. Does it flush standard output after each line?"
+        timer = threading.Timer(HINT_SECONDS, log.warning, [hint])
+        if self._may_need_hint:
+            self._may_need_hint = False
+            timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def _sitting_for(self, game: Game) -> _Sitting:
         if game.id not in self._sittings:

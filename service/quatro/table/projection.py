@@ -121,10 +121,22 @@ def sight(table: Table, log: Iterable[Entry]) -> tuple[Sight, Random]:
 
     `log` goes back at least to `table.round_version`.
     """
+    return sight_after(table, seen_in_round([], log, table.turn))
+
+
+def seen_in_round(seen: list[Event], log: Iterable[Entry], viewer: int | None) -> list[Event]:
+    """Adds these versions to what the viewer has seen of the present round."""
+    for entry in log:
+        for event in entry.events:
+            if isinstance(event, RoundStarted):
+                seen.clear()
+            seen.append(seen_by(event, viewer))
+    return seen
+
+
+def sight_after(table: Table, seen: list[Event]) -> tuple[Sight, Random]:
     assert table.match
     state, seat = table.match.round, table.match.round.turn
-    seen = [seen_by(event, seat) for entry in log for event in entry.events]
-    start = max(index for index, event in enumerate(seen) if isinstance(event, RoundStarted))
     known = Sight(
         seat=seat,
         turn=seat,
@@ -133,7 +145,7 @@ def sight(table: Table, log: Iterable[Entry]) -> tuple[Sight, Random]:
         sizes=tuple(map(len, state.hands)),
         out=state.out,
         owes_swap=state.owes_swap,
-        events=seen[start:],
+        events=seen,
     )
     # Not by version: joins and restarted clocks must not change how a seeded game goes.
     moment = f"bots:{table.match.number}:{state.turns}:{state.phase}"

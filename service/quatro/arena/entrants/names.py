@@ -13,11 +13,15 @@ def level_named(name: str) -> Level | None:
     return next((level for level in LEVELS if level == name.lower()), None)
 
 
+def is_program(name: str) -> bool:
+    return name.lower().startswith("exec:")
+
+
 def entrant_named(
     name: str, *, start_seconds: float, repeatable: bool = False, debugging: bool = False
 ) -> Entrant:
     """`exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
-    if name.lower().startswith("exec:"):
+    if is_program(name):
         return Program(_words(name[5:]), start_seconds=start_seconds)
     source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
     is_file = source.endswith(".py")
