@@ -1,87 +1,146 @@
 """`quatro arena`."""
 
 import argparse
+import io
 import json
-import shlex
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
-from quatro.arena import pool, series
+from quatro.arena import pool
 from quatro.arena.entrants import CannotStart
-from quatro.arena.plan import Fixture, Plan
+from quatro.arena.journal import Journal, JournalError
+from quatro.arena.plan import Plan, Played
+from quatro.arena.report import report
+from quatro.arena.schedule import Schedule
+from quatro.arena.sprt import Sprt
+from quatro.arena.tally import Tally
 from quatro.cli import CommandError
+from quatro.cli.arena_progress import Commentary
+from quatro.cli.arena_text import as_text
 from quatro.render.text import printable
+
+GAMES, SPRT_GAMES = 1000, 100_000
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = tuple(arguments.entrants)
-    if not 2 <= len(names) <= 4:
+    _check(arguments)
+    plan = _plan(arguments)
+    schedule = Schedule(len(plan.entrants), arguments.players, arguments.gauntlet)
+    tally = Tally(schedule, Sprt(*arguments.sprt) if arguments.sprt else None)
+    numbers = _numbers(arguments)
+    try:
+        _play(arguments, plan, tally, numbers)
+    except KeyboardInterrupt:
+        if not tally.games:
+            raise
+        print(f"Stopped after {tally.games} of {len(numbers)} games.", file=sys.stderr)
+    except JournalError as error:
+        raise CommandError(printable(str(error))) from None
+    except (CannotStart, pool.RefereeLost) as error:
+        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
+    if arguments.json:
+        print(json.dumps(report(plan, tally), indent=2))
+    else:
+        print(as_text(report(plan, tally), is_one_game=arguments.game is not None))
+    return 0 if tally.games == len(numbers) or tally.is_decided else 130
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    count = len(arguments.entrants)
+    if count < 2:
         raise CommandError(
-            f"Give 2 to 4 bots, not {len(names)}: quatro arena mybot.py:choose careful"
+            "Give at least 2 bots, as a game seats 2 to 4: quatro arena mybot.py:choose careful"
         )
-    folder = Path(arguments.save_losses) if arguments.save_losses else None
-    plan = Plan(
-        entrants=names,
+    if arguments.players and arguments.players > count:
+        raise CommandError(f"--players {arguments.players} needs that many bots, not {count}")
+    if arguments.sprt and count != 2:
+        raise CommandError(f"--sprt compares exactly 2 bots, not {count}")
+    if arguments.game is not None and arguments.sprt:
+        raise CommandError("--game plays one game, so it does not go with --sprt")
+    if arguments.game is not None and arguments.replays:
+        raise CommandError("--game plays one game, so it does not go with --replays")
+
+
+def _plan(arguments: argparse.Namespace) -> Plan:
+    return Plan(
+        entrants=tuple(arguments.entrants),
         seed=printable(arguments.seed),
         move_seconds=arguments.move_seconds,
         start_seconds=arguments.start_seconds,
-        replays="losses" if folder else "none",
+        replays="all" if arguments.replays else "losses" if arguments.save_losses else "none",
         debugging=arguments.game is not None,
     )
-    numbers = range(arguments.games) if arguments.game is None else [arguments.game]
 
-    games, console = [], Console(stderr=True)
-    fixtures = (Fixture(number, series.seating(len(names), number)) for number in numbers)
-    playing = pool.play_all(plan, fixtures, min(len(numbers), arguments.jobs or pool.all_cores()))
-    quiet = not console.is_terminal or len(numbers) == 1
+
+def _numbers(arguments: argparse.Namespace) -> range:
+    if arguments.game is not None:
+        return range(arguments.game, arguments.game + 1)
+    return range(arguments.games or (SPRT_GAMES if arguments.sprt else GAMES))
+
+
+def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: range) -> None:
+    losses = Path(arguments.save_losses) if arguments.save_losses else None
+    commentary = Commentary(plan, tally, len(numbers))
+
+    def is_over() -> bool:
+        return tally.games == len(numbers) or tally.is_decided
+
+    def count(game: Played, journal: Journal | None = None) -> None:
+        with _uninterrupted():  # or Ctrl-C could leave a game half counted
+            if journal:
+                journal.append(game)
+            tally.add(game)
+        if losses and game.replay and game.is_lost_by(0):
+            with _saving_in(losses):
+                (losses / f"game-{game.number}.json").write_bytes(game.replay)
+        commentary.follow(game)
+
+    with ExitStack() as stack:
+        if losses:
+            with _saving_in(losses):
+                losses.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(commentary.progress)
+        journal = None
+        if arguments.replays:
+            journal = Journal(arguments.replays, plan, tally.schedule)
+            stack.callback(journal.close)
+            for game in journal.recall():
+                if not is_over():
+                    count(game)
+            commentary.resume(arguments.replays)
+        if is_over():
+            return
+        left = numbers[tally.games :]
+        jobs = min(len(left), arguments.jobs or pool.all_cores())
+        playing = pool.play_all(plan, map(tally.schedule.fixture, left), jobs)
+        for game in stack.enter_context(closing(playing)):
+            count(game, journal)
+            if tally.is_decided:
+                return
+
+
+@contextmanager
+def _saving_in(folder: Path) -> Iterator[None]:
     try:
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=console, transient=True, disable=quiet) as progress:
-            for game in progress.track(playing, len(numbers), description="Playing"):
-                if folder and game.replay:
-                    (folder / f"game-{game.number}.json").write_bytes(game.replay)
-                    game.replay = None
-                games.append(game)
-    except KeyboardInterrupt:
-        if not games:
-            raise
-        print(f"Stopped after {len(games)} of {len(numbers)} games.", file=sys.stderr)
-    except (CannotStart, pool.RefereeLost) as error:
-        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
+        yield
     except OSError as error:
-        raise CommandError(f"Cannot save replays in {folder}: {error.strerror}") from None
-
-    report = series.report(plan, games)
-    for fault in report["faults"]:
-        again = ["quatro", "arena", *names, f"--seed={plan.seed}", "--game", str(fault["game"])]
-        fault["reproduce"] = shlex.join([*again, "--move-seconds", str(plan.move_seconds)])
-    print(json.dumps(report, indent=2) if arguments.json else _as_text(report))
-    return 0 if len(games) == len(numbers) else 130
+        place = printable(str(folder))
+        raise CommandError(f"Cannot save replays in {place}: {error.strerror}") from None
 
 
-def _as_text(report: dict[str, Any]) -> str:
-    names = [printable(row["name"]) for row in report["entrants"]]
-    width = max(map(len, names))
-    lines = [f"{'':{width}}    wins   draws  losses   score      95% interval  CPU ms a move"]
-    for name, row in zip(names, report["entrants"], strict=True):
-        low, high = row["interval"]
-        lines.append(
-            f"{name:{width}}{row['wins']:8}{row['draws']:8}{row['losses']:8}{row['score']:8.1%}"
-            f"{f'{low:.1%} to {high:.1%}':>18}{row['ms_per_move']:15.2f}"
-        )
-    share = f"1/{len(names)}"
-    lines.append(f"\nGames: {report['games']}, with seats rotated. A draw scores {share}.")
-    first_faults = {fault["entrant"]: fault for fault in reversed(report["faults"])}
-    for entrant, fault in sorted(first_faults.items()):
-        count = report["entrants"][entrant]["faults"]
-        lines.append(f"\n{names[entrant]} forfeited {count} of them.")
-        lines.append(f"In game {fault['game']} it {printable(fault['why'])}")
-        lines += map(printable, (fault["traceback"] or "").splitlines())
-        lines.append(f"To see that again: {fault['reproduce']}")
-    return "\n".join(lines)
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    held: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if held:
+        signal.raise_signal(signal.SIGINT)

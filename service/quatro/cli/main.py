@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import quatro
 from quatro.cli import CommandError
@@ -18,6 +20,21 @@ def _count(least: int, most: int = 10**9) -> Callable[[str], int]:
         return int(text)
 
     return read
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (seconds := float(text)) <= 86_400:
+            return int(seconds) if seconds.is_integer() else seconds
+    raise argparse.ArgumentTypeError("give seconds from 0 to 86400, such as 10 or 0.5")
+
+
+def _bounds(text: str) -> tuple[float, float]:
+    with suppress(ValueError):
+        low, high = map(float, text.split(","))
+        if 0 < low < high < 1:
+            return low, high
+    raise argparse.ArgumentTypeError("give LOW,HIGH with 0 < LOW < HIGH < 1, such as 0.50,0.55")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -54,7 +71,9 @@ def parser() -> argparse.ArgumentParser:
 
     replay = command("replay", "check a replay against the rules, and print it turn by turn")
     replay.add_argument(
-        "source", metavar="FILE-or-URL", help="a file, a game's URL or id, or - for stdin"
+        "source",
+        metavar="FILE-or-URL",
+        help="a file of one replay or of one a line, a game's URL or id, or - for stdin",
     )
     replay.add_argument("--commitment", metavar="HEX", help="the one that you saw during play")
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
@@ -82,9 +101,32 @@ def parser() -> argparse.ArgumentParser:
         "entrants",
         nargs="+",
         metavar="BOT",
-        help="2 to 4 of: FILE.py:FUNCTION, random, casual, careful, expert",
+        help="2 or more of: FILE.py:FUNCTION, 'exec:COMMAND', random, casual, careful, expert",
     )
-    arena.add_argument("--games", type=_count(1), default=1000, metavar="N", help="how many (1000)")
+    arena.add_argument(
+        "--games", type=_count(1), metavar="N", help="how many in all (1000; 100000 with --sprt)"
+    )
+    arena.add_argument(
+        "--players",
+        type=_count(2, 4),
+        metavar="N",
+        help="seats in a game (all the bots; 2 in a gauntlet or with more than 4)",
+    )
+    arena.add_argument(
+        "--gauntlet", action="store_true", help="play only the games with the first bot in them"
+    )
+    arena.add_argument(
+        "--sprt",
+        type=_bounds,
+        metavar="LOW,HIGH",
+        help="stop once it is clear which the first of two bots scores, such as 0.50,0.55",
+    )
+    arena.add_argument(
+        "--replays",
+        type=Path,
+        metavar="FILE",
+        help="keep every replay, one a line; the same command again goes on from there",
+    )
     arena.add_argument("--seed", default="arena", help="the same seed gives the same games")
     arena.add_argument(
         "--game", type=_count(0), metavar="N", help="play only this one, to debug it"
@@ -92,10 +134,10 @@ def parser() -> argparse.ArgumentParser:
     arena.add_argument("--jobs", type=_count(1, 1024), metavar="N", help="processes (all cores)")
     arena.add_argument(
         "--move-seconds",
-        type=_count(0, 86_400),
+        type=_seconds,
         default=10,
         metavar="N",
-        help="a slower move loses; 0 is no limit (10)",
+        help="a slower move loses; fractions work, and 0 is no limit (10)",
     )
     arena.add_argument(
         "--save-losses", metavar="DIR", help="keep replays of the first bot's losses"

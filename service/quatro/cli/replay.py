@@ -1,14 +1,16 @@
-"""`quatro replay`: check a replay, and tell its story."""
+"""`quatro replay`: check replays, and tell their stories."""
 
 import argparse
 import io
-import json
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from quatro.cli import CommandError
+from quatro.cli.replay_file import Found, replays_in
 from quatro.games import advice
 from quatro.render import text
 from quatro.render.advice import review_text
@@ -19,16 +21,60 @@ from quatro_sdk import Quatro, QuatroError
 
 
 def run(arguments: argparse.Namespace) -> int:
-    document = _read(arguments.source)
-    try:
-        steps = verification.verify(document)
-    except verification.BadReplay as fault:
-        raise CommandError(f"This replay is refused at {text.printable(str(fault))}") from None
-    if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
-        raise CommandError("This replay is refused at commitment: it is not the one that you gave")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
-    narrator = Narrator(steps[0].game["seats"] if steps else ())
+    replays = _read(arguments.source)
+    first = next(replays)
+    if first.line is None:
+        _check_one(first, arguments)
+    else:
+        _check_many(chain([first], replays), arguments)
+    return 0
+
+
+def _check_one(found: Found, arguments: argparse.Namespace) -> None:
+    steps = _verify(found)
+    if arguments.commitment and arguments.commitment.lower() != found.document["commitment"]:
+        raise CommandError("This replay is refused at commitment: it is not the one that you gave")
+    _tell(found.document, steps, arguments)
+
+
+def _check_many(replays: Iterable[Found], arguments: argparse.Namespace) -> None:
+    """All are verified. A commitment belongs to one game, so it picks the one to tell."""
+    verified = told = 0
+    for found in replays:
+        steps, document = _verify(found), found.document
+        verified += 1
+        if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
+            continue
+        told += 1
+        if arguments.quiet and not (arguments.review or arguments.commitment):
+            print(f"Line {found.line}: {_narrator(steps).verdict(document['result'])}")
+        else:
+            print(f"Line {found.line}:")
+            _tell(document, steps, arguments)
+            print()
+    if not told:
+        raise CommandError(f"None of these {verified} replays has the commitment that you gave")
+    print(f"Verified: every move of all {verified} replays follows the rules.")
+
+
+def _verify(found: Found) -> list[verification.Step]:
+    try:
+        return verification.verify(found.document)
+    except verification.BadReplay as fault:
+        subject = f"The replay on line {found.line}" if found.line else "This replay"
+        raise CommandError(f"{subject} is refused at {text.printable(str(fault))}") from None
+
+
+def _narrator(steps: list[verification.Step]) -> Narrator:
+    return Narrator(steps[0].game["seats"] if steps else ())
+
+
+def _tell(
+    document: dict[str, Any], steps: list[verification.Step], arguments: argparse.Namespace
+) -> None:
+    narrator = _narrator(steps)
     if arguments.review:
         _print_reviews(steps, document["moves"], narrator)
     elif not arguments.quiet:
@@ -40,7 +86,6 @@ def run(arguments: argparse.Namespace) -> int:
     )
     print(f"Verified: every move follows the rules. {fairness}")
     print(narrator.verdict(document["result"]))
-    return 0
 
 
 def _print_story(steps: list[verification.Step], narrator: Narrator) -> None:
@@ -64,47 +109,19 @@ def _print_reviews(
         print(review_text(review, narrator))
 
 
-def _number(text: str) -> float:
-    """Some tools save 3 as 3.0."""
-    return int(number) if (number := float(text)).is_integer() else number
-
-
-def _read(source: str) -> Any:
+def _read(source: str) -> Iterator[Found]:
     url = re.fullmatch(
         r"(https?://.+)/(?:v1/games|#/game|#/replay)/(\w+)(/replay)?/?(\?.*)?", source
     )
     if url or (GAME_ID.fullmatch(source) and not Path(source).exists()):
         try:
             with Quatro(url[1] if url else None, retries=2) as client:
-                return client.games.replay(url[2] if url else source).model_dump(mode="json")
+                replay = client.games.replay(url[2] if url else source)
+            return iter([Found(replay.model_dump(mode="json"))])
         except (QuatroError, ValueError) as error:
             raise CommandError(text.printable(str(error))) from None
         except OverflowError:
             raise CommandError("The URL's port is out of range") from None
     if "://" in source:
         raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
-    return _read_file(source)
-
-
-def _read_file(source: str) -> Any:
-    name = "Standard input" if source == "-" else text.printable(source)
-    if source == "-" and sys.stdin is None:
-        raise CommandError(f"{name} is closed; pipe a replay in, or name its file")
-    try:
-        raw = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-        document = json.loads(raw, parse_float=_number)
-    except OSError as error:
-        raise CommandError(f"Cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        fault = f"{name} is not {error.encoding.upper()} at byte {error.start}"
-        raise CommandError(f"{fault}; save the replay as UTF-8") from None
-    except json.JSONDecodeError as error:
-        cause = error if error.doc.strip() else "it is empty"
-        raise CommandError(f"{name} is not JSON: {cause}") from None
-    except ValueError:
-        raise CommandError(f"{name} is not a replay: a number has thousands of digits") from None
-    except RecursionError:
-        raise CommandError(f"{name} is not a replay: it is nested too deeply") from None
-    if not isinstance(document, dict) or "seed" not in document:
-        raise CommandError(f"{name} is not a replay; get one from /v1/games/ID/replay")
-    return document
+    return replays_in(source)

@@ -1,0 +1,183 @@
+"""The file of `--replays`: a line for each game, from which a run can go on."""
+
+import fcntl
+import os
+import shlex
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from quatro.arena.entrants import level_named
+from quatro.arena.plan import Fault, Plan, Played
+from quatro.arena.schedule import Schedule
+from quatro.render.text import printable
+from quatro.table.replay import FORMAT
+
+OPENING = b'{"format":%d,"id":"arena-0",' % FORMAT  # of every such file
+KEY = b',"arena":'
+
+
+class JournalError(Exception):
+    pass
+
+
+class _Run(BaseModel):
+    """What decides a game's result, apart from its number."""
+
+    entrants: list[str]
+    seed: str
+    players: int
+    gauntlet: bool
+    move_seconds: float
+
+
+class _Notes(BaseModel):
+    number: int
+    seats: tuple[int, ...]
+    faults: list[Fault]
+    seconds: list[float]
+    moves: list[int]
+    run: _Run
+
+
+class _Result(BaseModel):
+    winners: list[int]
+
+
+class _Line(BaseModel):
+    result: _Result
+    arena: _Notes
+
+
+class Journal:
+    """Read `recall` to its end before the first `append`. Everything raises JournalError."""
+
+    def __init__(self, path: Path, plan: Plan, schedule: Schedule) -> None:
+        self._path, self._schedule = path, schedule
+        self._run = _Run(
+            entrants=[level_named(name) or printable(name) for name in plan.entrants],
+            seed=plan.seed,
+            players=schedule.players,
+            gauntlet=schedule.gauntlet,
+            move_seconds=plan.move_seconds,
+        )
+        with self._explaining():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
+            try:
+                self._claim()
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+    def recall(self) -> Iterator[Played]:
+        """The games on file. Its end is mended only once all of it has proved to be this run's."""
+        with self._explaining(), open(self._descriptor, "rb", closefd=False) as file:
+            kept, line = 0, b"\n"
+            for number, line in enumerate(file):
+                if _is_cut_short(line, number):
+                    os.ftruncate(self._descriptor, kept)
+                    return
+                yield self._game(line, number)
+                kept += len(line)
+            if not line.endswith(b"\n"):
+                self._write(b"\n")
+
+    def append(self, game: Played) -> None:
+        assert game.replay
+        notes = _Notes(
+            number=game.number,
+            seats=game.seats,
+            faults=game.faults,
+            seconds=game.seconds,
+            moves=game.moves,
+            run=self._run,
+        )
+        line = game.replay.removesuffix(b"}") + KEY + notes.model_dump_json().encode() + b"}\n"
+        with self._explaining():
+            self._write(line)
+
+    def _claim(self) -> None:
+        if not stat.S_ISREG(os.fstat(self._descriptor).st_mode):
+            raise JournalError(f"--replays needs an ordinary file, and {self._path} is not one")
+        try:  # the lock ends with this process, however that ends
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise JournalError(f"Another run of the arena is using {self._path}") from None
+
+    def _write(self, data: bytes) -> None:
+        while data:
+            data = data[os.write(self._descriptor, data) :]
+
+    def _game(self, line: bytes, number: int) -> Played:
+        damaged = f"line {number + 1} is not a game as --replays writes it"
+        try:
+            parsed = _Line.model_validate_json(line)
+        except ValidationError:
+            raise self._refusal(damaged) from None
+        notes, winners = parsed.arena, parsed.result.winners
+        if notes.run != self._run:
+            raise self._refusal(f"line {number + 1} is from {_difference(notes.run, self._run)}")
+        if notes.number != number:
+            raise self._refusal(f"line {number + 1} has game {notes.number}, not game {number}")
+        if notes.seats != self._schedule.fixture(number).seats:
+            raise self._refusal(f"line {number + 1} is from another schedule")
+        is_sound = (
+            len(notes.seats) == len(notes.seconds) == len(notes.moves)
+            and all(seat in range(len(notes.seats)) for seat in winners)
+            and all(fault.entrant in notes.seats for fault in notes.faults)
+        )
+        if not is_sound:
+            raise self._refusal(damaged)
+        replay, _, _ = line.rpartition(KEY)
+        return Played(
+            number=number,
+            seats=notes.seats,
+            seconds=notes.seconds,
+            moves=notes.moves,
+            winner=notes.seats[winners[0]] if winners else None,
+            faults=notes.faults,
+            replay=replay + b"}" if replay else line,  # another tool may have spaced it out
+        )
+
+    def _refusal(self, cause: str) -> JournalError:
+        return JournalError(
+            f"Cannot go on from {self._path}: {cause}. It is unchanged; give --replays another file"
+        )
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise JournalError(f"Cannot keep replays in {self._path}: {error.strerror}") from None
+
+
+def _is_cut_short(line: bytes, number: int) -> bool:
+    if line.endswith(b"\n"):
+        return False
+    if number == 0 and not OPENING.startswith(line[: len(OPENING)]):
+        return False  # nothing shows that this file is the arena's to cut
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return True
+    return False
+
+
+def _difference(theirs: _Run, ours: _Run) -> str:
+    if theirs.entrants != ours.entrants:
+        return f"other entrants ({shlex.join(theirs.entrants)})"
+    if theirs.seed != ours.seed:
+        return f"another seed (--seed {shlex.quote(theirs.seed)})"
+    if theirs.move_seconds != ours.move_seconds:
+        return f"another time limit (--move-seconds {theirs.move_seconds:g})"
+    gauntlet = "with" if theirs.gauntlet else "without"
+    return f"another schedule (--players {theirs.players}, {gauntlet} --gauntlet)"
