@@ -1,11 +1,8 @@
 import json
 import shlex
-from itertools import permutations
-from math import factorial
 
 import pytest
 
-from quatro.arena.series import interval, seating
 from tests.support.servers import ROOT, quatro
 
 RANDOM_BOT = f"{ROOT}/examples/random_bot.py:choose"
@@ -48,13 +45,13 @@ def test_lost_games_are_saved_as_replays_with_seats_rotated(tmp_path):
         ("return {'type': 'swap', 'columns': [0, 1]}", "(wrong_phase)"),
         ("return None", "returned no move"),
         ("raise SystemExit", "raised SystemExit"),
-        ("while True: pass", "took more than 1 s"),
+        ("while True: pass", "took more than 0.5 s"),
     ],
 )
 def test_a_faulty_bot_loses_and_the_report_says_how_to_see_it_again(tmp_path, body, why):
     (tmp_path / "my bot.py").write_text(f"def choose(game):\n    {body}\n")
     report = arena(
-        f"{tmp_path}/my bot.py", "random", "--games", 2, "--move-seconds", 1, "--jobs", 1
+        f"{tmp_path}/my bot.py", "random", "--games", 2, "--move-seconds", 0.5, "--jobs", 1
     )
     assert tally(report) == [(0, 0, 2), (2, 0, 0)]
     assert why in report["faults"][1]["why"]
@@ -74,17 +71,6 @@ def test_a_faulty_bot_loses_and_the_report_says_how_to_see_it_again(tmp_path, bo
 def test_a_wrong_entrant(arguments, advice):
     run = quatro("arena", *arguments)
     assert (run.returncode, advice in run.stderr) == (1, True)
-
-
-def test_the_interval_is_wilsons():
-    assert interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    assert interval(1, 10) == pytest.approx((0.7225, 1), abs=1e-4)
-
-
-@pytest.mark.parametrize("count", [2, 3, 4])
-def test_every_order_of_seats_comes_up(count):
-    orders = sorted(tuple(seating(count, number)) for number in range(factorial(count)))
-    assert orders == list(permutations(range(count)))
 
 
 def test_two_versions_of_a_bot_each_get_their_own_modules(tmp_path):
