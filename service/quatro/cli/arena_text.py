@@ -10,7 +10,8 @@ from quatro.render.text import printable
 Report: TypeAlias = dict[str, Any]
 
 CROSS_NAME_WIDTH = 20
-CROSS_COLUMNS = 8  # with the names, these fit in 80 columns
+CELL_WIDTH = 7
+PAGE_WIDTH = 80  # a wider cross-table goes on below
 
 
 def as_text(report: Report, *, is_one_game: bool = False) -> str:
@@ -66,14 +67,15 @@ def _cross_table(report: Report, names: list[str]) -> Iterator[str]:
         for place, name in enumerate(names, 1)
     ]
     width = max(map(cell_len, labels))
+    fitting = (PAGE_WIDTH - width) // CELL_WIDTH
     yield "Each row's score against each column:"
-    for start in range(0, len(names), CROSS_COLUMNS):
-        columns = range(len(names))[start : start + CROSS_COLUMNS]
+    for start in range(0, len(names), fitting):
+        columns = range(len(names))[start : start + fitting]
         if start:
             yield ""
-        yield " " * width + "".join(f"{column + 1:7}" for column in columns)
+        yield " " * width + "".join(f"{column + 1:{CELL_WIDTH}}" for column in columns)
         for row, label in enumerate(labels):
-            scores = "".join(f"{cells.get((row, column), '-'):>7}" for column in columns)
+            scores = "".join(cells.get((row, column), "-").rjust(CELL_WIDTH) for column in columns)
             yield set_cell_size(label, width) + scores
 
 
