@@ -1,0 +1,17 @@
+"""One round as a PettingZoo environment, and the same encoding for a Game from the API."""
+
+try:
+    import pettingzoo  # noqa: F401 - it brings gymnasium and numpy
+except ModuleNotFoundError as missing:
+    raise ModuleNotFoundError(
+        f"quatro.env needs the extra `rl`, and {missing.name} is not installed."
+        " In Quatro's folder, run: pip install -e '.[rl]'",
+        name=missing.name,
+    ) from None
+
+from quatro.env.actions import MOVES
+from quatro.env.environment import QuatroEnv, env
+from quatro.env.games import move, observe
+from quatro.env.observations import Observation, Parts, unpack
+
+__all__ = ["MOVES", "Observation", "Parts", "QuatroEnv", "env", "move", "observe", "unpack"]

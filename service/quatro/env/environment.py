@@ -1,0 +1,126 @@
+"""One round, behind PettingZoo's agent-environment cycle."""
+
+from random import Random
+from typing import Any, ClassVar, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils import wrappers
+
+from quatro.env.actions import MOVES, move_of
+from quatro.env.observations import MOST_SEATS, SIZE, Observation, encode
+from quatro.env.text import text_of
+from quatro.rules import Round, Sight
+
+
+def env(players: int = 2, render_mode: str | None = None) -> AECEnv:
+    """The environment in the wrappers of PettingZoo's own board games."""
+    wrapped = wrappers.TerminateIllegalWrapper(QuatroEnv(players, render_mode), illegal_reward=-1)
+    return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(wrapped))
+
+
+class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
+    """With no wrappers, an illegal action raises IllegalMove and changes nothing."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "quatro_v0",
+        "render_modes": ["ansi"],
+        "is_parallelizable": False,
+    }
+
+    round: Round  # the whole state, hidden tiles included
+
+    def __init__(self, players: int = 2, render_mode: str | None = None) -> None:
+        super().__init__()
+        if players not in range(2, MOST_SEATS + 1):
+            raise ValueError(f"A round has 2 to {MOST_SEATS} players, not {players!r}")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f"render_mode is 'ansi' or None, not {render_mode!r}")
+        self.render_mode = render_mode
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        # Each agent has spaces of its own, because a space carries its own seed.
+        self.action_spaces = {agent: _action_space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: _observation_space() for agent in self.possible_agents}
+        self._random = Random()
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Without a seed, the deals go on from the last one given. There are no options."""
+        if seed is not None:
+            self._random.seed(int(seed))  # `random` refuses NumPy's integers
+        self.round = Round.deal(len(self.possible_agents), 0, self._random.randrange)
+        self.agents = self.possible_agents[:]
+        self.agent_selection = self.agents[0]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+
+    def step(self, action: SupportsIndex | None) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        if action is None:
+            raise ValueError(f"{agent} owes a move: None is only for an agent that is done")
+        self.round.play(move_of(action))
+        self.agent_selection = self.possible_agents[self.round.turn]
+        if self.round.over:
+            self._finish()
+
+    def observe(self, agent: str) -> Observation:
+        return encode(self._sight(agent), self._is_over())
+
+    def render(self) -> str | None:
+        """The round as the selected agent sees it."""
+        if self.render_mode is None:
+            gymnasium.logger.warn("To render, make the environment with render_mode='ansi'")
+            return None
+        return text_of(self._sight(self.agent_selection), self.possible_agents, self._is_over())
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo requires this beside `render`."""
+
+    def _sight(self, agent: str) -> Sight:
+        state, seat = self.round, self._seat_of[agent]
+        return Sight(
+            seat=seat,
+            turn=state.turn,
+            board=state.board,
+            hand=tuple(state.hands[seat]),
+            sizes=tuple(map(len, state.hands)),
+            owes_swap=state.owes_swap,
+        )
+
+    def _is_over(self) -> bool:
+        # Not `round.over`: a wrapper ends the episode for an illegal action without telling it.
+        return all(self.terminations.values())
+
+    def _finish(self) -> None:
+        self.terminations = dict.fromkeys(self.agents, True)
+        if self.round.winner is not None:
+            self.rewards = dict.fromkeys(self.agents, -1 / (len(self.agents) - 1))
+            self.rewards[self.possible_agents[self.round.winner]] = 1.0
+            self._accumulate_rewards()
+
+
+def _action_space() -> spaces.Space[Any]:
+    return spaces.Discrete(len(MOVES))
+
+
+def _observation_space() -> spaces.Space[Any]:
+    return spaces.Dict(
+        {
+            "observation": spaces.Box(0, 1, (SIZE,), np.int8),
+            "action_mask": spaces.Box(0, 1, (len(MOVES),), np.int8),
+        }
+    )
