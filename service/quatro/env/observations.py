@@ -57,13 +57,10 @@ def encode(sight: Sight, over: bool) -> Observation:
         hand[tile], unseen[tile] = 1, 0
     for tile in sight.board.tiles():
         unseen[tile] = 0
-    seats = b"".join(
-        _seat(sight.sizes[seat], not over and seat == sight.turn)
-        for seat in (sight.seat, *sight.rivals())
-    )
     # Joining bytes costs far less than the many small NumPy calls that would do the same.
     vector = bytearray().join(map(_column, sight.board.columns))
-    vector += hand + unseen + seats.ljust(MOST_SEATS * _PER_SEAT, b"\0")
+    vector += hand + unseen
+    vector += _seats(sight.seat, None if over else sight.turn, sight.sizes, sight.out)
     vector.append(not over and sight.owes_swap)
     return {"observation": np.frombuffer(vector, np.int8), "action_mask": mask_of(sight, over)}
 
@@ -81,6 +78,10 @@ def _column(stack: bytes) -> bytes:
     return b"".join(map(_cell, stack)).ljust(ROWS * _PER_CELL, b"\0")
 
 
-@lru_cache
-def _seat(tiles: int, to_move: bool) -> bytes:
-    return bytes([True, to_move, *(tiles > count for count in range(HAND_SIZE))])
+@lru_cache(maxsize=4096)
+def _seats(observer: int, turn: int | None, sizes: tuple[int, ...], out: frozenset[int]) -> bytes:
+    after = [*range(observer + 1, len(sizes)), *range(observer)]
+    bits = []
+    for seat in [observer, *(rival for rival in after if rival not in out)]:
+        bits += [True, seat == turn, *(sizes[seat] > count for count in range(HAND_SIZE))]
+    return bytes(bits).ljust(MOST_SEATS * _PER_SEAT, b"\0")
