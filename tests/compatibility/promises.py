@@ -134,8 +134,11 @@ def python_facts(name, thing):
             if ours and (not member.startswith("_") or member == "__init__"):
                 yield from python_facts(f"{name}.{member}", value)
     elif inspect.isfunction(thing):
-        for index, parameter in enumerate(inspect.signature(thing).parameters.values()):
-            place = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {index}"
+        index = -1
+        for parameter in inspect.signature(thing).parameters.values():
+            has_place = parameter.kind is not parameter.KEYWORD_ONLY
+            index += has_place
+            place = f" at {index}" * has_place
             yield f"{name} takes {parameter.name}{place}"
             if parameter.default is parameter.empty and "VAR" not in parameter.kind.name:
                 yield f"{name} demands {parameter.name}"
