@@ -3,7 +3,15 @@
 import hashlib
 import time
 
-from quatro.arena.entrants import Answer, Entrant, Forfeit, Question, entrant_named, level_named
+from quatro.arena.entrants import (
+    Answer,
+    Entrant,
+    Forfeit,
+    Question,
+    Terms,
+    entrant_named,
+    level_named,
+)
 from quatro.arena.plan import Fault, Fixture, Plan, Played
 from quatro.bots import STRATEGIES, Strategy
 from quatro.refusal import Refusal
@@ -22,10 +30,14 @@ class Referee:
         """Raises CannotStart for a name that is no bot's."""
         self._plan = plan
         self._levels = [*map(level_named, plan.entrants)]
+        terms = Terms(
+            start_seconds=plan.start_seconds,
+            repeatable=True,
+            debugging=plan.debugging,
+            lingers=plan.has_spare_cores,
+        )
         self._entrants = {
-            place: entrant_named(
-                name, start_seconds=plan.start_seconds, repeatable=True, debugging=plan.debugging
-            )
+            place: entrant_named(name, terms)
             for place, name in enumerate(plan.entrants)
             if not self._levels[place]
         }

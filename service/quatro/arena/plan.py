@@ -12,6 +12,7 @@ class Plan:
     start_seconds: float = 30
     replays: Literal["none", "losses", "all"] = "none"  # the losses are the first entrant's
     debugging: bool = False  # a Python bot gets the terminal, for `breakpoint()`
+    has_spare_cores: bool = False  # one for each bot that is thinking, besides its referee's
 
 
 class Fixture(NamedTuple):

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import islice
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
@@ -32,6 +33,7 @@ def all_cores() -> int:
 
 def play_all(plan: Plan, fixtures: Iterable[Fixture], jobs: int) -> Generator[Played, None, None]:
     """Close it to stop early. Raises CannotStart or RefereeLost."""
+    plan = replace(plan, has_spare_cores=all_cores() >= 2 * jobs)
     with closing(Referee(plan)) as referee:
         if jobs == 1:
             referee.start()

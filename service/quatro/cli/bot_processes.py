@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from quatro.arena.entrants import Entrant, Forfeit, Question, entrant_named
+from quatro.arena.entrants import Entrant, Forfeit, Question, Terms, entrant_named
 from quatro.arena.entrants.names import is_program
 from quatro.render.text import printable
 from quatro_sdk import AnyMove, Context, Game
@@ -104,7 +104,7 @@ class Processes(Strategy):
         return self._sittings[game.id]
 
     def _start(self) -> Entrant:
-        entrant = entrant_named(self._name, start_seconds=self._start_seconds)
+        entrant = entrant_named(self._name, Terms(self._start_seconds))
         entrant.start()
         return entrant
 

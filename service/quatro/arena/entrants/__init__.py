@@ -1,6 +1,6 @@
 """Users' bots, each in a process of its own. The arena and `quatro bot` both ask them this way."""
 
-from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question
+from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
 from quatro.arena.entrants.names import entrant_named, level_named
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Entrant",
     "Forfeit",
     "Question",
+    "Terms",
     "entrant_named",
     "level_named",
 ]

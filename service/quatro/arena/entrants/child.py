@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+from quatro.arena.lingering import linger
+
 KEEPER = Path(__file__).with_name("keeper.py")
 MOST_LINE_BYTES = 1 << 16
 PARTING_SECONDS = 2  # to save its work, once its input has ended
@@ -43,6 +45,7 @@ class Child:
         *,
         environment: Mapping[str, str] | None = None,
         also_pass: Sequence[int] = (),
+        lingers: bool = False,
     ) -> None:
         """Raises OSError if the command cannot be run."""
         # We keep its end of the input too, to see what it has not read.
@@ -65,6 +68,7 @@ class Child:
         self._poller = select.poll()
         self._poller.register(self._output, select.POLLIN)
         self._poller.register(self._lifeline, select.POLLIN)
+        self._lingers = lingers
         self._pending = b""
         self._sent = self._group = 0
         self._ending: str | None = None
@@ -106,6 +110,8 @@ class Child:
     def receive(self, deadline: float) -> bytes:
         """The next line that is not blank."""
         is_late = False
+        if self._lingers:
+            linger(self._poller)
         while True:
             self._pending = self._pending.lstrip()
             line, newline, rest = self._pending.partition(b"\n")

@@ -28,6 +28,13 @@ class Answer(NamedTuple):
     seconds: float
 
 
+class Terms(NamedTuple):
+    start_seconds: float
+    repeatable: bool = False  # a Python bot's generators are seeded
+    debugging: bool = False
+    lingers: bool = False
+
+
 class CannotStart(Exception):
     """The message is for the user, and has the bot's own error if we have it."""
 

@@ -15,6 +15,7 @@ from quatro.arena.entrants.entrant import (
     Entrant,
     Forfeit,
     Question,
+    Terms,
     move_from,
     shown,
     too_slow,
@@ -22,12 +23,8 @@ from quatro.arena.entrants.entrant import (
 
 
 class Function(Entrant):
-    def __init__(
-        self, source: str, function: str, *, start_seconds: float, repeatable: bool, debugging: bool
-    ) -> None:
-        self._source, self._function = source, function
-        self._start_seconds = start_seconds
-        self._repeatable, self._debugging = repeatable, debugging
+    def __init__(self, source: str, function: str, terms: Terms) -> None:
+        self._source, self._function, self._terms = source, function, terms
         self._child: Child | None = None
         self._is_between_games = False
 
@@ -35,19 +32,22 @@ class Function(Entrant):
         # -P, or a file of the user's in this folder could stand in for one of Python's.
         command = [sys.executable, "-P", "-m", "quatro.arena.host", self._source, self._function]
         environment = dict(os.environ)
-        if self._repeatable:
+        if self._terms.repeatable:
             command.append("--repeatable")
             environment.setdefault("PYTHONHASHSEED", "0")  # which orders a set of strings
-        terminal = [os.dup(0)] if self._debugging and sys.stdin else []
+        command += ["--lingers"] * self._terms.lingers
+        terminal = [os.dup(0)] if self._terms.debugging and sys.stdin else []
         command += [f"--terminal={number}" for number in terminal]
         try:
-            self._child = Child(command, environment=environment, also_pass=terminal)
+            self._child = Child(
+                command, environment=environment, also_pass=terminal, lingers=self._terms.lingers
+            )
         finally:
             for number in terminal:
                 os.close(number)
-        slow = f"took more than {self._start_seconds:g} s to start (see --start-seconds)"
+        slow = f"took more than {self._terms.start_seconds:g} s to start (see --start-seconds)"
         try:
-            reply = self._reply(self._child, deadline_in(self._start_seconds), slow)
+            reply = self._reply(self._child, deadline_in(self._terms.start_seconds), slow)
         except Forfeit as forfeit:
             self._kill()
             detail = f"\n{forfeit.traceback.rstrip()}" if forfeit.traceback else ""

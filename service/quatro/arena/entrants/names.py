@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from quatro.arena.entrants.entrant import CannotStart, Entrant
+from quatro.arena.entrants.entrant import CannotStart, Entrant, Terms
 from quatro.arena.entrants.function import Function
 from quatro.arena.entrants.program import Program
 from quatro.levels import LEVELS, Level
@@ -17,12 +17,10 @@ def is_program(name: str) -> bool:
     return name.lower().startswith("exec:")
 
 
-def entrant_named(
-    name: str, *, start_seconds: float, repeatable: bool = False, debugging: bool = False
-) -> Entrant:
+def entrant_named(name: str, terms: Terms) -> Entrant:
     """`exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
     if is_program(name):
-        return Program(_words(name[5:]), start_seconds=start_seconds)
+        return Program(_words(name[5:]), terms)
     source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
     is_file = source.endswith(".py")
     if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
@@ -30,13 +28,7 @@ def entrant_named(
         raise CannotStart(f"There is no bot {name!r}; give {kinds}")
     if is_file and not Path(source).is_file():
         raise CannotStart(f"There is no file {source}")
-    return Function(
-        source,
-        function or "choose",
-        start_seconds=start_seconds,
-        repeatable=repeatable,
-        debugging=debugging,
-    )
+    return Function(source, function or "choose", terms)
 
 
 def _words(command: str) -> list[str]:

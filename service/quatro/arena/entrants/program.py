@@ -16,6 +16,7 @@ from quatro.arena.entrants.entrant import (
     Entrant,
     Forfeit,
     Question,
+    Terms,
     move_from,
     shown,
     too_slow,
@@ -31,9 +32,9 @@ log = logging.getLogger(__name__)
 
 
 class Program(Entrant):
-    def __init__(self, command: list[str], *, start_seconds: float) -> None:
+    def __init__(self, command: list[str], terms: Terms) -> None:
         self._command = command
-        self._start_seconds = start_seconds
+        self._start_seconds, self._lingers = terms.start_seconds, terms.lingers
         self._child: Child | None = None
         self._has_begun = False  # some process of it has read a line
         self._has_moved = False
@@ -43,7 +44,7 @@ class Program(Entrant):
 
     def start(self) -> None:
         try:
-            self._child, self._is_new = Child(self._command), True
+            self._child, self._is_new = Child(self._command, lingers=self._lingers), True
         except OSError as error:
             raise CannotStart(self._why_not(error)) from None
 

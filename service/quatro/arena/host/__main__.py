@@ -9,5 +9,6 @@ if __name__ == "__main__":  # a bot's pool of processes imports this again
     parser.add_argument("source")
     parser.add_argument("function")
     parser.add_argument("--repeatable", action="store_true")
+    parser.add_argument("--lingers", action="store_true")
     parser.add_argument("--terminal", type=int)
     serve(**vars(parser.parse_args()))

@@ -3,6 +3,7 @@
 import faulthandler
 import io
 import os
+import select
 import sys
 import time
 import traceback
@@ -16,6 +17,7 @@ from pydantic import BaseModel
 import quatro_sdk
 from quatro.arena.host import loading
 from quatro.arena.host.seeding import Seeder
+from quatro.arena.lingering import linger
 from quatro_sdk import Context, Event, Game
 from quatro_sdk._moves import as_dict
 from quatro_sdk._request import encode
@@ -36,7 +38,9 @@ class Pipes:
     """Ours are moved aside, so that nothing that the bot prints, reads or starts touches them."""
 
     def __init__(self, terminal: int | None) -> None:
-        self.questions = os.fdopen(os.dup(0), "rb")
+        self._questions = os.fdopen(os.dup(0), "rb")
+        self._poller = select.poll()
+        self._poller.register(self._questions, select.POLLIN)
         self._replies = os.fdopen(os.dup(1), "wb")
         self._owner = os.getpid()
         os.dup2(os.open(os.devnull, os.O_RDONLY) if terminal is None else terminal, 0)
@@ -45,6 +49,11 @@ class Pipes:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)  # or a kill would lose its last prints
 
+    def question(self, lingers: bool) -> bytes:
+        if lingers:
+            linger(self._poller)
+        return self._questions.readline()
+
     def reply(self, **fields: Any) -> None:
         if os.getpid() != self._owner:  # the bot forked, and both of it came back
             os._exit(0)
@@ -52,7 +61,9 @@ class Pipes:
         self._replies.flush()
 
 
-def serve(source: str, function: str, repeatable: bool, terminal: int | None) -> None:
+def serve(
+    source: str, function: str, repeatable: bool, lingers: bool, terminal: int | None
+) -> None:
     pipes = Pipes(terminal)
     faulthandler.enable()
     _stop_the_clock_at_breakpoints(pipes, has_terminal=terminal is not None)
@@ -65,7 +76,7 @@ def serve(source: str, function: str, repeatable: bool, terminal: int | None) ->
         return pipes.reply(**_raised(error))
     pipes.reply(wants_events=bot.wants_events)
     context, playing = Context(), None
-    for line in pipes.questions:
+    while line := pipes.question(lingers):
         asked = Asked.model_validate_json(line)
         if (asked.game.id, asked.game.you) != playing:
             context, playing = Context(seed=asked.seed), (asked.game.id, asked.game.you)
