@@ -156,8 +156,8 @@ class _Run:
             return
         self.playing.remove(game_id)
         if isinstance(ended, BaseException):
-            again = "Start again before its clock runs out, and it is resumed"
-            log.error("Game %s stopped with %s. %s.", game_id, type(ended).__name__, again)
+            again = "A new run resumes it, if its clock has not run out"
+            log.error("Game %s stopped with an error. %s.", game_id, again)
             self.errors.append(ended)
             self.stop.set()
             return

@@ -93,6 +93,12 @@ WORKING = {
         def choose(game):
             return game.legal_moves[0]
         """,
+    "a pickle from a run as a script": """
+        import pickle
+        class Weights: first = 0
+        weights = pickle.loads(b"c__main__\\nWeights\\n.")
+        choose = lambda game: game.legal_moves[weights.first]
+        """,
     "an optional second parameter": """
         def choose(game, depth=0):
             return game.legal_moves[depth]
@@ -131,6 +137,11 @@ def test_a_bot_that_cannot_start_ends_the_run_with_its_error(tmp_path, code, sai
     with pytest.raises(CannotStart, match=f"(?s){said}"):
         play(function(tmp_path, code), games=1000, jobs=jobs, start_seconds=seconds)
     assert left_in(tmp_path) == []
+
+
+def test_a_bot_that_is_too_slow_shows_where_it_was(tmp_path, capfd):
+    play(in_game_1(tmp_path, "swallow()"), games=2, move_seconds=1)
+    assert "in swallow" in capfd.readouterr().err
 
 
 def test_whatever_a_bot_prints_leaves_the_json_clean(tmp_path):

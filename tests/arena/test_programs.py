@@ -74,6 +74,7 @@ def test_crlf_blank_lines_and_other_languages_numbers_are_fine(tmp_path):
         ("while True: print('x' * 999, end='')", "a line with no end"),
         ("while True: print()", "took more than 0.5 s"),
         ("time.sleep(60)", "took more than 0.5 s for a move"),
+        ("print(json.loads(move), flush=True)", "not JSON. Write a move as JSON"),
         ("sys.exit(4)", "exited with status 4"),
         ("os.close(1); time.sleep(60)", "took more than"),
     ],
@@ -101,6 +102,7 @@ def test_a_slow_start_is_not_charged_to_the_first_move(tmp_path):
     ("command", "said"),
     [
         ("no-such-bot --fast", "'no-such-bot' is not found"),
+        ("cd bots && make", "No shell runs it"),
         ("./plain", "chmod +x"),
         ("./crlf", "ends in CRLF"),
         ("crlf", "write ./crlf"),

@@ -48,7 +48,7 @@ class Commentary:
 
     def resume(self, path: Path) -> None:
         if games := self._tally.games:
-            self._say(f"Games already in {path}: {games}.")
+            self._say(f"Games already in {path}: {games}. They stand as they were played.")
             self.progress.reset(self._task, completed=games)  # reading is no guide to the speed
 
     def _score(self) -> str:

@@ -20,6 +20,7 @@ KEEPER = Path(__file__).with_name("keeper.py")
 MOST_LINE_BYTES = 1 << 16
 PARTING_SECONDS = 2  # to save its work, once its input has ended
 LONGEST_POLL_SECONDS = 3600
+NUDGE_MILLISECONDS = 50
 
 
 class Silent(Exception):
@@ -122,6 +123,13 @@ class Child:
                 raise Silent
             is_late = monotonic() >= deadline  # one more look, in case it was we who were slow
             self._take(deadline)
+
+    def nudge(self, number: int) -> None:
+        """Sends a signal, and gives it a moment to act on that."""
+        if not self.has_ended():
+            with suppress(OSError):
+                os.kill(self._group, number)
+            self._poller.poll(NUDGE_MILLISECONDS)
 
     def end_input(self) -> None:
         if self._input in self._open:

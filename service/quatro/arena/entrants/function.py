@@ -20,6 +20,7 @@ from quatro.arena.entrants.entrant import (
     shown,
     too_slow,
 )
+from quatro.arena.host import SHOW_STACK
 
 
 class Function(Entrant):
@@ -85,6 +86,8 @@ class Function(Entrant):
             while (reply := _parsed(child.receive(deadline))).get("at_breakpoint"):
                 deadline = math.inf
         except (Silent, Ended, Overflowing, Forfeit) as trouble:
+            if isinstance(trouble, Silent):
+                child.nudge(SHOW_STACK)
             self._kill()
             why = slow if isinstance(trouble, Silent) else str(trouble)
             raise Forfeit(why or "wrote to the arena's own pipe") from None

@@ -142,6 +142,9 @@ class Program(Entrant):
             raise self._cannot_start(trouble)
 
     def _cannot_start(self, trouble: str) -> CannotStart:
+        files = [word for word in self._command if word.endswith(".py")]
+        if files and "status 0" in trouble:
+            trouble += f". If it has a `choose` function, give {files[0]} with no exec:"
         return CannotStart(f"{shlex.join(self._command)} cannot start: it {trouble}")
 
     def _why_silent(self, child: Child, question: Question) -> Forfeit:
@@ -157,15 +160,17 @@ class Program(Entrant):
     def _why_not(self, error: OSError) -> str:
         program = self._command[0]
         if error.errno == errno.ENOENT and not os.path.exists(program):
-            return f"The command {program!r} is not found"
-        advice = {
+            has_shell_syntax = not {"&&", "|", ";"}.isdisjoint(self._command) or "=" in program
+            advice = ". No shell runs it; for one, write exec:sh -c '...'" * has_shell_syntax
+            return f"The command {program!r} is not found{advice}"
+        cause = {
             errno.ENOENT: "its #! line names a program that is not found, or ends in CRLF",
             errno.EACCES: f"it is not executable; try chmod +x {shlex.quote(program)}",
             errno.ENOEXEC: "it is no program, and has no #! line",
         }.get(error.errno or 0, error.strerror)
         if "/" not in program and os.path.exists(program):
-            advice = f"it is not found on the PATH; write ./{program}"
-        return f"The command {program!r} cannot be run: {advice}"
+            cause = f"it is not found on the PATH; write ./{program}"
+        return f"The command {program!r} cannot be run: {cause}"
 
     def _kill(self) -> None:
         if self._child:
@@ -187,6 +192,9 @@ def _move_in(line: bytes) -> Move:
         written = orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError:
         written = None
+    if written is None and line.startswith(b"{") and (b"type" in line or len(line) == 1):
+        why = "Write a move as JSON, with double quotes, all on one line"
+        raise Forfeit(f"wrote {shown(line)}, which is not JSON. {why}", mistake=True)
     if not isinstance(written, dict) or "type" not in written:
         raise Forfeit(f"wrote {shown(line)}, which is no move. {_TO_STDERR}", mistake=True)
     try:

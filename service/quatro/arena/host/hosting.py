@@ -15,7 +15,7 @@ import orjson
 from pydantic import BaseModel
 
 import quatro_sdk
-from quatro.arena.host import loading
+from quatro.arena.host import SHOW_STACK, loading
 from quatro.arena.host.seeding import Seeder
 from quatro.arena.lingering import linger
 from quatro_sdk import Context, Event, Game
@@ -66,6 +66,7 @@ def serve(
 ) -> None:
     pipes = Pipes(terminal)
     faulthandler.enable()
+    faulthandler.register(SHOW_STACK, all_threads=False)
     _stop_the_clock_at_breakpoints(pipes, has_terminal=terminal is not None)
     seeder = Seeder() if repeatable else None
     try:
