@@ -42,7 +42,7 @@ tags:
 - name: rules
   description: The game's constants.
 - name: players
-  description: Registered players and their ratings.
+  description: Registered players, their ratings and their past games.
 - name: me
   description: What a player token opens.
 - name: matchmaking
@@ -145,6 +145,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -178,7 +179,8 @@ paths:
       tags: [games]
       summary: Create a game
       description: 'You take seat 0. Keep the token: it is your only key to the seat. The game starts
-        when it is full, so give its id to the others, make it `public`, or fill it with `bots`.'
+        when it is full, so give its id to the others, make it `public`, `invite` players, or fill it
+        with `bots`.'
       security:
       - token: []
       - {}
@@ -334,6 +336,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -504,6 +507,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -669,6 +673,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -839,6 +844,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -1016,6 +1022,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -1049,7 +1056,8 @@ paths:
       operationId: games.join
       tags: [games]
       summary: Join a game
-      description: You take the lowest free seat. The game starts when it is full.
+      description: You take the lowest free seat. The game starts when it is full. This is also how an
+        invited player accepts.
       security:
       - token: []
       - {}
@@ -1246,6 +1254,247 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/decline:
+    post:
+      operationId: games.decline
+      tags: [games]
+      summary: Decline an invitation
+      description: The game is abandoned, and its host is told.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      responses:
+        '200':
+          description: A game as one seat, or a spectator, sees it. Every key is always present.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Game'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`game_over`: The game is over. `already_started`: The game has already started.'
+          x-codes: [game_over, already_started]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game has already started
+                code: already_started
+                detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
+                type: /docs#problem-already_started
+                params:
+                  game: 1f6c0d9a4be27738a51c90e4d2
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -1468,6 +1717,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -1698,6 +1948,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -1930,6 +2181,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -2074,6 +2326,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -2237,6 +2490,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -2411,6 +2665,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -2569,6 +2824,8 @@ paths:
                 commitment: null
                 created_at: '2026-12-25T12:00:00.000Z'
                 stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
+                invited: []
+                tournament: null
             text/plain:
               schema:
                 type: string
@@ -2737,6 +2994,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -2892,6 +3150,8 @@ paths:
                 commitment: null
                 created_at: '2026-12-25T12:00:00.000Z'
                 stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
+                invited: []
+                tournament: null
             text/plain:
               schema:
                 type: string
@@ -3052,6 +3312,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -3242,6 +3503,8 @@ paths:
                 commitment: null
                 created_at: '2026-12-25T12:00:00.000Z'
                 stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
+                invited: []
+                tournament: null
             text/plain:
               schema:
                 type: string
@@ -3406,6 +3669,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -3584,6 +3848,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -3689,7 +3954,8 @@ paths:
       operationId: players.register
       tags: [players]
       summary: Register a player
-      description: 'Only the ladder needs this: guests play without it. A lost token cannot be recovered.'
+      description: Guests play without this. It gives you a rating, a history, challenges and tournaments.
+        Only whoever runs the ladder can replace a lost token.
       security: []
       parameters:
       - in: query
@@ -3737,6 +4003,24 @@ paths:
                 detail: The body must be a JSON object, not a list
                 type: /docs#problem-malformed_body
                 params: {}
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
             text/plain:
               schema:
                 type: string
@@ -3842,6 +4126,129 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    get:
+      operationId: players.list
+      tags: [players]
+      summary: List the players
+      description: They come by name. Ask for `online=true` to find someone to challenge.
+      security: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: To get the next page, give the last one's `next_cursor`.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      - in: query
+        name: online
+        description: Give `true` for those who are there now.
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '200':
+          description: One page of a list.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlayerPage'
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -3874,8 +4281,8 @@ paths:
     get:
       operationId: players.get
       tags: [players]
-      summary: Get a player's record
-      description: Get a player's record.
+      summary: Get a player's standing
+      description: Get a player's standing.
       security: []
       parameters:
       - in: path
@@ -3971,7 +4378,8 @@ paths:
       operationId: players.leaderboard
       tags: [players]
       summary: Get the leaderboard
-      description: It lists every player, and the service's three bots, with the highest rating first.
+      description: It lists every player, and three of the service's bots, with the highest rating first.
+        A player whose rating moves while you page may show twice or not at all. Any other shows once.
       security: []
       parameters:
       - in: query
@@ -3996,6 +4404,12 @@ paths:
           type: string
           minLength: 1
           maxLength: 100
+        required: false
+      - in: query
+        name: provisional
+        description: Give `false` for the ranked players alone.
+        schema:
+          type: boolean
         required: false
       responses:
         '200':
@@ -4054,6 +4468,479 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/players/{name}/games:
+    get:
+      operationId: players.games
+      tags: [players]
+      summary: List a player's finished games
+      description: Newest first, as far back as their last 10,000. Private games show only to that player's
+        own token. A filtered page may be short, and still have a `next_cursor`.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: path
+        name: name
+        description: The player's name, in any letter case.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: opponent
+        description: Only the games against this player.
+        schema:
+          type: string
+          minLength: 3
+          maxLength: 30
+          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+        required: false
+      - in: query
+        name: rated
+        description: Only the games that were rated, or only those that were not.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: cursor
+        description: To get the next page, give the last one's `next_cursor`.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      responses:
+        '200':
+          description: One page of a list.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RecordPage'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/players/{name}/replays:
+    get:
+      operationId: players.replays
+      tags: [players]
+      summary: Download a player's replays
+      description: They come one to a line, newest first, for each of their Records whose game has not
+        expired. `quatro replay` checks such a file.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: path
+        name: name
+        description: The player's name, in any letter case.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: opponent
+        description: Only the games against this player.
+        schema:
+          type: string
+          minLength: 3
+          maxLength: 30
+          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+        required: false
+      - in: query
+        name: rated
+        description: Only the games that were rated, or only those that were not.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: limit
+        description: The most replays to give. By default, all.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 10000
+        required: false
+      responses:
+        '200':
+          description: Each line is one Replay.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+              x-message:
+                $ref: '#/components/schemas/Replay'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/players/{name}/versus/{other}:
+    get:
+      operationId: players.versus
+      tags: [players]
+      summary: Get two players' results against each other
+      description: They are the first one's, in public games of two seats that were neither `custom` nor
+        aborted.
+      security: []
+      parameters:
+      - in: path
+        name: name
+        description: The player's name, in any letter case.
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: other
+        description: The name of the other player.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: How one player has done against another.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Versus'
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -4086,8 +4973,8 @@ paths:
     get:
       operationId: me.get
       tags: [me]
-      summary: Get your own record
-      description: Get your own record.
+      summary: Get your own standing
+      description: Get your own standing.
       security:
       - token: []
       parameters:
@@ -4146,6 +5033,119 @@ paths:
                     choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    delete:
+      operationId: me.close
+      tags: [me]
+      summary: Close your account
+      description: This cannot be undone. It resigns your games, ends your token and takes you off every
+        list. Your name stays in other players' Records, and is not given out again.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '204':
+          description: It is done, and there is nothing to show.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -4281,6 +5281,143 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/me/invitations:
+    get:
+      operationId: me.invitations
+      tags: [me]
+      summary: List the games that wait for you
+      description: Newest first. Accept one by joining it with your token, or decline it.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: To get the next page, give the last one's `next_cursor`.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      responses:
+        '200':
+          description: One page of a list.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GamePage'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -4461,6 +5598,151 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/me/notices:
+    get:
+      operationId: me.notices
+      tags: [me]
+      summary: Get your notices
+      description: They tell of your invitations, and of the start and end of your games and tournaments,
+        oldest first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have missed.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: timeout
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 55.0
+        required: false
+      - in: query
+        name: after
+        description: The id of the last notice that you have seen.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 2147483647
+        required: false
+      - in: query
+        name: wait
+        description: Hold the answer until there is a later notice.
+        schema:
+          type: string
+          enum: [change]
+        required: false
+      responses:
+        '200':
+          description: The notices that you asked for.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Notices'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -4651,6 +5933,7 @@ paths:
                   limit: create
                   requests: 1200
                   seconds: 60
+                  name: ada
                   retry_after: 2
             text/plain:
               schema:
@@ -5376,6 +6659,25 @@ components:
           type: string
           const: rematch_declined
       required: [at, seat, type, version]
+    DeclinedEvent:
+      description: A player who was invited said no, so the game is abandoned.
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version of the game that this event belongs to.
+        at:
+          type: string
+          format: date-time
+          description: When that version was made.
+        type:
+          description: Which kind of event this is.
+          type: string
+          const: declined
+        name:
+          type: string
+          description: That player's registered name.
+      required: [at, name, type, version]
     Event:
       oneOf:
       - $ref: '#/components/schemas/JoinedEvent'
@@ -5391,6 +6693,7 @@ components:
       - $ref: '#/components/schemas/FinishedEvent'
       - $ref: '#/components/schemas/RematchEvent'
       - $ref: '#/components/schemas/RematchDeclinedEvent'
+      - $ref: '#/components/schemas/DeclinedEvent'
       - $ref: '#/components/schemas/UnknownEvent'
       discriminator:
         propertyName: type
@@ -5408,6 +6711,7 @@ components:
           finished: '#/components/schemas/FinishedEvent'
           rematch: '#/components/schemas/RematchEvent'
           rematch_declined: '#/components/schemas/RematchDeclinedEvent'
+          declined: '#/components/schemas/DeclinedEvent'
     Seat:
       description: What everyone may know of a player.
       type: object
@@ -5585,9 +6889,21 @@ components:
         stream_url:
           type: string
           description: The path to give an `EventSource`. A seat's path holds a key, so keep it secret.
-      required: [bag, board, commitment, created_at, custom, deadline, hand, id, legal_moves, options,
-        phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url, turn, version,
-        you]
+        invited:
+          type: array
+          description: In a challenge, the players who are still awaited.
+          x-added:
+            default: []
+          items:
+            type: string
+        tournament:
+          type: [string, 'null']
+          description: The id of its tournament, if it has one.
+          x-added:
+            default: null
+      required: [bag, board, commitment, created_at, custom, deadline, hand, id, invited, legal_moves,
+        options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url,
+        tournament, turn, version, you]
     GamePage:
       description: One page of a list.
       type: object
@@ -5693,7 +7009,7 @@ components:
           description: The id of the game to turn to.
         name:
           type: string
-          description: The name that you gave.
+          description: The name of the player that it is about.
         faults:
           type: array
           description: What is wrong with each field.
@@ -5979,6 +7295,16 @@ components:
           anyOf:
           - $ref: '#/components/schemas/SetupRequest'
           - type: 'null'
+        invite:
+          type: [array, 'null']
+          minItems: 0
+          maxItems: 3
+          description: Challenge these registered players. With any `bots`, they fill all the other seats.
+          items:
+            type: string
+            minLength: 3
+            maxLength: 30
+            pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
       additionalProperties: false
     Seating:
       description: A seat that you have taken.
@@ -6309,10 +7635,17 @@ components:
           description: The levels of the service's bots, weakest first.
           items:
             type: string
+        registration:
+          description: Whether anyone may register, only with a `code`, or no one.
+          x-added:
+            default: open
+          anyOf:
+          - $ref: '#/components/schemas/Admission'
+          - type: string
         limits:
           description: What a game and a request must stay within.
           $ref: '#/components/schemas/Limits'
-      required: [bots, columns, hand_size, limits, rows, tiles]
+      required: [bots, columns, hand_size, limits, registration, rows, tiles]
     RegisterRequest:
       description: A name of your own.
       type: object
@@ -6324,6 +7657,11 @@ components:
           pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
           description: No one else may have it, in any letter case.
           examples: [ada-bot]
+        code:
+          type: [string, 'null']
+          minLength: 0
+          maxLength: 1024
+          description: The code for registering, if this ladder asks for one.
       required: [name]
       additionalProperties: false
     Player:
@@ -6354,7 +7692,22 @@ components:
         losses:
           type: integer
           description: How many of those games the player lost, left or ran out of time in.
-      required: [bot, draws, games, losses, name, rating, uncertainty, wins]
+        provisional:
+          type: boolean
+          description: Whether they have had fewer than 10 rated games.
+          x-added:
+            default: false
+        rank:
+          type: [integer, 'null']
+          description: Their place from 1, among those who are not provisional.
+          x-added:
+            default: null
+        online:
+          type: boolean
+          description: Whether their token was used in about the last minute.
+          x-added:
+            default: false
+      required: [bot, draws, games, losses, name, online, provisional, rank, rating, uncertainty, wins]
     Registration:
       description: A player and their token.
       type: object
@@ -6379,6 +7732,135 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+    RecordedSeat:
+      description: Who sat in a seat.
+      type: object
+      properties:
+        name:
+          type: string
+          description: The name that they chose. Show it as text, never as markup.
+        player:
+          type: [string, 'null']
+          description: A registered player's name. It is null for a guest or a bot.
+        bot:
+          description: The level, if it was one of the service's bots.
+          anyOf:
+          - $ref: '#/components/schemas/Level'
+          - type: string
+          - type: 'null'
+      required: [bot, name, player]
+    Record:
+      description: One finished game of one player. It outlives the game.
+      type: object
+      properties:
+        id:
+          type: string
+          description: The id of the game.
+        finished_at:
+          type: string
+          format: date-time
+          description: When the game ended.
+        seat:
+          type: integer
+          description: The seat that this player had.
+        seats:
+          type: array
+          description: Everyone in the game, by seat.
+          items:
+            $ref: '#/components/schemas/RecordedSeat'
+        outcome:
+          description: How it went for this player. An `aborted` game did not count.
+          anyOf:
+          - $ref: '#/components/schemas/Outcome'
+          - type: string
+        reason:
+          description: How the game ended. It is `abandoned` if it was deleted.
+          anyOf:
+          - $ref: '#/components/schemas/Reason'
+          - type: string
+        custom:
+          type: boolean
+          description: Whether its creator gave a `seed` or a `setup`.
+        rated:
+          type: boolean
+          description: Whether it came from matchmaking.
+        rating_before:
+          type: [number, 'null']
+          description: This player's rating before it, if it was counted.
+        rating_after:
+          type: [number, 'null']
+          description: Their rating after it, if it was counted.
+        tournament:
+          type: [string, 'null']
+          description: The id of its tournament, if it had one.
+        replay:
+          type: boolean
+          description: Whether the game and its replay are still there.
+      required: [custom, finished_at, id, outcome, rated, rating_after, rating_before, reason, replay,
+        seat, seats, tournament]
+    RecordPage:
+      description: One page of a list.
+      type: object
+      properties:
+        items:
+          type: array
+          description: The items on this page, in the list's order.
+          items:
+            $ref: '#/components/schemas/Record'
+        next_cursor:
+          type: [string, 'null']
+          description: The `cursor` for the next page. It is null on the last.
+      required: [items, next_cursor]
+    Versus:
+      description: How one player has done against another.
+      type: object
+      properties:
+        games:
+          type: integer
+          description: How many of their games count.
+        wins:
+          type: integer
+          description: How many of those the first player won.
+        draws:
+          type: integer
+          description: How many of those were draws.
+        losses:
+          type: integer
+          description: How many of those the first player lost.
+      required: [draws, games, losses, wins]
+    Notice:
+      description: Something that a player should know of.
+      type: object
+      properties:
+        id:
+          type: integer
+          description: It starts at 1, and rises by 1 with each of this player's notices.
+        at:
+          type: string
+          format: date-time
+          description: When it happened.
+        type:
+          description: What has happened.
+          anyOf:
+          - $ref: '#/components/schemas/NoticeType'
+          - type: string
+        game:
+          type: [string, 'null']
+          description: The id of the game that it is about, if any.
+        tournament:
+          type: [string, 'null']
+          description: The id of the tournament that it is about, if any.
+      required: [at, game, id, tournament, type]
+    Notices:
+      description: The notices that you asked for.
+      type: object
+      properties:
+        items:
+          type: array
+          description: They come oldest first.
+          items:
+            $ref: '#/components/schemas/Notice'
+      required: [items]
     SeekRequest:
       description: The game that you want.
       type: object
@@ -6441,15 +7923,27 @@ components:
     ProblemCode:
       description: Later releases may add values.
       type: string
-      enum: [malformed_body, malformed_request, unauthorized, not_found, method_not_allowed, too_slow,
-        not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand, must_place,
-        column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken, precondition_failed,
-        too_large, range_not_satisfiable, invalid_request, idempotency_mismatch, rate_limited, internal_error,
-        unavailable]
+      enum: [malformed_body, malformed_request, unauthorized, forbidden, not_found, method_not_allowed,
+        too_slow, not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand,
+        must_place, column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken,
+        precondition_failed, too_large, range_not_satisfiable, invalid_request, idempotency_mismatch,
+        rate_limited, internal_error, unavailable]
     Verdict:
       description: Later releases may add values.
       type: string
       enum: [sound, risky, missed_win]
+    Admission:
+      description: Later releases may add values.
+      type: string
+      enum: [open, code, closed]
+    Outcome:
+      description: Later releases may add values.
+      type: string
+      enum: [win, draw, loss, aborted]
+    NoticeType:
+      description: Later releases may add values.
+      type: string
+      enum: [invited, invitation_ended, game_started, game_finished, tournament_finished]
     TileCode:
       description: The `code` of a Tile.
       type: string
@@ -6481,7 +7975,7 @@ components:
           type: string
           not:
             enum: [joined, left, round_started, turn_started, placed, swapped, drew, exchanged, taken,
-              round_ended, finished, rematch, rematch_declined]
+              round_ended, finished, rematch, rematch_declined, declined]
       required: [at, type, version]
   securitySchemes:
     token:
@@ -6503,7 +7997,14 @@ x-problems:
     params:
       reason: '`missing`: the request has no token. `malformed`: the header is not `Bearer` and then a
         token. `doubled`: the header says `Bearer` twice. `unknown`: no one has this token or key now.
-        `no_seat`: it opens no seat in this game.'
+        `no_seat`: it opens no seat in this game. `no_player`: this needs a registered player''s token.'
+  forbidden:
+    status: 403
+    title: You may not do this
+    params:
+      reason: '`closed`: registration is closed. `no_code`: registering needs a `code`. `wrong_code`:
+        the `code` is wrong. `not_invited`: you were not invited. `bot`: this cannot be done to one of
+        the service''s bots.'
   not_found:
     status: 404
     title: There is no such thing
@@ -6586,7 +8087,8 @@ x-problems:
     status: 409
     title: The free seats are reserved
     params:
-      reason: '`rematch`: the seats belong to the players of `game`. `rated`: matchmaking fills the seats.'
+      reason: '`rematch`: the seats belong to the players of `game`. `rated`: matchmaking fills the seats.
+        `invited`: the seats belong to the players who were invited.'
       game: The id of the game to turn to.
   already_started:
     status: 409
@@ -6602,7 +8104,7 @@ x-problems:
     status: 409
     title: That name is taken
     params:
-      name: The name that you gave.
+      name: The name of the player that it is about.
   precondition_failed:
     status: 412
     title: The file is not the one that you expect
@@ -6633,6 +8135,7 @@ x-problems:
       limit: The name of the limit.
       requests: How many requests the limit allows.
       seconds: The time that the limit covers.
+      name: The name of the player that it is about.
       retry_after: The seconds to wait before you try again.
   internal_error:
     status: 500

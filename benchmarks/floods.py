@@ -14,7 +14,7 @@ from tests.support.positions import columns
 
 SOURCE = "127.0.0.2"
 CROWDED = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
-MY_GAMES = 1000
+MY_GAMES, MY_RECORDS = 400, 700  # together they are within the limit on new games
 
 
 class Flood(NamedTuple):
@@ -45,6 +45,11 @@ async def prepare(port: int) -> Targets:
     ]
     for _ in range(MY_GAMES):
         await connection.send(request("/v1/games", token, {"public": True}))
+    for _ in range(MY_RECORDS):
+        seating = await connection.send(request("/v1/games", token, {"bots": ["random"]}))
+        path = f"/v1/games/{orjson.loads(seating)['game']['id']}/leave"
+        await connection.send(request(path, token, {}))
+    await connection.send(request("/v1/players", body={"name": "rival"}))
     connection.writer.close()
     return Targets(
         long_game=f"/v1/games/{orjson.loads(answer)['id']}",
@@ -82,6 +87,33 @@ def floods(at: Targets) -> dict[str, Flood]:
                 request(f"/v1/{path}?limit=100", player)
                 for path in ("games", "me/games", "leaderboard")
             ],
+        ),
+        "a player's history": Flood(
+            ("players.games", "players.list", "players.versus", "me.invitations", "me.notices"),
+            [
+                request(f"/v1/{path}", player)
+                for path in (
+                    "players/flood/games?limit=100&opponent=no-one",
+                    "players?limit=100",
+                    "players/flood/versus/careful",
+                    "me/invitations",
+                    "me/notices",
+                )
+            ],
+        ),
+        "their replays": Flood(
+            ("players.replays",), [request("/v1/players/flood/replays", player)]
+        ),
+        "challenges": Flood(
+            ("games.decline", "me.close"),
+            [
+                request("/v1/games", player, {"invite": ["rival"]}).replace(
+                    b"Idempotency-Key", b"X-Unused"
+                ),
+                request(f"{idle}/decline", player, {}),
+                request("/v1/me", "qp_flood_" + "0" * 40).replace(b"GET", b"DELETE"),
+            ],
+            connections=1000,
         ),
         "metrics and the spec": Flood((), [request("/metrics"), request("/openapi.json")]),
         "bodies of 60 KB": Flood((), [request("/v1/games", body={"bots": [[]] * 20_000})]),

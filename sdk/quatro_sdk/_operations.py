@@ -55,12 +55,14 @@ class Games:
         turn_seconds: int | None = None,
         seed: str | None = None,
         setup: models.SetupRequest | Mapping[str, Any] | None = None,
+        invite: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> models.Seating:
         """Create a game.
 
         You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
-        full, so give its id to the others, make it `public`, or fill it with `bots`.
+        full, so give its id to the others, make it `public`, `invite` players, or fill it with
+        `bots`.
 
         Args:
             name: The name to show, in any script.
@@ -75,6 +77,7 @@ class Games:
             turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
             setup: Start from this position. Seat 0 opens by default.
+            invite: Challenge these registered players. With any `bots`, they fill all the other seats.
         """
         request = Request(
             method="POST",
@@ -92,6 +95,7 @@ class Games:
                 "turn_seconds": turn_seconds,
                 "seed": seed,
                 "setup": setup,
+                "invite": invite,
             },
             key=idempotency_key,
         )
@@ -193,7 +197,8 @@ class Games:
     ) -> models.Seating:
         """Join a game.
 
-        You take the lowest free seat. The game starts when it is full.
+        You take the lowest free seat. The game starts when it is full. This is also how an invited
+        player accepts.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -209,6 +214,21 @@ class Games:
             key=idempotency_key,
         )
         return self._transport.fetch(request, models.Seating)
+
+    def decline(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
+        """Decline an invitation.
+
+        The game is abandoned, and its host is told.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+
+        Raises Conflict with the code game_over, already_started.
+        """
+        request = Request(
+            method="POST", path=f"/v1/games/{segment(id)}/decline", key=idempotency_key
+        )
+        return self._transport.fetch(request, models.Game)
 
     def leave(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
         """Leave a game.
@@ -487,28 +507,54 @@ class Rules:
 
 
 class Players:
-    """Registered players and their ratings."""
+    """Registered players, their ratings and their past games."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    def register(self, name: str, *, idempotency_key: str | None = None) -> models.Registration:
+    def register(
+        self, name: str, *, code: str | None = None, idempotency_key: str | None = None
+    ) -> models.Registration:
         """Register a player.
 
-        Only the ladder needs this: guests play without it. A lost token cannot be recovered.
+        Guests play without this. It gives you a rating, a history, challenges and tournaments. Only
+        whoever runs the ladder can replace a lost token.
 
         Args:
             name: No one else may have it, in any letter case.
+            code: The code for registering, if this ladder asks for one.
 
         Raises Conflict with the code name_taken.
         """
         request = Request(
-            method="POST", path="/v1/players", body={"name": name}, key=idempotency_key
+            method="POST",
+            path="/v1/players",
+            body={"name": name, "code": code},
+            key=idempotency_key,
         )
         return self._transport.fetch(request, models.Registration)
 
+    def list(
+        self, *, limit: int | None = None, cursor: str | None = None, online: bool | None = None
+    ) -> models.PlayerPage:
+        """List the players.
+
+        They come by name. Ask for `online=true` to find someone to challenge.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            online: Give `true` for those who are there now.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/players",
+            query={"limit": limit, "cursor": cursor, "online": online},
+        )
+        return self._transport.fetch(request, models.PlayerPage)
+
     def get(self, name: str) -> models.Player:
-        """Get a player's record.
+        """Get a player's standing.
 
         Args:
             name: The player's name, in any letter case.
@@ -517,20 +563,93 @@ class Players:
         return self._transport.fetch(request, models.Player)
 
     def leaderboard(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        provisional: bool | None = None,
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        It lists every player, and the service's three bots, with the highest rating first.
+        It lists every player, and three of the service's bots, with the highest rating first. A
+        player whose rating moves while you page may show twice or not at all. Any other shows once.
 
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
+            provisional: Give `false` for the ranked players alone.
         """
         request = Request(
-            method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
+            method="GET",
+            path="/v1/leaderboard",
+            query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
         return self._transport.fetch(request, models.PlayerPage)
+
+    def games(
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        cursor: str | None = None,
+    ) -> models.RecordPage:
+        """List a player's finished games.
+
+        Newest first, as far back as their last 10,000. Private games show only to that player's own
+        token. A filtered page may be short, and still have a `next_cursor`.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+            cursor: To get the next page, give the last one's `next_cursor`.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/players/{segment(name)}/games",
+            query={"opponent": opponent, "rated": rated, "cursor": cursor},
+        )
+        return self._transport.fetch(request, models.RecordPage)
+
+    def replays(
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        limit: int | None = None,
+    ) -> Iterator[models.Replay]:
+        """Download a player's replays.
+
+        They come one to a line, newest first, for each of their Records whose game has not expired.
+        `quatro replay` checks such a file.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+            limit: The most replays to give. By default, all.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/players/{segment(name)}/replays",
+            query={"opponent": opponent, "rated": rated, "limit": limit},
+        )
+        return self._transport.lines(request, models.Replay)
+
+    def versus(self, name: str, other: str) -> models.Versus:
+        """Get two players' results against each other.
+
+        They are the first one's, in public games of two seats that were neither `custom` nor
+        aborted.
+
+        Args:
+            name: The player's name, in any letter case.
+            other: The name of the other player.
+        """
+        request = Request(method="GET", path=f"/v1/players/{segment(name)}/versus/{segment(other)}")
+        return self._transport.fetch(request, models.Versus)
 
 
 class Me:
@@ -540,9 +659,18 @@ class Me:
         self._transport = transport
 
     def get(self) -> models.Player:
-        """Get your own record."""
+        """Get your own standing."""
         request = Request(method="GET", path="/v1/me")
         return self._transport.fetch(request, models.Player)
+
+    def close(self) -> None:
+        """Close your account.
+
+        This cannot be undone. It resigns your games, ends your token and takes you off every list.
+        Your name stays in other players' Records, and is not given out again.
+        """
+        request = Request(method="DELETE", path="/v1/me")
+        self._transport.send(request)
 
     def games(self, *, limit: int | None = None, cursor: str | None = None) -> models.GamePage:
         """List your unfinished games.
@@ -559,6 +687,22 @@ class Me:
         )
         return self._transport.fetch(request, models.GamePage)
 
+    def invitations(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.GamePage:
+        """List the games that wait for you.
+
+        Newest first. Accept one by joining it with your token, or decline it.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+        """
+        request = Request(
+            method="GET", path="/v1/me/invitations", query={"limit": limit, "cursor": cursor}
+        )
+        return self._transport.fetch(request, models.GamePage)
+
     def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
         """Replace your token.
 
@@ -567,6 +711,31 @@ class Me:
         """
         request = Request(method="POST", path="/v1/me/token", key=idempotency_key)
         return self._transport.fetch(request, models.Registration)
+
+    def notices(
+        self,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> models.Notices:
+        """Get your notices.
+
+        They tell of your invitations, and of the start and end of your games and tournaments,
+        oldest first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have
+        missed.
+
+        Args:
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The id of the last notice that you have seen.
+            wait: Hold the answer until there is a later notice.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/me/notices",
+            query={"timeout": timeout, "after": after, "wait": wait},
+        )
+        return self._transport.fetch(request, models.Notices)
 
 
 class Matchmaking:
@@ -684,12 +853,14 @@ class AsyncGames:
         turn_seconds: int | None = None,
         seed: str | None = None,
         setup: models.SetupRequest | Mapping[str, Any] | None = None,
+        invite: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> models.Seating:
         """Create a game.
 
         You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
-        full, so give its id to the others, make it `public`, or fill it with `bots`.
+        full, so give its id to the others, make it `public`, `invite` players, or fill it with
+        `bots`.
 
         Args:
             name: The name to show, in any script.
@@ -704,6 +875,7 @@ class AsyncGames:
             turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
             setup: Start from this position. Seat 0 opens by default.
+            invite: Challenge these registered players. With any `bots`, they fill all the other seats.
         """
         request = Request(
             method="POST",
@@ -721,6 +893,7 @@ class AsyncGames:
                 "turn_seconds": turn_seconds,
                 "seed": seed,
                 "setup": setup,
+                "invite": invite,
             },
             key=idempotency_key,
         )
@@ -822,7 +995,8 @@ class AsyncGames:
     ) -> models.Seating:
         """Join a game.
 
-        You take the lowest free seat. The game starts when it is full.
+        You take the lowest free seat. The game starts when it is full. This is also how an invited
+        player accepts.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -838,6 +1012,21 @@ class AsyncGames:
             key=idempotency_key,
         )
         return await self._transport.fetch(request, models.Seating)
+
+    async def decline(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
+        """Decline an invitation.
+
+        The game is abandoned, and its host is told.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+
+        Raises Conflict with the code game_over, already_started.
+        """
+        request = Request(
+            method="POST", path=f"/v1/games/{segment(id)}/decline", key=idempotency_key
+        )
+        return await self._transport.fetch(request, models.Game)
 
     async def leave(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
         """Leave a game.
@@ -1118,30 +1307,54 @@ class AsyncRules:
 
 
 class AsyncPlayers:
-    """Registered players and their ratings."""
+    """Registered players, their ratings and their past games."""
 
     def __init__(self, transport: AsyncTransport) -> None:
         self._transport = transport
 
     async def register(
-        self, name: str, *, idempotency_key: str | None = None
+        self, name: str, *, code: str | None = None, idempotency_key: str | None = None
     ) -> models.Registration:
         """Register a player.
 
-        Only the ladder needs this: guests play without it. A lost token cannot be recovered.
+        Guests play without this. It gives you a rating, a history, challenges and tournaments. Only
+        whoever runs the ladder can replace a lost token.
 
         Args:
             name: No one else may have it, in any letter case.
+            code: The code for registering, if this ladder asks for one.
 
         Raises Conflict with the code name_taken.
         """
         request = Request(
-            method="POST", path="/v1/players", body={"name": name}, key=idempotency_key
+            method="POST",
+            path="/v1/players",
+            body={"name": name, "code": code},
+            key=idempotency_key,
         )
         return await self._transport.fetch(request, models.Registration)
 
+    async def list(
+        self, *, limit: int | None = None, cursor: str | None = None, online: bool | None = None
+    ) -> models.PlayerPage:
+        """List the players.
+
+        They come by name. Ask for `online=true` to find someone to challenge.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            online: Give `true` for those who are there now.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/players",
+            query={"limit": limit, "cursor": cursor, "online": online},
+        )
+        return await self._transport.fetch(request, models.PlayerPage)
+
     async def get(self, name: str) -> models.Player:
-        """Get a player's record.
+        """Get a player's standing.
 
         Args:
             name: The player's name, in any letter case.
@@ -1150,20 +1363,93 @@ class AsyncPlayers:
         return await self._transport.fetch(request, models.Player)
 
     async def leaderboard(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        provisional: bool | None = None,
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        It lists every player, and the service's three bots, with the highest rating first.
+        It lists every player, and three of the service's bots, with the highest rating first. A
+        player whose rating moves while you page may show twice or not at all. Any other shows once.
 
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
+            provisional: Give `false` for the ranked players alone.
         """
         request = Request(
-            method="GET", path="/v1/leaderboard", query={"limit": limit, "cursor": cursor}
+            method="GET",
+            path="/v1/leaderboard",
+            query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
         return await self._transport.fetch(request, models.PlayerPage)
+
+    async def games(
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        cursor: str | None = None,
+    ) -> models.RecordPage:
+        """List a player's finished games.
+
+        Newest first, as far back as their last 10,000. Private games show only to that player's own
+        token. A filtered page may be short, and still have a `next_cursor`.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+            cursor: To get the next page, give the last one's `next_cursor`.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/players/{segment(name)}/games",
+            query={"opponent": opponent, "rated": rated, "cursor": cursor},
+        )
+        return await self._transport.fetch(request, models.RecordPage)
+
+    def replays(
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        limit: int | None = None,
+    ) -> AsyncIterator[models.Replay]:
+        """Download a player's replays.
+
+        They come one to a line, newest first, for each of their Records whose game has not expired.
+        `quatro replay` checks such a file.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+            limit: The most replays to give. By default, all.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/players/{segment(name)}/replays",
+            query={"opponent": opponent, "rated": rated, "limit": limit},
+        )
+        return self._transport.lines(request, models.Replay)
+
+    async def versus(self, name: str, other: str) -> models.Versus:
+        """Get two players' results against each other.
+
+        They are the first one's, in public games of two seats that were neither `custom` nor
+        aborted.
+
+        Args:
+            name: The player's name, in any letter case.
+            other: The name of the other player.
+        """
+        request = Request(method="GET", path=f"/v1/players/{segment(name)}/versus/{segment(other)}")
+        return await self._transport.fetch(request, models.Versus)
 
 
 class AsyncMe:
@@ -1173,9 +1459,18 @@ class AsyncMe:
         self._transport = transport
 
     async def get(self) -> models.Player:
-        """Get your own record."""
+        """Get your own standing."""
         request = Request(method="GET", path="/v1/me")
         return await self._transport.fetch(request, models.Player)
+
+    async def close(self) -> None:
+        """Close your account.
+
+        This cannot be undone. It resigns your games, ends your token and takes you off every list.
+        Your name stays in other players' Records, and is not given out again.
+        """
+        request = Request(method="DELETE", path="/v1/me")
+        await self._transport.send(request)
 
     async def games(
         self, *, limit: int | None = None, cursor: str | None = None
@@ -1194,6 +1489,22 @@ class AsyncMe:
         )
         return await self._transport.fetch(request, models.GamePage)
 
+    async def invitations(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> models.GamePage:
+        """List the games that wait for you.
+
+        Newest first. Accept one by joining it with your token, or decline it.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+        """
+        request = Request(
+            method="GET", path="/v1/me/invitations", query={"limit": limit, "cursor": cursor}
+        )
+        return await self._transport.fetch(request, models.GamePage)
+
     async def rotate_token(self, *, idempotency_key: str | None = None) -> models.Registration:
         """Replace your token.
 
@@ -1202,6 +1513,31 @@ class AsyncMe:
         """
         request = Request(method="POST", path="/v1/me/token", key=idempotency_key)
         return await self._transport.fetch(request, models.Registration)
+
+    async def notices(
+        self,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> models.Notices:
+        """Get your notices.
+
+        They tell of your invitations, and of the start and end of your games and tournaments,
+        oldest first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have
+        missed.
+
+        Args:
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The id of the last notice that you have seen.
+            wait: Hold the answer until there is a later notice.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/me/notices",
+            query={"timeout": timeout, "after": after, "wait": wait},
+        )
+        return await self._transport.fetch(request, models.Notices)
 
 
 class AsyncMatchmaking:

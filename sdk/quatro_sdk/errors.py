@@ -43,6 +43,10 @@ class Unauthorized(ApiError):
     """401."""
 
 
+class Forbidden(ApiError):
+    """403: the token is good, or none is needed, but this is not yours to do."""
+
+
 class NotFound(ApiError):
     """404."""
 
@@ -62,6 +66,7 @@ class Unavailable(ApiError):
 _BY_STATUS: dict[int, type[ApiError]] = {
     **dict.fromkeys((400, 413, 422), InvalidRequest),
     401: Unauthorized,
+    403: Forbidden,
     404: NotFound,
     409: Conflict,
     429: RateLimited,

@@ -291,6 +291,19 @@ class RematchDeclinedEvent(Model):
     """Which kind of event this is."""
 
 
+class DeclinedEvent(Model):
+    """A player who was invited said no, so the game is abandoned."""
+
+    version: int
+    """The version of the game that this event belongs to."""
+    at: AwareDatetime
+    """When that version was made."""
+    type: Literal["declined"]
+    """Which kind of event this is."""
+    name: str
+    """That player's registered name."""
+
+
 class UnknownEvent(Model):
     """A kind of event that is newer than this SDK."""
 
@@ -400,6 +413,10 @@ class Game(Model):
     """When the game was created."""
     stream_url: str
     """The path to give an `EventSource`. A seat's path holds a key, so keep it secret."""
+    invited: list[str] = []
+    """In a challenge, the players who are still awaited."""
+    tournament: str | None = None
+    """The id of its tournament, if it has one."""
 
 
 class GamePage(Model):
@@ -467,7 +484,7 @@ class ProblemParams(Model):
     game: str | None = None
     """The id of the game to turn to."""
     name: str | None = None
-    """The name that you gave."""
+    """The name of the player that it is about."""
     faults: list[FieldFault] | None = None
     """What is wrong with each field."""
     methods: list[str] | None = None
@@ -691,6 +708,8 @@ class Rules(Model):
     """All 44 tiles, in the order that draws count them in."""
     bots: list[str]
     """The levels of the service's bots, weakest first."""
+    registration: Literal["open", "code", "closed"] | str = "open"
+    """Whether anyone may register, only with a `code`, or no one."""
     limits: Limits
     """What a game and a request must stay within."""
 
@@ -714,6 +733,12 @@ class Player(Model):
     """How many of those games were draws."""
     losses: int
     """How many of those games the player lost, left or ran out of time in."""
+    provisional: bool = False
+    """Whether they have had fewer than 10 rated games."""
+    rank: int | None = None
+    """Their place from 1, among those who are not provisional."""
+    online: bool = False
+    """Whether their token was used in about the last minute."""
 
 
 class Registration(Model):
@@ -732,6 +757,95 @@ class PlayerPage(Model):
     """The items on this page, in the list's order."""
     next_cursor: str | None
     """The `cursor` for the next page. It is null on the last."""
+
+
+class RecordedSeat(Model):
+    """Who sat in a seat."""
+
+    name: str
+    """The name that they chose. Show it as text, never as markup."""
+    player: str | None
+    """A registered player's name. It is null for a guest or a bot."""
+    bot: Literal["random", "casual", "careful", "expert"] | str | None
+    """The level, if it was one of the service's bots."""
+
+
+class Record(Model):
+    """One finished game of one player. It outlives the game."""
+
+    id: str
+    """The id of the game."""
+    finished_at: AwareDatetime
+    """When the game ended."""
+    seat: int
+    """The seat that this player had."""
+    seats: list[RecordedSeat]
+    """Everyone in the game, by seat."""
+    outcome: Literal["win", "draw", "loss", "aborted"] | str
+    """How it went for this player. An `aborted` game did not count."""
+    reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
+    """How the game ended. It is `abandoned` if it was deleted."""
+    custom: bool
+    """Whether its creator gave a `seed` or a `setup`."""
+    rated: bool
+    """Whether it came from matchmaking."""
+    rating_before: float | None
+    """This player's rating before it, if it was counted."""
+    rating_after: float | None
+    """Their rating after it, if it was counted."""
+    tournament: str | None
+    """The id of its tournament, if it had one."""
+    replay: bool
+    """Whether the game and its replay are still there."""
+
+
+class RecordPage(Model):
+    """One page of a list."""
+
+    items: list[Record]
+    """The items on this page, in the list's order."""
+    next_cursor: str | None
+    """The `cursor` for the next page. It is null on the last."""
+
+
+class Versus(Model):
+    """How one player has done against another."""
+
+    games: int
+    """How many of their games count."""
+    wins: int
+    """How many of those the first player won."""
+    draws: int
+    """How many of those were draws."""
+    losses: int
+    """How many of those the first player lost."""
+
+
+class Notice(Model):
+    """Something that a player should know of."""
+
+    id: int
+    """It starts at 1, and rises by 1 with each of this player's notices."""
+    at: AwareDatetime
+    """When it happened."""
+    type: (
+        Literal[
+            "invited", "invitation_ended", "game_started", "game_finished", "tournament_finished"
+        ]
+        | str
+    )
+    """What has happened."""
+    game: str | None
+    """The id of the game that it is about, if any."""
+    tournament: str | None
+    """The id of the tournament that it is about, if any."""
+
+
+class Notices(Model):
+    """The notices that you asked for."""
+
+    items: list[Notice]
+    """They come oldest first."""
 
 
 class Health(Model):
@@ -759,6 +873,7 @@ Event = Annotated[
     | FinishedEvent
     | RematchEvent
     | RematchDeclinedEvent
+    | DeclinedEvent
     | UnknownEvent,
     Field(union_mode="left_to_right"),
 ]

@@ -2,24 +2,55 @@
 
 from functools import partial
 
-from quatro.games import agenda, bot_moves, clocks, debts, outbox, packer
+from quatro.games import agenda, backlog, bot_moves, clocks, debts, outbox, packer
 from quatro.games.chores import Chores
 from quatro.games.jobs import game_handler
 from quatro.jobs.handlers import Handlers
+from quatro.ladder import closing, directory
+from quatro.ladder.bookkeeper import Bookkeeper
 from quatro.ladder.chores import LadderChores
-from quatro.ladder.counting import Counter
 from quatro.service import Service
+from quatro.table import Table
 
 
 def handlers_of(service: Service) -> Handlers:
-    games, players, pulse = service.games, service.players, service.pulse
-    chores = LadderChores(service.matchmaker, Chores(games, players, pulse, service.packer))
+    games, pulse = service.games, service.pulse
+    payers = {
+        debt.kind: outbox.payer(games, debt, creditor)
+        for debt, creditor in _creditors(service).items()
+    }
     return Handlers(
         {
             agenda.CLOCK: game_handler(games, partial(clocks.enforce, games, pulse)),
             agenda.BOT_MOVE: game_handler(games, partial(bot_moves.make, games)),
-            agenda.CHORE: game_handler(games, chores.do),
+            agenda.CHORE: game_handler(games, _chores(service).do),
             packer.SWEEP: service.packer.sweep,
-            debts.RATING.kind: outbox.payer(games, debts.RATING, Counter(service.ladder, players)),
+            backlog.BACKLOG: partial(backlog.sweep, games, service.schedule),
+            directory.RELIST: service.directory.sweep,
+            closing.CLOSING: service.closer.see_through,
+            **payers,
         }
     )
+
+
+def delete_game(service: Service, game_id: str) -> None:
+    """Marks it, and then does at once what the workers would: pay its debts, and remove it."""
+
+    def mark(table: Table, now: int) -> int:
+        table.delete(now)
+        return 0
+
+    service.games.change(game_id, mark)
+    for debt, creditor in _creditors(service).items():
+        outbox.pay(service.games, debt, creditor, game_id)
+    while draft := service.games.draft(game_id):
+        _chores(service).do(draft)
+
+
+def _creditors(service: Service) -> dict[debts.Debt, outbox.Creditor]:
+    return {debts.LADDER: Bookkeeper(service.games, service.players, service.ladder)}
+
+
+def _chores(service: Service) -> LadderChores:
+    others = Chores(service.games, service.players, service.pulse, service.packer)
+    return LadderChores(service.matchmaker, others)

@@ -19,7 +19,10 @@ class Page(Generic[Item]):
 
 
 def take_page(
-    places: Iterator[str], load: Callable[[list[str]], Sequence[Item | None]], limit: int
+    places: Iterator[str],
+    load: Callable[[list[str]], Sequence[Item | None]],
+    limit: int,
+    most_places: int = MOST_PLACES,
 ) -> Page[Item]:
     """A place is also the cursor for those after it. `load` gives None where nothing is shown."""
     items: list[Item] = []
@@ -32,6 +35,6 @@ def take_page(
                     return Page(items=items, next_cursor=last)
                 items.append(item)
             last = place
-        if (walked := walked + len(batch)) >= MOST_PLACES:
+        if (walked := walked + len(batch)) >= most_places:
             return Page(items=items, next_cursor=last)
     return Page(items=items, next_cursor=None)

@@ -2,11 +2,14 @@
 
 import logging
 
+from quatro.games import backlog
 from quatro.games.packer import Packer
 from quatro.games.repository import GameRepository
 from quatro.games.room import Room
 from quatro.jobs.pulse import Pulse
 from quatro.jobs.schedule import Schedule
+from quatro.ladder.closing import Closer
+from quatro.ladder.directory import Directory
 from quatro.ladder.matchmaking import Matchmaker
 from quatro.players.registry import Registry
 from quatro.settings import Settings
@@ -15,6 +18,7 @@ from quatro.store.clock import Clock
 from quatro.store.ladder import LadderStore
 from quatro.store.link import Unavailable
 from quatro.store.listener import Listener
+from quatro.store.records import RecordStore
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +36,16 @@ class Service:
         self.packer = Packer(self.games, self.players, self.schedule)
         self.room = Room(self.link, self.clock, settings)
         self.ladder = LadderStore(self.link)
+        self.records = RecordStore(self.link)
+        self.directory = Directory(self.ladder, self.players, self.schedule)
+        self.closer = Closer(self.games, self.players, self.schedule)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
+
+    def file_sweeps(self) -> None:
+        """At each start of a worker."""
+        self.packer.file_sweeps()
+        backlog.file_sweeps(self.schedule)
+        self.directory.file_sweeps(0, self.games.upgrade.over_at())
 
     def check_redis(self) -> bool:
         """False if it does not answer. Raises SettingError if it cannot serve."""

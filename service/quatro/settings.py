@@ -95,6 +95,9 @@ class Settings:
     abandon_seconds: float = _setting(600.0, _number(float, 1, 604_800))
     seek_seconds: float = _setting(60.0, _number(float, 1, 3600))
 
+    registration: str = _setting("open", _one_of("open", "closed"))
+    registration_code: str = _setting("", str, secret=True)
+
     cors_origins: tuple[str, ...] = _setting(("*",), _origins)
     rate_limit: bool = _setting(True, _switch)
     rate_limit_factor: float = _setting(1.0, _number(float, 0.0001, 1000))

@@ -10,7 +10,8 @@ from quatro.games.agenda import CHORE
 from quatro.store import keys
 from tests.support import released
 from tests.support.api import Api, Seat, new_key, ok, play_out, refused
-from tests.support.ladder import Player
+from tests.support.contract import spec
+from tests.support.ladder import Player, make_moves, pages
 from tests.support.positions import setup
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
 from tests.support.stored import do_job, is_packed, service_on
@@ -27,6 +28,15 @@ def both():
         yield redis, Api(old.url), Api(new.url)
 
 
+def as_released(answer):
+    """Without the fields that have been added since."""
+    if not isinstance(answer, dict):
+        return answer
+    schemas = spec()["components"]["schemas"].values()
+    added = {n for s in schemas for n, f in s.get("properties", {}).items() if "x-added" in f}
+    return {name: as_released(value) for name, value in answer.items() if name not in added}
+
+
 def test_the_release_is_what_runs(both):
     _, old, new = both
     assert old.get("/openapi.yaml").text != new.get("/openapi.yaml").text
@@ -41,13 +51,14 @@ def test_games_and_ratings_cross_between_them(both, launch, worker):
     assert play_out(seats)["result"]["reason"] in ("score", "draw")
     for route in ("", "/events", "/replay"):
         path = seats[0].path + route
-        assert old.get(path, seats[0].token).content == new.get(path, seats[0].token).content
+        assert ok(old.get(path, seats[0].token)) == as_released(ok(new.get(path, seats[0].token)))
     assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
 
     ada, bo = Player(old), Player(new)
     for games, ends_it in enumerate((old, new), 1):
-        ada.seek()
-        ok(ends_it.post(f"{bo.seek().path}/leave", token=bo.token))
+        seats = [ada.seek(), bo.seek()]
+        make_moves(seats, by=seats[1], count=3)
+        ok(ends_it.post(f"{seats[1].path}/leave", token=bo.token))
         eventually(lambda games=games: ada.record()["wins"] == games)
     assert (bo.record()["games"], bo.record()["losses"]) == (2, 2)
 
@@ -62,10 +73,11 @@ def test_a_debt_that_the_release_has_paid_is_not_paid_again(both, launch):
     eventually(lambda: ada.record()["wins"])
     worker.kill()
     tasks = keys.jobs(game.id[:2], "tasks")
-    assert redis.client.zscore(tasks, f"{game.id}/rating")
+    assert redis.client.zscore(tasks, f"{game.id}/ladder")
     launch(Worker, redis.url)
-    eventually(lambda: not redis.client.zscore(tasks, f"{game.id}/rating"))
+    eventually(lambda: not redis.client.zscore(tasks, f"{game.id}/ladder"))
     assert ada.record()["games"] == 1
+    assert [(r["outcome"], r["rating_after"]) for r in ada.history()] == [("win", None)]
 
 
 def test_a_retry_may_reach_the_other_one(both):
@@ -76,7 +88,7 @@ def test_a_retry_may_reach_the_other_one(both):
         def twice(path, body, token=None, first=first, second=second):
             key = new_key()
             answers = [api.post(path, body, token, key=key).json() for api in (first, second)]
-            assert answers[0] == answers[1]
+            assert as_released(answers[0]) == as_released(answers[1])
             return answers[0]
 
         ada = Seat(first, twice("/v1/games", body))
@@ -133,7 +145,7 @@ def test_the_release_serves_and_verifies_todays_replays(both, launch):
     seats[0].act("rematch")
     assert ok(new.request("DELETE", f"{seats[0].path}/rematch", seats[1].token))["rematch"] is None
     assert ok(old.get(f"{seats[0].path}/replay")) == seats[0].replay()
-    assert ok(old.get(f"{seats[0].path}/events"))["game"] == ok(new.get(seats[0].path))
+    assert ok(old.get(f"{seats[0].path}/events"))["game"] == as_released(ok(new.get(seats[0].path)))
     run = subprocess.run(
         [sys.executable, "-m", "quatro", "replay", "-", "--quiet"],
         input=json.dumps(seats[0].replay()),
@@ -177,3 +189,48 @@ def test_an_upgrade_that_was_undone_waits_anew(launch):
     assert service.games.upgrade.over_at() > service.clock.now() + 23 * 3600 * 1000
     assert service.pulse.up_since() is not None
     assert service_on(redis).games.upgrade.over_at() == service.games.upgrade.over_at()
+
+
+def test_the_release_can_serve_a_challenge_and_keeps_its_seats(both):
+    _, old, new = both
+    ada, bo = Player(new), Player(new)
+    host = new.create(ada.token, invite=[bo.name])
+    refused(old.post(f"{host.path}/seats"), 409, "seat_reserved")
+    ok(new.post(f"{host.path}/decline", token=bo.token))
+    assert [e["type"] for e in ok(old.get(f"{host.path}/events"))["events"]] == [
+        "joined",
+        "finished",
+    ]
+    command = [sys.executable, "-m", "quatro", "replay", f"{new.url}{host.path}"]
+    run = subprocess.run(command, env=environment(code=released.code()), capture_output=True)
+    assert run.stdout.startswith(b"Verified"), run.stderr
+
+
+def test_an_upgrade_keeps_ratings_and_gives_stored_games_their_records(launch):
+    redis = launch(RedisServer)
+    old = Api(launch(Gunicorn, redis.url, code=released.code()).url)
+    worker, ada, bo = launch(Worker, redis.url, code=released.code()), Player(old), Player(old)
+
+    def walk_over():
+        ada.seek()
+        return ok(bo.seek().act("leave"))["id"]
+
+    counted = [walk_over() for _ in range(10)]
+    eventually(lambda: ada.record()["wins"] == 10)
+    worker.kill()
+    before, uncounted = ada.record(), walk_over()
+    ok(old.create(ada.token, bots=["random"]).act("leave"))
+
+    ada.api = bo.api = new = Api(launch(Gunicorn, redis.url).url)
+    assert ada.record().items() >= before.items()
+    launch(Worker, redis.url)
+    eventually(lambda: len(bo.history()) == 11)
+    records = ada.history()
+    assert [record["id"] for record in records] == [uncounted, *counted[::-1]]
+    assert [record["rating_before"] for record in records] == [before["rating"], *[None] * 10]
+    assert (ada.record()["wins"], ada.notices()) == (11, [])  # as it would have been counted
+    eventually(lambda: len(list(pages(new, "/v1/players"))) == 5)
+    assert [p["name"] for p in pages(new, "/v1/leaderboard", provisional=False)][::4] == [
+        ada.name,
+        bo.name,
+    ]

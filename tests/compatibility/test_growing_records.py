@@ -50,9 +50,7 @@ def test_a_players_unknown_fields_outlive_a_rating(own):
     key = keys.player(ada.name)
     assert stack.redis.client.hget(key, "format") == b"1"
     edit(stack.redis, key, "standing", lambda standing: standing.update(streak=3))
-    ada.seek()
-    bo.seek().act("leave")
-    eventually(lambda: ada.record()["wins"])
+    ada.beat(bo)
     assert field_of(stack.redis, key, "standing")["streak"] == 3
 
 
@@ -128,7 +126,7 @@ def test_a_damaged_player_harms_only_themselves(own, harm):
     hurt.seek()
     harm(stack.redis, keys.player(hurt.name))
     ada.seek().act("leave")
-    eventually(lambda: ada.record()["losses"] == 1)
+    eventually(ada.history)
     names = [player["name"] for player in ok(api.get("/v1/leaderboard"))["items"]]
     assert ada.name in names and hurt.name not in names
     assert "damaged" in api.http.get(f"{api.url}/v1/players/{hurt.name}").json()["detail"]
@@ -145,6 +143,6 @@ def test_a_newer_player_is_left_for_a_newer_release(own):
     refused(api.get("/v1/me", newer.token), 503, "unavailable")
     refused(api.post("/v1/players", {"name": newer.name}), 409, "name_taken")
     assert newer.name not in api.get("/v1/leaderboard").text
-    assert ada.record()["games"] == 0
+    assert ada.history() == []
     client.hset(keys.player(newer.name), "format", 1)
-    eventually(lambda: ada.record()["games"] == newer.record()["games"] == 1)
+    eventually(lambda: len(ada.history()) == len(newer.history()) == 1)

@@ -1,16 +1,17 @@
 """A debt is filed by the commit that makes it, paid once, and outlived by its game."""
 
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
 
 from quatro.games import outbox
 from quatro.games.agenda import CHORE
-from quatro.games.debts import RATING
-from quatro.ladder.counting import Counter
+from quatro.games.debts import LADDER
+from quatro.ladder.bookkeeper import Bookkeeper
 from quatro.store import keys
-from tests.support.api import ok
-from tests.support.ladder import Player
+from tests.support.api import at_once, ok
+from tests.support.ladder import Player, make_moves
 from tests.support.stored import do_job, service_on
 
 YEAR = 365 * 86_400
@@ -21,21 +22,26 @@ def ended(own):
     """A stack with no worker, a rated game that has just ended, and its winner."""
     stack = own(worker=False)
     ada, bo = Player(stack.api), Player(stack.api)
-    seat = ada.seek()
-    loser = bo.seek()
-    assert not do_job(stack.redis, RATING.kind, seat.id)
-    ok(loser.act("leave"))
-    return stack.redis, seat, ada
+    seats = [ada.seek(), bo.seek()]
+    make_moves(seats, by=seats[1], count=3)
+    ok(seats[1].act("leave"))
+    return stack.redis, seats[0], ada
+
+
+def is_entered_once(player):
+    told = [notice["type"] for notice in player.notices()]
+    counts = (player.record()["games"], len(player.history()))
+    return (told, counts) == (["game_started", "game_finished"], (1, 1))
 
 
 def test_a_game_does_not_expire_with_a_debt(ended):
     redis, seat, ada = ended
     assert do_job(redis, CHORE, seat.id, seconds_later=YEAR)
     assert redis.client.exists(keys.game(seat.id))
-    assert do_job(redis, RATING.kind, seat.id, seconds_later=YEAR)
-    assert ada.record()["wins"] == 1
+    assert do_job(redis, LADDER.kind, seat.id, seconds_later=YEAR)
     assert do_job(redis, CHORE, seat.id, seconds_later=YEAR)
-    assert redis.client.keys(f"*{seat.id}") == [keys.ladder("counted", seat.id).encode()]
+    assert is_entered_once(ada)
+    assert [redis.client.ttl(key) > 0 for key in redis.client.keys(f"*{seat.id}")] == [True] * 2
     assert redis.client.keys("*:jobs:*") + redis.client.keys("*:games:*") == []
 
 
@@ -43,12 +49,25 @@ def test_a_game_does_not_expire_with_a_debt(ended):
 def test_it_is_paid_once_wherever_its_worker_dies(ended, dies_in):
     redis, seat, ada = ended
     service = service_on(redis)
-    creditor = Counter(service.ladder, service.players)
+    creditor = Bookkeeper(service.games, service.players, service.ladder)
     setattr(service.games if dies_in == "commit" else creditor, dies_in, Mock(side_effect=OSError))
     with pytest.raises(OSError):
-        lease = service.schedule.lease(RATING.kind.job(seat.id), early=100)
-        outbox.payer(service.games, RATING, creditor)(lease)
-    assert do_job(redis, RATING.kind, seat.id, seconds_later=10)
-    assert not do_job(redis, RATING.kind, seat.id, seconds_later=YEAR)
-    assert (ada.record()["games"], service.games.get(seat.id).header.counted) == (1, True)
+        lease = service.schedule.lease(LADDER.kind.job(seat.id), early=100)
+        outbox.payer(service.games, LADDER, creditor)(lease)
+    assert do_job(redis, LADDER.kind, seat.id, seconds_later=10)
+    assert not do_job(redis, LADDER.kind, seat.id, seconds_later=YEAR)
+    assert is_entered_once(ada) and service.games.get(seat.id).header.counted
     assert redis.client.ttl(keys.ladder("counted", seat.id)) > 0
+
+
+def test_workers_that_pay_at_once_or_from_an_old_read_pay_once(own):
+    stack = own(worker=False)
+    ada, bo, service = Player(stack.api), Player(stack.api), service_on(stack.redis)
+    seats = [ada.seek(), bo.seek()]
+    begun = service.games.get(seats[0].id)
+    make_moves(seats, by=seats[1], count=3)
+    ok(seats[1].act("leave"))
+    receive = Bookkeeper(service.games, service.players, service.ladder).receive
+    at_once(*[partial(receive, table) for table in (begun, service.games.get(begun.id)) * 3])
+    receive(begun)
+    assert is_entered_once(ada) and is_entered_once(bo)

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from quatro.games.agenda import BOT_MOVE, CHORE, CLOCK
-from quatro.games.packer import SWEPT_AT_ONCE
+from quatro.games.agenda import BOT_MOVE, CHORE, CLOCK, SWEPT_AT_ONCE
 from quatro.store import keys
 from quatro.store.link import Link
 from quatro.store.packing import BLOCK, Packed

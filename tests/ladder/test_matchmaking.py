@@ -6,7 +6,7 @@ import pytest
 from quatro.games.agenda import CHORE
 from quatro.store import keys
 from tests.support.api import Api, Seat, at_once, new_key, ok, refused
-from tests.support.ladder import Player
+from tests.support.ladder import Player, make_moves
 from tests.support.servers import Gunicorn, eventually
 from tests.support.stored import do_job, edit_game
 
@@ -47,6 +47,7 @@ def test_seeking_again_cancelling_and_a_rematch(api):
     first, second = ada.seek(key), bo.seek()
     assert first.id == second.id == ada.seek(key).id
     refused(ada.cancel(), 409, "already_started")
+    make_moves([first, second], by=first, count=3)
     first.act("leave")
     again = [Seat(api, ok(seat.act("rematch"), 201), seat.token) for seat in (first, second)]
     assert (again[1].game["status"], again[1].game["rated"]) == ("playing", False)
@@ -74,7 +75,7 @@ def test_a_seeker_who_went_away_is_dropped(own, noticed_by):
     gone, present, late = (Player(stack.api) for _ in range(3))
     gone.seek(players=3)
     waiting = present.seek(players=3)
-    present.record()  # both sat down long ago, and only this one has asked since
+    stack.redis.client.hset(keys.player(gone.name), "seen", 0)  # and both sat down long ago
     edit_game(
         stack.redis, waiting.id, "roster", lambda r: [s.update(since=0) for s in r["seats"][:2]]
     )
@@ -87,7 +88,8 @@ def test_a_seeker_who_went_away_is_dropped(own, noticed_by):
     assert [event["reason"] for event in waiting.events() if event["type"] == "left"] == ["away"]
 
 
-def test_bots_fill_the_empty_seats_and_are_rated(api):
+def test_bots_fill_the_empty_seats_and_are_rated(own):
+    api = own().api
     ada = Player(api)
     seat = ada.seek(players=4, bot_after=0)
     seat.events(wait="change", after=1)
@@ -96,6 +98,7 @@ def test_bots_fill_the_empty_seats_and_are_rated(api):
         "expert",
         "random",
     ]
+    seat.play(seat.get(wait="turn")["legal_moves"][0])
     seat.act("leave")
     eventually(lambda: ada.record()["losses"])
     first = ok(api.get("/v1/leaderboard", limit=3))

@@ -2,52 +2,11 @@ import signal
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
-import pytest
-
-from quatro.ladder import ratings
-from quatro.ladder.counting import Counter
-from quatro.rules import parse_move
-from quatro.service import Service
-from quatro.settings import Settings
-from quatro.store.players import Standing
 from quatro_sdk import Quatro, climb
-from tests.support.api import at_once, ok
+from tests.support.api import ok
 from tests.support.ladder import Player
-from tests.support.positions import NEARLY_DRAWN, move
-from tests.support.servers import ROOT, Process, Worker, environment, eventually, quatro
-from tests.support.tables import table_after
-
-
-def test_a_draw_is_a_draw_only_for_those_who_stayed():
-    table, _ = table_after("Y5 / R0 / R2", NEARLY_DRAWN)
-    table.leave(2, 0)
-    table.play(0, parse_move(move("Y5 6")), 0)
-    one, two, left = ratings.after(table, [Standing(name=name) for name in "abc"])
-    assert [(s.wins, s.draws, s.losses) for s in (one, two, left)] == [
-        (0, 1, 0),
-        (0, 1, 0),
-        (0, 0, 1),
-    ]
-    assert one.mu == pytest.approx(two.mu)
-    assert one.mu > 25 > left.mu
-
-
-def test_a_game_counts_once_though_workers_die_halfway_and_outlives_it(own, launch):
-    stack = own(worker=False)
-    ada, bo = Player(stack.api), Player(stack.api)
-    seat = ada.seek()
-    bo.seek().act("leave")
-    service = Service(Settings(redis_url=stack.redis.url))
-    counter = Counter(service.ladder, service.players)
-    # These rate it, and never get as far as noting that in the game.
-    at_once(*[partial(counter.receive, service.games.get(seat.id))] * 4)
-    counted = ada.record()
-    launch(Worker, stack.redis.url, keep_days=1e-6)
-    eventually(lambda: stack.api.get(seat.path).status_code == 404)
-    assert ada.record() == counted
-    assert (counted["games"], counted["wins"], bo.record()["games"]) == (1, 1, 1)
+from tests.support.servers import ROOT, Process, environment, eventually, quatro
 
 
 def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypatch):

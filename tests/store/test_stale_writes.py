@@ -7,6 +7,8 @@ import pytest
 from quatro.players.attempts import ONCE
 from quatro.store import keys
 from quatro.store.games import NOTHING, IndexChange, StoredGame
+from quatro.store.ladder import Marks, set_standing
+from quatro.store.plans import Plan
 from tests.support.servers import RedisServer
 from tests.support.stored import service_on
 
@@ -44,12 +46,18 @@ def test_two_games_that_rate_one_player_at_once_lose_neither_result(redis):
         old = account.standing
         return account, replace(old, mu=old.mu + 1, wins=old.wins + 1)
 
-    stale = [win_for("bob"), win_for("ada")]
-    assert ladder.count(first, [win_for("ada")])
-    assert not ladder.count(second, stale)
-    assert not ladder.is_counted(second)
+    def count(game_id, results):
+        plan = Plan()
+        for old, new in results:
+            set_standing(plan, old, new)
+        return ladder.enter(plan, game_id, old=Marks(False, 0), new=Marks(True, 3))
 
-    assert ladder.count(second, [win_for("bob"), win_for("ada")])
+    stale = [win_for("bob"), win_for("ada")]
+    assert count(first, [win_for("ada")])
+    assert not count(second, stale)
+    assert not ladder.marks(second).counted
+
+    assert count(second, [win_for("bob"), win_for("ada")])
     standings = [players.get(name).standing for name in ("ada", "bob")]
     assert [standing.wins for standing in standings] == [2, 1]
-    assert list(ladder.ranks(None, 10)) == [standing.rank for standing in standings]
+    assert list(ladder.walk("ranks", None, 10)) == [standing.rank for standing in standings]

@@ -2,9 +2,11 @@
 
 import secrets
 
+from tests.support.api import ok
 from tests.support.contract import spec
 from tests.support.ladder import Player
 from tests.support.positions import NO_RED
+from tests.support.servers import eventually
 
 
 def operations():
@@ -35,4 +37,9 @@ def request_for(api, name):
     if name == "matchmaking.seek":
         body = {"players": 3, "bot_after": 0}
     token = seat.token if "{id}" in path else player.token
-    return method, path.format(id=seat.id, name=player.name), token, body
+    if name in ("games.decline", "me.invitations", "me.notices"):
+        seat, token = api.create(Player(api).token, invite=[player.name]), player.token
+    if name in ("players.games", "players.replays"):
+        ok(api.create(player.token, bots=["random"]).act("leave"))
+        eventually(player.history)
+    return method, path.format(id=seat.id, name=player.name, other="careful"), token, body

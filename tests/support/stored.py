@@ -9,6 +9,7 @@ from quatro.handlers import handlers_of
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
+from quatro.store.records import Record, RecordedSeat
 from quatro.table import Options, Seat, Table
 
 
@@ -69,3 +70,19 @@ def long_game(redis, rounds=50):
 
 def is_packed(redis, game_id):
     return redis.client.hget(keys.game(game_id), "roster") == b'{"format":2}'
+
+
+def a_record(game_id, finished_at):
+    return Record(
+        game=game_id,
+        finished_at=finished_at,
+        seat=0,
+        seats=[RecordedSeat(name=name, player=name, bot=None) for name in ("ada-bot", "bo-bot")],
+        outcome="win",
+        reason="line",
+        custom=False,
+        rated=True,
+        rating_before=1512.3,
+        rating_after=1520.4,
+        tournament=None,
+    )

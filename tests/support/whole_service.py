@@ -29,8 +29,15 @@ def everything_works(api):
     ada, bo = Player(api), Player(api)
     seek = ada.seek()
     assert [game["id"] for game in ada.games()["items"]] == [seek.id]
-    bo.seek().act("leave")
-    eventually(lambda: ada.record()["wins"] == 1)
+    assert ada.beat(bo) == seek.id == bo.history()[0]["id"]
+    assert seek.id in api.get(f"/v1/players/{ada.name}/replays").text
+    assert ok(api.get(f"/v1/players/{ada.name}/versus/{bo.name}"))["wins"] == 1
+    challenge = api.create(ada.token, invite=[bo.name])
+    assert (
+        bo.notices(after=2, wait="change")[0]["game"] == challenge.id == bo.invitations()[0]["id"]
+    )
+    assert bo.name in api.get("/v1/players", online=True, limit=100).text
+    assert api.request("DELETE", "/v1/me", Player(api).token).status_code == 204
     ok(api.post("/v1/me/token", token=bo.token))
     assert ada.name in api.get("/v1/leaderboard").text
     assert api.metric("quatro_redis_writable") == 1 < api.metric("quatro_redis_memory_bytes")

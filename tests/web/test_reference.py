@@ -9,6 +9,7 @@ import yaml
 from playwright.sync_api import expect
 
 from tests.support import positions
+from tests.support.api import Api
 from tests.support.ladder import Player
 
 SPEC = yaml.safe_load((Path(__file__).parents[2] / "openapi.yaml").read_text())
@@ -138,10 +139,18 @@ def owing_an_exchange(reference):
     in_position(reference, "R0 / Y5", positions.NO_RED)
 
 
+def invited(reference):
+    name = reference.execute("players.register")["player"]["name"]
+    api = Api(reference.page.url.partition("/docs")[0])
+    api.create(Player(api).token, invite=[name])
+    reference.execute("me.invitations")
+
+
 # Name an operation here if `state_for` guesses wrongly.
 STATES = {
     "games.join": waiting,
     "games.add_bot": waiting,
+    "games.decline": invited,
     "games.replay": finished,
     "games.review": finished,
     "games.decline_rematch": finished,

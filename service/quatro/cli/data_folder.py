@@ -9,8 +9,11 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import platformdirs
+
 from quatro.cli import CommandError
 from quatro.cli.processes import say
+from quatro.settings import Settings
 from quatro.store import embedded
 
 ROOM_BYTES = 256 * 1024  # more than Redis frees when it takes back a write that did not fit
@@ -21,6 +24,21 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 def open_private(path: str, flags: int) -> int:
     """An `opener` whose new files are their owner's alone."""
     return os.open(path, flags, 0o600)
+
+
+def path_for(settings: Settings) -> Path:
+    return Path(settings.data_dir or platformdirs.user_data_dir("quatro")).expanduser()
+
+
+def is_in_use(folder: Path) -> bool:
+    try:
+        with open(folder / "lock", "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError as error:
+        raise CommandError(f"Cannot use the data folder {folder} ({error.strerror})") from None
+    return False
 
 
 def lock(folder: Path, cleanup: ExitStack) -> int:

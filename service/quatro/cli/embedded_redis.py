@@ -17,6 +17,7 @@ from quatro.settings import Settings
 from quatro.store import embedded, programs, topology
 from quatro.store.link import Unavailable
 
+SOCKET = "redis.sock"
 LONGEST_SOCKET_PATH = 100
 STOP_SECONDS = 30
 QUIET_SECONDS = 2.0  # a shorter wait is not worth a word
@@ -175,11 +176,23 @@ def _choose_program() -> str:
     return found.program
 
 
+def url_in(folder: Path) -> str:
+    """Of the Redis that is running on this folder."""
+    path = folder.absolute() / SOCKET
+    return f"unix://{quote(str(path.readlink() if path.is_symlink() else path))}"
+
+
 def _socket_path(folder: Path, cleanup: ExitStack) -> Path:
-    path = folder / "redis.sock"
+    path = folder / SOCKET
     if len(bytes(path)) <= LONGEST_SOCKET_PATH:
         return path
     try:
-        return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="quatro-")), path.name)
+        short = Path(
+            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="quatro-")), path.name
+        )
+        path.unlink(missing_ok=True)
+        path.symlink_to(short)  # for `quatro admin`
+        cleanup.callback(path.unlink, missing_ok=True)
+        return short
     except OSError as error:
         raise CommandError(f"Cannot make a folder for Redis's socket: {error}") from None

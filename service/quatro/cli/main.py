@@ -37,6 +37,14 @@ def _bounds(text: str) -> tuple[float, float]:
     raise argparse.ArgumentTypeError("give LOW,HIGH with 0 < LOW < HIGH < 1, such as 0.50,0.55")
 
 
+def _add_storage_flags(command: argparse.ArgumentParser) -> None:
+    """With no default, so that they may come before the action or after it."""
+    for flag, value in (("--data-dir", "DIR"), ("--redis-url", "URL")):
+        command.add_argument(
+            flag, metavar=value, default=argparse.SUPPRESS, help="as for `quatro serve`"
+        )
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         "quatro", description="UNO Quatro as a REST service (unofficial)."
@@ -162,6 +170,19 @@ def parser() -> argparse.ArgumentParser:
         help="when the service's bots fill empty seats (10)",
     )
     bot.add_argument("--no-bots", action="store_true", help="wait for other players instead")
+
+    admin = command("admin", "manage players and games, whether the service runs or not")
+    actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
+    for name, subject, purpose in (
+        ("register", "NAME", "register a player, and print their token"),
+        ("reset-token", "NAME", "end a player's token, and print a new one"),
+        ("remove", "NAME", "close a player's account for good"),
+        ("delete-game", "ID", "take a game out of the store"),
+    ):
+        action = actions.add_parser(name, help=purpose)
+        action.add_argument("subject", metavar=subject)
+        _add_storage_flags(action)
+    _add_storage_flags(admin)
 
     for runs_bots in (arena, bot):
         runs_bots.add_argument(

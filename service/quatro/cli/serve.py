@@ -8,10 +8,8 @@ from contextlib import ExitStack, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
-import platformdirs
-
 from quatro import logs
-from quatro.cli import CommandError
+from quatro.cli import CommandError, data_folder
 from quatro.cli.embedded_redis import EmbeddedRedis
 from quatro.cli.processes import Child, say, settings_from, stop_all, stop_on_signals
 from quatro.settings import Settings
@@ -31,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
             if cause := _why_unready(settings):
                 say(f"Redis is not answering ({cause}); 503s until it does.")
         else:
-            storage = settings.data_dir or platformdirs.user_data_dir("quatro")
+            storage = str(data_folder.path_for(settings))
             redis = EmbeddedRedis(settings, Path(storage), cleanup)
             redis.start(stop)
             settings = redis.settings

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
         while not stop.wait(0.2):
             if not sweeps_filed:
                 with suppress(Unavailable):  # the lanes log that
-                    service.packer.file_sweeps()
+                    service.file_sweeps()
                     sweeps_filed = True
             if arguments.alive_file and looks < (looks := min(worker.looks.values())):
                 _touch(Path(arguments.alive_file))

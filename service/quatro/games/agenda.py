@@ -6,6 +6,7 @@ from typing import NamedTuple
 from quatro.games import debts
 from quatro.jobs import lanes
 from quatro.jobs.job import Kind
+from quatro.jobs.schedule import Schedule
 from quatro.settings import Settings
 from quatro.store import keys, lobby
 from quatro.store.games import IndexChange
@@ -13,6 +14,7 @@ from quatro.table import Status, Table
 
 DAY = 24 * 3600 * 1000
 IDLE_DAYS = 30  # between the chores of a game that has no expiry
+SWEPT_AT_ONCE = 50
 LISTS = ("all", "waiting", "playing", "finished")
 
 CLOCK = Kind("clocks", lanes.CLOCKS)
@@ -30,7 +32,11 @@ NOTHING_TO_DO = Agenda(due={})
 
 
 def expires_at(table: Table, settings: Settings) -> int | None:
-    if not settings.keep_days or debts.unpaid(table):
+    if debts.unpaid(table):
+        return None
+    if table.header.deleted:
+        return table.header.created_at
+    if not settings.keep_days:
         return None
     return max(table.updated_at, table.deadline or 0) + int(settings.keep_days * DAY)
 
@@ -77,6 +83,18 @@ def removals(table: Table) -> list[IndexChange]:
     """Of all that the game can have in any index."""
     jobs = [job_change(table, kind, None) for kind in (CLOCK, BOT_MOVE, CHORE)]
     return jobs + _lobby_changes(table, None)
+
+
+def next_games(schedule: Schedule, place: str) -> tuple[list[str], str | None]:
+    """For a sweep: a few games from a bucket and a time on, and the place of the rest.
+
+    Every game has a chore, so it walks those.
+    """
+    bucket, start = place[:2], int(place[2:])
+    found = schedule.store.from_time(lanes.CHORES.name, bucket, start, SWEPT_AT_ONCE)
+    # The last time comes again, since more games may share it.
+    rest = f"{bucket}{max(start + 1, found[-1][1])}" if len(found) == SWEPT_AT_ONCE else None
+    return [name for name, _ in found], rest
 
 
 def _lobby_changes(table: Table, listed: Status | None) -> list[IndexChange]:

@@ -26,7 +26,7 @@ class Chores:
         if games.has_expired(table):
             self._players.forget_game(header.player_names, table.id)
             return games.store.reindex(table.id, draft.stored, agenda.removals(table), delete=True)
-        if owed := debts.due(table):
+        if table.match and (owed := debts.due(table)):
             # Release 1.0 may have made the commit, and it files no debt.
             filings = [agenda.job_change(table, debt.kind, now) for debt in owed]
             reminder = agenda.job_change(table, CHORE, now + REMINDER_MILLISECONDS)

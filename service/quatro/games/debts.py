@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import TASKS
@@ -13,22 +14,55 @@ class Debt:
     kind: Kind
     is_unpaid: Callable[[Table], bool]  # the game does not expire while this holds
     is_due: Callable[[Table], bool]
-    struck_out: Callable[[Header], Header]
+    struck_out: Callable[[Table], Header]
 
 
-RATING = Debt(
-    kind=Kind("rating", TASKS),
-    is_unpaid=lambda table: table.header.rated and bool(table.match) and not table.header.counted,
-    is_due=lambda table: table.result is not None,
-    struck_out=lambda header: replace(header, counted=True),
+class Stage(IntEnum):
+    """How much there is to tell a game's registered players."""
+
+    NOTHING = 0
+    INVITED = 1
+    STARTED = 2
+    ENDED = 3
+
+
+def stage_of(table: Table) -> Stage:
+    header = table.header
+    if not header.has_players or not (table.match or header.invited):
+        return Stage.NOTHING
+    if not table.result:
+        return Stage.STARTED if table.match else Stage.INVITED
+    # Of the games that only release 1.0 had to do with, the rated ones get their Records.
+    is_ours = header.edition > 1 or header.told or header.invited
+    return Stage.ENDED if is_ours or header.rated else Stage.NOTHING
+
+
+def awaits_count(table: Table) -> bool:
+    return table.header.rated and bool(table.match) and not table.header.counted
+
+
+def _ladder_is_due(table: Table) -> bool:
+    return table.header.told < stage_of(table) or (bool(table.result) and awaits_count(table))
+
+
+def _ladder_paid(table: Table) -> Header:
+    counted = table.header.counted or (bool(table.result) and awaits_count(table))
+    return replace(table.header, told=int(stage_of(table)), counted=counted)
+
+
+LADDER = Debt(  # ratings, Records and Notices
+    kind=Kind("ladder", TASKS),
+    is_unpaid=lambda table: awaits_count(table) or _ladder_is_due(table),
+    is_due=_ladder_is_due,
+    struck_out=_ladder_paid,
 )
 
-DEBTS = (RATING,)
+DEBTS = (LADDER,)
 
 
 def unpaid(table: Table) -> list[Debt]:
-    return [debt for debt in DEBTS if debt.is_unpaid(table)]
+    return [debt for debt in DEBTS if debt.is_unpaid(table)] if table.header.has_players else []
 
 
 def due(table: Table) -> list[Debt]:
-    return [debt for debt in DEBTS if debt.is_due(table) and debt.is_unpaid(table)]
+    return [debt for debt in DEBTS if debt.is_due(table)] if table.header.has_players else []

@@ -24,7 +24,7 @@ def public(
 def unfinished(
     games: GameRepository, players: Registry, caller: Caller, *, limit: int, cursor: str | None
 ) -> Page[Table]:
-    name = caller.player or ""
+    listed = players.store.set_of("games", caller.player or "")
 
     def load(places: list[str]) -> list[Table | None]:
         game_ids = [*map(lobby.game_at, places)]
@@ -38,11 +38,11 @@ def unfinished(
             elif isinstance(table, Table) and not is_in and table.status != "waiting":
                 over.append(game_id)  # in one that waits, they may be just sitting down
         now = games.clock.now()
-        players.store.forget_games(name, gone, created_by=now - SEATING_MILLISECONDS)
-        players.store.forget_games(name, over, created_by=now)
+        listed.forget(gone, created_by=now - SEATING_MILLISECONDS)
+        listed.forget(over, created_by=now)
         return shown
 
-    return take_page(players.store.indexed_games(name, before=cursor, step=limit + 1), load, limit)
+    return take_page(listed.newest_first(cursor, step=limit + 1), load, limit)
 
 
 def _is_still_in(caller: Caller, table: Table) -> bool:

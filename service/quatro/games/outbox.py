@@ -1,5 +1,6 @@
 """Paying a debt. The commit that made it due also filed its job, in the game's own bucket."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from quatro.games.debts import Debt
@@ -17,20 +18,28 @@ class Creditor(Protocol):
         """The debt is struck out, so that mark may lapse."""
 
 
-def payer(games: GameRepository, debt: Debt, creditor: Creditor) -> Handler:
-    def pay(lease: Lease) -> None:
-        game_id = lease.job.subject
-        while (draft := games.draft(game_id)) and debt.is_unpaid(draft.table):
-            if not debt.is_due(draft.table):  # the commit that makes it so will file it again
-                lease.finish()
-                return
-            creditor.receive(draft.table)
-            draft.table.header = debt.struck_out(draft.table.header)
-            if games.commit(draft):
-                break
-            if not lease.renew():
-                return
-        creditor.forget(game_id)
-        lease.finish()
+def pay(
+    games: GameRepository,
+    debt: Debt,
+    creditor: Creditor,
+    game_id: str,
+    goes_on: Callable[[], bool] = lambda: True,
+) -> bool:
+    """What is due now. The commit that makes more due will file it again."""
+    while (draft := games.draft(game_id)) and debt.is_due(draft.table):
+        creditor.receive(draft.table)
+        draft.table.header = debt.struck_out(draft.table)
+        if games.commit(draft):
+            break
+        if not goes_on():
+            return False
+    creditor.forget(game_id)
+    return True
 
-    return pay
+
+def payer(games: GameRepository, debt: Debt, creditor: Creditor) -> Handler:
+    def handle(lease: Lease) -> None:
+        if pay(games, debt, creditor, lease.job.subject, lease.renew):
+            lease.finish()
+
+    return handle

@@ -3,11 +3,11 @@
 import logging
 from contextlib import suppress
 
-from quatro.games import agenda, debts
+from quatro.games import agenda, backlog, debts
 from quatro.games.agenda import CHORE
 from quatro.games.repository import Draft, GameRepository
-from quatro.jobs.job import Job, Kind
-from quatro.jobs.lanes import CHORES, SWEEPS
+from quatro.jobs.job import Kind
+from quatro.jobs.lanes import SWEEPS
 from quatro.jobs.schedule import Lease, Schedule
 from quatro.players.attempts import RECEIPT_MILLISECONDS
 from quatro.players.registry import Registry
@@ -17,7 +17,6 @@ from quatro.store.packed_games import PackingFailed
 from quatro.store.packing import receipt_time
 
 SWEEP = Kind("sweep", SWEEPS)
-SWEPT_AT_ONCE = 50
 
 log = logging.getLogger(__name__)
 
@@ -60,27 +59,21 @@ class Packer:
             facts = {"seconds": wait // 1000}
             log.info("Packing waits, because release 1.0 may be running", extra={"facts": facts})
         for bucket in keys.BUCKETS:
-            self._schedule.add(_sweep_from(bucket, 0), due)
+            self._schedule.add(SWEEP.job(f"{bucket}0"), due)
 
     def sweep(self, lease: Lease) -> None:
-        """Every game has a chore, so it walks those by their times, a few for each job."""
-        bucket, start = lease.job.subject[:2], int(lease.job.subject[2:])
-        found = self._schedule.store.from_time(CHORES.name, bucket, start, SWEPT_AT_ONCE)
-        for game_id in self._games.store.not_packed([name for name, _ in found]):
+        game_ids, rest = agenda.next_games(self._schedule, lease.job.subject)
+        for game_id in self._games.store.not_packed(game_ids):
             with suppress(Unreadable):
                 self._pack_if_finished(game_id)
             if not lease.renew():
                 return
-        if len(found) == SWEPT_AT_ONCE:
-            # The last time comes again, since more games may share it.
-            self._schedule.add(_sweep_from(bucket, max(start + 1, found[-1][1])), due=0)
+        if rest:
+            self._schedule.add(SWEEP.job(rest), due=0)
         lease.finish()
 
     def _pack_if_finished(self, game_id: str) -> None:
-        while (draft := self._games.draft(game_id)) and self.may_pack(draft):
-            if self.pack(draft, self._games.next_chore_at(draft.table)):
+        while draft := self._games.draft(game_id):
+            backlog.file_debts(self._schedule, draft.table)  # once they are paid, it is packed
+            if not self.may_pack(draft) or self.pack(draft, self._games.next_chore_at(draft.table)):
                 return
-
-
-def _sweep_from(bucket: str, time: int) -> Job:
-    return SWEEP.job(f"{bucket}{time}")

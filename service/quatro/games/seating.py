@@ -1,9 +1,11 @@
 """Taking a seat: in a new game, or in an open one."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
+from quatro.games import challenges
 from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
 from quatro.levels import Level
@@ -72,6 +74,7 @@ def create(
     options: Options,
     seed: str | None,
     setup: Setup | None,
+    invite: Sequence[str] = (),
 ) -> Seating:
     attempt, now = who.attempt, games.clock.now()
     # A retry must look in the same bucket as its first copy.
@@ -85,16 +88,21 @@ def create(
             header, seed=header.seed if seed is None else seed, setup=setup, custom=True
         )
     holder = who.holder(header.salt, now)
-    table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
     claims, first_id = [], None
     if bucket:
         claims.append(IndexChange(keys.created(bucket, attempt.name), game_id, change="claim"))
         first_id = games.store.created_by(bucket, attempt.name)
     if first_id is None:
+        if invite:
+            invited = challenges.invitees_named(players, who.caller, invite)
+            header = replace(header, reserved=True, host=who.caller.player, invited=invited)
+        table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
         who.doorman.admit_game(options)
+        challenges.reserve(games, players, table)
         players.note_game(who.caller, game_id, created_at=now)
         if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
             return Seating(caller=holder, seat=0, table=table)
+        challenges.release(players, table)
         first_id = games.store.created_by(game_id[:2], attempt.name) or ""
     first = games.change(first_id, _key_just_lapsed, attempt)
     holder = who.holder(first.table.header.salt, first.receipt.at)
@@ -115,6 +123,7 @@ def join(games: GameRepository, players: Registry, who: Applicant, game_id: str)
             table.join(who.seat(holder, now), now)
             who.doorman.admit_join(game_id)
             players.note_game(who.caller, game_id, table.header.created_at)
+            challenges.note_acceptance(players, table, who.caller)
         return table.header.seat_of[holder.occupant]
 
     table, receipt, _ = games.change(game_id, sit, who.attempt)

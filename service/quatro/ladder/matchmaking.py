@@ -17,7 +17,7 @@ from quatro.refusal import Code, Refusal, Unreadable
 from quatro.store.ladder import LadderStore
 from quatro.store.link import Unavailable
 from quatro.store.players import Account, Seek
-from quatro.table import Options, Table
+from quatro.table import Options, Table, refusals
 
 TURN_SECONDS = 60
 MOST_TRIES = 50
@@ -71,8 +71,7 @@ class Matchmaker:
         def withdraw(table: Table, now: int) -> int:
             seat = table.header.seat_of.get(caller.occupant)
             if seat is not None and table.status == "playing" and not table.is_out(seat):
-                detail = f"Your game {table.id} has started; play it, or leave it"
-                raise Refusal(Code.ALREADY_STARTED, detail, params={"game": table.id})
+                raise refusals.already_started(table.id)
             if seat is not None and table.status == "waiting":
                 table.leave(seat, now)
             return 0

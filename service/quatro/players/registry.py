@@ -1,38 +1,42 @@
 """Registering, and proving who one is."""
 
 import hmac
+import math
 import re
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import orjson
 
 from quatro.levels import RATED_LEVELS
-from quatro.players.attempts import Attempt
+from quatro.players.attempts import ONCE, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, Refusal
+from quatro.refusal import Code, Refusal, Unreadable
 from quatro.settings import Settings
 from quatro.store.clock import Clock
 from quatro.store.games import StoredReceipt
-from quatro.store.link import Link
+from quatro.store.link import Link, Unavailable
 from quatro.store.players import Account, PlayerStore, Standing
 
 NAME = re.compile(r"[A-Za-z0-9_-]{3,30}")
 TOKEN = re.compile(rf"qp_({NAME.pattern})_[0-9a-f]{{40}}")
 
 PRESENCE_STEPS = 20  # a seeker's presence is written at most this often in one lapse
+PRESENCE_MILLISECONDS = 20_000  # between the writes of anyone else's
+ONLINE_MILLISECONDS = 70_000
 
 
 class Registered(NamedTuple):
-    standing: Standing
+    name: str
     token: str
 
 
 class Registry:
     def __init__(self, link: Link, clock: Clock, settings: Settings) -> None:
         self.store = PlayerStore(link)
+        self._link = link
         self._clock = clock
         self._settings = settings
 
@@ -47,7 +51,7 @@ class Registry:
         if token is None:
             detail = f"{name} is taken, in some letter case; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
-        return Registered(self.get(name).standing, token)
+        return Registered(name, token)
 
     def check_may_rotate(self, token: str, attempt: Attempt) -> None:
         """A retry carries the token that it revoked, so its receipt will do instead."""
@@ -62,7 +66,37 @@ class Registry:
         new = self._issue(name, attempt, partial(self.store.rotate, name, digest(token)))
         if new is None:
             raise _wrong_token()
-        return Registered(self.get(name).standing, new)
+        return Registered(name, new)
+
+    def reset_token(self, name: str) -> Registered:
+        """With no need for the old one."""
+        while True:
+            account = self.get(name)
+            name = account.standing.name
+            if account.standing.is_bot:
+                raise Refusal(
+                    Code.FORBIDDEN, "The service's bots have no token", params={"reason": "bot"}
+                )
+            if new := self._issue(name, ONCE, partial(self.store.rotate, name, account.proof)):
+                return Registered(name, new)
+
+    def check_may_register(self, code: str | None) -> None:
+        wanted = self._settings.registration_code
+        if self._settings.registration == "closed":
+            detail, reason = (
+                "Registration is closed; ask whoever runs this ladder for a name",
+                "closed",
+            )
+        elif wanted and code is None:
+            detail, reason = (
+                "Registering here needs a `code`; ask whoever runs this ladder",
+                "no_code",
+            )
+        elif wanted and not hmac.compare_digest(digest(wanted), digest((code or "").strip())):
+            detail, reason = "This is not the `code` for registering here", "wrong_code"
+        else:
+            return
+        raise Refusal(Code.FORBIDDEN, detail, params={"reason": reason})
 
     def identify(self, token: str) -> Caller:
         account = self._present(_name_in(token), digest(token))
@@ -80,24 +114,34 @@ class Registry:
         if caller.player:
             self._present(caller.player, caller.proof or "")
 
+    def accounts(self, names: Sequence[str]) -> list[Account | Unreadable | None]:
+        """Closed ones too. One of the service's bots is registered when it is first asked for."""
+        found = self.store.accounts(names)
+        missing = [name.lower() for name, account in zip(names, found, strict=True) if not account]
+        for level in (new_bots := set(missing).intersection(RATED_LEVELS)):
+            self.store.register(Standing(name=level), proof="", receipt=None)
+        return self.store.accounts(names) if new_bots else found
+
+    def find(self, name: str) -> Account | None:
+        (account,) = self.accounts([name]) if NAME.fullmatch(name) else [None]
+        if isinstance(account, Unreadable):
+            raise account
+        return None if account is None or account.closed else account
+
     def get(self, name: str) -> Account:
-        account = self.store.account(name) if NAME.fullmatch(name) else None
-        if account is None and name.lower() in RATED_LEVELS:
-            self.store.register(Standing(name=name.lower()), proof="", receipt=None)
-            account = self.store.account(name)
-        if account is None:
-            detail = "No player has this name; the leaderboard lists them all"
-            raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
-        return account
+        if account := self.find(name):
+            return account
+        detail = "No player has this name; /v1/players lists them all"
+        raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
 
     def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:
         """Called before the seat is taken, so that no crash can hide a game from its player."""
         if caller.player:
-            self.store.index_game(caller.player, game_id, created_at)
+            self.store.set_of("games", caller.player).add(game_id, created_at)
 
     def forget_game(self, names: Iterable[str], game_id: str) -> None:
         for name in names:
-            self.store.forget_games(name, [game_id], created_by=self._clock.now())
+            self.store.set_of("games", name).forget([game_id], created_by=self._clock.now())
 
     def _issue(
         self, name: str, attempt: Attempt, commit: Callable[[str, StoredReceipt | None], bool]
@@ -119,8 +163,13 @@ class Registry:
         if not account or not hmac.compare_digest(account.proof.encode(), proof.encode()):
             raise _wrong_token()
         now, lapse = self._clock.now(), self._settings.seek_seconds * 1000
-        if account.stored_seek and now - account.seen > lapse / PRESENCE_STEPS:
-            self.store.touch(name, now)
+        seekers_step = lapse / PRESENCE_STEPS if account.may_be_seeking else math.inf
+        if now - account.seen > min(seekers_step, PRESENCE_MILLISECONDS):
+            try:
+                self.store.touch(account, now, offline_before=now - ONLINE_MILLISECONDS)
+            except Unavailable as error:  # a Redis that takes no writes can still be read
+                if self._link.is_all_silent(error):
+                    raise
         return account
 
 

@@ -29,6 +29,12 @@ class Code(Enum):
         "Send the token as `Authorization: Bearer TOKEN`",
         ProblemParams(reason="missing"),
     )
+    FORBIDDEN = (
+        403,
+        "You may not do this",
+        "Registration is closed; ask whoever runs this ladder for a name",
+        ProblemParams(reason="closed"),
+    )
     NOT_FOUND = (
         404,
         "There is no such thing",
@@ -164,7 +170,7 @@ class Code(Enum):
         429,
         "Too many requests",
         "Your address is over the `create` limit of 1200 requests in 60 s; try again in 2 s",
-        ProblemParams(limit="create", requests=1200, seconds=60, retry_after=2),
+        ProblemParams(limit="create", requests=1200, seconds=60, name="ada", retry_after=2),
     )
     INTERNAL_ERROR = (
         500,
@@ -198,6 +204,14 @@ REASONS = {
         "doubled": "the header says `Bearer` twice",
         "unknown": "no one has this token or key now",
         "no_seat": "it opens no seat in this game",
+        "no_player": "this needs a registered player's token",
+    },
+    Code.FORBIDDEN: {
+        "closed": "registration is closed",
+        "no_code": "registering needs a `code`",
+        "wrong_code": "the `code` is wrong",
+        "not_invited": "you were not invited",
+        "bot": "this cannot be done to one of the service's bots",
     },
     Code.NOT_FOUND: {
         "game": "no game has this id",
@@ -221,5 +235,6 @@ REASONS = {
     Code.SEAT_RESERVED: {
         "rematch": "the seats belong to the players of `game`",
         "rated": "matchmaking fills the seats",
+        "invited": "the seats belong to the players who were invited",
     },
 }

@@ -57,7 +57,7 @@ class ProblemParams(TypedDict):
     status: NotRequired[Annotated[str, "The status that the game has."]]
     free_seats: NotRequired[Annotated[int, "How many seats are still to be taken."]]
     game: NotRequired[Annotated[str, "The id of the game to turn to."]]
-    name: NotRequired[Annotated[str, "The name that you gave."]]
+    name: NotRequired[Annotated[str, "The name of the player that it is about."]]
     faults: NotRequired[Annotated[list[FieldFault], "What is wrong with each field."]]
     methods: NotRequired[Annotated[list[str], "The methods that this route takes."]]
     bytes: NotRequired[Annotated[int, "The size that you must stay within."]]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from quatro.render.story import Narrator
 from quatro.render.text import CURL, LEGEND, counted, duration, grid, page, printable
+from quatro.rules.tiles import listed
 from quatro.table import Status, event_views, views
 
 
@@ -99,6 +100,23 @@ def standing_of(seat: views.Seat) -> str:
     return f"registered as {printable(seat['player'])}" if seat["player"] else "guest"
 
 
+def waiting_for(game: views.Game) -> str:
+    if game["invited"]:
+        return f"Waiting for {listed(game['invited'])} to accept."
+    return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
+
+
+def answers_to(game: views.Game, origin: str) -> list[str]:
+    """For a player who was invited."""
+    url = f"{origin}/v1/games/{game['id']}"
+    return [
+        "To accept, with the token of a player who was invited:",
+        f'  {CURL} -X POST "{url}/seats?format=text"',
+        "To decline:",
+        f'  {CURL} -X POST "{url}/decline?format=text"',
+    ]
+
+
 def time_left(game: views.Game, now: int) -> str | None:
     if not game["deadline"]:
         return None
@@ -143,7 +161,7 @@ def _state(game: views.Game, narrator: Narrator, now: int) -> list[str]:
     if game["result"]:
         return [f"Game over. {narrator.verdict(game['result'])}"]
     if game["turn"] is None:
-        return [f"Waiting for {game['options']['players'] - len(game['seats'])} more."]
+        return [waiting_for(game)]
     clock = f", with {left} left" if (left := time_left(game, now)) else ""
     if not game["legal_moves"]:
         owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
@@ -173,6 +191,8 @@ def _commands(game: views.Game, setting: Setting) -> list[str]:
         looks_back = ["For a review:", f'  curl "{url}/review?format=text"']
         looks_back += ["For the replay:", f"  quatro replay {url}"]
         return [*_rematch(game, setting, games), *looks_back] if game["round"] else []
+    if game["invited"] and game["you"] is None:
+        return answers_to(game, setting.origin)
     if game["status"] == "waiting":
         return [*_joining(game, games), *(["To wait for your turn:", *wait] if wait else [])]
     if not game["legal_moves"]:
@@ -198,6 +218,8 @@ def _joining(game: views.Game, games: str) -> list[str]:
     if game["rated"]:
         return []
     url = f"{games}/{game['id']}"
+    if game["invited"]:
+        return ["To call it off:", f'  {CURL} -X POST "{url}/leave?format=text"']
     lines = ["To join:", f'  curl -d name=Bo "{url}/seats?format=text"']
     if game["you"] is not None:
         lines += ["To give a seat to a bot:", f'  {CURL} -d level=casual "{url}/bots?format=text"']

@@ -1,17 +1,19 @@
 """A page of games as text."""
 
-from quatro.render.game import standing_of, time_left
+from quatro.render.game import answers_to, standing_of, time_left, waiting_for
 from quatro.render.story import Narrator
 from quatro.render.text import counted, duration, printable
 from quatro.table import views
 
 
-def game_list(games: list[views.Game], now: int) -> list[str]:
+def game_list(games: list[views.Game], now: int, origin: str) -> list[str]:
     lines = []
     for game in games:
         lines += ["", f"Game {game['id']}: {_terms(game)}", f"  {_state(game, now)}"]
         for seat in game["seats"]:
             lines.append(f"  Seat {seat['seat']} ({standing_of(seat)}): {printable(seat['name'])}")
+        if game["invited"] and game["you"] is None:
+            lines += [f"  {line}" for line in answers_to(game, origin)]
     return lines[1:]
 
 
@@ -33,7 +35,7 @@ def _state(game: views.Game, now: int) -> str:
     if game["result"]:
         return narrator.verdict(game["result"])
     if game["turn"] is None:
-        return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
+        return waiting_for(game)
     whose = "your turn" if game["legal_moves"] else f"the turn of {narrator.who(game['turn'])}"
     clock = f", with {left} left" if (left := time_left(game, now)) else ""
     return f"In round {game['round']}, it is {whose}{clock}."

@@ -69,6 +69,8 @@ class Narrator:
                     return "The round is a draw."
                 by = "colour" if event["line"]["match"] == "color" else "number"
                 return f"{who(event['winner'])} makes a line by {by}, and scores {event['points']}."
+            case "declined":
+                return f"{printable(event['name'])} declines the invitation."
             case "rematch":
                 return "A rematch is asked for."
             case "rematch_declined":

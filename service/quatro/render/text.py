@@ -1,6 +1,7 @@
 """The small parts that all text is made of."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 
 from quatro.render.characters import JOINERS, within_flags
 from quatro.rules import COLUMNS, ROWS, Board
@@ -72,6 +73,10 @@ def duration(seconds: float) -> str:
         if count or parts:
             parts.append(counted(count, unit) if count else "")
     return " ".join(filter(None, parts[:2])) or "0 seconds"
+
+
+def ago(moment: str, now: int) -> str:
+    return f"{duration(now / 1000 - datetime.fromisoformat(moment).timestamp())} ago"
 
 
 def page(lines: Iterable[str]) -> str:

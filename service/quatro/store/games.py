@@ -73,6 +73,10 @@ class GameStore:
             found[game_id], _ = self._open(game_id, fields)
         return [found[game_id] for game_id in game_ids]
 
+    def exist(self, game_ids: Sequence[str]) -> list[bool]:
+        commands = [("EXISTS", keys.game(game_id)) for game_id in game_ids]
+        return [*map(bool, self._link.batch(commands))] if commands else []
+
     def not_packed(self, game_ids: Sequence[str]) -> list[str]:
         rosters = self._link.read_hashes([*map(keys.game, game_ids)], ["roster"])
         return [

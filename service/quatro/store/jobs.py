@@ -1,5 +1,7 @@
 """Jobs that fall due: a sorted set for each lane and bucket, scored by time."""
 
+from collections.abc import Sequence
+
 from quatro.store import keys
 from quatro.store.link import Link
 from quatro.store.scripts import Script
@@ -31,6 +33,13 @@ class JobStore:
         found = self._link.call("ZRANGEBYSCORE", key, start, "+inf", "WITHSCORES", "LIMIT", 0, most)
         pairs = zip(found[::2], found[1::2], strict=True)
         return [(name.decode(errors="replace"), int(float(at))) for name, at in pairs]
+
+    def not_swept(self, sweep: str, buckets: Sequence[str]) -> list[str]:
+        marks = self._link.batch([("EXISTS", keys.swept(bucket, sweep)) for bucket in buckets])
+        return [bucket for bucket, mark in zip(buckets, marks, strict=True) if not mark]
+
+    def mark_swept(self, sweep: str, bucket: str) -> None:
+        self._link.call("SET", keys.swept(bucket, sweep), 1)
 
     def count_due(self, lane: str, now: int) -> int:
         return sum(self._link.batch([("ZCOUNT", keys.jobs(b, lane), 0, now) for b in keys.BUCKETS]))

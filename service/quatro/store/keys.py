@@ -41,6 +41,10 @@ def jobs(bucket: str, lane: str) -> str:
     return f"quatro:{{{bucket}}}:jobs:{lane}"
 
 
+def swept(bucket: str, sweep: str) -> str:
+    return f"quatro:{{{bucket}}}:swept:{sweep}"
+
+
 def jobs_channel(lane: str) -> str:
     return f"quatro:{lane}"
 
@@ -63,6 +67,18 @@ def ladder(*parts: str) -> str:
 
 def player(name: str) -> str:
     return ladder("player", name.lower())
+
+
+def records(name: str, *, public: bool) -> str:
+    return ladder("records" if public else "private", name.lower())
+
+
+def notices(name: str) -> str:
+    return ladder("notices", name.lower())
+
+
+def notices_channel(name: str) -> str:
+    return f"quatro:notices:{name.lower()}"
 
 
 def player_channel(name: str) -> str:

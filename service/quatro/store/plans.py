@@ -18,17 +18,19 @@ class Plan:
     """Writes that all happen if every check holds. A missing value compares as empty."""
 
     def __init__(self) -> None:
-        self._keys: list[str] = []
+        self._keys: dict[str, int] = {}
         self._checks: list[list[Any]] = []
         self._writes: list[list[Any]] = []
 
     def check(self, command: str, key: str, *arguments: str, gives: str) -> None:
-        self._keys.append(key)
-        self._checks.append([gives, command, len(self._keys), *arguments])
+        self._checks.append([gives, command, self.index_of(key), *arguments])
 
     def write(self, command: str, key: str, *arguments: str | int) -> None:
-        self._keys.append(key)
-        self._writes.append([command, len(self._keys), *map(str, arguments)])
+        """Besides Redis's commands, there are those that `ladder.lua` defines."""
+        self._writes.append([command, self.index_of(key), *map(str, arguments)])
+
+    def index_of(self, key: str) -> int:
+        return self._keys.setdefault(key, len(self._keys) + 1)
 
     def keep(self, receipt: StoredReceipt | None) -> None:
         if receipt:
@@ -36,4 +38,4 @@ class Plan:
             self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
 
     def carry_out(self, link: Link) -> bool:
-        return bool(link.run(_LADDER, self._keys, orjson.dumps((self._checks, self._writes))))
+        return bool(link.run(_LADDER, list(self._keys), orjson.dumps((self._checks, self._writes))))

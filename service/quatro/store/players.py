@@ -1,26 +1,30 @@
-"""Registered players: their accounts, and the index of their games."""
+"""Registered players: their accounts."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
 
+from quatro.levels import RATED_LEVELS
 from quatro.refusal import Damaged, TooNew, Unreadable
-from quatro.store import keys, lobby
+from quatro.store import game_sets, keys
+from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
 from quatro.store.link import Link
 from quatro.store.plans import Plan
 from quatro.store.scripts import Script
 
 FORMAT = 1  # also that of a player with no `format` field
+PROVISIONAL_GAMES = 10
+UNRANKED = "-"
 
-_FORGET, _TOUCH = Script("forget"), Script("touch")
-_FIELDS = ("format", "standing", "proof", "seek", "seen")
+_PRESENT = Script("present")
+_FIELDS = ("format", "standing", "proof", "seek", "seen", "closed", "listed", "no_shows", "matched")
 _SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b")
 
 
@@ -38,6 +42,30 @@ class Standing:
     def rank(self) -> str:
         """Sorts the best first."""
         return f"{5_000_000_000 - round(self.mu * 1_000_000):010}-{self.name.lower()}"
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def is_bot(self) -> bool:
+        return self.name in RATED_LEVELS
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.games < PROVISIONAL_GAMES and not self.is_bot
+
+    @property
+    def listing(self) -> str:
+        """What stands for it among the ranked."""
+        return UNRANKED if self.is_provisional else self.rank
+
+    def list_in(self, plan: Plan) -> None:
+        plan.write("ZADD", keys.ladder("ranks"), 0, self.rank)
+        plan.write("ZADD", keys.ladder("names"), 0, self.name.lower())
+        if not self.is_provisional:
+            plan.write("ZADD", keys.ladder("ranked"), 0, self.rank)
+        plan.write("HSET", keys.player(self.name), "listed", self.listing)
 
     def dump(self) -> str:
         known = {name: value for name, value in vars(self).items() if name != "unknown"}
@@ -81,13 +109,22 @@ class Account(NamedTuple):
     standing: Standing
     proof: str  # the hash of the token; empty for the service's bots
     seen: int
-    # These two are as Redis has them, for a compare-and-set.
+    closed: bool
+    listed: str  # the standing's `listing`, unless release 1.0 has changed it since
+    no_shows: list[int]  # the times of those that were forgiven lately
+    matched: str  # the game of their last seek, once it has begun
+    # These are as Redis has them, for a compare-and-set.
     stored_standing: str
     stored_seek: str
+    stored_no_shows: str
 
     @property
     def seek(self) -> Seek | None:
         return Seek.load(self.stored_seek)
+
+    @property
+    def may_be_seeking(self) -> bool:
+        return bool(self.stored_seek) and not (self.matched and self.matched in self.stored_seek)
 
 
 class PlayerStore:
@@ -113,7 +150,7 @@ class PlayerStore:
         if receipt:
             plan.check("GET", keys.ladder("receipt", receipt.name), gives="")
         plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
-        plan.write("ZADD", keys.ladder("ranks"), 0, standing.rank)
+        standing.list_in(plan)
         plan.keep(receipt)
         return plan.carry_out(self._link)
 
@@ -134,46 +171,56 @@ class PlayerStore:
         plan.keep(receipt)
         return plan.carry_out(self._link)
 
-    def touch(self, name: str, now: int) -> None:
-        self._link.run(_TOUCH, [keys.player(name)], "seen", now)
+    def touch(self, account: Account, now: int, *, offline_before: int) -> None:
+        name = account.standing.name.lower()
+        names = [keys.player(name), keys.ladder("online")]
+        self._link.run(_PRESENT, names, account.proof, name, now, offline_before)
 
-    def index_game(self, name: str, game_id: str, created_at: int) -> None:
-        self._link.call("ZADD", keys.ladder("games", name.lower()), created_at, game_id)
+    def close(self, account: Account) -> bool:
+        """Its standing stays, which keeps the name taken."""
+        name, plan = account.standing.name.lower(), Plan()
+        player = keys.player(name)
+        plan.check("HGET", player, "standing", gives=account.stored_standing)
+        plan.check("HGET", player, "listed", gives=account.listed)
+        plan.write("HSET", player, "closed", 1, "proof", "", "seek", "")
+        plan.write("ZREM", keys.ladder("ranks"), account.standing.rank)
+        plan.write("ZREM", keys.ladder("ranked"), account.listed)
+        for listing in ("names", "online"):
+            plan.write("ZREM", keys.ladder(listing), name)
+        for public in (True, False):
+            plan.write("UNLINK", keys.records(name, public=public))
+        for key in (keys.notices(name), keys.ladder("versus", name)):
+            plan.write("UNLINK", key)
+        plan.write("PUBLISH", player, keys.player_channel(name))
+        return plan.carry_out(self._link)
 
-    def indexed_games(self, name: str, before: str | None, step: int) -> Iterator[str]:
-        """Their places, as in the lobby, newest first. The index may shrink between steps."""
-        key = keys.ladder("games", name.lower())
-        while True:
-            newest = int(before.partition("-")[0]) if before else "+inf"
-            found = self._link.call(
-                "ZRANGE", key, newest, "-inf", "BYSCORE", "REV", "LIMIT", 0, step, "WITHSCORES"
-            )
-            pairs = zip(found[::2], found[1::2], strict=True)
-            places = [lobby.place(int(float(at)), game_id.decode()) for game_id, at in pairs]
-            # Games of the same millisecond come again.
-            yield from [place for place in places if before is None or place < before]
-            if len(places) < step:
-                return
-            before, step = min(places[-1], before or places[-1]), step + 100
+    def set_of(self, kind: game_sets.Kind, *names: str) -> GameSet:
+        return GameSet(self._link, kind, *names)
 
-    def forget_games(self, name: str, game_ids: Sequence[str], created_by: int) -> None:
-        if game_ids:
-            self._link.run(_FORGET, [keys.ladder("games", name.lower())], created_by, *game_ids)
+    def add_to_all(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
+        return game_sets.add_to_all(self._link, caps, game_id, now)
 
 
 def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
     try:
-        version, standing, proof, seek, seen = ((value or b"").decode() for value in fields)
-        if int(version or FORMAT) > FORMAT:
+        stored = {
+            name: (value or b"").decode() for name, value in zip(_FIELDS, fields, strict=True)
+        }
+        if int(stored["format"] or FORMAT) > FORMAT:
             return TooNew("player")
-        if not version and not standing:
+        if not stored["format"] and not stored["standing"]:
             return None
         return Account(
-            standing=Standing.load(standing),
-            proof=proof,
-            seen=int(seen or 0),
-            stored_standing=standing,
-            stored_seek=seek,
+            standing=Standing.load(stored["standing"]),
+            proof=stored["proof"],
+            seen=int(stored["seen"] or 0),
+            closed=bool(stored["closed"]),
+            listed=stored["listed"],
+            no_shows=[*map(int, orjson.loads(stored["no_shows"] or "[]"))],
+            matched=stored["matched"],
+            stored_standing=stored["standing"],
+            stored_seek=stored["seek"],
+            stored_no_shows=stored["no_shows"],
         )
     except (ValueError, TypeError, LookupError, AttributeError):
         return Damaged("player")

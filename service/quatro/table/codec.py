@@ -23,6 +23,7 @@ from quatro.rules.events import (
     Taken,
 )
 from quatro.table.events import (
+    Declined,
     Entry,
     Joined,
     Left,
@@ -140,9 +141,11 @@ def dump_play(table: Table) -> bytes:
 
 
 def dump_entry(table: Table) -> bytes:
-    # Release 1.0 fails at an event that it does not know, so a decline is kept in the header.
-    declined = table.header.declines and isinstance(table.events[0], RematchDeclined)
-    return orjson.dumps((table.updated_at, [] if declined else table.events), default=list)
+    events = table.events
+    if table.header.declines or table.header.declined_by:
+        # Release 1.0 fails at an event that it does not know, so the header keeps these two.
+        events = [event for event in events if not isinstance(event, Declined | RematchDeclined)]
+    return orjson.dumps((table.updated_at, events), default=list)
 
 
 def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Table:
@@ -173,15 +176,13 @@ def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes
 def load_log(entries: Iterable[bytes], after: int, header: Header) -> list[Entry]:
     """Raises Unreadable."""
     try:
-        declines = {version: [RematchDeclined(seat=seat)] for version, seat in header.declines}
-        return [
-            Entry(
-                version=version,
-                at=stored[0],
-                events=declines.get(version) or [*map(_load_event, stored[1])],
-            )
+        log = [
+            Entry(version=version, at=stored[0], events=[*map(_load_event, stored[1])])
             for version, stored in enumerate(map(orjson.loads, entries), after + 1)
         ]
+        if header.declines or header.declined_by:
+            return [_with_declines(entry, header) for entry in log]
+        return log
     except _DAMAGE:
         raise Damaged("game") from None
 
@@ -203,6 +204,15 @@ def load_header(roster: bytes, more: bytes) -> Header:
         unknown=stored,
         unknown_more=others,
     )
+
+
+def _with_declines(entry: Entry, header: Header) -> Entry:
+    kept: list[Event] = [
+        RematchDeclined(seat=seat) for version, seat in header.declines if version == entry.version
+    ]
+    if header.declined_by and any(isinstance(event, Finished) for event in entry.events):
+        kept.append(Declined(name=header.declined_by))
+    return entry._replace(events=[*kept, *entry.events])
 
 
 def _sorted_out(kind: type[Growing], stored: Mapping[str, Any]) -> dict[str, Any]:

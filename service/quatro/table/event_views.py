@@ -105,6 +105,13 @@ class FinishedEvent(Stamp):
     result: Annotated[views.Result, "Who won the game, and how."]
 
 
+class DeclinedEvent(Stamp):
+    """A player who was invited said no, so the game is abandoned."""
+
+    type: Annotated[Literal["declined"], _KIND]
+    name: Annotated[str, "That player's registered name."]
+
+
 class RematchEvent(Stamp):
     """A player asked for a rematch."""
 
@@ -132,6 +139,7 @@ Event: TypeAlias = (
     | FinishedEvent
     | RematchEvent
     | RematchDeclinedEvent
+    | DeclinedEvent
 )
 
 

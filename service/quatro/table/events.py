@@ -24,6 +24,10 @@ class TimedTurnStarted(TurnStarted):
     deadline: int | None
 
 
+class Declined(Event, type="declined"):
+    name: str
+
+
 class RematchOffered(Event, type="rematch"):
     game: str
 

@@ -56,7 +56,7 @@ class Header(Growing):
     client: str = ""  # whose share of the bots' time this game uses
     setup: Setup | None = None
     custom: bool = False
-    reserved: bool = False  # a rematch or a rated game: no one may simply join
+    reserved: bool = False  # a rematch, a challenge or a rated game: no one may simply join
     rated: bool = False
     counted: bool = False  # the ladder has its result
     opener: int | None = None
@@ -64,6 +64,13 @@ class Header(Growing):
     rematch_of: str | None = None
     past_offers: int = 0  # rematches that were declined, or asked for again
     declines: Sequence[Sequence[int]] = ()  # the version and the seat of each
+    host: str | None = None  # of a challenge
+    invited: Sequence[str] = ()  # in the order of their seats, from seat 1
+    declined_by: str | None = None
+    tournament: str | None = None
+    told: int = 0  # the stage that its registered players have been told of
+    edition: int = 1  # of the ladder's rules, by the release that ended it
+    deleted: bool = False  # it goes as soon as it owes nothing
     unknown_more: Mapping[str, object] = field(default_factory=dict, compare=False)  # see the codec
 
     @cached_property
@@ -87,6 +94,11 @@ class Header(Growing):
     @property
     def player_names(self) -> list[str]:
         return [seat.player for _, seat in self.taken if seat.player]
+
+    @cached_property
+    def has_players(self) -> bool:
+        """Registered ones. No other game has anything to do with the ladder."""
+        return bool(self.player_names or self.invited)
 
     @cached_property
     def commitment(self) -> str | None:

@@ -21,6 +21,7 @@ from quatro.rules.events import (
 )
 from quatro.table import event_views, views
 from quatro.table.events import (
+    Declined,
     Entry,
     Joined,
     Left,
@@ -96,6 +97,8 @@ def game(
         "commitment": header.commitment,
         "created_at": timestamp(header.created_at),
         "stream_url": f"{stream}?key={stream_key}" if stream_key else stream,
+        "invited": table.awaited,
+        "tournament": header.tournament,
     }
 
 
@@ -187,6 +190,8 @@ def _event(event: Event, stamp: event_views.Stamp) -> event_views.Event:
             return {**stamp, "type": "round_ended", **summary_of(event), "board": board}
         case Finished():
             return {**stamp, "type": "finished", "result": _result(event.result)}
+        case Declined():
+            return {**stamp, "type": "declined", "name": event.name}
         case RematchOffered():
             return {**stamp, "type": "rematch", "game": event.game}
         case RematchDeclined():

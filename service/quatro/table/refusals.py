@@ -38,7 +38,22 @@ def never_began(wanted: str) -> Refusal:
     return Refusal(Code.NOT_STARTED, detail, params={"reason": "abandoned"})
 
 
+def not_invited() -> Refusal:
+    detail = "You were not invited to this game; its host withdraws it by leaving"
+    return Refusal(Code.FORBIDDEN, detail, params={"reason": "not_invited"})
+
+
+def already_started(game_id: str) -> Refusal:
+    detail = f"Your game {game_id} has started; play it, or leave it"
+    return Refusal(Code.ALREADY_STARTED, detail, params={"game": game_id})
+
+
 def reserved(header: Header) -> Refusal:
+    if header.invited:
+        detail = (
+            "These seats are reserved; the players who were invited take them with their tokens"
+        )
+        return Refusal(Code.SEAT_RESERVED, detail, params={"reason": "invited"})
     if last := header.rematch_of:
         how, params = f"POST /v1/games/{last}/rematch", ProblemParams(reason="rematch", game=last)
     else:

@@ -12,6 +12,7 @@ from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_
 from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
 from quatro.table import refusals
 from quatro.table.events import (
+    Declined,
     Entry,
     Joined,
     Leaving,
@@ -26,6 +27,7 @@ from quatro.table.rounds import Rounds
 Status: TypeAlias = Literal["waiting", "playing", "finished"]
 
 ABANDONED = Result([], "abandoned")
+EDITION = 2  # of the ladder's rules. A game is counted by those that it ended under.
 
 
 @dataclass(slots=True, kw_only=True, repr=False)
@@ -113,6 +115,14 @@ class Table:
     def free_seats(self) -> list[int]:
         return [number for number, seat in enumerate(self.header.seats) if not seat]
 
+    @property
+    def awaited(self) -> list[str]:
+        """The invited players who may still accept."""
+        header = self.header
+        if not header.invited or self.abandoned:
+            return []
+        return [name for seat, name in enumerate(header.invited, 1) if not header.seats[seat]]
+
     def check_open(self) -> None:
         if self.abandoned:
             detail = "This game was abandoned before it began; create a new one"
@@ -121,6 +131,9 @@ class Table:
             raise Refusal(Code.GAME_FULL, "Every seat is taken; watch this game, or create another")
 
     def join(self, seat: Seat, now: int) -> None:
+        if seat.player and seat.player in self.awaited:
+            self.seat({self.header.invited.index(seat.player) + 1: seat}, now)
+            return
         self._check_unreserved()
         self.seat({self.free_seats()[0]: seat}, now)
 
@@ -175,6 +188,30 @@ class Table:
     def abandon(self, now: int) -> None:
         self._advance(now)
         self._abandon()
+
+    def decline_invitation(self, name: str, now: int) -> None:
+        if name not in self.header.invited:
+            raise refusals.not_invited()
+        if name == self.header.declined_by:
+            return
+        if self.match:
+            raise refusals.already_started(self.id)
+        self.check_open()
+        self._advance(now)
+        self.header = replace(self.header, declined_by=name)
+        self.events.append(Declined(name=name))
+        self._abandon()
+
+    def delete(self, now: int) -> None:
+        """If it is not over, it ends with no result, and counts for no one."""
+        if self.status == "waiting":
+            self.abandon(now)
+        elif self.match and not self.match.result:
+            self._advance(now)
+            self.match.result, self.deadline = ABANDONED, None
+            self.events.append(Finished(result=ABANDONED))
+            self.header = replace(self.header, counted=True, edition=EDITION)
+        self.header = replace(self.header, deleted=True)
 
     def restart_clock(self, deadline: int, now: int) -> None:
         assert self.turn is not None
@@ -241,6 +278,8 @@ class Table:
                 self.rounds = self.rounds.after(event)
             elif isinstance(event, Finished):
                 self.deadline = None
+                if self.header.has_players:
+                    self.header = replace(self.header, edition=EDITION)
             self.events.append(event)
 
     def _deadline_for(self, seat: int) -> int | None:

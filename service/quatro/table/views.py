@@ -166,6 +166,8 @@ class Game(TypedDict):
     stream_url: Annotated[
         str, "The path to give an `EventSource`. A seat's path holds a key, so keep it secret."
     ]
+    invited: Annotated[list[str], "In a challenge, the players who are still awaited.", Added([])]
+    tournament: Annotated[str | None, "The id of its tournament, if it has one.", Added(None)]
 
 
 class Seating(TypedDict):

@@ -25,6 +25,7 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "register": lambda: api.post("/v1/players", {"name": "ada"}),
         "rotate": lambda: api.post("/v1/me/token", token="x"),
         "history": lambda: api.get(ada.path, version=1),
+        "download": lambda: api.get("/v1/players/careful/replays"),
         "review": lambda: api.get(f"{ada.path}/review"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
@@ -38,6 +39,16 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         body = {"level": "casual"} if method == "POST" else None
         answer = api.request(method, f"{ada.path}/{route}", ada.token, json=body)
         refused(answer, 429, "rate_limited")
+    for path in (
+        "players",
+        "players/x/games",
+        "players/x/versus/y",
+        "me/invitations",
+        "me/notices",
+    ):
+        refused(api.get(f"/v1/{path}", "x"), 429, "rate_limited")
+    refused(api.post(f"{ada.path}/decline", token="x"), 429, "rate_limited")
+    refused(api.request("DELETE", "/v1/me", "x"), 429, "rate_limited")
     assert ada.play("R2 0", wait="turn", timeout=0.01)["version"] == 3
 
 

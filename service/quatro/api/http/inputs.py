@@ -38,7 +38,8 @@ class Input:
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declared)}
-        cls.declared = {**cls.declared, **own}
+        bases = [base.declared for base in cls.__bases__ if issubclass(base, Input)]
+        cls.declared = {name: field for group in (*bases, own) for name, field in group.items()}
 
     def __init__(self, loaded: Mapping[str, Any]) -> None:
         self.loaded = loaded

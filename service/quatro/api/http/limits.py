@@ -8,7 +8,16 @@ from quatro.settings import Settings
 from quatro.store import limits
 
 LimitName: TypeAlias = Literal[
-    "create", "join", "analysis", "wait", "register", "rejoin", "rotate", "history", "review"
+    "create",
+    "join",
+    "analysis",
+    "wait",
+    "register",
+    "rejoin",
+    "rotate",
+    "history",
+    "review",
+    "download",
 ]
 
 
@@ -27,6 +36,7 @@ LIMITS: dict[LimitName, Limit] = {
     "rotate": Limit(600, 3600),
     "history": Limit(6000, 60),
     "review": Limit(600, 60),
+    "download": Limit(600, 3600),
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin, get_t
 from quatro.api.http.answers import Answer
 from quatro.api.http.credentials import Credential
 from quatro.api.http.inputs import Input, Query
-from quatro.api.http.lasting import Stream
+from quatro.api.http.lasting import Lines, Stream
 from quatro.api.http.limits import LimitName
 from quatro.refusal import Code
 
@@ -38,6 +38,7 @@ class Endpoint:
     body: type[Input] | None
     answer: Any  # a TypedDict, or None
     streams: bool
+    is_lines: bool
     status: int
     errors: Sequence[Code]
     limit: LimitName | None
@@ -76,7 +77,8 @@ class Resource:
         """The view's signature declares the rest, and its docstring describes the operation.
 
         It may take `call`, `who` (a Credential), `query`, `body`, and the path's parameters. It
-        returns an `Answer` or a `Stream` of a TypedDict. `name` is the view's own by default.
+        returns an `Answer`, a `Stream` or `Lines` of a TypedDict. `name` is the view's own by
+        default.
 
         A `costly` view runs in its address's costly turn, and may take `pause` too. A `cached` one
         can answer with an ETag, or a 304.
@@ -85,7 +87,7 @@ class Resource:
         def declare(view: View) -> View:
             hints = get_type_hints(view)
             returned = hints.pop("return", None)
-            if get_origin(returned) not in (Answer, Stream):
+            if get_origin(returned) not in (Answer, Stream, Lines):
                 raise BadRoute(f"{method} {path} must return an Answer[...] or a Stream[...]")
             (answer,) = get_args(returned)
             in_path = re.findall(r"{(\w+)}", path)
@@ -101,6 +103,7 @@ class Resource:
                 body=hints.get("body"),
                 answer=None if answer is type(None) else answer,
                 streams=get_origin(returned) is Stream,
+                is_lines=get_origin(returned) is Lines,
                 status=status,
                 errors=errors,
                 limit=limit,

@@ -82,6 +82,11 @@ def _successes(endpoint: Endpoint) -> dict[int, Any]:
         return {endpoint.status: {"description": "It is done, and there is nothing to show."}}
     if endpoint.streams:
         return _stream(shape_of(endpoint.answer).__name__)
+    if endpoint.is_lines:
+        name = shape_of(endpoint.answer).__name__
+        lines = {"schema": {"type": "string"}, "x-message": reference(name)}
+        content = {"application/x-ndjson": lines, **AS_TEXT}
+        return {200: {"description": f"Each line is one {name}.", "content": content}}
     answers = {endpoint.status: _whole_answer(endpoint)}
     return {**answers, 304: NOT_MODIFIED} if endpoint.cached else answers
 

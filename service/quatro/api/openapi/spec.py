@@ -37,7 +37,7 @@ def build() -> dict[str, Any]:
             spec.tag({"name": resource.tag, "description": resource.about})
     for endpoint in endpoints_of(RESOURCES):
         spec.path(endpoint.path, operations={endpoint.method.lower(): operation_of(endpoint)})
-        if endpoint.streams:  # apispec does not follow `x-message`
+        if endpoint.streams or endpoint.is_lines:  # apispec does not follow `x-message`
             plugin.converter.resolve_nested_schema(shapes.shape_of(endpoint.answer))
     document: dict[str, Any] = spec.to_dict()
     _describe_schemas(document, plugin)

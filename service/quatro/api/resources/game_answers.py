@@ -92,4 +92,5 @@ def answer_games(call: Call, page: paging.Page[Table], caller: Caller) -> Answer
     def show(table: Table) -> views.Game:
         return view_of(call, caller, seen_by(caller, table))
 
-    return answer_page(call, page, show, partial(game_list, now=call.service.clock.now()))
+    now, origin = call.service.clock.now(), answers.base_url_of(call.environ)
+    return answer_page(call, page, show, partial(game_list, now=now, origin=origin))

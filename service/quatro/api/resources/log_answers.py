@@ -1,21 +1,27 @@
 """Answers that are made from a game's log, which can be very long."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from quatro.api.http import answers, caching
 from quatro.api.http.answers import Answer, Shown
 from quatro.api.http.call import Call
-from quatro.api.http.lasting import Held
+from quatro.api.http.lasting import Held, Lines
 from quatro.api.http.turns import Pause
 from quatro.api.resources.game_answers import tag_if_finished
 from quatro.games.waiting import Seen
 from quatro.players.credentials import Caller
-from quatro.table import Table
+from quatro.refusal import Code, Refusal, TooNew
+from quatro.render.replay import replay_text
+from quatro.table import Table, pieces
+from quatro.table.event_views import Replay
 from quatro.table.events import Entry
 
 Build: TypeAlias = Callable[[Iterator[Sequence[Entry]]], list[bytes]]
 
+REST_SECONDS = 0.001  # between the replays of a download, so that the loop comes round
 STRETCH = 48  # versions; so many take about a millisecond, and a one-round game mostly has fewer
 
 
@@ -40,10 +46,10 @@ def answer_from_log(
         return same
 
     def answer(pause: Pause) -> Answer[Any]:
-        pieces = build(stretches(call, table, after, pause))
+        parts = build(stretches(call, table, after, pause))
         if answers.asks_for_text(environ):
-            return answers.text_in_pieces(pieces)
-        made = answers.json_in_pieces(pieces)
+            return answers.text_in_pieces(parts)
+        made = answers.json_in_pieces(parts)
         return caching.cacheable(environ, made, tag, pause) if tag else made
 
     return in_turn_if_long(call, table, after, answer)
@@ -59,3 +65,32 @@ def in_turn_if_long(
             return answer(pause)
 
     return Held(call, in_its_turn) if is_long(table, after) else answer(lambda: None)
+
+
+def answer_replays(
+    call: Call, pages: Iterator[list[str]], most: int | None = None
+) -> Lines[Replay]:
+    """Of the finished games among these. No turn is held while the client reads."""
+    call.begin_costly()
+    return Lines(call, chain.from_iterable(islice(_replays(call, pages), most)))
+
+
+def _replays(call: Call, pages: Iterator[list[str]]) -> Iterator[Iterator[bytes]]:
+    build = replay_text if answers.asks_for_text(call.environ) else pieces.whole_replay
+    while True:
+        with call.costly_turn(refusable=False):
+            game_ids = next(pages, None)
+        if game_ids is None:
+            return
+        for game_id in game_ids:
+            if call.service.turns.stopping:
+                raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again")
+            with call.costly_turn(refusable=False) as pause:
+                (table,) = call.service.games.find([game_id])
+                if isinstance(table, TooNew):
+                    raise table
+                if not isinstance(table, Table) or not table.result or table.header.deleted:
+                    continue
+                parts = build(table, stretches(call, table, 0, pause))
+            yield answers.in_packets([*parts, b"\n"])
+            time.sleep(REST_SECONDS)

@@ -1,13 +1,15 @@
 """What a player's token opens."""
 
+from quatro.api.http import answers
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Player, RotatingPlayer
 from quatro.api.http.paging import Page, PageQuery, cursor_like
 from quatro.api.http.resource import Resource
+from quatro.api.http.turns import Pause
 from quatro.api.resources import players
 from quatro.api.resources.game_answers import answer_games
-from quatro.games import lists
+from quatro.games import challenges, lists
 from quatro.store.lobby import PLACE
 from quatro.table import player_views, views
 
@@ -20,7 +22,7 @@ class MyGamesQuery(PageQuery):
 
 @resource.route("GET", "/v1/me")
 def get(call: Call, who: Player) -> Answer[player_views.Player]:
-    """Get your own record"""
+    """Get your own standing"""
     return players.answer_player(call, who.name)
 
 
@@ -36,6 +38,30 @@ def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Gam
         service.games, service.players, caller, limit=query.limit, cursor=query.cursor
     )
     return answer_games(call, page, caller)
+
+
+@resource.route("GET", "/v1/me/invitations", limit="history", costly=True)
+def invitations(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Game]]:
+    """List the games that wait for you
+
+    Newest first. Accept one by joining it with your token, or decline it.
+    """
+    service = call.service
+    page = challenges.invitations(
+        service.games, service.players, who.name, limit=query.limit, cursor=query.cursor
+    )
+    return answer_games(call, page, who.caller)
+
+
+@resource.route("DELETE", "/v1/me", status=204, limit="rotate", costly=True)
+def close(call: Call, who: Player, pause: Pause) -> Answer[None]:
+    """Close your account
+
+    This cannot be undone. It resigns your games, ends your token and takes you off every list. Your
+    name stays in other players' Records, and is not given out again.
+    """
+    call.service.closer.close(who.name, pause)
+    return answers.nothing()
 
 
 @resource.route("POST", "/v1/me/token", limit="rotate")

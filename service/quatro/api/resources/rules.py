@@ -1,7 +1,7 @@
 """The game's constants, so that no client need copy them."""
 
 from itertools import groupby
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypeAlias, TypedDict
 
 from quatro import rules
 from quatro.api.http import answers, limits, queries, receiving
@@ -12,9 +12,13 @@ from quatro.api.resources import seats
 from quatro.levels import LEVELS
 from quatro.render import text
 from quatro.rules.tiles import listed
+from quatro.settings import Settings
 from quatro.table import projection, views
 
 resource = Resource("rules", about="The game's constants.")
+
+
+Admission: TypeAlias = Literal["open", "code", "closed"]
 
 
 class RateLimit(TypedDict):
@@ -47,6 +51,11 @@ class Rules(TypedDict):
     hand_size: Annotated[int, "How many tiles a player draws up to."]
     tiles: Annotated[list[views.Tile], "All 44 tiles, in the order that draws count them in."]
     bots: Annotated[list[str], "The levels of the service's bots, weakest first."]
+    registration: Annotated[
+        Admission,
+        "Whether anyone may register, only with a `code`, or no one.",
+        views.Added("open"),
+    ]
     limits: Annotated[Limits, "What a game and a request must stay within."]
 
 
@@ -64,6 +73,7 @@ def get(call: Call) -> Answer[Rules]:
             "hand_size": rules.HAND_SIZE,
             "tiles": projection.TILE,
             "bots": list(LEVELS),
+            "registration": _admission(call.service.settings),
             "limits": {
                 "min_players": 2,
                 "max_players": 4,
@@ -81,6 +91,12 @@ def get(call: Call) -> Answer[Rules]:
         },
         _as_text,
     )
+
+
+def _admission(settings: Settings) -> Admission:
+    if settings.registration == "closed":
+        return "closed"
+    return "code" if settings.registration_code else "open"
 
 
 def _as_text(shown: Rules) -> str:

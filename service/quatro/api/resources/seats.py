@@ -6,7 +6,7 @@ from marshmallow import ValidationError
 
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.api.http.credentials import Newcomer, Seated
+from quatro.api.http.credentials import Newcomer, Player, Seated
 from quatro.api.http.doorman import Doorman
 from quatro.api.http.fields import (
     Flag,
@@ -22,7 +22,8 @@ from quatro.api.http.fields import (
 from quatro.api.http.inputs import Input, nested, optional, required
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
-from quatro.games import playing, seating
+from quatro.api.resources.players import player_name
+from quatro.games import challenges, playing, seating
 from quatro.games.seating import Applicant
 from quatro.levels import LEVELS
 from quatro.refusal import Code
@@ -107,11 +108,17 @@ class CreateRequest(JoinRequest):
     seed = optional(Text(0, 1024), "The same seed, options and moves give the same game.")
     setup = optional(nested(SetupRequest), "Start from this position. Seat 0 opens by default.")
 
+    invite = optional(
+        items(player_name(), 0, 3),
+        "Challenge these registered players. With any `bots`, they fill all the other seats.",
+    )
+
     def options(self) -> Options:
-        bots = tuple(self.bots or ())
+        bots, invited = tuple(self.bots or ()), len(self.invite or ())
         hands = len(self.setup.hands) if self.setup else 2
         return Options(
-            players=self.players or max(hands, len(bots) + 1),
+            players=self.players
+            or (min(4, 1 + invited + len(bots)) if invited else max(hands, len(bots) + 1)),
             bots=bots,
             public=self.public,
             first_seat=self.first_seat,
@@ -124,6 +131,9 @@ class CreateRequest(JoinRequest):
     def check(self) -> None:
         options = self.options()
         players, bots = options.players, len(options.bots)
+        if self.invite and (filled := 1 + len(self.invite) + bots) != players:
+            fault = f"You, those invited and the bots must fill {players} seats, not {filled}."
+            raise ValidationError(fault, "invite")
         if self.setup and (hands := len(self.setup.hands)) != players:
             fault = f"Give one hand for each of {players} seats, not {hands}."
             raise ValidationError(fault, "setup")
@@ -153,7 +163,7 @@ def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seati
     """Create a game
 
     You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
-    full, so give its id to the others, make it `public`, or fill it with `bots`.
+    full, so give its id to the others, make it `public`, `invite` players, or fill it with `bots`.
     """
     seated = seating.create(
         call.service.games,
@@ -162,6 +172,7 @@ def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seati
         options=body.options(),
         seed=body.seed,
         setup=body.setup.position() if body.setup else None,
+        invite=body.invite or (),
     )
     return answer_seating(call, seated)
 
@@ -177,10 +188,26 @@ def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seati
 def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[views.Seating]:
     """Join a game
 
-    You take the lowest free seat. The game starts when it is full.
+    You take the lowest free seat. The game starts when it is full. This is also how an invited
+    player accepts.
     """
     service, applicant = call.service, body.applicant(call, who)
     return answer_seating(call, seating.join(service.games, service.players, applicant, id))
+
+
+@resource.route(
+    "POST",
+    "/v1/games/{id}/decline",
+    limit="join",
+    errors=[Code.FORBIDDEN, Code.GAME_OVER, Code.ALREADY_STARTED],
+)
+def decline(call: Call, who: Player, id: str) -> Answer[views.Game]:
+    """Decline an invitation
+
+    The game is abandoned, and its host is told.
+    """
+    table = challenges.decline(call.service.games, who.caller, call.attempt(who.caller), id)
+    return answer_game(call, who.caller, seen_by(who.caller, table))
 
 
 @resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER])

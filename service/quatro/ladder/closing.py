@@ -1,0 +1,77 @@
+"""Closing an account. A job sees it through, so that no crash can leave its games waiting."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from quatro.games.repository import GameRepository
+from quatro.jobs.job import Kind
+from quatro.jobs.lanes import SWEEPS
+from quatro.jobs.schedule import Lease, Schedule
+from quatro.players.registry import Registry
+from quatro.refusal import Code, Damaged, Refusal
+from quatro.store import keys, lobby
+from quatro.store.players import Account
+from quatro.table import Table
+
+CLOSING = Kind("closing", SWEEPS)
+AFTER_MILLISECONDS = 5000  # by then, any request that was under way with the token has landed
+AT_ONCE = 100  # games that are left before the answer
+
+
+class Closer:
+    def __init__(self, games: GameRepository, players: Registry, schedule: Schedule) -> None:
+        self._games = games
+        self._players = players
+        self._schedule = schedule
+
+    def close(self, name: str, pause: Callable[[], None] = lambda: None) -> None:
+        account = self._players.get(name)
+        if account.standing.is_bot:
+            raise Refusal(Code.FORBIDDEN, "The service's bots stay", params={"reason": "bot"})
+        name = account.standing.name
+        job = CLOSING.job(keys.bucket_for(name) + name)
+        self._schedule.add(job, due=self._schedule.clock.now() + AFTER_MILLISECONDS)
+        while not self._players.store.close(account):
+            account = self._players.get(name)
+        self._leave_games(name, pause)
+
+    def see_through(self, lease: Lease) -> None:
+        name = lease.job.subject[2:]
+        (account,) = self._players.accounts([name])
+        if isinstance(account, Account) and account.closed and self._leave_games(name, lease.renew):
+            lease.put_off(0)
+        else:
+            lease.finish()
+
+    def _leave_games(self, name: str, between: Callable[[], object]) -> bool:
+        """True if there may be more."""
+
+        def go(table: Table, now: int) -> int:
+            seat = table.header.seat_of.get(f"@{name}")
+            if seat is not None and not table.result:
+                table.leave(seat, now)
+            elif name in table.awaited:
+                table.decline_invitation(name, now)
+            return 0
+
+        has_more = False
+        for kind in ("games", "invitations"):
+            listed = self._players.store.set_of(kind, name)
+            places = list(islice(listed.newest_first(None, AT_ONCE), AT_ONCE))
+            has_more |= len(places) == AT_ONCE
+            for game_id in map(lobby.game_at, places):
+                with _if_it_is_there():
+                    self._games.change(game_id, go)
+                listed.forget([game_id], created_by=self._games.clock.now() + AFTER_MILLISECONDS)
+                between()
+        return has_more
+
+
+@contextmanager
+def _if_it_is_there() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code is not Code.NOT_FOUND and not isinstance(refusal, Damaged):
+            raise

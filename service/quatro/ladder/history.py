@@ -1,0 +1,65 @@
+"""A player's finished games."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from quatro.games.repository import GameRepository
+from quatro.levels import RATED_LEVELS
+from quatro.paging import Page, take_page
+from quatro.store import records
+from quatro.store.records import PLACE_LENGTH, Record, RecordStore
+
+# With the last batch and what was fetched ahead, a page reads fewer than 1,000.
+MOST_WALKED = 700
+
+
+class Past(NamedTuple):
+    record: Record
+    has_replay: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    name: str
+    private_too: bool
+    opponent: str | None = None
+    rated: bool | None = None
+
+    def finds(self, record: Record) -> bool:
+        if self.rated not in (None, record.rated):
+            return False
+        rivals = [seat for number, seat in enumerate(record.seats) if number != record.seat]
+        names = [seat.player or (seat.bot if seat.bot in RATED_LEVELS else "") for seat in rivals]
+        return not self.opponent or self.opponent.lower() in [
+            (name or "").lower() for name in names
+        ]
+
+
+def page(
+    store: RecordStore, games: GameRepository, search: Search, *, limit: int, cursor: str | None
+) -> Page[Past]:
+    def load(batch: list[str]) -> list[Record | None]:
+        return [r if r and search.finds(r) else None for r in map(records.load, batch)]
+
+    stored = store.newest_first(
+        search.name, private_too=search.private_too, before=cursor, wanted=limit + 1
+    )
+    found = take_page(stored, load, limit, most_places=MOST_WALKED)
+    kept = games.store.exist([record.game for record in found.items])
+    return Page(
+        items=[Past(*pair) for pair in zip(found.items, kept, strict=True)],
+        next_cursor=found.next_cursor and found.next_cursor[:PLACE_LENGTH],
+    )
+
+
+def games_with_replays(
+    store: RecordStore, games: GameRepository, search: Search
+) -> Iterator[list[str]]:
+    """Their ids, newest first, a page at a time. A page may be empty."""
+    cursor = None
+    while True:
+        found = page(store, games, search, limit=records.STEP, cursor=cursor)
+        yield [past.record.game for past in found.items if past.has_replay]
+        if not (cursor := found.next_cursor):
+            return

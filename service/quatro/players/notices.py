@@ -1,0 +1,35 @@
+"""A player's notices as something to wait on."""
+
+from typing import NamedTuple
+
+from quatro.players.credentials import Caller
+from quatro.players.registry import Registry
+from quatro.store import keys, notices
+from quatro.store.link import Link
+from quatro.store.notices import Notice
+
+
+class Unread(NamedTuple):
+    version: int  # the newest id
+    notices: dict[int, Notice]
+
+
+class Inbox:
+    __slots__ = ("_after", "_caller", "_link", "_players")
+
+    def __init__(self, link: Link, players: Registry, caller: Caller, after: int) -> None:
+        self._link, self._players, self._caller, self._after = link, players, caller, after
+
+    def channels(self) -> list[str]:
+        name = self._caller.player or ""
+        return [keys.notices_channel(name), keys.player_channel(name)]
+
+    def told(self, news: bytes) -> None:
+        """A wake-up has only the id."""
+
+    def look(self) -> Unread:
+        self._players.recheck(self._caller)
+        return self.read()
+
+    def read(self) -> Unread:
+        return Unread(*notices.read(self._link, self._caller.player or "", self._after))

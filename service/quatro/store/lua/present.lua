@@ -1,0 +1,7 @@
+#!lua flags=allow-oom
+-- Notes that a player is there. KEYS: the player, and those who are online.
+-- ARGV: the hash of their token, their name, the time, and the time before which one is offline.
+if redis.call('HGET', KEYS[1], 'proof') ~= ARGV[1] then return end
+redis.call('HSET', KEYS[1], 'seen', ARGV[3])
+redis.call('ZADD', KEYS[2], ARGV[3], ARGV[2])
+redis.call('ZREMRANGEBYSCORE', KEYS[2], 0, ARGV[4])

@@ -1,0 +1,9 @@
+"""Fixed words that are both stored and shown."""
+
+from typing import Literal, TypeAlias
+
+Outcome: TypeAlias = Literal["win", "draw", "loss", "aborted"]
+
+NoticeType: TypeAlias = Literal[
+    "invited", "invitation_ended", "game_started", "game_finished", "tournament_finished"
+]

@@ -1,0 +1,63 @@
+"""What counts for a rating, with no server."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from quatro.ladder import ratings
+from quatro.ladder.ratings import Finish
+from quatro.store.players import Standing
+
+NEW = Standing(name="new")
+WON, STAYED = Finish(won=True, out=False, moves=9), Finish(won=False, out=False, moves=9)
+
+
+def out_after(moves):
+    return Finish(won=False, out=True, moves=moves)
+
+
+seats = st.tuples(
+    st.sampled_from([WON, STAYED, *map(out_after, range(5))]),
+    st.builds(Standing, name=st.just("x"), mu=st.floats(-10, 60), sigma=st.floats(0.3, 8.4)),
+)
+
+
+@settings(max_examples=600, deadline=None)
+@given(st.lists(seats, min_size=2, max_size=4), st.sets(st.integers(0, 3)))
+def test_a_win_never_lowers_a_rating_and_a_loss_never_raises_one(table, forgiven):
+    finishes, before = zip(*table, strict=True)
+    assume(not all(finish.out for finish in finishes))
+    after = ratings.after(finishes, before, forgiven)
+    for outcome, old, new in zip(ratings.outcomes(finishes), before, after, strict=True):
+        if new:
+            assert new.games == 1
+            assert {"win": new.mu >= old.mu, "loss": new.mu <= old.mu, "draw": new.draws}[outcome]
+
+
+def test_the_model_alone_would_raise_a_weak_losers_rating():
+    finishes = [WON, STAYED, STAYED, out_after(9)]
+    before = [Standing(name="x", mu=mu) for mu in (30, 13, 30, 30)]
+    assert ratings.as_played(finishes, before)[1].mu > 13
+    assert ratings.after(finishes, before)[1].mu == 13
+
+
+def test_a_result_makes_both_ratings_more_certain():
+    winner, loser = ratings.after([WON, STAYED], [NEW, NEW])
+    assert winner.mu > NEW.mu > loser.mu
+    assert max(winner.sigma, loser.sigma) < NEW.sigma
+
+
+def test_a_draw_is_a_draw_only_for_those_who_stayed():
+    one, two, left = ratings.after([STAYED, STAYED, out_after(3)], [NEW] * 3)
+    assert [(s.draws, s.losses) for s in (one, two, left)] == [(1, 0), (1, 0), (0, 1)]
+    assert one.mu == pytest.approx(two.mu)
+    assert one.mu > 25 > left.mu
+
+
+@pytest.mark.parametrize("moves", [0, 1, 2])
+def test_a_seat_that_goes_early_gives_the_others_nothing(moves):
+    winner, loser = ratings.after([WON, out_after(moves)], [NEW, NEW])
+    assert winner is None and loser.losses == 1 and loser.mu < NEW.mu
+    assert ratings.after([WON, out_after(moves), STAYED], [NEW] * 3)[::2] == ratings.after(
+        [WON, STAYED], [NEW] * 2
+    )
