@@ -8,7 +8,8 @@ import secrets
 from pathlib import Path
 
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import Conflict, QuatroError, Unauthorized
+from quatro_sdk.errors import Conflict, Forbidden, InvalidRequest, QuatroError, Unauthorized
+from quatro_sdk.models import Player
 
 log = logging.getLogger("quatro_sdk")
 
@@ -21,7 +22,18 @@ def path_for(url: str, name: str) -> Path:
     return home / "quatro/tokens" / f"{re.sub(r'[^a-z0-9_-]', '_', name.lower()[:30])}-{owner}"
 
 
-def sign_in(client: Quatro, name: str) -> str:
+def as_player(
+    client: Quatro, name: str, *, token: str | None, code: str | None
+) -> tuple[Quatro, Player]:
+    """By the token that is given, or else as `sign_in` does."""
+    me = client.with_token(token or sign_in(client, name, code))
+    player = me.me.get()
+    if player.name.lower() != name.lower():
+        raise QuatroError("unauthorized", f"The token is {player.name}'s, not {name}'s")
+    return me, player
+
+
+def sign_in(client: Quatro, name: str, code: str | None = None) -> str:
     """The saved token, or else a new player's."""
     path = path_for(client.url, name)
     try:
@@ -34,7 +46,7 @@ def sign_in(client: Quatro, name: str) -> str:
         # The key is saved first: if this run dies, the next one fetches the same token with it.
         key = saved.removeprefix("key:") or secrets.token_urlsafe(24)
         _save(path, f"key:{key}")
-        token = client.players.register(name, idempotency_key=key).token
+        token = _register(client, name, code, key)
         _save(path, token)
         log.info("Registered %s. Its token, which cannot be recovered, is kept in %s", name, path)
     except OSError as error:
@@ -48,6 +60,21 @@ def sign_in(client: Quatro, name: str) -> str:
         detail = f"The service refuses the token in {path}; put the present one there, or delete it"
         raise QuatroError("token_file", detail) from None
     return token
+
+
+def _register(client: Quatro, name: str, code: str | None, key: str) -> str:
+    code = code or os.environ.get("QUATRO_REGISTRATION_CODE") or None
+    try:
+        return client.players.register(name, code=code, idempotency_key=key).token
+    except InvalidRequest as refusal:
+        if "code" not in refusal.errors:
+            raise
+        # A 1.0 service knows of no code, and needs none.
+        return client.players.register(name, idempotency_key=key).token
+    except Forbidden as refusal:
+        if client.rules.get().registration == "code":
+            refusal.add_note("Give it with --code, in QUATRO_REGISTRATION_CODE, or as `code=`.")
+        raise
 
 
 def _save(path: Path, text: str) -> None:

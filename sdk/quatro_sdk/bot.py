@@ -2,12 +2,13 @@
 
 import logging
 import math
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import closing, suppress
 from datetime import datetime
 from typing import Any
 
 from quatro_sdk._strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
 from quatro_sdk._strategy import Chooser as Chooser
+from quatro_sdk._turns import Turns
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict
 from quatro_sdk.models import Game
@@ -59,19 +60,19 @@ def play_seat(choose: AnyChooser, client: Quatro, game: Game | str) -> Game:
 
 
 class Seat:
-    """One seat's game. `turn` is held around each choice."""
+    """One seat's game. It takes one of the `turns` for each choice."""
 
     def __init__(
         self,
         strategy: Strategy,
         me: Quatro,
         game: Game,
-        turn: AbstractContextManager[object] | None = None,
+        turns: Turns | None = None,
     ) -> None:
         if game.you is None:
             raise ValueError("This client has no seat in the game; give it the Seating's token")
         self._strategy, self._me, self._game = strategy, me, game
-        self._turn = turn or nullcontext()
+        self._turns = turns or Turns(1)
         self._context = Context()
 
     def play(self) -> Game:
@@ -105,7 +106,7 @@ class Seat:
         """None if the game has moved on in another way."""
         game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
         try:
-            with self._turn:
+            with self._turns.take(deadline):
                 self._context.seconds = self._seconds_until(deadline)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:

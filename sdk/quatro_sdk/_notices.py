@@ -1,0 +1,69 @@
+"""Follows a player's notices on a thread. Its open wait also shows the player as online."""
+
+import threading
+from collections.abc import Iterator
+from queue import SimpleQueue
+
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import InvalidRequest, NotFound, QuatroError
+from quatro_sdk.models import Notice
+
+
+class Missed:
+    """Some notices were lost, so the player's lists must be read afresh."""
+
+
+class Inbox:
+    """Has the notices from its making onwards. `wake` is set when there is one to `take`."""
+
+    def __init__(self, me: Quatro, wake: threading.Event) -> None:
+        self._me, self._wake = me, wake
+        self._news: SimpleQueue[Notice | Missed | Exception] = SimpleQueue()
+        self._is_closed = False
+        try:
+            self._last = self._newest()
+        except NotFound:
+            detail = "This service is too old for challenges; upgrade it, or run without --accept"
+            raise QuatroError("unsupported", f"{detail} (`accept=`)") from None
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def take(self) -> Iterator[Notice | Missed]:
+        """It does not wait. Raises whatever has ended the following."""
+        while not self._news.empty():
+            news = self._news.get()
+            if isinstance(news, Exception):
+                raise news
+            yield news
+
+    def close(self) -> None:
+        """The thread ends with its present wait, which no one need sit through."""
+        self._is_closed = True
+
+    def _newest(self) -> int:
+        return max((notice.id for notice in self._me.me.notices().items), default=0)
+
+    def _follow(self) -> None:
+        try:
+            while not self._is_closed:
+                self._wait()
+        except Exception as error:
+            self._tell(error)
+
+    def _wait(self) -> None:
+        try:
+            notices = self._me.me.notices(after=self._last, wait="change").items
+        except InvalidRequest as refusal:
+            if "after" not in refusal.errors:
+                raise
+            self._last = self._newest()  # a failover has lost the last ones
+            self._tell(Missed())
+            return
+        for notice in notices:
+            if notice.id != self._last + 1:
+                self._tell(Missed())
+            self._last = notice.id
+            self._tell(notice)
+
+    def _tell(self, news: Notice | Missed | Exception) -> None:
+        self._news.put(news)
+        self._wake.set()

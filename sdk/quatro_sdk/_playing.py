@@ -1,0 +1,102 @@
+"""A bot's games in progress, each on a thread of its own."""
+
+import logging
+import threading
+from queue import SimpleQueue
+
+from quatro_sdk._rating import Rating
+from quatro_sdk._strategy import Strategy
+from quatro_sdk._turns import Turns
+from quatro_sdk.bot import Seat
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import NotFound
+from quatro_sdk.models import Game
+
+log = logging.getLogger("quatro_sdk")
+
+
+class Playing:
+    """Its methods belong to one thread. `wake` is set when there is a game to `collect`."""
+
+    def __init__(
+        self, me: Quatro, strategy: Strategy, rating: Rating, parallel: int, wake: threading.Event
+    ) -> None:
+        self.games: dict[str, Game] = {}  # each as it was when it was begun
+        self.rated_begun = 0
+        self._me, self._strategy, self._rating, self._wake = me, strategy, rating, wake
+        self._turns = Turns(parallel)
+        self._begun: set[str] = set()
+        self._ended: SimpleQueue[tuple[str, Game | BaseException]] = SimpleQueue()
+
+    @property
+    def rated_now(self) -> int:
+        return sum(game.rated for game in self.games.values())
+
+    def begin(self, game: Game) -> bool:
+        """False if it has been begun before, or there is nothing to play."""
+        if game.id in self._begun or game.status != "playing" or game.you is None:
+            return False
+        self._begun.add(game.id)
+        self.games[game.id] = game
+        self.rated_begun += game.rated
+        threading.Thread(target=self._play, args=[game], daemon=True).start()
+        return True
+
+    def fetch_and_begin(self, game_id: str) -> bool:
+        try:
+            return game_id not in self._begun and self.begin(self._me.games.get(game_id))
+        except NotFound:
+            return False
+
+    def collect(self) -> list[BaseException]:
+        """Reports the games that have ended. Returns the errors that should end the run."""
+        errors = []
+        while not self._ended.empty():
+            game_id, ended = self._ended.get()
+            del self.games[game_id]
+            if isinstance(ended, Game):
+                log.info("%s", _story_of(ended))
+                if ended.rated:
+                    self._rating.expect(game_id)
+            elif isinstance(ended, _Gone):
+                log.warning("Game %s is no longer on the service, so it ends here.", game_id)
+            else:
+                again = "A new run resumes it, if its clock has not run out"
+                log.error("Game %s stopped with an error. %s.", game_id, again)
+                errors.append(ended)
+        return errors
+
+    def _play(self, game: Game) -> None:
+        try:
+            self._ended.put((game.id, self._play_out(game)))
+        except BaseException as error:
+            self._ended.put((game.id, error))
+        self._wake.set()
+
+    def _play_out(self, game: Game) -> Game:
+        try:
+            return Seat(self._strategy, self._me, game, self._turns).play()
+        except NotFound:
+            # It may be the bot's own, from a request that `choose` made.
+            try:
+                self._me.games.get(game.id)
+            except NotFound:
+                raise _Gone from None
+            raise
+
+
+class _Gone(Exception):
+    """The game was deleted."""
+
+
+def _story_of(game: Game) -> str:
+    rivals = ", ".join(ascii(seat.name) for seat in game.seats if seat.seat != game.you)
+    if game.result and game.result.reason == "abandoned":
+        return f"Game {game.id} against {rivals} was called off."
+    if game.result and game.you in game.result.winners:
+        outcome = "Won"
+    else:
+        outcome = "Drew" if game.result and not game.result.winners else "Lost"
+    is_out = any(seat.out for seat in game.seats if seat.seat == game.you)
+    how = ", by running out of time or leaving" if is_out else ""
+    return f"{outcome} game {game.id} against {rivals}{how}."

@@ -1,0 +1,158 @@
+"""One run of a bot: the loop that finds it games, and the winding down."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from quatro_sdk._invitations import Invitations, Welcome
+from quatro_sdk._notices import Inbox, Missed
+from quatro_sdk._pages import every_game
+from quatro_sdk._playing import Playing
+from quatro_sdk._rating import Rating
+from quatro_sdk._seeking import Seeker
+from quatro_sdk._strategy import Strategy
+from quatro_sdk.client import Quatro
+from quatro_sdk.models import Notice, Player
+
+TICK_SECONDS = 0.2  # how soon `stop` is noticed
+
+log = logging.getLogger("quatro_sdk")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    seeks: bool
+    players: int
+    bot_after: float | None
+    parallel: int
+    games: int | None
+    welcome: Welcome | None
+
+    @property
+    def follows_notices(self) -> bool:
+        """And so plays every game that starts for its player."""
+        return self.welcome is not None
+
+
+class Run:
+    def __init__(
+        self, me: Quatro, player: Player, strategy: Strategy, plan: Plan, stop: threading.Event
+    ) -> None:
+        self._me, self._plan, self._stop = me, plan, stop
+        self._wake = threading.Event()
+        self._errors: list[BaseException] = []
+        self._has_sought = False
+        self._rating = Rating(me, player)
+        self._playing = Playing(me, strategy, self._rating, plan.parallel, self._wake)
+        self._seeker = Seeker(me, self._playing, plan.players, plan.bot_after)
+        self._invitations = (
+            Invitations(me, self._playing, plan.welcome, plan.parallel) if plan.welcome else None
+        )
+        # Opened before any list is read, so that nothing falls between the two.
+        self._inbox = Inbox(me, self._wake) if plan.follows_notices else None
+
+    def play(self) -> Player:
+        try:
+            self._keeping_errors(self._find_games)
+        finally:
+            if self._inbox:
+                self._inbox.close()
+        self._wind_down()
+        if self._errors:
+            raise self._errors[0]
+        while self._rating.is_awaited:
+            self._rest()
+            self._rating.check()
+        return self._rating.player
+
+    def _find_games(self) -> None:
+        self._read_lists()
+        while not self._is_over():
+            self._read_notices()
+            if self._invitations:
+                self._invitations.answer()
+            if self._seeker.is_waiting:
+                self._seeker.wait()
+            elif self._wants_a_seek():
+                self._seek()
+            else:
+                self._rest()
+            self._collect()
+            self._rating.check()
+
+    def _wind_down(self) -> None:
+        self._keeping_errors(self._seeker.withdraw)
+        if self._invitations:
+            self._keeping_errors(self._invitations.withdraw)
+        if unrated := [game.id for game in self._playing.games.values() if not game.rated]:
+            log.info("Waiting for unrated games to end: %s.", ", ".join(unrated))
+        while self._playing.games:
+            self._rest()
+            self._collect()
+            self._keeping_errors(self._rating.check)
+
+    def _is_over(self) -> bool:
+        if self._stop.is_set():
+            return True
+        # An inbox is heeded for as long as the last rated game lasts.
+        return self._has_begun_enough() and not (self._inbox and self._playing.rated_now)
+
+    def _has_begun_enough(self) -> bool:
+        return self._plan.games is not None and self._playing.rated_begun >= self._plan.games
+
+    def _wants_a_seek(self) -> bool:
+        """An unrated game may have no clock, so it never keeps the bot from seeking."""
+        has_room = self._playing.rated_now < self._plan.parallel
+        return self._plan.seeks and has_room and not self._has_begun_enough()
+
+    def _seek(self) -> None:
+        self._seeker.seek()
+        if not self._has_sought:
+            self._has_sought = True
+            self._read_lists()  # the last run's seek may have been matched a moment ago
+
+    def _read_lists(self) -> None:
+        unfinished = every_game(self._me.me.games)
+        for game in unfinished:
+            if self._playing.begin(game):
+                log.info("Resuming game %s.", game.id)
+        if self._invitations:
+            self._invitations.start_afresh(unfinished)
+
+    def _read_notices(self) -> None:
+        for news in self._inbox.take() if self._inbox else ():
+            if isinstance(news, Missed):
+                self._read_lists()
+            else:
+                self._heed(news)
+
+    def _heed(self, notice: Notice) -> None:
+        if notice.game is None:
+            return
+        if notice.type == "game_started" and self._playing.fetch_and_begin(notice.game):
+            log.info("Playing game %s.", notice.game)
+        if self._invitations:
+            match notice.type:
+                case "invited":
+                    self._invitations.note_new()
+                case "game_started":
+                    self._invitations.note_start(notice.game)
+                case "invitation_ended":
+                    self._invitations.note_end(notice.game)
+
+    def _rest(self) -> None:
+        self._wake.wait(TICK_SECONDS)
+        self._wake.clear()
+
+    def _collect(self) -> None:
+        if errors := self._playing.collect():
+            self._errors += errors
+            self._stop.set()
+
+    def _keeping_errors(self, step: Callable[[], None]) -> None:
+        """The games in progress are finished before an error is raised."""
+        try:
+            step()
+        except Exception as error:
+            self._errors.append(error)

@@ -1,0 +1,44 @@
+"""A bot's place in matchmaking."""
+
+from quatro_sdk._playing import Playing
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import Conflict, InvalidRequest, NotFound
+from quatro_sdk.models import Game
+
+
+class Seeker:
+    def __init__(self, me: Quatro, playing: Playing, players: int, bot_after: float | None) -> None:
+        self._me, self._playing = me, playing
+        self._players, self._bot_after = players, bot_after
+        self._waiting: Game | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._waiting is not None
+
+    def seek(self) -> None:
+        seating = self._me.matchmaking.seek(players=self._players, bot_after=self._bot_after)
+        self._note(seating.game)
+
+    def wait(self) -> None:
+        """For a second at most. Asking is also what keeps the seek from being dropped."""
+        assert self._waiting
+        game = self._waiting
+        try:
+            update = self._me.games.events(game.id, after=game.version, wait="change", timeout=1)
+        except (NotFound, InvalidRequest):  # a failover has lost the seat, so seek again
+            self._waiting = None
+        else:
+            self._note(update.game)
+
+    def withdraw(self) -> None:
+        game, self._waiting = self._waiting, None
+        if game:
+            try:
+                self._me.matchmaking.cancel()
+            except Conflict:  # it has just started
+                self._playing.fetch_and_begin(game.id)
+
+    def _note(self, game: Game) -> None:
+        self._waiting = game if game.status == "waiting" and game.you is not None else None
+        self._playing.begin(game)

@@ -1,0 +1,214 @@
+"""`climb` takes challenges."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from quatro_sdk import Forbidden, QuatroError, Unauthorized, climb
+from quatro_sdk._turns import Turns
+from tests.support import released
+from tests.support.api import ok, play_out
+from tests.support.ladder import Player
+from tests.support.servers import Gunicorn, RedisServer, Worker, eventually, quatro
+
+
+def first_move(game):
+    return game.legal_moves[0]
+
+
+@pytest.fixture
+def start(caplog):
+    """Starts a run. Any game that it still has at the end of the test is resigned."""
+    caplog.set_level("INFO", "quatro_sdk")
+    runs = []
+
+    def start(player, choose=first_move, **options):
+        stop, before = threading.Event(), caplog.text.count("Playing as")
+        options = {"accept": "all", "seek": False, "token": player.token, "stop": stop, **options}
+        run = pool.submit(climb, choose, player.name, player.api.url, **options)
+        run.stop = stop
+        runs.append((player, run))
+        eventually(lambda: run.done() or caplog.text.count("Playing as") > before)
+        return run
+
+    with ThreadPoolExecutor() as pool:
+        yield start
+        for player, run in runs:
+            run.stop.set()
+            for game in [] if run.done() else player.games()["items"]:
+                player.api.post(f"/v1/games/{game['id']}/leave", token=player.token)
+
+
+def challenge(host, *guests, **terms):
+    terms = {"turn_seconds": 300, "first_seat": 0, **terms}
+    return host.api.create(host.token, invite=[guest.name for guest in guests], **terms)
+
+
+def becomes(seat, status):
+    return eventually(lambda: seat.get()["status"] == status)
+
+
+def is_played_out(seat):
+    becomes(seat, "playing")
+    return play_out([seat])["result"]["reason"] in ("line", "draw")
+
+
+def test_it_plays_challenges_from_before_and_after_its_start_and_its_own_games(api, start):
+    bot, ada = Player(api), Player(api)
+    early = challenge(ada, bot)
+    run = start(bot)
+    assert is_played_out(early)
+    assert is_played_out(challenge(ada, bot, turn_seconds=10))
+    assert is_played_out(api.join(api.create(bot.token).id))
+    run.stop.set()
+    assert run.result(10).games == 0
+
+
+def test_it_declines_other_terms_and_other_names(api, start):
+    bot, ada, bo = Player(api), Player(api), Player(api)
+    start(bot, accept=[ada.name.upper()])
+    unfit = [{"rounds": 2}, {"seed": "x"}, *({"turn_seconds": s} for s in (None, 9, 301))]
+    for seat in [challenge(bo, bot), *(challenge(ada, bot, **terms) for terms in unfit)]:
+        becomes(seat, "finished")
+        assert [e["name"] for e in seat.events() if e["type"] == "declined"] == [bot.name]
+    assert is_played_out(challenge(ada, bot))
+
+
+def test_without_accept_it_leaves_invitations_unanswered(api, start):
+    bot = Player(api)
+    seat = challenge(Player(api), bot)
+    assert start(bot, accept=None, seek=True, bot_after=0, games=1).result(60).games == 1
+    assert seat.get()["invited"] == [bot.name]
+
+
+def test_only_rated_games_count_towards_games(api, start):
+    bot = Player(api)
+    seat = challenge(Player(api), bot)
+    run = start(bot, seek=True, bot_after=0, games=2)
+    assert is_played_out(seat)
+    assert run.result(60).games == 2
+
+
+def test_challenges_past_the_bound_wait_for_room(api, start, caplog):
+    bot, ada = Player(api), Player(api)
+    seats = [challenge(ada, bot) for _ in range(6)]
+    unfit = challenge(ada, bot, rounds=2)
+    start(bot)
+    becomes(unfit, "finished")
+    eventually(lambda: caplog.text.count("Accepted") >= 4)
+    playing = [seat for seat in seats if seat.get()["status"] == "playing"]
+    withdrawn, last = [seat for seat in seats if seat not in playing]
+    ok(withdrawn.act("leave"))
+    ok(playing[0].act("leave"))
+    assert is_played_out(last)
+
+
+def test_a_game_for_three_is_played_when_full_and_called_off_at_a_stop(api, start):
+    bot, ada, bo = Player(api), Player(api), Player(api)
+    run, full = start(bot), challenge(ada, bot, bo)
+    eventually(lambda: full.get()["invited"] == [bo.name])
+    assert play_out([full, api.join(full.id, bo.token)])["result"]["reason"] in ("line", "draw")
+    short = challenge(ada, bot, bo)
+    eventually(lambda: short.get()["invited"] == [bo.name])
+    run.stop.set()
+    assert run.result(10).online
+    assert short.get()["result"]["reason"] == "abandoned"
+
+
+@pytest.mark.parametrize("choose", [first_move, lambda game, _: first_move(game)])
+def test_a_deleted_game_does_not_end_the_run(stack, api, start, caplog, choose):
+    bot, ada = Player(api), Player(api)
+    run, doomed = start(bot, choose), challenge(ada, bot)
+    becomes(doomed, "playing")
+    assert quatro("admin", "delete-game", doomed.id, redis_url=stack.redis.url).returncode == 0
+    eventually(lambda: f"Game {doomed.id}" in caplog.text)
+    assert is_played_out(challenge(ada, bot))
+    run.stop.set()
+    assert run.result(10).name == bot.name
+
+
+def test_a_replaced_token_ends_the_run(api, start):
+    bot = Player(api)
+    run = start(bot)
+    ok(api.post("/v1/me/token", token=bot.token))
+    with pytest.raises(Unauthorized, match="token was replaced"):
+        run.result(40)
+
+
+@pytest.mark.slow
+def test_an_aborted_game_is_said_to_be_so(own, start, caplog):
+    api = own().api
+    bot, seat = Player(api), Player(api).seek()
+    run = start(bot, seek=True, games=1)
+    becomes(seat, "playing")
+    ok(seat.act("leave"))
+    assert run.result(20).games == 0
+    assert f"Game {seat.id} counts as aborted" in caplog.text and "Rated" not in caplog.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", ["the newest", "some between"])
+def test_it_reads_its_lists_afresh_when_notices_are_lost(own, start, loss):
+    stack = own()
+    bot, ada = Player(stack.api), Player(stack.api)
+    for _ in range(2):
+        ok(challenge(ada, bot).act("leave"))
+    eventually(lambda: len(bot.notices()) == 4)
+    start(bot)
+    eventually(lambda: "/v1/me/invitations" in stack.server.log)
+    stack.worker.kill()  # so no notice tells of the next challenge
+    seat, redis = challenge(ada, bot), stack.redis.client
+    (key,) = redis.keys(f"*notices*{bot.name.lower()}")
+    if loss == "the newest":
+        redis.rpop(key)
+    else:
+        redis.rpush(key, "9 1 game_finished - -")
+    eventually(lambda: seat.get()["status"] == "playing", 60)
+    assert is_played_out(seat)
+
+
+def test_the_code_registers_and_is_never_logged(own, tmp_path, monkeypatch, caplog):
+    caplog.set_level("DEBUG")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    server = own(worker=False, registration_code="sesame").server
+    for wrong in (None, "barley"):
+        with pytest.raises(Forbidden, match="--code"):
+            climb(None, "ali", server.url, games=0, code=wrong)
+    assert climb(None, "ali", server.url, games=0, code="sesame").name == "ali"
+    monkeypatch.setenv("QUATRO_REGISTRATION_CODE", "sesame")
+    assert climb(None, "baba", server.url, games=0).name == "baba"
+    assert "sesame" not in caplog.text + server.log
+
+
+@pytest.mark.slow
+def test_with_the_last_release_it_climbs_but_cannot_accept(launch, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    redis = launch(RedisServer)
+    url = launch(Gunicorn, redis.url, code=released.code()).url
+    launch(Worker, redis.url, code=released.code())
+    assert climb(first_move, "newer", url, bot_after=0, games=2, code="unasked").games == 2
+    with pytest.raises(QuatroError, match="too old for challenges"):
+        climb(first_move, "newer", url, accept="all")
+
+
+@pytest.mark.parametrize("options", [{"seek": False}, {"accept": []}, {"accept": "ada,"}])
+def test_a_run_with_nothing_to_do_is_refused(stack, options):
+    with pytest.raises(ValueError, match="accept"):
+        climb(first_move, "idle", stack.url, **options)
+
+
+def test_the_earliest_deadline_chooses_first():
+    turns, order, now = Turns(1), [], datetime.now(UTC)
+
+    def choose(seconds):
+        with turns.take(seconds and now + timedelta(seconds=seconds)):
+            order.append(seconds)
+
+    with ThreadPoolExecutor(4) as pool, turns.take(None):
+        for seconds in (None, 300, 10, 60):
+            pool.submit(choose, seconds)
+        eventually(lambda: len(turns._queue) == 4)
+        assert order == []
+    assert order == [10, 60, 300, None]
