@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.arena.bots import function, left_in, program
-from tests.support.api import Api
+from tests.support.api import Api, play_out
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
 
@@ -98,7 +98,8 @@ def test_a_crash_costs_one_game(run, tmp_path):
         """
     said = ended(run(function(tmp_path, code), "--games=2"))
     assert "SIGABRT" in said and said.count("running out of time or leaving") == 1
-    assert run.player.record()["games"] == 2
+    # The crash came before any move, and a player's first no-shows are not counted.
+    assert said.count("counts as aborted") == 1 and run.player.record()["games"] == 1
 
 
 @pytest.mark.parametrize(
@@ -114,3 +115,27 @@ def test_a_bot_that_would_lose_for_ever_stops_the_run(run, tmp_path, deed, said)
 def test_a_bot_that_cannot_start_seeks_no_game(run, bot):
     assert "missing" in ended(run(bot), status=1)
     assert run.player.games()["items"] == []
+
+
+def test_it_takes_a_challenge_and_ctrl_c_stops_it_while_idle(run, ladder, tmp_path):
+    host = Player(ladder)
+    bot = function(tmp_path, "def choose(game): return game.legal_moves[0]")
+    process = run(bot, "--accept", f"someone,{host.name}", "--no-seek")
+    seat = ladder.create(host.token, invite=[run.player.name], turn_seconds=60)
+    eventually(lambda: seat.get()["status"] == "playing", 60)
+    assert play_out([seat])["result"]["reason"] != "forfeit"
+    process.send_signal(signal.SIGINT)
+    assert f"Accepted the challenge of '{host.name}'" in ended(process)
+    assert run.player.record()["games"] == 0
+
+
+@pytest.mark.slow
+def test_short_clocks_in_challenges_do_not_stop_a_slow_bot(run, ladder, tmp_path):
+    host = Player(ladder)
+    bot = function(tmp_path, "def choose(game): __import__('time').sleep(60)")
+    process = run(bot, "--accept=all", "--no-seek", "--parallel=3")
+    terms = {"invite": [run.player.name], "turn_seconds": 10, "first_seat": 1}
+    seats = [ladder.create(host.token, **terms) for _ in range(3)]
+    eventually(lambda: all(seat.get()["result"] for seat in seats), 60)
+    process.send_signal(signal.SIGINT)
+    assert ended(process).count("took more than") == 3

@@ -15,6 +15,8 @@ from quatro_sdk import Quatro, QuatroError, climb
 def run(arguments: argparse.Namespace) -> int:
     if level := level_named(arguments.bot):
         raise CommandError(f"{level} is the service's own; give your FILE.py or 'exec:COMMAND'")
+    if arguments.no_seek and arguments.accept is None:
+        raise CommandError("With --no-seek there is nothing to play; give --accept too")
     token = os.environ.get("QUATRO_TOKEN") or None
     try:
         Quatro(arguments.url, token).close()
@@ -36,6 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
                 bot_after=None if arguments.no_bots else arguments.bot_after,
                 parallel=arguments.parallel,
                 games=arguments.games,
+                accept=arguments.accept,
+                seek=not arguments.no_seek,
+                code=arguments.code,
             )
     except (BotFailed, CannotStart) as error:
         raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None

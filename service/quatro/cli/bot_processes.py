@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -47,12 +48,18 @@ class Processes(Strategy):
 
     def choose(self, game: Game, context: Context) -> AnyMove:
         sitting = self._sitting_for(game)
+        asked_at = time.monotonic()
         try:
             with self._hinting_at_first():
                 return sitting.entrant.ask(self._question(sitting, game, context)).move
         except Forfeit as forfeit:
             sitting.has_forfeited = True
-            self._forfeits_in_a_row += 1
+            was_late = (
+                context.seconds is not None and time.monotonic() - asked_at >= context.seconds
+            )
+            # A challenger picks the clock, and must not be able to stop the run with a short one.
+            if game.rated or not was_late:
+                self._forfeits_in_a_row += 1
             story = f"In game {game.id}, {self._name} {forfeit.why}"
             if forfeit.mistake:
                 raise BotFailed(f"{story}\n{forfeit.traceback or ''}".rstrip()) from None

@@ -37,6 +37,12 @@ def _bounds(text: str) -> tuple[float, float]:
     raise argparse.ArgumentTypeError("give LOW,HIGH with 0 < LOW < HIGH < 1, such as 0.50,0.55")
 
 
+def _names(text: str) -> str:
+    if not all(name.strip() for name in text.split(",")):
+        raise argparse.ArgumentTypeError("give a name, or several such as ada,bo")
+    return text
+
+
 def _add_storage_flags(command: argparse.ArgumentParser) -> None:
     """With no default, so that they may come before the action or after it."""
     for flag, value in (("--data-dir", "DIR"), ("--redis-url", "URL")):
@@ -102,7 +108,28 @@ def parser() -> argparse.ArgumentParser:
     play.add_argument("--public", action="store_true", help="list the game in the lobby")
     play.add_argument("--rounds", type=_count(1, 50), metavar="N", help="rounds to play (1)")
     play.add_argument("--seed", help="the same seed and moves give the same game")
-    play.epilog = "To go back to your seat, or to play as a registered player, set QUATRO_TOKEN."
+    play.add_argument(
+        "--turn-seconds",
+        type=_count(1),
+        metavar="N",
+        help="a new game's clock (300 if it is public or a challenge, or else none)",
+    )
+    play.add_argument(
+        "--as",
+        dest="player",
+        metavar="NAME",
+        help="be this player, who is registered on first use; the token is saved",
+    )
+    errand = play.add_mutually_exclusive_group()
+    errand.add_argument("--online", action="store_true", help="list the players who are there now")
+    errand.add_argument(
+        "--challenge", type=_names, metavar="NAME[,NAME]", help="invite these players to a new game"
+    )
+    errand.add_argument(
+        "--invitations", action="store_true", help="list your challenges, wait for more, and answer"
+    )
+    errand.add_argument("--decline", action="store_true", help="say no to that game's challenge")
+    play.epilog = "To go back to your seat, or to use a player's token, set QUATRO_TOKEN."
 
     arena = command("arena", "play bots against each other, with no server")
     arena.add_argument(
@@ -161,7 +188,9 @@ def parser() -> argparse.ArgumentParser:
     bot.add_argument(
         "--parallel", type=_count(1, 100), default=1, metavar="N", help="games at once (1)"
     )
-    bot.add_argument("--games", type=_count(1), metavar="N", help="stop after this many")
+    bot.add_argument(
+        "--games", type=_count(1), metavar="N", help="stop after this many rated games"
+    )
     bot.add_argument(
         "--bot-after",
         type=_count(0, 3600),
@@ -170,6 +199,13 @@ def parser() -> argparse.ArgumentParser:
         help="when the service's bots fill empty seats (10)",
     )
     bot.add_argument("--no-bots", action="store_true", help="wait for other players instead")
+    bot.add_argument(
+        "--accept",
+        type=_names,
+        metavar="all|NAME[,NAME]",
+        help="take these players' challenges, and play every game that starts for the bot",
+    )
+    bot.add_argument("--no-seek", action="store_true", help="seek no rated games; needs --accept")
 
     admin = command("admin", "manage players and games, whether the service runs or not")
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
@@ -194,6 +230,9 @@ def parser() -> argparse.ArgumentParser:
         )
     for client in (play, bot):
         client.add_argument("--url", help="the service (QUATRO_URL, or http://127.0.0.1:8000)")
+        client.add_argument(
+            "--code", help="to register, if the ladder asks for one (QUATRO_REGISTRATION_CODE)"
+        )
     return root
 
 

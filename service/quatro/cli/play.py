@@ -3,17 +3,20 @@
 import argparse
 import os
 import re
+import shlex
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
 from rich.console import Console
 
-from quatro.cli import CommandError, screen
+from quatro.cli import CommandError, challenges, screen
+from quatro.cli.invitation_desk import InvitationDesk
 from quatro.cli.keyboard import Keyboard
 from quatro.render.story import Narrator
 from quatro.render.text import printable
 from quatro.table import event_views, views
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
+from quatro_sdk._tokens import as_player, path_for
 
 PROMPTS = {
     "place": ("Place a tile, such as {tile} {column}", "a tile's code, a space and a column"),
@@ -23,33 +26,71 @@ PROMPTS = {
 
 
 def run(arguments: argparse.Namespace) -> int:
+    challenges.check_flags(arguments)
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     try:
-        with Quatro(arguments.url, os.environ.get("QUATRO_TOKEN") or None, retries=3) as client:
-            me, game_id = _sit_down(client, arguments, console)
-            try:
-                _follow(me.with_token(None, retries=20), game_id, console)
-            except (KeyboardInterrupt, EOFError):
-                if me.token and not arguments.watch:
-                    token = "" if client.token == me.token else f"QUATRO_TOKEN={me.token} "
-                    again = f"{token}quatro play {game_id} --url {me.url}"
-                    console.print(f"\nYour seat is kept. To go back: {again}")
+        with Quatro(arguments.url, os.environ.get("QUATRO_TOKEN") or None, retries=3) as anyone:
+            client = _signed_in(anyone, arguments, console)
+            if arguments.online:
+                challenges.list_online(client, console)
+            elif arguments.decline:
+                challenges.decline(client, _id_in(arguments.game), console)
+            else:
+                _play(client, arguments, console)
     except (QuatroError, ValueError) as error:
-        raise CommandError(printable(getattr(error, "detail", str(error)))) from None
+        said = [getattr(error, "detail", str(error)), *getattr(error, "__notes__", ())]
+        raise CommandError(printable(". ".join(said))) from None
     return 0
+
+
+def _signed_in(client: Quatro, arguments: argparse.Namespace, console: Console) -> Quatro:
+    if not arguments.player:
+        return client
+    me, player = as_player(client, arguments.player, token=client.token, code=arguments.code)
+    kept = "" if client.token else f" Your token is kept in {path_for(me.url, player.name)}"
+    console.print(f"You are {printable(player.name)}.{kept}", style="dim")
+    return me
+
+
+def _play(client: Quatro, arguments: argparse.Namespace, console: Console) -> None:
+    keyboard = Keyboard()
+    if arguments.invitations:
+        me, game_id = client, InvitationDesk(client, console, keyboard).accept_one(arguments.name)
+        if game_id is None:
+            return
+    else:
+        me, game_id = _sit_down(client, arguments, console)
+    try:
+        _follow(me.with_token(None, retries=20), game_id, console, keyboard)
+    except (KeyboardInterrupt, EOFError):
+        if not me.token or arguments.watch:
+            return
+        if client.token and challenges.call_off(me, game_id):
+            console.print("\nThe challenge is called off.")
+            return
+        token = "" if client.token == me.token else f"QUATRO_TOKEN={me.token} "
+        player = f" --as {shlex.quote(arguments.player)}" if arguments.player else ""
+        again = f"{token}quatro play {game_id}{player} --url {me.url}"
+        console.print(f"\nYour seat is kept. To go back: {again}")
+
+
+def _id_in(text: str) -> str:
+    found = re.search(r"[0-9a-f]{26}", text)  # an invitation link will do
+    return found[0] if found else text
 
 
 def _sit_down(
     client: Quatro, arguments: argparse.Namespace, console: Console
 ) -> tuple[Quatro, str]:
     if arguments.game:
-        found = re.search(r"[0-9a-f]{26}", arguments.game)  # an invitation link will do
-        game_id = found[0] if found else arguments.game
+        game_id = _id_in(arguments.game)
         if arguments.watch or (client.token and client.games.get(game_id).you is not None):
             return client, game_id
         return client.with_token(client.games.join(game_id, name=arguments.name).token), game_id
     if arguments.watch:
         raise CommandError("Say which game to watch: quatro play ID --watch")
+    if arguments.challenge:
+        return client, challenges.issue(client, arguments)
     friends = arguments.friends or int(arguments.public)
     bots = arguments.bots.split(",") if arguments.bots else [] if friends else ["careful"]
     seating = client.games.create(
@@ -59,15 +100,16 @@ def _sit_down(
         public=arguments.public,
         rounds=arguments.rounds,
         seed=arguments.seed,
+        turn_seconds=arguments.turn_seconds,
     )
     if friends:
         console.print(f"Friends join with: quatro play {seating.game.id} --url {client.url}")
     return client.with_token(seating.token), seating.game.id
 
 
-def _follow(me: Quatro, game_id: str, console: Console) -> None:
-    version, keyboard = 0, Keyboard()
-    narrator = Narrator()
+def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> None:
+    version = 0
+    narrator, answers = Narrator(), challenges.Answers()
     for message in me.games.stream(game_id, restart=True):
         update = cast(event_views.Update, message.model_dump(mode="json"))
         game = update["game"]
@@ -80,6 +122,8 @@ def _follow(me: Quatro, game_id: str, console: Console) -> None:
                 console.print(sentence)
             if event["type"] == "round_ended":
                 console.print(screen.board(event["board"], event["line"]))
+        if sentence := answers.tell(update):
+            console.print(sentence)
         if game["result"]:
             console.print(narrator.verdict(game["result"]), style="bold")
             return
