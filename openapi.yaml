@@ -4537,6 +4537,14 @@ paths:
           type: boolean
         required: false
       - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
         name: cursor
         description: To get the next page, give the last one's `next_cursor`.
         schema:

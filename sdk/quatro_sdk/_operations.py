@@ -592,6 +592,7 @@ class Players:
         *,
         opponent: str | None = None,
         rated: bool | None = None,
+        limit: int | None = None,
         cursor: str | None = None,
     ) -> models.RecordPage:
         """List a player's finished games.
@@ -603,12 +604,13 @@ class Players:
             name: The player's name, in any letter case.
             opponent: Only the games against this player.
             rated: Only the games that were rated, or only those that were not.
+            limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET",
             path=f"/v1/players/{segment(name)}/games",
-            query={"opponent": opponent, "rated": rated, "cursor": cursor},
+            query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
         )
         return self._transport.fetch(request, models.RecordPage)
 
@@ -1392,6 +1394,7 @@ class AsyncPlayers:
         *,
         opponent: str | None = None,
         rated: bool | None = None,
+        limit: int | None = None,
         cursor: str | None = None,
     ) -> models.RecordPage:
         """List a player's finished games.
@@ -1403,12 +1406,13 @@ class AsyncPlayers:
             name: The player's name, in any letter case.
             opponent: Only the games against this player.
             rated: Only the games that were rated, or only those that were not.
+            limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
         """
         request = Request(
             method="GET",
             path=f"/v1/players/{segment(name)}/games",
-            query={"opponent": opponent, "rated": rated, "cursor": cursor},
+            query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
         )
         return await self._transport.fetch(request, models.RecordPage)
 
