@@ -1,0 +1,110 @@
+"""how many games the ratings take to order two players, and what collusion gains"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle, islice
+from math import comb, exp, log
+from random import Random
+from statistics import median
+
+from quatro.api.http.limits import LIMITS
+from quatro.ladder import ratings
+from quatro.ladder.ratings import LEAST_MOVES, Finish
+from quatro.store.players import Standing
+
+SHARES = (0.55, 0.65)  # of the games that the stronger of two wins
+CHECKPOINTS = (10, 30, 100, 300, 1000)  # games of each player
+DUELS, FIELDS = 100, 25
+LEVELS = (-1.0, -0.5, 0.0, 0.5)  # strengths are log-odds
+NAMES_AN_HOUR = LIMITS["register"].requests
+
+WON, LOST = Finish(won=True, out=False, moves=17), Finish(won=False, out=False, moves=17)
+
+
+def lead_for(share: float) -> float:
+    return log(share / (1 - share))
+
+
+def rate(ladder: list[Standing], seats: Sequence[int], finishes: Sequence[Finish]) -> None:
+    changes = ratings.after(finishes, [ladder[player] for player in seats])
+    for player, new in zip(seats, changes, strict=True):
+        ladder[player] = new or ladder[player]
+
+
+def season(strengths: Sequence[float], chance: Random) -> Iterator[tuple[int, list[float]]]:
+    """The ratings at each checkpoint. Pairs are drawn by lot, as matchmaking ignores ratings."""
+    ladder, players = [Standing(name="")] * len(strengths), list(range(len(strengths)))
+    for games in range(1, CHECKPOINTS[-1] + 1):
+        chance.shuffle(players)
+        for one, other in zip(players[::2], players[1::2], strict=True):
+            wins = chance.random() < 1 / (1 + exp(strengths[other] - strengths[one]))
+            rate(ladder, (one, other), (WON, LOST) if wins else (LOST, WON))
+        if games in CHECKPOINTS:
+            yield games, [ratings.rating_of(standing) for standing in ladder]
+
+
+def majority_is_right(share: float, games: int) -> float:
+    """The exact chance for a plain count of wins, with a tie settled by lot."""
+
+    def chance_of(wins: int) -> float:
+        return exp(log(comb(games, wins)) + wins * log(share) + (games - wins) * log(1 - share))
+
+    ahead = sum(map(chance_of, range(games // 2 + 1, games + 1)))
+    return ahead + (0 if games % 2 else chance_of(games // 2) / 2)
+
+
+def show(title: str, shares: Sequence[float]) -> None:
+    print(f"  {title}: {', '.join(f'{share:.0%}' for share in shares)}", flush=True)
+
+
+def head_to_head(share: float) -> None:
+    chance, right = Random(0), Counter[int]()
+    for _ in range(DUELS):
+        for games, (weaker, stronger) in season([0, lead_for(share)], chance):
+            right[games] += stronger > weaker
+    show(f"{share:.0%}, head to head", [right[games] / DUELS for games in CHECKPOINTS])
+    enough = next(games for games in count(1) if majority_is_right(share, games) >= 0.95)
+    show(
+        f"{share:.0%}, by counting wins (95% at {enough})",
+        [majority_is_right(share, games) for games in CHECKPOINTS],
+    )
+
+
+def in_a_field() -> None:
+    """At each level there is a player, and for each share one who scores that against them."""
+    leads = [0, *map(lead_for, SHARES)]
+    strengths = [level + lead for level in LEVELS for lead in leads]
+    chance, right, best = Random(0), Counter[tuple[float, int]](), []
+    for _ in range(FIELDS):
+        for games, rated in season(strengths, chance):
+            for weaker in range(0, len(strengths), len(leads)):
+                for step, share in enumerate(SHARES, 1):
+                    right[share, games] += rated[weaker + step] > rated[weaker]
+        best.append(rated[-1])
+    for share in SHARES:
+        shares = [right[share, games] / (FIELDS * len(LEVELS)) for games in CHECKPOINTS]
+        show(f"{share:.0%}, in a field of {len(strengths)}", shares)
+    print(f"  the field's strongest player ends at {median(best):,.0f}")
+
+
+def farm(title: str, *, moves: int, names: int) -> None:
+    """A newcomer meets these names in turn, and each leaves after that many moves."""
+    checkpoints, found = (10, NAMES_AN_HOUR, 24 * NAMES_AN_HOUR), []
+    ladder = [Standing(name="")] * (1 + names)
+    finishes = Finish(won=True, out=False, moves=moves), Finish(won=False, out=True, moves=moves)
+    for games, name in enumerate(islice(cycle(range(1, 1 + names)), checkpoints[-1]), 1):
+        rate(ladder, (0, name), finishes)
+        if games in checkpoints:
+            found.append(f"{ratings.rating_of(ladder[0]):,.0f} after {games:,}")
+    print(f"  {title}: {', '.join(found)}")
+
+
+def main() -> None:
+    print(f"  ordered rightly after {', '.join(map(str, CHECKPOINTS))} games each")
+    for share in SHARES:
+        head_to_head(share)
+    in_a_field()
+    farm("fresh names that leave at once", moves=0, names=24 * NAMES_AN_HOUR)
+    farm("fresh names that make three moves", moves=LEAST_MOVES, names=24 * NAMES_AN_HOUR)
+    farm("one hour's names, used again", moves=LEAST_MOVES, names=NAMES_AN_HOUR)
+    farm("one name, used again", moves=LEAST_MOVES, names=1)
