@@ -6,6 +6,8 @@ PARTS = (
     "move",
     "packing",
     "growth",
+    "history",
+    "ratings",
     "relay",
     "waiters",
     "promptness",
