@@ -15,48 +15,17 @@ import psutil
 import pytest
 
 from quatro.store import keys
-from quatro.table.verification import verify
 from quatro_sdk import AsyncQuatro
+from tests.faults.soak_audit import audit, has_begun
+from tests.faults.soak_club import Club
+from tests.faults.soak_games import TURN_SECONDS, play_as_guests
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, ROOT, Gunicorn, RedisServer, Worker, eventually
 from tests.support.topologies import Cluster, Watched
 
 AT_ONCE = int(os.environ.get("SOAK_GAMES", 20))
 LEAST_MOVES = int(os.environ.get("SOAK_MOVES", 0))  # on each kind of Redis
-TURN_SECONDS = 15  # well over the SDK's longest pause between tries
 BETWEEN_FAULTS = 20 if LEAST_MOVES else 2
-
-
-async def play_seat(me, game, chance):
-    """Returns every move that the service acknowledged, in order."""
-    acknowledged = []
-    while not game.result:
-        if game.legal_moves:
-            move = chance.choice(game.legal_moves)
-            acknowledged.append(move.model_dump())
-            game = await me.moves.play(game.id, move, wait="turn")
-        else:
-            game = await me.games.get(game.id, wait="turn")
-    return acknowledged
-
-
-async def play_game(clients, chance):
-    bots = chance.choice([[], ["random"]])
-    host = await clients[0].games.create(
-        players=2 + len(bots), bots=bots, public=True, turn_seconds=TURN_SECONDS
-    )
-    guest = await clients[1].games.join(host.game.id)
-    seats = [
-        play_seat(c.with_token(s.token), s.game, chance)
-        for c, s in zip(clients, (host, guest), strict=True)
-    ]
-    acknowledged = await asyncio.gather(*seats)
-    replay = (await clients[0].games.replay(host.game.id)).model_dump(mode="json")
-    verify(replay)
-    assert replay["result"]["reason"] != "forfeit", replay["events"][-6:]
-    stored = [[step["move"] for step in replay["moves"] if step["seat"] == n] for n in (0, 1)]
-    assert stored == acknowledged
-    return sum(map(len, acknowledged))
 
 
 def restart(*processes, after=0):
@@ -70,7 +39,12 @@ def restart(*processes, after=0):
 def one_redis(launch, cleanup, faults):
     redis = launch(RedisServer, *DURABLE)
     relay = cleanup.enter_context(Relay(redis.port))
-    relay.drops_reply_to = lambda request: b'"placed"' in request and random.random() < 0.03
+
+    def drops_reply_to(request):
+        is_commit = b'"placed"' in request or b"NOTICE" in request
+        return is_commit and random.random() < 0.03
+
+    relay.drops_reply_to = drops_reply_to
     cleanup.callback(lambda: faults.update({"lost reply": relay.dropped}))
     return SimpleNamespace(
         url=f"redis://127.0.0.1:{relay.port}",
@@ -96,14 +70,18 @@ def cluster(launch, cleanup, faults):
         restart(next(nodes), after=TURN_SECONDS + 2)
         eventually(shards.is_whole, 60)
 
-    shards.harms = {"shard outage": shard_outage}
+    def kill_the_ladders():
+        restart(shards.node_of(keys.ladder()))
+        eventually(shards.is_whole, 60)
+
+    shards.harms = {"shard outage": shard_outage, "ladder's shard killed": kill_the_ladders}
     shards.masters = lambda: shards.nodes
     return shards
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("topology", [one_redis, sentinel, cluster])
-def test_no_move_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, caplog):
+def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, caplog):
     caplog.set_level("ERROR", "quatro_sdk")
     done, faults, games = threading.Event(), Counter(), []
     with ExitStack() as cleanup:
@@ -133,17 +111,39 @@ def test_no_move_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
             clients = [AsyncQuatro(server.url, retries=math.inf) for server in servers]
             try:
                 while not done.is_set():
-                    games.append(await play_game(clients, chance))
+                    games.append(await play_as_guests(clients, chance))
             finally:
                 done.set()
                 await asyncio.gather(*(client.close() for client in clients))
 
         async def main():
+            clients = [AsyncQuatro(server.url, retries=math.inf) for server in servers]
+            club = await Club.register(clients, done)
+            following = [asyncio.create_task(each.follow_notices()) for each in club.regulars]
             playing = [keep_playing(random.Random(n)) for n in range(AT_ONCE)]
-            await asyncio.gather(*playing, asyncio.to_thread(do_harm))
+            playing.append(club.play(is_time_to_leave=lambda: faults["web worker killed"]))
+            try:
+                await asyncio.gather(*playing, asyncio.to_thread(do_harm))
+                await audit(club, stranger=clients[0])
+            finally:
+                done.set()
+                for task in following:
+                    task.cancel()
+                    with suppress(asyncio.CancelledError):
+                        await task
+                await asyncio.gather(*(client.close() for client in clients))
+            return club
 
-        asyncio.run(main())
+        club = asyncio.run(main())
+    kinds = Counter(
+        "rated" if game.rated else "accepted" if has_begun(game) else "declined"
+        for game in club.games.values()
+    )
+    notices = sum(len(member.notices) for member in club.regulars)
     print(f"\n{topology.__name__}: {len(games)} games, {sum(games)} moves, {dict(faults)}")
+    print(f"registered players: {dict(kinds)}, {club.moves} moves, {notices} notices")
+    assert kinds.keys() == {"rated", "accepted", "declined"}
     assert all(faults.values()) and faults.keys() >= harms.keys()
-    assert sum(len(node.client.keys("*:game:*")) for node in redis.masters()) == len(games)
+    stored = sum(len(node.client.keys("*:game:*")) for node in redis.masters())
+    assert stored == len(games) + len(club.games)
     assert not any('"status":500' in server.log for server in servers)
