@@ -1,3 +1,4 @@
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -6,6 +7,9 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.api import Api  # noqa: E402
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker  # noqa: E402
+
+# A shell's `&` ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ from quatro.store.plans import Plan
 from quatro.table.verification import verify
 from quatro_sdk import Quatro
 from tests.support.api import ok, refused
-from tests.support.ladder import Player, pages
+from tests.support.ladder import Player, make_moves, pages
 from tests.support.positions import setup
-from tests.support.servers import RedisServer, eventually, quatro
+from tests.support.servers import RedisServer, Worker, eventually, quatro
 from tests.support.stored import a_record, long_game, service_on
 
 
@@ -150,3 +150,16 @@ def test_the_last_ten_thousand_are_kept_and_a_filtered_page_reads_under_a_thousa
     search = history.Search(name="ada", private_too=True, opponent="no-one")
     page = history.page(service.records, service.games, search, limit=100, cursor=None)
     assert page.items == [] and page.next_cursor and 500 < sum(map(len, read)) <= 1000
+
+
+def test_games_that_piled_up_are_rated_in_the_order_of_their_ends(own, launch):
+    stack = own(worker=False)
+    ada, bo = Player(stack.api), Player(stack.api)
+    for loser in (0, 1, 1, 0, 1, 0):
+        seats = [ada.seek(), bo.seek()]
+        make_moves(seats, by=seats[loser], count=3)
+        ok(seats[loser].act("leave"))
+    launch(Worker, stack.redis.url)
+    oldest_first = eventually(lambda: len(found := ada.history()) == 6 and found)[::-1]
+    afters = [record["rating_after"] for record in oldest_first]
+    assert [record["rating_before"] for record in oldest_first] == [1500, *afters[:-1]]

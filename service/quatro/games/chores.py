@@ -28,7 +28,7 @@ class Chores:
             return games.store.reindex(table.id, draft.stored, agenda.removals(table), delete=True)
         if table.match and (owed := debts.due(table)):
             # Release 1.0 may have made the commit, and it files no debt.
-            filings = [agenda.job_change(table, debt.kind, now) for debt in owed]
+            filings = [agenda.job_change(table, debt.kind, table.updated_at) for debt in owed]
             reminder = agenda.job_change(table, CHORE, now + REMINDER_MILLISECONDS)
             return games.store.reindex(table.id, draft.stored, [*filings, reminder])
         due = games.next_chore_at(table)

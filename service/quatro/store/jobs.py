@@ -19,13 +19,26 @@ class JobStore:
         self._link.call("ZADD", keys.jobs(name[:2], lane), due, name)
 
     def due(self, lane: str, now: int, most_per_bucket: int = -1) -> list[str]:
+        """The earliest first, so that a backlog of games is rated in the order of their ends."""
         replies = self._link.batch(
             [
-                ("ZRANGEBYSCORE", keys.jobs(bucket, lane), 0, now, "LIMIT", 0, most_per_bucket)
+                (
+                    "ZRANGEBYSCORE",
+                    keys.jobs(bucket, lane),
+                    0,
+                    now,
+                    "WITHSCORES",
+                    "LIMIT",
+                    0,
+                    most_per_bucket,
+                )
                 for bucket in keys.BUCKETS
             ]
         )
-        return [job.decode(errors="replace") for reply in replies for job in reply]
+        timed = (
+            pair for each in replies for pair in zip(map(float, each[1::2]), each[::2], strict=True)
+        )
+        return [job.decode(errors="replace") for _, job in sorted(timed)]
 
     def from_time(self, lane: str, bucket: str, start: int, most: int) -> list[tuple[str, int]]:
         """Jobs with their times, due or not."""

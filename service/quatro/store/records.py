@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -30,8 +30,6 @@ class RecordedSeat(NamedTuple):
 
 
 class Record(NamedTuple):
-    """Stored as its place and then a list, in this order."""
-
     game: str
     finished_at: int
     seat: int
@@ -53,11 +51,7 @@ class Tally(NamedTuple):
 
 def add(plan: Plan, name: str, record: Record, *, public: bool) -> None:
     own, other = keys.records(name, public=public), keys.records(name, public=not public)
-    tag = hashlib.sha256(record.game.encode()).hexdigest()[:8]
-    stored = orjson.dumps(record, default=list).decode()
-    plan.write(
-        "RECORD", own, plan.index_of(other), MOST_KEPT, f"{record.finished_at:013}-{tag}{stored}"
-    )
+    plan.write("RECORD", own, plan.index_of(other), MOST_KEPT, _dump(record))
 
 
 def count_meeting(plan: Plan, name: str, other: str, outcome: Outcome) -> None:
@@ -67,14 +61,60 @@ def count_meeting(plan: Plan, name: str, other: str, outcome: Outcome) -> None:
     plan.write("HINCRBY", keys.ladder("versus", first), f"{second} {its_outcome}", 1)
 
 
+def _dump(record: Record) -> str:
+    """Its place, and then a list that says nothing twice."""
+    tag = hashlib.sha256(record.game.encode()).hexdigest()[:8]
+    seats = [
+        _without_last_nulls(
+            [None if seat.name == seat.player else seat.name, seat.player, seat.bot]
+        )
+        for seat in record.seats
+    ]
+    values = [
+        record.game,
+        record.seat,
+        seats,
+        record.outcome,
+        record.reason,
+        int(record.custom),
+        int(record.rated),
+        record.rating_before,
+        record.rating_after,
+        record.tournament,
+    ]
+    return f"{record.finished_at:013}-{tag}{orjson.dumps(_without_last_nulls(values)).decode()}"
+
+
+def _without_last_nulls(values: Sequence[object]) -> Sequence[object]:
+    return _without_last_nulls(values[:-1]) if values[-1] is None else values
+
+
 def load(stored: str) -> Record | None:
     """None if it is damaged."""
     try:
-        values: list[Any] = orjson.loads(stored[PLACE_LENGTH:])
-        record = Record._make(values[: len(Record._fields)])
-        return record._replace(seats=[RecordedSeat._make(seat[:3]) for seat in record.seats])
+        values: list[Any] = [*orjson.loads(stored[PLACE_LENGTH:]), None, None, None]
+        game, seat, seats, outcome, reason, custom, rated, before, after, tournament, *_ = values
+        return Record(
+            game=game,
+            finished_at=int(stored.partition("-")[0]),
+            seat=seat,
+            seats=[_load_seat(*each) for each in seats],
+            outcome=outcome,
+            reason=reason,
+            custom=bool(custom),
+            rated=bool(rated),
+            rating_before=before,
+            rating_after=after,
+            tournament=tournament,
+        )
     except (ValueError, TypeError):
         return None
+
+
+def _load_seat(
+    name: str | None, player: str | None = None, bot: str | None = None, *_: object
+) -> RecordedSeat:
+    return RecordedSeat(name=name or player or "", player=player, bot=bot)
 
 
 class RecordStore:

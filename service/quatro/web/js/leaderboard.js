@@ -7,7 +7,7 @@ export function leaderboard(signal) {
   const shown = new Set(); // a name comes again if its rating falls between two pages
   // The ranked players come first.
   let [provisional, cursor] = [false, ""];
-  const load = action(async () => {
+  const load = action(async function next() {
     const page = await request("GET", `/v1/leaderboard?limit=10&provisional=${provisional}&cursor=${cursor}`, { signal });
     for (const player of page.items.filter(({ name }) => !shown.has(name))) {
       shown.add(player.name);
@@ -15,7 +15,10 @@ export function leaderboard(signal) {
     }
     more.hidden = provisional && !page.next_cursor;
     cursor = page.next_cursor ?? "";
-    provisional ||= !cursor;
+    if (!cursor && !provisional) {
+      provisional = true;
+      await next();
+    }
   });
   const more = h("button", { type: "button", hidden: true, onclick: load }, t("more"));
   const head = ["#", t("player"), t("rating"), t("record")].map((title) => h("th", { scope: "col" }, title));
