@@ -47,6 +47,8 @@ tags:
   description: What a player token opens.
 - name: matchmaking
   description: Rated games.
+- name: tournaments
+  description: Round robins and Swiss tournaments, which run themselves.
 - name: health
   description: Probes for a load balancer or an orchestrator.
 paths:
@@ -1411,7 +1413,7 @@ paths:
               schema:
                 type: string
         '409':
-          description: '`game_over`: The game is over. `already_started`: The game has already started.'
+          description: '`game_over`: The game is over. `already_started`: It has already started.'
           x-codes: [game_over, already_started]
           content:
             application/problem+json:
@@ -1419,12 +1421,13 @@ paths:
                 $ref: '#/components/schemas/Problem'
               example:
                 status: 409
-                title: The game has already started
+                title: It has already started
                 code: already_started
                 detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
                 type: /docs#problem-already_started
                 params:
                   game: 1f6c0d9a4be27738a51c90e4d2
+                  status: playing
             text/plain:
               schema:
                 type: string
@@ -6007,7 +6010,7 @@ paths:
               schema:
                 type: string
         '409':
-          description: '`already_started`: The game has already started.'
+          description: '`already_started`: It has already started.'
           x-codes: [already_started]
           content:
             application/problem+json:
@@ -6015,12 +6018,13 @@ paths:
                 $ref: '#/components/schemas/Problem'
               example:
                 status: 409
-                title: The game has already started
+                title: It has already started
                 code: already_started
                 detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
                 type: /docs#problem-already_started
                 params:
                   game: 1f6c0d9a4be27738a51c90e4d2
+                  status: playing
             text/plain:
               schema:
                 type: string
@@ -6044,6 +6048,1654 @@ paths:
                     choices: [format]
                 errors:
                   formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments:
+    post:
+      operationId: tournaments.create
+      tags: [tournaments]
+      summary: Create a tournament
+      description: You organise it, and play only if you enter. Hand out its id, and start it once everyone
+        has entered. Its games have two seats and one round, and are not rated.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TournamentRequest'
+            example:
+              name: Friday cup
+              bots: [casual, careful]
+      responses:
+        '201':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    get:
+      operationId: tournaments.list
+      tags: [tournaments]
+      summary: List tournaments
+      description: The public ones, newest first, with empty `standings`.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: To get the next page, give the last one's `next_cursor`.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      - in: query
+        name: status
+        description: List only those with this status.
+        schema:
+          type: string
+          enum: [open, playing, finished, cancelled]
+        required: false
+      - in: query
+        name: mine
+        description: List those that you organise or have entered, private ones too.
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '200':
+          description: One page of a list.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TournamentPage'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}:
+    get:
+      operationId: tournaments.get
+      tags: [tournaments]
+      summary: Get a tournament
+      description: It has the standings so far. As text, it has a cross-table too.
+      security: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: timeout
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 55.0
+        required: false
+      - in: query
+        name: after
+        description: The last version that you have seen, 0 by default.
+        schema:
+          type: integer
+          minimum: 0
+          maximum: 2147483647
+        required: false
+      - in: query
+        name: wait
+        description: Hold the answer until there is a later version.
+        schema:
+          type: string
+          enum: [change]
+        required: false
+      responses:
+        '200':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/entries:
+    post:
+      operationId: tournaments.enter
+      tags: [tournaments]
+      summary: Enter a tournament
+      description: You may until it starts, and to do so again is no error. Each of your games then begins
+        by itself, with its clock running, and you get a `game_started` notice.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      responses:
+        '200':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`already_started`: It has already started. `tournament_full`: The tournament is
+            full.'
+          x-codes: [already_started, tournament_full]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The tournament is full
+                code: tournament_full
+                detail: This tournament is full with 64; it may have 64 entrants and 20,000 games
+                type: /docs#problem-tournament_full
+                params:
+                  entrants: 64
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/entries/{name}:
+    delete:
+      operationId: tournaments.withdraw
+      tags: [tournaments]
+      summary: Withdraw an entrant
+      description: That player may, and so may the organiser. After the start, a game in progress plays
+        out and counts, and the games that they had left are walkovers.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: name
+        description: The entrant's name, in any letter case.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/start:
+    post:
+      operationId: tournaments.start
+      tags: [tournaments]
+      summary: Start a tournament
+      description: Only its organiser may. It needs two entrants, one of them a registered player. Each
+        of its games counts against the address that created it.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      responses:
+        '200':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`already_started`: It has already started. `too_few_entrants`: The tournament
+            has too few entrants.'
+          x-codes: [already_started, too_few_entrants]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The tournament has too few entrants
+                code: too_few_entrants
+                detail: A tournament needs two entrants, one of them a registered player
+                type: /docs#problem-too_few_entrants
+                params:
+                  entrants: 1
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/cancel:
+    post:
+      operationId: tournaments.cancel
+      tags: [tournaments]
+      summary: Cancel a tournament
+      description: Only its organiser may. Games in progress play out, and do not count in it. If it is
+        over already, nothing changes.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      responses:
+        '200':
+          description: An event of two-seat games, which runs itself once it is started.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tournament'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: '`forbidden`: You may not do this.'
+          x-codes: [forbidden]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 403
+                title: You may not do this
+                code: forbidden
+                detail: Registration is closed; ask whoever runs this ladder for a name
+                type: /docs#problem-forbidden
+                params:
+                  reason: closed
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/games:
+    get:
+      operationId: tournaments.games
+      tags: [tournaments]
+      summary: List a tournament's games
+      description: They come in the order in which they were made, with byes and walkovers among them.
+      security: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: limit
+        description: The most items on a page, 20 by default.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 100
+        required: false
+      - in: query
+        name: cursor
+        description: To get the next page, give the last one's `next_cursor`.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 100
+        required: false
+      - in: query
+        name: round
+        description: List only this round's.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 256
+        required: false
+      - in: query
+        name: player
+        description: List only this entrant's.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 40
+        required: false
+      responses:
+        '200':
+          description: One page of a list.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TournamentGamePage'
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/tournaments/{id}/replays:
+    get:
+      operationId: tournaments.replays
+      tags: [tournaments]
+      summary: Download a tournament's replays
+      description: They come one to a line, in the order made, for each of its finished games that has
+        not expired.
+      security: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the tournament.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: Each line is one Replay.
+          content:
+            application/x-ndjson:
+              schema:
+                type: string
+              x-message:
+                $ref: '#/components/schemas/Replay'
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
             text/plain:
               schema:
                 type: string
@@ -7008,7 +8660,10 @@ components:
           description: The version that you sent.
         status:
           type: string
-          description: The status that the game has.
+          description: The status that the game or tournament has.
+        entrants:
+          type: integer
+          description: How many entrants the tournament has.
         free_seats:
           type: integer
           description: How many seats are still to be taken.
@@ -7884,6 +9539,238 @@ components:
           maximum: 3600.0
           description: The seconds until the service's bots fill the empty seats. By default, never.
       additionalProperties: false
+    TournamentRequest:
+      description: Only the name is required.
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 80
+          description: What to call it.
+          examples: [Friday cup]
+        system:
+          description: A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.
+          anyOf:
+          - $ref: '#/components/schemas/System'
+          - type: 'null'
+        rounds:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 256
+          description: For a Swiss. By default, log2 of the entrants, rounded up, plus 1.
+        games:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 200
+          description: The games of each pairing, 2 by default.
+        turn_seconds:
+          type: [integer, 'null']
+          minimum: 1
+          maximum: 604800
+          description: The seconds for each turn, 60 by default.
+        pause_seconds:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 600
+          description: A rest between rounds, 0 by default.
+        bots:
+          type: [array, 'null']
+          minItems: 0
+          maxItems: 4
+          description: The service's bots that enter.
+          items:
+            $ref: '#/components/schemas/Level'
+        invite:
+          type: [array, 'null']
+          minItems: 0
+          maxItems: 256
+          description: If given, the only players who may enter.
+          items:
+            type: string
+            minLength: 3
+            maxLength: 30
+            pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+        public:
+          type: [boolean, 'null']
+          description: List it and its games. If not, its id is the invitation.
+      required: [name]
+      additionalProperties: false
+    TournamentOptions:
+      description: The tournament's options, with their defaults filled in.
+      type: object
+      properties:
+        system:
+          description: In a `round_robin` every two meet. A `swiss` pairs equal scores.
+          anyOf:
+          - $ref: '#/components/schemas/System'
+          - type: string
+        rounds:
+          type: [integer, 'null']
+          description: The rounds that were asked for in a Swiss, if any were.
+        games:
+          type: integer
+          description: How many games each pairing has.
+        turn_seconds:
+          type: integer
+          description: The seconds for each turn.
+        pause_seconds:
+          type: integer
+          description: The seconds of rest between two rounds.
+        bots:
+          type: array
+          description: The service's bots that were entered.
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/Level'
+            - type: string
+        invite:
+          type: [array, 'null']
+          description: The only players who may enter. Null lets anyone.
+          items:
+            type: string
+        public:
+          type: boolean
+          description: Whether it and its games are listed.
+      required: [bots, games, invite, pause_seconds, public, rounds, system, turn_seconds]
+    Standing:
+      description: One entrant's place in a tournament.
+      type: object
+      properties:
+        rank:
+          type: integer
+          description: From 1, by points and then by the tie-break. Ties share a rank.
+        name:
+          type: string
+          description: A registered player's name, or a bot's, such as `Careful bot`.
+        bot:
+          description: The level, if this is one of the service's bots.
+          anyOf:
+          - $ref: '#/components/schemas/Level'
+          - type: string
+          - type: 'null'
+        points:
+          type: number
+          description: A win is 1 and a draw a half. A Swiss bye is half of `games`.
+        games:
+          type: integer
+          description: The sum of `wins`, `draws` and `losses`.
+        wins:
+          type: integer
+          description: The games won, with walkovers.
+        draws:
+          type: integer
+          description: The games that were drawn.
+        losses:
+          type: integer
+          description: The games lost, with walkovers.
+        tiebreak:
+          type: number
+          description: It is Sonneborn-Berger in a round robin, and Buchholz in a Swiss.
+        withdrawn:
+          type: boolean
+          description: Whether they have been withdrawn since the start.
+      required: [bot, draws, games, losses, name, points, rank, tiebreak, wins, withdrawn]
+    Tournament:
+      description: An event of two-seat games, which runs itself once it is started.
+      type: object
+      properties:
+        id:
+          type: string
+          description: The tournament's id. In a private one, it is also the invitation.
+        version:
+          type: integer
+          description: It starts at 1, and rises with each change.
+        name:
+          type: string
+          description: What its organiser called it. Show it as text, never as markup.
+        organiser:
+          type: string
+          description: The player who created it.
+        status:
+          description: It is `open` for entries until it is started.
+          anyOf:
+          - $ref: '#/components/schemas/TournamentStatus'
+          - type: string
+        options:
+          description: The terms that it is played on.
+          $ref: '#/components/schemas/TournamentOptions'
+        round:
+          type: [integer, 'null']
+          description: The present round, from 1. It is null before the start.
+        rounds:
+          type: [integer, 'null']
+          description: How many rounds it has. It is null before the start.
+        entrants:
+          type: integer
+          description: How many entrants it has.
+        standings:
+          type: array
+          description: The entrants, the best first. In a list it is empty.
+          items:
+            $ref: '#/components/schemas/Standing'
+        created_at:
+          type: string
+          format: date-time
+          description: When the tournament was created.
+      required: [created_at, entrants, id, name, options, organiser, round, rounds, standings, status,
+        version]
+    TournamentPage:
+      description: One page of a list.
+      type: object
+      properties:
+        items:
+          type: array
+          description: The items on this page, in the list's order.
+          items:
+            $ref: '#/components/schemas/Tournament'
+        next_cursor:
+          type: [string, 'null']
+          description: The `cursor` for the next page. It is null on the last.
+      required: [items, next_cursor]
+    TournamentGame:
+      description: One game of a tournament, or a bye or a walkover in place of one.
+      type: object
+      properties:
+        round:
+          type: integer
+          description: The round that it belongs to.
+        game:
+          type: [string, 'null']
+          description: The game's id. It is null for a bye or a walkover.
+        names:
+          type: array
+          description: The entrants, by seat. Seat 0 opens, and a bye has one name.
+          items:
+            type: string
+        status:
+          description: It is `playing` until the tournament has its result.
+          anyOf:
+          - $ref: '#/components/schemas/Status'
+          - type: string
+        winner:
+          type: [integer, 'null']
+          description: The seat that won, if one did.
+        ending:
+          description: How it ended. An `aborted` game scores for no one.
+          anyOf:
+          - $ref: '#/components/schemas/Ending'
+          - type: string
+          - type: 'null'
+      required: [ending, game, names, round, status, winner]
+    TournamentGamePage:
+      description: One page of a list.
+      type: object
+      properties:
+        items:
+          type: array
+          description: The items on this page, in the list's order.
+          items:
+            $ref: '#/components/schemas/TournamentGame'
+        next_cursor:
+          type: [string, 'null']
+          description: The `cursor` for the next page. It is null on the last.
+      required: [items, next_cursor]
     Health:
       description: A probe's answer.
       type: object
@@ -7934,8 +9821,8 @@ components:
       enum: [malformed_body, malformed_request, unauthorized, forbidden, not_found, method_not_allowed,
         too_slow, not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand,
         must_place, column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken,
-        precondition_failed, too_large, range_not_satisfiable, invalid_request, idempotency_mismatch,
-        rate_limited, internal_error, unavailable]
+        too_few_entrants, tournament_full, precondition_failed, too_large, range_not_satisfiable, invalid_request,
+        idempotency_mismatch, rate_limited, internal_error, unavailable]
     Verdict:
       description: Later releases may add values.
       type: string
@@ -7952,6 +9839,18 @@ components:
       description: Later releases may add values.
       type: string
       enum: [invited, invitation_ended, game_started, game_finished, tournament_finished]
+    System:
+      description: Later releases may add values.
+      type: string
+      enum: [round_robin, swiss]
+    TournamentStatus:
+      description: Later releases may add values.
+      type: string
+      enum: [open, playing, finished, cancelled]
+    Ending:
+      description: Later releases may add values.
+      type: string
+      enum: [win, draw, walkover, bye, aborted]
     TileCode:
       description: The `code` of a Tile.
       type: string
@@ -8011,14 +9910,14 @@ x-problems:
     title: You may not do this
     params:
       reason: '`closed`: registration is closed. `no_code`: registering needs a `code`. `wrong_code`:
-        the `code` is wrong. `not_invited`: you were not invited. `bot`: this cannot be done to one of
-        the service''s bots.'
+        the `code` is wrong. `not_invited`: you were not invited. `not_organiser`: only the tournament''s
+        organiser may do this. `bot`: this cannot be done to one of the service''s bots.'
   not_found:
     status: 404
     title: There is no such thing
     params:
-      reason: '`game`: no game has this id. `player`: no player has this name. `route`: no route has this
-        path.'
+      reason: '`game`: no game has this id. `player`: no player has this name. `tournament`: no tournament
+        has this id. `route`: no route has this path.'
   method_not_allowed:
     status: 405
     title: This route takes another method
@@ -8100,19 +9999,30 @@ x-problems:
       game: The id of the game to turn to.
   already_started:
     status: 409
-    title: The game has already started
+    title: It has already started
     params:
       game: The id of the game to turn to.
+      status: The status that the game or tournament has.
   not_finished:
     status: 409
     title: The game is not over yet
     params:
-      status: The status that the game has.
+      status: The status that the game or tournament has.
   name_taken:
     status: 409
     title: That name is taken
     params:
       name: The name of the player that it is about.
+  too_few_entrants:
+    status: 409
+    title: The tournament has too few entrants
+    params:
+      entrants: How many entrants the tournament has.
+  tournament_full:
+    status: 409
+    title: The tournament is full
+    params:
+      entrants: How many entrants the tournament has.
   precondition_failed:
     status: 412
     title: The file is not the one that you expect

@@ -13,6 +13,7 @@ PARTS = (
     "promptness",
     "fairness",
     "scale",
+    "tournament",
     "arena",
     "sprt",
     "environment",

@@ -21,6 +21,7 @@ from benchmarks.load import (
 )
 from benchmarks.relay import Duel
 from tests.support.servers import Gunicorn, Launcher, Worker
+from tests.support.stored import service_on
 
 SECONDS = 8
 GAMES_AT_ONCE = 4
@@ -55,6 +56,7 @@ def measure(launch: Any) -> None:
     launch(Worker, redis.url)
     server = launch(Gunicorn, redis.url, rate_limit="on")
     targets = asyncio.run(floods.prepare(server.port))
+    targets.tournament = floods.a_large_tournament(service_on(redis))
     with ProcessPoolExecutor(1, get_context("spawn")) as flooder:
         flooder.submit(time.sleep, 0).result()
         for name, flood in floods.floods(targets).items():

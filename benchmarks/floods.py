@@ -5,11 +5,18 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 import orjson
 
 from benchmarks.load import Connection, request, script_games, start_game
+from quatro.service import Service
+from quatro.store import keys
+from quatro.store.tournaments import StoredTournament
+from quatro.tournaments.repository import Draft
+from quatro.tournaments.rounds import Report, Rounds
+from quatro.tournaments.tournament import Entrant, Terms, Tournament
 from tests.support.positions import columns
 
 SOURCE = "127.0.0.2"
@@ -32,6 +39,7 @@ class Targets:
     idle_game: str = "/v1/games/0"
     seat_token: str = ""
     player_token: str = ""
+    tournament: str = "/v1/tournaments/0"
 
 
 async def prepare(port: int) -> Targets:
@@ -59,8 +67,34 @@ async def prepare(port: int) -> Targets:
     )
 
 
+def a_large_tournament(service: Service) -> str:
+    """A Swiss of 256 that has played its nine rounds, with no server and no games."""
+    entrants = {f"entrant{n}": Entrant(name=f"entrant{n}") for n in range(256)}
+    tournament = Tournament(
+        id=keys.game_id(),
+        name="Large",
+        organiser="entrant0",
+        terms=Terms(system="swiss", public=True),
+        secret="secret",
+        client="",
+        created_at=service.clock.now(),
+        entrants=entrants,
+    )
+    tournament.start("entrant0")
+    rounds, chance = Rounds(tournament, []), Random(0)
+    while not tournament.is_over:
+        for pairing in rounds.ready():
+            rounds.begin_game(pairing)
+            rounds.record(pairing, Report(winner=chance.randrange(2)))
+        rounds.advance(tournament.created_at)
+    draft = Draft(tournament=tournament, stored=StoredTournament({}, {}), pairings=rounds.pairings)
+    service.tournaments.commit(draft)
+    return f"/v1/tournaments/{tournament.id}"
+
+
 def floods(at: Targets) -> dict[str, Flood]:
     long, idle, seat, player = at.long_game, at.idle_game, at.seat_token, at.player_token
+    cup = at.tournament
     analysis = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
     gzipped = request(f"{long}/replay").replace(b"Accept:", b"Accept-Encoding: gzip\r\nAccept:")
     chunked = b"POST /v1/games HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -103,6 +137,31 @@ def floods(at: Targets) -> dict[str, Flood]:
         ),
         "their replays": Flood(
             ("players.replays",), [request("/v1/players/flood/replays", player)]
+        ),
+        "a tournament of 256": Flood(
+            ("tournaments.get", "tournaments.list", "tournaments.games", "tournaments.replays"),
+            [
+                request(path)
+                for path in (
+                    cup,
+                    f"{cup}?format=text",
+                    f"{cup}/games?limit=100",
+                    f"{cup}/replays",
+                    "/v1/tournaments",
+                )
+            ],
+        ),
+        "changes to tournaments": Flood(
+            tuple(
+                f"tournaments.{name}" for name in ("create", "enter", "withdraw", "start", "cancel")
+            ),
+            [
+                request("/v1/tournaments", player, {"name": "Flood"}).replace(
+                    b"Idempotency-Key", b"X-Unused"
+                ),
+                request(f"{cup}/entries/flood", player).replace(b"GET", b"DELETE"),
+                *(request(f"{cup}/{deed}", player, {}) for deed in ("entries", "start", "cancel")),
+            ],
         ),
         "challenges": Flood(
             ("games.decline", "me.close"),

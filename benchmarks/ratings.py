@@ -7,9 +7,9 @@ from math import comb, exp, log
 from random import Random
 from statistics import median
 
-from quatro.api.http.limits import LIMITS
 from quatro.ladder import ratings
 from quatro.ladder.ratings import LEAST_MOVES, Finish
+from quatro.players.limits import LIMITS
 from quatro.store.players import Standing
 
 SHARES = (0.55, 0.65)  # of the games that the stronger of two wins

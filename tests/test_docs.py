@@ -8,7 +8,7 @@ from dataclasses import fields
 
 import pytest
 
-from quatro.api.http.limits import LIMITS
+from quatro.players.limits import LIMITS
 from quatro.refusal import Code
 from quatro.settings import Settings
 from tests.support import needs
@@ -30,10 +30,13 @@ def test_an_example_runs(stack, tmp_path, language, code):
         needs.program("curl"), needs.program("jq")
     command = ["bash", "-ec"] if language == "bash" else [sys.executable, "-c"]
     code = code.replace("localhost:8000", stack.url.removeprefix("http://"))
-    env = {**os.environ, "QUATRO_URL": stack.url}
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    env = {**os.environ, "QUATRO_URL": stack.url, "PATH": path, "XDG_CONFIG_HOME": str(tmp_path)}
     run = subprocess.run([*command, code], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    assert ("Ada (seat 0) wins" in run.stdout) if language == "bash" else run.stdout
+    if language == "bash":
+        assert ("and is finished" if "tournaments" in code else "Ada (seat 0) wins") in run.stdout
+    assert run.stdout
 
 
 def test_every_setting_code_and_rate_is_documented():

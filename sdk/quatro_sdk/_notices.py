@@ -23,8 +23,9 @@ class Inbox:
         try:
             self._last = self._newest()
         except NotFound:
-            detail = "This service is too old for challenges; upgrade it, or run without --accept"
-            raise QuatroError("unsupported", f"{detail} (`accept=`)") from None
+            detail = "This service is too old for challenges and tournaments"
+            advice = "upgrade it, or run without --accept and --tournament"
+            raise QuatroError("unsupported", f"{detail}; {advice}") from None
         threading.Thread(target=self._follow, daemon=True).start()
 
     def take(self) -> Iterator[Notice | Missed]:

@@ -782,6 +782,211 @@ class Matchmaking:
         self._transport.send(request)
 
 
+class Tournaments:
+    """Round robins and Swiss tournaments, which run themselves."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def create(
+        self,
+        name: str,
+        *,
+        system: Literal["round_robin", "swiss"] | str | None = None,
+        rounds: int | None = None,
+        games: int | None = None,
+        turn_seconds: int | None = None,
+        pause_seconds: int | None = None,
+        bots: Sequence[Literal["random", "casual", "careful", "expert"] | str] | None = None,
+        invite: Sequence[str] | None = None,
+        public: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Tournament:
+        """Create a tournament.
+
+        You organise it, and play only if you enter. Hand out its id, and start it once everyone has
+        entered. Its games have two seats and one round, and are not rated.
+
+        Args:
+            name: What to call it.
+            system: A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.
+            rounds: For a Swiss. By default, log2 of the entrants, rounded up, plus 1.
+            games: The games of each pairing, 2 by default.
+            turn_seconds: The seconds for each turn, 60 by default.
+            pause_seconds: A rest between rounds, 0 by default.
+            bots: The service's bots that enter.
+            invite: If given, the only players who may enter.
+            public: List it and its games. If not, its id is the invitation.
+        """
+        request = Request(
+            method="POST",
+            path="/v1/tournaments",
+            body={
+                "name": name,
+                "system": system,
+                "rounds": rounds,
+                "games": games,
+                "turn_seconds": turn_seconds,
+                "pause_seconds": pause_seconds,
+                "bots": bots,
+                "invite": invite,
+                "public": public,
+            },
+            key=idempotency_key,
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def list(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        status: Literal["open", "playing", "finished", "cancelled"] | str | None = None,
+        mine: bool | None = None,
+    ) -> models.TournamentPage:
+        """List tournaments.
+
+        The public ones, newest first, with empty `standings`.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            status: List only those with this status.
+            mine: List those that you organise or have entered, private ones too.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/tournaments",
+            query={"limit": limit, "cursor": cursor, "status": status, "mine": mine},
+        )
+        return self._transport.fetch(request, models.TournamentPage)
+
+    def get(
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> models.Tournament:
+        """Get a tournament.
+
+        It has the standings so far. As text, it has a cross-table too.
+
+        Args:
+            id: The id of the tournament.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/tournaments/{segment(id)}",
+            query={"timeout": timeout, "after": after, "wait": wait},
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Enter a tournament.
+
+        You may until it starts, and to do so again is no error. Each of your games then begins by
+        itself, with its clock running, and you get a `game_started` notice.
+
+        Args:
+            id: The id of the tournament.
+
+        Raises Conflict with the code already_started, tournament_full.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/entries", key=idempotency_key
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def withdraw(self, id: str, name: str) -> models.Tournament:
+        """Withdraw an entrant.
+
+        That player may, and so may the organiser. After the start, a game in progress plays out and
+        counts, and the games that they had left are walkovers.
+
+        Args:
+            id: The id of the tournament.
+            name: The entrant's name, in any letter case.
+        """
+        request = Request(
+            method="DELETE", path=f"/v1/tournaments/{segment(id)}/entries/{segment(name)}"
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def start(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Start a tournament.
+
+        Only its organiser may. It needs two entrants, one of them a registered player. Each of its
+        games counts against the address that created it.
+
+        Args:
+            id: The id of the tournament.
+
+        Raises Conflict with the code already_started, too_few_entrants.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/start", key=idempotency_key
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def cancel(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Cancel a tournament.
+
+        Only its organiser may. Games in progress play out, and do not count in it. If it is over
+        already, nothing changes.
+
+        Args:
+            id: The id of the tournament.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/cancel", key=idempotency_key
+        )
+        return self._transport.fetch(request, models.Tournament)
+
+    def games(
+        self,
+        id: str,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        round: int | None = None,
+        player: str | None = None,
+    ) -> models.TournamentGamePage:
+        """List a tournament's games.
+
+        They come in the order in which they were made, with byes and walkovers among them.
+
+        Args:
+            id: The id of the tournament.
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            round: List only this round's.
+            player: List only this entrant's.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/tournaments/{segment(id)}/games",
+            query={"limit": limit, "cursor": cursor, "round": round, "player": player},
+        )
+        return self._transport.fetch(request, models.TournamentGamePage)
+
+    def replays(self, id: str) -> Iterator[models.Replay]:
+        """Download a tournament's replays.
+
+        They come one to a line, in the order made, for each of its finished games that has not
+        expired.
+
+        Args:
+            id: The id of the tournament.
+        """
+        request = Request(method="GET", path=f"/v1/tournaments/{segment(id)}/replays")
+        return self._transport.lines(request, models.Replay)
+
+
 class Health:
     """Probes for a load balancer or an orchestrator."""
 
@@ -808,6 +1013,7 @@ class Operations:
         self.players = Players(transport)
         self.me = Me(transport)
         self.matchmaking = Matchmaking(transport)
+        self.tournaments = Tournaments(transport)
         self.health = Health(transport)
 
 
@@ -1586,6 +1792,211 @@ class AsyncMatchmaking:
         await self._transport.send(request)
 
 
+class AsyncTournaments:
+    """Round robins and Swiss tournaments, which run themselves."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def create(
+        self,
+        name: str,
+        *,
+        system: Literal["round_robin", "swiss"] | str | None = None,
+        rounds: int | None = None,
+        games: int | None = None,
+        turn_seconds: int | None = None,
+        pause_seconds: int | None = None,
+        bots: Sequence[Literal["random", "casual", "careful", "expert"] | str] | None = None,
+        invite: Sequence[str] | None = None,
+        public: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Tournament:
+        """Create a tournament.
+
+        You organise it, and play only if you enter. Hand out its id, and start it once everyone has
+        entered. Its games have two seats and one round, and are not rated.
+
+        Args:
+            name: What to call it.
+            system: A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.
+            rounds: For a Swiss. By default, log2 of the entrants, rounded up, plus 1.
+            games: The games of each pairing, 2 by default.
+            turn_seconds: The seconds for each turn, 60 by default.
+            pause_seconds: A rest between rounds, 0 by default.
+            bots: The service's bots that enter.
+            invite: If given, the only players who may enter.
+            public: List it and its games. If not, its id is the invitation.
+        """
+        request = Request(
+            method="POST",
+            path="/v1/tournaments",
+            body={
+                "name": name,
+                "system": system,
+                "rounds": rounds,
+                "games": games,
+                "turn_seconds": turn_seconds,
+                "pause_seconds": pause_seconds,
+                "bots": bots,
+                "invite": invite,
+                "public": public,
+            },
+            key=idempotency_key,
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def list(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        status: Literal["open", "playing", "finished", "cancelled"] | str | None = None,
+        mine: bool | None = None,
+    ) -> models.TournamentPage:
+        """List tournaments.
+
+        The public ones, newest first, with empty `standings`.
+
+        Args:
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            status: List only those with this status.
+            mine: List those that you organise or have entered, private ones too.
+        """
+        request = Request(
+            method="GET",
+            path="/v1/tournaments",
+            query={"limit": limit, "cursor": cursor, "status": status, "mine": mine},
+        )
+        return await self._transport.fetch(request, models.TournamentPage)
+
+    async def get(
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> models.Tournament:
+        """Get a tournament.
+
+        It has the standings so far. As text, it has a cross-table too.
+
+        Args:
+            id: The id of the tournament.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/tournaments/{segment(id)}",
+            query={"timeout": timeout, "after": after, "wait": wait},
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Enter a tournament.
+
+        You may until it starts, and to do so again is no error. Each of your games then begins by
+        itself, with its clock running, and you get a `game_started` notice.
+
+        Args:
+            id: The id of the tournament.
+
+        Raises Conflict with the code already_started, tournament_full.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/entries", key=idempotency_key
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def withdraw(self, id: str, name: str) -> models.Tournament:
+        """Withdraw an entrant.
+
+        That player may, and so may the organiser. After the start, a game in progress plays out and
+        counts, and the games that they had left are walkovers.
+
+        Args:
+            id: The id of the tournament.
+            name: The entrant's name, in any letter case.
+        """
+        request = Request(
+            method="DELETE", path=f"/v1/tournaments/{segment(id)}/entries/{segment(name)}"
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def start(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Start a tournament.
+
+        Only its organiser may. It needs two entrants, one of them a registered player. Each of its
+        games counts against the address that created it.
+
+        Args:
+            id: The id of the tournament.
+
+        Raises Conflict with the code already_started, too_few_entrants.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/start", key=idempotency_key
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def cancel(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
+        """Cancel a tournament.
+
+        Only its organiser may. Games in progress play out, and do not count in it. If it is over
+        already, nothing changes.
+
+        Args:
+            id: The id of the tournament.
+        """
+        request = Request(
+            method="POST", path=f"/v1/tournaments/{segment(id)}/cancel", key=idempotency_key
+        )
+        return await self._transport.fetch(request, models.Tournament)
+
+    async def games(
+        self,
+        id: str,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        round: int | None = None,
+        player: str | None = None,
+    ) -> models.TournamentGamePage:
+        """List a tournament's games.
+
+        They come in the order in which they were made, with byes and walkovers among them.
+
+        Args:
+            id: The id of the tournament.
+            limit: The most items on a page, 20 by default.
+            cursor: To get the next page, give the last one's `next_cursor`.
+            round: List only this round's.
+            player: List only this entrant's.
+        """
+        request = Request(
+            method="GET",
+            path=f"/v1/tournaments/{segment(id)}/games",
+            query={"limit": limit, "cursor": cursor, "round": round, "player": player},
+        )
+        return await self._transport.fetch(request, models.TournamentGamePage)
+
+    def replays(self, id: str) -> AsyncIterator[models.Replay]:
+        """Download a tournament's replays.
+
+        They come one to a line, in the order made, for each of its finished games that has not
+        expired.
+
+        Args:
+            id: The id of the tournament.
+        """
+        request = Request(method="GET", path=f"/v1/tournaments/{segment(id)}/replays")
+        return self._transport.lines(request, models.Replay)
+
+
 class AsyncHealth:
     """Probes for a load balancer or an orchestrator."""
 
@@ -1612,4 +2023,5 @@ class AsyncOperations:
         self.players = AsyncPlayers(transport)
         self.me = AsyncMe(transport)
         self.matchmaking = AsyncMatchmaking(transport)
+        self.tournaments = AsyncTournaments(transport)
         self.health = AsyncHealth(transport)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from quatro_sdk._entry import Entry
 from quatro_sdk._invitations import Invitations, Welcome
 from quatro_sdk._notices import Inbox, Missed
 from quatro_sdk._pages import every_game
@@ -28,11 +29,12 @@ class Plan:
     parallel: int
     games: int | None
     welcome: Welcome | None
+    tournament: str | None
 
     @property
     def follows_notices(self) -> bool:
         """And so plays every game that starts for its player."""
-        return self.welcome is not None
+        return self.welcome is not None or self.tournament is not None
 
 
 class Run:
@@ -43,6 +45,8 @@ class Run:
         self._wake = threading.Event()
         self._errors: list[BaseException] = []
         self._has_sought = False
+        self._name = player.name
+        self._entry: Entry | None = None
         self._rating = Rating(me, player)
         self._playing = Playing(me, strategy, self._rating, plan.parallel, self._wake)
         self._seeker = Seeker(me, self._playing, plan.players, plan.bot_after)
@@ -67,6 +71,8 @@ class Run:
         return self._rating.player
 
     def _find_games(self) -> None:
+        if self._plan.tournament is not None:
+            self._entry = Entry(self._me, self._name, self._plan.tournament)
         self._read_lists()
         while not self._is_over():
             self._read_notices()
@@ -82,6 +88,8 @@ class Run:
             self._rating.check()
 
     def _wind_down(self) -> None:
+        if self._entry and not self._entry.is_over:
+            log.warning("The tournament goes on. Start again soon, because two no-shows withdraw.")
         self._keeping_errors(self._seeker.withdraw)
         if self._invitations:
             self._keeping_errors(self._invitations.withdraw)
@@ -93,7 +101,7 @@ class Run:
             self._keeping_errors(self._rating.check)
 
     def _is_over(self) -> bool:
-        if self._stop.is_set():
+        if self._stop.is_set() or (self._entry and self._entry.is_over):
             return True
         # An inbox is heeded for as long as the last rated game lasts.
         return self._has_begun_enough() and not (self._inbox and self._playing.rated_now)
@@ -119,6 +127,8 @@ class Run:
                 log.info("Resuming game %s.", game.id)
         if self._invitations:
             self._invitations.start_afresh(unfinished)
+        if self._entry:
+            self._entry.look()
 
     def _read_notices(self) -> None:
         for news in self._inbox.take() if self._inbox else ():
@@ -128,6 +138,9 @@ class Run:
                 self._heed(news)
 
     def _heed(self, notice: Notice) -> None:
+        is_an_end = notice.type in ("game_finished", "tournament_finished")
+        if self._entry and is_an_end and notice.tournament == self._entry.id:
+            self._entry.look()
         if notice.game is None:
             return
         if notice.type == "game_started" and self._playing.fetch_and_begin(notice.game):

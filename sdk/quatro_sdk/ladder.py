@@ -32,6 +32,7 @@ def climb(
     accept: str | Collection[str] | None = None,
     seek: bool = True,
     code: str | None = None,
+    tournament: str | None = None,
 ) -> Player:
     """Register `name` or reuse its saved token, resume its games, then seek and play until stopped.
 
@@ -42,14 +43,18 @@ def climb(
     With `accept`, which is "all" or some names, it takes their challenges and plays every game that
     starts for its player. With `seek=False` it does only that. `code` is for a ladder that asks for
     one to register, and is $QUATRO_REGISTRATION_CODE by default.
+
+    With the id of a `tournament`, it enters that, seeks nothing, plays every game that starts for
+    its player, and returns when the tournament ends.
     """
     plan = Plan(
-        seeks=seek,
+        seeks=seek and tournament is None,
         players=players,
         bot_after=bot_after,
         parallel=parallel,
         games=games,
         welcome=None if accept is None else Welcome(accept),
+        tournament=tournament,
     )
     if not plan.seeks and not plan.follows_notices:
         raise ValueError("With seek=False there is nothing to play; give `accept` too")

@@ -478,7 +478,9 @@ class ProblemParams(Model):
     sent: int | None = None
     """The version that you sent."""
     status: str | None = None
-    """The status that the game has."""
+    """The status that the game or tournament has."""
+    entrants: int | None = None
+    """How many entrants the tournament has."""
     free_seats: int | None = None
     """How many seats are still to be taken."""
     game: str | None = None
@@ -846,6 +848,114 @@ class Notices(Model):
 
     items: list[Notice]
     """They come oldest first."""
+
+
+class TournamentOptions(Model):
+    """The tournament's options, with their defaults filled in."""
+
+    system: Literal["round_robin", "swiss"] | str
+    """In a `round_robin` every two meet. A `swiss` pairs equal scores."""
+    rounds: int | None
+    """The rounds that were asked for in a Swiss, if any were."""
+    games: int
+    """How many games each pairing has."""
+    turn_seconds: int
+    """The seconds for each turn."""
+    pause_seconds: int
+    """The seconds of rest between two rounds."""
+    bots: list[Literal["random", "casual", "careful", "expert"] | str]
+    """The service's bots that were entered."""
+    invite: list[str] | None
+    """The only players who may enter. Null lets anyone."""
+    public: bool
+    """Whether it and its games are listed."""
+
+
+class Standing(Model):
+    """One entrant's place in a tournament."""
+
+    rank: int
+    """From 1, by points and then by the tie-break. Ties share a rank."""
+    name: str
+    """A registered player's name, or a bot's, such as `Careful bot`."""
+    bot: Literal["random", "casual", "careful", "expert"] | str | None
+    """The level, if this is one of the service's bots."""
+    points: float
+    """A win is 1 and a draw a half. A Swiss bye is half of `games`."""
+    games: int
+    """The sum of `wins`, `draws` and `losses`."""
+    wins: int
+    """The games won, with walkovers."""
+    draws: int
+    """The games that were drawn."""
+    losses: int
+    """The games lost, with walkovers."""
+    tiebreak: float
+    """It is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."""
+    withdrawn: bool
+    """Whether they have been withdrawn since the start."""
+
+
+class Tournament(Model):
+    """An event of two-seat games, which runs itself once it is started."""
+
+    id: str
+    """The tournament's id. In a private one, it is also the invitation."""
+    version: int
+    """It starts at 1, and rises with each change."""
+    name: str
+    """What its organiser called it. Show it as text, never as markup."""
+    organiser: str
+    """The player who created it."""
+    status: Literal["open", "playing", "finished", "cancelled"] | str
+    """It is `open` for entries until it is started."""
+    options: TournamentOptions
+    """The terms that it is played on."""
+    round: int | None
+    """The present round, from 1. It is null before the start."""
+    rounds: int | None
+    """How many rounds it has. It is null before the start."""
+    entrants: int
+    """How many entrants it has."""
+    standings: list[Standing]
+    """The entrants, the best first. In a list it is empty."""
+    created_at: AwareDatetime
+    """When the tournament was created."""
+
+
+class TournamentPage(Model):
+    """One page of a list."""
+
+    items: list[Tournament]
+    """The items on this page, in the list's order."""
+    next_cursor: str | None
+    """The `cursor` for the next page. It is null on the last."""
+
+
+class TournamentGame(Model):
+    """One game of a tournament, or a bye or a walkover in place of one."""
+
+    round: int
+    """The round that it belongs to."""
+    game: str | None
+    """The game's id. It is null for a bye or a walkover."""
+    names: list[str]
+    """The entrants, by seat. Seat 0 opens, and a bye has one name."""
+    status: Literal["waiting", "playing", "finished"] | str
+    """It is `playing` until the tournament has its result."""
+    winner: int | None
+    """The seat that won, if one did."""
+    ending: Literal["win", "draw", "walkover", "bye", "aborted"] | str | None
+    """How it ended. An `aborted` game scores for no one."""
+
+
+class TournamentGamePage(Model):
+    """One page of a list."""
+
+    items: list[TournamentGame]
+    """The items on this page, in the list's order."""
+    next_cursor: str | None
+    """The `cursor` for the next page. It is null on the last."""
 
 
 class Health(Model):

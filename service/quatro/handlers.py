@@ -11,6 +11,9 @@ from quatro.ladder.bookkeeper import Bookkeeper
 from quatro.ladder.chores import LadderChores
 from quatro.service import Service
 from quatro.table import Table
+from quatro.tournaments import repository
+from quatro.tournaments.director import Director
+from quatro.tournaments.reporting import Reporter
 
 
 def handlers_of(service: Service) -> Handlers:
@@ -28,6 +31,7 @@ def handlers_of(service: Service) -> Handlers:
             backlog.BACKLOG: partial(backlog.sweep, games, service.schedule),
             directory.RELIST: service.directory.sweep,
             closing.CLOSING: service.closer.see_through,
+            repository.STEP: _director(service).step,
             **payers,
         }
     )
@@ -48,7 +52,25 @@ def delete_game(service: Service, game_id: str) -> None:
 
 
 def _creditors(service: Service) -> dict[debts.Debt, outbox.Creditor]:
-    return {debts.LADDER: Bookkeeper(service.games, service.players, service.ladder)}
+    return {
+        debts.LADDER: Bookkeeper(service.games, service.players, service.ladder),
+        debts.TOURNAMENT: Reporter(service.games, service.tournaments),
+    }
+
+
+def _director(service: Service) -> Director:
+    def admit_game(client: str) -> None:
+        service.spend("create", client)
+        service.room.take_for_game(client, rounds=1)
+
+    return Director(
+        tournaments=service.tournaments,
+        games=service.games,
+        players=service.players,
+        ladder_store=service.ladder,
+        schedule=service.schedule,
+        admit_game=admit_game,
+    )
 
 
 def _chores(service: Service) -> LadderChores:

@@ -11,6 +11,7 @@ from quatro.jobs.schedule import Schedule
 from quatro.ladder.closing import Closer
 from quatro.ladder.directory import Directory
 from quatro.ladder.matchmaking import Matchmaker
+from quatro.players import limits
 from quatro.players.registry import Registry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
@@ -19,6 +20,8 @@ from quatro.store.ladder import LadderStore
 from quatro.store.link import Unavailable
 from quatro.store.listener import Listener
 from quatro.store.records import RecordStore
+from quatro.tournaments.desk import Desk
+from quatro.tournaments.repository import TournamentRepository
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +41,13 @@ class Service:
         self.ladder = LadderStore(self.link)
         self.records = RecordStore(self.link)
         self.directory = Directory(self.ladder, self.players, self.schedule)
-        self.closer = Closer(self.games, self.players, self.schedule)
+        self.tournaments = TournamentRepository(self.link, self.clock)
+        self.desk = Desk(self.link, self.tournaments, self.players)
+        self.closer = Closer(self.games, self.players, self.schedule, also=self.desk.see_off)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
+
+    def spend(self, limit: limits.LimitName, client: str) -> None:
+        limits.spend(self.link, self.settings, limit, client, self.clock.now())
 
     def file_sweeps(self) -> None:
         """At each start of a worker."""

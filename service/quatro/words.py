@@ -7,3 +7,7 @@ Outcome: TypeAlias = Literal["win", "draw", "loss", "aborted"]
 NoticeType: TypeAlias = Literal[
     "invited", "invitation_ended", "game_started", "game_finished", "tournament_finished"
 ]
+
+System: TypeAlias = Literal["round_robin", "swiss"]
+
+TournamentStatus: TypeAlias = Literal["open", "playing", "finished", "cancelled"]

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from quatro.games.agenda import BOT_MOVE, CHORE, CLOCK, SWEPT_AT_ONCE
+from quatro.games.debts import LADDER
 from quatro.store import keys
 from quatro.store.link import Link
 from quatro.store.packing import BLOCK, Packed
@@ -29,6 +30,7 @@ def still():
 
 
 def pack(redis, game_id, hours_later=1):
+    do_job(redis, LADDER.kind, game_id)
     assert do_job(redis, CHORE, game_id, seconds_later=hours_later * HOUR)
     assert is_packed(redis, game_id)
 

@@ -7,6 +7,7 @@ from tests.support.contract import spec
 from tests.support.ladder import Player
 from tests.support.positions import NO_RED
 from tests.support.servers import eventually
+from tests.support.tournaments import Cup
 
 
 def operations():
@@ -22,6 +23,14 @@ def request_for(api, name):
     method, path, operation = operations()[name]
     body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
     body, player = body.get("example"), Player(api)
+    if name.startswith("tournaments."):
+        cup = Cup(player, bots=["random"], games=1)
+        ok(cup.enter(player))
+        if name in ("tournaments.games", "tournaments.replays"):
+            ok(cup.start())
+            ok(eventually(lambda: cup.seat_of(player)).act("leave"))
+            cup.until_over()
+        return method, path.format(id=cup.id, name=player.name), player.token, body
     if name in ("games.join", "games.add_bot"):
         seat = api.create()
     elif name == "moves.exchange":

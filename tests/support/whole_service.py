@@ -3,6 +3,7 @@
 from tests.support.api import Api, new_key, ok, play_out
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, Worker, eventually
+from tests.support.tournaments import Cup
 
 
 def service_on(launch, url, **settings):
@@ -38,6 +39,11 @@ def everything_works(api):
     )
     assert bo.name in api.get("/v1/players", online=True, limit=100).text
     assert api.request("DELETE", "/v1/me", Player(api).token).status_code == 204
+    cup = Cup(ada, bots=["random", "casual"], games=1, public=True)
+    cup.begin([ada])
+    assert [standing["games"] for standing in cup.play_out([ada])["standings"]] == [2, 2, 2]
+    assert cup.id in api.get("/v1/tournaments", status="finished").text
+    assert ok(Cup(ada).enter(bo)) and ok(Cup(ada, bots=["random"]).withdraw("Random bot"))
     ok(api.post("/v1/me/token", token=bo.token))
     assert ada.name in api.get("/v1/leaderboard").text
     assert api.metric("quatro_redis_writable") == 1 < api.metric("quatro_redis_memory_bytes")

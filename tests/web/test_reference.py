@@ -146,6 +146,12 @@ def invited(reference):
     reference.execute("me.invitations")
 
 
+def organising(reference):
+    registered(reference)
+    reference.execute("tournaments.create")
+    reference.execute("tournaments.enter")
+
+
 # Name an operation here if `state_for` guesses wrongly.
 STATES = {
     "games.join": waiting,
@@ -166,6 +172,8 @@ def state_for(name):
         return STATES[name]
     if path.startswith("/v1/games/{id}"):
         return playing
+    if path.startswith("/v1/tournaments/{id}"):
+        return organising
     security = SPEC["paths"][path][method].get("security")
     return registered if security and {} not in security else fresh
 

@@ -26,6 +26,7 @@ from quatro.api.resources import (
     rematches,
     rules,
     seats,
+    tournaments,
 )
 from quatro.api.site import documents, health, metrics, pages
 from quatro.settings import SettingError, Settings
@@ -45,6 +46,7 @@ RESOURCES = (
     me.resource,
     notices.resource,
     matchmaking.resource,
+    tournaments.resource,
     health.resource,
 )
 SITE = (documents.blueprint, metrics.blueprint, pages.blueprint)

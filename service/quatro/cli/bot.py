@@ -15,7 +15,7 @@ from quatro_sdk import Quatro, QuatroError, climb
 def run(arguments: argparse.Namespace) -> int:
     if level := level_named(arguments.bot):
         raise CommandError(f"{level} is the service's own; give your FILE.py or 'exec:COMMAND'")
-    if arguments.no_seek and arguments.accept is None:
+    if arguments.no_seek and arguments.accept is None and arguments.tournament is None:
         raise CommandError("With --no-seek there is nothing to play; give --accept too")
     token = os.environ.get("QUATRO_TOKEN") or None
     try:
@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
                 games=arguments.games,
                 accept=arguments.accept,
                 seek=not arguments.no_seek,
+                tournament=arguments.tournament,
                 code=arguments.code,
             )
     except (BotFailed, CannotStart) as error:

@@ -206,6 +206,7 @@ def parser() -> argparse.ArgumentParser:
         help="take these players' challenges, and play every game that starts for the bot",
     )
     bot.add_argument("--no-seek", action="store_true", help="seek no rated games; needs --accept")
+    bot.add_argument("--tournament", metavar="ID", help="enter it, and stop when it ends")
 
     admin = command("admin", "manage players and games, whether the service runs or not")
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")

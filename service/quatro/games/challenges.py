@@ -8,7 +8,7 @@ from quatro.paging import Page, take_page
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
-from quatro.refusal import Code, Fault, ProblemParams, Refusal
+from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.store import lobby
 from quatro.store.game_sets import Cap, GameSet
 from quatro.table import Table
@@ -21,23 +21,12 @@ RETRY_SECONDS = 120  # over a minute, so that the SDK does not sit through its r
 
 
 def invitees_named(players: Registry, host: Caller, names: Sequence[str]) -> list[str]:
-    """In the letter case that each was registered with."""
     if not host.player:
         detail = "Only a registered player can invite; send your player's token, or share the id"
         raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "no_player"})
-    found: list[str] = []
-    for name in names:
-        account = players.find(name)
-        if account is None:
-            fault = Fault(f"No player is called {name}; /v1/players lists them.", "unknown")
-        elif account.standing.is_bot:
-            fault = Fault(f"{name} is one of the service's bots; put it in `bots`.", "invalid")
-        elif account.standing.name in (host.player, *found):
-            fault = Fault(f"{name} would have two seats; leave it out.", "invalid")
-        else:
-            found.append(account.standing.name)
-            continue
-        raise Refusal.of_fields({"invite": [fault]})
+    found = players.invitees(names)
+    if twice := [name for name in found if [host.player, *found].count(name) > 1]:
+        raise Refusal.of_fields({"invite": [f"{twice[0]} would have two seats; leave it out."]})
     return found
 
 

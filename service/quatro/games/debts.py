@@ -57,12 +57,28 @@ LADDER = Debt(  # ratings, Records and Notices
     struck_out=_ladder_paid,
 )
 
-DEBTS = (LADDER,)
+TOURNAMENT = Debt(
+    kind=Kind("report", TASKS),
+    is_unpaid=lambda table: _awaits_report(table.header),
+    is_due=lambda table: _awaits_report(table.header) and table.result is not None,
+    struck_out=lambda table: replace(table.header, reported=True),
+)
+
+DEBTS = (LADDER, TOURNAMENT)
 
 
 def unpaid(table: Table) -> list[Debt]:
-    return [debt for debt in DEBTS if debt.is_unpaid(table)] if table.header.has_players else []
+    return [debt for debt in _possible(table.header) if debt.is_unpaid(table)]
 
 
 def due(table: Table) -> list[Debt]:
-    return [debt for debt in DEBTS if debt.is_due(table)] if table.header.has_players else []
+    return [debt for debt in _possible(table.header) if debt.is_due(table)]
+
+
+def _awaits_report(header: Header) -> bool:
+    return header.tournament is not None and not header.reported
+
+
+def _possible(header: Header) -> tuple[Debt, ...]:
+    """A game of guests is spared the asking at each move."""
+    return DEBTS if header.has_players or header.tournament else ()

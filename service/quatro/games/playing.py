@@ -1,10 +1,13 @@
 """What a seated player does."""
 
+from collections import Counter
+
 from quatro.games.occupants import own_seat_of, seat_of
 from quatro.games.repository import GameRepository, Outcome
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.rules import Move
+from quatro.rules.events import Exchanged, Placed, Swapped
 from quatro.table import Table
 
 
@@ -50,3 +53,9 @@ def look(games: GameRepository, caller: Caller, table: Table) -> int | None:
     if seat is not None and table.status == "waiting" and table.header.options.public:
         games.store.touch(table.id, seat, games.clock.now())
     return seat
+
+
+def moves_made(games: GameRepository, table: Table) -> Counter[int]:
+    """By each seat."""
+    events = (event for entry in games.log(table) for event in entry.events)
+    return Counter(e.seat for e in events if isinstance(e, Placed | Swapped | Exchanged))

@@ -19,5 +19,6 @@ BOTS = Lane(name="bots", look_seconds=1, lease_milliseconds=3000, for_thinkers=T
 CHORES = Lane(name="chores", look_seconds=0.4, lease_milliseconds=2000, one_kind=True)
 TASKS = Lane(name="tasks", look_seconds=0.4, lease_milliseconds=2000)
 SWEEPS = Lane(name="sweeps", look_seconds=2, lease_milliseconds=5000)
+TOURNAMENTS = Lane(name="tournaments", look_seconds=0.25, lease_milliseconds=5000)
 
-LANES = (CLOCKS, BOTS, CHORES, TASKS, SWEEPS)
+LANES = (CLOCKS, BOTS, CHORES, TASKS, SWEEPS, TOURNAMENTS)

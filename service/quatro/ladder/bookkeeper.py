@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from quatro.games.debts import Stage, awaits_count, stage_of
+from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
 from quatro.ladder import ratings
 from quatro.ladder.ratings import Finish
 from quatro.levels import RATED_LEVELS
 from quatro.players.registry import Registry
 from quatro.refusal import TooNew
-from quatro.rules.events import Exchanged, Placed, Swapped
 from quatro.store import ladder, notices, records
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.notices import Notice
@@ -93,8 +93,7 @@ class Bookkeeper:
     def _moves_in(self, table: Table) -> Counter[int]:
         if not table.match or not table.match.round.out:
             return Counter()  # they matter only for a seat that went out
-        events = (event for entry in self._games.log(table) for event in entry.events)
-        return Counter(e.seat for e in events if isinstance(e, Placed | Swapped | Exchanged))
+        return moves_made(self._games, table)
 
     def _tell(self, plan: Plan, table: Table, accounts: dict[str, Account], told: int) -> None:
         header, set_of = table.header, self._players.store.set_of

@@ -20,7 +20,16 @@ AT_ONCE = 100  # games that are left before the answer
 
 
 class Closer:
-    def __init__(self, games: GameRepository, players: Registry, schedule: Schedule) -> None:
+    def __init__(
+        self,
+        games: GameRepository,
+        players: Registry,
+        schedule: Schedule,
+        *,
+        also: Callable[[str, Callable[[], object]], None],
+    ) -> None:
+        """`also` takes a name out of whatever stands above the ladder."""
+        self._also = also
         self._games = games
         self._players = players
         self._schedule = schedule
@@ -55,6 +64,7 @@ class Closer:
                 table.decline_invitation(name, now)
             return 0
 
+        self._also(name, between)
         has_more = False
         for kind in ("games", "invitations"):
             listed = self._players.store.set_of(kind, name)

@@ -13,7 +13,7 @@ import orjson
 from quatro.levels import RATED_LEVELS
 from quatro.players.attempts import ONCE, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, Refusal, Unreadable
+from quatro.refusal import Code, Fault, Refusal, Unreadable
 from quatro.settings import Settings
 from quatro.store.clock import Clock
 from quatro.store.games import StoredReceipt
@@ -133,6 +133,20 @@ class Registry:
             return account
         detail = "No player has this name; /v1/players lists them all"
         raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
+
+    def invitees(self, names: Sequence[str]) -> list[str]:
+        """In the letter case that each was registered with."""
+        found = []
+        for name, account in zip(names, self.accounts(names), strict=True):
+            if not isinstance(account, Account) or account.closed:
+                fault = Fault(f"No player is called {name}; /v1/players lists them.", "unknown")
+            elif account.standing.is_bot:
+                fault = Fault(f"{name} is one of the service's bots; put it in `bots`.", "invalid")
+            else:
+                found.append(account.standing.name)
+                continue
+            raise Refusal.of_fields({"invite": [fault]})
+        return found
 
     def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:
         """Called before the seat is taken, so that no crash can hide a game from its player."""

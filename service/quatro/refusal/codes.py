@@ -122,9 +122,9 @@ class Code(Enum):
     )
     ALREADY_STARTED = (
         409,
-        "The game has already started",
+        "It has already started",
         f"Your game {_GAME} has started; play it, or leave it",
-        ProblemParams(game=_GAME),
+        ProblemParams(game=_GAME, status="playing"),
     )
     NOT_FINISHED = (
         409,
@@ -137,6 +137,18 @@ class Code(Enum):
         "That name is taken",
         "ada is taken, in some letter case; choose another name",
         ProblemParams(name="ada"),
+    )
+    TOO_FEW_ENTRANTS = (
+        409,
+        "The tournament has too few entrants",
+        "A tournament needs two entrants, one of them a registered player",
+        ProblemParams(entrants=1),
+    )
+    TOURNAMENT_FULL = (
+        409,
+        "The tournament is full",
+        "This tournament is full with 64; it may have 64 entrants and 20,000 games",
+        ProblemParams(entrants=64),
     )
     PRECONDITION_FAILED = (
         412,
@@ -211,11 +223,13 @@ REASONS = {
         "no_code": "registering needs a `code`",
         "wrong_code": "the `code` is wrong",
         "not_invited": "you were not invited",
+        "not_organiser": "only the tournament's organiser may do this",
         "bot": "this cannot be done to one of the service's bots",
     },
     Code.NOT_FOUND: {
         "game": "no game has this id",
         "player": "no player has this name",
+        "tournament": "no tournament has this id",
         "route": "no route has this path",
     },
     Code.NOT_STARTED: {

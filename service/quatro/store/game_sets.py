@@ -1,4 +1,4 @@
-"""A player's games of one kind, by creation time. A game is entered before it is created."""
+"""A player's games or tournaments of one kind, by creation time. Each is entered beforehand."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
@@ -10,7 +10,7 @@ from quatro.store.scripts import Script
 
 _FORGET, _INVITE = Script("forget"), Script("invite")
 
-Kind: TypeAlias = Literal["games", "invitations", "challenges", "asked"]
+Kind: TypeAlias = Literal["games", "invitations", "challenges", "asked", "tournaments", "organised"]
 
 
 class GameSet:

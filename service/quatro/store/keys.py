@@ -33,6 +33,15 @@ def log(game_id: str) -> str:
     return f"quatro:{{{game_id[:2]}}}:log:{game_id}"
 
 
+def tournament(tournament_id: str, part: str = "tournament") -> str:
+    """A tournament's id has the form of a game's."""
+    return f"quatro:{{{tournament_id[:2]}}}:{part}:{tournament_id}"
+
+
+def tournament_channel(tournament_id: str) -> str:
+    return f"quatro:tournament:{tournament_id}"
+
+
 def created(bucket: str, receipt: str) -> str:
     return f"quatro:{{{bucket}}}:created:{receipt}"
 

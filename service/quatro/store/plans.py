@@ -1,4 +1,4 @@
-"""A compare-and-set over the keys of players and the ladder, which share one hash tag."""
+"""A compare-and-set over keys that share one hash tag: the ladder's, or a tournament's."""
 
 from typing import Any
 

@@ -17,6 +17,7 @@ _ON_A_KEY = {
     "EXISTS": (),
     "EXPIRE": ("1",),
     "GET": (),
+    "HDEL": ("f",),
     "HGET": ("f",),
     "HGETALL": (),
     "HINCRBY": ("f", "1"),

@@ -68,6 +68,7 @@ class Header(Growing):
     invited: Sequence[str] = ()  # in the order of their seats, from seat 1
     declined_by: str | None = None
     tournament: str | None = None
+    reported: bool = False  # its tournament has its result
     told: int = 0  # the stage that its registered players have been told of
     edition: int = 1  # of the ladder's rules, by the release that ended it
     deleted: bool = False  # it goes as soon as it owes nothing

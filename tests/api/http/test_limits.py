@@ -8,6 +8,7 @@ import pytest
 from quatro.api.http.addresses import client_of
 from quatro.settings import Settings
 from tests.support.api import Api, ok, refused
+from tests.support.every_route import operations
 from tests.support.positions import columns
 from tests.support.servers import Gunicorn, eventually, is_running
 
@@ -49,6 +50,14 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         refused(api.get(f"/v1/{path}", "x"), 429, "rate_limited")
     refused(api.post(f"{ada.path}/decline", token="x"), 429, "rate_limited")
     refused(api.request("DELETE", "/v1/me", "x"), 429, "rate_limited")
+    for method, path, operation in operations().values():
+        if path.startswith("/v1/tournaments"):
+            body = {"name": "x"} if "requestBody" in operation else None
+            refused(
+                api.request(method, path.format(id="x", name="y"), "x", json=body),
+                429,
+                "rate_limited",
+            )
     assert ada.play("R2 0", wait="turn", timeout=0.01)["version"] == 3
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from wsgiref.types import WSGIEnvironment
 
-from quatro.api.http import limits
 from quatro.api.http.turns import Pause
 from quatro.api.http.waits import State, Subject, Versioned, Wait
 from quatro.api.http.web_service import WebService
+from quatro.players import limits
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.refusal import Refusal
@@ -43,7 +43,7 @@ class Call:
 
     def spend(self, limit: limits.LimitName, within: str = "") -> None:
         """`within` gives the address an allowance for each of many things."""
-        limits.spend(self.service, limit, self.client + within)
+        self.service.spend(limit, self.client + within)
 
     def begin_costly(self, refusable: bool = True) -> None:
         """It counts from now until its answer has been sent."""

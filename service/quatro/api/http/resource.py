@@ -12,7 +12,7 @@ from quatro.api.http.answers import Answer
 from quatro.api.http.credentials import Credential
 from quatro.api.http.inputs import Input, Query
 from quatro.api.http.lasting import Lines, Stream
-from quatro.api.http.limits import LimitName
+from quatro.players.limits import LimitName
 from quatro.refusal import Code
 
 Method: TypeAlias = Literal["GET", "POST", "DELETE"]

@@ -4,12 +4,13 @@ from itertools import groupby
 from typing import Annotated, Literal, TypeAlias, TypedDict
 
 from quatro import rules
-from quatro.api.http import answers, limits, queries, receiving
+from quatro.api.http import answers, queries, receiving
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.resource import Resource
 from quatro.api.resources import seats
 from quatro.levels import LEVELS
+from quatro.players import limits
 from quatro.render import text
 from quatro.rules.tiles import listed
 from quatro.settings import Settings

@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from quatro.refusal import Code, ProblemParams, Refusal
-from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import limits
+from quatro.store.link import Link
 
 LimitName: TypeAlias = Literal[
     "create",
@@ -49,14 +49,14 @@ def in_force(settings: Settings) -> dict[LimitName, Limit]:
     }
 
 
-def spend(service: Service, name: LimitName, client: str) -> None:
-    if limit := in_force(service.settings).get(name):
-        now = service.clock.now()
-        if wait := limits.spend(
-            service.link, name, client, now=now, allowed=limit.requests, window=limit.seconds * 1000
-        ):
-            seconds = -(-wait // 1000)
-            rate = f"{limit.requests} requests in {limit.seconds} s"
-            detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
-            params = ProblemParams(limit=name, requests=limit.requests, seconds=limit.seconds)
-            raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=seconds)
+def spend(link: Link, settings: Settings, name: LimitName, client: str, now: int) -> None:
+    limit = in_force(settings).get(name)
+    if limit is None:
+        return
+    window = limit.seconds * 1000
+    if wait := limits.spend(link, name, client, now=now, allowed=limit.requests, window=window):
+        seconds = -(-wait // 1000)
+        rate = f"{limit.requests} requests in {limit.seconds} s"
+        detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
+        params = ProblemParams(limit=name, requests=limit.requests, seconds=limit.seconds)
+        raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=seconds)

@@ -1,0 +1,55 @@
+"""A bot's entry in one tournament."""
+
+import logging
+
+from quatro_sdk.client import Quatro
+from quatro_sdk.errors import NotFound
+from quatro_sdk.models import Standing, Tournament
+
+log = logging.getLogger("quatro_sdk")
+
+
+class Entry:
+    def __init__(self, me: Quatro, name: str, tournament_id: str) -> None:
+        """Enters, unless an earlier run has."""
+        self._me, self._name, self.id = me, name, tournament_id
+        tournament = me.tournaments.get(tournament_id)
+        if self._standing_in(tournament):
+            log.info("Back in the tournament %r.", tournament.name)
+        else:
+            tournament = me.tournaments.enter(tournament_id)
+            log.info("Entered the tournament %r. Waiting for its start.", tournament.name)
+        self.is_over = False
+        self._was_withdrawn = False
+
+    def look(self) -> None:
+        """When a notice may have changed something, or may have been missed."""
+        if self.is_over:
+            return
+        try:
+            tournament = self._me.tournaments.get(self.id)
+        except NotFound:
+            self.is_over = True
+            log.warning("The tournament has lapsed without starting.")
+            return
+        standing = self._standing_in(tournament)
+        self.is_over = tournament.status in ("finished", "cancelled") or standing is None
+        if standing is None:
+            log.warning("%s was withdrawn before the start.", self._name)
+        elif tournament.status == "cancelled":
+            log.warning("The tournament was cancelled.")
+        elif self.is_over:
+            log.info("The tournament is over. %s", _place(standing, tournament))
+        elif standing.withdrawn and not self._was_withdrawn:
+            self._was_withdrawn = True
+            log.warning("%s is withdrawn, and gets no more games in it.", self._name)
+
+    def _standing_in(self, tournament: Tournament) -> Standing | None:
+        return next((each for each in tournament.standings if each.name == self._name), None)
+
+
+def _place(standing: Standing, tournament: Tournament) -> str:
+    is_shared = sum(each.rank == standing.rank for each in tournament.standings) > 1
+    place = f"{'shares' if is_shared else 'takes'} place {standing.rank} of {tournament.entrants}"
+    points = f"{standing.points:g} point{'s' * (standing.points != 1)}"
+    return f"{standing.name} {place}, with {points}{', withdrawn' * standing.withdrawn}."

@@ -1,0 +1,285 @@
+"""Creating, entering, starting and following tournaments."""
+
+import re
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import islice
+from typing import get_args
+
+from marshmallow import ValidationError
+
+from quatro import paging
+from quatro.api.http.answers import Answer
+from quatro.api.http.call import Call
+from quatro.api.http.credentials import Newcomer, Player
+from quatro.api.http.fields import Flag, Text, Whole, check_name, items, one_of, version
+from quatro.api.http.inputs import Input, optional, required
+from quatro.api.http.lasting import Held, Lines
+from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
+from quatro.api.http.prefix import prefix_of
+from quatro.api.http.queries import TimedQuery
+from quatro.api.http.resource import Resource
+from quatro.api.resources.log_answers import answer_replays
+from quatro.api.resources.players import player_name
+from quatro.api.resources.seats import MOST_TURN_SECONDS
+from quatro.api.resources.tournament_answers import answer_tournament, game_view, tournament_view
+from quatro.levels import LEVELS
+from quatro.refusal import Code, Refusal
+from quatro.render.tournaments import tournament_games, tournament_list
+from quatro.store.lobby import PLACE
+from quatro.table.event_views import Replay
+from quatro.table.tournament_views import Tournament, TournamentGame
+from quatro.tournaments.following import WatchedTournament, fixtures
+from quatro.tournaments.rounds import Rounds
+from quatro.tournaments.tournament import MOST_ENTRANTS, Terms
+from quatro.words import System, TournamentStatus
+
+SYSTEMS: tuple[System, ...] = get_args(System)
+STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
+MOST_CHEAP = 32  # entrants; to show more is costly
+_MOST = MOST_ENTRANTS["swiss"]
+
+resource = Resource(
+    "tournaments",
+    about="Round robins and Swiss tournaments, which run themselves.",
+    path_parameters={
+        "id": "The id of the tournament.",
+        "name": "The entrant's name, in any letter case.",
+    },
+)
+
+
+class TournamentRequest(Input):
+    """Only the name is required."""
+
+    name = required(Text(1, 80, check_name), "What to call it.", example="Friday cup")
+    system = optional(
+        one_of(SYSTEMS),
+        "A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.",
+    )
+    rounds = optional(
+        Whole(1, _MOST), "For a Swiss. By default, log2 of the entrants, rounded up, plus 1."
+    )
+    games = optional(Whole(1, 200), "The games of each pairing, 2 by default.", default=2)
+    turn_seconds = optional(
+        Whole(1, MOST_TURN_SECONDS), "The seconds for each turn, 60 by default.", default=60
+    )
+    pause_seconds = optional(Whole(0, 600), "A rest between rounds, 0 by default.", default=0)
+    bots = optional(items(one_of(LEVELS), 0, len(LEVELS)), "The service's bots that enter.")
+    invite = optional(items(player_name(), 0, _MOST), "If given, the only players who may enter.")
+    public = optional(
+        Flag(), "List it and its games. If not, its id is the invitation.", default=False
+    )
+
+    def check(self) -> None:
+        if self.rounds and self.system != "swiss":
+            raise ValidationError("Only a `swiss` takes this; in a round robin all meet.", "rounds")
+        if self.bots and len(set(self.bots)) < len(self.bots):
+            raise ValidationError("Each level can enter only once.", "bots")
+
+    def terms(self) -> Terms:
+        return Terms(
+            system=self.system or "round_robin",
+            rounds=self.rounds,
+            games=self.games,
+            turn_seconds=self.turn_seconds,
+            pause_seconds=self.pause_seconds,
+            bots=self.bots or [],
+            invite=self.invite or None,
+            public=self.public,
+        )
+
+
+class TournamentsQuery(PageQuery):
+    cursor = cursor_like(PLACE)
+    status = optional(one_of(STATUSES), "List only those with this status.")
+    mine = optional(Flag(), "List those that you organise or have entered, private ones too.")
+
+
+class TournamentQuery(TimedQuery):
+    after = optional(version(), "The last version that you have seen, 0 by default.", default=0)
+    wait = optional(one_of(("change",)), "Hold the answer until there is a later version.")
+
+
+class GamesQuery(PageQuery):
+    cursor = cursor_like(re.compile("[0-9]{1,9}"))
+    round = optional(Whole(1, _MOST), "List only this round's.")
+    player = optional(Text(1, 40), "List only this entrant's.")
+
+
+@resource.route(
+    "POST",
+    "/v1/tournaments",
+    status=201,
+    limit="create",
+    costly=True,
+    example={"name": "Friday cup", "bots": ["casual", "careful"]},
+)
+def create(call: Call, who: Player, body: TournamentRequest) -> Answer[Tournament]:
+    """Create a tournament
+
+    You organise it, and play only if you enter. Hand out its id, and start it once everyone has
+    entered. Its games have two seats and one round, and are not rated.
+    """
+    tournament = call.service.desk.create(
+        name=body.name,
+        terms=body.terms(),
+        organiser=who.name,
+        client=call.client,
+        attempt=call.attempt(who.caller),
+        admit=partial(call.service.room.take_for_game, call.client, 1),
+    )
+    answer = answer_tournament(call, tournament)
+    answer.headers.append(("Location", f"{prefix_of(call.environ)}/v1/tournaments/{tournament.id}"))
+    return answer
+
+
+@resource.route("GET", "/v1/tournaments", name="list", limit="history", costly=True)
+def list_tournaments(
+    call: Call, who: Newcomer, query: TournamentsQuery
+) -> Answer[Page[Tournament]]:
+    """List tournaments
+
+    The public ones, newest first, with empty `standings`.
+    """
+    if query.mine and not who.caller.player:
+        detail = "`mine` needs a registered player's token"
+        raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "no_player"})
+    page = call.service.desk.page(
+        of=who.caller.player if query.mine else None,
+        status=query.status,
+        limit=query.limit,
+        cursor=query.cursor,
+    )
+    return answer_page(call, page, tournament_view, tournament_list)
+
+
+@resource.route("GET", "/v1/tournaments/{id}", limit="wait")
+def get(call: Call, query: TournamentQuery, id: str) -> Answer[Tournament]:
+    """Get a tournament
+
+    It has the standings so far. As text, it has a cross-table too.
+    """
+    tournaments = call.service.tournaments
+    known = tournaments.get(id)
+    if query.after > known.version:
+        message = f"The tournament is only at version {known.version}."
+        raise Refusal.of_range("after", message, least=0, most=known.version)
+    waits = query.wait and query.timeout and known.version == query.after
+    wait = call.begin_wait(WatchedTournament(tournaments, known)) if waits else None
+
+    def later() -> Answer[Tournament]:
+        found = wait.until(lambda now: now.version > query.after, query.timeout) if wait else known
+        is_costly = found.headcount > MOST_CHEAP or query.format == "text"
+        with call.costly_turn(refusable=not wait) if is_costly else nullcontext():
+            return answer_tournament(call, found)
+
+    return Held(call, later)
+
+
+@resource.route(
+    "POST",
+    "/v1/tournaments/{id}/entries",
+    limit="join",
+    costly=True,
+    errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOURNAMENT_FULL],
+)
+def enter(call: Call, who: Player, id: str) -> Answer[Tournament]:
+    """Enter a tournament
+
+    You may until it starts, and to do so again is no error. Each of your games then begins by
+    itself, with its clock running, and you get a `game_started` notice.
+    """
+    admit = partial(call.service.room.take_for_name, call.client)
+    return answer_tournament(
+        call, call.service.desk.enter(id, who.name, call.attempt(who.caller), admit)
+    )
+
+
+@resource.route(
+    "DELETE",
+    "/v1/tournaments/{id}/entries/{name}",
+    limit="join",
+    costly=True,
+    errors=[Code.FORBIDDEN],
+)
+def withdraw(call: Call, who: Player, id: str, name: str) -> Answer[Tournament]:
+    """Withdraw an entrant
+
+    That player may, and so may the organiser. After the start, a game in progress plays out and
+    counts, and the games that they had left are walkovers.
+    """
+    return answer_tournament(call, call.service.desk.withdraw(id, name, by=who.name))
+
+
+@resource.route(
+    "POST",
+    "/v1/tournaments/{id}/start",
+    limit="join",
+    costly=True,
+    errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOO_FEW_ENTRANTS],
+)
+def start(call: Call, who: Player, id: str) -> Answer[Tournament]:
+    """Start a tournament
+
+    Only its organiser may. It needs two entrants, one of them a registered player. Each of its
+    games counts against the address that created it.
+    """
+    attempt = call.attempt(who.caller)
+    return answer_tournament(
+        call, call.service.tournaments.change(id, lambda each: each.start(who.name), attempt)
+    )
+
+
+@resource.route(
+    "POST", "/v1/tournaments/{id}/cancel", limit="join", costly=True, errors=[Code.FORBIDDEN]
+)
+def cancel(call: Call, who: Player, id: str) -> Answer[Tournament]:
+    """Cancel a tournament
+
+    Only its organiser may. Games in progress play out, and do not count in it. If it is over
+    already, nothing changes.
+    """
+    service, attempt = call.service, call.attempt(who.caller)
+    now = service.clock.now()
+    return answer_tournament(
+        call, service.tournaments.change(id, lambda each: each.cancel(who.name, now), attempt)
+    )
+
+
+@resource.route("GET", "/v1/tournaments/{id}/games", limit="history", costly=True)
+def games(call: Call, query: GamesQuery, id: str) -> Answer[Page[TournamentGame]]:
+    """List a tournament's games
+
+    They come in the order in which they were made, with byes and walkovers among them.
+    """
+    rounds = _rounds_of(call, id)
+    found = fixtures(rounds, after=int(query.cursor or 0), round=query.round, name=query.player)
+    shown = list(islice(found, query.limit))
+    cursor = str(shown[-1].serial) if next(found, None) else None
+    page = paging.Page(items=shown, next_cursor=cursor)
+    return answer_page(call, page, partial(game_view, rounds), tournament_games)
+
+
+@resource.route("GET", "/v1/tournaments/{id}/replays", limit="download")
+def replays(call: Call, id: str) -> Lines[Replay]:
+    """Download a tournament's replays
+
+    They come one to a line, in the order made, for each of its finished games that has not expired.
+    """
+    call.service.tournaments.get(id)  # a 404 must come before the download begins
+
+    def pages() -> Iterator[list[str]]:
+        rounds = _rounds_of(call, id)
+        played = filter(None, (each.game_id(rounds) for each in fixtures(rounds)))
+        while game_ids := list(islice(played, paging.STEP)):
+            kept = call.service.games.store.exist(game_ids)
+            yield [game_id for game_id, is_kept in zip(game_ids, kept, strict=True) if is_kept]
+
+    return answer_replays(call, pages())
+
+
+def _rounds_of(call: Call, tournament_id: str) -> Rounds:
+    tournaments = call.service.tournaments
+    return Rounds(tournaments.get(tournament_id), tournaments.pairings(tournament_id))

@@ -1,0 +1,112 @@
+"""A tournament's three hashes, which share its bucket with its job and its places in the lists."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from quatro.store import keys
+from quatro.store.games import IndexChange, StoredReceipt, new_commit_id
+from quatro.store.link import Link
+from quatro.store.plans import DAY_SECONDS, Plan
+
+FORMAT = 1
+PARTS = ("tournament", "pairings", "reports")
+
+Fields = Mapping[str, str]
+
+
+class StoredTournament(NamedTuple):
+    main: Fields  # `format`, `commit`, `head`, and a field for each entrant
+    pairings: Fields
+
+
+class TournamentStore:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    def read(self, part: str, tournament_id: str) -> Fields:
+        found = self._link.call("HGETALL", keys.tournament(tournament_id, part))
+        # A cluster's client has made a dict of it already.
+        pairs = (
+            found.items() if isinstance(found, dict) else zip(found[::2], found[1::2], strict=True)
+        )
+        return {
+            name.decode(errors="replace"): value.decode(errors="replace") for name, value in pairs
+        }
+
+    def heads(self, tournament_ids: Sequence[str]) -> list[Fields]:
+        """Without their entrants."""
+        names = ("format", "commit", "head")
+        hashes = self._link.read_hashes([*map(keys.tournament, tournament_ids)], names)
+        return [
+            {
+                name: value.decode(errors="replace")
+                for name, value in zip(names, found, strict=True)
+                if value
+            }
+            for found in hashes
+        ]
+
+    def receipt(self, bucket: str, name: str) -> bytes:
+        return (name and self._link.call("GET", keys.created(bucket, name))) or b""
+
+    def commit(
+        self,
+        tournament_id: str,
+        *,
+        old: StoredTournament,
+        new: StoredTournament,
+        changes: Sequence[IndexChange] = (),
+        reports_used: Sequence[str] = (),
+        receipt: StoredReceipt | None = None,
+    ) -> StoredTournament | None:
+        """Writes the fields that differ. None if it has moved on, or the receipt is there."""
+        plan, commit = Plan(), new_commit_id().decode()
+        main, pairings, reports = (keys.tournament(tournament_id, part) for part in PARTS)
+        new = new._replace(main={**new.main, "format": str(FORMAT), "commit": commit})
+        plan.check("HGET", main, "commit", gives=old.main.get("commit", ""))
+        for key, before, after in zip((main, pairings), old, new, strict=True):
+            for name in before.keys() - after.keys():
+                plan.write("HDEL", key, name)
+            for name, value in after.items():
+                if before.get(name) != value:
+                    plan.write("HSET", key, name, value)
+        for game_id in reports_used:
+            plan.write("HDEL", reports, game_id)
+        if receipt:
+            key = keys.created(tournament_id[:2], receipt.name)
+            plan.check("GET", key, gives="")
+            plan.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
+        _reindex(plan, changes)
+        plan.write("PUBLISH", main, keys.tournament_channel(tournament_id))
+        # Redis's reply may have been lost, and the second try refused by the first.
+        landed = (
+            plan.carry_out(self._link) or self._link.call("HGET", main, "commit") == commit.encode()
+        )
+        return new if landed else None
+
+    def report(self, tournament_id: str, game_id: str, report: str, job: IndexChange) -> None:
+        """Leaves a game's end for the tournament's next step. The first one for a game stands."""
+        plan, reports = Plan(), keys.tournament(tournament_id, "reports")
+        plan.check("HGET", keys.tournament(tournament_id), "format", gives=str(FORMAT))
+        plan.check("HGET", reports, game_id, gives="")
+        plan.write("HSET", reports, game_id, report)
+        _reindex(plan, [job])
+        plan.carry_out(self._link)
+
+    def delete(
+        self, tournament_id: str, seen: StoredTournament, changes: Sequence[IndexChange]
+    ) -> bool:
+        plan = Plan()
+        plan.check("HGET", keys.tournament(tournament_id), "commit", gives=seen.main["commit"])
+        for part in PARTS:
+            plan.write("UNLINK", keys.tournament(tournament_id, part))
+        _reindex(plan, changes)
+        return plan.carry_out(self._link)
+
+
+def _reindex(plan: Plan, changes: Sequence[IndexChange]) -> None:
+    for each in changes:
+        if each.change == "remove":
+            plan.write("ZREM", each.key, each.member)
+        else:
+            plan.write("ZADD", each.key, each.change, each.member)

@@ -1,0 +1,173 @@
+"""The job that runs a tournament. Each step decides from what is stored, so it may die anywhere.
+
+A game is first decided on, by a commit of the tournament, and only then made. Its id follows from
+its pairing, so to make it a second time does nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from quatro.games import backlog
+from quatro.games.debts import Stage
+from quatro.games.repository import GameRepository
+from quatro.games.seating import new_header
+from quatro.jobs.schedule import Lease, Schedule
+from quatro.players.credentials import Caller
+from quatro.players.registry import Registry
+from quatro.refusal import Damaged, Refusal
+from quatro.store import keys, notices
+from quatro.store.games import IndexChange
+from quatro.store.ladder import LadderStore, Marks
+from quatro.store.plans import Plan
+from quatro.store.players import Account
+from quatro.table import Options, Seat, Table
+from quatro.tournaments.pairings import Pairing
+from quatro.tournaments.reporting import Reporter
+from quatro.tournaments.repository import Draft, TournamentRepository
+from quatro.tournaments.rounds import Report, Rounds
+from quatro.tournaments.tournament import Tournament
+
+MOST_TRIES = 10
+QUIET_MILLISECONDS = 10_000  # with no report for this long, its games are looked at
+
+
+class Director:
+    def __init__(
+        self,
+        *,
+        tournaments: TournamentRepository,
+        games: GameRepository,
+        players: Registry,
+        ladder_store: LadderStore,
+        schedule: Schedule,
+        admit_game: Callable[[str], None],
+    ) -> None:
+        """`admit_game` charges an address for one game, or raises a Refusal."""
+        self._tournaments = tournaments
+        self._games = games
+        self._players = players
+        self._ladder = ladder_store
+        self._schedule = schedule
+        self._admit_game = admit_game
+        self._reporter = Reporter(games, tournaments)
+
+    def step(self, lease: Lease) -> None:
+        allowance = _Allowance(self._admit_game)
+        for _ in range(MOST_TRIES):
+            draft = self._tournaments.draft(lease.job.subject, with_pairings=True)
+            if draft is None:
+                lease.finish()
+                return
+            if self._try_step(draft, allowance, lease):
+                return
+        lease.put_off(0)
+
+    def _try_step(self, draft: Draft, allowance: "_Allowance", lease: Lease) -> bool:
+        tournament, clock = draft.tournament, self._schedule.clock
+        assert draft.pairings is not None
+        rounds, reports = (
+            Rounds(tournament, draft.pairings),
+            self._reporter.waiting_for(tournament.id),
+        )
+        if tournament.status == "open" and tournament.lapses_at <= clock.now():
+            tournament.cancel(tournament.organiser, tournament.lapses_at)
+        for game_id, pairing in rounds.in_play().items():
+            if game_id in reports:
+                rounds.record(pairing, reports[game_id])
+        rounds.advance(clock.now())
+        ready = rounds.ready()
+        begun = ready[: allowance.for_games(tournament.client, len(ready))]
+        for pairing in begun:
+            rounds.begin_game(pairing)
+        if not self._tournaments.commit(draft, reports_used=list(reports)):
+            return False
+        allowance.use(len(begun))
+
+        for game_id, pairing in rounds.in_play().items():
+            if pairing.is_making:
+                self._make(tournament, pairing, game_id)
+                pairing.is_making = False
+        if tournament.is_over and not tournament.told:
+            self._tell_of_its_end(tournament)
+            tournament.told = True
+        if not self._tournaments.commit(draft):
+            return False
+        if self._tournaments.has_expired(tournament):
+            return self._tournaments.delete(draft)
+        if not reports and not begun:
+            self._look_for_lost_games(rounds)
+        lease.put_off(max(0, self._next_step_at(rounds, allowance) - clock.now()))
+        return True
+
+    def _next_step_at(self, rounds: Rounds, allowance: "_Allowance") -> int:
+        """Unless a report or a request calls for one sooner."""
+        tournament, now = rounds.tournament, self._schedule.clock.now()
+        if rounds.ready():
+            return now + 1000 * allowance.retry_after
+        if rounds.in_play():
+            return now + QUIET_MILLISECONDS
+        return tournament.expires_at or tournament.rests_until or now
+
+    def _make(self, tournament: Tournament, pairing: Pairing, game_id: str) -> bool:
+        """False if it had been made before."""
+        now, seats = self._schedule.clock.now(), list[Seat | None]()
+        for name in pairing.seats(len(pairing.scores)):
+            if level := tournament.entrants[name].bot:
+                seats.append(Seat.for_bot(level))
+            else:
+                player = Caller(player=name)
+                seats.append(Seat(name=name, occupant=player.occupant, player=name, since=now))
+                self._players.note_game(player, game_id, created_at=now)
+        terms = tournament.terms
+        options = Options(public=terms.public, first_seat=0, turn_seconds=terms.turn_seconds)
+        header = new_header(now=now, options=options, seats=seats, client=tournament.client)
+        header = replace(header.with_its_bots(), tournament=tournament.id)
+        # The claim outlasts the game, if that is deleted at once.
+        claim = IndexChange(keys.created(game_id[:2], game_id), game_id, change="claim")
+        return self._games.create(Table.open(game_id, header, now), claims=[claim])
+
+    def _look_for_lost_games(self, rounds: Rounds) -> None:
+        """A failover can lose a game or its report, and release 1.0 ends one without a report."""
+        in_play, tournament = rounds.in_play(), rounds.tournament
+        for game_id, table in zip(in_play, self._games.find(list(in_play)), strict=True):
+            if isinstance(table, Table) and table.result:
+                self._reporter.receive(table)
+                backlog.file_debts(self._schedule, table)
+            elif isinstance(table, Damaged) or (
+                table is None and not self._make(tournament, in_play[game_id], game_id)
+            ):
+                self._reporter.send(tournament.id, game_id, Report(winner=None, aborted=True))
+
+    def _tell_of_its_end(self, tournament: Tournament) -> None:
+        names = list(dict.fromkeys([tournament.organiser, *tournament.players]))
+        notice = notices.Notice(
+            at=tournament.ended_at or 0, type="tournament_finished", tournament=tournament.id
+        )
+        while not (marks := self._ladder.marks(tournament.id)).stage:
+            plan = Plan()
+            for account in self._players.accounts(names):
+                if isinstance(account, Account) and not account.closed:
+                    notices.send(plan, account.standing.name, notice)
+            self._ladder.enter(plan, tournament.id, old=marks, new=Marks(False, Stage.ENDED))
+        self._ladder.retire_marks(tournament.id)
+
+
+class _Allowance:
+    """The games that an organiser has been charged for in this step, and that are not yet begun."""
+
+    def __init__(self, admit_game: Callable[[str], None]) -> None:
+        self._admit_game = admit_game
+        self._paid_for = 0
+        self.retry_after = 0
+
+    def for_games(self, client: str, wanted: int) -> int:
+        try:
+            while self._paid_for < wanted:
+                self._admit_game(client)
+                self._paid_for += 1
+        except Refusal as refusal:
+            self.retry_after = refusal.retry_after or 1
+        return min(wanted, self._paid_for)
+
+    def use(self, games: int) -> None:
+        self._paid_for -= games

@@ -1,0 +1,48 @@
+"""One pairing of a round, and its games. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Score(StrEnum):
+    """How one game went for a pairing's first name. A pairing stores one letter for each."""
+
+    WON = "1"
+    LOST = "0"
+    DRAWN = "="
+    ABORTED = "x"  # it scores for no one
+    WALKED_OVER = "+"
+    FORFEITED = "-"
+    BOTH_FORFEITED = "n"
+    BYE = "b"
+
+
+WINS = (Score.WON, Score.WALKED_OVER)
+LOSSES = (Score.LOST, Score.FORFEITED)
+UNPLAYED = (Score.WALKED_OVER, Score.FORFEITED, Score.BOTH_FORFEITED, Score.BYE)
+
+
+@dataclass(kw_only=True)
+class Pairing:
+    round: int
+    board: int
+    names: Sequence[str]  # the first game's opener first; one alone has a bye
+    scores: str = ""
+    serials: list[int] = field(default_factory=list)  # each game's place in the order made
+    is_making: bool = False  # its last game is decided on, but may not exist yet
+
+    @property
+    def is_playing(self) -> bool:
+        return len(self.serials) > len(self.scores)
+
+    def is_done(self, games: int) -> bool:
+        return len(self.scores) >= (games if len(self.names) == 2 else 1)
+
+    def seats(self, game: int) -> list[str]:
+        """Seat 0 opens."""
+        return list(self.names[::-1] if game % 2 else self.names)
+
+    def winner(self, game: int) -> str | None:
+        score = self.scores[game : game + 1]
+        return self.names[0] if score in WINS else self.names[1] if score in LOSSES else None

@@ -1,0 +1,172 @@
+"""The loop under every change of a tournament: read it, change that copy, and compare-and-set."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import orjson
+
+from quatro.jobs.job import Kind
+from quatro.jobs.lanes import TOURNAMENTS
+from quatro.players.attempts import ONCE, Attempt
+from quatro.refusal import Code, Refusal, Unreadable
+from quatro.store import keys, lobby
+from quatro.store.clock import Clock
+from quatro.store.games import IndexChange, StoredReceipt
+from quatro.store.link import Link, Unavailable
+from quatro.store.tournaments import StoredTournament, TournamentStore
+from quatro.tournaments import codec
+from quatro.tournaments.pairings import Pairing
+from quatro.tournaments.tournament import Tournament
+from quatro.words import TournamentStatus
+
+STEP = Kind("step", TOURNAMENTS)
+MOST_TRIES = 200
+REMEMBERED = 32
+
+
+@dataclass(kw_only=True, repr=False)
+class Draft:
+    tournament: Tournament
+    stored: StoredTournament
+    pairings: list[Pairing] | None = None  # None unless they were read
+
+
+def no_such_tournament() -> Refusal:
+    detail = "There is no tournament with this id: check it, or it has lapsed"
+    return Refusal(Code.NOT_FOUND, detail, params={"reason": "tournament"})
+
+
+def list_name(status: str | None) -> str:
+    return f"tournaments:{status or 'all'}"
+
+
+class TournamentRepository:
+    def __init__(self, link: Link, clock: Clock) -> None:
+        self.store = TournamentStore(link)
+        self.clock = clock
+        self._last_seen: OrderedDict[str, Tournament] = OrderedDict()  # by their commit ids
+
+    def get(self, tournament_id: str) -> Tournament:
+        """Only to read: all who wait for one change share it."""
+        if not keys.GAME_ID.fullmatch(tournament_id):
+            raise no_such_tournament()
+        found = self._last_seen.get(self.store.heads([tournament_id])[0].get("commit", ""))
+        if found is None and (draft := self.draft(tournament_id)):
+            found = self._last_seen[draft.stored.main["commit"]] = draft.tournament
+            if len(self._last_seen) > REMEMBERED:
+                self._last_seen.popitem(last=False)
+        if found is None or self.has_expired(found):
+            raise no_such_tournament()
+        return found
+
+    def find(self, tournament_ids: Sequence[str]) -> list[Tournament | Unreadable | None]:
+        """Without their entrants. One of them must not spoil the others."""
+        found: list[Tournament | Unreadable | None] = []
+        for tournament_id, head in zip(
+            tournament_ids, self.store.heads(tournament_ids), strict=True
+        ):
+            try:
+                tournament = codec.load(tournament_id, head) if head else None
+                found.append(
+                    tournament if tournament and not self.has_expired(tournament) else None
+                )
+            except Unreadable as unreadable:
+                found.append(unreadable)
+        return found
+
+    def pairings(self, tournament_id: str) -> list[Pairing]:
+        return codec.load_pairings(self.store.read("pairings", tournament_id))
+
+    def has_expired(self, tournament: Tournament) -> bool:
+        return tournament.expires_at is not None and tournament.expires_at <= self.clock.now()
+
+    def draft(self, tournament_id: str, *, with_pairings: bool = False) -> Draft | None:
+        """The commit will show whether its two reads were of one moment."""
+        if not (main := self.store.read("tournament", tournament_id)):
+            return None
+        pairings = self.store.read("pairings", tournament_id) if with_pairings else {}
+        return Draft(
+            tournament=codec.load(tournament_id, main),
+            stored=StoredTournament(main, pairings),
+            pairings=codec.load_pairings(pairings) if with_pairings else None,
+        )
+
+    def create(self, tournament: Tournament, attempt: Attempt) -> bool:
+        draft = Draft(tournament=tournament, stored=StoredTournament({}, {}))
+        receipt = attempt.keeping(orjson.dumps((attempt.body, tournament.id)))
+        return self.commit(draft, next_step=tournament.lapses_at, receipt=receipt)
+
+    def made_by(self, bucket: str, attempt: Attempt) -> str | None:
+        """The tournament that an earlier copy of this request created or changed."""
+        if not (stored := self.store.receipt(bucket, attempt.name)):
+            return None
+        body, tournament_id, *_ = orjson.loads(stored)
+        attempt.check_same(body)
+        return str(tournament_id)
+
+    def change(
+        self, tournament_id: str, apply: Callable[[Tournament], None], attempt: Attempt = ONCE
+    ) -> Tournament:
+        """`apply` may run again."""
+        receipt = attempt.keeping(orjson.dumps((attempt.body, tournament_id)))
+        for _ in range(MOST_TRIES):
+            draft = self.draft(tournament_id) if keys.GAME_ID.fullmatch(tournament_id) else None
+            if draft is None or self.has_expired(tournament := draft.tournament):
+                raise no_such_tournament()
+            if self.made_by(tournament_id[:2], attempt):
+                return tournament
+            apply(tournament)
+            next_step = None if tournament.status == "open" else self.clock.now()
+            if self.commit(draft, next_step=next_step, receipt=receipt):
+                return tournament
+        raise Unavailable("Contention", "is busy with this tournament")
+
+    def commit(
+        self,
+        draft: Draft,
+        *,
+        next_step: int | None = None,
+        reports_used: Sequence[str] = (),
+        receipt: StoredReceipt | None = None,
+    ) -> bool:
+        """It writes nothing if nothing has changed. The draft may then be changed further."""
+        tournament, old = draft.tournament, draft.stored
+        pairings = codec.dump_pairings(draft.pairings or (), old.pairings)
+        new = StoredTournament(codec.dump(tournament, old.main), pairings)
+        if new == old and not reports_used:
+            return True
+        if old.main:
+            tournament.version += 1
+            new = new._replace(main=codec.dump(tournament, old.main))
+        changes = _places(tournament, tournament.status)
+        if next_step is not None:
+            changes.append(STEP.job(tournament.id).due_at(next_step))
+        stored = self.store.commit(
+            tournament.id,
+            old=old,
+            new=new,
+            changes=changes,
+            reports_used=reports_used,
+            receipt=receipt,
+        )
+        draft.stored = stored or old
+        return stored is not None
+
+    def delete(self, draft: Draft) -> bool:
+        tournament = draft.tournament
+        changes = [*_places(tournament, None), STEP.job(tournament.id).due_at(None)]
+        return self.store.delete(tournament.id, draft.stored, changes)
+
+
+def _places(tournament: Tournament, listed: TournamentStatus | None) -> list[IndexChange]:
+    return [
+        IndexChange(
+            key=keys.lobby(tournament.id[:2], list_name(status)),
+            member=lobby.place(tournament.created_at, tournament.id),
+            change=0 if listed and status in (None, listed) else "remove",
+        )
+        for status in (None, *get_args(TournamentStatus))
+        if tournament.terms.public
+    ]

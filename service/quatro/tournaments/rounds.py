@@ -1,0 +1,151 @@
+"""How a tournament goes on: results come in, walkovers are given, and rounds are paired. Pure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quatro.store import keys
+from quatro.tournaments import pairing, standings
+from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
+from quatro.tournaments.tournament import Tournament
+
+MOST_NO_SHOWS = 2
+
+
+class Report(NamedTuple):
+    """How a game ended, by its seats."""
+
+    winner: int | None
+    aborted: bool = False
+    moved: Sequence[int] = ()
+    no_shows: Sequence[int] = ()
+
+
+class Rounds:
+    """Changes the tournament and its pairings in place."""
+
+    def __init__(self, tournament: Tournament, pairings: list[Pairing]) -> None:
+        self.tournament = tournament
+        self.pairings = pairings
+
+    def game_id(self, of: Pairing, game: int) -> str:
+        return keys.game_id(self.tournament.derive(f"game {of.round} {of.board} {game}"))
+
+    def in_play(self) -> dict[str, Pairing]:
+        """By the ids of their games."""
+        playing = (each for each in self.pairings if each.is_playing)
+        return {self.game_id(each, len(each.scores)): each for each in playing}
+
+    def ready(self) -> list[Pairing]:
+        """Those whose next game may be made."""
+        if self.tournament.status != "playing":
+            return []
+        games = self.tournament.terms.games
+        return [each for each in self.pairings if not each.is_playing and not each.is_done(games)]
+
+    def begin_game(self, of: Pairing) -> None:
+        self._give_serial(of)
+        of.is_making = True
+
+    def record(self, of: Pairing, report: Report) -> None:
+        seats = of.seats(len(of.scores))
+        if report.winner is None:
+            of.scores += Score.ABORTED if report.aborted else Score.DRAWN
+        else:
+            of.scores += Score.WON if seats[report.winner] == of.names[0] else Score.LOST
+        of.is_making = False
+        if self.tournament.status != "playing":
+            return  # it was cancelled, and this game does not count in it
+        for seat, name in enumerate(seats):
+            entrant = self.tournament.entrants[name]
+            if seat in report.moved:
+                entrant.no_shows = 0
+            entrant.no_shows += seat in report.no_shows
+            entrant.withdrawn |= entrant.no_shows >= MOST_NO_SHOWS
+
+    def advance(self, now: int) -> None:
+        """As far as it can go without a game being played."""
+        tournament = self.tournament
+        while tournament.status == "playing":
+            for each in self.ready():
+                self._give_walkovers(each)
+            self._count()
+            if not all(each.is_done(tournament.terms.games) for each in self.pairings):
+                return
+            if tournament.paired != tournament.rounds and self._is_resting(now):
+                return
+            if tournament.paired == tournament.rounds or not self._pair_next_round():
+                tournament.status, tournament.ended_at = "finished", now
+                tournament.rounds = tournament.paired
+
+    def _is_resting(self, now: int) -> bool:
+        tournament = self.tournament
+        if not tournament.paired or sum(not e.withdrawn for e in tournament.entrants.values()) < 2:
+            return False
+        if tournament.rests_until is None:
+            tournament.rests_until = now + 1000 * tournament.terms.pause_seconds
+        return now < tournament.rests_until
+
+    def _pair_next_round(self) -> bool:
+        tournament, number = self.tournament, self.tournament.paired + 1
+        tournament.rests_until = None
+        if tournament.terms.system == "swiss":
+            meetings = pairing.swiss(self._candidates())
+        else:
+            meetings = pairing.round_robin([each.name for each in tournament.by_lot()], number)
+        for board, names in enumerate(meetings or ()):
+            self.pairings.append(new := Pairing(round=number, board=board, names=list(names)))
+            if len(names) == 1:
+                self._settle_unplayed(new, Score.BYE)
+            tournament.paired = number
+        return bool(meetings)
+
+    def _candidates(self) -> list[pairing.Candidate]:
+        rivals: dict[str, set[str]] = defaultdict(set)
+        openings: Counter[str] = Counter()
+        byes = {each.names[0] for each in self.pairings if len(each.names) == 1}
+        for each in self.pairings:
+            if len(each.names) == 2:
+                first, second = each.names
+                rivals[first].add(second)
+                rivals[second].add(first)
+                lead = sum(
+                    (-1) ** n for n, score in enumerate(each.scores) if score not in UNPLAYED
+                )
+                openings.update({first: lead, second: -lead})
+        still_in = [each for each in self.tournament.by_lot() if not each.withdrawn]
+        return [
+            pairing.Candidate(
+                name=each.name,
+                points=each.tally.points,
+                has_met=rivals[each.name],
+                has_had_bye=each.name in byes,
+                openings=openings[each.name],
+            )
+            for each in sorted(still_in, key=lambda e: (-e.tally.points, -e.tally.tiebreak))
+        ]
+
+    def _give_walkovers(self, of: Pairing) -> None:
+        first_is_out, second_is_out = (self.tournament.entrants[n].withdrawn for n in of.names)
+        if first_is_out:
+            score = Score.BOTH_FORFEITED if second_is_out else Score.FORFEITED
+        elif second_is_out:
+            score = Score.WALKED_OVER
+        else:
+            return
+        while not of.is_done(self.tournament.terms.games):
+            self._settle_unplayed(of, score)
+
+    def _settle_unplayed(self, of: Pairing, score: Score) -> None:
+        self._give_serial(of)
+        of.scores += score
+
+    def _give_serial(self, of: Pairing) -> None:
+        self.tournament.games_made += 1
+        of.serials.append(self.tournament.games_made)
+
+    def _count(self) -> None:
+        terms = self.tournament.terms
+        totals = standings.count(self.pairings, system=terms.system, games=terms.games)
+        for name, entrant in self.tournament.entrants.items():
+            entrant.tally = totals[name]

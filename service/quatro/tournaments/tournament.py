@@ -1,0 +1,144 @@
+"""A tournament apart from its pairings, and what its organiser and its entrants do to it. Pure."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from quatro.levels import Level
+from quatro.refusal import Code, Refusal
+from quatro.tournaments import pairing
+from quatro.tournaments.standings import Tally
+from quatro.words import System, TournamentStatus
+
+DAY = 86_400_000
+OPEN_DAYS, KEPT_DAYS = 30, 365
+MOST_ENTRANTS: dict[System, int] = {"round_robin": 64, "swiss": 256}
+MOST_GAMES = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    system: System = "round_robin"
+    rounds: int | None = None
+    games: int = 2
+    turn_seconds: int = 60
+    pause_seconds: int = 0
+    bots: Sequence[Level] = ()
+    invite: Sequence[str] | None = None
+    public: bool = False
+
+    def rounds_for(self, entrants: int) -> int:
+        if self.system == "swiss":
+            return pairing.swiss_rounds(entrants, self.rounds)
+        return pairing.round_robin_rounds(entrants)
+
+
+@dataclass(kw_only=True)
+class Entrant:
+    name: str
+    bot: Level | None = None
+    withdrawn: bool = False
+    no_shows: int = 0  # since their last move
+    tally: Tally = field(default_factory=Tally)
+
+
+@dataclass(kw_only=True, repr=False)
+class Tournament:
+    id: str
+    name: str
+    organiser: str
+    terms: Terms
+    secret: str  # the draw and the games' ids follow from it
+    client: str  # whose allowances, and whose share of the thinkers, its games use
+    created_at: int
+    version: int = 1
+    status: TournamentStatus = "open"
+    rounds: int | None = None
+    paired: int = 0  # rounds
+    games_made: int = 0  # with byes and walkovers
+    rests_until: int | None = None
+    ended_at: int | None = None
+    told: bool = False  # of its end
+    headcount: int = 0  # of entrants, for a list that does not read them
+    entrants: dict[str, Entrant] = field(default_factory=dict)
+
+    @property
+    def round(self) -> int | None:
+        return None if not self.rounds else max(1, self.paired)
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("finished", "cancelled")
+
+    @property
+    def players(self) -> list[str]:
+        return [name for name, entrant in self.entrants.items() if not entrant.bot]
+
+    @property
+    def lapses_at(self) -> int:
+        return self.created_at + OPEN_DAYS * DAY
+
+    @property
+    def expires_at(self) -> int | None:
+        if self.status == "open" or (self.rounds is None and self.ended_at == self.lapses_at):
+            return self.lapses_at
+        return None if self.ended_at is None else self.ended_at + KEPT_DAYS * DAY
+
+    def by_lot(self) -> list[Entrant]:
+        return sorted(self.entrants.values(), key=lambda entrant: self.derive(entrant.name))
+
+    def by_rank(self) -> list[Entrant]:
+        return sorted(
+            self.entrants.values(),
+            key=lambda each: (-each.tally.points, -each.tally.tiebreak, each.name.lower()),
+        )
+
+    def derive(self, label: str) -> bytes:
+        return hashlib.sha256(f"{label}:{self.secret}".encode()).digest()
+
+    def enter(self, name: str) -> None:
+        if name in self.entrants:
+            return
+        self._check_open()
+        if self.terms.invite is not None and name not in self.terms.invite:
+            detail = "Only the players whom its organiser invited may enter this tournament"
+            raise Refusal(Code.FORBIDDEN, detail, params={"reason": "not_invited"})
+        count = len(self.entrants) + 1
+        games = self.terms.rounds_for(count) * (count // 2) * self.terms.games
+        if count > MOST_ENTRANTS[self.terms.system] or games > MOST_GAMES:
+            most = f"{MOST_ENTRANTS[self.terms.system]} entrants and {MOST_GAMES:,} games"
+            detail = f"This tournament is full with {count - 1}; it may have {most}"
+            raise Refusal(Code.TOURNAMENT_FULL, detail, params={"entrants": count - 1})
+        self.entrants[name] = Entrant(name=name)
+
+    def withdraw(self, name: str, by: str) -> None:
+        if by.lower() != name.lower():
+            self._check_organiser(by, "withdraw someone else")
+        known = next((each for each in self.entrants if each.lower() == name.lower()), None)
+        if known and self.status == "open":
+            del self.entrants[known]
+        elif known and self.status == "playing":
+            self.entrants[known].withdrawn = True
+
+    def start(self, by: str) -> None:
+        self._check_organiser(by, "start it")
+        self._check_open()
+        if len(self.entrants) < 2 or not self.players:
+            detail = "A tournament needs two entrants, one of them a registered player"
+            raise Refusal(Code.TOO_FEW_ENTRANTS, detail, params={"entrants": len(self.entrants)})
+        self.status, self.rounds = "playing", self.terms.rounds_for(len(self.entrants))
+
+    def cancel(self, by: str, now: int) -> None:
+        self._check_organiser(by, "cancel it")
+        if not self.is_over:
+            self.status, self.ended_at = "cancelled", now
+
+    def _check_organiser(self, name: str, deed: str) -> None:
+        if name != self.organiser:
+            detail = f"Only its organiser, {self.organiser}, may {deed}"
+            raise Refusal(Code.FORBIDDEN, detail, params={"reason": "not_organiser"})
+
+    def _check_open(self) -> None:
+        if self.status != "open":
+            detail = f"This tournament is {self.status}, and no longer open"
+            raise Refusal(Code.ALREADY_STARTED, detail, params={"status": self.status})

@@ -1,0 +1,69 @@
+import random
+
+from tests.support.api import Seat, ok
+from tests.support.ladder import pages
+from tests.support.servers import eventually
+
+
+class Cup:
+    """A tournament, as its organiser has it."""
+
+    def __init__(self, organiser, name="Cup", **options):
+        self.api, self.organiser = organiser.api, organiser
+        made = self.api.post("/v1/tournaments", {"name": name, **options}, organiser.token)
+        self.id = ok(made, 201)["id"]
+        self.path = f"/v1/tournaments/{self.id}"
+
+    def get(self, **query):
+        return ok(self.api.get(self.path, **query))
+
+    def enter(self, player, key=None):
+        return self.api.post(f"{self.path}/entries", token=player.token, key=key)
+
+    def withdraw(self, name, by=None):
+        return self.api.request(
+            "DELETE", f"{self.path}/entries/{name}", (by or self.organiser).token
+        )
+
+    def start(self, by=None, key=None):
+        return self.api.post(f"{self.path}/start", token=(by or self.organiser).token, key=key)
+
+    def cancel(self, by=None):
+        return self.api.post(f"{self.path}/cancel", token=(by or self.organiser).token)
+
+    def begin(self, players):
+        for player in players:
+            ok(self.enter(player))
+        return ok(self.start())
+
+    def games(self, **query):
+        return list(pages(self.api, f"{self.path}/games", **query))
+
+    def standings(self):
+        return {standing["name"]: standing for standing in self.get()["standings"]}
+
+    def seat_of(self, player):
+        """In their present game, if they have one."""
+        own = [game for game in player.games()["items"] if game["tournament"] == self.id]
+        assert len(own) <= 1
+        return own and Seat(
+            self.api, {"game": own[0], "seat": own[0]["you"], "token": player.token}
+        )
+
+    def until_over(self, meanwhile=lambda: None):
+        def is_over():
+            meanwhile()
+            return (found := self.get())["status"] != "playing" and found
+
+        return eventually(is_over, seconds=120, every=0.01)
+
+    def play_out(self, players, meanwhile=lambda: None):
+        """Random moves for these players, to the tournament's end."""
+
+        def move():
+            meanwhile()
+            for seat in filter(None, map(self.seat_of, players)):
+                while seat.game["legal_moves"]:
+                    seat.play(random.choice(seat.game["legal_moves"]))
+
+        return self.until_over(move)

@@ -1,0 +1,59 @@
+"""`quatro bot --tournament`, and `climb`."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from quatro_sdk import Conflict, climb
+from tests.arena.bots import function
+from tests.support.api import ok
+from tests.support.ladder import Player
+from tests.support.servers import Process, environment, eventually
+from tests.support.tournaments import Cup
+
+
+def first(game):
+    return game.legal_moves[0]
+
+
+def test_a_bot_that_is_killed_halfway_resumes_and_prints_its_place(api, launch, tmp_path):
+    ada, cup = Player(api), Cup(Player(api), bots=["random", "casual"], games=2)
+    code = """
+        import os, time
+        seen = set()
+        def choose(game):
+            seen.add(game.id)
+            if len(seen) == 2 and not os.path.exists(__file__ + ".stuck"):
+                open(__file__ + ".stuck", "w")
+                time.sleep(60)
+            return game.legal_moves[0]
+        """
+    command = [sys.executable, "-m", "quatro", "bot", function(tmp_path, code), "--name", ada.name]
+    bot = launch(
+        Process, [*command, "--tournament", cup.id], environment(url=api.url, token=ada.token)
+    )
+    eventually(lambda: ada.name in cup.standings())
+    ok(cup.start())
+    eventually((tmp_path / "bot.py.stuck").exists, 60)
+    bot.kill()
+    bot.start()
+    assert bot.popen.wait(60) == 0
+    standing = cup.standings()[ada.name]
+    assert f"place {standing['rank']} of 3, with {standing['points']:g} point" in bot.log
+    eventually(lambda: len(ada.history()) == 4)
+    assert "forfeit" not in {record["reason"] for record in ada.history()}
+    bot.start()  # after the end, it only says so again
+    assert bot.popen.wait(60) == 0 and bot.log.count("The tournament is over") == 2
+    assert ada.record()["games"] == 0
+
+
+def test_a_cancel_stops_the_bots_and_a_latecomer_is_told(api, caplog):
+    ada, late, cup = Player(api), Player(api), Cup(Player(api))
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(climb, first, ada.name, api.url, token=ada.token, tournament=cup.id)
+        eventually(cup.standings)
+        ok(cup.cancel())
+        assert run.result(timeout=30).name == ada.name and "was cancelled" in caplog.text
+    with pytest.raises(Conflict, match="already_started"):
+        climb(first, late.name, api.url, token=late.token, tournament=cup.id)
