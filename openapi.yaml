@@ -4056,7 +4056,7 @@ paths:
                 status: 409
                 title: That name is taken
                 code: name_taken
-                detail: ada is taken, in some letter case; choose another name
+                detail: ada is or was taken, in some letter case; choose another name
                 type: /docs#problem-name_taken
                 params:
                   name: ada
@@ -9752,12 +9752,15 @@ components:
           type: [integer, 'null']
           description: The seat that won, if one did.
         ending:
-          description: How it ended. An `aborted` game scores for no one.
+          description: How it ended. It is null while it is being played.
           anyOf:
           - $ref: '#/components/schemas/Ending'
           - type: string
           - type: 'null'
-      required: [ending, game, names, round, status, winner]
+        counts:
+          type: boolean
+          description: 'Whether it is in the standings: not if it was aborted, or ended after a cancel.'
+      required: [counts, ending, game, names, round, status, winner]
     TournamentGamePage:
       description: One page of a list.
       type: object
@@ -9850,7 +9853,7 @@ components:
     Ending:
       description: Later releases may add values.
       type: string
-      enum: [win, draw, walkover, bye, aborted]
+      enum: [win, draw, no_show, walkover, bye, aborted]
     TileCode:
       description: The `code` of a Tile.
       type: string

@@ -945,8 +945,10 @@ class TournamentGame(Model):
     """It is `playing` until the tournament has its result."""
     winner: int | None
     """The seat that won, if one did."""
-    ending: Literal["win", "draw", "walkover", "bye", "aborted"] | str | None
-    """How it ended. An `aborted` game scores for no one."""
+    ending: Literal["win", "draw", "no_show", "walkover", "bye", "aborted"] | str | None
+    """How it ended. It is null while it is being played."""
+    counts: bool
+    """Whether it is in the standings: not if it was aborted, or ended after a cancel."""
 
 
 class TournamentGamePage(Model):

@@ -16,7 +16,7 @@ def test_only_its_organiser_starts_it_and_only_with_two_entrants(api):
     assert ok(cup.enter(ada)) == ok(cup.enter(ada))
     for answer in (cup.start(ada), cup.cancel(ada), cup.withdraw("Random bot", by=ada)):
         refused(answer, 403, "forbidden")
-    assert ok(cup.withdraw("casual BOT"))["entrants"] == 2
+    assert ok(cup.withdraw("Casual"))["entrants"] == 2
     started = ok(cup.start(key=key))
     assert (started["status"], started["round"], started["rounds"]) == ("playing", 1, 1)
     ok(cup.start(key=key))

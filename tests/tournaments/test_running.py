@@ -82,6 +82,7 @@ def test_a_round_robin_with_bots_on_real_workers(api):
     assert {name: each["points"] for name, each in cup.standings().items()} == recount(cup)
     played = [tuple(each["names"]) for each in cup.games(limit=2) if each["game"]]
     assert len(played) == len(set(played)) == 6
+    assert cup.games(player="casual") == cup.games(player="Casual bot") != []
     assert [len(cup.games(round=2)), len(cup.games(player=ada.name.upper()))] == [3, 5]
     assert [notice["type"] for notice in eventually(host.notices)] == ["tournament_finished"]
     eventually(lambda: len(ada.notices()) == 9)
@@ -129,7 +130,13 @@ def test_the_second_no_show_in_a_row_withdraws_and_a_move_in_between_forgives(ha
         make_moves(seats, by=seats[0], count=moves)
         ok(seats[0].act("leave"))
         hall.work()
-    assert [each["ending"] for each in cup.games()] == ["win"] * 4 + ["walkover"] * 3
+    assert [each["ending"] for each in cup.games()] == [
+        "no_show",
+        "win",
+        "no_show",
+        "no_show",
+        *["walkover"] * 3,
+    ]
     winner, loser = cup.get()["standings"]
     assert (winner["points"], loser["losses"], loser["withdrawn"]) == (7, 7, True)
     assert (cup.get()["status"], len(bo.history())) == ("finished", 4)
@@ -167,7 +174,7 @@ def test_a_closed_account_and_a_deleted_game_do_not_stall_it(hall):
     assert cup.seat_of(ada).id != deleted and not hall.redis.client.exists(keys.game(deleted))
     hall.api.request("DELETE", "/v1/me", bo.token)
     hall.work(seconds_later=12)
-    assert [each["ending"] for each in cup.games()] == ["aborted", "win", "walkover"]
+    assert [each["ending"] for each in cup.games()] == ["aborted", "no_show", "walkover"]
     assert [(each["points"], each["games"]) for each in cup.get()["standings"]] == [(2, 2), (0, 2)]
     assert (cup.get()["status"], unstarted.get()["status"]) == ("finished", "cancelled")
 
@@ -191,7 +198,8 @@ def test_after_a_cancel_a_game_plays_out_and_does_not_count(hall):
     standings = ok(cup.cancel())["standings"]
     ok(cup.seat_of(ada).act("leave"))
     hall.work()
-    assert [each["status"] for each in cup.games()] == ["finished"] and not cup.seat_of(bo)
+    assert [(each["status"], each["counts"]) for each in cup.games()] == [("finished", False)]
+    assert not cup.seat_of(bo) and hall.api.get(cup.path, format="text").text.count("…") == 2
     assert cup.get()["standings"] == standings
     assert [notice["type"] for notice in bo.notices()].count("tournament_finished") == 1
 

@@ -49,7 +49,7 @@ class Registry:
             admit()
         token = self._issue(name, attempt, partial(self.store.register, Standing(name=name)))
         if token is None:
-            detail = f"{name} is taken, in some letter case; choose another name"
+            detail = f"{name} is or was taken, in some letter case; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         return Registered(name, token)
 

@@ -135,7 +135,7 @@ class Code(Enum):
     NAME_TAKEN = (
         409,
         "That name is taken",
-        "ada is taken, in some letter case; choose another name",
+        "ada is or was taken, in some letter case; choose another name",
         ProblemParams(name="ada"),
     )
     TOO_FEW_ENTRANTS = (

@@ -54,7 +54,7 @@ def player_list(players: list[Player]) -> list[str]:
 def record_list(records: list[Record], now: int) -> list[str]:
     rows = [
         (
-            record["id"] + ("" if record["replay"] else " (expired)"),
+            record["id"] + ("" if record["replay"] else " (no replay)"),
             ago(record["finished_at"], now),
             record["outcome"],
             _rating_change(record),

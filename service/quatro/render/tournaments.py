@@ -18,17 +18,19 @@ class Encounter(NamedTuple):
     points: float | None  # None until a game of it is over
 
 
-def tournament_text(tournament: Tournament, encounters: Sequence[Encounter], origin: str) -> str:
+def tournament_text(
+    tournament: Tournament, encounters: Sequence[Encounter], origin: str, needs_code: bool
+) -> str:
     lines = [
-        f"Tournament {tournament['id']}, version {tournament['version']}",
-        f"Organised by {tournament['organiser']}: {printable(tournament['name'])}",
+        f"Tournament {tournament['id']}: {printable(tournament['name'])}",
+        f"Its organiser is {tournament['organiser']}, and this is version {tournament['version']}.",
         f"{_terms(tournament)}.",
         _state(tournament),
         "",
         *_standings(tournament),
         *(["", *_cross_table(tournament, encounters)] if encounters else []),
         "",
-        *_commands(tournament, origin),
+        *_commands(tournament, origin, needs_code),
     ]
     return page(lines)
 
@@ -105,7 +107,7 @@ def _cross_table(tournament: Tournament, encounters: Sequence[Encounter]) -> lis
     return [key, *aligned([("", "", *columns), *rows], right={0, *range(2, len(columns) + 2)})]
 
 
-def _commands(tournament: Tournament, origin: str) -> list[str]:
+def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str]:
     url = f"{origin}/v1/tournaments/{tournament['id']}"
     follow = [
         "To wait for a change:",
@@ -114,7 +116,8 @@ def _commands(tournament: Tournament, origin: str) -> list[str]:
     if tournament["status"] == "open":
         return [
             "To enter a bot:",
-            f"  quatro bot mybot.py --name NAME --tournament {tournament['id']} --url {origin}",
+            f"  quatro bot mybot.py --name NAME --tournament {tournament['id']} --url {origin}"
+            + " --code CODE" * needs_code,
             "To enter yourself, with your player's token:",
             f'  {CURL} -X POST "{url}/entries?format=text"',
             "To start it, as its organiser:",
@@ -131,7 +134,9 @@ def _result(game: TournamentGame) -> str:
     if game["winner"] is None:
         told = {None: "being played", "walkover": "both are withdrawn", "aborted": "aborted"}
         return told.get(game["ending"]) or f"a {game['ending']}"
-    return f"{game['names'][game['winner']]} wins" + " by a walkover" * (game["game"] is None)
+    how = {"walkover": " by a walkover", "no_show": " by a no-show"}.get(game["ending"] or "", "")
+    late = "" if game["counts"] else ", after the cancel"
+    return f"{game['names'][game['winner']]} wins{how}{late}"
 
 
 def _points(points: float | None) -> str:

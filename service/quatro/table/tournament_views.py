@@ -8,7 +8,7 @@ from quatro.table.table import Status
 from quatro.table.views import Timestamp
 from quatro.words import System, TournamentStatus
 
-Ending: TypeAlias = Literal["win", "draw", "walkover", "bye", "aborted"]
+Ending: TypeAlias = Literal["win", "draw", "no_show", "walkover", "bye", "aborted"]
 
 
 class TournamentOptions(TypedDict):
@@ -63,4 +63,7 @@ class TournamentGame(TypedDict):
     names: Annotated[list[str], "The entrants, by seat. Seat 0 opens, and a bye has one name."]
     status: Annotated[Status, "It is `playing` until the tournament has its result."]
     winner: Annotated[int | None, "The seat that won, if one did."]
-    ending: Annotated[Ending | None, "How it ended. An `aborted` game scores for no one."]
+    ending: Annotated[Ending | None, "How it ended. It is null while it is being played."]
+    counts: Annotated[
+        bool, "Whether it is in the standings: not if it was aborted, or ended after a cancel."
+    ]

@@ -84,7 +84,8 @@ class Desk:
         """This player's account is closed. No one else could start what they have left open."""
 
         def leave(tournament: Tournament) -> None:
-            tournament.withdraw(name, by=name)
+            if name in tournament.entrants:
+                tournament.withdraw(name, by=name)
             if tournament.organiser == name and tournament.status == "open":
                 tournament.cancel(name, self._tournaments.clock.now())
 

@@ -46,12 +46,13 @@ def fixtures(
     rounds: Rounds, *, after: int = 0, round: int | None = None, name: str | None = None
 ) -> Iterator[Fixture]:
     """In the order made, and only as far as all of them exist."""
+    entrant = name and rounds.tournament.name_of(name)
     unmade = [each.serials[-1] for each in rounds.pairings if each.is_making]
     found = [
         Fixture(serial, pairing, number)
         for pairing in rounds.pairings
         if round in (None, pairing.round)
-        if name is None or name.lower() in map(str.lower, pairing.names)
+        if name is None or entrant in pairing.names
         for number, serial in enumerate(pairing.serials)
         if after < serial and not (unmade and serial >= min(unmade))
     ]

@@ -1,7 +1,7 @@
 """One pairing of a round, and its games. Pure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
@@ -10,6 +10,8 @@ class Score(StrEnum):
 
     WON = "1"
     LOST = "0"
+    RIVAL_ABSENT = "w"  # a no-show
+    ABSENT = "l"
     DRAWN = "="
     ABORTED = "x"  # it scores for no one
     WALKED_OVER = "+"
@@ -18,8 +20,8 @@ class Score(StrEnum):
     BYE = "b"
 
 
-WINS = (Score.WON, Score.WALKED_OVER)
-LOSSES = (Score.LOST, Score.FORFEITED)
+WINS = (Score.WON, Score.RIVAL_ABSENT, Score.WALKED_OVER)
+LOSSES = (Score.LOST, Score.ABSENT, Score.FORFEITED)
 UNPLAYED = (Score.WALKED_OVER, Score.FORFEITED, Score.BOTH_FORFEITED, Score.BYE)
 
 
@@ -31,6 +33,7 @@ class Pairing:
     scores: str = ""
     serials: list[int] = field(default_factory=list)  # each game's place in the order made
     is_making: bool = False  # its last game is decided on, but may not exist yet
+    ended_late: bool = False  # its last game ended after a cancel, and does not count
 
     @property
     def is_playing(self) -> bool:
@@ -38,6 +41,9 @@ class Pairing:
 
     def is_done(self, games: int) -> bool:
         return len(self.scores) >= (games if len(self.names) == 2 else 1)
+
+    def as_counted(self) -> "Pairing":
+        return replace(self, scores=self.scores[:-1]) if self.ended_late else self
 
     def seats(self, game: int) -> list[str]:
         """Seat 0 opens."""

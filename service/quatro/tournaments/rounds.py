@@ -51,11 +51,14 @@ class Rounds:
         seats = of.seats(len(of.scores))
         if report.winner is None:
             of.scores += Score.ABORTED if report.aborted else Score.DRAWN
+        elif seats[report.winner] == of.names[0]:
+            of.scores += Score.RIVAL_ABSENT if report.no_shows else Score.WON
         else:
-            of.scores += Score.WON if seats[report.winner] == of.names[0] else Score.LOST
+            of.scores += Score.ABSENT if report.no_shows else Score.LOST
         of.is_making = False
         if self.tournament.status != "playing":
-            return  # it was cancelled, and this game does not count in it
+            of.ended_late = True
+            return
         for seat, name in enumerate(seats):
             entrant = self.tournament.entrants[name]
             if seat in report.moved:

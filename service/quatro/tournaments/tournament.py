@@ -96,6 +96,13 @@ class Tournament:
     def derive(self, label: str) -> bytes:
         return hashlib.sha256(f"{label}:{self.secret}".encode()).digest()
 
+    def name_of(self, asked: str) -> str | None:
+        """In any letter case. A bot's level will do, unless a player has that name."""
+        names: dict[str, str] = {
+            entrant.bot: name for name, entrant in self.entrants.items() if entrant.bot
+        }
+        return {**names, **{name.lower(): name for name in self.entrants}}.get(asked.lower())
+
     def enter(self, name: str) -> None:
         if name in self.entrants:
             return
@@ -112,9 +119,9 @@ class Tournament:
         self.entrants[name] = Entrant(name=name)
 
     def withdraw(self, name: str, by: str) -> None:
-        if by.lower() != name.lower():
+        known = self.name_of(name)
+        if by.lower() != (known or name).lower():
             self._check_organiser(by, "withdraw someone else")
-        known = next((each for each in self.entrants if each.lower() == name.lower()), None)
         if known and self.status == "open":
             del self.entrants[known]
         elif known and self.status == "playing":

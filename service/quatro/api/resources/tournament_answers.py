@@ -20,6 +20,8 @@ _ENDINGS: dict[str, tournament_views.Ending | None] = {
     Score.BYE: "bye",
     Score.WON: "win",
     Score.LOST: "win",
+    Score.RIVAL_ABSENT: "no_show",
+    Score.ABSENT: "no_show",
     Score.DRAWN: "draw",
     Score.ABORTED: "aborted",
 }
@@ -69,6 +71,7 @@ def tournament_view(tournament: Tournament) -> tournament_views.Tournament:
 def game_view(rounds: Rounds, fixture: Fixture) -> tournament_views.TournamentGame:
     pairing, number = fixture.pairing, fixture.number
     names, winner = pairing.seats(number), pairing.winner(number)
+    is_counted = number < len(pairing.as_counted().scores)
     return {
         "round": pairing.round,
         "game": fixture.game_id(rounds),
@@ -76,6 +79,7 @@ def game_view(rounds: Rounds, fixture: Fixture) -> tournament_views.TournamentGa
         "status": "finished" if fixture.score else "playing",
         "winner": names.index(winner) if winner else None,
         "ending": _ENDINGS[fixture.score],
+        "counts": is_counted and fixture.score != Score.ABORTED,
     }
 
 
@@ -84,9 +88,12 @@ def answer_tournament(call: Call, tournament: Tournament) -> Answer[tournament_v
     if not answers.asks_for_text(call.environ):
         return answers.json(tournament_view(tournament))
     pairings = call.service.tournaments.pairings(tournament.id)
-    encounters = [each for pairing in pairings for each in _encounters(pairing)]
+    encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted())]
     origin = answers.base_url_of(call.environ)
-    return answers.text(tournament_text(tournament_view(tournament), encounters, origin))
+    needs_code = bool(call.service.settings.registration_code)
+    return answers.text(
+        tournament_text(tournament_view(tournament), encounters, origin, needs_code)
+    )
 
 
 def _encounters(pairing: Pairing) -> Iterator[Encounter]:
