@@ -44,7 +44,7 @@ def round_robin(names: Sequence[str], number: int) -> list[Meeting]:
 
 def swiss(ranked: Sequence[Candidate]) -> list[Meeting] | None:
     """`ranked` has the best first. None if there is no way without a repeat."""
-    import networkx  # only now: web workers never pair
+    import rustworkx  # only now: web workers never pair
 
     count = len(ranked)
     if count < 2:
@@ -53,17 +53,19 @@ def swiss(ranked: Sequence[Candidate]) -> list[Meeting] | None:
     per_gap = count
     gaps = round(2 * (ranked[0].points - ranked[-1].points))
     most = per_gap * gaps**2 + 2
-    graph: networkx.Graph[int] = networkx.Graph()
+    graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
+    graph.add_nodes_from(range(count + count % 2))  # an odd field's last node is the bye
     for (one, first), (two, second) in combinations(enumerate(ranked), 2):
         if second.name not in first.has_met:
             gap = round(2 * (first.points - second.points))
             clash = first.openings * second.openings > 0
-            graph.add_edge(one, two, weight=most - per_gap * gap**2 - clash)
+            graph.add_edge(one, two, most - per_gap * gap**2 - clash)
     if count % 2:
         for place, candidate in enumerate(ranked):
             if not candidate.has_had_bye:
-                graph.add_edge(place, count, weight=(place + 1) * most * count)
-    matching = sorted(map(sorted, networkx.max_weight_matching(graph, maxcardinality=True)))
+                graph.add_edge(place, count, (place + 1) * most * count)
+    pairs = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
+    matching = sorted(map(sorted, pairs))
     if 2 * len(matching) < count:
         return None
     return [_meeting([ranked[place] for place in pair if place < count]) for pair in matching]
