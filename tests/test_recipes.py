@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from quatro.store import keys
 from tests.support.api import Api, ok
 from tests.support.servers import ROOT, Gunicorn, RedisServer, Worker, environment, eventually
@@ -26,6 +28,7 @@ def follow(source):
             path.write_text(path.read_text().replace(context, context + more))
 
 
+@pytest.mark.slow
 def test_an_endpoint_a_job_and_a_stored_field(launch, tmp_path):
     for name in ("service", "sdk"):
         shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)

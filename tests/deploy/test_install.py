@@ -58,6 +58,7 @@ def install(tmp_path, *requirement):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.slow
 def test_it_plays_a_game_with_no_redis_on_the_path(tmp_path, source, launch, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=source)
@@ -83,6 +84,7 @@ def test_it_plays_a_game_with_no_redis_on_the_path(tmp_path, source, launch, ori
     run(python, "-c", fetch, serve.url, "/openapi.json", "/", "/docs", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_the_sdk_installs_and_plays_without_flask_or_redis(tmp_path, source, stack):
     python = install(tmp_path, source / "sdk")
     installed = {path.name for path in tmp_path.glob("venv/lib/*/site-packages/*")}

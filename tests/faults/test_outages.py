@@ -100,6 +100,7 @@ def test_downtime_is_not_charged_and_a_late_move_counts(own):
     assert left["at"] >= restarted["deadline"]
 
 
+@pytest.mark.slow
 def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, launch):
     stack = own(worker=False)
     workers = [launch(Worker, stack.redis.url) for _ in range(3)]
@@ -120,6 +121,7 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
 
 
 @pytest.mark.parametrize("outage", ["killed", pytest.param("frozen", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_an_outage_of_every_api_server_is_not_charged(own, outage):
     stack = own()
     ada, _ = stack.api.position("R2 / Y5", turn_seconds=4)

@@ -3,12 +3,15 @@ import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from quatro_sdk import Quatro, climb
 from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.servers import ROOT, Process, environment, eventually, quatro
 
 
+@pytest.mark.slow
 def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     stack, games = own(), 24

@@ -52,6 +52,7 @@ def test_with_registration_closed_only_the_admin_gives_out_names_and_tokens(own)
 
 
 @pytest.mark.parametrize("folder", ["data", "long" * 30])
+@pytest.mark.slow
 def test_the_admin_reaches_the_embedded_redis_whether_it_runs_or_not(launch, tmp_path, folder):
     def admin(*arguments):
         return quatro("admin", *arguments, "--data-dir", tmp_path / folder)

@@ -77,6 +77,7 @@ def restore_from_a_backup(node):
     node.start()
 
 
+@pytest.mark.slow
 def test_a_three_node_cluster(launch, tls):
     buses = [free_port() for _ in range(3)]
     clustered = ("--cluster-enabled", "yes", "--tls-cluster", "yes", "--appendonly", "yes")
@@ -112,6 +113,7 @@ def test_a_three_node_cluster(launch, tls):
     eventually(lambda: formed() and all(api.get(host.path).is_success for host in hosts))
 
 
+@pytest.mark.slow
 def test_a_sentinel_failover(launch, tls, tmp_path):
     replicating = ("--tls-replication", "yes", "--repl-diskless-sync-delay", 0)
     master = secure_redis(launch, tls, *replicating)

@@ -217,7 +217,7 @@ def test_the_lobby_watching_and_the_leaderboard(visit, own):
     stack = own(worker=False)
     host = stack.api.create(Player(stack.api, "ada-bot").token, public=True)
     player = visit(origin=stack.server.url)
-    expect(player.locator("tbody bdi")).to_have_text(["ada-bot", "careful", "expert", "random"])
+    expect(player.locator("tbody bdi")).to_have_text(["careful", "expert", "random", "ada-bot"])
     button(player, "Join").click()
     expect(player.locator(".seats")).to_contain_text("✓ ada-bot")
     watcher = visit(origin=stack.server.url)

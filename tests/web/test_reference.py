@@ -18,6 +18,8 @@ OPERATIONS = {
     for path, item in SPEC["paths"].items()
     for method, operation in item.items()
 }
+pytestmark = pytest.mark.slow  # Swagger UI takes seconds to draw so large a spec
+
 MOVES = {"Place": "moves.place", "Swap": "moves.swap", "Exchange": "moves.exchange"}
 
 
@@ -178,7 +180,6 @@ def state_for(name):
     return registered if security and {} not in security else fresh
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_every_operation_succeeds_as_prefilled(reference, name):
     state_for(name)(reference)
@@ -188,7 +189,6 @@ def test_every_operation_succeeds_as_prefilled(reference, name):
         reference.execute("matchmaking.cancel")
 
 
-@pytest.mark.slow
 def test_a_whole_game_and_its_rematch_from_the_page_alone(reference):
     reference.bar.get_by_role("button", name="Next: Create a game").click()
     expect(reference.page.locator(".opblock.is-open")).to_be_in_viewport()
@@ -202,7 +202,6 @@ def test_a_whole_game_and_its_rematch_from_the_page_alone(reference):
     assert reference.execute("games.replay")["id"] == first
 
 
-@pytest.mark.slow
 def test_a_reload_keeps_the_seat_and_the_player_until_they_are_forgotten(reference):
     game = reference.execute("games.create")["game"]
     name = reference.execute("players.register")["player"]["name"]
@@ -219,7 +218,6 @@ def test_a_reload_keeps_the_seat_and_the_player_until_they_are_forgotten(referen
     assert reference.press("me.get").status == 401
 
 
-@pytest.mark.slow
 def test_a_second_registration_a_new_token_and_a_seek_carry_over(reference):
     first = reference.execute("players.register")["player"]["name"]
     second = reference.execute("players.register")["player"]["name"]
@@ -230,7 +228,6 @@ def test_a_second_registration_a_new_token_and_a_seek_carry_over(reference):
     assert reference.execute("players.get")["name"] == second
 
 
-@pytest.mark.slow
 def test_one_person_plays_both_seats_and_names_stay_text(reference):
     name = "<img src=x onerror=alert(1)>"
     reference.execute("games.create", {"name": name, "first_seat": 0})

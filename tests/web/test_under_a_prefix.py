@@ -35,6 +35,7 @@ def origin(stack, launch, tmp_path):
     return f"http://127.0.0.1:{port}"
 
 
+@pytest.mark.slow
 def test_the_sdk_the_terminal_the_page_and_the_reference(origin, visit):
     url = f"{origin}/quatro"
     game = run_bot(lambda game: game.legal_moves[0], url, bots=["random"])

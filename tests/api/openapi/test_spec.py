@@ -46,6 +46,7 @@ def test_a_move_has_a_description_examples_and_its_codes(kind):
     assert example["code"] in conflict["x-codes"]
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_fault(own, tmp_path):
     stack = own()
     ada, _ = stack.api.start(rounds=50)
