@@ -1,6 +1,7 @@
 """One request, from its arrival to the end of its answer."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from wsgiref.types import WSGIEnvironment
@@ -78,6 +79,9 @@ class Call:
     def begin_wait(self, subject: Subject[State]) -> Wait[State]:
         """It lasts until the call ends, however that happens. A view never closes it."""
         self.end_wait()
+        # gunicorn makes these two anew for each request, and thousands may wait.
+        self.environ["wsgi.errors"] = sys.stderr
+        self.environ.pop("wsgi.early_hints", None)
         socket = self.environ.get("gunicorn.socket")
         self._wait = wait = self.service.waiters.begin(subject, self.client, socket)
         return wait
