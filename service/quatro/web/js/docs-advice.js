@@ -22,6 +22,9 @@ export function standing(game) {
 
 function obstacleInGame(operation) {
   const { game, finishedGame, openGame } = memory;
+  if (operation.needsInvitation) {
+    return memory.invitation ? null : "This needs an invitation. List the games that wait for you first.";
+  }
   if (!game) return "There is no game yet. Execute “Create a game” first, or type a game's id.";
   if (operation.needsFinishedGame && !finishedGame && !game.rematch_of) {
     return "This needs a finished game. Play yours to its end, or leave it.";

@@ -28,6 +28,7 @@ export function learnGame(game, token) {
   if (token && game.you !== null && !known) keepSeat(game.id, game.you, token);
   if (game.status === "finished") remember({ finishedGame: game.id });
   if (game.id === memory.openGame && game.status !== "waiting") remember({ openGame: null });
+  if (game.id === memory.invitation && game.status !== "waiting") remember({ invitation: null });
   if (replacesGameInHand(game)) remember({ game });
 }
 
@@ -57,6 +58,8 @@ function learnList({ collection, segments }, items, token) {
     const games = items.filter(isGame);
     const open = games.find((game) => game.status === "waiting" && game.you === null);
     if (open) remember({ openGame: open.id });
+    const invitation = games.find((game) => game.invited.includes(memory.player?.name));
+    if (invitation) remember({ invitation: invitation.id });
     if (!memory.game) learnGame(games[0], token);
   } else if (segments.at(-1) === collection && !memory.ids[collection]) {
     learnId(collection, items[0]);

@@ -12,6 +12,7 @@ const blank = () => ({
   pasted: null, // the token given to Authorize
   finishedGame: null, // the id of the last game seen to end
   openGame: null, // the id of a listed game with a free seat
+  invitation: null, // the id of a game that waits for the player
   ids: {}, // for other collections, such as tournaments
 });
 

@@ -32,6 +32,7 @@ function describe(path, method) {
     inGame: path.startsWith("/v1/games/{id}"),
     move: path.match(/\/moves\/(\w+)$/)?.[1],
     needsFinishedGame: conflicts.includes("not_finished"),
+    needsInvitation: path.startsWith("/v1/games/{id}") && conflicts.includes("already_started"),
     needsFreeSeat: conflicts.includes("game_full"),
   };
 }

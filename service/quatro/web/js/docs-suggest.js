@@ -16,6 +16,7 @@ export function renewName() {
 
 export function suggestGame(operation) {
   const { game, finishedGame, openGame } = memory;
+  if (operation.needsInvitation) return memory.invitation;
   if (operation.needsFinishedGame && game?.status !== "finished") {
     return game?.rematch_of ?? finishedGame ?? game?.id;
   }
