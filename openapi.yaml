@@ -1549,6 +1549,12 @@ paths:
           type: string
           enum: [json, text]
         required: false
+      - in: query
+        name: resign
+        description: Give `false` to keep your seat if the game has begun meanwhile.
+        schema:
+          type: boolean
+        required: false
       - in: header
         name: Idempotency-Key
         description: A random secret. For 24 hours, a repeat with it has no second effect.
@@ -1637,20 +1643,21 @@ paths:
               schema:
                 type: string
         '409':
-          description: '`game_over`: The game is over.'
-          x-codes: [game_over]
+          description: '`game_over`: The game is over. `already_started`: It has already started.'
+          x-codes: [game_over, already_started]
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
               example:
                 status: 409
-                title: The game is over
-                code: game_over
-                detail: The game is over; get its replay, or ask for a rematch
-                type: /docs#problem-game_over
+                title: It has already started
+                code: already_started
+                detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
+                type: /docs#problem-already_started
                 params:
-                  reason: finished
+                  game: 1f6c0d9a4be27738a51c90e4d2
+                  status: playing
             text/plain:
               schema:
                 type: string

@@ -230,7 +230,9 @@ class Games:
         )
         return self._transport.fetch(request, models.Game)
 
-    def leave(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
+    def leave(
+        self, id: str, *, resign: bool | None = None, idempotency_key: str | None = None
+    ) -> models.Game:
         """Leave a game.
 
         Before the start, this frees your seat and ends your token. After it, you resign: your hand
@@ -238,10 +240,16 @@ class Games:
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
+            resign: Give `false` to keep your seat if the game has begun meanwhile.
 
-        Raises Conflict with the code game_over.
+        Raises Conflict with the code game_over, already_started.
         """
-        request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
+        request = Request(
+            method="POST",
+            path=f"/v1/games/{segment(id)}/leave",
+            query={"resign": resign},
+            key=idempotency_key,
+        )
         return self._transport.fetch(request, models.Game)
 
     def add_bot(
@@ -1236,7 +1244,9 @@ class AsyncGames:
         )
         return await self._transport.fetch(request, models.Game)
 
-    async def leave(self, id: str, *, idempotency_key: str | None = None) -> models.Game:
+    async def leave(
+        self, id: str, *, resign: bool | None = None, idempotency_key: str | None = None
+    ) -> models.Game:
         """Leave a game.
 
         Before the start, this frees your seat and ends your token. After it, you resign: your hand
@@ -1244,10 +1254,16 @@ class AsyncGames:
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
+            resign: Give `false` to keep your seat if the game has begun meanwhile.
 
-        Raises Conflict with the code game_over.
+        Raises Conflict with the code game_over, already_started.
         """
-        request = Request(method="POST", path=f"/v1/games/{segment(id)}/leave", key=idempotency_key)
+        request = Request(
+            method="POST",
+            path=f"/v1/games/{segment(id)}/leave",
+            query={"resign": resign},
+            key=idempotency_key,
+        )
         return await self._transport.fetch(request, models.Game)
 
     async def add_bot(

@@ -8,7 +8,7 @@ from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.rules.events import Exchanged, Placed, Swapped
-from quatro.table import Table
+from quatro.table import Table, refusals
 
 
 def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> None:
@@ -38,9 +38,13 @@ def move(
     return games.change(game_id, play, attempt)
 
 
-def leave(games: GameRepository, game_id: str, *, caller: Caller, attempt: Attempt) -> Table:
+def leave(
+    games: GameRepository, game_id: str, *, caller: Caller, attempt: Attempt, resign: bool = True
+) -> Table:
     def go(table: Table, now: int) -> int:
         seat = own_seat_of(caller, table.header)
+        if not resign and table.status == "playing":
+            raise refusals.already_started(table.id)
         table.leave(seat, now)
         return seat
 

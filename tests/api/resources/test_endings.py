@@ -78,6 +78,18 @@ def test_going_out_in_the_middle_of_a_swap(stack, api, players, reason):
         assert ok(ada.act("leave"))["version"] == game["version"]
 
 
+def test_leaving_without_resigning_works_only_before_the_start(api):
+    def leave(seat):
+        return api.post(f"{seat.path}/leave", token=seat.token, params={"resign": "false"})
+
+    host = api.create()
+    assert ok(leave(host))["result"]["reason"] == "abandoned"
+    ada, _ = api.start()
+    version = ada.get()["version"]
+    assert refused(leave(ada), 409, "already_started")["params"]["game"] == ada.id
+    assert ada.get()["version"] == version
+
+
 def test_a_freed_seat_never_shows_its_next_occupants_hand(api):
     host, join_key, leave_key = api.create(players=3), new_key(), new_key()
     join = partial(api.post, f"{host.path}/seats", key=join_key)

@@ -19,7 +19,7 @@ from quatro.api.http.fields import (
     one_of,
     sentence,
 )
-from quatro.api.http.inputs import Input, nested, optional, required
+from quatro.api.http.inputs import Input, Query, nested, optional, required
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
 from quatro.api.resources.players import player_name
@@ -150,6 +150,12 @@ class BotRequest(Input):
     level = required(one_of(LEVELS), "How well it plays.", example="casual")
 
 
+class LeaveQuery(Query):
+    resign = optional(
+        Flag(), "Give `false` to keep your seat if the game has begun meanwhile.", default=True
+    )
+
+
 def seated_applicant(call: Call, who: Seated) -> Applicant:
     return Applicant(
         caller=who.caller, attempt=who.attempt, client=call.client, doorman=Doorman(call)
@@ -210,14 +216,16 @@ def decline(call: Call, who: Player, id: str) -> Answer[views.Game]:
     return answer_game(call, who.caller, seen_by(who.caller, table))
 
 
-@resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER])
-def leave(call: Call, who: Seated, id: str) -> Answer[views.Game]:
+@resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER, Code.ALREADY_STARTED])
+def leave(call: Call, who: Seated, query: LeaveQuery, id: str) -> Answer[views.Game]:
     """Leave a game
 
     Before the start, this frees your seat and ends your token. After it, you resign: your hand
     goes into the bag and play skips you.
     """
-    table = playing.leave(call.service.games, id, caller=who.caller, attempt=who.attempt)
+    table = playing.leave(
+        call.service.games, id, caller=who.caller, attempt=who.attempt, resign=query.resign
+    )
     return answer_game(call, who.caller, seen_by(who.caller, table))
 
 
