@@ -36,6 +36,15 @@ def test_pages_have_a_strict_policy(api, path):
     assert "unsafe" not in policy
 
 
-@pytest.mark.parametrize("path", ["/js/..%2F..%2Fsettings.py", "/js/%00", "/css/" + "x" * 300])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/js/..%2F..%2Fsettings.py",
+        "/js/reference/..%2F..%2F..%2Fsettings.py",
+        "/js/reference",
+        "/js/%00",
+        "/css/" + "x" * 300,
+    ],
+)
 def test_only_the_pages_files_are_served(api, path):
     assert api.get(path).status_code == 404

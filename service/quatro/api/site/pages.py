@@ -56,7 +56,7 @@ def client() -> Response:
     return _page("index.html")
 
 
-@blueprint.get("/<any(css, js):folder>/<name>")
+@blueprint.get("/<any(css, js):folder>/<path:name>")
 def client_file(folder: str, name: str) -> Response:
     return _send(_WEB, f"{folder}/{name}")
 

@@ -1,9 +1,9 @@
 // Keeps the game in hand up to date, so that a move is prefilled as soon as one is owed.
 
-import { ask } from "./docs-ask.js";
-import { learnGame, learnGone, learnUnauthorized } from "./docs-learn.js";
-import { isOver, memory, seatsIn } from "./docs-memory.js";
-import { tokenInGame } from "./docs-tokens.js";
+import { ask } from "./ask.js";
+import { learnGame, learnGone, learnUnauthorized } from "./learn.js";
+import { isOver, memory, seatsIn } from "./memory.js";
+import { tokenInGame } from "./tokens.js";
 
 const RETRY_MILLISECONDS = 3000;
 

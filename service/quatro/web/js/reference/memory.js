@@ -1,6 +1,6 @@
 // What the page remembers. Each tab has its own, and a new tab starts from the last one saved.
 
-import { ROOT } from "./docs-spec.js";
+import { ROOT } from "./spec.js";
 
 const KEY = `quatro-reference:${ROOT}`;
 const STORAGES = ["sessionStorage", "localStorage"];

@@ -1,10 +1,10 @@
 // A Swagger UI plugin for the bar that says what the page remembers, and what to do next.
 
-import { owedOperation, standing } from "./docs-advice.js";
-import { openCalls } from "./docs-calls.js";
-import { follow } from "./docs-follow.js";
-import { forget, isBlank, memory, seatsIn, useChanges } from "./docs-memory.js";
-import { operationAt } from "./docs-spec.js";
+import { owedOperation, standing } from "./advice.js";
+import { openCalls } from "./calls.js";
+import { follow } from "./follow.js";
+import { forget, isBlank, memory, seatsIn, useChanges } from "./memory.js";
+import { operationAt } from "./spec.js";
 
 function remembered() {
   const { game, player, pasted, ids } = memory;

@@ -1,7 +1,7 @@
 // An answer in text has no fields, so the page picks out its token and asks for the rest as JSON.
 
-import { ask } from "./docs-ask.js";
-import { learnRegistration, learnSeating } from "./docs-learn.js";
+import { ask } from "./ask.js";
+import { learnRegistration, learnSeating } from "./learn.js";
 
 // Both are longer than any name, so a name cannot pass for one.
 const SEAT_TOKEN = /\bqs_[0-9a-f]{40}\b/;

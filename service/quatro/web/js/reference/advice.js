@@ -1,9 +1,9 @@
 // Sentences about the game in hand, and about what an operation still needs.
 
-import { isOver, memory, seatsIn } from "./docs-memory.js";
-import { operationOfMove } from "./docs-spec.js";
-import { suggestGame } from "./docs-suggest.js";
-import { tokenFor } from "./docs-tokens.js";
+import { isOver, memory, seatsIn } from "./memory.js";
+import { operationOfMove } from "./spec.js";
+import { suggestGame } from "./suggest.js";
+import { tokenFor } from "./tokens.js";
 
 export const owedOperation = () => {
   const move = memory.game?.legal_moves[0];

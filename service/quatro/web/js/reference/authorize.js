@@ -1,9 +1,9 @@
 // A Swagger UI plugin that keeps the Authorize dialog and the memory's pasted token the same.
 
-import { ask } from "./docs-ask.js";
-import { learnPlayer } from "./docs-learn.js";
-import { memory, remember, useChanges } from "./docs-memory.js";
-import { spec } from "./docs-spec.js";
+import { ask } from "./ask.js";
+import { learnPlayer } from "./learn.js";
+import { memory, remember, useChanges } from "./memory.js";
+import { spec } from "./spec.js";
 
 const [SCHEME] = Object.keys(spec.components.securitySchemes);
 

@@ -1,8 +1,8 @@
 // A Swagger UI plugin that puts the suggested values into an operation's fields.
 
-import { useChanges } from "./docs-memory.js";
-import { operationAt } from "./docs-spec.js";
-import { suggestBody, suggestParameter } from "./docs-suggest.js";
+import { useChanges } from "./memory.js";
+import { operationAt } from "./spec.js";
+import { suggestBody, suggestParameter } from "./suggest.js";
 
 const lastSuggested = new Map();
 

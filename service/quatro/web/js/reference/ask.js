@@ -1,6 +1,6 @@
 // The page's own requests, which only read.
 
-import { ROOT } from "./docs-spec.js";
+import { ROOT } from "./spec.js";
 
 // Gives { status, answer }. The status is 0 if no answer came.
 export async function ask(path, token, signal) {

@@ -1,12 +1,12 @@
 // Sends what Execute asks for: with a token, in a way that can be stopped, and learning from it.
 
-import { follow } from "./docs-follow.js";
-import { learnAnswer, learnUnauthorized } from "./docs-learn.js";
-import { announce } from "./docs-memory.js";
-import { match } from "./docs-spec.js";
-import { renewName } from "./docs-suggest.js";
-import { learnText } from "./docs-text.js";
-import { tokenFor } from "./docs-tokens.js";
+import { follow } from "./follow.js";
+import { learnAnswer, learnUnauthorized } from "./learn.js";
+import { announce } from "./memory.js";
+import { match } from "./spec.js";
+import { renewName } from "./suggest.js";
+import { learnText } from "./text.js";
+import { tokenFor } from "./tokens.js";
 
 // By operation id: { started, received, stop }. `received` is null until a stream opens.
 export const openCalls = new Map();

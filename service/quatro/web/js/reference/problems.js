@@ -1,6 +1,6 @@
 // A Swagger UI plugin that lists the problems' codes, each at the anchor that its `type` names.
 
-import { spec } from "./docs-spec.js";
+import { spec } from "./spec.js";
 
 const ANCHOR = "problem-";
 

@@ -1,6 +1,6 @@
 // What the page takes from an answer into its memory.
 
-import { isOver, memory, remember, seatsIn } from "./docs-memory.js";
+import { isOver, memory, remember, seatsIn } from "./memory.js";
 
 const SEATS_KEPT = 40;
 

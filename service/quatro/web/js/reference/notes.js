@@ -1,11 +1,11 @@
 // A Swagger UI plugin for the notes under Execute: the token, what is missing, and an open call.
 
-import { obstacle } from "./docs-advice.js";
-import { openCalls } from "./docs-calls.js";
-import { useChanges } from "./docs-memory.js";
-import { operationAt } from "./docs-spec.js";
-import { suggestGame } from "./docs-suggest.js";
-import { tokenFor } from "./docs-tokens.js";
+import { obstacle } from "./advice.js";
+import { openCalls } from "./calls.js";
+import { useChanges } from "./memory.js";
+import { operationAt } from "./spec.js";
+import { suggestGame } from "./suggest.js";
+import { tokenFor } from "./tokens.js";
 
 // Heartbeats would push the messages out of sight.
 const STREAM_COMMENT = /^:.*\n+/gm;

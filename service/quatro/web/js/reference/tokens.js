@@ -1,6 +1,6 @@
 // Which of the remembered tokens a request carries.
 
-import { memory, seatsIn } from "./docs-memory.js";
+import { memory, seatsIn } from "./memory.js";
 
 // Someone who holds several seats of a game acts for the one that has something to do.
 function seatToUse(id) {

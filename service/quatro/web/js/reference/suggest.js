@@ -1,6 +1,6 @@
 // The values with which an operation works now.
 
-import { memory, seatsIn } from "./docs-memory.js";
+import { memory, seatsIn } from "./memory.js";
 
 // The service's bots are on every ladder, so their records exist before anyone registers.
 const A_PLAYER = "careful";

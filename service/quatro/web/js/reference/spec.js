@@ -1,6 +1,6 @@
 // What the page needs to know about each operation, read from the spec.
 
-export const ROOT = new URL("..", import.meta.url).href.replace(/\/$/, "");
+export const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
 export const SPEC_URL = `${ROOT}/openapi.json`;
 export const spec = await (await fetch(SPEC_URL)).json();
 
