@@ -14,7 +14,9 @@ export function standing(game) {
   if (game.status === "waiting") return "The game is waiting for players.";
   if (isOver(game)) {
     const winners = (game.result?.winners ?? []).map((seat) => game.seats[seat].name);
-    return winners.length ? `The game is over, won by ${winners.join(" and ")}.` : "The game is over.";
+    return winners.length
+      ? `The game is over, won by ${winners.join(" and ")}.`
+      : "The game is over.";
   }
   if (owedOperation()) return `It is your move, in seat ${game.you}.`;
   return `It is the move of seat ${game.turn}.`;
@@ -23,7 +25,9 @@ export function standing(game) {
 function obstacleInGame(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) {
-    return memory.invitation ? null : "This needs an invitation. List the games that wait for you first.";
+    return memory.invitation
+      ? null
+      : "This needs an invitation. List the games that wait for you first.";
   }
   if (!game) return "There is no game yet. Execute “Create a game” first, or type a game's id.";
   if (operation.needsFinishedGame && !finishedGame && !game.rematch_of) {

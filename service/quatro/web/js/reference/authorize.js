@@ -20,7 +20,8 @@ export function authorize({ React, getSystem }) {
     const shown = authSelectors.authorized().getIn([SCHEME, "value"]) ?? null;
     if (shown === memory.pasted) return;
     const schema = spec.components.securitySchemes[SCHEME];
-    if (memory.pasted) authActions.authorize({ [SCHEME]: { name: SCHEME, schema, value: memory.pasted } });
+    if (memory.pasted)
+      authActions.authorize({ [SCHEME]: { name: SCHEME, schema, value: memory.pasted } });
     else authActions.logout([SCHEME]);
   }
 

@@ -11,7 +11,11 @@ function remembered() {
   const things = [];
   if (game) {
     things.push(`game ${game.id}`);
-    things.push(...seatsIn(game.id).map(({ seat }) => `the token of seat ${seat}`).sort());
+    things.push(
+      ...seatsIn(game.id)
+        .map(({ seat }) => `the token of seat ${seat}`)
+        .sort(),
+    );
   }
   if (player) things.push(`the token of the player ${player.name}`);
   if (pasted) things.push("the token that you gave to Authorize");
@@ -50,7 +54,8 @@ export function bar({ React, getSystem }) {
       "aside",
       { className: "memory", "aria-label": "What this page remembers" },
       h("p", { role: "status" }, game && h("strong", null, `${standing(game)} `), remembered()),
-      next && h("button", { className: "btn next", onClick: () => goTo(next) }, `Next: ${next.summary}`),
+      next &&
+        h("button", { className: "btn next", onClick: () => goTo(next) }, `Next: ${next.summary}`),
       !isBlank() && h("button", { className: "btn", onClick: forgetAll }, "Forget"),
     );
   }

@@ -6,7 +6,11 @@ export function bodies({ React }) {
     if (type.startsWith("image/svg+xml")) {
       // In an image, an SVG can run no script and load nothing.
       const src = `data:image/svg+xml,${encodeURIComponent(props.content)}`;
-      return React.createElement("img", { className: "picture", src, alt: "The answer, as a picture" });
+      return React.createElement("img", {
+        className: "picture",
+        src,
+        alt: "The answer, as a picture",
+      });
     }
     const contentType = type.includes("ndjson") ? "text/plain" : props.contentType;
     return React.createElement(Body, { ...props, contentType });

@@ -42,14 +42,17 @@ async function learnFrom(response, { operation, values }, token) {
 async function send(url, request, called, token) {
   const { operation } = called;
   const controller = new AbortController();
-  const stop = () => controller.abort(new Error("You stopped waiting. A move that was sent still counts."));
+  const stop = () =>
+    controller.abort(new Error("You stopped waiting. A move that was sent still counts."));
   const call = { started: Date.now(), received: null, stop };
   openCalls.set(operation.id, call);
   announce();
   try {
     const response = await fetch(url, { ...request, signal: controller.signal });
     await learnFrom(response, called, token);
-    return operation.streams && response.status === 200 ? await readStream(response, call) : response;
+    return operation.streams && response.status === 200
+      ? await readStream(response, call)
+      : response;
   } finally {
     openCalls.delete(operation.id);
     announce();

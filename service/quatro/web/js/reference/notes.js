@@ -65,6 +65,7 @@ export function notes({ React }) {
   }
 
   // Above the button, a note that came or went would move it in the middle of a click.
-  const execute = (Execute) => (props) => h(React.Fragment, null, h(Execute, props), h(Notes, props));
+  const execute = (Execute) => (props) =>
+    h(React.Fragment, null, h(Execute, props), h(Notes, props));
   return { wrapComponents: { execute } };
 }

@@ -20,8 +20,10 @@ function fill({ path, method, operation: resolved, specActions, oas3Actions }) {
 
   for (const parameter of resolved.get("parameters") ?? []) {
     const declared = parameter.toJS();
-    offer(`${operation.id} ${declared.in} ${declared.name}`, suggestParameter(operation, declared), (value) =>
-      specActions.changeParamByIdentity(pathMethod, parameter, value),
+    offer(
+      `${operation.id} ${declared.in} ${declared.name}`,
+      suggestParameter(operation, declared),
+      (value) => specActions.changeParamByIdentity(pathMethod, parameter, value),
     );
   }
   offer(`${operation.id} body`, suggestBody(operation), (value) =>

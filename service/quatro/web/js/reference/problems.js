@@ -30,7 +30,9 @@ export function problems({ React }) {
       if (namesProblem(location.hash)) location.replace(location.hash);
     }, []);
 
-    const headings = ["code", "status", "title", "params"].map((name) => h("th", { key: name }, name));
+    const headings = ["code", "status", "title", "params"].map((name) =>
+      h("th", { key: name }, name),
+    );
     return h(
       "section",
       { className: "problems" },

@@ -25,7 +25,8 @@ export function suggestGame(operation) {
 }
 
 function suggestInPath(operation, name) {
-  if (name === "id") return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
+  if (name === "id")
+    return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
   if (name === "name") return memory.player?.name ?? A_PLAYER;
   return operation.collection === "players" ? ANOTHER_PLAYER : undefined;
 }
@@ -37,7 +38,8 @@ export function suggestParameter(operation, parameter) {
   }
   if (parameter.required) return undefined;
   // Someone who holds the next seat too would be waiting for themselves.
-  const waits = operation.move && parameter.name === "wait" && seatsIn(memory.game?.id).length === 1;
+  const waits =
+    operation.move && parameter.name === "wait" && seatsIn(memory.game?.id).length === 1;
   return waits ? "turn" : null;
 }
 
