@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WEB_TOOLS := tests/web/tools
 
 .PHONY: run test test-slow lint generate bench soak
 
@@ -12,11 +13,12 @@ test: .venv/.dev
 test-slow: .venv/.dev
 	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev $(WEB_TOOLS)/node_modules/.ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm --prefix $(WEB_TOOLS) run --silent lint
 
 generate: .venv/.dev
 	$(BIN)/python -m quatro.api.openapi openapi.yaml
@@ -40,3 +42,7 @@ $(BIN)/pip:
 .venv/.dev: setup.cfg pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
 	@touch $@ .venv/.run
+
+$(WEB_TOOLS)/node_modules/.ready: $(WEB_TOOLS)/package.json
+	cd $(WEB_TOOLS) && npm install --silent --no-audit --no-fund
+	@touch $@

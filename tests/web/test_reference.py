@@ -339,3 +339,20 @@ def test_a_spec_without_problems_has_no_such_section(visit):
     page = visit_with_spec(visit, lambda spec: spec.pop("x-problems", None))
     expect(page.locator(".opblock")).to_have_count(len(OPERATIONS))
     expect(page.locator(".problems")).to_have_count(0)
+
+
+def test_a_move_can_be_tried_in_the_reference(visit, stack, api):
+    ada, _ = api.position("R2 / Y5")
+    page = visit("/docs")
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".modal-ux input").fill(ada.token)
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    place = page.locator(".opblock", has_text="/moves/place")
+    place.locator(".opblock-summary-control").click()
+    place.get_by_placeholder("id", exact=True).fill(ada.id)
+    place.get_by_role("button", name="Execute").click()
+    expect(place.locator(".live-responses-table tbody .response-col_status")).to_have_text("200")
+    assert ada.get()["version"] == 3
+    loaded = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+    assert all(url.startswith(stack.url) for url in loaded)

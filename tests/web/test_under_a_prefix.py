@@ -45,7 +45,7 @@ def test_the_sdk_the_terminal_the_page_and_the_reference(origin, visit):
     page = visit("/quatro/", origin=origin)
     page.get_by_role("button", name="Start", exact=True).click()
     expect(page.locator(".status h1")).to_contain_text("choose a")
-    page.locator("nav a").click()
+    page.get_by_role("link", name="API reference").click()
     page.get_by_text("Get the rules' constants").click()
     with page.expect_response(f"{url}/v1/rules") as tried:
         page.get_by_role("button", name="Execute").click()

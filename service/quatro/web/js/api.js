@@ -1,78 +1,129 @@
 // Every request to the service, with retries that count once.
 
+import { noteDate, noteTrouble, pauseBeforeRetry } from "./live/connection.js";
+
 // By default the service is wherever this file came from, be that under a path prefix.
-const given = document.querySelector('meta[name="quatro-api"]').content;
+const given = document.querySelector('meta[name="quatro-api"]')?.getAttribute("content");
 export const base = (given || new URL("..", import.meta.url).href).replace(/\/$/, "");
 
+const WRITE_TRIES = 4; // against a service that answers, but fails
+const LONGEST_RETRY_AFTER = 10; // seconds; a longer wait is for the person to decide on
+
 export class Problem extends Error {
-  constructor({ code, detail }) {
+  /** @param {{status: number, code?: string, detail?: string, params?: Api.ProblemParams}} body */
+  constructor({ status, code = "unknown", detail = "", params = {} }) {
     super(detail);
+    this.status = status;
     this.code = code;
+    this.params = params;
+  }
+
+  // The same request would get the same answer.
+  get isFinal() {
+    return this.status < 500 && this.status !== 429 && this.status !== 408;
   }
 }
 
-// Fires "change" when `online` does.
-export const connection = Object.assign(new EventTarget(), { online: true, clockOffset: 0 });
+/** @type {(error: unknown, ...codes: string[]) => error is Problem & {status: number}} */
+export const isProblem = (error, ...codes) =>
+  error instanceof Problem && codes.includes(error.code);
 
-function setOnline(online) {
-  if (connection.online === online) return;
-  connection.online = online;
-  connection.dispatchEvent(new Event("change"));
-}
+// Fires "refused", with a token that the service no longer knows as its `detail`.
+export const tokens = new EventTarget();
 
-export const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
-
-function randomKey() {
+export function randomKey() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// Tries until the service answers or `signal` aborts. A refusal is thrown as a Problem.
-// `path` may be a function, to be asked again for each try.
-export async function request(method, path, { token, body, signal, seconds = 10 } = {}) {
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  if (method === "POST") headers["Idempotency-Key"] = randomKey();
-  for (let failures = 0; ; failures += 1) {
-    let pause = Math.min(4000, 250 * 2 ** failures);
-    try {
-      const signals = [AbortSignal.timeout(seconds * 1000), signal].filter(Boolean);
-      const url = base + (typeof path === "function" ? path() : path);
-      const options = { method, headers, body: body && JSON.stringify(body) };
-      const response = await fetch(url, { ...options, signal: AbortSignal.any(signals) });
-      const retryAfter = 1000 * response.headers.get("Retry-After");
-      if (response.status < 501 && response.status !== 429) return await read(response);
-      pause = Math.max(pause, retryAfter);
-    } catch (error) {
-      if (error instanceof Problem) throw error;
-      signal?.throwIfAborted();
+/**
+ * @typedef {object} Sending
+ * @property {string} [token]
+ * @property {string} [key] The Idempotency-Key, a new one by default.
+ * @property {AbortSignal} [signal] Ends the request and its retries.
+ * @property {number} [seconds] How long one try may take.
+ * @property {boolean} [once] Throws at the first failure.
+ */
+
+/**
+ * @template {Api.Method} M
+ * @param {M} method
+ * @returns {<R extends Api.Route<M>>(route: R, options: Api.Input<M, R> & Sending) =>
+ *   Promise<Api.Answer<M, R>>}
+ */
+function sender(method) {
+  return (route, options) => send(method.toUpperCase(), String(route), /** @type {{}} */ (options));
+}
+
+export const get = sender("get");
+export const post = sender("post");
+export const remove = sender("delete");
+
+/** @typedef {Sending & {path?: Record<string, string>, query?: object, body?: object}} Request */
+
+/**
+ * A read is tried until it works. So is a write that gets no answer; one that the service keeps
+ * failing is given back, so that the person can do something else.
+ * @type {(method: string, route: string, request: Request) => Promise<any>}
+ */
+export async function send(method, route, request) {
+  const keyed = { ...request, key: request.key ?? randomKey() };
+  let faults = 0;
+  try {
+    for (let failures = 0; ; failures += 1) {
+      try {
+        return await tryOnce(method, route, keyed);
+      } catch (error) {
+        request.signal?.throwIfAborted();
+        const problem = error instanceof Problem ? error : null;
+        const retryAfter = problem?.params.retry_after ?? 0;
+        if (problem && problem.code !== "unknown" && method !== "GET") faults += 1;
+        const givesUp =
+          faults >= WRITE_TRIES || (method !== "GET" && retryAfter > LONGEST_RETRY_AFTER);
+        if (request.once || problem?.isFinal || givesUp) throw error;
+        noteTrouble(keyed, problem && problem.code !== "unknown" ? "failing" : "offline");
+        await pauseBeforeRetry(
+          Math.max(retryAfter, Math.min(4, 0.25 * 2 ** failures)),
+          request.signal,
+        );
+      }
     }
-    setOnline(false);
-    await sleep(pause);
+  } finally {
+    noteTrouble(keyed, null);
   }
 }
 
-async function read(response) {
-  const answer = await response.json();
-  // The header is only good to a second, so trust this device's clock unless it is well out.
-  const offset = Date.parse(response.headers.get("Date")) + 500 - Date.now();
-  connection.clockOffset = Math.abs(offset) > 2000 ? offset : 0;
-  setOnline(true);
-  if (!response.ok) throw new Problem(answer);
-  return answer;
+/** @type {(method: string, route: string, request: Request & {key: string}) => Promise<any>} */
+async function tryOnce(method, route, { path, query, body, token, key, signal, seconds = 10 }) {
+  const headers = new Headers();
+  if (token) headers.set("Authorization", `Bearer ${token}`);
+  if (method === "POST") headers.set("Idempotency-Key", key);
+  const timeout = AbortSignal.timeout(seconds * 1000);
+  const response = await fetch(urlOf(route, path, query), {
+    method,
+    headers,
+    body: body && JSON.stringify(body),
+    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+    cache: "no-store", // or a second tab's request for the same URL would wait behind the first
+  });
+  noteDate(response.headers.get("Date"));
+  if (response.ok) return response.status === 204 ? null : response.json();
+  // A proxy's own error page is not JSON.
+  const problem = new Problem({
+    ...(await response.json().catch(() => ({}))),
+    status: response.status,
+  });
+  if (problem.code === "unauthorized" && problem.params.reason === "unknown") {
+    tokens.dispatchEvent(new CustomEvent("refused", { detail: token }));
+  }
+  throw problem;
 }
 
-const WAIT = "&wait=change&timeout=20";
-
-export const gamePath = (id) => `/v1/games/${encodeURIComponent(id)}`;
-
-// Yields every Update of a game, from its start. Long polls, unlike an EventSource, let a page
-// notice a dead connection, and go on after the game's end to bring a rematch's offer.
-export async function* follow(id, token, signal) {
-  for (let after = 0; ; ) {
-    // After an outage, a first answer at once shows that the service is back.
-    const path = () => `${gamePath(id)}/events?after=${after}${connection.online ? WAIT : ""}`;
-    const update = await request("GET", path, { token, signal, seconds: 30 });
-    after = update.game.version;
-    if (update.events.length) yield update;
-  }
+/** @type {(route: string, path?: Record<string, string>, query?: object) => string} */
+function urlOf(route, path = {}, query = {}) {
+  const filled = route.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(path[name]));
+  const search = String(
+    new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)),
+  );
+  return base + filled + (search && `?${search}`);
 }

@@ -1,38 +1,92 @@
-// Shows the screen that the address names: #/, #/game/ID or #/replay/ID.
+// Shows the screen that the address names.
 
-import { base, connection, Problem } from "./api.js";
-import { fill, h, notify } from "./dom.js";
-import { showGame } from "./game.js";
-import { showHome } from "./home.js";
-import { showReplay } from "./replay.js";
-import { explain, language, t } from "./words.js";
+import { Problem } from "./api.js";
+import { showGame } from "./game/screen.js";
+import { showHome } from "./home/screen.js";
+import { connection } from "./live/connection.js";
+import { showAccount } from "./players/account.js";
+import { showChallenge } from "./players/challenge.js";
+import { runInbox } from "./players/inbox.js";
+import { showLeaderboard } from "./players/leaderboard.js";
+import { showOnline } from "./players/online.js";
+import { showPlayer } from "./players/player.js";
+import { showReplay } from "./replay/screen.js";
+import { account } from "./saved/account.js";
+import { resumePending } from "./saved/pending.js";
+import { showTournaments } from "./tournaments/list.js";
+import { showTournament } from "./tournaments/screen.js";
+import { fill, h } from "./ui/dom.js";
+import { drawFrame, drawTrouble } from "./ui/frame.js";
+import { here, links, rename, showAgain } from "./ui/links.js";
+import { isAbort, notify, report } from "./ui/notice.js";
+import { button, heading, linkButton, row } from "./ui/parts.js";
+import { explain } from "./words/refusals.js";
+import { t } from "./words/words.js";
 
-const main = document.querySelector("main");
+/** @type {Map<string, (screen: import("./ui/links.js").Screen) => Promise<unknown>>} */
+const SCREENS = new Map([
+  ["game", showGame],
+  ["replay", showReplay],
+  ["account", showAccount],
+  ["players", showOnline],
+  ["player", showPlayer],
+  ["challenge", showChallenge],
+  ["leaderboard", showLeaderboard],
+  ["tournaments", showTournaments],
+  ["tournament", showTournament],
+]);
+
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let screen = new AbortController();
+
+function showLoading() {
+  drawFrame();
+  fill(main, h("div", { class: "loading" }, heading(t("loading"))));
+  document.title = "Quatro";
+}
 
 async function route() {
   screen.abort();
   screen = new AbortController();
   const { signal } = screen;
-  const [, name, id] = location.hash.match(/^#\/(game|replay)\/(\w+)/) ?? [];
-  document.title = "Quatro";
-  fill(main);
-  if (connection.online) notify("");
+  const { name, subject, query } = here();
+  showLoading();
   try {
-    await (name ? { game: showGame, replay: showReplay }[name](main, id, signal) : showHome(main, signal));
+    await (SCREENS.get(name) ?? showHome)({ main, subject, query, signal });
   } catch (error) {
-    if (signal.aborted) return;
-    if (!(error instanceof Problem)) throw error;
-    fill(main, h("h1", {}, explain(error)), h("p", {}, h("a", { href: "#/" }, t("new_game"))));
+    if (!signal.aborted) showFailure(error);
   }
 }
 
-document.documentElement.lang = language;
-fill(document.querySelector("nav"), h("a", { href: `${base}/docs` }, t("api_docs")));
-fill(document.querySelector("footer"), t("footer"));
-connection.addEventListener("change", () => notify(connection.online ? "" : t("offline"), 0));
+/** @param {unknown} error */
+function showFailure(error) {
+  const ways = row(button(t("try_again"), showAgain), linkButton(t("nav.home"), links.home));
+  if (main.querySelector(".loading")) fill(main, heading(explain(error)), ways);
+  else
+    main.prepend(h("div", { class: "warning", role: "alert" }, h("p", {}, explain(error)), ways));
+  if (!(error instanceof Problem)) reportError(error);
+}
+
+connection.addEventListener("change", drawTrouble);
+addEventListener("unhandledrejection", (event) => {
+  if (isAbort(event.reason) || event.reason instanceof Problem) event.preventDefault();
+  report(event.reason);
+});
+
+showLoading();
+const seating = await resumePending();
+if (seating) rename(links.game(seating.game.id, seating.seat));
+
 addEventListener("hashchange", () => {
-  main.focus();
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  notify("");
   route();
 });
+account.addEventListener("change", () => {
+  runInbox();
+  route();
+});
+account.addEventListener("lost", () => notify(t("account.lost"), 20));
+runInbox();
 route();

@@ -1,0 +1,27 @@
+import { serviceTime } from "../live/connection.js";
+import { setText } from "../ui/dom.js";
+
+const LOW_SECONDS = 10;
+
+/** @type {(element: HTMLElement, deadline: () => string | null, signal: AbortSignal) => void} */
+export function runClock(element, deadline, signal) {
+  function tick() {
+    const left = Math.ceil((Date.parse(deadline() ?? "") - serviceTime()) / 1000);
+    setText(element, Number.isNaN(left) ? "" : digits(Math.max(0, left)));
+    element.classList.toggle("low", left <= LOW_SECONDS);
+  }
+  const ticking = setInterval(tick, 250);
+  signal.addEventListener("abort", () => clearInterval(ticking));
+  tick();
+}
+
+/** @param {number} seconds */
+function digits(seconds) {
+  /** @param {number} count */
+  const two = (count) => String(Math.floor(count) % 60).padStart(2, "0");
+  const head =
+    seconds < 3600
+      ? Math.floor(seconds / 60)
+      : `${Math.floor(seconds / 3600)}:${two(seconds / 60)}`;
+  return `${head}:${two(seconds)}`;
+}

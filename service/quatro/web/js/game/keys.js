@@ -1,0 +1,45 @@
+// Playing by keyboard.
+
+/** @type {(view: import("./view.js").GameView, signal: AbortSignal) => void} */
+export function listenToKeys({ turn, stage }, signal) {
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey)
+      return;
+    if (event.key === "Escape") return turn.undo();
+    const column = digitOf(event);
+    if (column < stage.board.columns.length) {
+      event.preventDefault(); // on AZERTY, the 4 is also Firefox's key for a quick find
+      if (!event.repeat) turn.chooseColumn(column);
+      return;
+    }
+    const next = neighbour(target, event.key);
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  }
+
+  /** @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined} */
+  function neighbour(target, key) {
+    const buttons = [...(target.closest(".board, .hand")?.querySelectorAll("button") ?? [])];
+    const index = buttons.findIndex((button) => button === target);
+    if (index < 0) return null;
+    return {
+      ArrowLeft: buttons.at(index - 1),
+      ArrowRight: buttons[(index + 1) % buttons.length],
+      ArrowUp: stage.board.columns[3],
+      ArrowDown: turn.hand.element.querySelector("button"),
+    }[key];
+  }
+
+  addEventListener("keydown", onKey, { signal });
+}
+
+/**
+ * On AZERTY the top row gives digits only with Shift, so the key's place counts too.
+ * @param {KeyboardEvent} event
+ */
+function digitOf({ key, code }) {
+  return Number(/^\d$/.test(key) ? key : code.match(/^Digit(\d)$/)?.[1]);
+}

@@ -1,0 +1,68 @@
+// What stands around the board while a game is being played.
+
+import { post } from "../api.js";
+import { playableSeats } from "../saved/seats.js";
+import { openRules } from "../table/rules.js";
+import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
+import { button, linkButton } from "../ui/parts.js";
+import { nameAt } from "../words/story.js";
+import { isOpenEnded } from "../words/terms.js";
+import { facts, t } from "../words/words.js";
+import { allowsHints } from "./hint.js";
+
+/** @import { GameView } from "./view.js" */
+
+/** @param {GameView} view */
+export function underTheBoard({ game, scene, turn, element }) {
+  const rules = button(t("rules.button"), () => openRules(element, game.options));
+  if (game.you === null) return h("div", { class: "tray" }, h("p", {}, t("game.watching")), rules);
+  const out = scene.seats[game.you]?.out;
+  if (out) {
+    return h(
+      "div",
+      { class: "tray" },
+      h("p", {}, t(out === "timeout" ? "game.out.timeout" : "game.out")),
+      rules,
+    );
+  }
+  const hint = allowsHints(game) ? button(t("hint"), () => turn.askForHint()) : h("span");
+  return h("div", { class: "tray holding" }, hint, turn.hand.element, rules);
+}
+
+/**
+ * The way to another seat that this browser has, when it is that seat's turn.
+ * @param {GameView} view
+ */
+export function handOver({ game, scene }) {
+  const { id, turn, you } = game;
+  if (turn === null || turn === you || !playableSeats(game).some(({ seat }) => seat === turn))
+    return null;
+  const label = t("game.play_as", { name: nameAt(scene, turn) });
+  return h("div", { class: "tray" }, linkButton(label, links.game(id, turn), "primary"));
+}
+
+/** @param {GameView} view */
+export function sideButtons({ game, token, signal }) {
+  const resign = async () => {
+    if (!confirm(t("game.confirm_resign"))) return;
+    await post("/v1/games/{id}/leave", { path: { id: game.id }, token, signal });
+  };
+  const isIn = game.status === "playing" && game.you !== null && !game.seats[game.you].out;
+  return [
+    isIn && button(t("game.resign"), resign),
+    !game.result &&
+      game.tournament &&
+      linkButton(t("game.to_tournament"), links.tournament(game.tournament)),
+  ];
+}
+
+/** @param {Api.Game} game */
+export function progress({ status, round, bag, options }) {
+  if (status !== "playing") return "";
+  const key = isOpenEnded(options) ? "game.round" : "game.round_of";
+  return facts(
+    options.rounds > 1 && t(key, { round, rounds: options.rounds }),
+    t("game.bag", { count: bag }),
+  );
+}

@@ -1,0 +1,42 @@
+// What the player is told to do next.
+
+import { nextSeat } from "../table/scene.js";
+import { colorName } from "../words/names.js";
+import { nameAt } from "../words/story.js";
+import { t } from "../words/words.js";
+
+/** @type {(game: Api.Game, choice: {tile: string | null, column: number | null}) => string} */
+export function prompt({ phase }, { tile, column }) {
+  if (phase === "swap") return t(column === null ? "prompt.swap" : "prompt.other_column");
+  if (phase === "exchange") return t("prompt.exchange");
+  return t(tile ? "prompt.column" : "prompt.place");
+}
+
+/**
+ * What a tile that was just chosen will do, or why it cannot be played.
+ * @param {Api.Tile} tile
+ * @param {number[]} fits
+ * @param {Api.Game} game
+ * @param {import("../table/scene.js").Scene} scene
+ */
+export function adviceOn(tile, fits, game, scene) {
+  if (game.phase === "swap") return t("advice.swap_first");
+  const values = { color: colorName(tile), number: tile.number };
+  if (!fits.length) return t("advice.stuck");
+  if (tile.action === "swap") return t("advice.swap");
+  if (tile.action === "push") return t("advice.push", values);
+  if (tile.action !== "minus_two") return t("advice.plain", values);
+  const victim = nextSeat(scene, game.you ?? 0);
+  const name = nameAt(scene, victim);
+  // A player's last tile is never taken.
+  const count = Math.min(2, game.seats[victim].tiles - 1);
+  if (count > 0) return t("advice.minus_two", { name, count });
+  return t(count === 0 ? "advice.minus_two.last" : "advice.minus_two.empty", { name });
+}
+
+/** @param {Api.Game} game */
+export function whyNotNow({ you, seats, result, legal_moves }) {
+  if (result || legal_moves.length) return "";
+  if (you === null) return t("game.watching");
+  return t(seats[you]?.out ? "problem.not_your_turn.out" : "problem.not_your_turn");
+}

@@ -1,0 +1,131 @@
+// The game's screen: the stage, and what stands under and beside it at each stage of the game.
+
+import { Scene } from "../table/scene.js";
+import { legend } from "../table/rules.js";
+import { playBeat, Stage } from "../table/stage.js";
+import { flyAway } from "../table/tile.js";
+import { fill, h, refill } from "../ui/dom.js";
+import { aside, panel, storageWarning } from "../ui/parts.js";
+import { nameAt, tellResult } from "../words/story.js";
+import { gameTerms } from "../words/terms.js";
+import { t } from "../words/words.js";
+import { runClock } from "./clock.js";
+import { Ending } from "./ending.js";
+import { listenToKeys } from "./keys.js";
+import { Log } from "./log.js";
+import { handOver, progress, sideButtons, underTheBoard } from "./playing.js";
+import { Rounds } from "./rounds.js";
+import { Turn } from "./turn.js";
+import { waitingRoom, waitingStatus } from "./waiting.js";
+
+export class GameView {
+  #log = new Log();
+  #progress = aside();
+  #buttons = h("div", { class: "row" });
+
+  /**
+   * @param {Api.Game} game The newest that is known. The scene may be some beats behind it.
+   * @param {string | undefined} token
+   * @param {AbortSignal} signal
+   */
+  constructor(game, token, signal) {
+    this.game = game;
+    this.token = token;
+    this.signal = signal;
+    this.scene = new Scene(game);
+    this.stage = new Stage({ onColumn: (column) => this.turn.chooseColumn(column) });
+    this.rounds = new Rounds(this.stage);
+    /** @type {Turn} */
+    this.turn = new Turn(this);
+    this.ending = new Ending(token, signal);
+    this.element = this.stage.element;
+    fill(
+      this.stage.side,
+      h("div", { class: "about" }, this.#progress, aside(gameTerms(game)), this.#buttons),
+      game.you !== null && storageWarning(),
+      this.rounds.lastPanel,
+      this.#log.element,
+      panel(t("rules.actions"), legend()),
+    );
+    runClock(this.stage.clock, () => this.game.deadline, signal);
+    listenToKeys(this, signal);
+  }
+
+  /** @param {Api.Game} game */
+  expect(game) {
+    this.game = this.scene.setting = game;
+    this.turn.end();
+  }
+
+  /** @type {(beat: Api.Event[], how: {moving: boolean, isNews: boolean}) => void} */
+  show(beat, { moving, isNews }) {
+    const { scene, stage } = this;
+    if (moving) this.#showTaking(beat);
+    this.#log.add(playBeat(scene, beat));
+    if (beat[0].type === "round_started" && isNews) this.rounds.announce(scene);
+    if (!moving) return;
+    this.#draw(true);
+    stage.say(this.#status());
+  }
+
+  catchUp() {
+    const { game, stage, scene } = this;
+    const wasPlaying = stage.element.dataset.status === "playing";
+    stage.element.dataset.status = game.status;
+    this.#drawControls();
+    this.#draw(false);
+    this.rounds.showLast(scene);
+    if (game.legal_moves.length) this.turn.begin(game);
+    else stage.say(this.#status());
+    if (game.result) this.rounds.dismiss();
+    // Not a button, which one more Enter would press.
+    if (game.result && wasPlaying) stage.status.focus({ preventScroll: true });
+    document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
+  }
+
+  showNews() {
+    this.stage.caption(this.#log.latest);
+  }
+
+  /** @param {boolean} moving */
+  #draw(moving) {
+    this.stage.draw(this.scene, moving);
+    this.turn.drawHand();
+    this.showNews();
+  }
+
+  #drawControls() {
+    const { game, stage } = this;
+    const state = [game.status, game.seats.map(({ name, out }) => [name, out])];
+    const toOtherSeat = handOver(this);
+    // Someone else's arrival must not wipe what is being typed in the waiting room.
+    const key = game.status === "waiting" ? game.you : [state, toOtherSeat && game.turn];
+    refill(stage.below, key, () => {
+      if (game.status === "waiting") return waitingRoom(game, this.token, this.signal);
+      if (game.result) return this.ending.element;
+      return toOtherSeat ?? underTheBoard(this);
+    });
+    if (game.result) this.ending.draw(game);
+    refill(this.#buttons, state, () => sideButtons(this));
+    fill(this.#progress, progress(game));
+  }
+
+  #status() {
+    const { scene, game } = this;
+    if (scene.result) return tellResult(scene);
+    if (scene.round === null) return waitingStatus(game);
+    if (scene.turn === null) return t("game.round_over", { round: scene.round });
+    return scene.turn === scene.you
+      ? t("game.your_turn")
+      : t("game.theirs", { name: nameAt(scene, scene.turn) });
+  }
+
+  /** @param {Api.Event[]} beat */
+  #showTaking(beat) {
+    const taken = beat.find((event) => event.type === "taken");
+    if (!taken) return;
+    const own = (taken.tiles ?? []).map(({ code }) => `.hand [data-code="${code}"]`).join();
+    const found = this.element.querySelectorAll(own || `[data-seat="${taken.seat}"] .back`);
+    [...found].slice(-taken.count).forEach(flyAway);
+  }
+}

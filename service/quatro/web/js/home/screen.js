@@ -1,0 +1,35 @@
+// The first page: a new game, your own games, and the lobby.
+
+import { pause } from "../live/pause.js";
+import { rules } from "../table/rules.js";
+import { fill, h } from "../ui/dom.js";
+import { aside, columns, panel, stack, storageWarning } from "../ui/parts.js";
+import { t } from "../words/words.js";
+import { lobby } from "./lobby.js";
+import { newGameForm } from "./new-game.js";
+import { ownGames } from "./own-games.js";
+import { seekForm } from "./seek.js";
+
+const PATIENCE_SECONDS = 1;
+
+/** @param {import("../ui/links.js").Screen} screen */
+export async function showHome({ main, signal }) {
+  const [own, open] = [ownGames(signal), lobby(signal)];
+  // A list that came in later would move what is under the pointer.
+  await Promise.race([Promise.all([own.loaded, open.loaded]), pause(PATIENCE_SECONDS)]);
+  signal.throwIfAborted();
+  fill(
+    main,
+    h("h1", {}, t("tagline")),
+    aside(t("pitch")),
+    storageWarning(),
+    columns(
+      stack(panel(t("new_game"), newGameForm(signal)), own.element),
+      stack(
+        panel(t("seek.title"), seekForm(signal)),
+        h("details", { class: "panel" }, h("summary", {}, t("rules.title")), rules()),
+        open.element,
+      ),
+    ),
+  );
+}

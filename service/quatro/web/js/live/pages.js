@@ -1,0 +1,21 @@
+const LARGEST_PAGE = 100;
+
+/**
+ * The first items of a list, read afresh from its top. A kept cursor would skip whatever has moved
+ * up past it since.
+ * @template Item
+ * @param {number} count
+ * @param {(page: {limit: number, cursor?: string}) =>
+ *   Promise<{items: Item[], next_cursor: string | null}>} ask
+ */
+export async function firstOf(count, ask) {
+  /** @type {Item[]} */
+  const items = [];
+  let cursor;
+  do {
+    const page = await ask({ limit: Math.min(LARGEST_PAGE, count - items.length), cursor });
+    items.push(...page.items);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor && items.length < count);
+  return { items, hasMore: Boolean(cursor) };
+}

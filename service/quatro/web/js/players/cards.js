@@ -1,0 +1,110 @@
+// The card at the top of the page that calls a player to a game. One shows at a time.
+
+import { post } from "../api.js";
+import { postSurely } from "../saved/pending.js";
+import { me } from "../saved/account.js";
+import { h, refill } from "../ui/dom.js";
+import { go, here, links } from "../ui/links.js";
+import { button, linkButton, row } from "../ui/parts.js";
+import { isolated, namesOf } from "../words/names.js";
+import { gameTerms } from "../words/terms.js";
+import { language, t } from "../words/words.js";
+
+/** @typedef {{kind: "invitation" | "started", game: Api.Game} | {kind: "tournament"}} Card */
+
+class Cards {
+  #element = /** @type {HTMLElement} */ (document.querySelector("#card"));
+  /** @type {Map<string, Card>} By the id of the game or the tournament. */
+  #open = new Map();
+  /** @type {Set<string>} Of the form kind:id. */
+  #dismissed = new Set();
+  /** @type {string[]} The player's games that have a clock. */
+  #timed = [];
+
+  constructor() {
+    addEventListener("hashchange", () => this.#draw());
+  }
+
+  clear() {
+    this.#open.clear();
+    this.#dismissed.clear();
+    this.#draw();
+  }
+
+  /** @param {{invitations: Api.Game[], playing: Api.Game[], started: Api.Game[]}} now */
+  update({ invitations, playing, started }) {
+    for (const [id, { kind }] of this.#open) {
+      const among = kind === "invitation" ? invitations : playing;
+      if (kind !== "tournament" && !among.some((game) => game.id === id)) this.#open.delete(id);
+    }
+    this.#timed = playing.filter(({ options }) => options.turn_seconds).map(({ id }) => id);
+    for (const game of started) this.#open.set(game.id, { kind: "started", game });
+    for (const game of invitations.toReversed())
+      this.#open.set(game.id, { kind: "invitation", game });
+    this.#draw();
+  }
+
+  /** @param {string} id */
+  addTournament(id) {
+    this.#open.set(id, { kind: "tournament" });
+    this.#draw();
+  }
+
+  /** @param {string | null} id */
+  wasAnswered(id) {
+    return this.#dismissed.has(`invitation:${id}`);
+  }
+
+  /** @type {(kind: string, id: string) => void} */
+  #dismiss(kind, id) {
+    this.#dismissed.add(`${kind}:${id}`);
+    this.#draw();
+  }
+
+  #draw() {
+    // Whoever is on a card's own screen has no more need of it.
+    const { subject } = here();
+    const visited = this.#open.get(subject);
+    if (visited) this.#dismissed.add(`${visited.kind}:${subject}`);
+    const waiting = [...this.#open].filter(
+      ([id, { kind }]) => !this.#dismissed.has(`${kind}:${id}`),
+    );
+    // A game that has started has its clock running.
+    const urgent = waiting.find(([, { kind }]) => kind === "started");
+    // Otherwise, an opponent could send challenges to distract a player who is on the clock.
+    const [id, card] = urgent ?? (this.#timed.includes(subject) ? [] : (waiting[0] ?? []));
+    refill(this.#element, [id, card?.kind, language], () => id && card && this.#contents(id, card));
+  }
+
+  /** @type {(id: string, card: Card) => HTMLElement[]} */
+  #contents(id, card) {
+    const later = button(t("inbox.later"), () => this.#dismiss(card.kind, id));
+    if (card.kind === "tournament") {
+      const results = linkButton(t("inbox.see_results"), links.tournament(id), "primary");
+      return [h("p", {}, t("inbox.tournament_over")), row(results, later)];
+    }
+    const { game } = card;
+    if (card.kind === "started") {
+      const names = namesOf(
+        game.seats.filter(({ seat }) => seat !== game.you),
+        game.seats,
+      );
+      const play = linkButton(t("inbox.go"), links.game(id, game.you), "primary");
+      return [h("p", {}, t("inbox.started", { names })), row(play, later)];
+    }
+    const request = { path: { id }, token: me()?.token };
+    const accept = async () =>
+      go(links.game(id, (await postSurely("/v1/games/{id}/seats", request)).seat));
+    const decline = async () => {
+      this.#dismiss(card.kind, id);
+      await post("/v1/games/{id}/decline", request);
+    };
+    const from = t("challenge.from", { name: isolated(game.seats[0].name) });
+    return [
+      h("p", {}, h("strong", {}, from), h("small", {}, gameTerms(game))),
+      row(button(t("accept"), accept, "primary"), button(t("decline"), decline), later),
+    ];
+  }
+}
+
+export const cards = new Cards();

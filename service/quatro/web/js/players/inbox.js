@@ -1,0 +1,104 @@
+// A signed-in player's notices, on whatever screen: challenges, and games that start.
+
+import { get, isProblem } from "../api.js";
+import { nextAnswer } from "../live/follow.js";
+import { hasLine } from "../live/line.js";
+import { me } from "../saved/account.js";
+import { read, write } from "../saved/storage.js";
+import { go, here, links } from "../ui/links.js";
+import { notify, report } from "../ui/notice.js";
+import { maybe, sentences, t } from "../words/words.js";
+import { cards } from "./cards.js";
+
+/** @import { Account } from "../saved/account.js" */
+
+const ALL = { limit: 100 };
+
+let running = new AbortController();
+
+export function runInbox() {
+  running.abort();
+  running = new AbortController();
+  cards.clear();
+  const player = me();
+  if (player)
+    follow(player, running.signal).catch(
+      (error) => isProblem(error, "unauthorized") || report(error),
+    );
+}
+
+/** @type {(player: Account, signal: AbortSignal) => Promise<void>} */
+async function follow(player, signal) {
+  const { name, token } = player;
+  let after = Number(read(`notice:${name}`)) || 0; // only so as not to fetch a thousand old ones
+  let isFirst = true;
+  /** @type {(wait: {}, sending: import("../api.js").Sending) => Promise<{items: Api.Notice[]}>} */
+  const ask = (wait, sending) =>
+    get("/v1/me/notices", { query: { after, ...wait }, token, ...sending });
+  for (;;) {
+    try {
+      const { items } = await (isFirst ? ask({}, { signal }) : nextAnswer(ask, signal));
+      if (!isFirst && !items.length) continue;
+      after = items.at(-1)?.id ?? after;
+      write(`notice:${name}`, after);
+      await react(player, isFirst ? [] : items, signal);
+      isFirst = false;
+    } catch (error) {
+      if (!isProblem(error, "invalid_request") || after === 0) throw error;
+      // A failover lost the last notices.
+      after = 0;
+      isFirst = true;
+    }
+  }
+}
+
+/**
+ * A notice says only that something changed, so what is open now is read afresh.
+ * @type {(player: Account, notices: Api.Notice[], signal: AbortSignal) => Promise<void>}
+ */
+async function react(player, notices, signal) {
+  const { token } = player;
+  const [invitations, own] = await Promise.all([
+    get("/v1/me/invitations", { query: ALL, token, signal }),
+    get("/v1/me/games", { query: ALL, token, signal }),
+  ]);
+  const playing = own.items.filter(({ status }) => status === "playing");
+  /** @param {Api.Game} game */
+  const hasJustStarted = ({ id }) =>
+    notices.some(({ type, game }) => type === "game_started" && game === id);
+  const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
+  const called = playing.find((game) => game.tournament && hasJustStarted(game));
+  if (called && hasLine() && !isAtPlay) takeTo(called, player, signal);
+  cards.update({
+    invitations: invitations.items,
+    playing,
+    started: playing.filter((game) => game.tournament || hasJustStarted(game)),
+  });
+  for (const { type, game, tournament } of notices) {
+    if (type === "tournament_finished" && tournament) cards.addTournament(tournament);
+    if (type === "invitation_ended" && game !== here().subject && !cards.wasAnswered(game)) {
+      notify(t("inbox.invitation_ended"));
+    }
+  }
+}
+
+/**
+ * The next game can start at the moment that the last one ends, so its result is told here.
+ * @type {(game: Api.Game, player: Account, signal: AbortSignal) => Promise<void>}
+ */
+async function takeTo(game, { token }, signal) {
+  const { name, subject: id } = here();
+  const arrived = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+  go(links.game(game.id, game.you));
+  const asked =
+    name === "game" ? get("/v1/games/{id}", { path: { id }, token, signal, once: true }) : null;
+  const [last] = await Promise.all([asked?.catch(() => null), arrived]);
+  notify(sentences(last && lastOutcome(last), t("inbox.tournament_game")));
+}
+
+/** @param {Api.Game} game */
+function lastOutcome({ result, you }) {
+  if (!result || you === null || result.reason === "abandoned") return null;
+  const outcome = result.winners.includes(you) ? "win" : result.winners.length ? "loss" : "draw";
+  return maybe(`inbox.last.${outcome}`);
+}

@@ -1,0 +1,75 @@
+// The ranked players, and then the provisional ones.
+
+import { get } from "../api.js";
+import { firstOf } from "../live/pages.js";
+import { fill, h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
+import { aside, badge, button, columns, dataTable, heading, panel, stack } from "../ui/parts.js";
+import { me } from "../saved/account.js";
+import { ownName } from "../words/names.js";
+import { t } from "../words/words.js";
+
+const STEP = 10;
+
+/** @param {Api.Player} player */
+export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
+
+/** @param {import("../ui/links.js").Screen} screen */
+export async function showLeaderboard({ main, signal }) {
+  const [ranked, provisional] = [ladderPart(false, signal), ladderPart(true, signal)];
+  fill(
+    main,
+    heading(t("leaderboard.title")),
+    aside(t("leaderboard.rating_help")),
+    columns(
+      panel(t("leaderboard.ranked"), aside(t("leaderboard.ranked_help")), ranked.element),
+      panel(
+        t("leaderboard.provisional"),
+        aside(t("leaderboard.provisional_help")),
+        provisional.element,
+      ),
+    ),
+  );
+  await Promise.all([ranked.more(), provisional.more()]);
+}
+
+/** @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, more: () => Promise<void>}} */
+function ladderPart(provisional, signal) {
+  const table = h("div");
+  const moreButton = button(t("more"), more);
+  moreButton.hidden = true;
+  let shown = 0;
+
+  // Ratings move while one reads, so the whole table is read again.
+  async function more() {
+    const { items, hasMore } = await firstOf(shown + STEP, (page) =>
+      get("/v1/leaderboard", { query: { provisional, ...page }, signal }),
+    );
+    const players = [...new Map(items.map((player) => [player.name, player])).values()];
+    shown += STEP;
+    moreButton.hidden = !hasMore;
+    fill(table, players.length ? tableOf(players, provisional) : aside(t("leaderboard.empty")));
+  }
+
+  return { element: stack(table, moreButton), more };
+}
+
+/** @type {(players: Api.Player[], provisional: boolean) => HTMLElement} */
+function tableOf(players, provisional) {
+  const heads = [
+    t("rank"),
+    t("player"),
+    t("rating"),
+    h("abbr", { title: t("tally.long") }, t("tally")),
+  ];
+  const rows = players.map((player) => [
+    player.rank ?? "–",
+    [
+      h("a", { href: links.player(player.name) }, playerName(player)),
+      player.name === me()?.name && badge(t("seat.you")),
+    ],
+    [Math.round(player.rating), h("small", {}, ` ±${Math.round(player.uncertainty)}`)],
+    `${player.wins}–${player.draws}–${player.losses}`,
+  ]);
+  return dataTable(t(provisional ? "leaderboard.provisional" : "leaderboard.ranked"), heads, rows);
+}

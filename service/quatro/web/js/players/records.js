@@ -1,0 +1,25 @@
+// A player's finished game, as a row of a list.
+
+import { links } from "../ui/links.js";
+import { namesOf } from "../words/names.js";
+import { date, facts, maybe, t } from "../words/words.js";
+
+/** @type {(record: Api.Record) => import("../ui/steady-list.js").Row} */
+export function recordRow(record) {
+  const { id, seat, seats, outcome, rating_before: before, rating_after: after } = record;
+  const others = seats.filter((_, number) => number !== seat);
+  const rating =
+    before !== null && after !== null && `${Math.round(before)} → ${Math.round(after)}`;
+  return {
+    key: `${id}:${seat}`,
+    title: t("own.against", { names: namesOf(others, seats) }),
+    detail: facts(
+      maybe(`outcome.${outcome}`),
+      rating,
+      record.tournament && t("tournament.one"),
+      date(record.finished_at),
+    ),
+    label: t(record.replay ? "replay.button" : "replay.expired"),
+    href: record.replay ? links.replay(id) : undefined,
+  };
+}

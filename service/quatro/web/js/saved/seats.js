@@ -1,0 +1,60 @@
+// The seats that this browser took as a guest. Each has a key of its own, so that two tabs never
+// write over one another.
+
+import { me } from "./account.js";
+import { entries, erase, write } from "./storage.js";
+
+/**
+ * @typedef {object} SavedSeat
+ * @property {string} game
+ * @property {string} token
+ * @property {number | null} seat Null until the service has been asked.
+ * @property {number} at When it was taken.
+ * @property {boolean} [over]
+ */
+
+/** @param {SavedSeat} saved */
+export const saveSeat = (saved) => write(`seat:${saved.token}`, saved);
+
+/** @param {string} token */
+export const dropSeat = (token) => erase(`seat:${token}`);
+
+/** @type {() => SavedSeat[]} Newest first. */
+export function savedSeats() {
+  const seats = [...new Map(entries("seat:")).values()].filter((each) => each?.game && each.token);
+  return seats.sort((one, other) => other.at - one.at);
+}
+
+/** @param {string} id */
+export const seatsIn = (id) => savedSeats().filter(({ game }) => game === id);
+
+/**
+ * The token for that seat if this browser has it, or else for the first that it took there.
+ * @type {(id: string, wanted: number | null) => string | undefined}
+ */
+export function tokenFor(id, wanted) {
+  const seats = seatsIn(id);
+  const exact = wanted === null ? undefined : (seats.find(({ seat }) => seat === wanted) ?? me());
+  return (exact ?? seats.at(-1) ?? me())?.token;
+}
+
+/**
+ * All the seats of a game that this browser can play, the signed-in player's too.
+ * @type {(game: Api.Game) => {seat: number, token: string}[]}
+ */
+export function playableSeats(game) {
+  const [saved, player] = [seatsIn(game.id), me()];
+  return game.seats.flatMap((each) => {
+    const isMine = player && each.player === player.name;
+    const holder = isMine ? player : saved.find(({ seat }) => seat === each.seat);
+    return holder ? [{ seat: each.seat, token: holder.token }] : [];
+  });
+}
+
+// Release 1.0 kept a bare token under its game's id.
+for (const [game, token] of entries("")) {
+  if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
+  saveSeat({ game, token, seat: null, at: 0 });
+  erase(game);
+}
+erase("recent");

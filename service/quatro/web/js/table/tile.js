@@ -1,0 +1,34 @@
+import { h } from "../ui/dom.js";
+
+/** @type {Record<string, string>} */
+const SIGNS = { swap: "⇄", push: "↓", minus_two: "−2" };
+
+export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/** @param {Api.Tile} tile */
+export function tileElement({ code, color, number, action }) {
+  const sign = action && h("span", { class: "action" }, SIGNS[action]);
+  return h(
+    "span",
+    { class: `tile ${color}`, "data-code": code, "aria-hidden": "true" },
+    number,
+    sign,
+  );
+}
+
+/**
+ * Shows a tile being taken. A copy flies off, so that play need not wait for it.
+ * @param {Element} element
+ */
+export function flyAway(element) {
+  const { left, top, width } = element.getBoundingClientRect();
+  if (calm() || !width) return;
+  const copy = /** @type {HTMLElement} */ (element.cloneNode(true));
+  copy.classList.add("flying");
+  Object.assign(copy.style, { left: `${left}px`, top: `${top}px` });
+  copy.style.setProperty("--cell", `${width / 0.9}px`);
+  document.body.append(copy);
+  const away = { transform: "translateY(-3rem) rotate(40deg) scale(1.4)", opacity: 0 };
+  const flight = copy.animate(away, { duration: 800, easing: "ease-in", id: "minus-two" });
+  flight.onfinish = () => copy.remove();
+}

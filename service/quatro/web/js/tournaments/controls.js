@@ -1,0 +1,74 @@
+// Entering, withdrawing, starting and cancelling.
+
+import { post, remove } from "../api.js";
+import { me } from "../saved/account.js";
+import { links } from "../ui/links.js";
+import { button, linkButton } from "../ui/parts.js";
+import { t } from "../words/words.js";
+
+/** @typedef {(changed: Api.Tournament) => void} Draw */
+
+/** @param {Api.Tournament} tournament */
+const ownStanding = ({ standings }) => standings.find(({ name }) => name === me()?.name);
+
+/** @param {Api.Tournament} tournament */
+const isOn = ({ status }) => status === "open" || status === "playing";
+
+/**
+ * What the reader's part in it is.
+ * @param {Api.Tournament} tournament
+ */
+export function ownPart(tournament) {
+  const own = ownStanding(tournament);
+  if (!isOn(tournament)) return "";
+  if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
+  const isOrganising = tournament.status === "open" && tournament.organiser === me()?.name;
+  return isOrganising ? t("tournament.you_organise") : "";
+}
+
+/** @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) => import("../ui/dom.js").Child} */
+export function controls(tournament, draw, signal) {
+  const { id, status, organiser } = tournament;
+  const player = me();
+  if (!player) {
+    return (
+      status === "open" &&
+      linkButton(t("tournament.sign_in"), links.account(links.tournament(id)), "primary")
+    );
+  }
+  const request = { path: { id }, token: player.token, signal };
+  const enter = async () => draw(await post("/v1/tournaments/{id}/entries", request));
+  const start = async () => draw(await post("/v1/tournaments/{id}/start", request));
+  const cancel = async () => {
+    if (confirm(t("tournament.confirm_cancel")))
+      draw(await post("/v1/tournaments/{id}/cancel", request));
+  };
+  const own = ownStanding(tournament);
+  const isOrganiser = organiser === player.name;
+  return [
+    status === "open" && !own && button(t("tournament.enter"), enter, "primary"),
+    // In the place of Enter, so that a double click does not land on Start.
+    isOn(tournament) && own && !own.withdrawn && withdrawButton(tournament, own.name, draw, signal),
+    status === "open" && isOrganiser && button(t("tournament.start"), start, "primary"),
+    isOn(tournament) && isOrganiser && button(t("tournament.cancel"), cancel),
+  ];
+}
+
+/** @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) => HTMLElement} */
+export function withdrawButton({ id, status }, name, draw, signal) {
+  const isOwn = name === me()?.name;
+  const question = isOwn
+    ? t(status === "open" ? "tournament.confirm_leave" : "tournament.confirm_withdraw")
+    : t("tournament.confirm_remove", { name });
+  async function withdraw() {
+    if (!confirm(question)) return;
+    draw(
+      await remove("/v1/tournaments/{id}/entries/{name}", {
+        path: { id, name },
+        token: me()?.token,
+        signal,
+      }),
+    );
+  }
+  return button(t(isOwn ? "tournament.withdraw" : "tournament.remove"), withdraw);
+}

@@ -1,0 +1,74 @@
+// What each entrant took from each opponent. A Swiss has too many for a square, so it goes by round.
+
+import { h } from "../ui/dom.js";
+import { dataTable } from "../ui/parts.js";
+import { ownName } from "../words/names.js";
+import { number, t } from "../words/words.js";
+
+/** @typedef {{round: number, rival: string | undefined, points: number | null}} Meeting */
+
+/** @type {(game: Api.TournamentGame, seat: number) => number | null} */
+function pointsOf({ status, counts, ending, winner }, seat) {
+  if (status !== "finished" || !counts) return null;
+  return ending === "draw" ? 0.5 : Number(winner === seat);
+}
+
+/**
+ * Each entrant's meetings, by round. Two entrants meet in one round only.
+ * @param {Api.TournamentGame[]} games
+ */
+function meetingsOf(games) {
+  /** @type {Map<string, Meeting[]>} */
+  const meetings = new Map();
+  for (const game of games) {
+    game.names.forEach((name, seat) => {
+      const own = meetings.get(name) ?? [];
+      meetings.set(name, own);
+      own[game.round] ??= { round: game.round, rival: game.names[1 - seat], points: null };
+      const points = pointsOf(game, seat);
+      if (points !== null) own[game.round].points = (own[game.round].points ?? 0) + points;
+    });
+  }
+  return meetings;
+}
+
+/** @param {Meeting} meeting */
+const score = ({ points }) => (points === null ? "…" : number(points));
+
+/** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => HTMLElement[]} */
+export function crossTable({ standings, options, round }, games) {
+  const meetings = meetingsOf(games);
+  const places = new Map(standings.map(({ name }, index) => [name, index + 1]));
+  const isSwiss = options.system === "swiss";
+  const numbers = Array.from(
+    { length: isSwiss ? (round ?? 0) : standings.length },
+    (_, index) => index + 1,
+  );
+
+  /** @type {(name: string, column: number) => string} */
+  function cell(name, column) {
+    const own = meetings.get(name) ?? [];
+    const other = standings[column - 1]?.name;
+    const meeting = isSwiss ? own[column] : own.find((each) => each?.rival === other);
+    if (!meeting) return !isSwiss && other === name ? "×" : "";
+    if (!isSwiss) return score(meeting);
+    if (!meeting.rival) return t("cross.bye");
+    return t("cross.against", { points: score(meeting), rival: places.get(meeting.rival) });
+  }
+
+  const heads = [
+    t("cross.number"),
+    t("player"),
+    ...numbers.map((each) => (isSwiss ? t("tournament.round", { round: each }) : each)),
+    t("tournament.points"),
+  ];
+  const rows = standings.map((each, index) => [
+    index + 1,
+    ownName(each),
+    ...numbers.map((column) => cell(each.name, column)),
+    h("strong", {}, number(each.points)),
+  ]);
+  const table = dataTable(t("cross.title"), heads, rows);
+  table.classList.add("cross");
+  return [table, h("small", {}, t(isSwiss ? "cross.swiss_help" : "cross.help"))];
+}

@@ -1,0 +1,97 @@
+// The form for a new tournament.
+
+import { post } from "../api.js";
+import { clockSelect } from "../home/terms-fields.js";
+import { me } from "../saved/account.js";
+import { h } from "../ui/dom.js";
+import {
+  checkbox,
+  field,
+  form,
+  numberInput,
+  numberSelect,
+  pair,
+  plainInput,
+  select,
+  wholeNumber,
+} from "../ui/forms.js";
+import { go, links } from "../ui/links.js";
+import { aside, linkButton, stack } from "../ui/parts.js";
+import { LEVELS } from "../words/names.js";
+import { duration, t } from "../words/words.js";
+
+/** @param {AbortSignal} signal */
+export function newTournamentForm(signal) {
+  const token = me()?.token;
+  if (!token) {
+    return [
+      aside(t("tournaments.needs_account")),
+      linkButton(t("seek.sign_in"), links.account(links.tournaments)),
+    ];
+  }
+  const name = h("input", { autocomplete: "off" });
+  const system = select([
+    ["round_robin", t("system.round_robin")],
+    ["swiss", t("system.swiss")],
+  ]);
+  const rounds = numberInput();
+  const roundsField = field(t("field.rounds"), rounds, t("tournaments.rounds_help"));
+  const games = numberSelect([1, 2, 4, 10], 2);
+  const clock = clockSelect([15, 30, 60, 300], 60);
+  const rest = select(
+    [0, 10, 60, 300].map((each) => [each, each ? duration(each) : t("tournaments.no_pause")]),
+    10,
+  );
+  const bots = LEVELS.map((level) => ({ level, box: checkbox() }));
+  const invite = plainInput();
+  const listed = checkbox();
+
+  const showRounds = () => (roundsField.hidden = system.value !== "swiss");
+  system.addEventListener("change", showRounds);
+  showRounds();
+
+  async function create() {
+    const isSwiss = system.value === "swiss";
+    const { id } = await post("/v1/tournaments", {
+      body: {
+        name: name.value.trim(),
+        system: isSwiss ? "swiss" : "round_robin",
+        rounds: isSwiss ? wholeNumber(rounds, "rounds") : null,
+        games: Number(games.value),
+        turn_seconds: Number(clock.value),
+        pause_seconds: Number(rest.value),
+        bots: bots.filter(({ box }) => box.checked).map(({ level }) => level),
+        invite: invite.value.split(/[\s,;]+/).filter(Boolean),
+        public: listed.checked,
+      },
+      token,
+      signal,
+    });
+    go(links.tournament(id));
+  }
+
+  return form(
+    t("tournaments.create"),
+    create,
+    field(t("tournaments.name"), name),
+    field(t("tournaments.system"), system, t("tournaments.system_help")),
+    roundsField,
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, t("tournaments.bots")),
+      bots.map(({ level, box }) => field(t(`level.${level}`), box)),
+    ),
+    field(t("tournaments.listed"), listed),
+    h(
+      "details",
+      {},
+      h("summary", {}, t("tournaments.more")),
+      stack(
+        pair(field(t("tournaments.games"), games), field(t("new.clock"), clock)),
+        field(t("tournaments.pause"), rest),
+        field(t("field.invite"), invite, t("tournaments.invite_help")),
+      ),
+    ),
+  );
+}

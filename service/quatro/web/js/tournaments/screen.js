@@ -1,0 +1,100 @@
+// One tournament, live: what you can do in it, its standings, its cross-table and its games.
+
+import { get, isProblem } from "../api.js";
+import { nextAnswer } from "../live/follow.js";
+import { pause } from "../live/pause.js";
+import { copyableLink } from "../ui/copy.js";
+import { fill, h, refill, setText } from "../ui/dom.js";
+import { links, showAgain } from "../ui/links.js";
+import { aside, columns, heading, panel, row, stack } from "../ui/parts.js";
+import { tournamentStatus, tournamentTerms } from "../words/terms.js";
+import { facts, sentences, t } from "../words/words.js";
+import { controls, ownPart } from "./controls.js";
+import { crossTable } from "./cross-table.js";
+import { Fixtures } from "./fixtures.js";
+import { roundList } from "./round-list.js";
+import { standingsTable, winners } from "./standings.js";
+
+const LEAST_SECONDS_BETWEEN = 1; // a large tournament changes many times a second
+
+/** @param {import("../ui/links.js").Screen} screen */
+export async function showTournament({ main, subject: id, signal }) {
+  let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
+  const fixtures = new Fixtures(id, signal);
+  const status = h("p", { class: "lead", role: "status" });
+  const [buttons, standings, cross] = [row(), h("div"), h("div")];
+  const standingsPanel = panel(t("tournament.standings"), standings);
+  const crossPanel = panel(t("cross.title"), cross);
+  const games = roundList();
+  fill(
+    main,
+    heading(tournament.name),
+    aside(facts(t("tournament.by", { name: tournament.organiser }), tournamentTerms(tournament))),
+    status,
+    stack(
+      buttons,
+      columns(
+        standingsPanel,
+        stack(
+          games.element,
+          panel(t("tournament.share"), copyableLink(t("tournament.link"), links.tournament(id))),
+        ),
+      ),
+      crossPanel,
+    ),
+  );
+
+  /** @param {Api.Tournament} newer */
+  function draw(newer) {
+    if (newer.version >= tournament.version) tournament = newer;
+    setText(
+      status,
+      sentences(`${tournamentStatus(tournament)}.`, winners(tournament), ownPart(tournament)),
+    );
+    refill(buttons, [tournament.status, ownPart(tournament)], () =>
+      controls(tournament, draw, signal),
+    );
+    keepingPlace(standings, () =>
+      refill(standings, tournament.version, () => standingsTable(tournament, draw, signal)),
+    );
+    const title = tournament.round === null ? "tournament.entrants" : "tournament.standings";
+    setText(standingsPanel.children[0], t(title));
+    crossPanel.hidden = games.element.hidden = tournament.round === null;
+  }
+
+  try {
+    for (;;) {
+      draw(tournament);
+      const { version: after } = tournament;
+      if (tournament.round !== null) {
+        const all = await fixtures.load();
+        keepingPlace(cross, () => refill(cross, after, () => crossTable(tournament, all)));
+        games.show(tournament, all);
+      }
+      if (fixtures.areSettled && ["finished", "cancelled"].includes(tournament.status)) return;
+      await pause(LEAST_SECONDS_BETWEEN, signal);
+      /** @type {(wait: {}, sending: import("../api.js").Sending) => Promise<Api.Tournament>} */
+      const ask = (wait, sending) =>
+        get("/v1/tournaments/{id}", { path: { id }, query: { after, ...wait }, ...sending });
+      draw(await nextAnswer(ask, signal));
+    }
+  } catch (error) {
+    if (!isProblem(error, "invalid_request")) throw error;
+    showAgain(); // a failover lost the last changes
+  }
+}
+
+/**
+ * A table that is drawn again must not lose how far it was scrolled, nor the keyboard's focus.
+ * @type {(holder: HTMLElement, redraw: () => void) => void}
+ */
+function keepingPlace(holder, redraw) {
+  const before = holder.querySelector(".scrolls");
+  const left = before?.scrollLeft ?? 0;
+  const hadFocus = holder.contains(document.activeElement);
+  redraw();
+  const after = /** @type {HTMLElement | null} */ (holder.querySelector(".scrolls"));
+  if (!after || after === before) return;
+  after.scrollLeft = left;
+  if (hadFocus) after.focus({ preventScroll: true });
+}

@@ -1,0 +1,69 @@
+// Who has entered a tournament, and how they stand.
+
+import { me } from "../saved/account.js";
+import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
+import { aside, badge, dataTable } from "../ui/parts.js";
+import { ownName } from "../words/names.js";
+import { list, maybe, number, t } from "../words/words.js";
+import { withdrawButton } from "./controls.js";
+
+/** @param {Api.Tournament} tournament */
+export function winners({ status, standings }) {
+  const best = standings.filter(({ rank }) => rank === 1);
+  if (status !== "finished" || !best.length) return "";
+  return t("tournament.winners", { names: list(best.map(ownName)), count: best.length });
+}
+
+/** @param {Api.Standing} standing */
+function entrant(standing) {
+  const { name, bot, withdrawn } = standing;
+  return [
+    bot ? ownName(standing) : h("a", { href: links.player(name) }, name),
+    name === me()?.name && badge(t("seat.you")),
+    withdrawn && badge(t("tournament.withdrawn")),
+  ];
+}
+
+/**
+ * @param {Api.Tournament} tournament
+ * @param {import("./controls.js").Draw} draw
+ * @param {AbortSignal} signal
+ */
+export function standingsTable(tournament, draw, signal) {
+  const { standings, organiser, round, status, options } = tournament;
+  if (!standings.length) return aside(t("tournament.no_entrants"));
+  if (round === null) {
+    const mayRemove = status === "open" && organiser === me()?.name;
+    /** @param {Api.Standing} each */
+    const removal = ({ name, bot }) =>
+      mayRemove && !bot && name !== organiser && withdrawButton(tournament, name, draw, signal);
+    return h(
+      "ul",
+      { class: "rows" },
+      standings.map((each) => h("li", {}, h("div", {}, entrant(each)), removal(each))),
+    );
+  }
+  const heads = [
+    t("rank"),
+    t("player"),
+    t("tournament.points"),
+    h("abbr", { title: t("tally.long") }, t("tally")),
+    t("tournament.tiebreak"),
+  ];
+  const rows = standings.map((each) => [
+    each.rank,
+    entrant(each),
+    h("strong", {}, number(each.points)),
+    `${each.wins}–${each.draws}–${each.losses}`,
+    number(each.tiebreak),
+  ]);
+  const help = h(
+    "small",
+    {},
+    t("tournament.points_help"),
+    " ",
+    maybe(`tournament.tiebreak.${options.system}`),
+  );
+  return [dataTable(t("tournament.standings"), heads, rows), help];
+}

@@ -1,0 +1,40 @@
+// A text with a button that copies it.
+
+import { t } from "../words/words.js";
+import { h } from "./dom.js";
+import { button, row } from "./parts.js";
+
+/** @param {HTMLInputElement} input */
+async function copyFrom(input) {
+  try {
+    await navigator.clipboard.writeText(input.value);
+    return true;
+  } catch {
+    // Plain HTTP has no clipboard API, and the older command copies only what is shown.
+    input.type = "text";
+    input.focus();
+    input.setSelectionRange(0, input.value.length);
+    return document.execCommand("copy");
+  }
+}
+
+/** @type {(input: HTMLInputElement, label: string) => HTMLElement} */
+export function copyable(input, label) {
+  const outcome = h("small", { role: "status" });
+  const copy = async () => {
+    outcome.textContent = t((await copyFrom(input)) ? "copy.done" : "copy.by_hand");
+  };
+  return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
+}
+
+/** @type {(label: string, hash: string) => HTMLInputElement} */
+export function linkInput(label, hash) {
+  return h("input", {
+    readonly: true,
+    value: new URL(hash, location.href).href,
+    "aria-label": label,
+  });
+}
+
+/** @type {(label: string, hash: string) => HTMLElement} */
+export const copyableLink = (label, hash) => copyable(linkInput(label, hash), t("copy.link"));

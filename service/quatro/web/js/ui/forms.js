@@ -1,0 +1,91 @@
+// Forms. They leave validation to the service, whose refusals we can say in the page's language.
+
+import { Problem } from "../api.js";
+import { explain } from "../words/refusals.js";
+import { h } from "./dom.js";
+import { action, isAbort } from "./notice.js";
+
+/** @import { Child } from "./dom.js" */
+
+let fieldCount = 0;
+
+/** @type {(label: string, control: HTMLElement, help?: string) => HTMLElement} */
+export function field(label, control, help) {
+  control.id = `field-${(fieldCount += 1)}`;
+  if (help) control.setAttribute("aria-describedby", `${control.id}-help`);
+  return h(
+    "div",
+    { class: control.matches("[type=checkbox]") ? "field check" : "field" },
+    h("label", { for: control.id }, label),
+    control,
+    help && h("small", { id: `${control.id}-help` }, help),
+  );
+}
+
+/** @type {(...fields: Child[]) => HTMLElement} */
+export const pair = (...fields) => h("div", { class: "pair" }, ...fields);
+
+/** @type {(options: [string | number, string][], chosen?: string | number) => HTMLSelectElement} */
+export function select(options, chosen) {
+  const choices = options.map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
+  return h("select", {}, choices);
+}
+
+/** @type {(numbers: number[], chosen: number) => HTMLSelectElement} */
+export const numberSelect = (numbers, chosen) =>
+  select(
+    numbers.map((each) => [each, String(each)]),
+    chosen,
+  );
+
+export const checkbox = (checked = false) => h("input", { type: "checkbox", checked });
+
+export const numberInput = (value = "") =>
+  h("input", { inputmode: "numeric", autocomplete: "off", value });
+
+export const plainInput = (value = "") =>
+  h("input", { value, autocapitalize: "none", autocomplete: "off", spellcheck: "false" });
+
+/**
+ * What was typed as a number, or null for nothing. `name` is the request's field.
+ * @type {(input: HTMLInputElement, name: string) => number | null}
+ */
+export function wholeNumber(input, name) {
+  const text = input.value.normalize("NFKC").trim();
+  if (!text) return null;
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  const faults = [{ field: name, reason: "whole" }];
+  throw new Problem({ status: 422, code: "invalid_request", params: { faults } });
+}
+
+/**
+ * A refusal shows beside the button, and what was typed stays.
+ * @type {(label: string, submit: () => unknown, ...fields: Child[]) => HTMLFormElement}
+ */
+export function form(label, submit, ...fields) {
+  const refusal = h("p", { class: "refusal", role: "status" });
+  const send = action(async () => {
+    refusal.textContent = "";
+    try {
+      await submit();
+    } catch (error) {
+      if (isAbort(error)) return;
+      refusal.textContent = explain(error);
+      refusal.scrollIntoView({ block: "nearest" });
+    }
+  });
+  /** @param {SubmitEvent} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    send(event);
+  };
+  return h(
+    "form",
+    { novalidate: true, onsubmit },
+    ...fields,
+    h("button", { class: "primary" }, label),
+    refusal,
+  );
+}

@@ -1,0 +1,59 @@
+// The page's addresses. They are all in the hash, so that any static server can host it.
+
+/**
+ * @typedef {object} Screen What a screen is given.
+ * @property {HTMLElement} main
+ * @property {string} subject The id or the name in the address.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborts when the person goes elsewhere.
+ */
+
+/** @type {(name: string, subject?: string, query?: Record<string, unknown>) => string} */
+function address(name, subject, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const search = String(new URLSearchParams(given.map(([key, value]) => [key, String(value)])));
+  return `#/${name}${subject ? `/${encodeURIComponent(subject)}` : ""}${search && `?${search}`}`;
+}
+
+export const links = {
+  home: address(""),
+  online: address("players"),
+  leaderboard: address("leaderboard"),
+  tournaments: address("tournaments"),
+  /** @param {string} [next] Where to go on to, once signed in. */
+  account: (next) => address("account", "", { next }),
+  /** @type {(id: string, seat?: number | null) => string} */
+  game: (id, seat) => address("game", id, { seat }),
+  /** @type {(id: string, move?: number) => string} */
+  replay: (id, move) => address("replay", id, { move }),
+  /** @type {(name: string, versus?: string) => string} */
+  player: (name, versus) => address("player", name, { versus }),
+  /** @param {string} name */
+  challenge: (name) => address("challenge", name),
+  /** @param {string} id */
+  tournament: (id) => address("tournament", id),
+};
+
+export function here() {
+  const [, name = "", subject = "", search] =
+    location.hash.match(/^#\/(\w*)\/?([\w-]*)[^?]*(.*)/) ?? [];
+  return { name, subject, query: new URLSearchParams(search) };
+}
+
+export function showAgain() {
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
+/** @param {string} hash */
+export function go(hash) {
+  if (location.hash === hash) showAgain();
+  else location.hash = hash;
+}
+
+/**
+ * Changes the address, but neither the screen nor the history.
+ * @param {string} hash
+ */
+export function rename(hash) {
+  if (location.hash !== hash) history.replaceState(null, "", hash);
+}

@@ -1,0 +1,57 @@
+// A refusal in the page's language, from its `code` and `params`. Its `detail` is in English.
+
+import { Problem } from "../api.js";
+import { colorName, theTiles, tileOf } from "./names.js";
+import { duration, language, list, maybe, sentences, t } from "./words.js";
+
+/** @param {unknown} error */
+export function explain(error) {
+  if (!(error instanceof Problem)) return t("problem.unknown");
+  const { code, params } = error;
+  if (params.faults?.length) return sentences(...params.faults.map(explainFault));
+  if (params.tile && params.fits) return explainMisfit(code, params.tile, params);
+  const values = {
+    name: params.name,
+    tile: params.tile && theTiles(tileOf(params.tile)),
+    requests: params.requests,
+    entrants: params.entrants,
+    wait: duration(roundedUp(params.retry_after ?? 1)),
+  };
+  return (
+    maybe(`problem.${code}.${params.reason ?? params.limit ?? params.status}`, values) ??
+    maybe(`problem.${code}`, values) ??
+    ((language === "en" && error.message) || t("problem.unknown"))
+  );
+}
+
+/** @param {number} seconds */
+const roundedUp = (seconds) => (seconds > 60 ? 60 * Math.ceil(seconds / 60) : Math.max(1, seconds));
+
+/** @param {Api.FieldFault} fault */
+function explainFault({ field, reason, least, most }) {
+  const name = field.replace(/\W.*/, ""); // as in `invite[0]`
+  const values = { field: maybe(`field.${name}`) ?? name, least, most };
+  const isBounded = least !== undefined && most !== undefined;
+  const kind = ["range", "length"].includes(reason) && !isBounded ? "invalid" : reason;
+  return (
+    maybe(`fault.${name}.${kind}`, values) ??
+    maybe(`fault.${kind}`, values) ??
+    t("fault.invalid", values)
+  );
+}
+
+/** @type {(code: string, tileCode: string, params: Api.ProblemParams) => string} */
+function explainMisfit(code, tileCode, { column, touches = [], fits = [] }) {
+  const tile = tileOf(tileCode);
+  const values = {
+    column,
+    touches: theTiles(...touches.map(tileOf)),
+    color: colorName(tile),
+    number: tile.number,
+  };
+  const mismatch = tile.action === "push" ? "misfit.push" : "misfit.no_match";
+  return sentences(
+    t(code === "column_full" ? "misfit.column_full" : mismatch, values),
+    fits.length ? t("misfit.try", { columns: list(fits, "disjunction") }) : t("misfit.other_tile"),
+  );
+}

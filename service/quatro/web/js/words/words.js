@@ -1,0 +1,74 @@
+// The page's language.
+
+import { read, write } from "../saved/storage.js";
+import en from "./en.js";
+import fr from "./fr.js";
+
+/**
+ * @typedef {keyof typeof en} Key
+ * @typedef {Record<string, string | number | null | undefined>} Values
+ */
+
+/** @type {Record<string, Record<Key, string>>} */
+export const languages = { en, fr };
+
+const wanted = [read("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
+
+/** @type {string} */
+export let language = wanted.find((code) => Object.hasOwn(languages, code)) ?? "en";
+
+const locale = () => languages[language].locale;
+
+/** @param {string} code */
+export function setLanguage(code) {
+  language = code;
+  write("language", code);
+}
+
+/**
+ * `{name}` stands for a value, and `{count:tile|tiles}` for the word that suits one.
+ * @type {(key: Key, values?: Values) => string}
+ */
+export function t(key, values = {}) {
+  return languages[language][key].replace(/{(\w+)(?::(.*?)\|(.*?))?}/g, (_, name, one, many) => {
+    const value = values[name];
+    if (one) return new Intl.PluralRules(locale()).select(Number(value)) === "one" ? one : many;
+    return typeof value === "number" ? number(value) : String(value);
+  });
+}
+
+/**
+ * For a key made of a value from the service, which may be one that a later release added.
+ * @type {(key: string, values?: Values) => string | undefined}
+ */
+export function maybe(key, values) {
+  return Object.hasOwn(en, key) ? t(/** @type {Key} */ (key), values) : undefined;
+}
+
+/** @param {number} value */
+export const number = (value) =>
+  value.toLocaleString(locale(), { useGrouping: Math.abs(value) > 9999 });
+
+/** @type {(items: (string | number)[], type?: "conjunction" | "disjunction") => string} */
+export const list = (items, type = "conjunction") =>
+  new Intl.ListFormat(locale(), { type }).format(items.map(String));
+
+/** @type {(...parts: (string | false | null | undefined)[]) => string} */
+export const facts = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** @type {(...parts: (string | false | null | undefined)[]) => string} */
+export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+
+/** @param {string} time */
+export const date = (time) => new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const units = /** @type {const} */ ([
+    ["day", 86400],
+    ["hour", 3600],
+    ["minute", 60],
+  ]);
+  const [unit, size] = units.find(([, each]) => seconds % each === 0) ?? ["second", 1];
+  return (seconds / size).toLocaleString(locale(), { style: "unit", unit, unitDisplay: "long" });
+}

@@ -1,0 +1,120 @@
+"""The ends of rounds and games, and rematches, in the browser client."""
+
+import pytest
+from playwright.sync_api import expect
+
+from quatro.games.agenda import CLOCK
+from tests.support.api import Seat, ok
+from tests.support.page import (
+    PHONE,
+    board_on,
+    button,
+    caption,
+    choose,
+    drop,
+    field,
+    id_on,
+    link,
+    play_to_the_end,
+    says,
+    status,
+)
+from tests.support.positions import NEARLY_DRAWN, columns
+from tests.support.stored import do_job
+
+
+@pytest.mark.slow
+def test_two_browsers_play_by_invitation_and_then_a_rematch(visit):
+    ada = visit()
+    field(ada, "Your name").fill("<img src=x>")
+    field(ada, "Against").select_option("friends")
+    button(ada, "Start").click()
+    bo = visit("/#" + field(ada, "Invitation link").input_value().partition("#")[2], **PHONE)
+    button(bo, "Join").click()
+    expect(bo.locator(".seats bdi")).to_have_text(["<img src=x>", "Guest"])
+    play_to_the_end(ada, bo)
+    assert board_on(ada) == board_on(bo) != columns("")
+    assert bo.evaluate("document.documentElement.scrollWidth") == 360
+    assert bo.locator("main img").count() == 0
+    button(ada, "Rematch").click()
+    says(bo.locator(".ending"), "<img src=x> wants a rematch.")
+    button(bo, "Accept").click()
+    button(bo, "Resign").click()
+    says(status(ada), "You win: Guest resigned")
+    says(status(bo), "<img src=x> wins: you resigned")
+    assert bo.questions == ["Resign this game? You will lose it."]
+
+
+@pytest.mark.slow
+def test_a_rematch_is_declined_or_left_and_offered_again(visit, api):
+    ada, bo = api.start(name="Ada")
+    ok(bo.act("leave"))
+    page = visit(seat=ada)
+    offer = Seat(api, ok(bo.act("rematch"), 201))
+    button(page, "Decline").click()
+    says(caption(page), "You decline the rematch.")
+    assert offer.get()["result"]["reason"] == "abandoned"
+
+    offer = Seat(api, ok(bo.act("rematch"), 201))
+    button(page, "Accept").wait_for()
+    ok(offer.act("leave"))
+    says(page.locator(".ending"), "The rematch was called off.")
+    expect(button(page, "Accept")).to_have_count(0)
+
+    button(page, "Rematch").click()
+    says(status(page), "Waiting for players")
+    ok(api.request("DELETE", f"{bo.path}/rematch", bo.token))
+    says(status(page), "This game was called off before it began")
+    link(page, "Back to the last game").click()
+    button(page, "Rematch").click()
+    says(page.locator("#notice"), "This game has had all its offers of a rematch.")
+
+
+def test_enter_after_the_last_move_starts_nothing(visit, api):
+    ada, _ = api.position("R2 / Y5", "R0|R4|R5")
+    page = visit(seat=ada)
+    choose(page, "R2")
+    page.keyboard.press("3")
+    says(caption(page), "You line up four red tiles across.")
+    expect(status(page)).to_be_focused()
+    expect(page.locator(".won .tile:not(.winning)")).to_have_count(0)
+    page.keyboard.press("Enter")
+    link(page, "Replay").click()
+    assert (id_on(page), ada.get()["rematch"]) == (ada.id, None)
+
+
+def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
+    terms = {"target_score": 50, "scoring": "tiles"}
+    ada, _ = api.position("R2 / Y5 G1S", "R0|R4|R5", name="Ada", **terms)
+    page = visit(seat=ada, locale="fr-CA")
+    drop(page, "R2", 3)
+    summary = page.locator(".summary")
+    says(summary, "Vous gagnez la manche 1 avec quatre tuiles rouges en ligne")
+    says(summary, "et marquez 21 points.")
+    says(summary, "Il manque 29 points au meilleur pour atteindre 50.")
+    expect(summary.locator(".winning")).to_have_count(4)
+    button(page, "Manche suivante").click()
+    expect(summary).to_have_count(0)
+    page.reload()
+    expect(page.locator(".last-round .winning")).to_have_count(4)
+    expect(page.locator(".score")).to_have_text(["21", "0"])
+    assert page.locator("html").get_attribute("lang") == "fr"
+
+
+def test_a_draw_gives_its_reason(visit, api):
+    page = visit(seat=api.position("Y5 / R0", NEARLY_DRAWN)[0])
+    drop(page, "Y5", 6)
+    says(status(page), "A draw")
+    says(caption(page), "no tile that is left fits anywhere")
+
+
+def test_whoever_is_out_of_time_or_only_watching_is_told(visit, api, stack):
+    ada, _, _ = api.start(players=3, name="Ada", first_seat=0, turn_seconds=300)
+    page, watcher = visit(seat=ada), visit(f"/#/game/{ada.id}")
+    says(watcher.locator(".tray"), "You are watching this game.")
+    expect(watcher.locator(".back")).to_have_count(9)
+    assert watcher.locator(".in-sight .tile").count() == 0
+    assert do_job(stack.redis, CLOCK, ada.id, seconds_later=301)
+    says(page.locator(".tray"), "You ran out of time, so you are out.")
+    assert do_job(stack.redis, CLOCK, ada.id, seconds_later=602)
+    says(status(watcher), "Guest 2 wins: Guest ran out of time")

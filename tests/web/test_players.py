@@ -1,0 +1,146 @@
+"""Accounts, rated games, the leaderboard and challenges, in the browser client."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import ok
+from tests.support.ladder import Player, make_moves
+from tests.support.page import (
+    button,
+    field,
+    id_on,
+    link,
+    notice,
+    panel,
+    rows,
+    says,
+    status,
+)
+from tests.support.servers import eventually
+
+pytestmark = pytest.mark.slow
+
+
+def card(page):
+    return page.locator("#card")
+
+
+def test_one_registers_with_the_code_and_signs_in_elsewhere(visit, own):
+    api = own(worker=False, registration_code="owl").api
+    page = visit("/#/account", origin=api.url)
+    for name, code, refusal in [
+        ("Zoé", "owl", "use only letters without accents"),
+        ("zo", "owl", "use 3 to 30 characters"),
+        ("zoe", "cat", "That code is wrong."),
+        ("expert", "owl", "Someone already has the name expert."),
+    ]:
+        field(page, "Name to register").fill(name)
+        field(page, "Registration code").fill(code)
+        button(page, "Register").click()
+        says(page.locator(".refusal").first, refusal)
+    field(page, "Name to register").fill("zoe")
+    page.route("**/v1/players", lambda route: route.fetch(), times=1)  # the answer is lost
+    button(page, "Register").click()
+    eventually(lambda: page.wait_for_timeout(10) or api.get("/v1/players/zoe").is_success)
+    page.reload()
+    says(page.locator("h1"), "You are signed in as zoe")
+    token = field(page, "Your token").input_value()
+
+    other = visit("/#/account", origin=api.url)
+    for typed, answer in [
+        ("é", "That is not a token."),
+        (token[:-1], "No one has this token."),
+        (f' "Bearer {token}" ', "You are signed in as zoe"),
+    ]:
+        field(other, "Your token").fill(typed)
+        button(other, "Sign in").click()
+        says(other.locator("main"), answer)
+    button(other, "Sign out").click()
+    link(other, "Sign in").wait_for()
+    assert token not in other.evaluate("JSON.stringify(localStorage)")
+    ok(api.post("/v1/me/token", token=token))
+    says(notice(page), "Your token no longer works")
+
+
+def test_a_rated_game_puts_one_on_the_leaderboard_and_the_chart(visit, own):
+    api = own().api
+    ada, bo = Player(api, "ada"), Player(api, "bob")
+    page = visit(player=ada, origin=api.url)
+    page.get_by_role("checkbox").uncheck()
+    button(page, "Find an opponent").click()
+    says(status(page), "Looking for an opponent")
+    seats = [ada.seek(), bo.seek()]
+    assert id_on(page) == seats[1].id
+    make_moves(seats, by=seats[1], count=3)
+    ok(seats[1].act("leave"))
+    rating = round(eventually(ada.history)[0]["rating_after"])
+    says(page.locator(".ending"), f"Your rating: 1500 → {rating}.")
+
+    link(page, "Leaderboard").click()
+    says(panel(page, "Provisional"), "until the player has 10 rated games")
+    link(panel(page, "Provisional"), "ada").click()
+    expect(page.locator(".chart circle")).to_have_count(2)
+    says(page.locator("figcaption"), f"from 1500 to {rating} in 1 rated game.")
+    says(rows(page, "Games"), "Against bobWon")
+    field(page, "Opponent").fill("no/one")
+    button(page, "Compare").click()
+    says(page.locator(".refusal"), "No player has that name.")
+    field(page, "Opponent").fill("BOB")
+    button(page, "Compare").click()
+    says(panel(page, "Head to head"), "ada against bob: 1 won, 0 drawn, 0 lost.")
+
+
+def test_more_of_the_leaderboard_neither_repeats_nor_skips_as_ratings_move(visit, own):
+    api = own().api
+    players = {name: Player(api, name) for name in (f"player-{n:02}" for n in range(15))}
+    page = visit("/#/leaderboard", origin=api.url)
+    shown = panel(page, "Provisional").locator("tbody a")
+    expect(shown).to_have_count(10)
+    falling = shown.first.inner_text()
+    rising = min(players.keys() - set(shown.all_inner_texts()))
+    players[rising].beat(players[falling])
+    eventually(lambda: players[falling].record()["losses"])
+    button(page, "More").click()
+    expect(shown).to_have_count(15)
+    names = shown.all_inner_texts()
+    assert (names[0], names[-1], set(names)) == (rising, falling, set(players))
+
+
+def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
+    api = own().api
+    bo = visit("/#/leaderboard", player=Player(api, "bob"), origin=api.url)
+    ada = visit(player=Player(api, "ada"), origin=api.url)
+
+    def challenge():
+        link(ada, "Players").click()
+        link(rows(ada, "Online now"), "Challenge").click()
+        button(ada, "Send the challenge").click()
+        says(status(ada), "Waiting for bob to accept")
+        says(card(bo), "ada challenges you1 round · 5 minutes a turn")
+
+    challenge()
+    button(bo, "Decline").click()
+    says(ada.locator(".caption"), "bob declines the challenge.")
+    challenge()
+    button(ada, "Leave").click()
+    expect(card(bo)).to_be_empty()
+    challenge()
+    link(ada, "Play").click()
+    button(bo, "Accept").click()
+    says(card(ada), "Your game against bob has started.")
+    link(ada, "Go to the game").click()
+    expect(ada.locator(".hand button")).to_have_count(3)
+    assert id_on(ada) == id_on(bo)
+
+
+def test_a_challenge_waits_until_one_is_off_the_clock(visit, api):
+    ada, bo = Player(api), Player(api)
+    mine = api.create(ada.token, turn_seconds=300)
+    theirs = api.join(mine.id, bo.token)
+    api.create(bo.token, invite=[ada.name])
+    page = visit(player=ada)
+    says(card(page), "challenges you")
+    page.locator(f'.rows [href*="{mine.id}"]').click()
+    expect(card(page)).to_be_empty()
+    ok(theirs.act("leave"))
+    says(card(page), "challenges you")

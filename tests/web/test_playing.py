@@ -1,0 +1,223 @@
+"""Making moves in the browser client."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import ok
+from tests.support.ladder import Player
+from tests.support.page import (
+    Held,
+    board_on,
+    button,
+    caption,
+    choose,
+    column,
+    drop,
+    notice,
+    says,
+    status,
+    tile,
+)
+from tests.support.positions import NO_RED, columns, setup
+from tests.support.servers import eventually
+from tests.support.tournaments import Cup
+
+SPY = """
+    window.seen = [];
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (frames, options) {
+        seen.push(options.id);
+        return animate.call(this, frames, options);
+    };
+    addEventListener("transitionrun", ({ target, propertyName }) => {
+        if (target.matches(".cells .tile")) seen.push(propertyName);
+    });
+"""
+# From now on, no pause of the page's ever ends.
+STOP_TIME = """() => {
+    const set = setTimeout;
+    window.setTimeout = (action, delay) => (delay > 0 ? 0 : set(action));
+}"""
+
+
+@pytest.mark.slow
+def test_each_action_tile_is_played_and_animated(visit, api):
+    ada, bo = api.position("G1S R3P B1M / Y5 Y3 Y2", "G2 R4", "B0 B5 R0 Y1 G4 G3")
+    page = visit(seat=ada, reduced_motion="no-preference", script=SPY)
+    drop(page, "R3P", 0)
+    assert bo.get(wait="turn")["turn"] == 1
+    bo.play("Y5 6")
+    drop(page, "G1S", 3)
+    expect(status(page)).to_have_text("Choose two columns to swap")
+    page.evaluate("seen = seen.filter(name => name !== 'translate')")
+    for number in (0, 6):
+        column(page, number).click()
+    bo.get(wait="turn")
+    bo.play("Y3 0")
+    drop(page, "B1M", 3)
+    expect(page.locator('[data-seat="1"] .back')).to_have_count(1)
+    says(caption(page), "Guest 2 loses two tiles.")
+    assert board_on(page) == columns("Y5 Y3|||G1S B1M|||R4 R3P")
+    assert {"drop", "push", "translate", "minus-two"} <= set(page.evaluate("seen"))
+
+
+def test_by_keyboard_alone_with_a_refusal_explained_and_no_motion(visit, api):
+    ada, _ = api.position("R0 / Y5", NO_RED, "B0", turn_seconds=300)
+    page = visit(seat=ada, script=SPY)
+    expect(button(page, "red 0")).to_be_focused()
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"[45]:\d\d"))
+    page.keyboard.press("Enter")
+    expect(button(page, "blue 0")).to_be_focused()
+    says(caption(page), "You put back red 0 and draw blue 0. It fits, so it must be played.")
+    page.keyboard.press("Enter")
+    legal = [str(move["column"]) for move in ada.get()["legal_moves"]]
+    expect(page.locator(".column.legal")).to_have_text(legal)
+    page.keyboard.press("6")
+    expect(notice(page)).to_have_text(
+        "In column 6 it would touch yellow 3 and green 2, but nothing blue and no 0. "
+        "Try column 0, 1, 2, 3, 4 or 5."
+    )
+    page.keyboard.press("ArrowRight")
+    expect(button(page, "Playable. Column 1, from the bottom: blue 3")).to_be_focused()
+    page.keyboard.press("Enter")
+    eventually(lambda: board_on(page)[1] == ["B3", "B0"])
+    assert page.evaluate("seen") == []
+
+
+def test_escape_undoes_a_choice_and_the_digits_work_on_azerty(visit, api):
+    ada, _ = api.position("G1S R2 / Y5")
+    page = visit(seat=ada)
+
+    def press_unshifted(digit):
+        key = {"key": "à&é\"'(-"[digit], "code": f"Digit{digit}"}
+        page.locator("body").dispatch_event("keydown", key)
+
+    choose(page, "R2")
+    page.keyboard.press("Escape")
+    expect(page.locator(".column.legal, [aria-pressed=true]")).to_have_count(0)
+    expect(status(page)).to_have_text("Your turn: choose a tile")
+    choose(page, "G1S")
+    press_unshifted(2)
+    expect(status(page)).to_have_text("Choose two columns to swap")
+    press_unshifted(5)
+    expect(page.locator(".picked")).to_have_text("5")
+    page.keyboard.press("Escape")
+    press_unshifted(2)
+    press_unshifted(0)
+    eventually(lambda: board_on(page) == columns("G1S"))
+
+
+def test_a_dimmed_tile_and_a_push_are_explained(visit, api):
+    ada, _ = api.position("R0 B4P / Y5", NO_RED)
+    page = visit(seat=ada)
+    choose(page, "R0")
+    says(caption(page), "That tile fits nowhere")
+    expect(status(page)).to_have_text("Your turn: choose a tile")
+    expect(tile(page, "R0")).to_have_attribute("aria-pressed", "false")
+    expect(tile(page, "R0").locator(".tile")).to_have_css("opacity", "1")
+    choose(page, "B4P")
+    says(caption(page), "what it touches after the push")
+    column(page, 1).click()  # onto a blue tile, which the push takes away
+    says(notice(page), "After the push it would touch green 1 and yellow 2, but nothing blue")
+
+
+@pytest.mark.parametrize(
+    ("held", "before", "after"),
+    [
+        ("Y5", "It takes nothing: Guest has only one tile", "Guest keeps their last tile."),
+        ("Y5 G2", "Guest loses one tile", "Guest loses a tile."),
+    ],
+)
+def test_a_minus_two_says_what_it_takes(visit, api, held, before, after):
+    page = visit(seat=api.position(f"B1M / {held}", name="Ada")[0])
+    choose(page, "B1M")
+    says(caption(page), before)
+    column(page, 0).click()
+    says(caption(page), after)
+
+
+def test_a_hint_leads_through_a_drop_and_its_swap_to_a_win(visit, api):
+    ada, _ = api.position("G1S Y3 / Y5", "R0|R4|R5||||R2")
+    page = visit(seat=ada)
+    button(page, "Rules").click()
+    says(page.get_by_role("dialog"), "Minus two: the next player loses two tiles")
+    page.keyboard.press("Escape")
+    button(page, "Hint").click()
+    says(caption(page), "You can win: drop green 1 (swap) in column 4, then swap columns 3 and 6!")
+    page.locator(".hinted").click()
+    says(caption(page), "You can win: swap columns 3 and 6!")
+    for each in page.locator(".hinted").all():
+        each.click()
+    expect(status(page)).to_have_text("You win with four in a row!")
+
+
+@pytest.mark.slow
+def test_a_rated_game_and_a_tournaments_have_no_hint(visit, own):
+    api = own().api
+    ada, bo = Player(api), Player(api)
+    cup = Cup(ada)
+    cup.begin([ada, bo])
+    seats = [eventually(lambda: cup.seat_of(ada)), ada.seek()]
+    bo.seek()
+    for seat in seats:
+        page = visit(seat=seat, player=ada, origin=api.url)
+        expect(page.locator(".tray > button")).to_have_text(["Rules"])
+
+
+def test_a_move_on_its_way_is_shown_and_locks_the_turn(visit, api):
+    ada, _ = api.position("R2 G1 / Y5")
+    page = visit(seat=ada)
+    held = Held(page, "**/moves/place")
+    drop(page, "R2", 3)
+    expect(status(page)).to_have_text("Sending your move…")
+    expect(page.locator(".coming")).to_have_attribute("data-code", "R2")
+    tile(page, "G1").click()
+    column(page, 5).click()
+    held.wait()
+    assert len(held.routes) == 1
+    held.release()
+    eventually(lambda: board_on(page) == columns("|||R2"))
+    expect(page.locator(".coming")).to_have_count(0)
+
+
+def test_no_animation_is_waited_for_on_the_players_clock(visit, api):
+    ada, bo, cy = api.position("R2 / Y5 / B1M", turn_seconds=300)
+    page = visit(seat=ada, reduced_motion="no-preference")
+    choose(page, "R2")
+    page.evaluate(STOP_TIME)
+    column(page, 0).click()
+    bo.get(wait="turn")
+    bo.play("Y5 2")
+    cy.play("B1M 4")
+    expect(status(page)).to_contain_text("choose a tile")
+    assert board_on(page) == columns("R2||Y5||B1M")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(320, 568), (390, 664), (667, 375), (844, 390), (1280, 720)])
+def test_all_that_play_needs_is_in_sight_together(visit, api, size):
+    position = setup("R2 G1S B0 / Y5 / Y3 / Y1")
+    bots = ["random"] * 3
+    ada = api.create(name="W" * 40, bots=bots, setup=position, turn_seconds=300, rounds=3)
+    page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
+
+    def check(*parts):
+        expect(page.locator(".seats bdi").last).to_have_text("Robot distrait 3")
+        for part in (".seats", ".status", ".caption", ".play .board", *parts):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        is_cut = "all => all.some((name) => name.scrollWidth > name.clientWidth)"
+        assert not page.locator(".who:has(small), .who:has(small) bdi").evaluate_all(is_cut)
+        assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+    drop(page, "R2", 0)
+    says(caption(page), "Robot distrait 3 pose")
+    check(".clock", ".tray")
+    ok(ada.act("leave"))
+    says(status(page), "vous avez abandonné")
+    check(".ending")
+    page.locator('.ending [href^="#/replay"]').click()
+    page.get_by_role("slider").press("End")
+    says(status(page), "a abandonné")
+    check(".tray")

@@ -1,0 +1,54 @@
+"""Replays in the browser client."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.api import ok
+from tests.support.page import (
+    board_on,
+    button,
+    caption,
+    field,
+    link,
+    panel,
+    says,
+    status,
+)
+from tests.support.positions import columns
+
+
+def test_a_position_has_an_address_and_each_move_a_verdict(visit, api):
+    ada, bo = api.position("R2 G1 / Y5", "R0|R4|R5", "B0 B1 B3 Y1 Y2", rounds=2, name="Ada")
+    ada.play("G1 6")
+    bo.play("Y5 2")
+    ada.play("R2 3")
+    page = visit(f"/#/replay/{ada.id}")
+    says(page.locator("h1"), "The replay comes after the game’s end.")
+    link(page, "Go to the game").wait_for()
+    ok(bo.act("leave"))
+
+    page.reload()
+    expect(page.locator(".held .tile")).to_have_count(3)
+    button(page, "Next").click()
+    says(caption(page), "A missed win! The way was to drop red 2 in column 3.")
+    verdicts = [turn["verdict"] for turn in ok(api.get(f"{ada.path}/review", round=1))["turns"]]
+    shown = page.locator("[data-verdict]")
+    assert shown.evaluate_all("all => all.map((each) => each.dataset.verdict)") == verdicts
+    expect(page).to_have_url(re.compile(r"\?move=1$"))
+
+    panel(page, "How each round ended").get_by_role("button").click()
+    says(caption(page), "Ada wins round 1 with four red tiles across, for 1 point.")
+    friend = visit("/#" + field(page, "Link to this position").input_value().partition("#")[2])
+    says(status(friend), "Move 3 of 5")
+    assert board_on(friend) == columns("R0|R4|R5 Y5|R2|||G1")
+    friend.keyboard.press("ArrowRight")
+    says(caption(friend), "Round 2 begins.")
+    friend.get_by_role("slider").press("End")
+    says(status(friend), "Ada wins: Guest resigned")
+
+
+def test_a_game_that_never_began_and_a_position_out_of_range(visit, api):
+    ada = api.create()
+    ok(ada.act("leave"))
+    says(status(visit(f"/#/replay/{ada.id}?move=99")), "This game was called off before it began")

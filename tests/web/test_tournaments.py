@@ -1,0 +1,96 @@
+"""Tournaments in the browser client."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import ok
+from tests.support.ladder import Player
+from tests.support.page import button, field, id_on, link, notice, rows, says, status
+from tests.support.servers import eventually
+from tests.support.tournaments import Cup
+
+pytestmark = pytest.mark.slow
+
+
+def table_on(page, label):
+    lines = page.get_by_role("group", name=label).locator("tbody tr")
+    return lines.evaluate_all("all => all.map((row) => [...row.cells].map((c) => c.innerText))")
+
+
+def test_one_is_created_entered_started_and_played(visit, own):
+    api = own().api
+    teacher = visit("/#/tournaments", player=Player(api, "teacher"), origin=api.url)
+    field(teacher, "Its name").fill("<b>Friday</b>")
+    field(teacher, "List it, so that anyone can enter").check()
+    button(teacher, "Create").click()
+    button(teacher, "Start the tournament").click()
+    says(notice(teacher), "A tournament needs two entrants")
+
+    ada, bo = (
+        visit("/#/tournaments", player=Player(api, n), origin=api.url) for n in ("ada", "bob")
+    )
+    for page in (ada, bo):
+        link(rows(page, "Public tournaments"), "Open").click()
+        expect(page.locator("h1")).to_have_text("<b>Friday</b>")
+        button(page, "Enter").click()
+        says(page.locator(".lead"), "You have entered")
+    link(bo, "Leaderboard").click()
+    says(teacher.locator(".lead"), "Open, with 2 entrants.")
+    button(teacher, "Start the tournament").click()
+
+    for page in (ada, bo):
+        expect(page.locator(".hand button")).to_have_count(3)
+    assert id_on(ada) == id_on(bo)
+    link(teacher, "Watch").wait_for()
+    button(bo, "Resign").click()
+    says(notice(ada), "You won the last game. Your tournament game has started.")
+    says(notice(bo), "You lost the last game.")
+    eventually(lambda: table_on(teacher, "Standings")[0][:4] == ["1", "ada", "1", "1–0–0"])
+    button(bo, "Resign").click()
+    says(status(ada), "You win: bob resigned")
+    link(ada, "See the results").click()
+    says(ada.locator(".lead"), "Finished. ada wins!")
+    crossed = [["1", "ada", "×", "2", "2"], ["2", "bob", "0", "×", "0"]]
+    eventually(lambda: table_on(teacher, "Cross-table") == crossed)
+
+
+def test_an_entrant_is_not_taken_out_of_another_game(visit, api):
+    ada, bo = Player(api), Player(api)
+    mine = api.create(ada.token)
+    api.join(mine.id)
+    page = visit(seat=mine, player=ada)
+    page.locator(".hand").wait_for()
+    cup = Cup(bo)
+    cup.begin([ada, bo])
+    says(page.locator("#card"), f"Your game against {bo.name} has started.")
+    assert id_on(page) == mine.id
+    link(page, "Go to the game").click()
+    assert id_on(page) == cup.seat_of(ada).id
+    ok(cup.cancel())
+
+
+@pytest.mark.parametrize(("system", "games"), [("round_robin", 3), ("swiss", 6)])
+def test_a_cross_table_of_several_pages_adds_up_to_the_standings(visit, own, system, games):
+    api = own().api
+    players = [Player(api) for _ in range(9)]
+    cup = Cup(players[0], system=system, games=games)
+    cup.begin(players)
+    page = visit(f"/#/tournament/{cup.id}", origin=api.url)
+
+    def someone_resigns():
+        for player in players:
+            if (seat := cup.seat_of(player)) and seat.game["legal_moves"]:
+                seat.play(seat.game["legal_moves"][0])  # or it would be a no-show
+                seat.act("leave")
+
+    standings = cup.until_over(someone_resigns)["standings"]
+    assert len(cup.games()) > 100
+
+    def points_in(cell):
+        return {"×": 0, "": 0, "…": 0, "no": games / 2}.get(word := cell.split(" ")[0], word)
+
+    def sums():
+        crossed = table_on(page, "Cross-table")
+        return {row[1]: sum(float(points_in(cell)) for cell in row[2:-1]) for row in crossed}
+
+    eventually(lambda: sums() == {each["name"]: each["points"] for each in standings})
