@@ -124,13 +124,8 @@ class GameStore:
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
         return bool(self._link.run(_REPLACE, touched, *head, len(fields), *fields, *triples))
 
-    def _hashes(self, game_ids: Sequence[str]) -> list[Mapping[bytes, bytes]]:
-        commands = [("HGETALL", keys.game(game_id)) for game_id in game_ids]
-        return [
-            # A cluster's client has made a dict of it already.
-            reply if isinstance(reply, dict) else dict(zip(reply[::2], reply[1::2], strict=True))
-            for reply in (self._link.batch(commands) if commands else ())
-        ]
+    def _hashes(self, game_ids: Sequence[str]) -> Sequence[Mapping[bytes, bytes]]:
+        return self._link.read_whole_hashes([*map(keys.game, game_ids)])
 
     def _open(
         self, game_id: str, fields: Mapping[bytes, bytes], receipt: str = ""

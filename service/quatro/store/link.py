@@ -168,6 +168,13 @@ class Link(ABC):
                 return [[b"?"] * len(fields)]
             return [self.read_hashes([key], fields)[0] for key in names]
 
+    def read_whole_hashes(self, names: Sequence[str]) -> list[dict[bytes, bytes]]:
+        return [
+            # A cluster's client has made a dict of it already.
+            reply if isinstance(reply, dict) else dict(zip(reply[::2], reply[1::2], strict=True))
+            for reply in (self.batch([("HGETALL", key) for key in names]) if names else ())
+        ]
+
     def run(
         self, script: Script, names: Sequence[str], *arguments: Argument, again: bool = True
     ) -> Any:

@@ -24,13 +24,10 @@ class TournamentStore:
         self._link = link
 
     def read(self, part: str, tournament_id: str) -> Fields:
-        found = self._link.call("HGETALL", keys.tournament(tournament_id, part))
-        # A cluster's client has made a dict of it already.
-        pairs = (
-            found.items() if isinstance(found, dict) else zip(found[::2], found[1::2], strict=True)
-        )
+        (found,) = self._link.read_whole_hashes([keys.tournament(tournament_id, part)])
         return {
-            name.decode(errors="replace"): value.decode(errors="replace") for name, value in pairs
+            name.decode(errors="replace"): value.decode(errors="replace")
+            for name, value in found.items()
         }
 
     def heads(self, tournament_ids: Sequence[str]) -> list[Fields]:

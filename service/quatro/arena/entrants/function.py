@@ -1,4 +1,4 @@
-"""A Python bot: a `choose` function, which `host.py` calls in a process of its own."""
+"""A Python bot: a `choose` function, which `arena/host` calls in a process of its own."""
 
 import math
 import os
