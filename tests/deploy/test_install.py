@@ -81,7 +81,9 @@ def test_it_plays_a_game_with_no_redis_on_the_path(tmp_path, source, launch, ori
     assert any("valkey" in Path(process.exe()).name for process in serve.family())
     assert run(python, "-c", PLAY, serve.url, cwd=tmp_path) == "finished\n"
     fetch = "import sys, urllib.request as r; [r.urlopen(sys.argv[1] + p) for p in sys.argv[2:]]"
-    run(python, "-c", fetch, serve.url, "/openapi.json", "/", "/docs", cwd=tmp_path)
+    web = ROOT / "service/quatro/web"
+    parts = [f"/{path.relative_to(web)}" for path in web.glob("*/**/*.*")]
+    run(python, "-c", fetch, serve.url, "/openapi.json", "/", "/docs", *parts, cwd=tmp_path)
 
 
 @pytest.mark.slow

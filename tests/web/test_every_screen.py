@@ -50,6 +50,7 @@ class Tour:
         if faults:
             self.faults[screen] = faults
         if folder := os.environ.get("QUATRO_SCREENSHOTS"):
+            os.makedirs(folder, exist_ok=True)
             is_table = page.locator(".table:not([data-status=waiting])").count() > 0
             page.screenshot(path=f"{folder}/{screen}-{self.name}.png", full_page=not is_table)
 

@@ -13,7 +13,11 @@ from tests.support.api import ok
 from tests.support.page import TILES, as_columns
 from tests.support.servers import Process, answers, eventually, free_port
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    # Selenium gives this about a call of its own.
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning"),
+]
 
 NOTE_ERRORS = """
     window.errors = [];

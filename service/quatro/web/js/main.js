@@ -23,17 +23,18 @@ import { button, heading, linkButton, row } from "./ui/parts.js";
 import { explain } from "./words/refusals.js";
 import { t } from "./words/words.js";
 
+// A slash marks those that need an id or a name.
 /** @type {Map<string, (screen: import("./ui/links.js").Screen) => Promise<unknown>>} */
 const SCREENS = new Map([
-  ["game", showGame],
-  ["replay", showReplay],
+  ["game/", showGame],
+  ["replay/", showReplay],
   ["account", showAccount],
   ["players", showOnline],
-  ["player", showPlayer],
-  ["challenge", showChallenge],
+  ["player/", showPlayer],
+  ["challenge/", showChallenge],
   ["leaderboard", showLeaderboard],
   ["tournaments", showTournaments],
-  ["tournament", showTournament],
+  ["tournament/", showTournament],
 ]);
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -52,7 +53,7 @@ async function route() {
   const { name, subject, query } = here();
   showLoading();
   try {
-    await (SCREENS.get(name) ?? showHome)({ main, subject, query, signal });
+    await (SCREENS.get(subject ? `${name}/` : name) ?? showHome)({ main, subject, query, signal });
   } catch (error) {
     if (!signal.aborted) showFailure(error);
   }

@@ -11,6 +11,8 @@ import { t } from "../words/words.js";
  * @import { Stage } from "../table/stage.js"
  */
 
+const ONLOOKER_MILLISECONDS = 6000; // play goes on under the summary without them
+
 export class Rounds {
   lastPanel = h("div", { class: "last-round", hidden: true });
   /** @type {HTMLElement | null} */
@@ -29,6 +31,9 @@ export class Rounds {
     this.#card = h("div", { class: "summary" }, roundSummary(scene, scene.lastRound), onward);
     this.stage.rack.append(this.#card);
     this.stage.board.element.inert = true;
+    const card = this.#card;
+    const isOnlooker = scene.you === null || Boolean(scene.seats[scene.you]?.out);
+    if (isOnlooker) setTimeout(() => this.#card === card && this.dismiss(), ONLOOKER_MILLISECONDS);
   }
 
   dismiss() {

@@ -53,8 +53,10 @@ export async function* followGame(id, token, signal) {
   let update = await ask({}, { signal });
   for (;;) {
     yield update;
-    after = update.game.version;
-    if (update.game.result) await rest(FINISHED_SECONDS, signal);
-    update = await (update.game.result ? ask({}, { signal }) : nextAnswer(ask, signal));
+    const { version, result, tournament } = update.game;
+    if (result && (tournament || result.reason === "abandoned")) return; // it gets no rematch
+    after = version;
+    if (result) await rest(FINISHED_SECONDS, signal);
+    update = await (result ? ask({}, { signal }) : nextAnswer(ask, signal));
   }
 }

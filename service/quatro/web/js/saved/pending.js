@@ -2,7 +2,7 @@
 // Idempotency-Key before it is sent, so that after a reload the same answer can be fetched again.
 
 import { Problem, randomKey, send } from "../api.js";
-import { signIn } from "./account.js";
+import { me, signIn } from "./account.js";
 import { saveSeat } from "./seats.js";
 import { entries, erase, write } from "./storage.js";
 
@@ -33,6 +33,8 @@ function allPending() {
  */
 export function postSurely(route, input) {
   const request = /** @type {object} */ (input);
+  // A registered player's seats need no new token, and the service lists them.
+  if (input.token && input.token === me()?.token) return send("POST", route, request);
   const text = JSON.stringify(request);
   const earlier = allPending().find(
     (each) => each.route === route && JSON.stringify(each.request) === text,
