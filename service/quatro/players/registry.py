@@ -137,11 +137,13 @@ class Registry:
     def invitees(self, names: Sequence[str]) -> list[str]:
         """In the letter case that each was registered with."""
         found = []
-        for name, account in zip(names, self.accounts(names), strict=True):
+        for index, (name, account) in enumerate(zip(names, self.accounts(names), strict=True)):
             if not isinstance(account, Account) or account.closed:
-                fault = Fault(f"No player is called {name}; /v1/players lists them.", "unknown")
+                message = f"No player is called {name}; /v1/players lists them."
+                fault = Fault(message, "unknown", field=f"[{index}]")
             elif account.standing.is_bot:
-                fault = Fault(f"{name} is one of the service's bots; put it in `bots`.", "invalid")
+                message = f"{name} is one of the service's bots; put it in `bots`."
+                fault = Fault(message, "invalid", field=f"[{index}]")
             else:
                 found.append(account.standing.name)
                 continue
