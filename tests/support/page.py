@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.servers import eventually
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
+SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
 
 # Makes one random choice, if there is one to make. True once the game is over.
 STEP = """() => {

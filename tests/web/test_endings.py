@@ -7,6 +7,7 @@ from quatro.games.agenda import CLOCK
 from tests.support.api import Seat, ok
 from tests.support.page import (
     PHONE,
+    SMALL_PHONE,
     board_on,
     button,
     caption,
@@ -62,9 +63,9 @@ def test_a_rematch_is_declined_or_left_and_offered_again(visit, api):
     expect(button(page, "Accept")).to_have_count(0)
 
     button(page, "Rematch").click()
-    says(status(page), "Waiting for players")
+    says(status(page), "Waiting for the rematch")
     ok(api.request("DELETE", f"{bo.path}/rematch", bo.token))
-    says(status(page), "This game was called off before it began")
+    says(status(page), "The rematch was declined or called off")
     link(page, "Back to the last game").click()
     button(page, "Rematch").click()
     says(page.locator("#notice"), "This game has had all its offers of a rematch.")
@@ -89,9 +90,9 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
     page = visit(seat=ada, locale="fr-CA")
     drop(page, "R2", 3)
     summary = page.locator(".summary")
-    says(summary, "Vous gagnez la manche 1 avec quatre tuiles rouges en ligne")
+    says(summary, "Vous gagnez la manche 1 avec quatre tuiles rouges à l’horizontale")
     says(summary, "et marquez 21 points.")
-    says(summary, "Il manque 29 points au meilleur pour atteindre 50.")
+    says(summary, "Il vous manque 29 points pour arriver à 50.")
     expect(summary.locator(".winning")).to_have_count(4)
     button(page, "Manche suivante").click()
     expect(summary).to_have_count(0)
@@ -99,6 +100,30 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
     expect(page.locator(".last-round .winning")).to_have_count(4)
     expect(page.locator(".score")).to_have_text(["21", "0"])
     assert page.locator("html").get_attribute("lang") == "fr"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(320, 568), (568, 320)])
+def test_a_summary_of_four_scores_fits_a_small_phone(visit, api, size):
+    terms = {"target_score": 100, "scoring": "tiles", "name": "Marie-Charlotte"}
+    ada, *_ = api.position("R2 / Y5 / G1 / B0", "R0|R4|R5", **terms)
+    page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
+    drop(page, "R2", 3)
+    for part in (".standing", ".line", "button"):
+        expect(page.locator(f".summary {part}")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_start_and_the_end_come_into_sight_on_a_scrolled_phone(visit, api):
+    ada = api.create()
+    page = visit(seat=ada, **SMALL_PHONE)
+    button(page, "Leave").scroll_into_view_if_needed()
+    expect(status(page)).not_to_be_in_viewport()
+    api.join(ada.id)
+    expect(page.locator(".hand")).to_be_in_viewport(ratio=0.99)
+    expect(status(page)).to_be_in_viewport(ratio=0.99)
+    button(page, "Resign").click()
+    says(status(page), "you resigned")
+    expect(status(page)).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_draw_gives_its_reason(visit, api):

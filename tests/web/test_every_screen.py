@@ -143,7 +143,7 @@ def test_a_players_screens(tour):
         cup = Cup(ada, "Friday cup", bots=["random", "casual"], system=system, games=1, public=True)
         for player in (bo, cy, Player(api)):
             ok(cup.enter(player))
-        go(f"tournament/{cup.id}", f"{system}-open", ".rows button")
+        go(f"tournament/{cup.id}", f"{system}-open", ".rows a")
         ok(cup.start())
         check(page, f"{system}-playing", ".cross")
         ok(cup.withdraw(player.name))

@@ -90,6 +90,19 @@ def test_a_rated_game_puts_one_on_the_leaderboard_and_the_chart(visit, own):
     says(panel(page, "Head to head"), "ada against bob: 1 won, 0 drawn, 0 lost.")
 
 
+def test_a_rated_game_that_does_not_count_says_so(visit, own):
+    api = own().api
+    ada = Player(api)
+    mine = ada.seek()
+    page = visit(player=ada, origin=api.url)
+    says(rows(page, "Your games"), "Looking for a rated game")
+    theirs = Player(api).seek()
+    link(page, "Go to the game").click()
+    assert id_on(page) == mine.id
+    ok(theirs.act("leave"))
+    says(page.locator(".ending"), "This game was too short to count")
+
+
 def test_more_of_the_leaderboard_neither_repeats_nor_skips_as_ratings_move(visit, own):
     api = own().api
     players = {name: Player(api, name) for name in (f"player-{n:02}" for n in range(15))}
@@ -120,14 +133,16 @@ def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
 
     challenge()
     button(bo, "Decline").click()
-    says(ada.locator(".caption"), "bob declines the challenge.")
+    says(status(ada), "bob declined the challenge")
     challenge()
-    button(ada, "Leave").click()
+    button(ada, "Call it off").click()
+    says(notice(bo), "ada’s challenge was called off.")
     expect(card(bo)).to_be_empty()
     challenge()
     link(ada, "Play").click()
+    says(rows(ada, "Your games"), "Challenge to bob")
     button(bo, "Accept").click()
-    says(card(ada), "Your game against bob has started.")
+    says(card(ada), "Your game against bob has started, and it has a clock.")
     link(ada, "Go to the game").click()
     expect(ada.locator(".hand button")).to_have_count(3)
     assert id_on(ada) == id_on(bo)

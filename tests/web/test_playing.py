@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.page import (
+    SMALL_PHONE,
     Held,
     board_on,
     button,
@@ -109,6 +110,16 @@ def test_escape_undoes_a_choice_and_the_digits_work_on_azerty(visit, api):
     eventually(lambda: board_on(page) == columns("G1S"))
 
 
+def test_an_exchange_that_ends_the_turn_stays_in_sight_on_a_phone(visit, api):
+    ada, bo = api.position("R0 / B0", "G1|B3|G2|B1|G3|B2S|G1S", "Y5 Y4P Y4S", name="Ada")
+    page = visit(seat=ada, locale="fr", **SMALL_PHONE)
+    choose(page, "R0")
+    bo.get(wait="turn")
+    bo.play("B0 1")
+    says(caption(page), "Invité pose le 0 bleu")
+    says(caption(page), "Vous remettez le 0 rouge et piochez")
+
+
 def test_a_dimmed_tile_and_a_push_are_explained(visit, api):
     ada, _ = api.position("R0 B4P / Y5", NO_RED)
     page = visit(seat=ada)
@@ -118,7 +129,7 @@ def test_a_dimmed_tile_and_a_push_are_explained(visit, api):
     expect(tile(page, "R0")).to_have_attribute("aria-pressed", "false")
     expect(tile(page, "R0").locator(".tile")).to_have_css("opacity", "1")
     choose(page, "B4P")
-    says(caption(page), "what it touches after the push")
+    says(caption(page), "It pushes the bottom tile out, and sinks one place. There it must touch")
     column(page, 1).click()  # onto a blue tile, which the push takes away
     says(notice(page), "After the push it would touch green 1 and yellow 2, but nothing blue")
 

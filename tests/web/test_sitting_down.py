@@ -57,7 +57,7 @@ def test_the_forms_terms_and_the_ages_reach_the_game(visit, api):
     button(page, "Start").click()
 
     child = visit(f"/#/game/{id_on(page)}")
-    says(child.locator(".below"), "first to 40 points · tiles score points · 5 minutes a turn")
+    says(child.locator(".below"), "first to 40 points · 10 points a round, plus the others’")
     with child.expect_request("**/seats") as joining:
         field(child, "Your age").fill("7")
         button(page, "Add the bot").click()
@@ -108,10 +108,12 @@ def test_two_seats_on_one_device_are_both_kept(visit, api):
     page = visit(seat=ada)
     page.get_by_text("Or add a player on this device").click()
     field(page, "Their name").fill("Bo")
-    button(page, "Join").click()
-    page.get_by_role("link", name="Pass the device to").click()
+    with page.expect_response("**/events?after=0"):  # as the screen is drawn again
+        button(page, "Join").click()
+    says(status(page), "Ada: choose a tile")
     choose(page, "R2")
     page.keyboard.press("0")
+    says(status(page), "It is Bo’s turn")
     page.get_by_role("link", name="Pass the device to").click()
     choose(page, "Y5")
     page.reload()

@@ -20,7 +20,7 @@ def table_on(page, label):
 def test_one_is_created_entered_started_and_played(visit, own):
     api = own().api
     teacher = visit("/#/tournaments", player=Player(api, "teacher"), origin=api.url)
-    field(teacher, "Its name").fill("<b>Friday</b>")
+    field(teacher, "Name of the tournament").fill("<b>Friday</b>")
     field(teacher, "List it, so that anyone can enter").check()
     button(teacher, "Create").click()
     button(teacher, "Start the tournament").click()
@@ -62,11 +62,49 @@ def test_an_entrant_is_not_taken_out_of_another_game(visit, api):
     page.locator(".hand").wait_for()
     cup = Cup(bo)
     cup.begin([ada, bo])
-    says(page.locator("#card"), f"Your game against {bo.name} has started.")
+    says(page.locator("#card"), f"Your tournament game against {bo.name} has started")
     assert id_on(page) == mine.id
     link(page, "Go to the game").click()
     assert id_on(page) == cup.seat_of(ada).id
+    page.go_back()
+    says(page.locator("#card"), "Your tournament game")
     ok(cup.cancel())
+
+
+def test_a_latecomer_is_taken_to_their_game_once_and_told_of_their_removal(visit, own):
+    api = own().api
+    organiser, ada, bo = (Player(api, name) for name in ("teacher", "ada", "bob"))
+    cup = Cup(organiser)
+    cup.begin([ada, bo])
+    game = eventually(lambda: cup.seat_of(ada))
+    page = visit(player=ada, origin=api.url)
+    assert id_on(page) == game.id
+    link(page, "Leaderboard").click()
+    page.reload()
+    link(page, "Go to the game").click()
+
+    teacher = visit(f"/#/tournament/{cup.id}", player=organiser, origin=api.url)
+    teacher.get_by_text("Remove a player").click()
+    field(teacher, "Player to remove").select_option("ada")
+    button(teacher, "Remove").click()
+    says(teacher.get_by_role("group", name="Standings"), "adawithdrawn")
+    button(page, "Resign").click()
+    says(page.locator(".ending"), "You are no longer in this tournament.")
+
+
+def test_a_wrong_invitee_is_named_and_the_uninvited_are_not_offered_entry(visit, api):
+    organiser, ada = Player(api), Player(api)
+    page = visit("/#/tournaments", player=organiser)
+    field(page, "Name of the tournament").fill("Cup")
+    page.get_by_text("Games, clock and invitations").click()
+    for wrong in ("no-one-at-all", "Zoé"):
+        field(page, "Invited players").fill(f"{ada.name}; {wrong},")
+        button(page, "Create").click()
+        says(page.locator(".refusal"), f"No registered player is called {wrong}.")
+    field(page, "Invited players").fill(ada.name)
+    button(page, "Create").click()
+    says(page.locator("main"), f"Only these players may enter: {ada.name}.")
+    expect(page.locator("main .row > button").first).to_have_text("Start the tournament")
 
 
 @pytest.mark.parametrize(("system", "games"), [("round_robin", 3), ("swiss", 6)])

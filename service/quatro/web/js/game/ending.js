@@ -2,7 +2,6 @@
 
 import { get, remove } from "../api.js";
 import { wake } from "../live/line.js";
-import { me } from "../saved/account.js";
 import { postSurely } from "../saved/pending.js";
 import { playableSeats } from "../saved/seats.js";
 import { h, refill, setText } from "../ui/dom.js";
@@ -10,10 +9,8 @@ import { links } from "../ui/links.js";
 import { button, linkButton, row } from "../ui/parts.js";
 import { namesOf } from "../words/names.js";
 import { sentences, t } from "../words/words.js";
+import { Aftermath } from "./aftermath.js";
 import { sit } from "./sit.js";
-
-// For the Record that has the new rating. An old game's is not on the first page, and never will be.
-const MOST_LOOKS = 10;
 
 export class Ending {
   #news = h("p", { role: "status" });
@@ -21,9 +18,7 @@ export class Ending {
   element = h("div", { class: "ending" }, this.#news, this.#buttons);
   /** @type {Api.Game | null} The rematch. The old game is not told when it lapses or is left. */
   #offered = null;
-  /** @type {Api.Record | null} */
-  #record = null;
-  #looks = 0;
+  #aftermath = new Aftermath();
   /** @type {Api.Game | null} */
   #game = null;
 
@@ -42,7 +37,7 @@ export class Ending {
    */
   async refresh(game) {
     this.#game = game;
-    await Promise.allSettled([this.#loadOffer(game), this.#loadRecord(game)]);
+    await Promise.allSettled([this.#loadOffer(game), this.#aftermath.look(game, this.signal)]);
     this.draw(this.#game);
   }
 
@@ -50,12 +45,7 @@ export class Ending {
   draw(game) {
     const offered = this.#offered?.id === game.rematch ? this.#offered : null;
     const { news, buttons } = this.#rematch(game, offered);
-    const { rating_before: before, rating_after: after } = this.#record ?? {};
-    const rating =
-      before != null &&
-      after != null &&
-      t("game.rating", { before: Math.round(before), after: Math.round(after) });
-    setText(this.#news, sentences(rating, news));
+    setText(this.#news, sentences(this.#aftermath.text, news));
     refill(this.#buttons, [game.rematch, offered?.version, offered?.status], () => [
       buttons,
       game.round !== null && linkButton(t("replay.button"), links.replay(game.id)),
@@ -67,21 +57,6 @@ export class Ending {
   async #loadOffer({ rematch: id }) {
     if (!id || (this.#offered?.id === id && this.#offered.result)) return;
     this.#offered = await get("/v1/games/{id}", { path: { id }, signal: this.signal, once: true });
-  }
-
-  /** @param {Api.Game} game */
-  async #loadRecord({ id, rated, you, round }) {
-    const player = me();
-    if (!player || !rated || you === null || round === null || this.#record) return;
-    if ((this.#looks += 1) > MOST_LOOKS) return;
-    const request = {
-      path: { name: player.name },
-      query: { rated: true },
-      signal: this.signal,
-      once: true,
-    };
-    const { items } = await get("/v1/players/{name}/games", request);
-    this.#record = items.find((record) => record.id === id) ?? null;
   }
 
   /** @param {Api.Game} game */

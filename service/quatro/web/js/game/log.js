@@ -8,15 +8,29 @@ const MOST_LATEST = 4;
 
 export class Log {
   /** @type {string[]} */
-  latest = [];
+  #latest = [];
+  /** @type {string | null} */
+  #kept = null;
   #list = h("ol", { class: "log", tabindex: 0, "aria-label": t("moves") });
   element = panel(t("moves"), this.#list);
 
-  /** @param {string[]} sentences Of one beat. */
-  add(sentences) {
+  /** What to show above the board, oldest first, and how many of those lines must show. */
+  get news() {
+    const last = this.#latest.slice(-1);
+    if (this.#kept) return { lines: [...new Set([this.#kept, ...last])], least: 2 };
+    return { lines: this.#latest, least: 1 };
+  }
+
+  /** @type {(beat: Api.Event[], sentences: string[], you: number | null) => void} */
+  add([first], sentences, you) {
     if (!sentences.length) return;
-    this.latest = [...this.latest, sentences.join(" ")].slice(-MOST_LATEST);
+    const line = sentences.join(" ");
+    this.#latest = [...this.#latest, line].slice(-MOST_LATEST);
+    // Your exchange leaves no trace on the board, so it stays in sight until you move again.
+    const isYours = "seat" in first && first.seat === you;
+    if (isYours || first.type === "round_started")
+      this.#kept = first.type === "exchanged" ? line : null;
     // Newest first, so that it needs no scrolling.
-    this.#list.prepend(h("li", {}, sentences.join(" ")));
+    this.#list.prepend(h("li", {}, line));
   }
 }

@@ -5,11 +5,20 @@ import { colorName } from "../words/names.js";
 import { nameAt } from "../words/story.js";
 import { t } from "../words/words.js";
 
-/** @type {(game: Api.Game, choice: {tile: string | null, column: number | null}) => string} */
-export function prompt({ phase }, { tile, column }) {
+/** @import { Scene } from "../table/scene.js" */
+
+/**
+ * @param {Api.Game} game
+ * @param {{tile: string | null, column: number | null}} choice
+ * @param {Scene} scene
+ */
+export function prompt({ phase, you }, { tile, column }, scene) {
   if (phase === "swap") return t(column === null ? "prompt.swap" : "prompt.other_column");
   if (phase === "exchange") return t("prompt.exchange");
-  return t(tile ? "prompt.column" : "prompt.place");
+  if (tile) return t("prompt.column");
+  return scene.isShared
+    ? t("prompt.place.named", { name: nameAt(scene, you ?? 0) })
+    : t("prompt.place");
 }
 
 /**
@@ -17,14 +26,17 @@ export function prompt({ phase }, { tile, column }) {
  * @param {Api.Tile} tile
  * @param {number[]} fits
  * @param {Api.Game} game
- * @param {import("../table/scene.js").Scene} scene
+ * @param {Scene} scene
  */
 export function adviceOn(tile, fits, game, scene) {
   if (game.phase === "swap") return t("advice.swap_first");
   const values = { color: colorName(tile), number: tile.number };
   if (!fits.length) return t("advice.stuck");
   if (tile.action === "swap") return t("advice.swap");
-  if (tile.action === "push") return t("advice.push", values);
+  if (tile.action === "push") {
+    const pushes = fits.some((column) => game.board[column].length > 0);
+    return t(pushes ? "advice.push" : "advice.push.empty", values);
+  }
   if (tile.action !== "minus_two") return t("advice.plain", values);
   const victim = nextSeat(scene, game.you ?? 0);
   const name = nameAt(scene, victim);

@@ -28,7 +28,12 @@ export class Rounds {
     this.dismiss();
     if (!scene.lastRound) return;
     const onward = button(t("round.onward"), () => this.dismiss(), "primary");
-    this.#card = h("div", { class: "summary" }, roundSummary(scene, scene.lastRound), onward);
+    this.#card = h(
+      "div",
+      { class: "summary" },
+      h("div", {}, roundSummary(scene, scene.lastRound)),
+      onward,
+    );
     this.stage.rack.append(this.#card);
     this.stage.board.element.inert = true;
     const card = this.#card;
@@ -48,6 +53,10 @@ export class Rounds {
   showLast(scene) {
     const end = scene.options.rounds > 1 ? scene.lastRound : null;
     this.lastPanel.hidden = !end;
-    refill(this.lastPanel, end, () => end && panel(t("round.last"), roundSummary(scene, end)));
+    refill(
+      this.lastPanel,
+      end,
+      () => end && panel(t("round.last", { round: end.round }), roundSummary(scene, end)),
+    );
   }
 }

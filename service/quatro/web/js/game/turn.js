@@ -145,7 +145,7 @@ export class Turn {
     if (!game) return;
     this.drawHand();
     view.stage.board.offer(this.#offer(game));
-    view.stage.say(sent ? t("prompt.sending") : prompt(game, this));
+    view.stage.say(sent ? t("prompt.sending") : prompt(game, this, view.scene));
     if (this.advice) view.stage.caption([this.advice]);
     else view.showNews();
   }

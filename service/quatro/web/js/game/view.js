@@ -1,10 +1,12 @@
 // The game's screen: the stage, and what stands under and beside it at each stage of the game.
 
+import { playableSeats } from "../saved/seats.js";
 import { Scene } from "../table/scene.js";
 import { legend } from "../table/rules.js";
 import { playBeat, Stage } from "../table/stage.js";
 import { flyAway } from "../table/tile.js";
 import { fill, h, refill } from "../ui/dom.js";
+import { notify } from "../ui/notice.js";
 import { aside, panel, storageWarning } from "../ui/parts.js";
 import { nameAt, tellResult } from "../words/story.js";
 import { gameTerms } from "../words/terms.js";
@@ -54,6 +56,7 @@ export class GameView {
   /** @param {Api.Game} game */
   expect(game) {
     this.game = this.scene.setting = game;
+    this.scene.isShared = playableSeats(game).length > 1;
     this.turn.end();
   }
 
@@ -61,7 +64,7 @@ export class GameView {
   show(beat, { moving, isNews }) {
     const { scene, stage } = this;
     if (moving) this.#showTaking(beat);
-    this.#log.add(playBeat(scene, beat));
+    this.#log.add(beat, playBeat(scene, beat), scene.you);
     if (beat[0].type === "round_started" && isNews) this.rounds.announce(scene);
     if (!moving) return;
     this.#draw(true);
@@ -70,7 +73,7 @@ export class GameView {
 
   catchUp() {
     const { game, stage, scene } = this;
-    const wasPlaying = stage.element.dataset.status === "playing";
+    const before = stage.element.dataset.status;
     stage.element.dataset.status = game.status;
     this.#drawControls();
     this.#draw(false);
@@ -78,13 +81,22 @@ export class GameView {
     if (game.legal_moves.length) this.turn.begin(game);
     else stage.say(this.#status());
     if (game.result) this.rounds.dismiss();
-    // Not a button, which one more Enter would press.
-    if (game.result && wasPlaying) stage.status.focus({ preventScroll: true });
+    if (before && before !== game.status) this.#bringIntoSight();
     document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
   }
 
+  // On a phone, the start or the end may find the page scrolled down to a form or to Resign.
+  #bringIntoSight() {
+    scrollTo(0, 0);
+    if (!this.game.result) return;
+    notify("");
+    // Not a button, which one more Enter would press.
+    this.stage.status.focus({ preventScroll: true });
+  }
+
   showNews() {
-    this.stage.caption(this.#log.latest);
+    const { lines, least } = this.#log.news;
+    this.stage.caption(lines, least);
   }
 
   /** @param {boolean} moving */
@@ -115,9 +127,8 @@ export class GameView {
     if (scene.result) return tellResult(scene);
     if (scene.round === null) return waitingStatus(game);
     if (scene.turn === null) return t("game.round_over", { round: scene.round });
-    return scene.turn === scene.you
-      ? t("game.your_turn")
-      : t("game.theirs", { name: nameAt(scene, scene.turn) });
+    if (scene.turn === scene.reader) return t("game.your_turn");
+    return t(scene.isShared ? "game.turn_of" : "game.theirs", { name: nameAt(scene, scene.turn) });
   }
 
   /** @param {Api.Event[]} beat */

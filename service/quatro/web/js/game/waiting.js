@@ -2,12 +2,13 @@
 
 import { isProblem, post } from "../api.js";
 import { me } from "../saved/account.js";
+import { postSurely } from "../saved/pending.js";
 import { dropSeat } from "../saved/seats.js";
 import { copyableLink } from "../ui/copy.js";
 import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/forms.js";
-import { go, links } from "../ui/links.js";
-import { notify } from "../ui/notice.js";
+import { go, links, showAgain } from "../ui/links.js";
+import { inform } from "../ui/notice.js";
 import { aside, button, linkButton, panel, row, storageWarning } from "../ui/parts.js";
 import { isolated, LEVELS } from "../words/names.js";
 import { gameTerms } from "../words/terms.js";
@@ -17,7 +18,8 @@ import { sit, whoFields } from "./sit.js";
 /** @typedef {(game: Api.Game, token: string | undefined, signal: AbortSignal) => import("../ui/dom.js").Child} Part */
 
 /** @param {Api.Game} game */
-export function waitingStatus({ seats, options, invited, rated, you }) {
+export function waitingStatus({ seats, options, invited, rated, you, rematch_of }) {
+  if (rematch_of) return t("waiting.for_rematch");
   if (invited.includes(me()?.name ?? ""))
     return t("challenge.from", { name: isolated(seats[0].name) });
   if (invited.length) return t("waiting.invited", { names: list(invited.map(isolated)) });
@@ -67,16 +69,23 @@ function forNewcomer(game, token, signal) {
 /** @type {(id: string, signal: AbortSignal, isAnother?: boolean) => HTMLElement} */
 function joinForm(id, signal, isAnother = false) {
   const who = whoFields({ isAnother });
-  const join = () =>
-    sit("/v1/games/{id}/seats", { path: { id }, body: who.body(), token: who.token }, signal);
+  async function join() {
+    const request = { path: { id }, body: who.body(), token: who.token };
+    if (!isAnother) return sit("/v1/games/{id}/seats", request, signal);
+    // The screen stays with the seat that it has, so that the new hand is not shown to its holder.
+    await postSurely("/v1/games/{id}/seats", request);
+    if (!signal.aborted) showAgain();
+  }
   return form(t("join"), join, who.element);
 }
 
 /** @type {Part} */
 function forSeated(game, token, signal) {
-  const leaving = row(button(t("waiting.leave"), () => leave(game, token, signal)));
+  const isReserved = Boolean(game.rematch_of) || game.invited.length > 0;
+  const label = t(isReserved || game.rated ? "waiting.call_off" : "waiting.leave");
+  const leaving = row(button(label, () => leave(game, token, signal)));
   if (game.rated) return [aside(t("waiting.seek_help")), leaving];
-  if (game.rematch_of || game.invited.length) return [aside(t("waiting.lapses")), leaving];
+  if (isReserved) return [aside(t("waiting.lapses")), leaving];
   const level = select(
     LEVELS.map((each) => [each, t(`level.${each}`)]),
     "casual",
@@ -107,7 +116,7 @@ async function leave({ id }, token, signal) {
   try {
     await post("/v1/games/{id}/leave", { path: { id }, query: { resign: false }, token });
   } catch (error) {
-    if (isProblem(error, "already_started")) return notify(t("waiting.just_started"));
+    if (isProblem(error, "already_started")) return inform(t("waiting.just_started"));
     if (!isProblem(error, "game_over", "unauthorized")) throw error;
   }
   dropSeat(token ?? "");

@@ -10,7 +10,7 @@ import { panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { isolated, namesOf } from "../words/names.js";
 import { gameTerms } from "../words/terms.js";
-import { date, facts, t } from "../words/words.js";
+import { dateAndTime, facts, list, t } from "../words/words.js";
 
 /**
  * @import { SavedSeat } from "../saved/seats.js"
@@ -34,9 +34,9 @@ export function ownGames(signal) {
     };
   }
 
-  const list = new SteadyList({ load, empty: t("own.empty") });
-  list.keepFresh(signal);
-  return { element: panel(t("own.title"), list.element), loaded: list.update() };
+  const shown = new SteadyList({ load, empty: t("own.empty") });
+  shown.keepFresh(signal);
+  return { element: panel(t("own.title"), shown.element), loaded: shown.update() };
 }
 
 /** @type {(one: Entry, other: Entry) => number} */
@@ -134,7 +134,7 @@ function entryOf(game) {
   const row = {
     key: `${id}:${you}`,
     title: others.length ? t("own.against", { names: namesOf(others, seats) }) : t("own.a_game"),
-    detail: facts(stateOf(game, isOut), date(created_at)),
+    detail: facts(stateOf(game, isOut), guestName(game), dateAndTime(created_at)),
     label: t(result ? "replay.button" : urgent ? "own.play" : isOut ? "watch" : "open"),
     href: result ? links.replay(id) : links.game(id, you),
     urgent,
@@ -142,14 +142,27 @@ function entryOf(game) {
   return { row, isOver: Boolean(result) || isOut, time: Date.parse(created_at) };
 }
 
+/**
+ * A guest's seat belongs to the browser, so it may be someone else's.
+ * @param {Api.Game} game
+ */
+function guestName({ seats, you }) {
+  const own = seats.find(({ seat }) => seat === you);
+  const isTelling = own && !own.player && (own.name !== "Guest" || me());
+  return isTelling && t("own.as", { name: namesOf([own], seats) });
+}
+
 /** @type {(game: Api.Game, isOut: boolean) => string} */
-function stateOf({ you, seats, turn, result, options }, isOut) {
+function stateOf({ you, seats, turn, result, options, invited, rated, rematch_of }, isOut) {
   if (result?.reason === "abandoned") return t("outcome.aborted");
   if (result?.winners.includes(you ?? -1)) return t("own.won");
   if (result) return t(result.winners.length || isOut ? "own.lost" : "outcome.draw");
   if (isOut) return t("own.out");
+  if (invited.length) return t("own.challenge", { names: list(invited.map(isolated)) });
+  if (turn === null && rated) return t("own.seeking");
+  if (turn === null && rematch_of) return t("waiting.for_rematch");
   if (turn === null) return t("waiting.players", { taken: seats.length, players: options.players });
   return turn === you
     ? t("game.your_turn")
-    : t("own.theirs", { name: namesOf([seats[turn]], seats) });
+    : t("game.turn_of", { name: namesOf([seats[turn]], seats) });
 }

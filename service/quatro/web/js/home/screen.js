@@ -3,7 +3,7 @@
 import { pause } from "../live/pause.js";
 import { rules } from "../table/rules.js";
 import { fill, h } from "../ui/dom.js";
-import { aside, columns, panel, stack, storageWarning } from "../ui/parts.js";
+import { columns, panel, stack, storageWarning } from "../ui/parts.js";
 import { t } from "../words/words.js";
 import { lobby } from "./lobby.js";
 import { newGameForm } from "./new-game.js";
@@ -21,7 +21,7 @@ export async function showHome({ main, signal }) {
   fill(
     main,
     h("h1", {}, t("tagline")),
-    aside(t("pitch")),
+    h("p", { class: "soft pitch" }, t("pitch")),
     storageWarning(),
     columns(
       stack(panel(t("new_game"), newGameForm(signal)), own.element),

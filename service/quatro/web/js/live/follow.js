@@ -53,8 +53,8 @@ export async function* followGame(id, token, signal) {
   let update = await ask({}, { signal });
   for (;;) {
     yield update;
-    const { version, result, tournament } = update.game;
-    if (result && (tournament || result.reason === "abandoned")) return; // it gets no rematch
+    const { version, result } = update.game;
+    if (result?.reason === "abandoned") return; // nothing can follow that
     after = version;
     if (result) await rest(FINISHED_SECONDS, signal);
     update = await (result ? ask({}, { signal }) : nextAnswer(ask, signal));

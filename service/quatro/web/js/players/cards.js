@@ -10,7 +10,10 @@ import { isolated, namesOf } from "../words/names.js";
 import { gameTerms } from "../words/terms.js";
 import { language, t } from "../words/words.js";
 
-/** @typedef {{kind: "invitation" | "started", game: Api.Game} | {kind: "tournament"}} Card */
+/**
+ * @typedef {{kind: "invitation" | "started", game: Api.Game} |
+ *   {kind: "tournament", tournament: Api.Tournament}} Card
+ */
 
 class Cards {
   #element = /** @type {HTMLElement} */ (document.querySelector("#card"));
@@ -22,7 +25,11 @@ class Cards {
   #timed = [];
 
   constructor() {
-    addEventListener("hashchange", () => this.#draw());
+    addEventListener("hashchange", () => {
+      // A running clock is not to be forgotten.
+      for (const id of this.#timed) this.#dismissed.delete(`started:${id}`);
+      this.#draw();
+    });
   }
 
   clear() {
@@ -44,15 +51,10 @@ class Cards {
     this.#draw();
   }
 
-  /** @param {string} id */
-  addTournament(id) {
-    this.#open.set(id, { kind: "tournament" });
+  /** @param {Api.Tournament} tournament */
+  addTournament(tournament) {
+    this.#open.set(tournament.id, { kind: "tournament", tournament });
     this.#draw();
-  }
-
-  /** @param {string | null} id */
-  wasAnswered(id) {
-    return this.#dismissed.has(`invitation:${id}`);
   }
 
   /** @type {(kind: string, id: string) => void} */
@@ -81,7 +83,9 @@ class Cards {
     const later = button(t("inbox.later"), () => this.#dismiss(card.kind, id));
     if (card.kind === "tournament") {
       const results = linkButton(t("inbox.see_results"), links.tournament(id), "primary");
-      return [h("p", {}, t("inbox.tournament_over")), row(results, later)];
+      const { name, status } = card.tournament;
+      const key = status === "cancelled" ? "inbox.tournament_cancelled" : "inbox.tournament_over";
+      return [h("p", {}, t(key, { name: isolated(name) })), row(results, later)];
     }
     const { game } = card;
     if (card.kind === "started") {
@@ -90,7 +94,9 @@ class Cards {
         game.seats,
       );
       const play = linkButton(t("inbox.go"), links.game(id, game.you), "primary");
-      return [h("p", {}, t("inbox.started", { names })), row(play, later)];
+      const timed = game.tournament ? "inbox.started.tournament" : "inbox.started.timed";
+      const key = game.options.turn_seconds ? timed : "inbox.started";
+      return [h("p", {}, t(key, { names })), row(play, later)];
     }
     const request = { path: { id }, token: me()?.token };
     const accept = async () =>

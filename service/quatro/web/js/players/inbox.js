@@ -6,7 +6,8 @@ import { hasLine } from "../live/line.js";
 import { me } from "../saved/account.js";
 import { read, write } from "../saved/storage.js";
 import { go, here, links } from "../ui/links.js";
-import { notify, report } from "../ui/notice.js";
+import { inform, report } from "../ui/notice.js";
+import { isolated } from "../words/names.js";
 import { maybe, sentences, t } from "../words/words.js";
 import { cards } from "./cards.js";
 
@@ -67,19 +68,38 @@ async function react(player, notices, signal) {
   const hasJustStarted = ({ id }) =>
     notices.some(({ type, game }) => type === "game_started" && game === id);
   const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
-  const called = playing.find((game) => game.tournament && hasJustStarted(game));
-  if (called && hasLine() && !isAtPlay) takeTo(called, player, signal);
+  // One that started while the page was closed counts too, but only once.
+  const called = playing.find(({ id, tournament }) => tournament && id !== read("called"));
+  if (called && hasLine()) {
+    write("called", called.id);
+    if (!isAtPlay) takeTo(called, player, signal);
+  }
   cards.update({
     invitations: invitations.items,
     playing,
-    started: playing.filter((game) => game.tournament || hasJustStarted(game)),
+    started: playing.filter((game) => game.tournament || game.rated || hasJustStarted(game)),
   });
-  for (const { type, game, tournament } of notices) {
-    if (type === "tournament_finished" && tournament) cards.addTournament(tournament);
-    if (type === "invitation_ended" && game !== here().subject && !cards.wasAnswered(game)) {
-      notify(t("inbox.invitation_ended"));
-    }
+  for (const notice of notices) tellOf(notice, player, signal).catch(() => null);
+}
+
+/**
+ * Nothing is lost if this fails, since the lists show the same.
+ * @type {(notice: Api.Notice, player: Account, signal: AbortSignal) => Promise<void>}
+ */
+async function tellOf({ type, game, tournament }, { name, token }, signal) {
+  const once = { signal, once: true };
+  if (type === "tournament_finished" && tournament) {
+    cards.addTournament(await get("/v1/tournaments/{id}", { path: { id: tournament }, ...once }));
   }
+  if (type !== "invitation_ended" || !game || game === here().subject) return;
+  const { events } = await get("/v1/games/{id}/events", { path: { id: game }, token, ...once });
+  const host = events.find((event) => event.type === "joined")?.name ?? "";
+  const isOwnDoing = events.some((event) =>
+    event.type === "declined" ? event.name === name : event.type === "left" && host === name,
+  );
+  if (isOwnDoing) return;
+  const key = host === name ? "inbox.own_challenge_ended" : "inbox.challenge_ended";
+  inform(t(key, { name: isolated(host) }));
 }
 
 /**
@@ -93,7 +113,7 @@ async function takeTo(game, { token }, signal) {
   const asked =
     name === "game" ? get("/v1/games/{id}", { path: { id }, token, signal, once: true }) : null;
   const [last] = await Promise.all([asked?.catch(() => null), arrived]);
-  notify(sentences(last && lastOutcome(last), t("inbox.tournament_game")));
+  inform(sentences(last && lastOutcome(last), t("inbox.tournament_game")));
 }
 
 /** @param {Api.Game} game */

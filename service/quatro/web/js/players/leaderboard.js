@@ -11,6 +11,9 @@ import { t } from "../words/words.js";
 
 const STEP = 10;
 
+// How far More has gone, so that Back from a player's page shows the same rows.
+const lengths = { ranked: STEP, provisional: STEP };
+
 /** @param {Api.Player} player */
 export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
 
@@ -30,28 +33,30 @@ export async function showLeaderboard({ main, signal }) {
       ),
     ),
   );
-  await Promise.all([ranked.more(), provisional.more()]);
+  await Promise.all([ranked.load(), provisional.load()]);
 }
 
-/** @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, more: () => Promise<void>}} */
+/** @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, load: () => Promise<void>}} */
 function ladderPart(provisional, signal) {
+  const part = provisional ? "provisional" : "ranked";
   const table = h("div");
-  const moreButton = button(t("more"), more);
+  const moreButton = button(t("more"), () => {
+    lengths[part] += STEP;
+    return load();
+  });
   moreButton.hidden = true;
-  let shown = 0;
 
   // Ratings move while one reads, so the whole table is read again.
-  async function more() {
-    const { items, hasMore } = await firstOf(shown + STEP, (page) =>
+  async function load() {
+    const { items, hasMore } = await firstOf(lengths[part], (page) =>
       get("/v1/leaderboard", { query: { provisional, ...page }, signal }),
     );
     const players = [...new Map(items.map((player) => [player.name, player])).values()];
-    shown += STEP;
     moreButton.hidden = !hasMore;
     fill(table, players.length ? tableOf(players, provisional) : aside(t("leaderboard.empty")));
   }
 
-  return { element: stack(table, moreButton), more };
+  return { element: stack(table, moreButton), load };
 }
 
 /** @type {(players: Api.Player[], provisional: boolean) => HTMLElement} */

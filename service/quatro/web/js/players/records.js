@@ -2,7 +2,7 @@
 
 import { links } from "../ui/links.js";
 import { namesOf } from "../words/names.js";
-import { date, facts, maybe, t } from "../words/words.js";
+import { dateAndTime, facts, maybe, t } from "../words/words.js";
 
 /** @type {(record: Api.Record) => import("../ui/steady-list.js").Row} */
 export function recordRow(record) {
@@ -17,7 +17,7 @@ export function recordRow(record) {
       maybe(`outcome.${outcome}`),
       rating,
       record.tournament && t("tournament.one"),
-      date(record.finished_at),
+      dateAndTime(record.finished_at),
     ),
     label: t(record.replay ? "replay.button" : "replay.expired"),
     href: record.replay ? links.replay(id) : undefined,

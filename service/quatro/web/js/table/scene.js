@@ -18,7 +18,7 @@
  * @property {{seat: number, score: number}[]} scores Of those who were still in.
  * @property {boolean} isTooLong
  *
- * @typedef {Pick<Api.Game, "seats" | "options"> & {you?: number | null}} Setting A Game or a Replay.
+ * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} Setting A Game or a Replay.
  */
 
 // A round is drawn after 500 turns. A turn with an empty hand has no event, so we count fewer.
@@ -44,6 +44,8 @@ export class Scene {
   /** @type {number | null} */
   lastOut = null;
   departed = ""; // the name of whoever last left before the start
+  decliner = ""; // the name of the invited player who said no
+  isShared = false; // several people play on this device, so "you" would not say who
   /** @type {Api.Game["result"]} */
   result = null;
 
@@ -54,6 +56,11 @@ export class Scene {
 
   get you() {
     return this.setting.you ?? null;
+  }
+
+  /** The seat that sentences call "you". */
+  get reader() {
+    return this.isShared ? null : this.you;
   }
 
   get options() {
@@ -81,6 +88,9 @@ export class Scene {
           sitter.out = event.reason;
           this.lastOut = event.seat;
         }
+        break;
+      case "declined":
+        this.decliner = event.name;
         break;
       case "round_started":
         this.board = structuredClone(event.board);

@@ -2,26 +2,32 @@
 
 import { h } from "../ui/dom.js";
 import { nameAt, tellRoundEnd, tellWhatIsLeft } from "../words/story.js";
-import { facts, sentences, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { Board } from "./board.js";
+import { tileElement } from "./tile.js";
 
 /** @import { RoundEnd, Scene } from "./scene.js" */
 
-/** @type {(scene: Scene, end: RoundEnd) => string} */
+/** @type {(scene: Scene, end: RoundEnd) => HTMLElement} */
 export function standingAfter(scene, end) {
   const scores = end.scores.map(({ seat, score }) =>
-    t("round.score", { name: nameAt(scene, seat), score }),
+    h("span", {}, t("round.score", { name: nameAt(scene, seat), score })),
   );
-  return sentences(`${facts(...scores)}.`, tellWhatIsLeft(scene, end));
+  return h("span", { class: "standing" }, scores, h("span", {}, tellWhatIsLeft(scene, end)));
 }
 
-/** @type {(scene: Scene, end: RoundEnd) => HTMLElement[]} */
+/**
+ * Where the board would be too small to read, the style sheet shows only the line's tiles.
+ * @type {(scene: Scene, end: RoundEnd) => HTMLElement[]}
+ */
 export function roundSummary(scene, end) {
   const board = new Board();
   board.show(end);
+  const line = end.line?.cells.map(({ column, row }) => tileElement(end.board[column][row]));
   return [
     h("p", {}, h("strong", {}, tellRoundEnd(scene, end))),
     h("p", {}, standingAfter(scene, end)),
     h("div", { class: "rack" }, h("div", { class: "fitted" }, board.element)),
+    h("div", { class: "line" }, line),
   ];
 }

@@ -2,6 +2,8 @@
 
 import { post, remove } from "../api.js";
 import { me } from "../saved/account.js";
+import { h } from "../ui/dom.js";
+import { field, form, select } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
 import { t } from "../words/words.js";
@@ -44,31 +46,50 @@ export function controls(tournament, draw, signal) {
       draw(await post("/v1/tournaments/{id}/cancel", request));
   };
   const own = ownStanding(tournament);
+  const isInvited = tournament.options.invite?.includes(player.name) ?? true;
   const isOrganiser = organiser === player.name;
   return [
-    status === "open" && !own && button(t("tournament.enter"), enter, "primary"),
+    status === "open" && !own && isInvited && button(t("tournament.enter"), enter, "primary"),
     // In the place of Enter, so that a double click does not land on Start.
-    isOn(tournament) && own && !own.withdrawn && withdrawButton(tournament, own.name, draw, signal),
+    isOn(tournament) &&
+      own &&
+      !own.withdrawn &&
+      button(t("tournament.withdraw"), () => withdraw(tournament, own.name, draw, signal)),
     status === "open" && isOrganiser && button(t("tournament.start"), start, "primary"),
     isOn(tournament) && isOrganiser && button(t("tournament.cancel"), cancel),
   ];
 }
 
-/** @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) => HTMLElement} */
-export function withdrawButton({ id, status }, name, draw, signal) {
+/**
+ * For the organiser. The standings move too much to have a button in each row.
+ * @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) => HTMLElement | null}
+ */
+export function removalForm(tournament, draw, signal) {
+  const names = removable(tournament);
+  if (!names.length) return null;
+  const choice = select(names.map((name) => [name, name]));
+  const submit = () => withdraw(tournament, choice.value, draw, signal);
+  const asking = form(t("tournament.remove"), submit, field(t("tournament.whom"), choice));
+  return h("details", { class: "panel" }, h("summary", {}, t("tournament.removal")), asking);
+}
+
+/** @param {Api.Tournament} tournament */
+export function removable(tournament) {
+  const { standings, organiser } = tournament;
+  if (!isOn(tournament) || organiser !== me()?.name) return [];
+  const others = standings.filter(
+    ({ name, bot, withdrawn }) => !bot && !withdrawn && name !== organiser,
+  );
+  return others.map(({ name }) => name).sort();
+}
+
+/** @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) => Promise<void>} */
+async function withdraw({ id, status }, name, draw, signal) {
   const isOwn = name === me()?.name;
   const question = isOwn
     ? t(status === "open" ? "tournament.confirm_leave" : "tournament.confirm_withdraw")
     : t("tournament.confirm_remove", { name });
-  async function withdraw() {
-    if (!confirm(question)) return;
-    draw(
-      await remove("/v1/tournaments/{id}/entries/{name}", {
-        path: { id, name },
-        token: me()?.token,
-        signal,
-      }),
-    );
-  }
-  return button(t(isOwn ? "tournament.withdraw" : "tournament.remove"), withdraw);
+  if (!confirm(question)) return;
+  const request = { path: { id, name }, token: me()?.token, signal };
+  draw(await remove("/v1/tournaments/{id}/entries/{name}", request));
 }

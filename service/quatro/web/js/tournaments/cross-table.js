@@ -32,11 +32,8 @@ function meetingsOf(games) {
   return meetings;
 }
 
-/** @param {Meeting} meeting */
-const score = ({ points }) => (points === null ? "…" : number(points));
-
 /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => HTMLElement[]} */
-export function crossTable({ standings, options, round }, games) {
+export function crossTable({ standings, options, round, status }, games) {
   const meetings = meetingsOf(games);
   const places = new Map(standings.map(({ name }, index) => [name, index + 1]));
   const isSwiss = options.system === "swiss";
@@ -44,6 +41,10 @@ export function crossTable({ standings, options, round }, games) {
     { length: isSwiss ? (round ?? 0) : standings.length },
     (_, index) => index + 1,
   );
+
+  const noResult = status === "playing" ? "…" : "–";
+  /** @param {Meeting} meeting */
+  const score = ({ points }) => (points === null ? noResult : number(points));
 
   /** @type {(name: string, column: number) => string} */
   function cell(name, column) {

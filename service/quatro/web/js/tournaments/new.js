@@ -1,6 +1,6 @@
 // The form for a new tournament.
 
-import { post } from "../api.js";
+import { isProblem, post } from "../api.js";
 import { clockSelect } from "../home/terms-fields.js";
 import { me } from "../saved/account.js";
 import { h } from "../ui/dom.js";
@@ -52,6 +52,7 @@ export function newTournamentForm(signal) {
 
   async function create() {
     const isSwiss = system.value === "swiss";
+    const names = invite.value.split(/[\s,;]+/).filter(Boolean);
     const { id } = await post("/v1/tournaments", {
       body: {
         name: name.value.trim(),
@@ -61,11 +62,18 @@ export function newTournamentForm(signal) {
         turn_seconds: Number(clock.value),
         pause_seconds: Number(rest.value),
         bots: bots.filter(({ box }) => box.checked).map(({ level }) => level),
-        invite: invite.value.split(/[\s,;]+/).filter(Boolean),
+        invite: names,
         public: listed.checked,
       },
       token,
       signal,
+    }).catch((error) => {
+      // A fault gives a place in the list, as in `invite[2]`, and only we know the name there.
+      const place =
+        isProblem(error, "invalid_request") &&
+        error.params.faults?.at(-1)?.field.match(/^invite\[(\d+)/);
+      if (place) error.params.name = names[Number(place[1])];
+      throw error;
     });
     go(links.tournament(id));
   }

@@ -8,8 +8,8 @@ import { fill, h, refill, setText } from "../ui/dom.js";
 import { links, showAgain } from "../ui/links.js";
 import { aside, columns, heading, panel, row, stack } from "../ui/parts.js";
 import { tournamentStatus, tournamentTerms } from "../words/terms.js";
-import { facts, sentences, t } from "../words/words.js";
-import { controls, ownPart } from "./controls.js";
+import { facts, list, sentences, t } from "../words/words.js";
+import { controls, ownPart, removable, removalForm } from "./controls.js";
 import { crossTable } from "./cross-table.js";
 import { Fixtures } from "./fixtures.js";
 import { roundList } from "./round-list.js";
@@ -22,7 +22,8 @@ export async function showTournament({ main, subject: id, signal }) {
   let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
   const fixtures = new Fixtures(id, signal);
   const status = h("p", { class: "lead", role: "status" });
-  const [buttons, standings, cross] = [row(), h("div"), h("div")];
+  const [buttons, standings, cross, removal] = [row(), h("div"), h("div"), h("div")];
+  const { invite } = tournament.options;
   const standingsPanel = panel(t("tournament.standings"), standings);
   const crossPanel = panel(t("cross.title"), cross);
   const games = roundList();
@@ -30,11 +31,12 @@ export async function showTournament({ main, subject: id, signal }) {
     main,
     heading(tournament.name),
     aside(facts(t("tournament.by", { name: tournament.organiser }), tournamentTerms(tournament))),
+    invite && aside(t("tournament.invited", { names: list(invite) })),
     status,
     stack(
       buttons,
       columns(
-        standingsPanel,
+        stack(standingsPanel, removal),
         stack(
           games.element,
           panel(t("tournament.share"), copyableLink(t("tournament.link"), links.tournament(id))),
@@ -54,8 +56,9 @@ export async function showTournament({ main, subject: id, signal }) {
     refill(buttons, [tournament.status, ownPart(tournament)], () =>
       controls(tournament, draw, signal),
     );
+    refill(removal, removable(tournament), () => removalForm(tournament, draw, signal));
     keepingPlace(standings, () =>
-      refill(standings, tournament.version, () => standingsTable(tournament, draw, signal)),
+      refill(standings, tournament.version, () => standingsTable(tournament)),
     );
     const title = tournament.round === null ? "tournament.entrants" : "tournament.standings";
     setText(standingsPanel.children[0], t(title));
@@ -68,7 +71,9 @@ export async function showTournament({ main, subject: id, signal }) {
       const { version: after } = tournament;
       if (tournament.round !== null) {
         const all = await fixtures.load();
-        keepingPlace(cross, () => refill(cross, after, () => crossTable(tournament, all)));
+        keepingPlace(cross, () =>
+          refill(cross, [after, fixtures.areSettled], () => crossTable(tournament, all)),
+        );
         games.show(tournament, all);
       }
       if (fixtures.areSettled && ["finished", "cancelled"].includes(tournament.status)) return;

@@ -6,7 +6,6 @@ import { links } from "../ui/links.js";
 import { aside, badge, dataTable } from "../ui/parts.js";
 import { ownName } from "../words/names.js";
 import { list, maybe, number, t } from "../words/words.js";
-import { withdrawButton } from "./controls.js";
 
 /** @param {Api.Tournament} tournament */
 export function winners({ status, standings }) {
@@ -25,23 +24,14 @@ function entrant(standing) {
   ];
 }
 
-/**
- * @param {Api.Tournament} tournament
- * @param {import("./controls.js").Draw} draw
- * @param {AbortSignal} signal
- */
-export function standingsTable(tournament, draw, signal) {
-  const { standings, organiser, round, status, options } = tournament;
+/** @param {Api.Tournament} tournament */
+export function standingsTable({ standings, round, options }) {
   if (!standings.length) return aside(t("tournament.no_entrants"));
   if (round === null) {
-    const mayRemove = status === "open" && organiser === me()?.name;
-    /** @param {Api.Standing} each */
-    const removal = ({ name, bot }) =>
-      mayRemove && !bot && name !== organiser && withdrawButton(tournament, name, draw, signal);
     return h(
       "ul",
       { class: "rows" },
-      standings.map((each) => h("li", {}, h("div", {}, entrant(each)), removal(each))),
+      standings.map((each) => h("li", {}, h("div", {}, entrant(each)))),
     );
   }
   const heads = [

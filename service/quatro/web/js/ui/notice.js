@@ -7,9 +7,19 @@ let timer = 0;
 
 /** @type {(text: string, seconds?: number) => void} */
 export function notify(text, seconds = 8) {
+  notice.className = "";
   notice.textContent = text;
   clearTimeout(timer);
   timer = setTimeout(() => (notice.textContent = ""), seconds * 1000);
+}
+
+/**
+ * The same for news, which must not look like a fault.
+ * @param {string} text
+ */
+export function inform(text) {
+  notify(text);
+  notice.className = "news";
 }
 
 /** @param {unknown} error */

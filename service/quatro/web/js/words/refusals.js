@@ -1,14 +1,16 @@
 // A refusal in the page's language, from its `code` and `params`. Its `detail` is in English.
 
 import { Problem } from "../api.js";
-import { colorName, theTiles, tileOf } from "./names.js";
+import { colorName, isolated, theTiles, tileOf } from "./names.js";
 import { duration, language, list, maybe, sentences, t } from "./words.js";
 
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Problem)) return t("problem.unknown");
   const { code, params } = error;
-  if (params.faults?.length) return sentences(...params.faults.map(explainFault));
+  if (params.faults?.length) {
+    return sentences(...new Set(params.faults.map((fault) => explainFault(fault, params.name))));
+  }
   if (params.tile && params.fits) return explainMisfit(code, params.tile, params);
   const values = {
     name: params.name,
@@ -27,8 +29,10 @@ export function explain(error) {
 /** @param {number} seconds */
 const roundedUp = (seconds) => (seconds > 60 ? 60 * Math.ceil(seconds / 60) : Math.max(1, seconds));
 
-/** @param {Api.FieldFault} fault */
-function explainFault({ field, reason, least, most }) {
+/** @type {(fault: Api.FieldFault, invitee?: string) => string} */
+function explainFault({ field, reason, least, most }, invitee) {
+  if (invitee && field.startsWith("invite["))
+    return t("fault.invite.named", { name: isolated(invitee) });
   const name = field.replace(/\W.*/, ""); // as in `invite[0]`
   const values = { field: maybe(`field.${name}`) ?? name, least, most };
   const isBounded = least !== undefined && most !== undefined;

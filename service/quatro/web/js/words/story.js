@@ -22,7 +22,7 @@ export function nameAt(scene, seat) {
  */
 export function about(scene, seat, key, values = {}) {
   const all = { name: nameAt(scene, seat), ...values };
-  return (seat === scene.you && maybe(`${key}.you`, all)) || t(key, all);
+  return (seat === scene.reader && maybe(`${key}.you`, all)) || t(key, all);
 }
 
 /**
@@ -32,7 +32,7 @@ export function about(scene, seat, key, values = {}) {
 export function tell(scene, event, later) {
   switch (event.type) {
     case "joined":
-      return t("story.joined", { name: nameAt(scene, event.seat) });
+      return about(scene, event.seat, "story.joined");
     case "left":
       if (scene.round === null) return t("story.left", { name: isolated(scene.departed) });
       return about(
@@ -112,17 +112,33 @@ export function tellWhatIsLeft(scene, { round, scores }) {
   const best = Math.max(...scores.map(({ score }) => score));
   if (round >= rounds || (target !== null && best >= target)) return "";
   return sentences(
-    target !== null && t("round.target", { target, count: target - best }),
+    target !== null && tellDistance(scene, scores, target),
     !isOpenEnded(scene.options) && t("round.left", { count: rounds - round }),
   );
+}
+
+/** @type {(scene: Scene, scores: RoundEnd["scores"], target: number) => string} */
+function tellDistance(scene, scores, target) {
+  const best = Math.max(...scores.map(({ score }) => score));
+  const leaders = scores.filter(({ score }) => score === best).map(({ seat }) => seat);
+  const values = { target, count: target - best, leaders: leaders.length };
+  if (!best) return t("round.target.all", values);
+  if (leaders.length === 1 && leaders[0] === scene.reader) return t("round.target.you", values);
+  return t("round.target", { ...values, names: list(leaders.map((seat) => nameAt(scene, seat))) });
+}
+
+/** @param {Scene} scene */
+function tellWhyAbandoned({ round, decliner, setting }) {
+  if (round !== null) return t("result.stopped");
+  if (decliner) return t("result.declined", { name: isolated(decliner) });
+  return t(setting.rematch_of ? "result.no_rematch" : "result.never_began");
 }
 
 /** @param {Scene} scene */
 export function tellResult(scene) {
   if (!scene.result) return "";
   const { winners, reason } = scene.result;
-  if (reason === "abandoned")
-    return t(scene.round === null ? "result.never_began" : "result.stopped");
+  if (reason === "abandoned") return tellWhyAbandoned(scene);
   if (!winners.length) return t(scene.options.rounds === 1 ? "result.draw" : "result.all_drawn");
   const names = list(winners.map((seat) => nameAt(scene, seat)));
   const who =

@@ -62,6 +62,10 @@ export const sentences = (...parts) => parts.filter(Boolean).join(" ");
 /** @param {string} time */
 export const date = (time) => new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
 
+/** @param {string} time */
+export const dateAndTime = (time) =>
+  new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+
 /** @param {number} seconds */
 export function duration(seconds) {
   const units = /** @type {const} */ ([
