@@ -133,6 +133,20 @@ def test_a_draw_gives_its_reason(visit, api):
     says(caption(page), "no tile that is left fits anywhere")
 
 
+def test_a_round_that_went_on_too_long_gives_that_reason(visit):
+    tell = """async () => {
+        const { Scene } = await import("/js/table/scene.js");
+        const { playBeat } = await import("/js/table/stage.js");
+        const scene = new Scene({ seats: [], options: { rounds: 1 } });
+        return playBeat(scene, [
+            ...Array.from({ length: 500 }, (_, turn) => ({ type: "turn_started", seat: turn % 2 })),
+            { type: "from_a_later_release" },
+            { type: "round_ended", winner: null, points: 0, line: null, board: [] },
+        ]);
+    }"""
+    assert visit().evaluate(tell) == ["The round is a draw: no one made a line in 500 turns."]
+
+
 def test_whoever_is_out_of_time_or_only_watching_is_told(visit, api, stack):
     ada, _, _ = api.start(players=3, name="Ada", first_seat=0, turn_seconds=300)
     page, watcher = visit(seat=ada), visit(f"/#/game/{ada.id}")

@@ -58,12 +58,16 @@ class Tour:
 def test_a_guests_screens(tour):
     api, check = tour.api, tour.check
     host = api.create(name="Bo", public=True, players=3, rounds=3, turn_seconds=60)
-    position = setup("R2 G1S B4P / Y5 / G1 / B0", MIDDLE)
+    position = setup("R2M G1S B4P / Y5 / G1 / B0", MIDDLE)
     bots = ["casual", "careful", "random"]
     ada = api.create(name="Ada", bots=bots, setup=position, rounds=3, turn_seconds=300)
 
     page = tour.visit("/", seat=ada)
     check(page, "home", ".rows a")
+    if (menu := page.locator(".menu")).is_visible():
+        menu.click()
+        check(page, "menu", ".pages")
+        menu.click()
     for summary in page.locator("summary").all():
         summary.click()
     page.locator("select:has([value=target])").select_option("target")
@@ -74,7 +78,7 @@ def test_a_guests_screens(tour):
     page.locator("form button").click()
     check(page, "waiting", ".copyable")
     page.goto(f"{api.url}/#/game/{ada.id}")
-    choose(page, "R2")
+    choose(page, "R2M")
     check(page, "playing", ".column.legal")
     page.locator(".tray > button").first.click()
     check(page, "hint", ".column.hinted")
@@ -90,9 +94,15 @@ def test_a_guests_screens(tour):
     tile(page, "B0").wait_for()
     drop(page, "B0", 6)
     check(page, "refusal", "#notice:not(:empty)")
+    page.reload()
+    choose(page, "B0")
+    page.context.set_offline(True)
+    column(page, 1).click()
+    check(page, "offline", "#trouble button")
+    page.close()
 
     terms = {"target_score": 50, "scoring": "tiles"}
-    ada, _ = api.position("R2 / Y5 G1S", "R0 G2|R4 B3|R5", name="Ada", **terms)
+    ada, _ = api.position("R2 / Y5 G1S", "R0 G2|R4 B3|R5", name="Ada", seed="tour", **terms)
     page = tour.visit(seat=ada)
     drop(page, "R2", 3)
     check(page, "round-end", ".summary")
@@ -136,6 +146,8 @@ def test_a_players_screens(tour):
     invitation = api.create(bo.token, invite=["ada"], turn_seconds=60)
     check(page, "challenged", "#card button")
     go(f"game/{invitation.id}", "invitation", ".below button")
+    ok(invitation.act("leave"))
+    check(page, "called-off", ".ending a")
     go(f"game/{ada.seek().id}", "seeking", ".below button")
     ada.cancel()
 

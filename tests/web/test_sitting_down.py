@@ -66,7 +66,7 @@ def test_the_forms_terms_and_the_ages_reach_the_game(visit, api):
     assert joining.value.post_data_json["age"] == 7
     says(status(child), "Your turn")
     assert game_on(page, api)["options"]["public"]
-    assert "age" not in child.evaluate("JSON.stringify(localStorage)")
+    assert '"age"' not in child.evaluate("Object.values(localStorage).join()")
 
 
 @pytest.mark.parametrize("has_arrived", [True, False])

@@ -13,9 +13,10 @@ export class Aftermath {
   #looks = 0;
 
   /** @type {(game: Api.Game, signal: AbortSignal) => Promise<void>} */
-  async look({ id, rated, tournament, you, round }, signal) {
+  async look({ id, rated, tournament, you, result }, signal) {
     const name = me()?.name;
-    if (!name || you === null || round === null || this.text || this.#looks >= MOST_LOOKS) return;
+    const hasPlayed = you !== null && result?.reason !== "abandoned";
+    if (!name || !hasPlayed || this.text || this.#looks >= MOST_LOOKS) return;
     this.#looks += 1;
     if (rated) this.text = await ratingChange(name, id, signal);
     if (tournament) this.text = await placeIn(name, tournament, signal);

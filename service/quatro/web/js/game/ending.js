@@ -61,14 +61,17 @@ export class Ending {
 
   /** @param {Api.Game} game */
   #wayOn({ tournament, rematch_of, round }) {
-    if (tournament)
+    if (tournament) {
       return linkButton(t("game.to_tournament"), links.tournament(tournament), "primary");
+    }
     const back =
       rematch_of && round === null && linkButton(t("rematch.last_game"), links.game(rematch_of));
     return [back, linkButton(t("new_game"), links.home)];
   }
 
-  /** @type {(game: Api.Game, offered: Api.Game | null) => {news?: string, buttons?: HTMLElement[]}} */
+  /**
+   * @type {(game: Api.Game, offered: Api.Game | null) => {news?: string, buttons?: HTMLElement[]}}
+   */
   #rematch(game, offered) {
     const { you, tournament, result, rematch } = game;
     if (tournament || result?.reason === "abandoned" || (rematch && !offered)) return {};

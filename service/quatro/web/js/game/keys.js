@@ -5,8 +5,9 @@ export function listenToKeys({ turn, stage }, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
-    if (target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey)
+    if (target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey) {
       return;
+    }
     if (event.key === "Escape") return turn.undo();
     const column = digitOf(event);
     if (column < stage.board.columns.length) {

@@ -28,8 +28,9 @@ export class Log {
     this.#latest = [...this.#latest, line].slice(-MOST_LATEST);
     // Your exchange leaves no trace on the board, so it stays in sight until you move again.
     const isYours = "seat" in first && first.seat === you;
-    if (isYours || first.type === "round_started")
+    if (isYours || first.type === "round_started") {
       this.#kept = first.type === "exchanged" ? line : null;
+    }
     // Newest first, so that it needs no scrolling.
     this.#list.prepend(h("li", {}, line));
   }

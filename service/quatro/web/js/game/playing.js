@@ -36,8 +36,9 @@ export function underTheBoard({ game, scene, turn, element }) {
  */
 export function handOver({ game, scene }) {
   const { id, turn, you } = game;
-  if (turn === null || turn === you || !playableSeats(game).some(({ seat }) => seat === turn))
+  if (turn === null || turn === you || !playableSeats(game).some(({ seat }) => seat === turn)) {
     return null;
+  }
   const label = t("game.play_as", { name: nameAt(scene, turn) });
   return h("div", { class: "tray" }, linkButton(label, links.game(id, turn), "primary"));
 }

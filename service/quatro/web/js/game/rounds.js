@@ -42,8 +42,9 @@ export class Rounds {
   }
 
   dismiss() {
-    if (this.#card?.contains(document.activeElement))
+    if (this.#card?.contains(document.activeElement)) {
       this.stage.status.focus({ preventScroll: true });
+    }
     this.#card?.remove();
     this.#card = null;
     this.stage.board.element.inert = false;

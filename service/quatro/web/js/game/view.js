@@ -21,6 +21,7 @@ import { Turn } from "./turn.js";
 import { waitingRoom, waitingStatus } from "./waiting.js";
 
 export class GameView {
+  #shownStatus = "";
   #log = new Log();
   #progress = aside();
   #buttons = h("div", { class: "row" });
@@ -73,8 +74,9 @@ export class GameView {
 
   catchUp() {
     const { game, stage, scene } = this;
-    const before = stage.element.dataset.status;
-    stage.element.dataset.status = game.status;
+    const before = this.#shownStatus;
+    this.#shownStatus = game.status;
+    stage.element.dataset.status = game.round === null ? "waiting" : game.status;
     this.#drawControls();
     this.#draw(false);
     this.rounds.showLast(scene);

@@ -15,13 +15,17 @@ import { gameTerms } from "../words/terms.js";
 import { list, t } from "../words/words.js";
 import { sit, whoFields } from "./sit.js";
 
-/** @typedef {(game: Api.Game, token: string | undefined, signal: AbortSignal) => import("../ui/dom.js").Child} Part */
+/**
+ * @typedef {(game: Api.Game, token: string | undefined, signal: AbortSignal) =>
+ *   import("../ui/dom.js").Child} Part
+ */
 
 /** @param {Api.Game} game */
 export function waitingStatus({ seats, options, invited, rated, you, rematch_of }) {
   if (rematch_of) return t("waiting.for_rematch");
-  if (invited.includes(me()?.name ?? ""))
+  if (invited.includes(me()?.name ?? "")) {
     return t("challenge.from", { name: isolated(seats[0].name) });
+  }
   if (invited.length) return t("waiting.invited", { names: list(invited.map(isolated)) });
   if (rated && you !== null) return t("waiting.seeking");
   return t("waiting.players", { taken: seats.length, players: options.players });
@@ -38,11 +42,12 @@ export function waitingRoom(game, token, signal) {
 function forNewcomer(game, token, signal) {
   const { id, rematch_of, invited, rated, options } = game;
   const player = me();
-  if (rematch_of)
+  if (rematch_of) {
     return [
       aside(t("waiting.rematch")),
       linkButton(t("rematch.last_game"), links.game(rematch_of)),
     ];
+  }
   if (player && invited.includes(player.name)) {
     return row(
       button(

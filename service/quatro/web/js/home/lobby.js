@@ -40,7 +40,10 @@ export function lobby(signal) {
   };
 }
 
-/** @type {(status: "waiting" | "playing", count: number, signal: AbortSignal) => Promise<import("../ui/steady-list.js").Loaded>} */
+/**
+ * @type {(status: "waiting" | "playing", count: number, signal: AbortSignal) =>
+ *   Promise<import("../ui/steady-list.js").Loaded>}
+ */
 async function load(status, count, signal) {
   const { items, hasMore } = await firstOf(count, (page) =>
     get("/v1/games", { query: { status, ...page }, signal }),

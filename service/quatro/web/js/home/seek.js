@@ -12,11 +12,12 @@ const BOT_AFTER_SECONDS = 10;
 /** @param {AbortSignal} signal */
 export function seekForm(signal) {
   const player = me();
-  if (!player)
+  if (!player) {
     return [
       aside(t("seek.needs_account")),
       linkButton(t("seek.sign_in"), links.account(links.home)),
     ];
+  }
   const orBot = checkbox(true);
   function seek() {
     const body = { bot_after: orBot.checked ? BOT_AFTER_SECONDS : null };

@@ -43,7 +43,8 @@ export async function rest(seconds, signal) {
 
 /**
  * Yields a game's Updates from its start. Some have no events.
- * @type {(id: string, token: string | undefined, signal: AbortSignal) => AsyncGenerator<Api.Update>}
+ * @type {(id: string, token: string | undefined, signal: AbortSignal) =>
+ *   AsyncGenerator<Api.Update>}
  */
 export async function* followGame(id, token, signal) {
   let after = 0;

@@ -61,8 +61,9 @@ function signInForm(signal) {
   async function check() {
     // It may be pasted with quotes or `Bearer` around it, and a header takes only ASCII.
     const token = input.value.match(/qp_[\w.-]+/)?.[0];
-    if (!token)
+    if (!token) {
       throw new Problem({ status: 401, code: "unauthorized", params: { reason: "malformed" } });
+    }
     const { name } = await get("/v1/me", { token, signal });
     signIn({ name, token });
   }

@@ -46,8 +46,9 @@ class Cards {
     }
     this.#timed = playing.filter(({ options }) => options.turn_seconds).map(({ id }) => id);
     for (const game of started) this.#open.set(game.id, { kind: "started", game });
-    for (const game of invitations.toReversed())
+    for (const game of invitations.toReversed()) {
       this.#open.set(game.id, { kind: "invitation", game });
+    }
     this.#draw();
   }
 

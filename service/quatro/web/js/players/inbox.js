@@ -22,10 +22,11 @@ export function runInbox() {
   running = new AbortController();
   cards.clear();
   const player = me();
-  if (player)
+  if (player) {
     follow(player, running.signal).catch(
       (error) => isProblem(error, "unauthorized") || report(error),
     );
+  }
 }
 
 /** @type {(player: Account, signal: AbortSignal) => Promise<void>} */

@@ -36,7 +36,10 @@ export async function showLeaderboard({ main, signal }) {
   await Promise.all([ranked.load(), provisional.load()]);
 }
 
-/** @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, load: () => Promise<void>}} */
+/**
+ * @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, load: () =>
+ *   Promise<void>}}
+ */
 function ladderPart(provisional, signal) {
   const part = provisional ? "provisional" : "ranked";
   const table = h("div");

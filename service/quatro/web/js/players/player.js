@@ -109,7 +109,8 @@ function headToHead(player, rival, signal) {
 export async function findPlayer(typed, signal) {
   const name = typed.trim();
   // Anything else would make another route of the path.
-  if (!/^[\w-]+$/.test(name))
+  if (!/^[\w-]+$/.test(name)) {
     throw new Problem({ status: 404, code: "not_found", params: { reason: "player" } });
+  }
   return get("/v1/players/{name}", { path: { name }, signal });
 }

@@ -20,9 +20,9 @@ export function authorize({ React, getSystem }) {
     const shown = authSelectors.authorized().getIn([SCHEME, "value"]) ?? null;
     if (shown === memory.pasted) return;
     const schema = spec.components.securitySchemes[SCHEME];
-    if (memory.pasted)
+    if (memory.pasted) {
       authActions.authorize({ [SCHEME]: { name: SCHEME, schema, value: memory.pasted } });
-    else authActions.logout([SCHEME]);
+    } else authActions.logout([SCHEME]);
   }
 
   const authorizeBtn = (Button) => (props) => {

@@ -25,8 +25,9 @@ export function suggestGame(operation) {
 }
 
 function suggestInPath(operation, name) {
-  if (name === "id")
+  if (name === "id") {
     return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
+  }
   if (name === "name") return memory.player?.name ?? A_PLAYER;
   return operation.collection === "players" ? ANOTHER_PLAYER : undefined;
 }

@@ -36,8 +36,9 @@ export class MoveList {
       const isShown = button.value === String(position);
       button.ariaCurrent = isShown ? "step" : null;
       // Not `scrollIntoView`, which would scroll the board off a phone.
-      if (isShown)
+      if (isShown) {
         element.scrollTop = button.offsetTop - (element.clientHeight - button.offsetHeight) / 2;
+      }
     }
   }
 

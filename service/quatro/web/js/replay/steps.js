@@ -38,7 +38,8 @@ export function stepsOf(replay) {
 /** @type {(replay: Api.Replay, steps: Step[], position: number) => Scene} */
 export function sceneAt(replay, steps, position) {
   const scene = new Scene(replay);
-  for (const step of steps.slice(0, position + 1))
+  for (const step of steps.slice(0, position + 1)) {
     step.events.forEach((event) => scene.apply(event));
+  }
   return scene;
 }

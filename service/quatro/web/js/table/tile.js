@@ -7,7 +7,7 @@ export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches
 
 /** @param {Api.Tile} tile */
 export function tileElement({ code, color, number, action }) {
-  const sign = action && h("span", { class: "action" }, SIGNS[action]);
+  const sign = action && h("span", { class: "action", "data-sign": SIGNS[action] });
   return h(
     "span",
     { class: `tile ${color}`, "data-code": code, "aria-hidden": "true" },

@@ -28,7 +28,10 @@ export function ownPart(tournament) {
   return isOrganising ? t("tournament.you_organise") : "";
 }
 
-/** @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) => import("../ui/dom.js").Child} */
+/**
+ * @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) =>
+ *   import("../ui/dom.js").Child}
+ */
 export function controls(tournament, draw, signal) {
   const { id, status, organiser } = tournament;
   const player = me();
@@ -42,8 +45,9 @@ export function controls(tournament, draw, signal) {
   const enter = async () => draw(await post("/v1/tournaments/{id}/entries", request));
   const start = async () => draw(await post("/v1/tournaments/{id}/start", request));
   const cancel = async () => {
-    if (confirm(t("tournament.confirm_cancel")))
+    if (confirm(t("tournament.confirm_cancel"))) {
       draw(await post("/v1/tournaments/{id}/cancel", request));
+    }
   };
   const own = ownStanding(tournament);
   const isInvited = tournament.options.invite?.includes(player.name) ?? true;
@@ -83,7 +87,10 @@ export function removable(tournament) {
   return others.map(({ name }) => name).sort();
 }
 
-/** @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) => Promise<void>} */
+/**
+ * @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) =>
+ *   Promise<void>}
+ */
 async function withdraw({ id, status }, name, draw, signal) {
   const isOwn = name === me()?.name;
   const question = isOwn

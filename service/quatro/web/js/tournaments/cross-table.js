@@ -1,4 +1,4 @@
-// What each entrant took from each opponent. A Swiss has too many for a square, so it goes by round.
+// What each entrant took from each opponent. A Swiss, too large for a square, goes by round.
 
 import { h } from "../ui/dom.js";
 import { dataTable } from "../ui/parts.js";
@@ -71,5 +71,6 @@ export function crossTable({ standings, options, round, status }, games) {
   ]);
   const table = dataTable(t("cross.title"), heads, rows);
   table.classList.add("cross");
+  table.classList.toggle("swiss", isSwiss);
   return [table, h("small", {}, t(isSwiss ? "cross.swiss_help" : "cross.help"))];
 }

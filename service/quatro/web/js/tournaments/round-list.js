@@ -50,7 +50,10 @@ export function roundList() {
   };
 }
 
-/** @type {(game: Api.TournamentGame, key: string, names: Map<string, string>) => import("../ui/steady-list.js").Row} */
+/**
+ * @type {(game: Api.TournamentGame, key: string, names: Map<string, string>) =>
+ *   import("../ui/steady-list.js").Row}
+ */
 function rowOf({ game: id, names: entrants, status, ending, winner }, key, names) {
   const shown = entrants.map((name) => names.get(name) ?? name);
   const title = shown.join(" – ");

@@ -21,7 +21,10 @@ export function svg(tag, attributes, ...children) {
   return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** @type {<E extends Element>(made: E, attributes: Record<string, Attribute>, children: Child[]) => E} */
+/**
+ * @type {<E extends Element>(made: E, attributes: Record<string, Attribute>, children: Child[]) =>
+ *   E}
+ */
 function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);

@@ -111,7 +111,7 @@ export default {
   "new.length": "Length",
   "new.length_help":
     "A round ends when someone makes four in a row. The next starts on an empty board.",
-  "new.to_target": "Until someone has enough points",
+  "new.to_target": "Up to a target score",
   "new.target_help": "The game ends as soon as someone has this many, or after 50 rounds.",
   "new.scoring": "Points",
   "new.scoring.wins": "1 for each round won",
@@ -381,7 +381,7 @@ export default {
   "challenge.send": "Send the challenge",
   "challenge.their_page": "See {name}’s page",
   "challenge.from": "{name} challenges you",
-  "challenge.public": "Make it public",
+  "challenge.public": "Make the game public",
   "challenge.public_help": "Anyone may then watch it, and it counts in your head-to-head score.",
   "challenge.yourself": "You cannot challenge yourself.",
   "challenge.bot": "To play a bot, start a new game.",

@@ -115,7 +115,7 @@ export default {
   "new.length": "Durée",
   "new.length_help":
     "Une manche finit quand quelqu’un aligne quatre tuiles. La suivante repart d’un plateau vide.",
-  "new.to_target": "Jusqu’à un nombre de points",
+  "new.to_target": "Jusqu’à un score",
   "new.target_help": "La partie finit dès que quelqu’un les atteint, ou après 50 manches.",
   "new.scoring": "Points",
   "new.scoring.wins": "1 par manche gagnée",
@@ -150,7 +150,7 @@ export default {
   "own.won": "Vous avez gagné",
   "own.lost": "Vous avez perdu",
   "own.out": "Vous ne jouez plus",
-  "own.as": "en tant que {name}",
+  "own.as": "sous le nom {name}",
   "own.seeking": "Recherche d’une partie classée",
   "own.challenge": "Défi lancé à {names}",
   "outcome.win": "Gagnée",
@@ -399,7 +399,7 @@ export default {
   "challenge.send": "Envoyer le défi",
   "challenge.their_page": "Voir la page de {name}",
   "challenge.from": "{name} vous défie",
-  "challenge.public": "La rendre publique",
+  "challenge.public": "Rendre la partie publique",
   "challenge.public_help":
     "Tout le monde peut alors la regarder, et elle compte dans votre face à face.",
   "challenge.yourself": "Vous ne pouvez pas vous défier vous-même.",

@@ -31,8 +31,9 @@ const roundedUp = (seconds) => (seconds > 60 ? 60 * Math.ceil(seconds / 60) : Ma
 
 /** @type {(fault: Api.FieldFault, invitee?: string) => string} */
 function explainFault({ field, reason, least, most }, invitee) {
-  if (invitee && field.startsWith("invite["))
+  if (invitee && field.startsWith("invite[")) {
     return t("fault.invite.named", { name: isolated(invitee) });
+  }
   const name = field.replace(/\W.*/, ""); // as in `invite[0]`
   const values = { field: maybe(`field.${name}`) ?? name, least, most };
   const isBounded = least !== undefined && most !== undefined;

@@ -53,8 +53,9 @@ export function tell(scene, event, later) {
     case "exchanged":
       return tellExchange(scene, event, later);
     case "taken":
-      if (!event.tiles)
+      if (!event.tiles) {
         return about(scene, event.seat, "story.taken_unseen", { count: event.count });
+      }
       return about(scene, event.seat, "story.taken", { tiles: theTiles(...event.tiles) });
     case "round_ended":
       return scene.lastRound ? tellRoundEnd(scene, scene.lastRound) : undefined;
@@ -143,8 +144,9 @@ export function tellResult(scene) {
   const names = list(winners.map((seat) => nameAt(scene, seat)));
   const who =
     winners.length > 1 ? t("result.shared", { names }) : about(scene, winners[0], "result.win");
-  if (reason !== "forfeit" || scene.lastOut === null)
+  if (reason !== "forfeit" || scene.lastOut === null) {
     return maybe(`result.${reason}`, { who }) ?? who;
+  }
   const isLate = scene.seats[scene.lastOut]?.out === "timeout";
   return about(scene, scene.lastOut, isLate ? "result.timeout" : "result.resigned", { who });
 }
