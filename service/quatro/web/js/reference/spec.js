@@ -32,7 +32,8 @@ function describe(path, method) {
     inGame: path.startsWith("/v1/games/{id}"),
     move: path.match(/\/moves\/(\w+)$/)?.[1],
     needsFinishedGame: conflicts.includes("not_finished"),
-    needsInvitation: path.startsWith("/v1/games/{id}") && conflicts.includes("already_started"),
+    // In a game, only those who were not invited are forbidden anything.
+    needsInvitation: path.startsWith("/v1/games/{id}") && "403" in declared.responses,
     needsFreeSeat: conflicts.includes("game_full"),
   };
 }
