@@ -79,6 +79,8 @@ def test_a_whole_game_against_the_casual_bot(driver, stack, api):
     game = ok(api.get(f"/v1/games/{game_id}"))
     last_board = [[tile["code"] for tile in stack] for stack in game["board"]]
     assert game["result"]["reason"] in ("line", "draw")
+    # A tile that the last move pushed out is on the page until it has slid away.
+    eventually(lambda: driver.execute_script("return document.getAnimations().length === 0"))
     assert board() == last_board
     assert find(".play .board")[0].size["height"] > 200
 
