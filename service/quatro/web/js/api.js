@@ -77,11 +77,12 @@ export async function send(method, route, request) {
         request.signal?.throwIfAborted();
         const problem = error instanceof Problem ? error : null;
         const retryAfter = problem?.params.retry_after ?? 0;
-        if (problem && problem.code !== "unknown" && method !== "GET") faults += 1;
+        const isFromService = problem !== null && problem.code !== "unknown"; // and not a proxy
+        if (isFromService && method !== "GET") faults += 1;
         const givesUp =
           faults >= WRITE_TRIES || (method !== "GET" && retryAfter > LONGEST_RETRY_AFTER);
         if (request.once || problem?.isFinal || givesUp) throw error;
-        noteTrouble(keyed, problem && problem.code !== "unknown" ? "failing" : "offline");
+        noteTrouble(keyed, isFromService ? "failing" : "offline");
         await pauseBeforeRetry(
           Math.max(retryAfter, Math.min(4, 0.25 * 2 ** failures)),
           request.signal,
@@ -122,8 +123,16 @@ async function tryOnce(method, route, { path, query, body, token, key, signal, s
 /** @type {(route: string, path?: Record<string, string>, query?: object) => string} */
 function urlOf(route, path = {}, query = {}) {
   const filled = route.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(path[name]));
+  return base + filled + queryString(query);
+}
+
+/**
+ * With its `?`, and without what is null. Empty if nothing is left.
+ * @param {object} query
+ */
+export function queryString(query) {
   const search = String(
     new URLSearchParams(Object.entries(query).filter(([, value]) => value != null)),
   );
-  return base + filled + (search && `?${search}`);
+  return search && `?${search}`;
 }

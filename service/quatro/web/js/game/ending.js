@@ -46,7 +46,7 @@ export class Ending {
     const offered = this.#offered?.id === game.rematch ? this.#offered : null;
     const { news, buttons } = this.#rematch(game, offered);
     setText(this.#news, sentences(this.#aftermath.text, news));
-    refill(this.#buttons, [game.rematch, offered?.version, offered?.status], () => [
+    refill(this.#buttons, [game.rematch, offered?.version], () => [
       buttons,
       game.round !== null && linkButton(t("replay.button"), links.replay(game.id)),
       this.#wayOn(game),

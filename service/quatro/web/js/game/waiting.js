@@ -9,8 +9,17 @@ import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/forms.js";
 import { go, links, showAgain } from "../ui/links.js";
 import { inform } from "../ui/notice.js";
-import { aside, button, linkButton, panel, row, storageWarning } from "../ui/parts.js";
-import { isolated, LEVELS } from "../words/names.js";
+import {
+  aside,
+  button,
+  foldout,
+  linkButton,
+  panel,
+  row,
+  stack,
+  storageWarning,
+} from "../ui/parts.js";
+import { isolated, levelChoices } from "../words/names.js";
 import { gameTerms } from "../words/terms.js";
 import { list, t } from "../words/words.js";
 import { sit, whoFields } from "./sit.js";
@@ -35,7 +44,7 @@ export function waitingStatus({ seats, options, invited, rated, you, rematch_of 
 export function waitingRoom(game, token, signal) {
   const parts =
     game.you === null ? forNewcomer(game, token, signal) : forSeated(game, token, signal);
-  return h("div", { class: "stack" }, aside(gameTerms(game)), parts);
+  return stack(aside(gameTerms(game)), parts);
 }
 
 /** @type {Part} */
@@ -91,10 +100,7 @@ function forSeated(game, token, signal) {
   const leaving = row(button(label, () => leave(game, token, signal)));
   if (game.rated) return [aside(t("waiting.seek_help")), leaving];
   if (isReserved) return [aside(t("waiting.lapses")), leaving];
-  const level = select(
-    LEVELS.map((each) => [each, t(`level.${each}`)]),
-    "casual",
-  );
+  const level = select(levelChoices(), "casual");
   const addBot = () => {
     const body = { level: /** @type {Api.Level} */ (level.value) };
     return post("/v1/games/{id}/bots", { path: { id: game.id }, body, token, signal });
@@ -106,12 +112,7 @@ function forSeated(game, token, signal) {
       { class: "panel" },
       form(t("waiting.add_bot"), addBot, field(t("waiting.bot"), level)),
     ),
-    h(
-      "details",
-      { class: "panel" },
-      h("summary", {}, t("waiting.same_device")),
-      joinForm(game.id, signal, true),
-    ),
+    foldout(t("waiting.same_device"), joinForm(game.id, signal, true), "panel"),
     leaving,
   ];
 }

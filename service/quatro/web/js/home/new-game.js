@@ -1,19 +1,16 @@
 // The form for a new game.
 
 import { sit, whoFields } from "../game/sit.js";
-import { h } from "../ui/dom.js";
 import { checkbox, field, form, numberSelect, select } from "../ui/forms.js";
-import { stack } from "../ui/parts.js";
-import { LEVELS } from "../words/names.js";
+import { foldout, stack } from "../ui/parts.js";
+import { levelChoices, LEVELS } from "../words/names.js";
 import { t } from "../words/words.js";
 import { termsFields } from "./terms-fields.js";
 
 /** @param {AbortSignal} signal */
 export function newGameForm(signal) {
   const who = whoFields();
-  /** @type {[string, string][]} */
-  const bots = LEVELS.map((level) => [level, t(`level.${level}`)]);
-  const against = select([...bots, ["friends", t("new.friends")]], "casual");
+  const against = select([...levelChoices(), ["friends", t("new.friends")]], "casual");
   const players = numberSelect([2, 3, 4], 2);
   const listed = checkbox();
   const listing = field(t("new.listed"), listed, t("new.listed_help"));
@@ -43,11 +40,6 @@ export function newGameForm(signal) {
     who.element,
     field(t("new.against"), against),
     listing,
-    h(
-      "details",
-      {},
-      h("summary", {}, t("new.more")),
-      stack(field(t("players"), players), terms.elements),
-    ),
+    foldout(t("new.more"), stack(field(t("players"), players), terms.elements)),
   );
 }

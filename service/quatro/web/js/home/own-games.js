@@ -68,9 +68,12 @@ async function lookAt(saved, last, signal) {
   const { game: id, token } = saved;
   try {
     const game = await get("/v1/games/{id}", { path: { id }, token, signal, once: true });
-    if (game.result && game.round === null) dropSeat(token);
-    else saveSeat({ ...saved, seat: game.you, over: Boolean(game.result) });
-    return game.result && game.round === null ? null : entryOf(game);
+    if (game.result && game.round === null) {
+      dropSeat(token);
+      return null;
+    }
+    saveSeat({ ...saved, seat: game.you, over: Boolean(game.result) });
+    return entryOf(game);
   } catch (error) {
     signal.throwIfAborted();
     if (isProblem(error, "not_found", "unauthorized")) {

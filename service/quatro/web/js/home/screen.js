@@ -3,7 +3,7 @@
 import { pause } from "../live/pause.js";
 import { rules } from "../table/rules.js";
 import { fill, h } from "../ui/dom.js";
-import { columns, panel, stack, storageWarning } from "../ui/parts.js";
+import { columns, foldout, panel, stack, storageWarning } from "../ui/parts.js";
 import { t } from "../words/words.js";
 import { lobby } from "./lobby.js";
 import { newGameForm } from "./new-game.js";
@@ -27,7 +27,7 @@ export async function showHome({ main, signal }) {
       stack(panel(t("new_game"), newGameForm(signal)), own.element),
       stack(
         panel(t("seek.title"), seekForm(signal)),
-        h("details", { class: "panel" }, h("summary", {}, t("rules.title")), rules()),
+        foldout(t("rules.title"), rules(), "panel"),
         open.element,
       ),
     ),

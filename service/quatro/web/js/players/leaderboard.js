@@ -6,16 +6,13 @@ import { fill, h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { aside, badge, button, columns, dataTable, heading, panel, stack } from "../ui/parts.js";
 import { me } from "../saved/account.js";
-import { ownName } from "../words/names.js";
 import { t } from "../words/words.js";
+import { playerName, tally, tallyHead } from "./standing.js";
 
 const STEP = 10;
 
 // How far More has gone, so that Back from a player's page shows the same rows.
 const lengths = { ranked: STEP, provisional: STEP };
-
-/** @param {Api.Player} player */
-export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
 
 /** @param {import("../ui/links.js").Screen} screen */
 export async function showLeaderboard({ main, signal }) {
@@ -64,12 +61,7 @@ function ladderPart(provisional, signal) {
 
 /** @type {(players: Api.Player[], provisional: boolean) => HTMLElement} */
 function tableOf(players, provisional) {
-  const heads = [
-    t("rank"),
-    t("player"),
-    t("rating"),
-    h("abbr", { title: t("tally.long") }, t("tally")),
-  ];
+  const heads = [t("rank"), t("player"), t("rating"), tallyHead()];
   const rows = players.map((player) => [
     player.rank ?? "–",
     [
@@ -77,7 +69,7 @@ function tableOf(players, provisional) {
       player.name === me()?.name && badge(t("seat.you")),
     ],
     [Math.round(player.rating), h("small", {}, ` ±${Math.round(player.uncertainty)}`)],
-    `${player.wins}–${player.draws}–${player.losses}`,
+    tally(player),
   ]);
   return dataTable(t(provisional ? "leaderboard.provisional" : "leaderboard.ranked"), heads, rows);
 }

@@ -10,6 +10,7 @@ import { columns, heading, panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { facts, t } from "../words/words.js";
 import { findPlayer } from "./player.js";
+import { tellRating } from "./standing.js";
 
 /** @param {import("../ui/links.js").Screen} screen */
 export async function showOnline({ main, signal }) {
@@ -41,15 +42,12 @@ export async function showOnline({ main, signal }) {
 }
 
 /** @param {Api.Player} player */
-function rowOf({ name, rating, uncertainty, provisional }) {
-  const standing = t("player.rating", {
-    rating: Math.round(rating),
-    uncertainty: Math.round(uncertainty),
-  });
+function rowOf(player) {
+  const { name, provisional } = player;
   return {
     key: name,
     title: name,
-    detail: facts(standing, provisional && t("leaderboard.provisional")),
+    detail: facts(tellRating(player), provisional && t("leaderboard.provisional")),
     label: t("challenge.button"),
     href: links.challenge(name),
   };

@@ -11,8 +11,8 @@ import { aside, columns, heading, linkButton, panel, stack } from "../ui/parts.j
 import { SteadyList } from "../ui/steady-list.js";
 import { facts, t } from "../words/words.js";
 import { ratingChart } from "./chart.js";
-import { playerName } from "./leaderboard.js";
 import { recordRow } from "./records.js";
+import { playerName, tellRating } from "./standing.js";
 
 const CHARTED_GAMES = 200;
 
@@ -49,9 +49,10 @@ export async function showPlayer({ main, subject, query, signal }) {
 }
 
 /** @param {Api.Player} player */
-function standing({ rating, uncertainty, rank, wins, draws, losses, online }) {
+function standing(player) {
+  const { rank, wins, draws, losses, online } = player;
   return facts(
-    t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) }),
+    tellRating(player),
     rank === null ? t("leaderboard.provisional") : t("player.rank", { rank }),
     t("player.tally", { wins, draws, losses }),
     online && t("player.online"),

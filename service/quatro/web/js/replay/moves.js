@@ -12,7 +12,7 @@ import { standingAfter } from "../table/summary.js";
  */
 
 export class MoveList {
-  element = h("ol", { class: "choices moves", "aria-label": t("moves") });
+  element = h("ol", { class: "choices", "aria-label": t("moves") });
 
   /**
    * @param {Step[]} steps

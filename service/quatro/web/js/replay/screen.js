@@ -4,7 +4,7 @@ import { get, isProblem } from "../api.js";
 import { Stage } from "../table/stage.js";
 import { copyable, linkInput } from "../ui/copy.js";
 import { fill, h } from "../ui/dom.js";
-import { links, rename } from "../ui/links.js";
+import { fullUrl, links, rename } from "../ui/links.js";
 import { aside, heading, linkButton, panel, row } from "../ui/parts.js";
 import { explain } from "../words/refusals.js";
 import { tellResult } from "../words/story.js";
@@ -49,7 +49,7 @@ function showSteps(main, replay, start, signal) {
     stage.say(
       position === last ? tellResult(scene) : t("replay.step", { step: position, steps: last }),
     );
-    link.value = new URL(links.replay(replay.id, position), location.href).href;
+    link.value = fullUrl(links.replay(replay.id, position));
     describe();
     clearTimeout(settling);
     settling = setTimeout(settle, SETTLE_MILLISECONDS);

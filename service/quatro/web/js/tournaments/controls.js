@@ -2,10 +2,9 @@
 
 import { post, remove } from "../api.js";
 import { me } from "../saved/account.js";
-import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { button, linkButton } from "../ui/parts.js";
+import { button, foldout, linkButton } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
 /** @typedef {(changed: Api.Tournament) => void} Draw */
@@ -74,7 +73,7 @@ export function removalForm(tournament, draw, signal) {
   const choice = select(names.map((name) => [name, name]));
   const submit = () => withdraw(tournament, choice.value, draw, signal);
   const asking = form(t("tournament.remove"), submit, field(t("tournament.whom"), choice));
-  return h("details", { class: "panel" }, h("summary", {}, t("tournament.removal")), asking);
+  return foldout(t("tournament.removal"), asking, "panel");
 }
 
 /** @param {Api.Tournament} tournament */

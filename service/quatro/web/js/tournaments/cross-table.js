@@ -5,7 +5,7 @@ import { dataTable } from "../ui/parts.js";
 import { ownName } from "../words/names.js";
 import { number, t } from "../words/words.js";
 
-/** @typedef {{round: number, rival: string | undefined, points: number | null}} Meeting */
+/** @typedef {{rival: string | undefined, points: number | null}} Meeting */
 
 /** @type {(game: Api.TournamentGame, seat: number) => number | null} */
 function pointsOf({ status, counts, ending, winner }, seat) {
@@ -24,7 +24,7 @@ function meetingsOf(games) {
     game.names.forEach((name, seat) => {
       const own = meetings.get(name) ?? [];
       meetings.set(name, own);
-      own[game.round] ??= { round: game.round, rival: game.names[1 - seat], points: null };
+      own[game.round] ??= { rival: game.names[1 - seat], points: null };
       const points = pointsOf(game, seat);
       if (points !== null) own[game.round].points = (own[game.round].points ?? 0) + points;
     });

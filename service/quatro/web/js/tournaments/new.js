@@ -16,7 +16,7 @@ import {
   wholeNumber,
 } from "../ui/forms.js";
 import { go, links } from "../ui/links.js";
-import { aside, linkButton, stack } from "../ui/parts.js";
+import { aside, foldout, linkButton, stack } from "../ui/parts.js";
 import { LEVELS } from "../words/names.js";
 import { duration, t } from "../words/words.js";
 
@@ -91,10 +91,8 @@ export function newTournamentForm(signal) {
       bots.map(({ level, box }) => field(t(`level.${level}`), box)),
     ),
     field(t("tournaments.listed"), listed),
-    h(
-      "details",
-      {},
-      h("summary", {}, t("tournaments.more")),
+    foldout(
+      t("tournaments.more"),
       stack(
         pair(field(t("tournaments.games"), games), field(t("new.clock"), clock)),
         field(t("tournaments.pause"), rest),

@@ -65,9 +65,9 @@ export async function showTournament({ main, subject: id, signal }) {
     crossPanel.hidden = games.element.hidden = tournament.round === null;
   }
 
+  draw(tournament);
   try {
     for (;;) {
-      draw(tournament);
       const { version: after } = tournament;
       if (tournament.round !== null) {
         const all = await fixtures.load();

@@ -1,5 +1,6 @@
 // Who has entered a tournament, and how they stand.
 
+import { tally, tallyHead } from "../players/standing.js";
 import { me } from "../saved/account.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
@@ -38,14 +39,14 @@ export function standingsTable({ standings, round, options }) {
     t("rank"),
     t("player"),
     t("tournament.points"),
-    h("abbr", { title: t("tally.long") }, t("tally")),
+    tallyHead(),
     t("tournament.tiebreak"),
   ];
   const rows = standings.map((each) => [
     each.rank,
     entrant(each),
     h("strong", {}, number(each.points)),
-    `${each.wins}–${each.draws}–${each.losses}`,
+    tally(each),
     number(each.tiebreak),
   ]);
   const help = h(

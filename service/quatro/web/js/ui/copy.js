@@ -2,6 +2,7 @@
 
 import { t } from "../words/words.js";
 import { h } from "./dom.js";
+import { fullUrl } from "./links.js";
 import { button, row } from "./parts.js";
 
 /** @param {HTMLInputElement} input */
@@ -31,7 +32,7 @@ export function copyable(input, label) {
 export function linkInput(label, hash) {
   return h("input", {
     readonly: true,
-    value: new URL(hash, location.href).href,
+    value: fullUrl(hash),
     "aria-label": label,
   });
 }

@@ -1,5 +1,7 @@
 // The page's addresses. They are all in the hash, so that any static server can host it.
 
+import { queryString } from "../api.js";
+
 /**
  * @typedef {object} Screen What a screen is given.
  * @property {HTMLElement} main
@@ -10,9 +12,7 @@
 
 /** @type {(name: string, subject?: string, query?: Record<string, unknown>) => string} */
 function address(name, subject, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null);
-  const search = String(new URLSearchParams(given.map(([key, value]) => [key, String(value)])));
-  return `#/${name}${subject ? `/${encodeURIComponent(subject)}` : ""}${search && `?${search}`}`;
+  return `#/${name}${subject ? `/${encodeURIComponent(subject)}` : ""}${queryString(query)}`;
 }
 
 export const links = {
@@ -33,6 +33,9 @@ export const links = {
   /** @param {string} id */
   tournament: (id) => address("tournament", id),
 };
+
+/** @param {string} hash */
+export const fullUrl = (hash) => new URL(hash, location.href).href;
 
 export function here() {
   const [, name = "", subject = "", search] =

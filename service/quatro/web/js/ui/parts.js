@@ -23,6 +23,10 @@ export const columns = (...children) => h("div", { class: "columns" }, ...childr
 /** @type {(...children: Child[]) => HTMLElement} */
 export const aside = (...children) => h("p", { class: "soft" }, ...children);
 
+/** @type {(title: string, content: Child, kind?: string) => HTMLElement} */
+export const foldout = (title, content, kind) =>
+  h("details", { class: kind }, h("summary", {}, title), content);
+
 /** @param {string} text */
 export const badge = (text) => h("span", { class: "badge" }, text);
 
@@ -45,10 +49,11 @@ export function heading(text) {
 }
 
 /**
- * A table that scrolls sideways by itself, if it must. The cell at `naming` heads its row.
- * @type {(label: string, heads: Child[], rows: Child[][], naming?: number) => HTMLElement}
+ * A table that scrolls sideways by itself, if it must. The second cell of a row is its name.
+ * @type {(label: string, heads: Child[], rows: Child[][]) => HTMLElement}
  */
-export function dataTable(label, heads, rows, naming = 1) {
+export function dataTable(label, heads, rows) {
+  const naming = 1;
   /** @type {(content: Child, index: number) => HTMLElement} */
   const head = (content, index) =>
     h("th", { scope: "col", class: index === naming && "name" }, content);

@@ -3,6 +3,7 @@
 import { list, maybe, t } from "./words.js";
 
 const LONGEST_NAME = 20; // letters, within a sentence
+const LETTERS = new Intl.Segmenter();
 
 /** @type {Record<string, string>} */
 const COLORS = { R: "red", G: "green", B: "blue", Y: "yellow" };
@@ -12,6 +13,9 @@ const ACTIONS = { S: "swap", P: "push", M: "minus_two" };
 /** @type {Api.Level[]} */
 export const LEVELS = ["random", "casual", "careful", "expert"];
 
+/** @type {() => [string, string][]} */
+export const levelChoices = () => LEVELS.map((level) => [level, t(`level.${level}`)]);
+
 /** @typedef {{name: string, bot?: string | null}} Named */
 
 /**
@@ -19,7 +23,7 @@ export const LEVELS = ["random", "casual", "careful", "expert"];
  * @param {string} name
  */
 export function isolated(name) {
-  const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
+  const letters = Array.from(LETTERS.segment(name), ({ segment }) => segment);
   const shown =
     letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 2).join("")}…` : name;
   return `\u2068${shown}\u2069`;

@@ -1,0 +1,17 @@
+// A registered player's name and results, as several screens show them.
+
+import { h } from "../ui/dom.js";
+import { ownName } from "../words/names.js";
+import { t } from "../words/words.js";
+
+/** @param {Api.Player} player */
+export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
+
+/** @param {Api.Player} player */
+export const tellRating = ({ rating, uncertainty }) =>
+  t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) });
+
+export const tallyHead = () => h("abbr", { title: t("tally.long") }, t("tally"));
+
+/** @param {Api.Player | Api.Standing} results */
+export const tally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;
