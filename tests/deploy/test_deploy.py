@@ -110,7 +110,7 @@ def test_the_compose_topology_as_plain_processes(launch, nginx, tmp_path):
 
     servers[0].kill()
     assert run_bot(lambda game: game.legal_moves[0], proxy.url).status == "finished"
-    assert (tmp_path / "alive").exists()
+    eventually((tmp_path / "alive").exists)  # on a slow disk, a whole game can come first
     servers[1].kill()
     for response in (api.get(url), api.post("/v1/games")):
         refused(response, 503, "unavailable")
