@@ -48,6 +48,15 @@ def restore(redis, keys):
         writers[kind](key, value)
 
 
+def includes(now, then):
+    """Later releases may add fields."""
+    if isinstance(then, dict):
+        return all(includes(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(includes, now, then))
+    return now == then
+
+
 def make_games(api, redis):
     swap = api.position(
         "G1S R2 / Y5 / B0", "R0", "B1 B3", rounds=2, scoring="tiles", age=9, turn_seconds=600

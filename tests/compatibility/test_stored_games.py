@@ -9,19 +9,10 @@ from quatro.players.attempts import Attempt
 from quatro.players.credentials import digest
 from quatro.store.packing import FORMAT
 from quatro.table.verification import verify
-from tests.compatibility.snapshot import KEY, restore
+from tests.compatibility.snapshot import KEY, includes, restore
 from tests.support.api import Seat, ok, play_out, refused
 from tests.support.servers import Worker, eventually
 from tests.support.stored import is_packed, service_on
-
-
-def includes(now, then):
-    """Later releases may add fields."""
-    if isinstance(then, dict):
-        return all(includes(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(includes, now, then))
-    return now == then
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

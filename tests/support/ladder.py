@@ -31,9 +31,10 @@ def _wins(game, move):
 
 
 class Player:
-    def __init__(self, api, name=None):
+    def __init__(self, api, name=None, token=None):
+        """With a token, it is one who has registered already."""
         self.api, self.name = api, name or f"P-{secrets.token_hex(4)}"
-        self.token = ok(api.post("/v1/players", {"name": self.name}), 201)["token"]
+        self.token = token or ok(api.post("/v1/players", {"name": self.name}), 201)["token"]
 
     def seek(self, key=None, **body):
         seating = ok(self.api.post("/v1/matchmaking", body, self.token, key=key), 201)

@@ -8,11 +8,13 @@ from tests.support.servers import eventually
 class Cup:
     """A tournament, as its organiser has it."""
 
-    def __init__(self, organiser, name="Cup", **options):
+    def __init__(self, organiser, name="Cup", stored_as=None, **options):
         self.api, self.organiser = organiser.api, organiser
-        made = self.api.post("/v1/tournaments", {"name": name, **options}, organiser.token)
-        self.id = ok(made, 201)["id"]
+        self.id = stored_as or self._create({"name": name, **options})
         self.path = f"/v1/tournaments/{self.id}"
+
+    def _create(self, body):
+        return ok(self.api.post("/v1/tournaments", body, self.organiser.token), 201)["id"]
 
     def get(self, **query):
         return ok(self.api.get(self.path, **query))

@@ -1,0 +1,56 @@
+"""Stored tournaments open whole and play on. Never change a fixture: add one."""
+
+import json
+import re
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from quatro.store.tournaments import FORMAT
+from quatro.table.verification import verify
+from tests.compatibility.snapshot import includes, restore
+from tests.support.api import ok
+from tests.support.ladder import Player
+from tests.support.servers import Worker
+from tests.support.tournaments import Cup
+
+MILLISECONDS = re.compile(r"\b\d{13}\b")
+DATE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
+
+
+def as_if_just_taken(text):
+    """Moves its times forward, since no setting keeps a tournament from lapsing."""
+    age = int(time.time()) - json.loads(text)["taken"]
+
+    def later(found):
+        return (datetime.fromisoformat(found[0]) + timedelta(seconds=age)).isoformat()
+
+    return DATE.sub(later, MILLISECONDS.sub(lambda found: str(int(found[0]) + 1000 * age), text))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_stored_tournaments_open_and_play_on(own, launch, version):
+    text = Path(__file__).with_name(f"tournaments-{version}.json").read_text()
+    fixture = json.loads(as_if_just_taken(text))
+    stack = own(worker=False, keep_days=0)
+    restore(stack.redis.client, fixture["redis"])
+    players = {name: Player(stack.api, name, token) for name, token in fixture["tokens"].items()}
+    ada, bob = players["ada"], players["bob"]
+    cups = {status: Cup(ada, stored_as=each) for status, each in fixture["tournaments"].items()}
+
+    for path, then in fixture["answers"].items():
+        assert includes(ok(stack.api.get(path, ada.token)), then), path
+    assert all(cup.get()["status"] == status for status, cup in cups.items())
+    replays = stack.api.get(f"{cups['finished'].path}/replays").text.splitlines()
+    assert len(replays) == 3
+    for replay in replays:
+        verify(json.loads(replay))
+
+    launch(Worker, stack.redis.url, keep_days=0)
+    standings = cups["playing"].play_out(list(players.values()))["standings"]
+    assert [each["games"] for each in standings] == [4, 4, 4]
+    ok(cups["open"].start())
+    standings = cups["open"].play_out([bob])["standings"]
+    assert {each["name"]: each["games"] for each in standings} == {"bob": 1, "Random bot": 1}
