@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from quatro.arena.entrants.child import Child
 from quatro.rules import Move, parse_move
 
 MOST_SHOWN = 100
@@ -53,6 +54,7 @@ class Entrant(ABC):
     """It plays one game at a time, and starts its process again after a forfeit has ended it."""
 
     wants_events = True
+    _child: Child | None = None
 
     @abstractmethod
     def start(self) -> None:
@@ -69,9 +71,24 @@ class Entrant(ABC):
     def tell_end(self, question: Question) -> None:
         """The next question will be of another game."""
 
-    @abstractmethod
     def close(self) -> None:
         """No process of it is left."""
+        if self._child:
+            child, self._child = self._child, None
+            child.close()
+
+    def _kill(self) -> None:
+        if self._child:
+            child, self._child = self._child, None
+            child.kill()
+
+    def _restart(self) -> Child:
+        try:
+            self.start()
+        except CannotStart as error:
+            raise Forfeit(f"could not be started again. {error}") from None
+        assert self._child
+        return self._child
 
 
 def move_from(written: dict[str, Any]) -> Move:

@@ -26,7 +26,6 @@ from quatro.arena.host import SHOW_STACK
 class Function(Entrant):
     def __init__(self, source: str, function: str, terms: Terms) -> None:
         self._source, self._function, self._terms = source, function, terms
-        self._child: Child | None = None
         self._is_between_games = False
 
     def start(self) -> None:
@@ -59,14 +58,9 @@ class Function(Entrant):
         if self._is_between_games and self._child and self._child.has_ended():
             self._kill()  # by a thread or a timer of its own, when no move was owed
         self._is_between_games = False
-        if not self._child:
-            try:
-                self.start()
-            except CannotStart as error:
-                raise Forfeit(f"could not be started again. {error}") from None
-        assert self._child
+        child = self._child or self._restart()
         deadline = deadline_in(question.seconds)
-        reply = self._reply(self._child, deadline, too_slow(question.seconds), question.line())
+        reply = self._reply(child, deadline, too_slow(question.seconds), question.line())
         try:
             return Answer(move=move_from(reply["move"]), seconds=reply["seconds"])
         except ValueError as error:
@@ -74,11 +68,6 @@ class Function(Entrant):
 
     def tell_end(self, question: Question) -> None:
         self._is_between_games = True  # the host knows a new game by its id
-
-    def close(self) -> None:
-        if self._child:
-            child, self._child = self._child, None
-            child.close()
 
     def _reply(self, child: Child, deadline: float, slow: str, line: bytes = b"") -> dict[str, Any]:
         try:
@@ -94,11 +83,6 @@ class Function(Entrant):
         if "why" in reply:
             raise Forfeit(reply["why"], traceback=reply.get("traceback"), mistake=True)
         return reply
-
-    def _kill(self) -> None:
-        if self._child:
-            child, self._child = self._child, None
-            child.kill()
 
 
 def _parsed(line: bytes) -> dict[str, Any]:

@@ -35,7 +35,6 @@ class Program(Entrant):
     def __init__(self, command: list[str], terms: Terms) -> None:
         self._command = command
         self._start_seconds, self._lingers = terms.start_seconds, terms.lingers
-        self._child: Child | None = None
         self._has_begun = False  # some process of it has read a line
         self._has_moved = False
         self._is_new = True  # this process has not been asked yet
@@ -84,25 +83,12 @@ class Program(Entrant):
             except (Ended, Silent, Overflowing):
                 self._kill()
 
-    def close(self) -> None:
-        if self._child:
-            child, self._child = self._child, None
-            child.close()
-
     def _ask(self, question: Question) -> Answer:
         try:
             return self._exchange(self._child or self._restart(), question)
         except (Forfeit, CannotStart):
             self._kill()  # its next line could be the answer to anything
             raise
-
-    def _restart(self) -> Child:
-        try:
-            self.start()
-        except CannotStart as error:
-            raise Forfeit(f"could not be started again. {error}") from None
-        assert self._child
-        return self._child
 
     def _exchange(self, child: Child, question: Question) -> Answer:
         try:
@@ -171,11 +157,6 @@ class Program(Entrant):
         if "/" not in program and os.path.exists(program):
             cause = f"it is not found on the PATH; write ./{program}"
         return f"The command {program!r} cannot be run: {cause}"
-
-    def _kill(self) -> None:
-        if self._child:
-            child, self._child = self._child, None
-            child.kill()
 
 
 def _speaks_only_at_its_exit(child: Child) -> bool:
