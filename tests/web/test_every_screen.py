@@ -1,6 +1,7 @@
 """Every screen, on a desk and on a phone, in both languages, passes axe and fits its width.
 
-With QUATRO_SCREENSHOTS set to a folder, a picture of each is saved there.
+Nothing may stand in the way of its menu. With QUATRO_SCREENSHOTS set to a folder, a picture
+of each is saved there.
 """
 
 import os
@@ -22,6 +23,15 @@ MIDDLE = "Y1 B1|G2 G3P R3S|B3 Y3|R4 R5M B5 G5S|G4M Y4S|B2S|Y0S G0M"
 AXE = """async () => (await axe.run()).violations.map(
     ({ id, nodes }) => [id, nodes.map((node) => node.html.slice(0, 150))]
 )"""
+# A dialog is meant to cover everything.
+COVERED_MENU = """() => [...document.querySelectorAll("body:not(:has(:modal)) nav :is(a, button)")]
+    .filter((control) => {
+        const { x, y, width, height } = control.getBoundingClientRect();
+        const top = width && document.elementFromPoint(x + width / 2, y + height / 2);
+        return top && !control.contains(top);
+    })
+    .map((control) => `${control.textContent} is covered`)
+"""
 
 
 @pytest.fixture(params=["desk-en", "desk-fr", "phone-en", "phone-fr"])
@@ -43,7 +53,7 @@ class Tour:
     def check(self, page, screen, once_there):
         expect(page.locator(once_there).first).to_be_visible()
         page.evaluate(f"() => {{ if (!window.axe) {{ {self._axe}\n }} }}")
-        faults = page.evaluate(AXE)
+        faults = page.evaluate(AXE) + page.evaluate(COVERED_MENU)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("It is too wide")
         faults += re.findall(r".*(?:undefined|\bnull\b|NaN|[{}]).*", page.inner_text("body"))
@@ -53,6 +63,12 @@ class Tour:
             os.makedirs(folder, exist_ok=True)
             is_table = page.locator(".table:not([data-status=waiting])").count() > 0
             page.screenshot(path=f"{folder}/{screen}-{self.name}.png", full_page=not is_table)
+
+    def check_menu(self, page, screen):
+        if (menu := page.locator(".menu")).is_visible():
+            menu.click()
+            self.check(page, screen, ".pages")
+            menu.click()
 
 
 def test_a_guests_screens(tour):
@@ -64,10 +80,7 @@ def test_a_guests_screens(tour):
 
     page = tour.visit("/", seat=ada)
     check(page, "home", ".rows a")
-    if (menu := page.locator(".menu")).is_visible():
-        menu.click()
-        check(page, "menu", ".pages")
-        menu.click()
+    tour.check_menu(page, "menu")
     for summary in page.locator("summary").all():
         summary.click()
     page.locator("select:has([value=target])").select_option("target")
@@ -145,6 +158,7 @@ def test_a_players_screens(tour):
     go("challenge/cyd", "challenge", "form")
     invitation = api.create(bo.token, invite=["ada"], turn_seconds=60)
     check(page, "challenged", "#card button")
+    tour.check_menu(page, "challenged-menu")
     go(f"game/{invitation.id}", "invitation", ".below button")
     ok(invitation.act("leave"))
     check(page, "called-off", ".ending a")

@@ -1,4 +1,4 @@
-// The card at the top of the page that calls a player to a game. One shows at a time.
+// The card in a corner of the page that calls a player to a game. One shows at a time.
 
 import { post } from "../api.js";
 import { postSurely } from "../saved/pending.js";
