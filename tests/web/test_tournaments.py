@@ -1,5 +1,7 @@
 """Tournaments in the browser client."""
 
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
@@ -90,6 +92,21 @@ def test_a_latecomer_is_taken_to_their_game_once_and_told_of_their_removal(visit
     says(teacher.get_by_role("group", name="Standings"), "adawithdrawn")
     button(page, "Resign").click()
     says(page.locator(".ending"), "You are no longer in this tournament.")
+
+
+def test_two_tournaments_do_not_take_turns_at_calling_a_player_back(visit, own):
+    api = own().api
+    ada, bo = Player(api), Player(api)
+    first, second = Cup(bo), Cup(bo)
+    for cup in (first, second):
+        cup.begin([ada, bo])
+        eventually(partial(cup.seat_of, ada))
+    page = visit(player=ada, origin=api.url)
+    assert id_on(page) in (first.seat_of(ada).id, second.seat_of(ada).id)
+    link(page, "Leaderboard").click()
+    page.reload()
+    says(page.locator("#card"), "Your tournament game")
+    assert page.url.endswith("#/leaderboard")
 
 
 def test_a_wrong_invitee_is_named_and_the_uninvited_are_not_offered_entry(visit, api):

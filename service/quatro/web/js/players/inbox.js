@@ -69,18 +69,28 @@ async function react(player, notices, signal) {
   const hasJustStarted = ({ id }) =>
     notices.some(({ type, game }) => type === "game_started" && game === id);
   const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
-  // One that started while the page was closed counts too, but only once.
-  const called = playing.find(({ id, tournament }) => tournament && id !== read("called"));
-  if (called && hasLine()) {
-    write("called", called.id);
-    if (!isAtPlay) takeTo(called, player, signal);
-  }
+  const called = hasLine() && nextCall(player, playing);
+  if (called && !isAtPlay) takeTo(called, player, signal);
   cards.update({
     invitations: invitations.items,
     playing,
     started: playing.filter((game) => game.tournament || game.rated || hasJustStarted(game)),
   });
   for (const notice of notices) tellOf(notice, player, signal).catch(() => null);
+}
+
+/**
+ * A tournament's game calls its player once, even if it started while the page was closed. If
+ * several start together, the others get a card.
+ * @type {(player: Account, playing: Api.Game[]) => Api.Game | undefined}
+ */
+function nextCall({ name }, playing) {
+  const games = playing.filter(({ tournament }) => tournament);
+  const earlier = read(`called:${name}`) ?? [];
+  const call = games.find(({ id }) => !earlier.includes(id));
+  const ids = games.map(({ id }) => id);
+  if (call) write(`called:${name}`, ids);
+  return call;
 }
 
 /**
