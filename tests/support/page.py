@@ -104,6 +104,12 @@ def play_to_the_end(*pages):
     eventually(lambda: all([page.evaluate(STEP) for page in pages]), 120)  # noqa: C419 - each steps
 
 
+def without_clipboard(has_command):
+    """A script that leaves the clipboard API to the test alone, as `clipboard`."""
+    script = "window.clipboard = navigator.clipboard; delete Navigator.prototype.clipboard;"
+    return script if has_command else script + "document.execCommand = () => false;"
+
+
 def new_tab(page, path):
     tab = page.context.new_page()
     tab.goto(page.url.partition("#")[0].rstrip("/") + path)

@@ -1,11 +1,14 @@
 """Accounts, rated games, the leaderboard and challenges, in the browser client."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.ladder import Player, make_moves
 from tests.support.page import (
+    Held,
     button,
     field,
     id_on,
@@ -15,6 +18,7 @@ from tests.support.page import (
     rows,
     says,
     status,
+    without_clipboard,
 )
 from tests.support.servers import eventually
 
@@ -60,6 +64,22 @@ def test_one_registers_with_the_code_and_signs_in_elsewhere(visit, own):
     assert token not in other.evaluate("JSON.stringify(localStorage)")
     ok(api.post("/v1/me/token", token=token))
     says(notice(page), "Your token no longer works")
+
+
+@pytest.mark.parametrize("has_command", [True, False])
+def test_copying_the_token_leaves_it_showing_only_if_it_must(visit, api, has_command):
+    ada = Player(api)
+    script = without_clipboard(has_command)
+    page = visit("/#/account", player=ada, script=script, permissions=["clipboard-read"])
+    button(page, "Copy the token").click()
+    says(page.locator(".copyable"), "Copied." if has_command else "Press Ctrl+C")
+    if has_command:
+        assert page.evaluate("clipboard.readText()") == ada.token
+    else:
+        assert page.evaluate("String(getSelection())") == ada.token
+        button(page, "Hide it").click()
+    expect(field(page, "Your token")).to_have_attribute("type", "password")
+    button(page, "Show it").wait_for()
 
 
 def test_a_rated_game_puts_one_on_the_leaderboard_and_the_chart(visit, own):
@@ -115,6 +135,27 @@ def test_more_of_the_leaderboard_neither_repeats_nor_skips_as_ratings_move(visit
     eventually(lambda: players[falling].record()["losses"])
     button(page, "More").click()
     expect(shown).to_have_count(15)
+    names = shown.all_inner_texts()
+    assert (names[0], names[-1], set(names)) == (rising, falling, set(players))
+
+
+def test_a_player_who_rises_between_two_pages_of_the_leaderboard_is_not_skipped(visit, own):
+    api = own().api
+    players = {name: Player(api, name) for name in (f"player-{n:03}" for n in range(105))}
+    page = visit("/#/leaderboard", origin=api.url)
+    shown = panel(page, "Provisional").locator("tbody a")
+    for count in range(20, 101, 10):
+        button(page, "More").click()
+        expect(shown).to_have_count(count)
+    falling = shown.first.inner_text()
+    rising = min(players.keys() - set(shown.all_inner_texts()))
+    second_page = Held(page, re.compile("cursor="))
+    button(page, "More").click()
+    second_page.wait()
+    players[rising].beat(players[falling])
+    eventually(lambda: players[falling].record()["losses"])
+    second_page.release()
+    expect(shown).to_have_count(105)
     names = shown.all_inner_texts()
     assert (names[0], names[-1], set(names)) == (rising, falling, set(players))
 

@@ -15,6 +15,7 @@ from tests.support.page import (
     rows,
     says,
     status,
+    without_clipboard,
 )
 from tests.support.positions import setup
 
@@ -124,11 +125,8 @@ def test_two_seats_on_one_device_are_both_kept(visit, api):
 
 @pytest.mark.parametrize("has_command", [True, False])
 def test_the_link_is_copied_with_no_clipboard_api(visit, api, has_command):
-    script = "window.clipboard = navigator.clipboard; delete Navigator.prototype.clipboard;"
-    if not has_command:
-        script += "document.execCommand = () => false;"
     ada = api.create()
-    page = visit(seat=ada, script=script, permissions=["clipboard-read"])
+    page = visit(seat=ada, script=without_clipboard(has_command), permissions=["clipboard-read"])
     button(page, "Copy the link").click()
     says(page.locator(".copyable"), "Copied." if has_command else "Press Ctrl+C")
     copied = page.evaluate("clipboard.readText()" if has_command else "String(getSelection())")

@@ -1,4 +1,4 @@
-const LARGEST_PAGE = 100;
+export const LARGEST_PAGE = 100;
 
 /**
  * The first items of a list, read afresh from its top. A kept cursor would skip whatever has moved

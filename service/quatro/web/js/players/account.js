@@ -84,8 +84,11 @@ function signedIn({ name, token }, next) {
   });
   const reveal = button(t("account.show"), () => {
     shown.type = shown.type === "password" ? "text" : "password";
-    reveal.textContent = t(shown.type === "password" ? "account.show" : "account.hide");
+    relabel();
   });
+  function relabel() {
+    reveal.textContent = t(shown.type === "password" ? "account.show" : "account.hide");
+  }
   const onward = next?.startsWith("#/") ? next : links.home;
   return h(
     "div",
@@ -96,7 +99,7 @@ function signedIn({ name, token }, next) {
       panel(
         t("account.token"),
         h("p", {}, t("account.keep_token")),
-        copyable(shown, t("account.copy")),
+        copyable(shown, t("account.copy"), relabel),
         reveal,
       ),
       row(

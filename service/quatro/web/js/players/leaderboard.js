@@ -1,7 +1,7 @@
 // The ranked players, and then the provisional ones.
 
 import { get } from "../api.js";
-import { firstOf } from "../live/pages.js";
+import { firstOf, LARGEST_PAGE } from "../live/pages.js";
 import { fill, h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { aside, badge, button, columns, dataTable, heading, panel, stack } from "../ui/parts.js";
@@ -46,17 +46,29 @@ function ladderPart(provisional, signal) {
   });
   moreButton.hidden = true;
 
-  // Ratings move while one reads, so the whole table is read again.
   async function load() {
-    const { items, hasMore } = await firstOf(lengths[part], (page) =>
-      get("/v1/leaderboard", { query: { provisional, ...page }, signal }),
-    );
-    const players = [...new Map(items.map((player) => [player.name, player])).values()];
+    const { players, hasMore } = await best(lengths[part], provisional, signal);
     moreButton.hidden = !hasMore;
     fill(table, players.length ? tableOf(players, provisional) : aside(t("leaderboard.empty")));
   }
 
   return { element: stack(table, moreButton), load };
+}
+
+/**
+ * Ratings move while one reads, so the table is always read from its top. Whoever rises between
+ * two pages is on neither, and only a second reading finds them.
+ * @type {(count: number, provisional: boolean, signal: AbortSignal) =>
+ *   Promise<{players: Api.Player[], hasMore: boolean}>}
+ */
+async function best(count, provisional, signal) {
+  const read = () =>
+    firstOf(count, (page) => get("/v1/leaderboard", { query: { provisional, ...page }, signal }));
+  const first = await read();
+  const last = first.items.length > LARGEST_PAGE ? await read() : first;
+  const latest = new Map([...first.items, ...last.items].map((player) => [player.name, player]));
+  const players = [...latest.values()].sort((one, other) => other.rating - one.rating);
+  return { players, hasMore: last.hasMore };
 }
 
 /** @type {(players: Api.Player[], provisional: boolean) => HTMLElement} */

@@ -12,18 +12,25 @@ async function copyFrom(input) {
     return true;
   } catch {
     // Plain HTTP has no clipboard API, and the older command copies only what is shown.
+    const { type } = input;
     input.type = "text";
     input.focus();
     input.setSelectionRange(0, input.value.length);
-    return document.execCommand("copy");
+    const isCopied = document.execCommand("copy");
+    if (isCopied) input.type = type;
+    return isCopied;
   }
 }
 
-/** @type {(input: HTMLInputElement, label: string) => HTMLElement} */
-export function copyable(input, label) {
+/**
+ * A hidden text is left showing if it has to be copied by hand.
+ * @type {(input: HTMLInputElement, label: string, afterwards?: () => unknown) => HTMLElement}
+ */
+export function copyable(input, label, afterwards) {
   const outcome = h("small", { role: "status" });
   const copy = async () => {
     outcome.textContent = t((await copyFrom(input)) ? "copy.done" : "copy.by_hand");
+    afterwards?.();
   };
   return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
 }
