@@ -8,7 +8,7 @@ import { links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
 import { nameAt } from "../words/story.js";
 import { isOpenEnded } from "../words/terms.js";
-import { facts, t } from "../words/words.js";
+import { facts, sentences, t } from "../words/words.js";
 import { allowsHints } from "./hint.js";
 
 /** @import { GameView } from "./view.js" */
@@ -46,7 +46,8 @@ export function handOver({ game, scene }) {
 /** @param {GameView} view */
 export function sideButtons({ game, token, signal }) {
   const resign = async () => {
-    if (!confirm(t("game.confirm_resign"))) return;
+    const warning = game.tournament && t("game.resign_in_tournament");
+    if (!confirm(sentences(t("game.confirm_resign"), warning))) return;
     await post("/v1/games/{id}/leave", { path: { id: game.id }, token, signal });
   };
   const isIn = game.status === "playing" && game.you !== null && !game.seats[game.you].out;

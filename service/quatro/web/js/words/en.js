@@ -195,6 +195,8 @@ export default {
   "game.play_as": "Pass the device to {name}",
   "game.resign": "Resign",
   "game.confirm_resign": "Resign this game? You will lose it.",
+  "game.resign_in_tournament":
+    "If you give up two games in a row without playing a tile, you are out of the tournament.",
   "game.seat_lost": "You no longer have that seat.",
   "game.to_tournament": "Back to the tournament",
   "game.rating": "Your rating: {before} → {after}.",

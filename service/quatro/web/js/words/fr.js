@@ -202,6 +202,8 @@ export default {
   "game.play_as": "Passer l’appareil à {name}",
   "game.resign": "Abandonner",
   "game.confirm_resign": "Abandonner cette partie ? Elle sera perdue.",
+  "game.resign_in_tournament":
+    "Si vous abandonnez deux parties de suite sans jouer de tuile, vous quittez le tournoi.",
   "game.seat_lost": "Vous n’avez plus cette place.",
   "game.to_tournament": "Retour au tournoi",
   "game.rating": "Votre cote : {before} → {after}.",
