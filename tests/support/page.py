@@ -43,6 +43,10 @@ def caption(page):
     return page.locator(".caption")
 
 
+def card(page):
+    return page.locator("#card")
+
+
 def notice(page):
     return page.locator("#notice")
 

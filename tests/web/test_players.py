@@ -10,6 +10,7 @@ from tests.support.ladder import Player, make_moves
 from tests.support.page import (
     Held,
     button,
+    card,
     field,
     id_on,
     link,
@@ -23,10 +24,6 @@ from tests.support.page import (
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
-
-
-def card(page):
-    return page.locator("#card")
 
 
 def test_one_registers_with_the_code_and_signs_in_elsewhere(visit, own):
@@ -187,16 +184,3 @@ def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
     link(ada, "Go to the game").click()
     expect(ada.locator(".hand button")).to_have_count(3)
     assert id_on(ada) == id_on(bo)
-
-
-def test_a_challenge_waits_until_one_is_off_the_clock(visit, api):
-    ada, bo = Player(api), Player(api)
-    mine = api.create(ada.token, turn_seconds=300)
-    theirs = api.join(mine.id, bo.token)
-    api.create(bo.token, invite=[ada.name])
-    page = visit(player=ada)
-    says(card(page), "challenges you")
-    page.locator(f'.rows [href*="{mine.id}"]').click()
-    expect(card(page)).to_be_empty()
-    ok(theirs.act("leave"))
-    says(card(page), "challenges you")

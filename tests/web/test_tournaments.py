@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.ladder import Player
-from tests.support.page import button, field, id_on, link, notice, rows, says, status
+from tests.support.page import button, card, field, id_on, link, notice, rows, says, status
 from tests.support.servers import eventually
 from tests.support.tournaments import Cup
 
@@ -47,6 +47,7 @@ def test_one_is_created_entered_started_and_played(visit, own):
     button(bo, "Resign").click()
     says(notice(ada), "You won the last game. Your tournament game has started.")
     says(notice(bo), "You lost the last game.")
+    assert "you are out of the tournament" in bo.questions[0]
     eventually(lambda: table_on(teacher, "Standings")[0][:4] == ["1", "ada", "1", "1–0–0"])
     button(bo, "Resign").click()
     says(status(ada), "You win: bob resigned")
@@ -64,12 +65,12 @@ def test_an_entrant_is_not_taken_out_of_another_game(visit, api):
     page.locator(".hand").wait_for()
     cup = Cup(bo)
     cup.begin([ada, bo])
-    says(page.locator("#card"), f"Your tournament game against {bo.name} has started")
+    says(card(page), f"Your tournament game against {bo.name} has started")
     assert id_on(page) == mine.id
     link(page, "Go to the game").click()
     assert id_on(page) == cup.seat_of(ada).id
     page.go_back()
-    says(page.locator("#card"), "Your tournament game")
+    says(card(page), "Your tournament game")
     ok(cup.cancel())
 
 
@@ -105,7 +106,7 @@ def test_two_tournaments_do_not_take_turns_at_calling_a_player_back(visit, own):
     assert id_on(page) in (first.seat_of(ada).id, second.seat_of(ada).id)
     link(page, "Leaderboard").click()
     page.reload()
-    says(page.locator("#card"), "Your tournament game")
+    says(card(page), "Your tournament game")
     assert page.url.endswith("#/leaderboard")
 
 

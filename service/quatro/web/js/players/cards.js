@@ -15,19 +15,34 @@ import { language, t } from "../words/words.js";
  *   {kind: "tournament", tournament: Api.Tournament}} Card
  */
 
+// A challenge lapses, a slow game waits, and results stay.
+const ORDER = ["invitation", "started", "tournament"];
+const HOUR = 3600;
+
+/** @param {Api.Game} game */
+export const isUrgent = ({ options }) => (options.turn_seconds ?? Infinity) <= HOUR;
+
+/** @param {Card} card */
+const clockOf = (card) =>
+  (card.kind === "started" && isUrgent(card.game) && card.game.options.turn_seconds) || HOUR + 1;
+
+/** @type {(one: Card, other: Card) => number} */
+const byUrgency = (one, other) =>
+  clockOf(one) - clockOf(other) || ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind);
+
 class Cards {
   #element = /** @type {HTMLElement} */ (document.querySelector("#card"));
   /** @type {Map<string, Card>} By the id of the game or the tournament. */
   #open = new Map();
   /** @type {Set<string>} Of the form kind:id. */
   #dismissed = new Set();
-  /** @type {string[]} The player's games that have a clock. */
-  #timed = [];
+  /** @type {string[]} The player's games that cannot wait. */
+  #urgent = [];
 
   constructor() {
     addEventListener("hashchange", () => {
       // A running clock is not to be forgotten.
-      for (const id of this.#timed) this.#dismissed.delete(`started:${id}`);
+      for (const id of this.#urgent) this.#dismissed.delete(`started:${id}`);
       this.#draw();
     });
   }
@@ -44,7 +59,7 @@ class Cards {
       const among = kind === "invitation" ? invitations : playing;
       if (kind !== "tournament" && !among.some((game) => game.id === id)) this.#open.delete(id);
     }
-    this.#timed = playing.filter(({ options }) => options.turn_seconds).map(({ id }) => id);
+    this.#urgent = playing.filter(isUrgent).map(({ id }) => id);
     for (const game of started) this.#open.set(game.id, { kind: "started", game });
     for (const game of invitations.toReversed()) {
       this.#open.set(game.id, { kind: "invitation", game });
@@ -69,13 +84,13 @@ class Cards {
     const { subject } = here();
     const visited = this.#open.get(subject);
     if (visited) this.#dismissed.add(`${visited.kind}:${subject}`);
-    const waiting = [...this.#open].filter(
-      ([id, { kind }]) => !this.#dismissed.has(`${kind}:${id}`),
-    );
-    // A game that has started has its clock running.
-    const urgent = waiting.find(([, { kind }]) => kind === "started");
-    // Otherwise, an opponent could send challenges to distract a player who is on the clock.
-    const [id, card] = urgent ?? (this.#timed.includes(subject) ? [] : (waiting[0] ?? []));
+    // An opponent could otherwise send challenges to distract a player who is on the clock.
+    const isOnTheClock = this.#urgent.includes(subject);
+    const waiting = [...this.#open]
+      .filter(([id, { kind }]) => !this.#dismissed.has(`${kind}:${id}`))
+      .filter(([id]) => !isOnTheClock || this.#urgent.includes(id))
+      .sort(([, one], [, other]) => byUrgency(one, other));
+    const [id, card] = waiting[0] ?? [];
     refill(this.#element, [id, card?.kind, language], () => id && card && this.#contents(id, card));
   }
 

@@ -9,7 +9,7 @@ import { go, here, links } from "../ui/links.js";
 import { inform, report } from "../ui/notice.js";
 import { isolated } from "../words/names.js";
 import { maybe, sentences, t } from "../words/words.js";
-import { cards } from "./cards.js";
+import { cards, isUrgent } from "./cards.js";
 
 /** @import { Account } from "../saved/account.js" */
 
@@ -74,7 +74,7 @@ async function react(player, notices, signal) {
   cards.update({
     invitations: invitations.items,
     playing,
-    started: playing.filter((game) => game.tournament || game.rated || hasJustStarted(game)),
+    started: playing.filter((game) => game.tournament || isUrgent(game) || hasJustStarted(game)),
   });
   for (const notice of notices) tellOf(notice, player, signal).catch(() => null);
 }
