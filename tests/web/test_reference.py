@@ -181,14 +181,16 @@ def state_for(name):
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
-def test_every_operation_succeeds_as_prefilled(reference, name):
+def test_every_operation_succeeds_as_prefilled(visit, own, name):
+    # On the shared servers, a seek could be paired with another test's.
+    origin = own().api.url if name == "matchmaking.seek" else None
+    reference = Reference(visit("/docs", origin=origin))
     state_for(name)(reference)
     expect(reference.open(name).locator(".obstacle")).to_have_count(0)
     reference.execute(name)
-    if name == "matchmaking.seek":  # or another test's player would be paired with this one
-        reference.execute("matchmaking.cancel")
 
 
+@pytest.mark.timeout(900)  # the deal decides how many moves there are
 def test_a_whole_game_and_its_rematch_from_the_page_alone(reference):
     reference.bar.get_by_role("button", name="Next: Create a game").click()
     expect(reference.page.locator(".opblock.is-open")).to_be_in_viewport()
@@ -218,7 +220,8 @@ def test_a_reload_keeps_the_seat_and_the_player_until_they_are_forgotten(referen
     assert reference.press("me.get").status == 401
 
 
-def test_a_second_registration_a_new_token_and_a_seek_carry_over(reference):
+def test_a_second_registration_a_new_token_and_a_seek_carry_over(visit, own):
+    reference = Reference(visit("/docs", origin=own().api.url))
     first = reference.execute("players.register")["player"]["name"]
     second = reference.execute("players.register")["player"]["name"]
     assert first != second
