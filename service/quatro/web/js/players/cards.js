@@ -17,14 +17,16 @@ import { language, t } from "../words/words.js";
 
 // A challenge lapses, a slow game waits, and results stay.
 const ORDER = ["invitation", "started", "tournament"];
-const HOUR = 3600;
+const SLOW = 3601; // any turn of more than an hour, or with no clock
 
 /** @param {Api.Game} game */
-export const isUrgent = ({ options }) => (options.turn_seconds ?? Infinity) <= HOUR;
+const paceOf = ({ options }) => Math.min(options.turn_seconds ?? SLOW, SLOW);
+
+/** @param {Api.Game} game */
+export const isUrgent = (game) => paceOf(game) < SLOW;
 
 /** @param {Card} card */
-const clockOf = (card) =>
-  (card.kind === "started" && isUrgent(card.game) && card.game.options.turn_seconds) || HOUR + 1;
+const clockOf = (card) => (card.kind === "started" ? paceOf(card.game) : SLOW);
 
 /** @type {(one: Card, other: Card) => number} */
 const byUrgency = (one, other) =>

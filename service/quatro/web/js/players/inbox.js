@@ -3,6 +3,7 @@
 import { get, isProblem } from "../api.js";
 import { nextAnswer } from "../live/follow.js";
 import { hasLine } from "../live/line.js";
+import { LARGEST_PAGE } from "../live/pages.js";
 import { me } from "../saved/account.js";
 import { read, write } from "../saved/storage.js";
 import { go, here, links } from "../ui/links.js";
@@ -13,7 +14,7 @@ import { cards, isUrgent } from "./cards.js";
 
 /** @import { Account } from "../saved/account.js" */
 
-const ALL = { limit: 100 };
+const ALL = { limit: LARGEST_PAGE };
 
 let running = new AbortController();
 
