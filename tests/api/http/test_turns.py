@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPResponse
 
 import pytest
 
@@ -89,15 +90,19 @@ def test_an_address_that_holds_every_wait_gives_one_up(own):
     stack = own(worker=False, max_waiters=5)
     other = Api(stack.server.url, source="127.0.0.3")
     ada, bo = other.position("R2 / Y5")
-    held = [opened(stack.server, f"{ada.path}/stream") for _ in range(5)]
-    eventually(lambda: other.metric("quatro_waiters") == 5)
+    held = []
+    for _ in range(5):  # one at a time, or any of them could become the oldest
+        held.append(opened(stack.server, f"{ada.path}/stream"))
+        eventually(lambda: other.metric("quatro_waiters") == len(held))
     heavy = Api(stack.server.url, source="127.0.0.2")
     refused(heavy.get(ada.path, wait="turn"), 503, "unavailable")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(bo.get, wait="turn")
-        received = b""
-        while not received.endswith(b"\r\n0\r\n\r\n"):
-            received += held[0].recv(9999)
+        held[0].settimeout(20)
+        oldest = HTTPResponse(held[0])
+        oldest.begin()
+        assert oldest.status == 200
+        eventually(lambda: not oldest.read1())  # its stream comes to a proper end
         ada.play("R2 0")
     assert waiting.result()["turn"] == 1
 
