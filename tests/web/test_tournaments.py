@@ -7,7 +7,18 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.ladder import Player
-from tests.support.page import button, card, field, id_on, link, notice, rows, says, status
+from tests.support.page import (
+    SMALL_PHONE,
+    button,
+    card,
+    field,
+    id_on,
+    link,
+    notice,
+    rows,
+    says,
+    status,
+)
 from tests.support.servers import eventually
 from tests.support.tournaments import Cup
 
@@ -55,6 +66,17 @@ def test_one_is_created_entered_started_and_played(visit, own):
     says(ada.locator(".lead"), "Finished. ada wins!")
     crossed = [["1", "ada", "×", "2", "2"], ["2", "bob", "0", "×", "0"]]
     eventually(lambda: table_on(teacher, "Cross-table") == crossed)
+
+
+def test_the_standings_fit_a_small_phone_in_french(visit, api):
+    ada = Player(api)
+    cup = Cup(ada, "Friday", bots=["random", "casual"], games=1)
+    ok(cup.enter(ada))
+    ok(cup.start())
+    page = visit(f"/#/tournament/{cup.id}", locale="fr", **SMALL_PHONE)
+    standings = page.get_by_role("group", name="Classement")
+    says(standings, "Départage")
+    assert standings.evaluate("box => box.scrollWidth - box.clientWidth") == 0
 
 
 def test_an_entrant_is_not_taken_out_of_another_game(visit, api):
