@@ -1,6 +1,7 @@
 // All the games of a tournament. There can be 20,000, so a page that can no longer change is kept.
 
 import { get } from "../api.js";
+import { LARGEST_PAGE } from "../live/pages.js";
 
 export class Fixtures {
   /** @type {Api.TournamentGame[]} */
@@ -23,7 +24,8 @@ export class Fixtures {
     const open = [];
     let cursor = this.#cursor;
     do {
-      const request = { path: { id: this.id }, query: { limit: 100, cursor }, signal: this.signal };
+      const query = { limit: LARGEST_PAGE, cursor };
+      const request = { path: { id: this.id }, query, signal: this.signal };
       const page = await get("/v1/tournaments/{id}/games", request);
       cursor = page.next_cursor ?? undefined;
       if (cursor && !open.length && page.items.every(isOver)) {
