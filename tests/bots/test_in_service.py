@@ -92,7 +92,7 @@ def test_the_runner_needs_one_request_a_move(own):
 
 
 def test_the_runner_plays_through_restarts_and_429s(own):
-    stack = own(*DURABLE, rate_limit="on", rate_limit_factor=0.025)
+    stack = own(*DURABLE, rate_limit="on", rate_limit_factor=0.005)
     while stack.api.post("/v1/games").status_code == 201:
         continue
     outages, restarts = [stack.redis, stack.server], []

@@ -43,10 +43,16 @@ def test_a_silent_redis_is_asked_only_once(stack, launch):
     with Relay(stack.redis.port) as relay:
         api, asked = Api(launch(Gunicorn, f"redis://127.0.0.1:{relay.port}").url), []
         game = api.create()
-        relay.go_silent()
-        relay.drops_reply_to = lambda request: asked.append(request)
+
+        def go_silent_if_asked(request):  # only then, since the server may open a new connection
+            if game.id.encode() in request:
+                asked.append(request)
+                relay.go_silent()
+            return False
+
+        relay.drops_reply_to = go_silent_if_asked
         refused(api.get(game.path), 503, "unavailable")
-        assert sum(game.id.encode() in request for request in asked) == 1
+        assert len(asked) == 1
 
 
 def test_a_request_ends_at_its_first_silence_even_over_the_time_or_the_memory(launch, monkeypatch):
@@ -110,7 +116,8 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
     chance = random.Random(seed)
     for game in chance.sample(games, 4):
         # Just as some game's next job is done, and so in the midst of others.
-        game.events(wait="change", after=chance.randint(1, 2))
+        for version in range(1, chance.randint(1, 2) + 1):  # a version yet to come is refused
+            game.events(wait="change", after=version)
         (worker := chance.choice(workers)).kill()
         worker.start()
     for game in games:

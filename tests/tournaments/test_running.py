@@ -20,6 +20,7 @@ from tests.support.stored import service_on
 from tests.support.tournaments import Cup
 
 DAY = 86_400
+SKEW = 0.1  # seconds by which the server's reading of the time may be ahead of ours
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def hall(servers):
     """No worker runs here. `work` does what is due, so that no test waits for one."""
     redis, api = servers
     redis.client.flushall()
-    now = service_on(redis)
+    now = service_on(redis, SKEW)
 
     def work(seconds_later=0, service=None):
         service = service or (service_on(redis, seconds_later) if seconds_later else now)
@@ -217,7 +218,7 @@ def test_it_rests_between_rounds(hall):
 def test_its_games_are_its_organisers_and_wait_while_that_allowance_is_spent(hall):
     cup = Cup(Player(hall.api), games=1, bots=["random"])
     cup.begin([Player(hall.api) for _ in range(5)])
-    for seconds_later, made in ((0, 2), (20, 2), (31, 3)):  # two a minute
+    for seconds_later, made in ((SKEW, 2), (20, 2), (31, 3)):  # two a minute
         hall.work(service=service_on(hall.redis, seconds_later, rate_limit_factor=2 / 1200))
         assert len(cup.games()) == made
     owners = {hall.service.games.get(each["game"]).header.client for each in cup.games()}
