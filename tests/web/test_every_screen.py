@@ -101,6 +101,12 @@ def test_a_guests_screens(tour):
     check(page, "not-found", "main .button")
     check(tour.visit(f"/#/game/{ada.id}"), "watching", ".tray")
 
+    page = tour.visit(seat=api.create(name="Marie-Charlotte", first_seat=0))
+    page.locator("summary").click()
+    page.locator("details form button").click()
+    check(page, "shared-device", ".tray .primary:enabled")
+    page.close()
+
     ada, _ = api.position("R0 / Y5", NO_RED, "B0", name="Ada")
     page = tour.visit(seat=ada)
     choose(page, "R0")

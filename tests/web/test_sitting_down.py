@@ -7,7 +7,6 @@ from tests.support.api import ok
 from tests.support.page import (
     Held,
     button,
-    choose,
     field,
     id_on,
     link,
@@ -17,7 +16,6 @@ from tests.support.page import (
     status,
     without_clipboard,
 )
-from tests.support.positions import setup
 
 NO_STORAGE = """
     for (const name of ["localStorage", "sessionStorage"]) {
@@ -102,25 +100,6 @@ def test_a_game_that_was_left_is_forgotten(visit, api):
     button(page, "Leave").click()
     page.get_by_text("Your games will show here.").wait_for()
     assert ada.token not in page.evaluate("JSON.stringify(localStorage)")
-
-
-def test_two_seats_on_one_device_are_both_kept(visit, api):
-    ada = api.create(name="Ada", setup=setup("R2 / Y5"))
-    page = visit(seat=ada)
-    page.get_by_text("Or add a player on this device").click()
-    field(page, "Their name").fill("Bo")
-    with page.expect_response("**/events?after=0"):  # as the screen is drawn again
-        button(page, "Join").click()
-    says(status(page), "Ada: choose a tile")
-    choose(page, "R2")
-    page.keyboard.press("0")
-    says(status(page), "It is Bo’s turn")
-    page.get_by_role("link", name="Pass the device to").click()
-    choose(page, "Y5")
-    page.reload()
-    choose(page, "Y5")
-    link(page, "Play").click()
-    expect(rows(page, "Your games")).to_have_count(2)
 
 
 @pytest.mark.parametrize("has_command", [True, False])

@@ -144,7 +144,24 @@ def test_a_wrong_invitee_is_named_and_the_uninvited_are_not_offered_entry(visit,
     field(page, "Invited players").fill(ada.name)
     button(page, "Create").click()
     says(page.locator("main"), f"Only these players may enter: {ada.name}.")
+    says(page.locator(".lead"), "You organise it, but are not among its invited players.")
     expect(page.locator("main .row > button").first).to_have_text("Start the tournament")
+
+
+def test_only_whoever_has_the_bye_is_told_to_sit_out(visit, own):
+    api = own().api
+    players = [Player(api) for _ in range(3)]
+    cup = Cup(players[0], system="swiss", pause_seconds=300)
+    cup.begin(players)
+    [bye] = eventually(lambda: [each for each in cup.games() if each["ending"] == "bye"])
+    [idle] = [each for each in players if [each.name] == bye["names"]]
+    page = visit(f"/#/tournament/{cup.id}", player=idle, origin=api.url)
+    says(page.locator(".lead"), "You sit this round out.")
+    says(page.locator("main"), "5 minutes between rounds")
+
+    onlooker = visit(f"/#/tournament/{cup.id}", origin=api.url)
+    says(onlooker.get_by_role("group", name="Cross-table"), "1 for sitting out")
+    expect(onlooker.locator(".lead")).not_to_contain_text("You")
 
 
 @pytest.mark.parametrize(("system", "games"), [("round_robin", 3), ("swiss", 6)])
@@ -165,7 +182,7 @@ def test_a_cross_table_of_several_pages_adds_up_to_the_standings(visit, own, sys
     assert len(cup.games()) > 100
 
     def points_in(cell):
-        return {"×": 0, "": 0, "…": 0, "no": games / 2}.get(word := cell.split(" ")[0], word)
+        return {"×": 0, "": 0, "…": 0}.get(word := cell.split(" ")[0], word)
 
     def sums():
         crossed = table_on(page, "Cross-table")

@@ -1,12 +1,11 @@
 // What stands around the board while a game is being played.
 
 import { post } from "../api.js";
-import { playableSeats } from "../saved/seats.js";
 import { openRules } from "../table/rules.js";
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { nameAt } from "../words/story.js";
+import { about } from "../words/story.js";
 import { isOpenEnded } from "../words/terms.js";
 import { facts, sentences, t } from "../words/words.js";
 import { allowsHints } from "./hint.js";
@@ -30,24 +29,12 @@ export function underTheBoard({ game, scene, turn, element }) {
   return h("div", { class: "tray holding" }, hint, turn.hand.element, rules);
 }
 
-/**
- * The way to another seat that this browser has, when it is that seat's turn.
- * @param {GameView} view
- */
-export function handOver({ game, scene }) {
-  const { id, turn, you } = game;
-  if (turn === null || turn === you || !playableSeats(game).some(({ seat }) => seat === turn)) {
-    return null;
-  }
-  const label = t("game.play_as", { name: nameAt(scene, turn) });
-  return h("div", { class: "tray" }, linkButton(label, links.game(id, turn), "primary"));
-}
-
 /** @param {GameView} view */
-export function sideButtons({ game, token, signal }) {
+export function sideButtons({ game, scene, token, signal }) {
   const resign = async () => {
     const warning = game.tournament && t("game.resign_in_tournament");
-    if (!confirm(sentences(t("game.confirm_resign"), warning))) return;
+    const question = about(scene, game.you ?? 0, "game.confirm_resign");
+    if (!confirm(sentences(question, warning))) return;
     await post("/v1/games/{id}/leave", { path: { id: game.id }, token, signal });
   };
   const isIn = game.status === "playing" && game.you !== null && !game.seats[game.you].out;

@@ -15,8 +15,9 @@ import { runClock } from "./clock.js";
 import { Ending } from "./ending.js";
 import { listenToKeys } from "./keys.js";
 import { Log } from "./log.js";
-import { handOver, progress, sideButtons, underTheBoard } from "./playing.js";
+import { progress, sideButtons, underTheBoard } from "./playing.js";
 import { Rounds } from "./rounds.js";
+import { awaitedSeat, cover } from "./sharing.js";
 import { Turn } from "./turn.js";
 import { waitingRoom, waitingStatus } from "./waiting.js";
 
@@ -77,10 +78,12 @@ export class GameView {
     const before = this.#shownStatus;
     this.#shownStatus = game.status;
     stage.element.dataset.status = game.round === null ? "waiting" : game.status;
-    this.#drawControls();
+    const awaited = awaitedSeat(game);
+    this.#drawControls(awaited);
     this.#draw(false);
     this.rounds.showLast(scene);
-    if (game.legal_moves.length) this.turn.begin(game);
+    if (awaited !== null) stage.say(t("game.pass_to", { name: nameAt(scene, awaited) }));
+    else if (game.legal_moves.length) this.turn.begin(game);
     else stage.say(this.#status());
     if (game.result) this.rounds.dismiss();
     if (before && before !== game.status) this.#bringIntoSight();
@@ -108,16 +111,17 @@ export class GameView {
     this.showNews();
   }
 
-  #drawControls() {
-    const { game, stage } = this;
+  /** @param {number | null} awaited */
+  #drawControls(awaited) {
+    const { game, stage, scene } = this;
     const state = [game.status, game.seats.map(({ name, out }) => [name, out])];
-    const toOtherSeat = handOver(this);
     // Someone else's arrival must not wipe what is being typed in the waiting room.
-    const key = game.status === "waiting" ? game.you : [state, toOtherSeat && game.turn];
+    const key = game.status === "waiting" ? game.you : [state, awaited];
     refill(stage.below, key, () => {
       if (game.status === "waiting") return waitingRoom(game, this.token, this.signal);
       if (game.result) return this.ending.element;
-      return toOtherSeat ?? underTheBoard(this);
+      if (awaited !== null) return cover(game.id, awaited, nameAt(scene, awaited));
+      return underTheBoard(this);
     });
     if (game.result) this.ending.draw(game);
     refill(this.#buttons, state, () => sideButtons(this));

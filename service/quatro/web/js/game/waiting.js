@@ -22,6 +22,7 @@ import {
 import { isolated, levelChoices } from "../words/names.js";
 import { gameTerms } from "../words/terms.js";
 import { list, t } from "../words/words.js";
+import { whileJoining } from "./sharing.js";
 import { sit, whoFields } from "./sit.js";
 
 /**
@@ -87,7 +88,7 @@ function joinForm(id, signal, isAnother = false) {
     const request = { path: { id }, body: who.body(), token: who.token };
     if (!isAnother) return sit("/v1/games/{id}/seats", request, signal);
     // The screen stays with the seat that it has, so that the new hand is not shown to its holder.
-    await postSurely("/v1/games/{id}/seats", request);
+    await whileJoining(id, postSurely("/v1/games/{id}/seats", request));
     if (!signal.aborted) showAgain();
   }
   return form(t("join"), join, who.element);

@@ -13,6 +13,9 @@ import { t } from "../words/words.js";
 const ownStanding = ({ standings }) => standings.find(({ name }) => name === me()?.name);
 
 /** @param {Api.Tournament} tournament */
+const isInvited = ({ options }) => options.invite?.includes(me()?.name ?? "") ?? true;
+
+/** @param {Api.Tournament} tournament */
 const isOn = ({ status }) => status === "open" || status === "playing";
 
 /**
@@ -24,7 +27,14 @@ export function ownPart(tournament) {
   if (!isOn(tournament)) return "";
   if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
   const isOrganising = tournament.status === "open" && tournament.organiser === me()?.name;
-  return isOrganising ? t("tournament.you_organise") : "";
+  if (!isOrganising) return "";
+  return t(isInvited(tournament) ? "tournament.you_organise" : "tournament.you_only_organise");
+}
+
+/** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string} */
+export function ownBye({ status, round }, games) {
+  const bye = games.find((each) => each.round === round && each.ending === "bye");
+  return status === "playing" && bye && bye.names[0] === me()?.name ? t("tournament.your_bye") : "";
 }
 
 /**
@@ -49,10 +59,10 @@ export function controls(tournament, draw, signal) {
     }
   };
   const own = ownStanding(tournament);
-  const isInvited = tournament.options.invite?.includes(player.name) ?? true;
+  const mayEnter = status === "open" && !own && isInvited(tournament);
   const isOrganiser = organiser === player.name;
   return [
-    status === "open" && !own && isInvited && button(t("tournament.enter"), enter, "primary"),
+    mayEnter && button(t("tournament.enter"), enter, "primary"),
     // In the place of Enter, so that a double click does not land on Start.
     isOn(tournament) &&
       own &&

@@ -53,7 +53,7 @@ export function crossTable({ standings, options, round, status }, games) {
     const meeting = isSwiss ? own[column] : own.find((each) => each?.rival === other);
     if (!meeting) return !isSwiss && other === name ? "×" : "";
     if (!isSwiss) return score(meeting);
-    if (!meeting.rival) return t("cross.bye");
+    if (!meeting.rival) return t("cross.bye", { points: number(options.games / 2) });
     return t("cross.against", { points: score(meeting), rival: places.get(meeting.rival) });
   }
 

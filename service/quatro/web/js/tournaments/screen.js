@@ -9,7 +9,7 @@ import { links, showAgain } from "../ui/links.js";
 import { aside, columns, heading, panel, row, stack } from "../ui/parts.js";
 import { tournamentStatus, tournamentTerms } from "../words/terms.js";
 import { facts, list, sentences, t } from "../words/words.js";
-import { controls, ownPart, removable, removalForm } from "./controls.js";
+import { controls, ownBye, ownPart, removable, removalForm } from "./controls.js";
 import { crossTable } from "./cross-table.js";
 import { Fixtures } from "./fixtures.js";
 import { roundList } from "./round-list.js";
@@ -21,6 +21,8 @@ const LEAST_SECONDS_BETWEEN = 1; // a large tournament changes many times a seco
 export async function showTournament({ main, subject: id, signal }) {
   let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
   const fixtures = new Fixtures(id, signal);
+  /** @type {Api.TournamentGame[]} */
+  let all = [];
   const status = h("p", { class: "lead", role: "status" });
   const [buttons, standings, cross, removal] = [row(), h("div"), h("div"), h("div")];
   const { invite } = tournament.options;
@@ -46,13 +48,15 @@ export async function showTournament({ main, subject: id, signal }) {
     ),
   );
 
+  function drawStatus() {
+    const parts = [winners(tournament), ownBye(tournament, all), ownPart(tournament)];
+    setText(status, sentences(`${tournamentStatus(tournament)}.`, ...parts));
+  }
+
   /** @param {Api.Tournament} newer */
   function draw(newer) {
     if (newer.version >= tournament.version) tournament = newer;
-    setText(
-      status,
-      sentences(`${tournamentStatus(tournament)}.`, winners(tournament), ownPart(tournament)),
-    );
+    drawStatus();
     refill(buttons, [tournament.status, ownPart(tournament)], () =>
       controls(tournament, draw, signal),
     );
@@ -70,7 +74,8 @@ export async function showTournament({ main, subject: id, signal }) {
     for (;;) {
       const { version: after } = tournament;
       if (tournament.round !== null) {
-        const all = await fixtures.load();
+        all = await fixtures.load();
+        drawStatus();
         keepingPlace(cross, () =>
           refill(cross, [after, fixtures.areSettled], () => crossTable(tournament, all)),
         );

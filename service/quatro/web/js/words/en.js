@@ -96,6 +96,7 @@ export default {
   "terms.rated": "rated",
   "terms.custom": "the host chose the tiles",
   "terms.games": "{count} {count:game|games} for each pairing",
+  "terms.rest": "{time} between rounds",
 
   // A new game
   "who.name": "Your name",
@@ -192,9 +193,11 @@ export default {
   "game.watching": "You are watching this game.",
   "game.out": "You resigned, so you are out. You can watch the rest.",
   "game.out.timeout": "You ran out of time, so you are out. You can watch the rest.",
-  "game.play_as": "Pass the device to {name}",
+  "game.pass_to": "Pass the device to {name}",
+  "game.play_as": "I am {name}: show my tiles",
   "game.resign": "Resign",
-  "game.confirm_resign": "Resign this game? You will lose it.",
+  "game.confirm_resign": "Resign for {name}? {name} will lose this game.",
+  "game.confirm_resign.you": "Resign this game? You will lose it.",
   "game.resign_in_tournament":
     "If you give up two games in a row without playing a tile, you are out of the tournament.",
   "game.seat_lost": "You no longer have that seat.",
@@ -426,7 +429,7 @@ export default {
   "tournaments.pause": "Rest between rounds",
   "tournaments.no_pause": "None",
   "tournaments.invite_help":
-    "If you give names, with commas between them, only those players may enter. Send them the link yourself.",
+    "If you give names, with commas between them, only those players may enter, so give yours too if you want to play. Send them the link yourself.",
   "tournaments.create": "Create",
   "tournament.one": "tournament",
   "tournament.by": "Organised by {name}",
@@ -439,6 +442,8 @@ export default {
   "tournament.you_withdrew":
     "You are no longer in this tournament. That happens when you withdraw, are removed, or miss two games.",
   "tournament.you_organise": "You organise it, and play only if you enter.",
+  "tournament.you_only_organise": "You organise it, but are not among its invited players.",
+  "tournament.your_bye": "You sit this round out.",
   "tournament.sign_in": "Sign in to enter",
   "tournament.enter": "Enter",
   "tournament.start": "Start the tournament",
@@ -462,7 +467,7 @@ export default {
   "tournament.tiebreak.round_robin":
     "The tie-break is higher if you took your points from strong players.",
   "tournament.tiebreak.swiss":
-    "Sitting a round out scores half its games. The tie-break adds up your opponents’ points.",
+    "Sitting a round out scores as if you had drawn its games. The tie-break adds up your opponents’ points.",
   "tournament.round": "Round {round}",
   "tournament.which_round": "Round to show",
   "tournament.no_games": "Its games have not started yet.",
@@ -479,7 +484,7 @@ export default {
   "ending.aborted": "Stopped, and not counted",
   "cross.title": "Cross-table",
   "cross.number": "No.",
-  "cross.bye": "no game",
+  "cross.bye": "{points} for sitting out",
   "cross.against": "{points} against No. {rival}",
   "cross.help":
     "Each row shows the points that this player took from the player with the column’s number.",

@@ -99,6 +99,7 @@ export default {
   "terms.rated": "classée",
   "terms.custom": "tuiles choisies par l’hôte",
   "terms.games": "{count} {count:partie|parties} par rencontre",
+  "terms.rest": "{time} entre les rondes",
 
   // A new game
   "who.name": "Votre nom",
@@ -199,9 +200,11 @@ export default {
   "game.watching": "Vous regardez cette partie.",
   "game.out": "Vous avez abandonné. Vous pouvez regarder la suite.",
   "game.out.timeout": "Votre temps est écoulé : vous ne jouez plus. Vous pouvez regarder la suite.",
-  "game.play_as": "Passer l’appareil à {name}",
+  "game.pass_to": "Passez l’appareil à {name}",
+  "game.play_as": "Je suis {name} : voir mes tuiles",
   "game.resign": "Abandonner",
-  "game.confirm_resign": "Abandonner cette partie ? Elle sera perdue.",
+  "game.confirm_resign": "Abandonner pour {name} ? {name} perdra cette partie.",
+  "game.confirm_resign.you": "Abandonner cette partie ? Elle sera perdue.",
   "game.resign_in_tournament":
     "Si vous abandonnez deux parties de suite sans jouer de tuile, vous quittez le tournoi.",
   "game.seat_lost": "Vous n’avez plus cette place.",
@@ -445,7 +448,7 @@ export default {
   "tournaments.pause": "Pause entre les rondes",
   "tournaments.no_pause": "Aucune",
   "tournaments.invite_help":
-    "Si vous donnez des noms, séparés par des virgules, seuls ces joueurs peuvent participer. Envoyez-leur le lien vous-même.",
+    "Si vous donnez des noms, séparés par des virgules, seuls ces joueurs peuvent participer : ajoutez le vôtre pour jouer aussi. Envoyez-leur le lien vous-même.",
   "tournaments.create": "Créer",
   "tournament.one": "tournoi",
   "tournament.by": "Organisé par {name}",
@@ -458,6 +461,8 @@ export default {
   "tournament.you_withdrew":
     "Vous n’êtes plus dans ce tournoi. Cela arrive quand on se retire, qu’on en est retiré, ou qu’on manque deux parties.",
   "tournament.you_organise": "Vous l’organisez. Pour y jouer aussi, choisissez Participer.",
+  "tournament.you_only_organise": "Vous l’organisez, mais n’êtes pas parmi les joueurs invités.",
+  "tournament.your_bye": "Vous ne jouez pas cette ronde.",
   "tournament.sign_in": "Se connecter pour participer",
   "tournament.enter": "Participer",
   "tournament.start": "Lancer le tournoi",
@@ -481,7 +486,7 @@ export default {
   "tournament.tiebreak.round_robin":
     "Le départage est meilleur quand on a pris ses points à des joueurs forts.",
   "tournament.tiebreak.swiss":
-    "Une ronde sans adversaire rapporte la moitié de ses points. Le départage est la somme des points des adversaires.",
+    "Une ronde sans adversaire rapporte autant que si ses parties étaient nulles. Le départage est la somme des points des adversaires.",
   "tournament.round": "Ronde {round}",
   "tournament.which_round": "Ronde à afficher",
   "tournament.no_games": "Ses parties n’ont pas encore commencé.",
@@ -498,7 +503,7 @@ export default {
   "ending.aborted": "Arrêtée, et non comptée",
   "cross.title": "Grille des résultats",
   "cross.number": "Nº",
-  "cross.bye": "exempt",
+  "cross.bye": "{points} (exempt)",
   "cross.against": "{points} contre le nº {rival}",
   "cross.help":
     "Chaque ligne montre les points que ce joueur a pris à celui qui porte le numéro de la colonne.",

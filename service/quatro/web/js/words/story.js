@@ -53,7 +53,7 @@ export function tell(scene, event, later) {
     case "exchanged":
       return tellExchange(scene, event, later);
     case "taken":
-      if (!event.tiles) {
+      if (!event.tiles || scene.isShared) {
         return about(scene, event.seat, "story.taken_unseen", { count: event.count });
       }
       return about(scene, event.seat, "story.taken", { tiles: theTiles(...event.tiles) });
@@ -83,8 +83,10 @@ function tellExchange(scene, { seat, tiles }, later) {
   const drawn = later.find((each) => each.type === "drew")?.tiles;
   if (!tiles || !drawn) return about(scene, seat, "story.exchanged_unseen");
   const endsTurn = later.some(({ type }) => type === "turn_started" || type === "round_ended");
+  // On a shared device, the next player reads this too.
+  const key = scene.isShared ? "story.exchanged_unseen" : "story.exchanged";
   return sentences(
-    about(scene, seat, "story.exchanged", { tile: theTiles(...tiles), drawn: theTiles(...drawn) }),
+    about(scene, seat, key, { tile: theTiles(...tiles), drawn: theTiles(...drawn) }),
     t(endsTurn ? "story.still_stuck" : "story.now_fits"),
   );
 }

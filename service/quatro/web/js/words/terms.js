@@ -30,6 +30,7 @@ export function tournamentTerms({ options }) {
     maybe(`system.${options.system}`),
     t("terms.games", { count: options.games }),
     clock(options.turn_seconds),
+    options.pause_seconds > 0 && t("terms.rest", { time: duration(options.pause_seconds) }),
   );
 }
 
