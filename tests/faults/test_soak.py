@@ -1,7 +1,6 @@
 """Many games through the SDK while everything under them is killed. `make soak` is longer."""
 
 import asyncio
-import math
 import os
 import random
 import threading
@@ -15,8 +14,8 @@ import psutil
 import pytest
 
 from quatro.store import keys
-from quatro_sdk import AsyncQuatro
 from tests.faults.soak_audit import audit, has_begun
+from tests.faults.soak_balancer import Balancer
 from tests.faults.soak_club import Club
 from tests.faults.soak_games import TURN_SECONDS, play_as_guests
 from tests.support.proxy import Relay
@@ -28,12 +27,10 @@ LEAST_MOVES = int(os.environ.get("SOAK_MOVES", 0))  # on each kind of Redis
 BETWEEN_FAULTS = 20 if LEAST_MOVES else 2
 
 
-def restart(*processes, after=0):
-    for process in processes:
-        process.kill()
+def restart(process, after=0):
+    process.kill()
     time.sleep(after)
-    for process in processes:
-        process.start()
+    process.start()
 
 
 def one_redis(launch, cleanup, faults):
@@ -88,12 +85,13 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
         redis = topology(launch, cleanup, faults)
         servers = [launch(Gunicorn, redis.url, workers=2, **redis.settings) for _ in range(2)]
         worker, turns = launch(Worker, redis.url, **redis.settings), cycle(servers)
+        balancer = Balancer(servers)
         harms = {
             **redis.harms,
             "web worker killed": lambda: next(turns).family()[1].kill(),
             "job worker killed": lambda: restart(worker),
-            "server killed": lambda: restart(next(turns)),
-            "outage of all servers": lambda: restart(*servers, after=TURN_SECONDS + 2),
+            "server killed": lambda: balancer.restart(next(turns)),
+            "outage of all servers": lambda: balancer.restart(*servers, after=TURN_SECONDS + 2),
         }
 
         def do_harm():
@@ -108,30 +106,28 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
                 done.set()
 
         async def keep_playing(chance):
-            clients = [AsyncQuatro(server.url, retries=math.inf) for server in servers]
             try:
-                while not done.is_set():
-                    games.append(await play_as_guests(clients, chance))
+                async with balancer.clients() as clients:
+                    while not done.is_set():
+                        games.append(await play_as_guests(clients, chance))
             finally:
                 done.set()
-                await asyncio.gather(*(client.close() for client in clients))
 
         async def main():
-            clients = [AsyncQuatro(server.url, retries=math.inf) for server in servers]
-            club = await Club.register(clients, done)
-            following = [asyncio.create_task(each.follow_notices()) for each in club.regulars]
-            playing = [keep_playing(random.Random(n)) for n in range(AT_ONCE)]
-            playing.append(club.play(is_time_to_leave=lambda: faults["web worker killed"]))
-            try:
-                await asyncio.gather(*playing, asyncio.to_thread(do_harm))
-                await audit(club, stranger=clients[0])
-            finally:
-                done.set()
-                for task in following:
-                    task.cancel()
-                    with suppress(asyncio.CancelledError):
-                        await task
-                await asyncio.gather(*(client.close() for client in clients))
+            async with balancer.clients() as clients:
+                club = await Club.register(clients, done)
+                following = [asyncio.create_task(each.follow_notices()) for each in club.regulars]
+                playing = [keep_playing(random.Random(n)) for n in range(AT_ONCE)]
+                playing.append(club.play(is_time_to_leave=lambda: faults["web worker killed"]))
+                try:
+                    await asyncio.gather(*playing, asyncio.to_thread(do_harm))
+                    await audit(club, stranger=clients[0])
+                finally:
+                    done.set()
+                    for task in following:
+                        task.cancel()
+                        with suppress(asyncio.CancelledError):
+                            await task
             return club
 
         club = asyncio.run(main())
