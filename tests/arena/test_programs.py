@@ -82,7 +82,11 @@ def test_crlf_blank_lines_and_other_languages_numbers_are_fine(tmp_path):
 def test_a_usual_mistake_is_named(tmp_path, each_line, why, monkeypatch):
     if "flush" in why:  # a busy CPU may be slow to run the bot's exit
         monkeypatch.setattr("quatro.arena.entrants.program.FLUSH_SECONDS", 1)
-    seconds = 0.5 if "took" in why or "flush" in why else 2 if "newline" in why else 10
+    seconds = 10
+    if "took" in why or "flush" in why:
+        seconds = 0.5
+    elif "newline" in why:
+        seconds = 2
     found = faults(play(program(tmp_path, each_line), games=2, move_seconds=seconds))
     assert list(found) == [0, 1] and all(why in each for each in found.values()), found
     assert ("flush" in found[0]) == ("flush" in why)

@@ -71,8 +71,7 @@ def test_one_is_created_entered_started_and_played(visit, own):
 def test_the_standings_fit_a_small_phone_in_french(visit, api):
     ada = Player(api)
     cup = Cup(ada, "Friday", bots=["random", "casual"], games=1)
-    ok(cup.enter(ada))
-    ok(cup.start())
+    cup.begin([ada])
     page = visit(f"/#/tournament/{cup.id}", locale="fr", **SMALL_PHONE)
     standings = page.get_by_role("group", name="Classement")
     says(standings, "Départage")
