@@ -23,7 +23,6 @@ lint: .venv/.dev $(WEB_TOOLS)/node_modules/.ready
 generate: .venv/.dev
 	$(BIN)/python -m quatro.api.openapi openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
-	$(BIN)/python -m tests.compatibility.promises
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -29,7 +29,7 @@ info:
 
     **Compatibility.** Later releases only add. Ignore fields, event types and values that you do not know.
   title: Quatro
-  version: 1.0.0
+  version: 2.0.0
 servers:
 - url: /
 tags:
@@ -8559,15 +8559,11 @@ components:
         invited:
           type: array
           description: In a challenge, the players who are still awaited.
-          x-added:
-            default: []
           items:
             type: string
         tournament:
           type: [string, 'null']
           description: The id of its tournament, if it has one.
-          x-added:
-            default: null
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, invited, legal_moves,
         options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url,
         tournament, turn, version, you]
@@ -8727,12 +8723,8 @@ components:
         type:
           type: string
           description: A link to this code's description, relative to the service's address.
-          x-added:
-            default: about:blank
         params:
           description: The facts in `detail`, so that you can say it in your own words.
-          x-added:
-            default: {}
           $ref: '#/components/schemas/ProblemParams'
         errors:
           type: object
@@ -9029,11 +9021,11 @@ components:
       type: object
       properties:
         tile:
-          type: string
-          description: The code of the tile that is placed. For an owed swap, it is empty.
+          type: [string, 'null']
+          description: The code of the tile that is placed. It is null for an owed swap.
         column:
-          type: integer
-          description: The column that it is dropped into. For an owed swap, it is -1.
+          type: [integer, 'null']
+          description: The column that it is dropped into. It is null for an owed swap.
         swap:
           type: [array, 'null']
           minItems: 2
@@ -9307,8 +9299,6 @@ components:
             type: string
         registration:
           description: Whether anyone may register, only with a `code`, or no one.
-          x-added:
-            default: open
           anyOf:
           - $ref: '#/components/schemas/Admission'
           - type: string
@@ -9365,18 +9355,12 @@ components:
         provisional:
           type: boolean
           description: Whether they have had fewer than 10 rated games.
-          x-added:
-            default: false
         rank:
           type: [integer, 'null']
           description: Their place from 1, among those who are not provisional.
-          x-added:
-            default: null
         online:
           type: boolean
           description: Whether their token was used in about the last minute.
-          x-added:
-            default: false
       required: [bot, draws, games, losses, name, online, provisional, rank, rating, uncertainty, wins]
     Registration:
       description: A player and their token.

@@ -6,10 +6,10 @@ from typing import Any
 
 from benchmarks.load import Step, cost, embedded_redis, request, script_games
 from quatro.games.seating import new_header
+from quatro.model import Options, Seat, Table
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.table import Options, Seat, Table
 from tests.support.servers import Gunicorn, Launcher, eventually
 
 

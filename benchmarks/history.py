@@ -15,12 +15,12 @@ from benchmarks.packing import Player, quick_redis, used_memory
 from quatro.games.seating import new_header
 from quatro.ladder import history
 from quatro.ladder.bookkeeper import Bookkeeper
+from quatro.model import Options, Seat, Table
 from quatro.players.attempts import ONCE
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.records import MOST_KEPT
-from quatro.table import Options, Seat, Table
 from quatro_sdk import Quatro
 from tests.support.servers import Gunicorn, Launcher
 
@@ -119,7 +119,7 @@ async def compare_pages(server: Any, redis: Any, tokens: dict[int, str]) -> None
 
 def records_read(service: Service, limit: int) -> int:
     """By a page whose filter finds nothing, counted in Redis's replies."""
-    call, counts = service.link.call, []
+    call, counts = service.connection.call, []
 
     def counting(command: str, *arguments: Any) -> Any:
         reply = call(command, *arguments)
@@ -128,7 +128,7 @@ def records_read(service: Service, limit: int) -> int:
         return reply
 
     search = history.Search(name=f"has-{MOST_KEPT}", private_too=True, opponent="nobody")
-    with patch.object(service.link, "call", counting):
+    with patch.object(service.connection, "call", counting):
         history.page(service.records, service.games, search, limit=limit, cursor=None)
     return sum(counts)
 

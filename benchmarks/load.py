@@ -13,8 +13,8 @@ import orjson
 import psutil
 import redis
 
+from quatro.model import Header, Options, Seat, Table
 from quatro.store import embedded
-from quatro.table import Header, Options, Seat, Table
 from tests.support.servers import Process, eventually
 
 

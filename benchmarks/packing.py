@@ -14,8 +14,9 @@ import orjson
 from benchmarks.load import Step, cost, embedded_redis, request
 from quatro.games import playing, seating
 from quatro.games.agenda import CHORE, DAY
-from quatro.handlers import handlers_of
+from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.lanes import CHORES
+from quatro.model import Options
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.rules import Move
@@ -23,7 +24,6 @@ from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.packed_games import Whole
 from quatro.store.packing import Packed
-from quatro.table import Options
 from tests.support.servers import Gunicorn, Launcher
 
 GAMES = 20_000

@@ -8,8 +8,8 @@ from dataclasses import fields
 
 import pytest
 
+from quatro.errors import Code
 from quatro.players.limits import LIMITS
-from quatro.refusal import Code
 from quatro.settings import Settings
 from tests.support import needs
 from tests.support.servers import ROOT

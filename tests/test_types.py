@@ -8,13 +8,13 @@ from tests.support.servers import ROOT
 SLIPS = """
 from quatro.api.http import answers
 from quatro.api.resources.moves import PlaceRequest
-from quatro.table.player_views import Player
-from quatro.refusal import Code, Refusal
+from quatro.views.schemas import Player
+from quatro.errors import Code, Refusal
 from quatro.rules import IllegalMove
 from quatro.rules.events import Placed, Swapped
-from quatro.table import event_views, views
+from quatro.views import schemas
 
-def slips(game: views.Game, body: PlaceRequest, placed: Placed, event: event_views.Event) -> None:
+def slips(game: schemas.Game, body: PlaceRequest, placed: Placed, event: schemas.Event) -> None:
     game["trun"]  # type: ignore[typeddict-item]
     game["seats"][0]["nmae"]  # type: ignore[typeddict-item]
     game["status"] == "finishd"  # type: ignore[comparison-overlap]

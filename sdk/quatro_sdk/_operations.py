@@ -8,7 +8,7 @@ from quatro_sdk import models
 from quatro_sdk._request import Request, segment
 from quatro_sdk._transport import AsyncTransport, Transport
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 
 
 class Games:

@@ -4,8 +4,8 @@ import logging
 
 from quatro.games import backlog
 from quatro.games.packer import Packer
+from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
-from quatro.games.room import Room
 from quatro.jobs.pulse import Pulse
 from quatro.jobs.schedule import Schedule
 from quatro.ladder.closing import Closer
@@ -16,11 +16,11 @@ from quatro.players.registry import Registry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
+from quatro.store.connection import Unavailable
 from quatro.store.ladder import LadderStore
-from quatro.store.link import Unavailable
 from quatro.store.listener import Listener
 from quatro.store.records import RecordStore
-from quatro.tournaments.desk import Desk
+from quatro.tournaments.registration import Registration
 from quatro.tournaments.repository import TournamentRepository
 
 log = logging.getLogger(__name__)
@@ -29,25 +29,27 @@ log = logging.getLogger(__name__)
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.link = topology.connect(settings)
-        self.listener = Listener(self.link)
-        self.clock = Clock(self.link)
-        self.schedule = Schedule(self.link, self.clock)
-        self.pulse = Pulse(self.link, self.clock)
-        self.players = Registry(self.link, self.clock, settings)
-        self.games = GameRepository(self.link, self.clock, settings)
+        self.connection = topology.connect(settings)
+        self.listener = Listener(self.connection)
+        self.clock = Clock(self.connection)
+        self.schedule = Schedule(self.connection, self.clock)
+        self.pulse = Pulse(self.connection, self.clock)
+        self.players = Registry(self.connection, self.clock, settings)
+        self.games = GameRepository(self.connection, self.clock, settings)
         self.packer = Packer(self.games, self.players, self.schedule)
-        self.room = Room(self.link, self.clock, settings)
-        self.ladder = LadderStore(self.link)
-        self.records = RecordStore(self.link)
+        self.quota = Quota(self.connection, self.clock, settings)
+        self.ladder = LadderStore(self.connection)
+        self.records = RecordStore(self.connection)
         self.directory = Directory(self.ladder, self.players, self.schedule)
-        self.tournaments = TournamentRepository(self.link, self.clock)
-        self.desk = Desk(self.link, self.tournaments, self.players)
-        self.closer = Closer(self.games, self.players, self.schedule, also=self.desk.see_off)
+        self.tournaments = TournamentRepository(self.connection, self.clock)
+        self.registration = Registration(self.connection, self.tournaments, self.players)
+        self.closer = Closer(
+            self.games, self.players, self.schedule, also=self.registration.see_off
+        )
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
 
     def spend(self, limit: limits.LimitName, client: str) -> None:
-        limits.spend(self.link, self.settings, limit, client, self.clock.now())
+        limits.spend(self.connection, self.settings, limit, client, self.clock.now())
 
     def file_sweeps(self) -> None:
         """At each start of a worker."""
@@ -58,7 +60,7 @@ class Service:
     def check_redis(self) -> bool:
         """False if it does not answer. Raises SettingError if it cannot serve."""
         try:
-            warnings = preflight.check(self.link, self.settings)
+            warnings = preflight.check(self.connection, self.settings)
             self.games.upgrade.over_at()
         except Unavailable:
             return False

@@ -10,7 +10,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
-from quatro.redis_url import check as check_redis_url
+from quatro.store.url import check as check_redis_url
 
 
 class SettingError(Exception):

@@ -8,7 +8,7 @@ from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, swapped, threats, tile_set
 from quatro.rules import CODE, SWAPS, TILES, Round, Sight, tile_of
-from quatro.table import projection
+from quatro.views import projection
 from tests.support.positions import NO_RED
 from tests.support.tables import table_after
 

@@ -11,10 +11,11 @@ from contextlib import ExitStack, suppress
 import pytest
 import redis
 
-from quatro.cli import CommandError, embedded_redis, memory
-from quatro.cli.embedded_redis import EmbeddedRedis
-from quatro.cli.memory import MB
-from quatro.cli.processes import Backoff
+from quatro.errors import CommandError
+from quatro.server.embedded import memory, redis_server
+from quatro.server.embedded.memory import MB
+from quatro.server.embedded.processes import Backoff
+from quatro.server.embedded.redis_server import EmbeddedRedis
 from quatro.settings import Settings
 from quatro.store import embedded
 from tests.support.api import Api, play_out
@@ -87,7 +88,7 @@ def test_with_only_an_old_redis(install, start, monkeypatch):
 )
 def test_a_redis_that_is_never_usable_is_named_and_given_up(install, start, monkeypatch, body):
     install("7.0.0", body)
-    monkeypatch.setattr(embedded_redis, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(redis_server, "PATIENCE_SECONDS", 0.3)
     with pytest.raises(CommandError, match="it ran, but was of no use"):
         start()
 
@@ -99,9 +100,9 @@ def test_a_long_load_is_announced(install, start, running, monkeypatch, tmp_path
     log.write_bytes(b"*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n" * 10_000)
     install("7.0.0", f'exec "{REAL}" "$@" --key-load-delay 100')  # a second at least
     said = []
-    monkeypatch.setattr(embedded_redis, "say", said.append)
-    monkeypatch.setattr(embedded_redis, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(embedded_redis, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(redis_server, "say", said.append)
+    monkeypatch.setattr(redis_server, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(redis_server, "REPEAT_SECONDS", 0)
     assert start()[1].get("n") == b"10000"
     assert any("is loading the games" in line for line in said)
 
@@ -185,10 +186,10 @@ def test_a_full_disk_is_named_and_outlived(small_disk, launch):
 
 def test_redis_is_not_restarted_until_there_is_room(start, monkeypatch, caplog):
     server, client = start()
-    monkeypatch.setattr(embedded_redis, "REPEAT_SECONDS", 0)
-    monkeypatch.setattr(embedded_redis, "ROOM_SECONDS", 0)
+    monkeypatch.setattr(redis_server, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(redis_server, "ROOM_SECONDS", 0)
     with monkeypatch.context() as disk:
-        disk.setattr(embedded_redis.data_folder, "is_full", lambda _: True)
+        disk.setattr(redis_server.data_folder, "is_full", lambda _: True)
         kill(client)
         eventually(lambda: server.tend() or caplog.text.count("the disk is full") >= 3)
         assert "Restarted" not in caplog.text

@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quatro.cli import CommandError
 from quatro.cli import replay as command
+from quatro.errors import CommandError
+from quatro.model import Header, Options, Seat, Table
+from quatro.model.rounds import encode
 from quatro.rules import Setup
-from quatro.table import Header, Options, Seat, Table
-from quatro.table.replay import build
-from quatro.table.rounds import encode
+from quatro.views.replay import build
 from tests.support.fuzzing import damaged, fuzz, json_values
 from tests.support.positions import setup
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from quatro.table.verification import BadReplay, verify
+from quatro.replays.verification import BadReplay, verify
 from tests.support.api import Api, play_out
 from tests.support.servers import quatro
 

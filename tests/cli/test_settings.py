@@ -5,9 +5,8 @@ import inspect
 import pytest
 from redis import connection
 
-from quatro import redis_url
 from quatro.settings import SettingError, Settings
-from quatro.store import topology
+from quatro.store import topology, url
 from tests.support.servers import quatro
 
 
@@ -89,7 +88,7 @@ def test_urls_that_work_are_kept(url, mode):
 )
 def test_the_listed_options_are_redis_pys(scheme, kind):
     taken = {name for base in kind.__mro__ for name in inspect.signature(base.__init__).parameters}
-    assert taken & set(connection.URL_QUERY_ARGUMENT_PARSERS) <= redis_url.OPTIONS[scheme] <= taken
+    assert taken & set(connection.URL_QUERY_ARGUMENT_PARSERS) <= url.OPTIONS[scheme] <= taken
 
 
 def test_a_flag_is_judged_with_the_mode_in_the_variable():

@@ -8,8 +8,8 @@ import pytest
 from quatro.api.http.answers import Picture
 from quatro.api.http.fields import one_of
 from quatro.api.http.inputs import Input, optional
-from quatro.refusal import Code
-from quatro.table import views
+from quatro.errors import Code
+from quatro.views import schemas
 from tests.clients.additions import spec_answering
 from tests.support.contract import check_shape, spec
 
@@ -54,9 +54,12 @@ def test_a_new_enum_is_named_and_is_open_only_in_an_answer():
     ("hint", "message"),
     [
         (Annotated[Status, "Text."], "New.field would be named Status, as another"),
-        (Annotated[views.Cell | views.Line, "Text."], "add it to shapes.UNIONS"),
-        (Annotated[str, "Text.", views.Added(None)], "New.field cannot have the default None"),
-        (Annotated[views.Cell, "Text.", views.Added({})], "New.field cannot have the default {}"),
+        (Annotated[schemas.Cell | schemas.Line, "Text."], "add it to shapes.UNIONS"),
+        (Annotated[str, "Text.", schemas.Added(None)], "New.field cannot have the default None"),
+        (
+            Annotated[schemas.Cell, "Text.", schemas.Added({})],
+            "New.field cannot have the default {}",
+        ),
     ],
 )
 def test_what_cannot_be_spelt_is_refused_by_name(hint, message):

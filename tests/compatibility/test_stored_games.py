@@ -7,8 +7,8 @@ import pytest
 
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import digest
+from quatro.replays.verification import verify
 from quatro.store.packing import FORMAT
-from quatro.table.verification import verify
 from tests.compatibility.snapshot import KEY, includes, restore
 from tests.support.api import Seat, ok, play_out, refused
 from tests.support.servers import Worker, eventually

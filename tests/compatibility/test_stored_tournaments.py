@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from quatro.replays.verification import verify
 from quatro.store.tournaments import FORMAT
-from quatro.table.verification import verify
 from tests.compatibility.snapshot import includes, restore
 from tests.support.api import ok
 from tests.support.ladder import Player

@@ -19,7 +19,7 @@ import pytest
 import yaml
 
 from quatro.cli.main import parser
-from quatro.cli.processes import STOP_SECONDS
+from quatro.server.embedded.processes import STOP_SECONDS
 from quatro.settings import Settings
 from quatro_sdk import run_bot
 from tests.support import needs

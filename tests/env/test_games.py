@@ -8,8 +8,9 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from quatro.env import MOVES, QuatroEnv, move, observe, unpack
-from quatro.table import Header, Options, Seat, Table, projection
-from quatro.table.rounds import encode
+from quatro.model import Header, Options, Seat, Table
+from quatro.model.rounds import encode
+from quatro.views import projection
 from quatro_sdk import Game
 from tests.support.tables import table_after
 

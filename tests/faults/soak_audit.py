@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from quatro.levels import RATED_LEVELS
+from quatro.bots.levels import RATED_LEVELS
 from quatro_sdk.errors import NotFound
 
 FIRST_RATING = 1500

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from quatro.table.verification import verify
+from quatro.replays.verification import verify
 
 TURN_SECONDS = 15  # well over the SDK's longest pause between tries
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 
-from quatro.table.verification import verify
+from quatro.replays.verification import verify
 
 COLUMNS = ("rank", "points", "games", "wins", "draws", "losses", "tiebreak")
 

@@ -1,7 +1,7 @@
 from unittest.mock import Mock
 
 from quatro.games.agenda import CLOCK
-from quatro.handlers import handlers_of
+from quatro.jobs.catalogue import handlers_of
 from quatro.rules import parse_move
 from quatro.store import keys
 from tests.support.positions import move

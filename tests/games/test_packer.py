@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from quatro.games.agenda import BOT_MOVE, CHORE, CLOCK, SWEPT_AT_ONCE
 from quatro.games.debts import LADDER
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.packing import BLOCK, Packed
 from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
@@ -162,7 +162,7 @@ def finished(api):
 
 def test_a_worker_that_dies_at_any_step_loses_nothing(still):
     redis, api = still
-    send = Link.send
+    send = Connection.send
     for last_step in range(1, 30):
         ada, steps = finished(api), iter(range(last_step))
         before = ada.replay()
@@ -174,7 +174,7 @@ def test_a_worker_that_dies_at_any_step_loses_nothing(still):
             return replies
 
         try:
-            with patch.object(Link, "send", dying):
+            with patch.object(Connection, "send", dying):
                 do_job(redis, CHORE, ada.id, seconds_later=HOUR)
             break
         except SystemExit:

@@ -2,14 +2,14 @@
 
 import time
 
-from quatro.games import room
+from quatro.games import quota
 from quatro.store.memory import Memory
 from tests.support.api import Api, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 
 
 def test_the_allowance_shrinks_to_a_newcomers_and_then_to_nothing():
-    allowances = [room.allowance(Memory(used=share * 10**7, limit=10**9)) for share in range(101)]
+    allowances = [quota.allowance(Memory(used=share * 10**7, limit=10**9)) for share in range(101)]
     assert allowances == sorted(allowances, reverse=True)
     assert (allowances[74], allowances[75]) == (float("inf"), 5 * 10**7)
     assert (allowances[85], allowances[91], allowances[92]) == (200_000, 200_000, -1)
@@ -34,7 +34,7 @@ def test_the_heaviest_are_refused_first_and_running_games_finish(own):
         with client.pipeline(transaction=False) as pipeline:
             for _ in range(size // 2**19):
                 pipeline.rpush("ballast", bytes(2**19 - 100)).execute()
-        time.sleep(room.FRESH_SECONDS)
+        time.sleep(quota.FRESH_SECONDS)
         used, limit = (light.metric(f"quatro_redis_memory{m}_bytes") for m in ("", "_limit"))
         assert abs(used / limit - share) < 0.02
 

@@ -1,10 +1,10 @@
 from unittest.mock import Mock
 
 from quatro.games import rematches, seating
+from quatro.model import Header, Options, Seat, Table
 from quatro.players.attempts import ONCE
 from quatro.players.credentials import Caller
 from quatro.store import keys
-from quatro.table import Header, Options, Seat, Table
 from tests.support.servers import RedisServer
 from tests.support.stored import service_on
 

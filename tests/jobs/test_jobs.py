@@ -2,12 +2,12 @@ import threading
 
 import pytest
 
+from quatro.errors import Damaged
 from quatro.jobs import lanes
 from quatro.jobs.handlers import Handlers
 from quatro.jobs.job import Kind
 from quatro.jobs.thinker import FairQueue
 from quatro.jobs.worker import Worker
-from quatro.refusal import Damaged
 from quatro.store import keys
 from tests.support.servers import RedisServer, eventually
 from tests.support.stored import service_on

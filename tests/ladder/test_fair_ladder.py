@@ -20,7 +20,7 @@ def alone(own):
 def set_standing(service, name, **changes):
     plan, account = Plan(), service.players.get(name)
     ladder.set_standing(plan, account, replace(account.standing, **changes))
-    assert plan.carry_out(service.link)
+    assert plan.carry_out(service.connection)
 
 
 def test_those_who_never_move_feed_no_one_and_are_forgiven_three_times_a_day(alone):

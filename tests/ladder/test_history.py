@@ -7,9 +7,9 @@ import httpx2
 import pytest
 
 from quatro.ladder import history
+from quatro.replays.verification import verify
 from quatro.store import keys, records
 from quatro.store.plans import Plan
-from quatro.table.verification import verify
 from quatro_sdk import Quatro
 from tests.support.api import ok, refused
 from tests.support.ladder import Player, make_moves, pages
@@ -139,13 +139,13 @@ def test_the_last_ten_thousand_are_kept_and_a_filtered_page_reads_under_a_thousa
         plan = Plan()
         for number in batch:
             records.add(plan, "ada", a_record(keys.game_id(), number), public=number % 3 > 0)
-        plan.carry_out(service.link)
+        plan.carry_out(service.connection)
     stored = list(service.records.newest_first("ada", private_too=True, before=None, wanted=100))
     assert [records.load(each).finished_at for each in stored] == list(range(10_049, 49, -1))
 
-    call, read = service.link.call, []
+    call, read = service.connection.call, []
     monkeypatch.setattr(
-        service.link, "call", lambda *command: read.append(call(*command)) or read[-1]
+        service.connection, "call", lambda *command: read.append(call(*command)) or read[-1]
     )
     search = history.Search(name="ada", private_too=True, opponent="no-one")
     page = history.page(service.records, service.games, search, limit=100, cursor=None)

@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from quatro.handlers import handlers_of
+from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.lanes import SWEEPS
 from quatro.ladder import closing
 from quatro_sdk import Forbidden, Quatro

@@ -1,8 +1,8 @@
 import pytest
 
-from quatro.render import text
-from quatro.render.game import Setting, game_text
-from quatro.table import projection
+from quatro.views import projection
+from quatro.views.text import layout
+from quatro.views.text.game import Setting, game_text
 from tests.support.tables import table_after
 
 
@@ -34,4 +34,4 @@ def test_a_name_is_shown_with_nothing_that_a_terminal_would_obey(name, shown):
     ],
 )
 def test_a_duration_has_its_two_largest_units(seconds, said):
-    assert text.duration(seconds) == said
+    assert layout.duration(seconds) == said

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from quatro.refusal import Code
+from quatro.errors import Code
 from quatro.rules import CODE, MAX_TURNS, Exchange, IllegalMove, Place, Swap, parse_move
 from quatro.rules.moves import Illegality
 from quatro.rules.tiles import codes

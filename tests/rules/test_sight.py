@@ -1,7 +1,7 @@
 import pytest
 
 from quatro.rules import Sight
-from quatro.table import projection
+from quatro.views import projection
 from tests.support.tables import table_after
 
 

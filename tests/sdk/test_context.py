@@ -7,9 +7,10 @@ from random import Random
 import httpx2
 import pytest
 
+from quatro.model import Header, Options, Seat, Table
+from quatro.model.rounds import encode
 from quatro.rules import Sight
-from quatro.table import Header, Options, Seat, Table, projection
-from quatro.table.rounds import encode
+from quatro.views import projection
 from quatro_sdk import Quatro, Update, climb, play_seat, run_bot
 from tests.support.ladder import Player
 

@@ -15,7 +15,7 @@ import httpx2
 import pytest
 import yaml
 
-from quatro.table.views import Added
+from quatro.views.schemas import Added
 from tests.clients.additions import spec_answering
 from tests.support.contract import spec
 from tests.support.servers import ROOT

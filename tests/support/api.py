@@ -11,7 +11,7 @@ from threading import Barrier
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
-from quatro.refusal.codes import REASONS, Code
+from quatro.errors import REASONS, Code
 from tests.support import contract, positions
 
 

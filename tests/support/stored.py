@@ -5,12 +5,12 @@ from random import Random
 from unittest.mock import Mock
 
 from quatro.games.seating import new_header
-from quatro.handlers import handlers_of
+from quatro.jobs.catalogue import handlers_of
+from quatro.model import Options, Seat, Table
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.records import Record, RecordedSeat
-from quatro.table import Options, Seat, Table
 
 
 def field_of(redis, key, field):

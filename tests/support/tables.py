@@ -1,7 +1,7 @@
 """Tables with no server."""
 
+from quatro.model import Header, Options, Seat, Table
 from quatro.rules import Setup, parse_move
-from quatro.table import Header, Options, Seat, Table
 from tests.support.positions import move, setup
 
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from quatro.table import codec
+from quatro.model import codec
 from tests.support.tables import table_after
 
 

@@ -2,8 +2,8 @@ from operator import setitem
 
 import pytest
 
-from quatro.refusal import Damaged
-from quatro.table import soundness
+from quatro.errors import Damaged
+from quatro.games import soundness
 from tests.support.tables import table_after
 
 DAMAGES = {

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from quatro.table import projection, replay
-from quatro.table.rounds import encode
-from quatro.table.verification import BadReplay, verify
+from quatro.model.rounds import encode
+from quatro.replays.verification import BadReplay, verify
+from quatro.views import projection, replay
 from tests.support.tables import table_after
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.refusal import Refusal
+from quatro.errors import Refusal
 from quatro.tournaments.tournament import Terms, Tournament
 from tests.support.api import at_once, new_key, ok, refused
 from tests.support.ladder import Player, pages

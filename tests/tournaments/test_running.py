@@ -8,11 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from quatro.handlers import delete_game, handlers_of
+from quatro.jobs.catalogue import delete_game, handlers_of
 from quatro.jobs.lanes import TASKS, TOURNAMENTS
+from quatro.replays.verification import verify
 from quatro.store import keys
-from quatro.store.link import Unavailable
-from quatro.table.verification import verify
+from quatro.store.connection import Unavailable
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
 from tests.support.servers import Gunicorn, Launcher, RedisServer, eventually
@@ -235,7 +235,7 @@ def test_a_worker_may_die_at_any_call_to_redis(hall, reply_is_lost):
     def work_and_die():
         for allowed in count():
             service, calls = service_on(hall.redis, next(later)), count()
-            send = service.link.send
+            send = service.connection.send
 
             def dying(commands, send=send, calls=calls, allowed=allowed):
                 is_work = not str(commands[0][0]).startswith(("TIME", "ZRANGEBYSCORE"))
@@ -245,7 +245,7 @@ def test_a_worker_may_die_at_any_call_to_redis(hall, reply_is_lost):
                     raise Unavailable("Killed")
                 return send(commands)
 
-            service.link.send = dying
+            service.connection.send = dying
             try:
                 return hall.work(service=service)
             except Unavailable:

@@ -14,11 +14,12 @@ from quatro.arena.entrants import (
 )
 from quatro.arena.plan import Fault, Fixture, Plan, Played
 from quatro.bots import STRATEGIES, Strategy
-from quatro.refusal import Refusal
+from quatro.errors import Refusal
+from quatro.model import Header, Options, Seat, Table
+from quatro.model.events import Entry
+from quatro.model.rounds import encode
 from quatro.rules import Event
-from quatro.table import Header, Options, Seat, Table, projection, replay
-from quatro.table.events import Entry
-from quatro.table.rounds import encode
+from quatro.views import projection, replay
 
 MOST_NAME = 40
 

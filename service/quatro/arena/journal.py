@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from quatro.arena.entrants import level_named
 from quatro.arena.plan import Fault, Plan, Played
 from quatro.arena.schedule import Schedule
-from quatro.render.text import printable
-from quatro.table.replay import FORMAT
+from quatro.views.replay import FORMAT
+from quatro.views.text.layout import printable
 
 OPENING = b'{"format":%d,"id":"arena-0",' % FORMAT  # of every such file
 KEY = b',"arena":'

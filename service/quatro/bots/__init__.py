@@ -5,8 +5,8 @@ from random import Random
 from typing import TypeAlias
 
 from quatro.bots.expert import expert
+from quatro.bots.levels import Level
 from quatro.bots.simple import any_move, careful, casual
-from quatro.levels import Level
 from quatro.rules import Move, Sight
 
 Strategy: TypeAlias = Callable[[Sight, Random], Move]

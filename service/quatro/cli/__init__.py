@@ -1,5 +1,1 @@
 """The `quatro` command."""
-
-
-class CommandError(Exception):
-    """Shown as one plain line, with no traceback."""

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from quatro.cli import CommandError, data_folder, embedded_redis
-from quatro.cli.processes import say, settings_from
-from quatro.handlers import delete_game
+from quatro.errors import CommandError, Refusal
+from quatro.jobs.catalogue import delete_game
 from quatro.players.attempts import ONCE
 from quatro.players.registry import NAME
-from quatro.refusal import Refusal
-from quatro.render.text import printable
+from quatro.server.embedded import data_folder, redis_server
+from quatro.server.embedded.processes import say, settings_from
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
+from quatro.views.text.layout import printable
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -54,9 +54,9 @@ def _reaching(settings: Settings) -> Iterator[Settings]:
         advice = "give the --data-dir or --redis-url of your `quatro serve`, once it has run"
         raise CommandError(f"There is no data in {folder}; {advice}")
     if data_folder.is_in_use(folder):
-        yield replace(settings, redis_url=embedded_redis.url_in(folder), redis_mode="standalone")
+        yield replace(settings, redis_url=redis_server.url_in(folder), redis_mode="standalone")
         return
     with ExitStack() as cleanup:
-        redis = embedded_redis.EmbeddedRedis(settings, folder, cleanup)
+        redis = redis_server.EmbeddedRedis(settings, folder, cleanup)
         redis.start(threading.Event())
         yield redis.settings

@@ -17,10 +17,10 @@ from quatro.arena.report import report
 from quatro.arena.schedule import Schedule
 from quatro.arena.sprt import Sprt
 from quatro.arena.tally import Tally
-from quatro.cli import CommandError
 from quatro.cli.arena_progress import Commentary
 from quatro.cli.arena_text import as_text
-from quatro.render.text import printable
+from quatro.errors import CommandError
+from quatro.views.text.layout import printable
 
 GAMES, SPRT_GAMES = 1000, 100_000
 

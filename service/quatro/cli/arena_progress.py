@@ -11,7 +11,7 @@ from quatro.arena.report import interval, reproduce
 from quatro.arena.sprt import THRESHOLD
 from quatro.arena.tally import Tally
 from quatro.cli.arena_text import shortened
-from quatro.render.text import printable
+from quatro.views.text.layout import printable
 
 NAME_WIDTH = 16
 

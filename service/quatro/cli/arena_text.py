@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 
-from quatro.render.text import printable
+from quatro.views.text.layout import printable
 
 Report: TypeAlias = dict[str, Any]
 

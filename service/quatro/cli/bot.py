@@ -6,9 +6,9 @@ import os
 from contextlib import closing
 
 from quatro.arena.entrants import CannotStart, level_named
-from quatro.cli import CommandError
 from quatro.cli.bot_processes import BotFailed, Processes
-from quatro.render.text import printable
+from quatro.errors import CommandError
+from quatro.views.text.layout import printable
 from quatro_sdk import Quatro, QuatroError, climb
 
 

@@ -11,7 +11,7 @@ import orjson
 
 from quatro.arena.entrants import Entrant, Forfeit, Question, Terms, entrant_named
 from quatro.arena.entrants.names import is_program
-from quatro.render.text import printable
+from quatro.views.text.layout import printable
 from quatro_sdk import AnyMove, Context, Game
 from quatro_sdk._strategy import Resignation, Strategy
 

@@ -5,10 +5,10 @@ import os
 
 from rich.console import Console
 
-from quatro.cli import CommandError
-from quatro.render.text import printable
+from quatro.errors import CommandError
 from quatro.rules.tiles import listed
-from quatro.table import event_views
+from quatro.views import schemas
+from quatro.views.text.layout import printable
 from quatro_sdk import Conflict, Quatro
 from quatro_sdk._invitations import HOST_SEAT, LONGEST_CLOCK
 
@@ -84,7 +84,7 @@ class Answers:
     def __init__(self) -> None:
         self._awaited: list[str] = []
 
-    def tell(self, update: event_views.Update) -> str | None:
+    def tell(self, update: schemas.Update) -> str | None:
         game = update["game"]
         before, self._awaited = self._awaited, [printable(name) for name in game["invited"]]
         if game["status"] == "waiting" and self._awaited != before:

@@ -6,8 +6,8 @@ from rich.console import Console
 
 from quatro.cli import challenges
 from quatro.cli.keyboard import Keyboard
-from quatro.render.text import printable
 from quatro.rules.tiles import listed
+from quatro.views.text.layout import printable
 from quatro_sdk import Conflict, Game, NotFound, Quatro
 from quatro_sdk._invitations import HOST_SEAT, host_of
 from quatro_sdk._pages import every_game

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import quatro
-from quatro.cli import CommandError
+from quatro.errors import CommandError
 from quatro.settings import SettingError
 
 

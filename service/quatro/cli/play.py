@@ -9,12 +9,13 @@ from typing import Any, cast
 
 from rich.console import Console
 
-from quatro.cli import CommandError, challenges, screen
+from quatro.cli import challenges, screen
 from quatro.cli.invitation_desk import InvitationDesk
 from quatro.cli.keyboard import Keyboard
-from quatro.render.story import Narrator
-from quatro.render.text import printable
-from quatro.table import event_views, views
+from quatro.errors import CommandError
+from quatro.views import schemas
+from quatro.views.text.layout import printable
+from quatro.views.text.story import Narrator
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 from quatro_sdk._tokens import as_player, path_for
 
@@ -111,7 +112,7 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
     version = 0
     narrator, answers = Narrator(), challenges.Answers()
     for message in me.games.stream(game_id, restart=True):
-        update = cast(event_views.Update, message.model_dump(mode="json"))
+        update = cast(schemas.Update, message.model_dump(mode="json"))
         game = update["game"]
         if update["events"][0]["version"] <= version:
             console.print("The service has lost the last moves. This is the game as it stands:")
@@ -138,7 +139,7 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
                 console.print(f"Waiting for {narrator.who(game['turn'])}.", style="dim")
 
 
-def _take_turn(me: Quatro, game: views.Game, console: Console, keyboard: Keyboard) -> None:
+def _take_turn(me: Quatro, game: schemas.Game, console: Console, keyboard: Keyboard) -> None:
     """Returns once the game has moved on, by this player's doing or not."""
     assert game["phase"]
     ask, hint = PROMPTS[game["phase"]]

@@ -9,14 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from quatro.cli import CommandError
 from quatro.cli.replay_file import Found, replays_in
-from quatro.games import advice
-from quatro.render import text
-from quatro.render.advice import review_text
-from quatro.render.story import Narrator
+from quatro.errors import CommandError
+from quatro.replays import verification
 from quatro.store.keys import GAME_ID
-from quatro.table import verification, views
+from quatro.views import advice, schemas
+from quatro.views.text import layout
+from quatro.views.text.advice import review_text
+from quatro.views.text.story import Narrator
 from quatro_sdk import Quatro, QuatroError
 
 
@@ -64,7 +64,7 @@ def _verify(found: Found) -> list[verification.Step]:
         return verification.verify(found.document)
     except verification.BadReplay as fault:
         subject = f"The replay on line {found.line}" if found.line else "This replay"
-        raise CommandError(f"{subject} is refused at {text.printable(str(fault))}") from None
+        raise CommandError(f"{subject} is refused at {layout.printable(str(fault))}") from None
 
 
 def _narrator(steps: list[verification.Step]) -> Narrator:
@@ -90,13 +90,13 @@ def _tell(
 
 def _print_story(steps: list[verification.Step], narrator: Narrator) -> None:
     for events, game, _ in steps:
-        print(text.page(narrator.story(events)), end="")
+        print(layout.page(narrator.story(events)), end="")
         if events[-1]["type"] == "turn_started" and any(game["board"]):
-            print("", *text.grid(game["board"]), "", sep="\n")
+            print("", *layout.grid(game["board"]), "", sep="\n")
 
 
 def _print_reviews(
-    steps: list[verification.Step], moves: list[views.ReplayStep], narrator: Narrator
+    steps: list[verification.Step], moves: list[schemas.ReplayStep], narrator: Narrator
 ) -> None:
     if not steps:
         return
@@ -119,7 +119,7 @@ def _read(source: str) -> Iterator[Found]:
                 replay = client.games.replay(url[2] if url else source)
             return iter([Found(replay.model_dump(mode="json"))])
         except (QuatroError, ValueError) as error:
-            raise CommandError(text.printable(str(error))) from None
+            raise CommandError(layout.printable(str(error))) from None
         except OverflowError:
             raise CommandError("The URL's port is out of range") from None
     if "://" in source:

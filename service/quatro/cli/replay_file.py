@@ -8,8 +8,8 @@ from contextlib import nullcontext
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from quatro.cli import CommandError
-from quatro.render.text import printable
+from quatro.errors import CommandError
+from quatro.views.text.layout import printable
 
 
 class Found(NamedTuple):

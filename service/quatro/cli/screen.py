@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from quatro.render.game import columns_for, seat_line
-from quatro.render.text import LEGEND
 from quatro.rules import COLUMNS, ROWS
-from quatro.table import views
+from quatro.views import schemas
+from quatro.views.text.game import columns_for, seat_line
+from quatro.views.text.layout import LEGEND
 
 STYLE = {
     "red": "bold white on red3",
@@ -16,12 +16,12 @@ STYLE = {
 MARK = {"red": "▲", "green": "●", "blue": "◆", "yellow": "★"}
 
 
-def tile(shown: views.Tile, in_line: bool = False) -> Text:
+def tile(shown: schemas.Tile, in_line: bool = False) -> Text:
     face = f"{MARK.get(shown['color'], ' ')}{shown['code']:3}"
     return Text(f"[{face}]" if in_line else f" {face} ", STYLE.get(shown["color"], ""))
 
 
-def board(columns: views.Board, line: views.Line | None = None) -> Text:
+def board(columns: schemas.Board, line: schemas.Line | None = None) -> Text:
     marked = {(cell["column"], cell["row"]) for cell in line["cells"]} if line else set()
     drawn = Text("\n")
     for row in reversed(range(ROWS)):
@@ -35,7 +35,7 @@ def board(columns: views.Board, line: views.Line | None = None) -> Text:
     return drawn
 
 
-def table(game: views.Game) -> Text:
+def table(game: schemas.Game) -> Text:
     drawn = board(game["board"])
     drawn.append(f"{LEGEND}\n", "dim")
     drawn.append(

@@ -9,12 +9,13 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from quatro import logs
-from quatro.cli import CommandError, data_folder
-from quatro.cli.embedded_redis import EmbeddedRedis
-from quatro.cli.processes import Child, say, settings_from, stop_all, stop_on_signals
+from quatro.errors import CommandError
+from quatro.server.embedded import data_folder
+from quatro.server.embedded.processes import Child, say, settings_from, stop_all, stop_on_signals
+from quatro.server.embedded.redis_server import EmbeddedRedis
 from quatro.settings import Settings
 from quatro.store import preflight, topology
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -5,11 +5,11 @@ import signal
 from contextlib import suppress
 
 from quatro import logs
-from quatro.handlers import handlers_of
+from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.thinker import Thinker
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 
 def main() -> None:

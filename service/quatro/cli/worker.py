@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from quatro import logs
-from quatro.cli import CommandError
-from quatro.cli.processes import Child, settings_from, stop_all, stop_on_signals
-from quatro.handlers import handlers_of
+from quatro.errors import CommandError
+from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.worker import Worker
+from quatro.server.embedded.processes import Child, settings_from, stop_all, stop_on_signals
 from quatro.service import Service
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from quatro.render.text import counted, grid_of, page
 from quatro.rules import Sight
 from quatro.rules.tiles import codes
+from quatro.views.text.layout import counted, grid_of, page
 
 
 def text_of(sight: Sight, agents: Sequence[str], over: bool) -> str:

@@ -7,10 +7,10 @@ from quatro.games import debts
 from quatro.jobs import lanes
 from quatro.jobs.job import Kind
 from quatro.jobs.schedule import Schedule
+from quatro.model import Status, Table
 from quatro.settings import Settings
 from quatro.store import keys, lobby
 from quatro.store.games import IndexChange
-from quatro.table import Status, Table
 
 DAY = 24 * 3600 * 1000
 IDLE_DAYS = 30  # between the chores of a game that has no expiry

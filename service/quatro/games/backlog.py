@@ -5,8 +5,8 @@ from quatro.games.repository import GameRepository
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import SWEEPS
 from quatro.jobs.schedule import Lease, Schedule
+from quatro.model import Table
 from quatro.store import keys
-from quatro.table import Table
 
 BACKLOG = Kind("backlog", SWEEPS)
 

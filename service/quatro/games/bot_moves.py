@@ -4,7 +4,7 @@ from quatro.bots import STRATEGIES
 from quatro.games.agenda import BOT_MOVE
 from quatro.games.jobs import settle
 from quatro.games.repository import Draft, GameRepository
-from quatro.table import projection
+from quatro.views import projection
 
 
 def make(games: GameRepository, draft: Draft) -> bool:

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from quatro.errors import Code, ProblemParams, Refusal
 from quatro.games.lists import SEATING_MILLISECONDS
 from quatro.games.repository import GameRepository
-from quatro.paging import Page, take_page
+from quatro.model import Table
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
-from quatro.refusal import Code, ProblemParams, Refusal
 from quatro.store import lobby
 from quatro.store.game_sets import Cap, GameSet
-from quatro.table import Table
+from quatro.store.paging import Page, take_page
 
 MOST_CHALLENGES = 20
 MOST_INVITATIONS = 50

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import TASKS
-from quatro.table import Header, Table
+from quatro.model import Header, Table
 
 
 @dataclass(frozen=True, kw_only=True)

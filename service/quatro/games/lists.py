@@ -1,18 +1,23 @@
 """Pages of games: the public ones, and a player's own."""
 
 from quatro.games.repository import GameRepository
-from quatro.paging import Page, take_page
+from quatro.model import Status, Table
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.store import lobby
-from quatro.store.link import Link
-from quatro.table import Status, Table
+from quatro.store.connection import Connection
+from quatro.store.paging import Page, take_page
 
 SEATING_MILLISECONDS = 60_000  # a game is indexed before it is created, by no more than this
 
 
 def public(
-    link: Link, games: GameRepository, *, status: Status | None, limit: int, cursor: str | None
+    link: Connection,
+    games: GameRepository,
+    *,
+    status: Status | None,
+    limit: int,
+    cursor: str | None,
 ) -> Page[Table]:
     def load(places: list[str]) -> list[Table | None]:
         found = games.find([*map(lobby.game_at, places)])

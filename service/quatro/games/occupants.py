@@ -1,8 +1,8 @@
 """Which seat of a game a caller has."""
 
+from quatro.errors import Code, ProblemParams, Refusal
+from quatro.model import Header, Table
 from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, ProblemParams, Refusal
-from quatro.table import Header, Table
 
 _NO_SEAT = ProblemParams(reason="no_seat")
 

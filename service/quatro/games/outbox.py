@@ -7,7 +7,7 @@ from quatro.games.debts import Debt
 from quatro.games.repository import GameRepository
 from quatro.jobs.handlers import Handler
 from quatro.jobs.schedule import Lease
-from quatro.table import Table
+from quatro.model import Table
 
 
 class Creditor(Protocol):

@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 
+from quatro.errors import Unreadable
 from quatro.games import agenda, backlog, debts
 from quatro.games.agenda import CHORE
 from quatro.games.repository import Draft, GameRepository
@@ -11,7 +12,6 @@ from quatro.jobs.lanes import SWEEPS
 from quatro.jobs.schedule import Lease, Schedule
 from quatro.players.attempts import RECEIPT_MILLISECONDS
 from quatro.players.registry import Registry
-from quatro.refusal import Unreadable
 from quatro.store import keys
 from quatro.store.packed_games import PackingFailed
 from quatro.store.packing import receipt_time

@@ -4,11 +4,11 @@ from collections import Counter
 
 from quatro.games.occupants import own_seat_of, seat_of
 from quatro.games.repository import GameRepository, Outcome
+from quatro.model import Table, refusals
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.rules.events import Exchanged, Placed, Swapped
-from quatro.table import Table, refusals
 
 
 def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> None:

@@ -6,15 +6,15 @@ The two games may be in different buckets, so each step here can safely be repea
 import hashlib
 from dataclasses import replace
 
+from quatro.errors import Code, Refusal, Unreadable
 from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
+from quatro.model import Header, Table, refusals
 from quatro.players.attempts import Receipt
 from quatro.players.credentials import Caller, derive_token
 from quatro.players.registry import Registry
-from quatro.refusal import Code, Refusal, Unreadable
 from quatro.store import keys
-from quatro.table import Header, Table, refusals
 
 MOST_OFFERS = 3
 

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from quatro import logs
-from quatro.games import agenda
+from quatro.errors import Code, Damaged, Refusal, Unreadable
+from quatro.games import agenda, soundness
 from quatro.games.agenda import NOTHING_TO_DO, Agenda, agenda_of
+from quatro.model import Header, Table, codec
+from quatro.model.events import Entry
 from quatro.players.attempts import ONCE, Attempt, Receipt
-from quatro.refusal import Code, Damaged, Refusal, Unreadable
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
+from quatro.store.connection import Connection, Unavailable
 from quatro.store.games import (
     NOTHING,
     GameStore,
@@ -21,10 +24,7 @@ from quatro.store.games import (
     StoredReceipt,
     new_commit_id,
 )
-from quatro.store.link import Link, Unavailable
 from quatro.store.upgrade import Upgrade
-from quatro.table import Header, Table, codec, soundness
-from quatro.table.events import Entry
 
 Change: TypeAlias = Callable[[Table, int], int]
 """Gets a table to change in place, and the time. Returns the caller's seat. It may run again."""
@@ -75,7 +75,7 @@ def no_such_game() -> Refusal:
 
 
 class GameRepository:
-    def __init__(self, link: Link, clock: Clock, settings: Settings) -> None:
+    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
         self.store = GameStore(link)
         self.clock = clock
         self.settings = settings

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
+from quatro.bots.levels import Level
+from quatro.errors import Code, Refusal
 from quatro.games import challenges
 from quatro.games.occupants import own_seat_of
 from quatro.games.repository import GameRepository
-from quatro.levels import Level
+from quatro.model import Header, Options, Seat, Table
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
-from quatro.refusal import Code, Refusal
 from quatro.rules import Setup
 from quatro.store import keys
 from quatro.store.games import IndexChange
-from quatro.table import Header, Options, Seat, Table
 
 
 class Seating(NamedTuple):

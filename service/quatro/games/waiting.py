@@ -5,10 +5,10 @@ from typing import NamedTuple
 from quatro.games import playing
 from quatro.games.occupants import seat_of
 from quatro.games.repository import GameRepository, no_such_game
+from quatro.model import Table
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.store import keys
-from quatro.table import Table
 
 
 class Seen(NamedTuple):

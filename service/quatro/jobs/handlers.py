@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeAlias
 
+from quatro.errors import Damaged, TooNew
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import Lane
 from quatro.jobs.schedule import Lease
-from quatro.refusal import Damaged, TooNew
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 Handler: TypeAlias = Callable[[Lease], None]
 """It may run twice, or die at any point. Its job comes again until it is finished or replaced."""

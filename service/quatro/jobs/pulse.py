@@ -4,7 +4,7 @@ import logging
 
 from quatro.store import pulse
 from quatro.store.clock import Clock
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 
 BEAT_MILLISECONDS = 300
 LATE_MILLISECONDS = 900  # past this, an outage of the API may have begun
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class Pulse:
     """A process beats only while every Redis node would take its writes."""
 
-    def __init__(self, link: Link, clock: Clock) -> None:
+    def __init__(self, link: Connection, clock: Clock) -> None:
         self._link = link
         self._clock = clock
         self._last = (0, pulse.Beats())

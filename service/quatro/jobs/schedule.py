@@ -5,12 +5,12 @@ from __future__ import annotations
 from quatro.jobs.job import Job
 from quatro.jobs.lanes import Lane
 from quatro.store.clock import Clock
+from quatro.store.connection import Connection
 from quatro.store.jobs import JobStore
-from quatro.store.link import Link
 
 
 class Schedule:
-    def __init__(self, link: Link, clock: Clock) -> None:
+    def __init__(self, link: Connection, clock: Clock) -> None:
         self.store = JobStore(link)
         self.clock = clock
 

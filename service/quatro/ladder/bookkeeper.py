@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from quatro.bots.levels import RATED_LEVELS
+from quatro.errors import TooNew
 from quatro.games.debts import Stage, awaits_count, stage_of
 from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
 from quatro.ladder import ratings
 from quatro.ladder.ratings import Finish
-from quatro.levels import RATED_LEVELS
+from quatro.model import Seat, Table
+from quatro.model.words import NoticeType, Outcome
 from quatro.players.registry import Registry
-from quatro.refusal import TooNew
 from quatro.store import ladder, notices, records
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.notices import Notice
 from quatro.store.plans import Plan
 from quatro.store.players import Account, Standing
 from quatro.store.records import Record, RecordedSeat
-from quatro.table import Seat, Table
-from quatro.words import NoticeType, Outcome
 
 DAY = 86_400_000
 FORGIVEN_NO_SHOWS = 3  # in a day

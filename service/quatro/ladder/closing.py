@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+from quatro.errors import Code, Damaged, Refusal
 from quatro.games.repository import GameRepository
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import SWEEPS
 from quatro.jobs.schedule import Lease, Schedule
+from quatro.model import Table
 from quatro.players.registry import Registry
-from quatro.refusal import Code, Damaged, Refusal
 from quatro.store import keys, lobby
 from quatro.store.players import Account
-from quatro.table import Table
 
 CLOSING = Kind("closing", SWEEPS)
 AFTER_MILLISECONDS = 5000  # by then, any request that was under way with the token has landed

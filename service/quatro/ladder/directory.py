@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from quatro.bots.levels import RATED_LEVELS
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import SWEEPS
 from quatro.jobs.schedule import Lease, Schedule
-from quatro.levels import RATED_LEVELS
-from quatro.paging import STEP, Page, take_page
 from quatro.players.registry import ONLINE_MILLISECONDS, Registry
 from quatro.store import keys
 from quatro.store.ladder import LadderStore, name_at
+from quatro.store.paging import STEP, Page, take_page
 from quatro.store.players import Account, Standing
 
 RELIST = Kind("relist", SWEEPS)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from quatro.bots.levels import RATED_LEVELS
 from quatro.games.repository import GameRepository
-from quatro.levels import RATED_LEVELS
-from quatro.paging import Page, take_page
 from quatro.store import records
+from quatro.store.paging import Page, take_page
 from quatro.store.records import PLACE_LENGTH, Record, RecordStore
 
 # With the last batch and what was fetched ahead, a page reads fewer than 1,000.

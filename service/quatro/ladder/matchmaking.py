@@ -7,17 +7,17 @@ compare-and-set. So no game is overfilled, and a player who is already in it kee
 from dataclasses import replace
 from random import SystemRandom
 
+from quatro.bots.levels import RATED_LEVELS
+from quatro.errors import Code, Refusal, Unreadable
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
-from quatro.levels import RATED_LEVELS
+from quatro.model import Options, Table, refusals
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller
 from quatro.players.registry import PRESENCE_STEPS, Registry
-from quatro.refusal import Code, Refusal, Unreadable
+from quatro.store.connection import Unavailable
 from quatro.store.ladder import LadderStore
-from quatro.store.link import Unavailable
 from quatro.store.players import Account, Seek
-from quatro.table import Options, Table, refusals
 
 TURN_SECONDS = 60
 MOST_TRIES = 50

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from quatro.model.words import Outcome
 from quatro.store.players import Standing
-from quatro.words import Outcome
 
 SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
 LEAST_MOVES = 3  # a seat that goes out before this many gives the others nothing

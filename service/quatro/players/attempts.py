@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import orjson
 
+from quatro.errors import Code, Refusal
 from quatro.players.credentials import derive_token, digest
-from quatro.refusal import Code, Refusal
 from quatro.store.games import StoredReceipt
 
 RECEIPT_MILLISECONDS = 24 * 3600 * 1000

@@ -9,7 +9,7 @@ from binascii import b2a_base64
 from dataclasses import dataclass
 from functools import lru_cache
 
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 SEAT_TOKEN = re.compile(r"qs_[0-9a-f]{40}")
 

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from quatro.refusal import Code, ProblemParams, Refusal
+from quatro.errors import Code, ProblemParams, Refusal
 from quatro.settings import Settings
 from quatro.store import limits
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 
 LimitName: TypeAlias = Literal[
     "create",
@@ -49,7 +49,7 @@ def in_force(settings: Settings) -> dict[LimitName, Limit]:
     }
 
 
-def spend(link: Link, settings: Settings, name: LimitName, client: str, now: int) -> None:
+def spend(link: Connection, settings: Settings, name: LimitName, client: str, now: int) -> None:
     limit = in_force(settings).get(name)
     if limit is None:
         return

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.store import keys, notices
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.notices import Notice
 
 
@@ -17,7 +17,7 @@ class Unread(NamedTuple):
 class Inbox:
     __slots__ = ("_after", "_caller", "_link", "_players")
 
-    def __init__(self, link: Link, players: Registry, caller: Caller, after: int) -> None:
+    def __init__(self, link: Connection, players: Registry, caller: Caller, after: int) -> None:
         self._link, self._players, self._caller, self._after = link, players, caller, after
 
     def channels(self) -> list[str]:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import orjson
 
-from quatro.levels import RATED_LEVELS
+from quatro.bots.levels import RATED_LEVELS
+from quatro.errors import Code, Fault, Refusal, Unreadable
 from quatro.players.attempts import ONCE, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
-from quatro.refusal import Code, Fault, Refusal, Unreadable
 from quatro.settings import Settings
 from quatro.store.clock import Clock
+from quatro.store.connection import Connection, Unavailable
 from quatro.store.games import StoredReceipt
-from quatro.store.link import Link, Unavailable
 from quatro.store.players import Account, PlayerStore, Standing
 
 NAME = re.compile(r"[A-Za-z0-9_-]{3,30}")
@@ -34,7 +34,7 @@ class Registered(NamedTuple):
 
 
 class Registry:
-    def __init__(self, link: Link, clock: Clock, settings: Settings) -> None:
+    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
         self.store = PlayerStore(link)
         self._link = link
         self._clock = clock

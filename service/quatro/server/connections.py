@@ -10,7 +10,7 @@ from typing import Any
 import gevent
 from gevent import monkey, socket
 
-from quatro.pacing import Pacer
+from quatro.api.pacing import Pacer
 
 SEND_SECONDS = 10  # for each piece of an answer
 STOPPING_SEND_SECONDS = 0.5

@@ -14,8 +14,8 @@ from gunicorn import glogging
 from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
+from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
-from quatro.refusal import Code, Refusal
 from quatro.server.connections import SEND_SECONDS, Connections, cut
 from quatro.settings import Settings
 

@@ -3,7 +3,7 @@
 import time
 
 from quatro.store import keys
-from quatro.store.link import Link, Unavailable
+from quatro.store.connection import Connection, Unavailable
 from quatro.store.scripts import Script
 
 _TIME = Script("time")
@@ -12,7 +12,7 @@ PROMPT_SECONDS = 0.05
 
 
 class Clock:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
         self._offset: float | None = None
         self._ask_at = 0.0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from quatro.store import programs
 from quatro.store.clock import Clock
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 
 LOG = "redis.log"  # in the data folder, since its lines are not JSON
 LOADING = "BusyLoadingError"  # the cause of an Unavailable while it reads its log
@@ -51,13 +51,13 @@ def supervised(memory_limit: int) -> list[str]:
     return ["--logfile", "", "--maxmemory", str(memory_limit)]
 
 
-def memory_when_usable(link: Link) -> int:
+def memory_when_usable(link: Connection) -> int:
     """The bytes that it uses. Raises Unavailable until it has loaded and runs our scripts."""
     Clock(link).synchronise()
     return int(re.findall(rb"\bused_memory:(\d+)", link.call("INFO", "memory"))[0])
 
 
-def limit_memory(link: Link, limit: int) -> None:
+def limit_memory(link: Connection, limit: int) -> None:
     link.call("CONFIG", "SET", "maxmemory", limit)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from quatro.store import keys, lobby
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.plans import Plan
 from quatro.store.scripts import Script
 
@@ -14,7 +14,7 @@ Kind: TypeAlias = Literal["games", "invitations", "challenges", "asked", "tourna
 
 
 class GameSet:
-    def __init__(self, link: Link, kind: Kind, *names: str) -> None:
+    def __init__(self, link: Connection, kind: Kind, *names: str) -> None:
         self._link = link
         self.key = keys.ladder(kind, *map(str.lower, names))
 
@@ -53,7 +53,7 @@ class Cap(NamedTuple):
     milliseconds: int = 0  # for which an entry counts; 0 is until it is forgotten
 
 
-def add_to_all(link: Link, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
+def add_to_all(link: Connection, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
     """Returns the first that is full, and then adds it to none."""
     bounds = [number for cap in caps for number in (cap.most, cap.milliseconds)]
     full = int(link.run(_INVITE, [cap.games.key for cap in caps], game_id, now, *bounds))

@@ -5,9 +5,9 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from quatro.refusal import Damaged
+from quatro.errors import Damaged
 from quatro.store import keys
-from quatro.store.link import Argument, Dropped, Link, Unavailable, WrongType
+from quatro.store.connection import Argument, Connection, Dropped, Unavailable, WrongType
 from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
 from quatro.store.packing import Packed
 from quatro.store.scripts import Script
@@ -50,7 +50,7 @@ class StoredReceipt(NamedTuple):
 
 
 class GameStore:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
         # Those that were just read, whose logs are often wanted next.
         self._packed: OrderedDict[str, Packed] = OrderedDict()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.scripts import Script
 
 _LEASE, _RELEASE = Script("lease"), Script("release")
@@ -12,7 +12,7 @@ _LEASE, _RELEASE = Script("lease"), Script("release")
 class JobStore:
     """A job's name starts with its bucket."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def add(self, lane: str, name: str, due: int) -> None:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import orjson
 
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.plans import DAY_SECONDS, Plan
 from quatro.store.players import Account, Standing
 
@@ -29,7 +29,7 @@ def name_at(rank: str) -> str:
 
 
 class LadderStore:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def walk(self, listing: Listing, after: str | None, step: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from redis.exceptions import RedisError, TimeoutError
 
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 
 Wake: TypeAlias = Callable[[bytes | None], None]
 """Gets a message, or None when messages may have been missed. It must not block."""
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Listener:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
         # A channel outlives its last watcher by a few seconds: the next move wants it again.
         self._watchers: dict[bytes, set[Wake]] = {}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from quatro.store import keys
-from quatro.store.link import Command, Link
+from quatro.store.connection import Command, Connection
 
 PLACE = re.compile(rf"[0-9]{{13}}-{keys.GAME_ID.pattern}")
 
@@ -18,7 +18,7 @@ def game_at(place: str) -> str:
     return place.partition("-")[2]
 
 
-def newest_first(link: Link, status: str, before: str | None, wanted: int) -> Iterator[str]:
+def newest_first(link: Connection, status: str, before: str | None, wanted: int) -> Iterator[str]:
     # A few from each bucket are nearly always enough, however many games there are.
     step = 3 + wanted // 20
 

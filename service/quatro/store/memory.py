@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from quatro.store.link import Denied, Link
+from quatro.store.connection import Connection, Denied
 
 
 class Memory(NamedTuple):
@@ -14,7 +14,7 @@ class Memory(NamedTuple):
         return self.used / self.limit if self.limit else 0
 
 
-def fullest(link: Link) -> Memory:
+def fullest(link: Connection) -> Memory:
     """Of a cluster's masters. It is all zeros for a user who may not ask."""
     try:
         nodes = [

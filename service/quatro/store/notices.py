@@ -2,11 +2,11 @@
 
 from typing import NamedTuple, cast
 
+from quatro.model.words import NoticeType
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.plans import Plan
 from quatro.store.scripts import Script
-from quatro.words import NoticeType
 
 MOST_KEPT = 1000
 
@@ -26,7 +26,7 @@ def send(plan: Plan, name: str, notice: Notice) -> None:
     plan.write("NOTICE", keys.notices(name), keys.notices_channel(name), MOST_KEPT, text)
 
 
-def read(link: Link, name: str, after: int) -> tuple[int, dict[int, Notice]]:
+def read(link: Connection, name: str, after: int) -> tuple[int, dict[int, Notice]]:
     """The newest id, and those after that one by their ids."""
     newest, stored = link.run(_NOTICES, [keys.notices(name)], after)
     found = {}

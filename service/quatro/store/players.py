@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import orjson
 
-from quatro.levels import RATED_LEVELS
-from quatro.refusal import Damaged, TooNew, Unreadable
+from quatro.bots.levels import RATED_LEVELS
+from quatro.errors import Damaged, TooNew, Unreadable
 from quatro.store import game_sets, keys
+from quatro.store.connection import Connection
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
-from quatro.store.link import Link
 from quatro.store.plans import Plan
 from quatro.store.scripts import Script
 
@@ -128,7 +128,7 @@ class Account(NamedTuple):
 
 
 class PlayerStore:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def accounts(self, names: Sequence[str]) -> list[Account | Unreadable | None]:

@@ -7,7 +7,7 @@ import orjson
 
 from quatro.settings import SettingError, Settings
 from quatro.store import keys
-from quatro.store.link import Denied, Link
+from quatro.store.connection import Connection, Denied
 from quatro.store.scripts import Script
 
 _RIGHTS = Script("rights")
@@ -53,14 +53,14 @@ NEEDED = [
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 
 
-def check(link: Link, settings: Settings) -> list[str]:
+def check(link: Connection, settings: Settings) -> list[str]:
     """Returns warnings. Raises SettingError if it cannot serve, Unavailable if it cannot say."""
     _check_version(link)
     _check_rights(link)
     return _warnings(link, settings)
 
 
-def _check_version(link: Link) -> None:
+def _check_version(link: Connection) -> None:
     with suppress(Denied):
         for info in link.info("server"):
             version = info.get("redis_version", "7")
@@ -70,7 +70,7 @@ def _check_version(link: Link) -> None:
                 )
 
 
-def _check_rights(link: Link) -> None:
+def _check_rights(link: Connection) -> None:
     try:
         denied = [NEEDED[place - 1] for place in link.run(_RIGHTS, [_KEY], orjson.dumps(NEEDED))]
     except Denied:
@@ -83,7 +83,7 @@ def _check_rights(link: Link) -> None:
         )
 
 
-def _warnings(link: Link, settings: Settings) -> list[str]:
+def _warnings(link: Connection, settings: Settings) -> list[str]:
     warnings = []
     try:
         link.info("memory")

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.scripts import Script
 
 _PULSE, _WRITABLE = Script("pulse"), Script("writable")
@@ -18,17 +18,17 @@ class Beats(NamedTuple):
     api_resumed: int = 0
 
 
-def check_writable(link: Link) -> None:
+def check_writable(link: Connection) -> None:
     """Raises Unavailable unless every node would take a move."""
     for key in link.key_on_each_node():
         link.run(_WRITABLE, [key])
 
 
-def beat(link: Link, whose: Literal["", "api_"], *, now: int, longest_silence: int) -> Beats:
+def beat(link: Connection, whose: Literal["", "api_"], *, now: int, longest_silence: int) -> Beats:
     fields = (f"{whose}beat", f"{whose}resumed", *Beats._fields)
     found = link.run(_PULSE, [keys.PULSE], now, longest_silence, *fields)
     return Beats._make(int(value or 0) for value in found)
 
 
-def last_beat(link: Link) -> int:
+def last_beat(link: Connection) -> int:
     return int(link.call("HGET", keys.PULSE, "beat") or 0)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from quatro.model.words import Outcome
 from quatro.store import keys
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.plans import Plan
-from quatro.words import Outcome
 
 MOST_KEPT = 10_000
 STEP = 100
@@ -118,7 +118,7 @@ def _load_seat(
 
 
 class RecordStore:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def newest_first(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from redis.connection import AbstractConnection
 from redis.sentinel import MasterNotFoundError
 
-from quatro.store.link import Command, Direct
+from quatro.store.connection import Command, Direct
 
 Address: TypeAlias = tuple[str, int]
 

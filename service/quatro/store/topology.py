@@ -7,18 +7,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from redis.cluster import ClusterNode, RedisCluster
-from redis.connection import AbstractConnection, Connection, parse_url
+from redis.connection import AbstractConnection, parse_url
+from redis.connection import Connection as TcpConnection
 from redis.crc import key_slot
 from redis.exceptions import RedisClusterException, RedisError
 
 from quatro.settings import SettingError, Settings
 from quatro.store import keys
-from quatro.store.link import (
+from quatro.store.connection import (
     CONNECTION_OPTIONS,
     Argument,
     Command,
+    Connection,
     Direct,
-    Link,
     Unavailable,
     unavailable,
 )
@@ -30,7 +31,7 @@ _KEY_IN_SLOT = {
 }
 
 
-def connect(settings: Settings) -> Link:
+def connect(settings: Settings) -> Connection:
     """Opens no connection yet: the service starts, and says 503, while Redis is down."""
     if not settings.redis_url:
         raise SettingError("Set QUATRO_REDIS_URL, or use `quatro serve`, which brings a Redis")
@@ -59,24 +60,24 @@ def _split(url: str, default_port: int) -> tuple[str, list[tuple[str, int]]]:
 
 def _client_options(url: str) -> dict[str, Any]:
     options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
-    options.pop("connection_class", Connection)(**options)  # refuses unknown options
+    options.pop("connection_class", TcpConnection)(**options)  # refuses unknown options
     for name in ("host", "port", "db"):
         options.pop(name, None)
     return {**options, "ssl": url.startswith("rediss://")}
 
 
-def _through_sentinel(settings: Settings) -> Link:
+def _through_sentinel(settings: Settings) -> Connection:
     url, addresses = _split(settings.redis_url, 26379)
     options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
     options.update(username=None, password=settings.sentinel_password or None, db=0)
-    kind = options.pop("connection_class", Connection)
+    kind = options.pop("connection_class", TcpConnection)
     sentinels = [
         partial(kind, **{**options, "host": host, "port": port}) for host, port in addresses
     ]
     return Followed(url, settings.redis_connections, settings.sentinel_master, sentinels)
 
 
-class Clustered(Link):
+class Clustered(Connection):
     def __init__(self, settings: Settings) -> None:
         self._url, self._seeds = _split(settings.redis_url, 6379)
         self._options = _client_options(self._url)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from quatro.store import keys
+from quatro.store.connection import Connection
 from quatro.store.games import IndexChange, StoredReceipt, new_commit_id
-from quatro.store.link import Link
 from quatro.store.plans import DAY_SECONDS, Plan
 
 FORMAT = 1
@@ -20,7 +20,7 @@ class StoredTournament(NamedTuple):
 
 
 class TournamentStore:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Connection) -> None:
         self._link = link
 
     def read(self, part: str, tournament_id: str) -> Fields:

@@ -3,7 +3,7 @@
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.link import Link
+from quatro.store.connection import Connection
 from quatro.store.scripts import Script
 
 _ARRIVE = Script("arrive")
@@ -12,7 +12,7 @@ _ARRIVE = Script("arrive")
 class Upgrade:
     """Until it is over, nothing is written that they could not read."""
 
-    def __init__(self, link: Link, clock: Clock, settings: Settings) -> None:
+    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
         self._link = link
         self._clock = clock
         self._delay = int(settings.upgrade_seconds * 1000)

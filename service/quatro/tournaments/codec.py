@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from quatro.refusal import Damaged, TooNew
+from quatro.errors import Damaged, TooNew
 from quatro.store.tournaments import FORMAT, Fields
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.standings import Tally

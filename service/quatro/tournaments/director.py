@@ -7,20 +7,20 @@ its pairing, so to make it a second time does nothing.
 from collections.abc import Callable
 from dataclasses import replace
 
+from quatro.errors import Damaged, Refusal
 from quatro.games import backlog
 from quatro.games.debts import Stage
 from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header
 from quatro.jobs.schedule import Lease, Schedule
+from quatro.model import Options, Seat, Table
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
-from quatro.refusal import Damaged, Refusal
 from quatro.store import keys, notices
 from quatro.store.games import IndexChange
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.plans import Plan
 from quatro.store.players import Account
-from quatro.table import Options, Seat, Table
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import Draft, TournamentRepository

@@ -4,7 +4,7 @@ import orjson
 
 from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
-from quatro.table import Table
+from quatro.model import Table
 from quatro.tournaments.repository import STEP, TournamentRepository
 from quatro.tournaments.rounds import Report
 

@@ -7,19 +7,19 @@ from typing import get_args
 
 import orjson
 
+from quatro.errors import Code, Refusal, Unreadable
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import TOURNAMENTS
+from quatro.model.words import TournamentStatus
 from quatro.players.attempts import ONCE, Attempt
-from quatro.refusal import Code, Refusal, Unreadable
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock
+from quatro.store.connection import Connection, Unavailable
 from quatro.store.games import IndexChange, StoredReceipt
-from quatro.store.link import Link, Unavailable
 from quatro.store.tournaments import StoredTournament, TournamentStore
 from quatro.tournaments import codec
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.tournament import Tournament
-from quatro.words import TournamentStatus
 
 STEP = Kind("step", TOURNAMENTS)
 MOST_TRIES = 200
@@ -43,7 +43,7 @@ def list_name(status: str | None) -> str:
 
 
 class TournamentRepository:
-    def __init__(self, link: Link, clock: Clock) -> None:
+    def __init__(self, link: Connection, clock: Clock) -> None:
         self.store = TournamentStore(link)
         self.clock = clock
         self._last_seen: OrderedDict[str, Tournament] = OrderedDict()  # by their commit ids

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from quatro.model.words import System
 from quatro.tournaments.pairings import LOSSES, WINS, Pairing, Score
-from quatro.words import System
 
 
 @dataclass(kw_only=True)

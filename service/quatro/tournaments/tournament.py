@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from quatro.levels import Level
-from quatro.refusal import Code, Refusal
+from quatro.bots.levels import Level
+from quatro.errors import Code, Refusal
+from quatro.model.words import System, TournamentStatus
 from quatro.tournaments import pairing
 from quatro.tournaments.standings import Tally
-from quatro.words import System, TournamentStatus
 
 DAY = 86_400_000
 OPEN_DAYS, KEPT_DAYS = 30, 365

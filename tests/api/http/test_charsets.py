@@ -9,7 +9,7 @@ import pytest
 from quatro.api.http import body
 from quatro.api.http.inputs import schema_of
 from quatro.api.resources.seats import CreateRequest
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 from tests.support.api import ok
 from tests.support.bodies import MULTIPART, multipart, part
 

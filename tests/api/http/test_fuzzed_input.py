@@ -11,7 +11,7 @@ from quatro.api.http import body, problems
 from quatro.api.http.inputs import schema_of
 from quatro.api.http.resource import endpoints_of
 from quatro.api.resources.seats import CreateRequest
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 from tests.support.bodies import MULTIPART, multipart, part
 from tests.support.fuzzing import damaged, fuzz, json_values
 

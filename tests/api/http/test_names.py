@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.render.text import printable
+from quatro.views.text.layout import printable
 from tests.support.api import ok, refused
 
 BLACK_FLAG, CANCEL = "\U0001f3f4", "\U000e007f"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from quatro.refusal import Code
+from quatro.errors import Code
 from quatro_sdk import Conflict, Quatro
 from tests.support.api import ok, refused
 from tests.support.contract import spec

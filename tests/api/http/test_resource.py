@@ -14,7 +14,7 @@ from quatro.api.http.lasting import Held
 from quatro.api.http.resource import GAME_IN_PATH, BadRoute, Resource, endpoints_of
 from quatro.api.http.routing import add_route
 from quatro.api.site.health import Health
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 from quatro.settings import Settings
 from tests.support.ladder import Player
 from tests.support.servers import ROOT

@@ -13,9 +13,9 @@ import pytest
 
 from benchmarks.floods import Targets, floods
 from quatro.api.http.turns import MOST_WAITING
+from quatro.model.rounds import encode
 from quatro.store import keys
-from quatro.table import pieces, projection, replay
-from quatro.table.rounds import encode
+from quatro.views import projection, replay
 from tests.support.api import Api, ok, refused
 from tests.support.contract import spec
 from tests.support.ladder import Player
@@ -140,12 +140,12 @@ def test_pieces_add_up_to_the_whole(stack, long):
     for size in (1, 7, len(log)):
         stretches = [log[start : start + size] for start in range(0, len(log), size)]
         whole = replay.build(table, log)
-        assert json.loads(b"".join(pieces.whole_replay(table, stretches))) == json.loads(
+        assert json.loads(b"".join(replay.whole_replay(table, stretches))) == json.loads(
             encode(whole)
         )
     game = projection.game(table, 1)
     update = {"events": projection.events(log, 1), "game": game}
-    assert json.loads(b"".join(pieces.update(game, stretches))) == json.loads(encode(update))
+    assert json.loads(b"".join(replay.update(game, stretches))) == json.loads(encode(update))
 
 
 @pytest.mark.parametrize("route", ["", "/events", "/replay"])

@@ -1,6 +1,6 @@
 """Giving a seat to a bot, and the level `casual`."""
 
-from quatro.levels import RATED_LEVELS
+from quatro.bots.levels import RATED_LEVELS
 from tests.support.api import Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 

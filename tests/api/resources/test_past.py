@@ -5,10 +5,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from quatro.model import Header, Options, Seat, Table, history
+from quatro.model.rounds import encode
 from quatro.rules import Board, tile_of
 from quatro.rules.picture import picture
-from quatro.table import Header, Options, Seat, Table, history, projection
-from quatro.table.rounds import encode
+from quatro.views import projection
 from tests.support.api import ok, refused
 from tests.support.ladder import Player
 from tests.support.positions import columns

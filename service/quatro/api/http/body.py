@@ -12,7 +12,7 @@ from marshmallow import Schema, fields
 
 from quatro.api.http import charsets, multipart
 from quatro.api.http.fields import quoted
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 # No valid request comes near these. They keep a body from holding up a worker.
 MOST_DEPTH = 8

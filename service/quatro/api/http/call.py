@@ -9,11 +9,11 @@ from wsgiref.types import WSGIEnvironment
 from quatro.api.http.turns import Pause
 from quatro.api.http.waits import State, Subject, Versioned, Wait
 from quatro.api.http.web_service import WebService
+from quatro.errors import Refusal
 from quatro.players import limits
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
-from quatro.refusal import Refusal
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 KEY = re.compile(r"[!-~]{16,128}")
 
@@ -39,7 +39,7 @@ class Call:
         self.fingerprint = b"{}"  # of its body
         self._wait: Wait[Versioned] | None = None
         self.client: str = environ["quatro.client"]
-        self.arrived_after = service.link.timeouts
+        self.arrived_after = service.connection.timeouts
         self.is_costly = False  # it counts among its address's costly requests
 
     def spend(self, limit: limits.LimitName, within: str = "") -> None:
@@ -58,14 +58,14 @@ class Call:
     def costly_turn(self, refusable: bool = True) -> Iterator[Pause]:
         """For work of more than a millisecond or two."""
         self.begin_costly(refusable)
-        self.arrived_after = self.service.link.timeouts
+        self.arrived_after = self.service.connection.timeouts
         with self.service.turns.costly(self.client) as pause:
             self.fail_behind_silence()
             yield pause
 
     def fail_behind_silence(self) -> None:
         """After queueing: a queue behind a silent Redis fails with its head, all at once."""
-        if self.service.link.timeouts != self.arrived_after:
+        if self.service.connection.timeouts != self.arrived_after:
             raise Unavailable("TimeoutError")
 
     def attempt(self, caller: Caller) -> Attempt:

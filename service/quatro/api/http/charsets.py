@@ -5,7 +5,7 @@ import re
 from encodings.aliases import aliases
 
 from quatro.api.http.fields import quoted
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 _WIDE = ("utf_16", "utf_16_be", "utf_16_le", "utf_32", "utf_32_be", "utf_32_le")
 _CODECS = (

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from quatro.api.http.call import Call
+from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import SEAT_TOKEN, Caller
-from quatro.refusal import Code, Refusal
 
 
 class Credential(ABC):

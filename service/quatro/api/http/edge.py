@@ -11,7 +11,7 @@ from quatro import logs
 from quatro.api.http import cors
 from quatro.api.http.addresses import client_of
 from quatro.api.http.prefix import Prefixer
-from quatro.pacing import Pacer
+from quatro.api.pacing import Pacer
 from quatro.settings import Settings
 
 _NO_SNIFFING = ("X-Content-Type-Options", "nosniff")

@@ -10,9 +10,9 @@ from quatro.api.http import problems
 from quatro.api.http.answers import Answer, wants_text
 from quatro.api.http.prefix import prefix_of
 from quatro.api.http.suggestions import routes_near
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 from quatro.rules.tiles import listed
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 log = logging.getLogger(__name__)
 

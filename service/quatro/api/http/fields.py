@@ -7,11 +7,11 @@ from typing import Any, TypeVar, cast
 import orjson
 from marshmallow import ValidationError, fields, validate
 
-from quatro.refusal import Fault
-from quatro.render.characters import JOINERS, is_tag, is_visible, within_flags
-from quatro.render.text import printable
+from quatro.errors import Fault
 from quatro.rules import CODE, COLUMNS, tile_of
-from quatro.table import projection
+from quatro.views import projection
+from quatro.views.text.characters import JOINERS, is_tag, is_visible, within_flags
+from quatro.views.text.layout import printable
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)

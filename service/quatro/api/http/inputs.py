@@ -11,9 +11,8 @@ from marshmallow import Schema, ValidationError, fields, pre_load, validates_sch
 
 from quatro.api.http.fields import Choice, one_of, quoted
 from quatro.api.http.suggestions import closest
-from quatro.refusal import Fault, Refusal
-from quatro.refusal.params import facts_of
-from quatro.render.text import printable
+from quatro.errors import Fault, Refusal, facts_of
+from quatro.views.text.layout import printable
 
 Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound="Input")

@@ -14,7 +14,7 @@ from werkzeug.wsgi import ClosingIterator
 from quatro.api.http import failures
 from quatro.api.http.answers import STATUS_LINES, TEXT, Answer, Shown, asks_for_text
 from quatro.api.http.call import Call
-from quatro.refusal import Refusal
+from quatro.errors import Refusal
 
 EVENT_STREAM = "text/event-stream; charset=utf-8"
 NDJSON = "application/x-ndjson; charset=utf-8"

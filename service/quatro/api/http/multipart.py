@@ -8,7 +8,7 @@ from werkzeug.sansio.multipart import Data, Field, File, MultipartDecoder, NeedD
 
 from quatro.api.http import charsets
 from quatro.api.http.fields import quoted
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 # werkzeug is slow on many parts, long boundaries and long headers, so each has a limit.
 MOST_PARTS = 200

@@ -8,13 +8,13 @@ from wsgiref.types import WSGIEnvironment
 
 from marshmallow import ValidationError
 
-from quatro import paging
 from quatro.api.http import answers
 from quatro.api.http.answers import Answer, Shown
 from quatro.api.http.call import Call
 from quatro.api.http.fields import Text, Whole
 from quatro.api.http.inputs import Query, optional
-from quatro.render import text
+from quatro.store import paging
+from quatro.views.text import layout
 
 Item = TypeVar("Item")
 
@@ -52,10 +52,10 @@ def answer_page(
     lines = as_lines(items) if items else ["There is nothing on this page."]
     if cursor:
         lines += ["", "For the next page:", _command_for(call.environ, cursor)]
-    return answers.text(text.page(lines))
+    return answers.text(layout.page(lines))
 
 
 def _command_for(environ: WSGIEnvironment, cursor: str) -> str:
     query = urlencode({**environ["quatro.query"].loaded, "cursor": cursor})
     url = f"{answers.base_url_of(environ)}{quote(environ['PATH_INFO'])}?{query}"
-    return f'  {text.CURL if "HTTP_AUTHORIZATION" in environ else "curl"} "{url}"'
+    return f'  {layout.CURL if "HTTP_AUTHORIZATION" in environ else "curl"} "{url}"'

@@ -5,9 +5,8 @@ from typing import Annotated, Any, NewType, NotRequired, TypedDict
 import orjson
 
 from quatro.api.http.answers import Answer, text
-from quatro.refusal import ProblemParams, Refusal
-from quatro.render.text import printable
-from quatro.table.views import Added
+from quatro.errors import ProblemParams, Refusal
+from quatro.views.text.layout import printable
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
 
@@ -21,13 +20,9 @@ class Problem(TypedDict):
     title: Annotated[str, "The kind of problem, in words."]
     code: Annotated[CodeName, "The kind of problem, for programs. It never changes."]
     detail: Annotated[str, "The cause, and what to do instead."]
-    type: Annotated[
-        str,
-        "A link to this code's description, relative to the service's address.",
-        Added("about:blank"),
-    ]
+    type: Annotated[str, "A link to this code's description, relative to the service's address."]
     params: Annotated[
-        ProblemParams, "The facts in `detail`, so that you can say it in your own words.", Added({})
+        ProblemParams, "The facts in `detail`, so that you can say it in your own words."
     ]
     errors: NotRequired[
         Annotated[dict[str, list[str]], "With `invalid_request`, what is wrong with each field."]

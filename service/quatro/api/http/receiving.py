@@ -6,7 +6,7 @@ from typing import Any
 
 import gevent
 
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 MOST_BYTES = 64 * 1024
 MOST_SECONDS = 5

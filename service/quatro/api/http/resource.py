@@ -12,8 +12,8 @@ from quatro.api.http.answers import Answer
 from quatro.api.http.credentials import Credential
 from quatro.api.http.inputs import Input, Query
 from quatro.api.http.lasting import Lines, Stream
+from quatro.errors import Code
 from quatro.players.limits import LimitName
-from quatro.refusal import Code
 
 Method: TypeAlias = Literal["GET", "POST", "DELETE"]
 View = TypeVar("View", bound=Callable[..., Answer[Any]])

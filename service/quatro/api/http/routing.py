@@ -15,7 +15,7 @@ from quatro.api.http.lasting import Held
 from quatro.api.http.receiving import receive
 from quatro.api.http.resource import Endpoint
 from quatro.api.http.web_service import WebService
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 
 SHORT = 100  # bytes; moves are this short and few, so their validation is remembered
 LONG = 2048  # a longer body can be slow to parse

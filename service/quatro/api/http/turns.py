@@ -9,8 +9,8 @@ from typing import TypeAlias
 
 from gevent import lock, monkey
 
-from quatro.pacing import TICK_SECONDS, Pacer
-from quatro.refusal import Code, ProblemParams, Refusal
+from quatro.api.pacing import TICK_SECONDS, Pacer
+from quatro.errors import Code, ProblemParams, Refusal
 from quatro.settings import Settings
 
 Pause: TypeAlias = Callable[[], None]

@@ -14,7 +14,7 @@ import gevent
 from gevent import event, monkey
 
 from quatro.api.http.turns import Gate, semaphore
-from quatro.refusal import Code, Refusal
+from quatro.errors import Code, Refusal
 from quatro.settings import Settings
 from quatro.store.listener import Listener
 

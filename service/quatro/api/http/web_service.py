@@ -10,7 +10,7 @@ from quatro.api.http.waits import Waiters
 from quatro.jobs.pulse import BEAT_MILLISECONDS
 from quatro.service import Service
 from quatro.settings import SettingError, Settings
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 WARN_SECONDS = 30
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 Node: TypeAlias = dict[str, Any]
 
 # What a schema says about its field, rather than about the value.
-_NOTES = ("description", "examples", "x-added", "x-sdk-type")
+_NOTES = ("description", "examples", "x-sdk-type")
 
 
 def reference(name: str) -> Node:

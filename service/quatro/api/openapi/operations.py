@@ -11,7 +11,7 @@ from quatro.api.http.resource import Endpoint
 from quatro.api.openapi import examples
 from quatro.api.openapi.nodes import reference
 from quatro.api.openapi.shapes import shape_of
-from quatro.refusal import Code
+from quatro.errors import Code
 
 IDEMPOTENCY_KEY = {
     "in": "header",

@@ -2,8 +2,7 @@
 
 from typing import Any, get_args, get_type_hints
 
-from quatro.refusal import Code, ProblemParams
-from quatro.refusal.codes import REASONS
+from quatro.errors import REASONS, Code, ProblemParams
 
 
 def catalogue() -> dict[str, Any]:

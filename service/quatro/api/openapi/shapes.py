@@ -20,21 +20,21 @@ from typing import (
     is_typeddict,
 )
 
-from marshmallow import INCLUDE, Schema, ValidationError, fields, validate
+from marshmallow import INCLUDE, Schema, fields, validate
 
 from quatro.api.http.problems import CodeName
 from quatro.api.openapi import enums
-from quatro.refusal import Code
-from quatro.table import event_views, views
+from quatro.errors import Code
+from quatro.views import schemas
 
-UNIONS = {"Move": views.Move, "Event": event_views.Event}
+UNIONS = {"Move": schemas.Move, "Event": schemas.Event}
 
 _SCALARS: dict[object, type[fields.Field[Any]]] = {
     str: fields.String,
     int: fields.Integer,
     float: fields.Float,
     bool: fields.Boolean,
-    views.Timestamp: fields.DateTime,
+    schemas.Timestamp: fields.DateTime,
 }
 
 
@@ -77,22 +77,7 @@ def _described(
     texts = [mark for mark in marks if isinstance(mark, str)]
     if not texts:
         raise TypeError(f"{place} needs a description: Annotated[TYPE, TEXT]")
-    field = _field(hint, generic, required=required, metadata={"description": texts[-1]})
-    for mark in marks:
-        if isinstance(mark, views.Added):
-            _check_default(place, field, mark.default)
-            # Not `default`, which would tell other generators that the field can be missing.
-            field.metadata = {**field.metadata, "x-added": {"default": mark.default}}
-    return field
-
-
-def _check_default(place: str, field: fields.Field[Any], default: object) -> None:
-    inner = field.schema.fields if isinstance(field, fields.Nested) else {}
-    defaulted = [name for name, each in inner.items() if "x-added" in each.metadata]
-    try:
-        field.deserialize(default, partial=defaulted)
-    except ValidationError as error:
-        raise TypeError(f"{place} cannot have the default {default!r}: {error}") from None
+    return _field(hint, generic, required=required, metadata={"description": texts[-1]})
 
 
 def variants_of(union: str) -> dict[str, type[Shape]]:
@@ -106,7 +91,7 @@ def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[An
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         for mark in arguments[1:]:
-            if isinstance(mark, views.Length):
+            if isinstance(mark, schemas.Length):
                 options["validate"] = validate.Length(equal=mark.items)
         return _field(arguments[0], generic, **options)
     if hint is CodeName:

@@ -10,11 +10,11 @@ from quatro.api.http.fields import TileCode, Whole, board, items, one_of, senten
 from quatro.api.http.inputs import Input, Query, optional, required
 from quatro.api.http.resource import Resource
 from quatro.api.http.turns import Pause
-from quatro.games import advice
-from quatro.render.advice import analysis_text
 from quatro.rules import HAND_SIZE, Phase, tile_of
 from quatro.rules.setup import board_from_codes, check_distinct
-from quatro.table.advice_views import Analysis
+from quatro.views import advice
+from quatro.views.schemas import Analysis
+from quatro.views.text.advice import analysis_text
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
 

@@ -20,15 +20,15 @@ from quatro.api.http.waits import Wait
 from quatro.api.resources.game_answers import setting_of, view_of
 from quatro.api.resources.games import watch
 from quatro.api.resources.log_answers import answer_from_log, is_long, stretches
+from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.occupants import guest_with_key
 from quatro.games.waiting import Seen
+from quatro.model.events import Entry
 from quatro.players.credentials import Caller
-from quatro.refusal import Code, Refusal
-from quatro.render.game import update_text
-from quatro.table import pieces, projection
-from quatro.table.event_views import Update
-from quatro.table.events import Entry
+from quatro.views import projection, replay
+from quatro.views.schemas import Update
+from quatro.views.text.game import update_text
 
 resource = Resource("games", path_parameters=GAME_IN_PATH)
 
@@ -158,7 +158,7 @@ def _answer_update(call: Call, caller: Caller, seen: Seen, after: int) -> Answer
 def _update(call: Call, caller: Caller, seen: Seen, log: Iterable[Sequence[Entry]]) -> list[bytes]:
     game = view_of(call, caller, seen)
     if not answers.asks_for_text(call.environ):
-        return pieces.update(game, log)
+        return replay.update(game, log)
     events = (projection.events(stretch, seen.seat) for stretch in log)
     return [part.encode() for part in update_text(game, setting_of(call, seen.table), events)]
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from quatro import paging
 from quatro.api.http import answers, caching
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
@@ -11,11 +10,13 @@ from quatro.api.http.prefix import prefix_of
 from quatro.games import rematches
 from quatro.games.seating import Seating
 from quatro.games.waiting import Seen
+from quatro.model import Table
 from quatro.players.credentials import Caller
-from quatro.render.game import Setting, game_text, seating_text
-from quatro.render.lists import game_list
-from quatro.render.story import since_last_move
-from quatro.table import Table, event_views, projection, views
+from quatro.store import paging
+from quatro.views import projection, schemas
+from quatro.views.text.game import Setting, game_text, seating_text
+from quatro.views.text.lists import game_list
+from quatro.views.text.story import since_last_move
 
 # Three rivals' longest turns are nine versions. With a new round or an outage there can be more.
 NEWS_VERSIONS = (10, 48)
@@ -26,7 +27,7 @@ def seen_by(caller: Caller, table: Table) -> Seen:
     return Seen(table, table.header.seat_of.get(caller.occupant))
 
 
-def view_of(call: Call, caller: Caller, seen: Seen) -> views.Game:
+def view_of(call: Call, caller: Caller, seen: Seen) -> schemas.Game:
     key = None if seen.seat is None else caller.key_for(seen.table.id)
     return projection.game(seen.table, seen.seat, stream_key=key, prefix=prefix_of(call.environ))
 
@@ -39,7 +40,7 @@ def tag_if_finished(call: Call, caller: Caller, seen: Seen, after: int = 0) -> s
     return caching.tag_of(call.environ, table.version, table.updated_at, caller.proof, after)
 
 
-def answer_game(call: Call, caller: Caller, seen: Seen) -> Answer[views.Game]:
+def answer_game(call: Call, caller: Caller, seen: Seen) -> Answer[schemas.Game]:
     game = view_of(call, caller, seen)
     if answers.wants_text(call.environ):
         return answers.text(game_text(game, setting_of(call, seen.table), news_for(call, seen)))
@@ -48,10 +49,10 @@ def answer_game(call: Call, caller: Caller, seen: Seen) -> Answer[views.Game]:
 
 def answer_seating(
     call: Call, seating: Seating, last_token: str | None = None
-) -> Answer[views.Seating]:
+) -> Answer[schemas.Seating]:
     holder = seating.caller
     seen = seen_by(holder, seating.table)
-    view: views.Seating = {
+    view: schemas.Seating = {
         "token": None if holder.player else holder.token,
         "seat": seating.seat,
         "game": view_of(call, holder, seen),
@@ -76,7 +77,7 @@ def setting_of(call: Call, table: Table) -> Setting:
     )
 
 
-def news_for(call: Call, seen: Seen) -> list[event_views.Event]:
+def news_for(call: Call, seen: Seen) -> list[schemas.Event]:
     """The events since the viewer's last move. For a spectator, the last few."""
     table, seat = seen
     for versions in NEWS_VERSIONS:
@@ -88,8 +89,10 @@ def news_for(call: Call, seen: Seen) -> list[event_views.Event]:
     return news
 
 
-def answer_games(call: Call, page: paging.Page[Table], caller: Caller) -> Answer[Page[views.Game]]:
-    def show(table: Table) -> views.Game:
+def answer_games(
+    call: Call, page: paging.Page[Table], caller: Caller
+) -> Answer[Page[schemas.Game]]:
+    def show(table: Table) -> schemas.Game:
         return view_of(call, caller, seen_by(caller, table))
 
     now, origin = call.service.clock.now(), answers.base_url_of(call.environ)

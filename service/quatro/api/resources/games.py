@@ -19,13 +19,14 @@ from quatro.api.http.waits import Wait
 from quatro.api.resources.game_answers import answer_game, answer_games, tag_if_finished
 from quatro.api.resources.log_answers import answer_from_log
 from quatro.api.resources.past import answer_past_game
+from quatro.errors import Code
 from quatro.games import lists
 from quatro.games.waiting import Seen, WatchedGame
+from quatro.model import Status
 from quatro.players.credentials import Caller
-from quatro.refusal import Code
-from quatro.render.replay import replay_text
 from quatro.store.lobby import PLACE
-from quatro.table import Status, event_views, pieces, views
+from quatro.views import replay, schemas
+from quatro.views.text.replay import replay_text
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -66,20 +67,24 @@ def watch(call: Call, caller: Caller, game_id: str) -> Wait[Seen]:
 
 
 @resource.route("GET", "/v1/games", name="list", costly=True)
-def list_games(call: Call, query: LobbyQuery) -> Answer[Page[views.Game]]:
+def list_games(call: Call, query: LobbyQuery) -> Answer[Page[schemas.Game]]:
     """List public games
 
     Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
     """
     service = call.service
     page = lists.public(
-        service.link, service.games, status=query.status, limit=query.limit, cursor=query.cursor
+        service.connection,
+        service.games,
+        status=query.status,
+        limit=query.limit,
+        cursor=query.cursor,
     )
     return answer_games(call, page, Caller())
 
 
 @resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED], cached=True)
-def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[views.Game]:
+def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[schemas.Game]:
     """Get a game
 
     You see it from your token's seat. With no token, you see it as a spectator does. With
@@ -97,7 +102,7 @@ def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[views.Game
     call.spend("wait")
     wait = watch(call, caller, id)
 
-    def at_next_turn() -> Answer[views.Game]:
+    def at_next_turn() -> Answer[schemas.Game]:
         return answer_game(call, caller, wait.until(Seen.ends_a_wait_for_turn, query.timeout))
 
     return Held(call, at_next_turn)
@@ -110,7 +115,7 @@ def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[views.Game
     errors=[Code.NOT_FINISHED, Code.RATE_LIMITED],
     cached=True,
 )
-def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
+def get_replay(call: Call, who: Viewer) -> Answer[schemas.Replay]:
     """Get a finished game's replay
 
     It has the seed, every move and every hidden draw. `quatro replay` checks one against the rules.
@@ -119,4 +124,4 @@ def get_replay(call: Call, who: Viewer) -> Answer[event_views.Replay]:
     table.check_finished("its replay")
     if answers.asks_for_text(call.environ):
         return answer_from_log(call, who.caller, who.seen, 0, partial(replay_text, table))
-    return answer_from_log(call, who.caller, who.seen, 0, partial(pieces.whole_replay, table))
+    return answer_from_log(call, who.caller, who.seen, 0, partial(replay.whole_replay, table))

@@ -14,13 +14,13 @@ from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
 from quatro.api.http.resource import Resource
 from quatro.api.resources.log_answers import answer_replays
 from quatro.api.resources.players import PLAYER_IN_PATH, player_name
+from quatro.bots.levels import Level
 from quatro.ladder import history
-from quatro.levels import Level
-from quatro.render.players import record_list, versus_text
 from quatro.rules.events import Reason
 from quatro.store import records
-from quatro.table import event_views, player_views
-from quatro.table.projection import timestamp
+from quatro.views import schemas
+from quatro.views.projection import timestamp
+from quatro.views.text.players import record_list, versus_text
 
 resource = Resource(
     "players", path_parameters={**PLAYER_IN_PATH, "other": "The name of the other player."}
@@ -52,7 +52,7 @@ class ReplaysQuery(_Filters):
 @resource.route("GET", "/v1/players/{name}/games", limit="history", costly=True)
 def games(
     call: Call, who: Newcomer, query: RecordsQuery, name: str
-) -> Answer[Page[player_views.Record]]:
+) -> Answer[Page[schemas.Record]]:
     """List a player's finished games
 
     Newest first, as far back as their last 10,000. Private games show only to that player's own
@@ -68,7 +68,7 @@ def games(
 
 
 @resource.route("GET", "/v1/players/{name}/replays", limit="download")
-def replays(call: Call, who: Newcomer, query: ReplaysQuery, name: str) -> Lines[event_views.Replay]:
+def replays(call: Call, who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Replay]:
     """Download a player's replays
 
     They come one to a line, newest first, for each of their Records whose game has not expired.
@@ -85,14 +85,14 @@ def replays(call: Call, who: Newcomer, query: ReplaysQuery, name: str) -> Lines[
 
 
 @resource.route("GET", "/v1/players/{name}/versus/{other}", limit="history")
-def versus(call: Call, name: str, other: str) -> Answer[player_views.Versus]:
+def versus(call: Call, name: str, other: str) -> Answer[schemas.Versus]:
     """Get two players' results against each other
 
     They are the first one's, in public games of two seats that were neither `custom` nor aborted.
     """
     name, other = (call.service.players.get(each).standing.name for each in (name, other))
     wins, draws, losses = call.service.records.versus(name, other)
-    tally: player_views.Versus = {
+    tally: schemas.Versus = {
         "games": wins + draws + losses,
         "wins": wins,
         "draws": draws,
@@ -101,7 +101,7 @@ def versus(call: Call, name: str, other: str) -> Answer[player_views.Versus]:
     return answers.show(call.environ, tally, lambda view: versus_text(view, name, other))
 
 
-def _record_view(past: history.Past) -> player_views.Record:
+def _record_view(past: history.Past) -> schemas.Record:
     record = past.record
     return {
         "id": record.game,

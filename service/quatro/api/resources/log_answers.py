@@ -11,13 +11,14 @@ from quatro.api.http.call import Call
 from quatro.api.http.lasting import Held, Lines
 from quatro.api.http.turns import Pause
 from quatro.api.resources.game_answers import tag_if_finished
+from quatro.errors import Code, Refusal, TooNew
 from quatro.games.waiting import Seen
+from quatro.model import Table
+from quatro.model.events import Entry
 from quatro.players.credentials import Caller
-from quatro.refusal import Code, Refusal, TooNew
-from quatro.render.replay import replay_text
-from quatro.table import Table, pieces
-from quatro.table.event_views import Replay
-from quatro.table.events import Entry
+from quatro.views import replay
+from quatro.views.schemas import Replay
+from quatro.views.text.replay import replay_text
 
 Build: TypeAlias = Callable[[Iterator[Sequence[Entry]]], list[bytes]]
 
@@ -76,7 +77,7 @@ def answer_replays(
 
 
 def _replays(call: Call, pages: Iterator[list[str]]) -> Iterator[Iterator[bytes]]:
-    build = replay_text if answers.asks_for_text(call.environ) else pieces.whole_replay
+    build = replay_text if answers.asks_for_text(call.environ) else replay.whole_replay
     while True:
         with call.costly_turn(refusable=False):
             game_ids = next(pages, None)

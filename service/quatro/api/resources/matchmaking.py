@@ -9,9 +9,9 @@ from quatro.api.http.fields import Seconds, Whole
 from quatro.api.http.inputs import Input, optional
 from quatro.api.http.resource import Resource
 from quatro.api.resources.game_answers import answer_seating
+from quatro.errors import Code
 from quatro.games.seating import Applicant
-from quatro.refusal import Code
-from quatro.table import views
+from quatro.views import schemas
 
 resource = Resource("matchmaking", about="Rated games.")
 
@@ -29,7 +29,7 @@ class SeekRequest(Input):
 @resource.route(
     "POST", "/v1/matchmaking", status=201, limit="join", example={"players": 2, "bot_after": 10}
 )
-def seek(call: Call, who: Player, body: SeekRequest) -> Answer[views.Seating]:
+def seek(call: Call, who: Player, body: SeekRequest) -> Answer[schemas.Seating]:
     """Seek a rated game
 
     This seats a registered player in a game that is waiting or has just started, with 60 seconds

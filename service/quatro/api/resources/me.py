@@ -11,7 +11,7 @@ from quatro.api.resources import players
 from quatro.api.resources.game_answers import answer_games
 from quatro.games import challenges, lists
 from quatro.store.lobby import PLACE
-from quatro.table import player_views, views
+from quatro.views import schemas
 
 resource = Resource("me", about="What a player token opens.")
 
@@ -21,13 +21,13 @@ class MyGamesQuery(PageQuery):
 
 
 @resource.route("GET", "/v1/me")
-def get(call: Call, who: Player) -> Answer[player_views.Player]:
+def get(call: Call, who: Player) -> Answer[schemas.Player]:
     """Get your own standing"""
     return players.answer_player(call, who.name)
 
 
 @resource.route("GET", "/v1/me/games", costly=True)
-def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Game]]:
+def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[schemas.Game]]:
     """List your unfinished games
 
     They are those that you are still in, newest first, as you see them. A bot that crashed picks
@@ -41,7 +41,7 @@ def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Gam
 
 
 @resource.route("GET", "/v1/me/invitations", limit="history", costly=True)
-def invitations(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[views.Game]]:
+def invitations(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[schemas.Game]]:
     """List the games that wait for you
 
     Newest first. Accept one by joining it with your token, or decline it.
@@ -65,7 +65,7 @@ def close(call: Call, who: Player, pause: Pause) -> Answer[None]:
 
 
 @resource.route("POST", "/v1/me/token", limit="rotate")
-def rotate_token(call: Call, who: RotatingPlayer) -> Answer[player_views.Registration]:
+def rotate_token(call: Call, who: RotatingPlayer) -> Answer[schemas.Registration]:
     """Replace your token
 
     The old one stops working at once, in games in progress too, and so do its stream keys and its

@@ -11,11 +11,11 @@ from quatro.api.http.lasting import Held
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.resources.game_answers import answer_game
 from quatro.api.resources.games import TurnQuery, watch
+from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
-from quatro.refusal import Code, Refusal
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
-from quatro.table.views import Game
+from quatro.views.schemas import Game
 
 resource = Resource(
     "moves",

@@ -11,11 +11,11 @@ from quatro.api.http.inputs import optional
 from quatro.api.http.lasting import Held
 from quatro.api.http.queries import TimedQuery
 from quatro.api.http.resource import Resource
+from quatro.errors import Refusal
 from quatro.players.notices import Inbox, Unread
-from quatro.refusal import Refusal
-from quatro.render.players import notices_text
-from quatro.table.player_views import Notices
-from quatro.table.projection import timestamp
+from quatro.views.projection import timestamp
+from quatro.views.schemas import Notices
+from quatro.views.text.players import notices_text
 
 resource = Resource("me")
 
@@ -35,7 +35,7 @@ def notices(call: Call, who: Player, query: NoticesQuery) -> Answer[Notices]:
     first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have missed.
     """
     service, after = call.service, query.after
-    inbox = Inbox(service.link, service.players, who.caller, after)
+    inbox = Inbox(service.connection, service.players, who.caller, after)
     unread = inbox.read()
     if after > unread.version:
         message = f"Your newest notice is {unread.version}."

@@ -15,19 +15,19 @@ from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.http.turns import Pause
 from quatro.api.resources.game_answers import news_for, view_of
 from quatro.api.resources.log_answers import in_turn_if_long, stretches
-from quatro.games import advice
+from quatro.errors import Code, Refusal
 from quatro.games.waiting import Seen
+from quatro.model import Table, history, refusals
+from quatro.model.events import Entry
 from quatro.players.credentials import Caller
-from quatro.refusal import Code, Refusal
-from quatro.render import text
-from quatro.render.advice import review_text
-from quatro.render.game import Setting, game_text
-from quatro.render.story import Narrator
 from quatro.rules import MAX_ROUNDS
 from quatro.rules.picture import picture
-from quatro.table import Table, history, projection, refusals, views
-from quatro.table.advice_views import Review
-from quatro.table.events import Entry
+from quatro.views import advice, projection, schemas
+from quatro.views.schemas import Review
+from quatro.views.text import layout
+from quatro.views.text.advice import review_text
+from quatro.views.text.game import Setting, game_text
+from quatro.views.text.story import Narrator
 
 resource = Resource("games", path_parameters=GAME_IN_PATH)
 
@@ -47,8 +47,8 @@ class ReviewQuery(Query):
     round = optional(Whole(1, MAX_ROUNDS), "The round to review. By default, the last.")
 
 
-def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> Answer[views.Game]:
-    def show(pause: Pause) -> Answer[views.Game]:
+def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> Answer[schemas.Game]:
+    def show(pause: Pause) -> Answer[schemas.Game]:
         past = history.at_version(seen.table, version, _log(call, seen.table, pause))
         then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
         game = view_of(call, caller, then)
@@ -83,7 +83,7 @@ def get_picture(call: Call, who: Viewer, query: PictureQuery) -> Answer[Picture]
         log, players = _log(call, table, pause), table.header.options.players
         position = history.position_at(players, log, version=version, end_of_round=query.round)
         if query.format == "text":
-            return answers.text(text.page(text.grid_of(position.board)))
+            return answers.text(layout.page(layout.grid_of(position.board)))
         last = [position.last_drop] if position.last_drop else []
         svg = picture(position.board, last=last, swapped=position.last_swap)
         return caching.cacheable(environ, answers.picture(svg), tag)
@@ -122,7 +122,7 @@ def review(call: Call, who: Viewer, query: ReviewQuery, pause: Pause) -> Answer[
         f"The game had {last} rounds. For another:",
         f'  curl "{url}?round={number % last + 1}&format=text"',
     ]
-    ending = text.page(others) if last > 1 else ""
+    ending = layout.page(others) if last > 1 else ""
     answer = answers.show(call.environ, judged, lambda view: review_text(view, narrator) + ending)
     return caching.cacheable(call.environ, answer, tag, pause)
 

@@ -11,14 +11,14 @@ from quatro.api.http.fields import Flag, Text
 from quatro.api.http.inputs import Input, optional, required
 from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
 from quatro.api.http.resource import Resource
+from quatro.errors import Code
 from quatro.ladder.directory import Profile
 from quatro.ladder.ratings import SCALE, rating_of
 from quatro.players.credentials import Caller
 from quatro.players.registry import NAME, Registered
-from quatro.refusal import Code
-from quatro.render.players import player_list, player_text, registration_text
 from quatro.store.ladder import RANK
-from quatro.table.player_views import Player, Registration
+from quatro.views.schemas import Player, Registration
+from quatro.views.text.players import player_list, player_text, registration_text
 
 PLAYER_IN_PATH = {"name": "The player's name, in any letter case."}
 
@@ -95,7 +95,7 @@ def register(call: Call, body: RegisterRequest) -> Answer[Registration]:
     Guests play without this. It gives you a rating, a history, challenges and tournaments. Only
     whoever runs the ladder can replace a lost token.
     """
-    players, admit = call.service.players, partial(call.service.room.take_for_name, call.client)
+    players, admit = call.service.players, partial(call.service.quota.take_for_name, call.client)
     players.check_may_register(body.code)
     return answer_registration(call, players.register(body.name, call.attempt(Caller()), admit))
 

@@ -8,9 +8,9 @@ from quatro.api.http.inputs import Input, optional
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
 from quatro.api.resources.seats import seated_applicant
+from quatro.errors import Code
 from quatro.games import rematches
-from quatro.refusal import Code
-from quatro.table import views
+from quatro.views import schemas
 
 resource = Resource("games", path_parameters=GAME_IN_PATH)
 
@@ -29,7 +29,7 @@ class RematchRequest(Input):
     errors=[Code.NOT_STARTED, Code.GAME_OVER, Code.NOT_FINISHED],
     example={"again": True},
 )
-def rematch(call: Call, who: Seated, body: RematchRequest, id: str) -> Answer[views.Seating]:
+def rematch(call: Call, who: Seated, body: RematchRequest, id: str) -> Answer[schemas.Seating]:
     """Ask for a rematch
 
     Everyone who asks gets their old seat in the same new game, with the same options and bots, a
@@ -42,7 +42,7 @@ def rematch(call: Call, who: Seated, body: RematchRequest, id: str) -> Answer[vi
 
 
 @resource.route("DELETE", "/v1/games/{id}/rematch", limit="join")
-def decline_rematch(call: Call, who: Seated, id: str) -> Answer[views.Game]:
+def decline_rematch(call: Call, who: Seated, id: str) -> Answer[schemas.Game]:
     """Decline a rematch
 
     Any player of the old game may turn the offer down, or take their own back. The new game is

@@ -9,12 +9,12 @@ from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.resource import Resource
 from quatro.api.resources import seats
-from quatro.levels import LEVELS
+from quatro.bots.levels import LEVELS
 from quatro.players import limits
-from quatro.render import text
 from quatro.rules.tiles import listed
 from quatro.settings import Settings
-from quatro.table import projection, views
+from quatro.views import projection, schemas
+from quatro.views.text import layout
 
 resource = Resource("rules", about="The game's constants.")
 
@@ -50,12 +50,10 @@ class Rules(TypedDict):
     columns: Annotated[int, "How many columns the board has."]
     rows: Annotated[int, "How many tiles a column holds."]
     hand_size: Annotated[int, "How many tiles a player draws up to."]
-    tiles: Annotated[list[views.Tile], "All 44 tiles, in the order that draws count them in."]
+    tiles: Annotated[list[schemas.Tile], "All 44 tiles, in the order that draws count them in."]
     bots: Annotated[list[str], "The levels of the service's bots, weakest first."]
     registration: Annotated[
-        Admission,
-        "Whether anyone may register, only with a `code`, or no one.",
-        views.Added("open"),
+        Admission, "Whether anyone may register, only with a `code`, or no one."
     ]
     limits: Annotated[Limits, "What a game and a request must stay within."]
 
@@ -105,28 +103,28 @@ def _as_text(shown: Rules) -> str:
     by_colour = groupby(shown["tiles"], lambda tile: tile["color"])
     tiles = [(colour, " ".join(f"{t['code']:3}" for t in own)) for colour, own in by_colour]
     rates = [
-        (rate["name"], f"{rate['requests']:,} in {text.duration(rate['seconds'])}")
+        (rate["name"], f"{rate['requests']:,} in {layout.duration(rate['seconds'])}")
         for rate in most["rates"]
     ]
-    return text.page(
+    return layout.page(
         [
             f"{most['min_players']} to {most['max_players']} players hold {shown['hand_size']} "
             f"tiles each, and drop them into {shown['columns']} columns of {shown['rows']}.",
             "A tile that touches others must share its colour or its number with one of them.",
             "Four in a row, of one colour or one number, wins the round.",
             "",
-            *text.aligned(tiles),
-            text.LEGEND,
+            *layout.aligned(tiles),
+            layout.LEGEND,
             "",
             f"The bots, weakest first, are {listed(shown['bots'])}.",
             f"A game has at most {most['max_rounds']} rounds, and a round "
             f"{most['max_turns']} turns.",
-            f"A turn may last {text.duration(most['max_turn_seconds'])}, and a wait "
-            f"{text.duration(most['max_wait_seconds'])}.",
+            f"A turn may last {layout.duration(most['max_turn_seconds'])}, and a wait "
+            f"{layout.duration(most['max_wait_seconds'])}.",
             f"A name may have {most['max_name_length']} characters, and a body "
             f"{most['max_body_bytes']:,} bytes.",
             "",
             "One address may make this many requests:" if rates else "Rate limits are off.",
-            *text.aligned(rates),
+            *layout.aligned(rates),
         ]
     )

@@ -23,12 +23,13 @@ from quatro.api.http.inputs import Input, Query, nested, optional, required
 from quatro.api.http.resource import GAME_IN_PATH, Resource
 from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
 from quatro.api.resources.players import player_name
+from quatro.bots.levels import LEVELS
+from quatro.errors import Code
 from quatro.games import challenges, playing, seating
 from quatro.games.seating import Applicant
-from quatro.levels import LEVELS
-from quatro.refusal import Code
+from quatro.model import Options
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
-from quatro.table import Options, views
+from quatro.views import schemas
 
 MOST_NAME = 40
 MOST_TURN_SECONDS = 604_800
@@ -165,7 +166,7 @@ def seated_applicant(call: Call, who: Seated) -> Applicant:
 @resource.route(
     "POST", "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
 )
-def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seating]:
+def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[schemas.Seating]:
     """Create a game
 
     You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
@@ -191,7 +192,7 @@ def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[views.Seati
     errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"name": "Bo"},
 )
-def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[views.Seating]:
+def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[schemas.Seating]:
     """Join a game
 
     You take the lowest free seat. The game starts when it is full. This is also how an invited
@@ -207,7 +208,7 @@ def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[views.
     limit="join",
     errors=[Code.FORBIDDEN, Code.GAME_OVER, Code.ALREADY_STARTED],
 )
-def decline(call: Call, who: Player, id: str) -> Answer[views.Game]:
+def decline(call: Call, who: Player, id: str) -> Answer[schemas.Game]:
     """Decline an invitation
 
     The game is abandoned, and its host is told.
@@ -217,7 +218,7 @@ def decline(call: Call, who: Player, id: str) -> Answer[views.Game]:
 
 
 @resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER, Code.ALREADY_STARTED])
-def leave(call: Call, who: Seated, query: LeaveQuery, id: str) -> Answer[views.Game]:
+def leave(call: Call, who: Seated, query: LeaveQuery, id: str) -> Answer[schemas.Game]:
     """Leave a game
 
     Before the start, this frees your seat and ends your token. After it, you resign: your hand
@@ -236,7 +237,7 @@ def leave(call: Call, who: Seated, query: LeaveQuery, id: str) -> Answer[views.G
     errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"level": "casual"},
 )
-def add_bot(call: Call, who: Seated, body: BotRequest, id: str) -> Answer[views.Game]:
+def add_bot(call: Call, who: Seated, body: BotRequest, id: str) -> Answer[schemas.Game]:
     """Give a seat to a bot
 
     Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.

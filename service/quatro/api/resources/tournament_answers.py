@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from quatro.api.http import answers
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
-from quatro.render.tournaments import Encounter, tournament_text
-from quatro.table import tournament_views
-from quatro.table.projection import timestamp
 from quatro.tournaments import standings
 from quatro.tournaments.following import Fixture
 from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
 from quatro.tournaments.rounds import Rounds
 from quatro.tournaments.tournament import Tournament
+from quatro.views import schemas
+from quatro.views.projection import timestamp
+from quatro.views.text.tournaments import Encounter, tournament_text
 
-_ENDINGS: dict[str, tournament_views.Ending | None] = {
+_ENDINGS: dict[str, schemas.Ending | None] = {
     "": None,
     **dict.fromkeys(UNPLAYED, "walkover"),
     Score.BYE: "bye",
@@ -27,7 +27,7 @@ _ENDINGS: dict[str, tournament_views.Ending | None] = {
 }
 
 
-def tournament_view(tournament: Tournament) -> tournament_views.Tournament:
+def tournament_view(tournament: Tournament) -> schemas.Tournament:
     terms, ranked = tournament.terms, tournament.by_rank()
     ranks = standings.ranks([entrant.tally for entrant in ranked])
     return {
@@ -68,7 +68,7 @@ def tournament_view(tournament: Tournament) -> tournament_views.Tournament:
     }
 
 
-def game_view(rounds: Rounds, fixture: Fixture) -> tournament_views.TournamentGame:
+def game_view(rounds: Rounds, fixture: Fixture) -> schemas.TournamentGame:
     pairing, number = fixture.pairing, fixture.number
     names, winner = pairing.seats(number), pairing.winner(number)
     is_counted = number < len(pairing.as_counted().scores)
@@ -83,7 +83,7 @@ def game_view(rounds: Rounds, fixture: Fixture) -> tournament_views.TournamentGa
     }
 
 
-def answer_tournament(call: Call, tournament: Tournament) -> Answer[tournament_views.Tournament]:
+def answer_tournament(call: Call, tournament: Tournament) -> Answer[schemas.Tournament]:
     """The text has a cross-table, which takes a read of every pairing."""
     if not answers.asks_for_text(call.environ):
         return answers.json(tournament_view(tournament))

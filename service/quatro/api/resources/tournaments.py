@@ -9,7 +9,6 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro import paging
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Newcomer, Player
@@ -24,16 +23,16 @@ from quatro.api.resources.log_answers import answer_replays
 from quatro.api.resources.players import player_name
 from quatro.api.resources.seats import MOST_TURN_SECONDS
 from quatro.api.resources.tournament_answers import answer_tournament, game_view, tournament_view
-from quatro.levels import LEVELS
-from quatro.refusal import Code, Refusal
-from quatro.render.tournaments import tournament_games, tournament_list
+from quatro.bots.levels import LEVELS
+from quatro.errors import Code, Refusal
+from quatro.model.words import System, TournamentStatus
+from quatro.store import paging
 from quatro.store.lobby import PLACE
-from quatro.table.event_views import Replay
-from quatro.table.tournament_views import Tournament, TournamentGame
 from quatro.tournaments.following import WatchedTournament, fixtures
 from quatro.tournaments.rounds import Rounds
 from quatro.tournaments.tournament import MOST_ENTRANTS, Terms
-from quatro.words import System, TournamentStatus
+from quatro.views.schemas import Replay, Tournament, TournamentGame
+from quatro.views.text.tournaments import tournament_games, tournament_list
 
 SYSTEMS: tuple[System, ...] = get_args(System)
 STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
@@ -122,13 +121,13 @@ def create(call: Call, who: Player, body: TournamentRequest) -> Answer[Tournamen
     You organise it, and play only if you enter. Hand out its id, and start it once everyone has
     entered. Its games have two seats and one round, and are not rated.
     """
-    tournament = call.service.desk.create(
+    tournament = call.service.registration.create(
         name=body.name,
         terms=body.terms(),
         organiser=who.name,
         client=call.client,
         attempt=call.attempt(who.caller),
-        admit=partial(call.service.room.take_for_game, call.client, 1),
+        admit=partial(call.service.quota.take_for_game, call.client, 1),
     )
     answer = answer_tournament(call, tournament)
     answer.headers.append(("Location", f"{prefix_of(call.environ)}/v1/tournaments/{tournament.id}"))
@@ -146,7 +145,7 @@ def list_tournaments(
     if query.mine and not who.caller.player:
         detail = "`mine` needs a registered player's token"
         raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "no_player"})
-    page = call.service.desk.page(
+    page = call.service.registration.page(
         of=who.caller.player if query.mine else None,
         status=query.status,
         limit=query.limit,
@@ -191,9 +190,9 @@ def enter(call: Call, who: Player, id: str) -> Answer[Tournament]:
     You may until it starts, and to do so again is no error. Each of your games then begins by
     itself, with its clock running, and you get a `game_started` notice.
     """
-    admit = partial(call.service.room.take_for_name, call.client)
+    admit = partial(call.service.quota.take_for_name, call.client)
     return answer_tournament(
-        call, call.service.desk.enter(id, who.name, call.attempt(who.caller), admit)
+        call, call.service.registration.enter(id, who.name, call.attempt(who.caller), admit)
     )
 
 
@@ -210,7 +209,7 @@ def withdraw(call: Call, who: Player, id: str, name: str) -> Answer[Tournament]:
     That player may, and so may the organiser. After the start, a game in progress plays out and
     counts, and the games that they had left are walkovers.
     """
-    return answer_tournament(call, call.service.desk.withdraw(id, name, by=who.name))
+    return answer_tournament(call, call.service.registration.withdraw(id, name, by=who.name))
 
 
 @resource.route(

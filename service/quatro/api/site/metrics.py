@@ -19,7 +19,7 @@ from quatro.api.http.web_service import WebService
 from quatro.jobs.lanes import LANES
 from quatro.service import Service
 from quatro.store import memory, pulse
-from quatro.store.link import Unavailable
+from quatro.store.connection import Unavailable
 
 _OWN = CollectorRegistry()
 _SECONDS = Histogram(
@@ -86,7 +86,7 @@ def _from_redis(service: Service) -> list[Metric]:
         silence.add_metric([], service.pulse.silence_seconds())
         for lane in LANES:
             due.add_metric([lane.name], service.schedule.count_due(lane))
-        fullest = memory.fullest(service.link)
+        fullest = memory.fullest(service.connection)
     except Unavailable:
         up.add_metric([], 0)
         return [up, _writable(False)]
@@ -108,7 +108,7 @@ def _writable(value: bool) -> Metric:
 
 def _takes_writes(service: Service) -> bool:
     try:
-        pulse.check_writable(service.link)
+        pulse.check_writable(service.connection)
     except Unavailable:
         return False
     return True

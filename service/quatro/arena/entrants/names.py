@@ -6,7 +6,7 @@ from pathlib import Path
 from quatro.arena.entrants.entrant import CannotStart, Entrant, Terms
 from quatro.arena.entrants.function import Function
 from quatro.arena.entrants.program import Program
-from quatro.levels import LEVELS, Level
+from quatro.bots.levels import LEVELS, Level
 
 
 def level_named(name: str) -> Level | None:

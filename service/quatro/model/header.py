@@ -1,0 +1,114 @@
+"""What a move never changes: the options, the seed, who sits where, and the game's origin."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from quatro.bots.levels import Level
+from quatro.rules import Scoring, Setup, Terms, commitment
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Growing:
+    """`unknown` has a later release's stored fields. They are written back, and never shown."""
+
+    unknown: Mapping[str, object] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Options(Growing):
+    players: int = 2
+    bots: tuple[Level, ...] = ()
+    public: bool = False
+    first_seat: int | None = None
+    rounds: int = 1
+    target_score: int | None = None
+    scoring: Scoring = "wins"
+    turn_seconds: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Seat(Growing):
+    name: str
+    occupant: str | None = None  # a hash of the guest's token, or @ and a player's name
+    age: int | None = None
+    bot: Level | None = None
+    player: str | None = None
+    since: int = 0
+    bots_at: int | None = None  # when this seeker wants bots to fill the empty seats
+
+    @staticmethod
+    def for_bot(level: Level) -> Seat:
+        return Seat(name=f"{level.capitalize()} bot", bot=level)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Header(Growing):
+    """A new field needs a default and a JSON value. The codec then stores it safely by itself."""
+
+    options: Options
+    seats: tuple[Seat | None, ...]
+    seed: str
+    created_at: int = 0
+    salt: str = ""  # tokens that must be handed out twice are derived from it
+    client: str = ""  # whose share of the bots' time this game uses
+    setup: Setup | None = None
+    custom: bool = False
+    reserved: bool = False  # a rematch, a challenge or a rated game: no one may simply join
+    rated: bool = False
+    counted: bool = False  # the ladder has its result
+    opener: int | None = None
+    rematch: str | None = None
+    rematch_of: str | None = None
+    past_offers: int = 0  # rematches that were declined, or asked for again
+    declines: Sequence[Sequence[int]] = ()  # the version and the seat of each
+    host: str | None = None  # of a challenge
+    invited: Sequence[str] = ()  # in the order of their seats, from seat 1
+    declined_by: str | None = None
+    tournament: str | None = None
+    reported: bool = False  # its tournament has its result
+    told: int = 0  # the stage that its registered players have been told of
+    edition: int = 1  # of the ladder's rules, by the release that ended it
+    deleted: bool = False  # it goes as soon as it owes nothing
+    unknown_more: Mapping[str, object] = field(default_factory=dict, compare=False)  # see the codec
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(
+            players=self.options.players,
+            rounds=self.options.rounds,
+            target_score=self.options.target_score,
+            scoring=self.options.scoring,
+            bots=frozenset(number for number, seat in self.taken if seat.bot),
+        )
+
+    @cached_property
+    def taken(self) -> list[tuple[int, Seat]]:
+        return [(number, seat) for number, seat in enumerate(self.seats) if seat]
+
+    @cached_property
+    def seat_of(self) -> dict[str | None, int]:
+        return {seat.occupant: number for number, seat in self.taken if seat.occupant}
+
+    @property
+    def player_names(self) -> list[str]:
+        return [seat.player for _, seat in self.taken if seat.player]
+
+    @cached_property
+    def has_players(self) -> bool:
+        """Registered ones. No other game has anything to do with the ladder."""
+        return bool(self.player_names or self.invited)
+
+    @cached_property
+    def commitment(self) -> str | None:
+        return None if self.custom else commitment(self.seed)
+
+    def with_seat(self, number: int, seat: Seat | None) -> Header:
+        return replace(self, seats=(*self.seats[:number], seat, *self.seats[number + 1 :]))
+
+    def with_its_bots(self) -> Header:
+        """With the bots that are seated as those of its options."""
+        bots = tuple(seat.bot for _, seat in self.taken if seat.bot)
+        return replace(self, options=replace(self.options, bots=bots))

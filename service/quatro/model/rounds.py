@@ -1,0 +1,74 @@
+"""A game's finished rounds, kept as JSON so that round 50 costs a move no more than round 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict
+
+import orjson
+
+from quatro.rules.events import RoundEnded
+
+
+class Cell(TypedDict):
+    """A place on the board."""
+
+    column: Annotated[int, "The column, from 0 on the left to 6."]
+    row: Annotated[int, "The row, from 0 at the bottom to 5."]
+
+
+class Line(TypedDict):
+    """Four in a row."""
+
+    match: Annotated[Literal["color", "number"], "What the four tiles share."]
+    cells: Annotated[list[Cell], "The four cells, from one end of the line to the other."]
+
+
+class RoundResult(TypedDict):
+    """A round that was played out."""
+
+    winner: Annotated[int | None, "The seat that made a line. It is null in a draw."]
+    points: Annotated[int, "What the winner scored for this round."]
+    line: Annotated[Line | None, "The line that won the round. It is null in a draw."]
+
+
+@dataclass(frozen=True, slots=True)
+class Rounds(Sequence[RoundResult]):
+    """It is parsed only if someone looks inside. `encode` puts it into an answer as it is."""
+
+    json: bytes = b"[]"
+
+    def __len__(self) -> int:
+        return len(orjson.loads(self.json))
+
+    def __iter__(self) -> Iterator[RoundResult]:
+        yield from orjson.loads(self.json)
+
+    def __getitem__(self, index: Any) -> Any:
+        return orjson.loads(self.json)[index]
+
+    def after(self, ended: RoundEnded) -> Rounds:
+        comma = b"" if self.json == b"[]" else b","
+        return Rounds(self.json[:-1] + comma + orjson.dumps(summary_of(ended)) + b"]")
+
+
+def summary_of(ended: RoundEnded) -> RoundResult:
+    summary: RoundResult = {"winner": ended.winner, "points": ended.points, "line": None}
+    if ended.line:
+        summary["line"] = {
+            "match": ended.line.match,
+            "cells": [{"column": column, "row": row} for column, row in ended.line.cells],
+        }
+    return summary
+
+
+def encode(view: object) -> bytes:
+    """Any view as JSON."""
+    return orjson.dumps(view, default=_as_it_is, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+
+
+def _as_it_is(value: object) -> orjson.Fragment:
+    if not isinstance(value, Rounds):
+        raise TypeError(f"A view cannot hold a {type(value).__name__}")
+    return orjson.Fragment(value.json)

@@ -1,0 +1,293 @@
+"""The transitions of a game. Each adds one version, or raises a Refusal and changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, cast
+
+from quatro.bots.levels import Level
+from quatro.errors import Code, ProblemParams, Refusal
+from quatro.model import refusals
+from quatro.model.events import (
+    Declined,
+    Entry,
+    Joined,
+    Leaving,
+    Left,
+    RematchDeclined,
+    RematchOffered,
+    TimedTurnStarted,
+)
+from quatro.model.header import Header, Seat
+from quatro.model.rounds import Rounds
+from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
+from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
+
+Status: TypeAlias = Literal["waiting", "playing", "finished"]
+
+ABANDONED = Result([], "abandoned")
+EDITION = 2  # of the ladder's rules. A game is counted by those that it ended under.
+
+
+@dataclass(slots=True, kw_only=True, repr=False)
+class Table:
+    id: str
+    header: Header
+    version: int = 0
+    updated_at: int = 0
+    match: Match | None = None
+    abandoned: bool = False
+    deadline: int | None = None
+    round_version: int = 0  # the version in which the present round began
+    rounds: Rounds = Rounds()  # noqa: RUF009 - it is immutable
+    events: list[Event] = field(default_factory=list)  # of the version that was just added
+    unknown_play: Sequence[object] = ()  # what a later release stored, to be written back
+    unknown_match: Sequence[object] = ()
+
+    @staticmethod
+    def open(game_id: str, header: Header, now: int) -> Table:
+        """Version 1, with the seats that the header already has."""
+        table = Table(id=game_id, header=header)
+        table._advance(now)
+        table.events += [Joined(seat=number, name=seat.name) for number, seat in header.taken]
+        table._start_if_full()
+        return table
+
+    def copy(self) -> Table:
+        """One that can be changed while others still read this one."""
+        match = self.match
+        if match:
+            state = match.round.copy()
+            state.chance = cast(Draws, state.chance).copy()
+            match = Match(
+                terms=match.terms,
+                round=state,
+                opener=match.opener,
+                scores=match.scores[:],
+                number=match.number,
+                result=match.result,
+            )
+        return Table(
+            id=self.id,
+            header=self.header,
+            version=self.version,
+            updated_at=self.updated_at,
+            match=match,
+            abandoned=self.abandoned,
+            deadline=self.deadline,
+            round_version=self.round_version,
+            rounds=self.rounds,
+            unknown_play=self.unknown_play,
+            unknown_match=self.unknown_match,
+        )
+
+    @property
+    def result(self) -> Result | None:
+        if self.match:
+            return self.match.result
+        return ABANDONED if self.abandoned else None
+
+    @property
+    def status(self) -> Status:
+        if self.result:
+            return "finished"
+        return "playing" if self.match else "waiting"
+
+    @property
+    def turn(self) -> int | None:
+        return self.match.round.turn if self.match and not self.match.result else None
+
+    @property
+    def bot_to_move(self) -> Level | None:
+        turn = self.turn
+        seat = None if turn is None else self.header.seats[turn]
+        return seat.bot if seat else None
+
+    @property
+    def last_entry(self) -> Entry:
+        """The version that was just added."""
+        return Entry(version=self.version, at=self.updated_at, events=self.events)
+
+    def is_out(self, seat: int | None) -> bool:
+        return self.match is not None and seat in self.match.round.out
+
+    def free_seats(self) -> list[int]:
+        return [number for number, seat in enumerate(self.header.seats) if not seat]
+
+    @property
+    def awaited(self) -> list[str]:
+        """The invited players who may still accept."""
+        header = self.header
+        if not header.invited or self.abandoned:
+            return []
+        return [name for seat, name in enumerate(header.invited, 1) if not header.seats[seat]]
+
+    def check_open(self) -> None:
+        if self.abandoned:
+            detail = "This game was abandoned before it began; create a new one"
+            raise Refusal(Code.GAME_OVER, detail, params={"reason": "abandoned"})
+        if self.match:
+            raise Refusal(Code.GAME_FULL, "Every seat is taken; watch this game, or create another")
+
+    def join(self, seat: Seat, now: int) -> None:
+        if seat.player and seat.player in self.awaited:
+            self.seat({self.header.invited.index(seat.player) + 1: seat}, now)
+            return
+        self._check_unreserved()
+        self.seat({self.free_seats()[0]: seat}, now)
+
+    def add_bot(self, level: Level, now: int) -> None:
+        self._check_unreserved()
+        self.seat_bots({self.free_seats()[-1]: level}, now)
+
+    def seat_bots(self, newcomers: dict[int, Level], now: int) -> None:
+        self.seat({number: Seat.for_bot(level) for number, level in newcomers.items()}, now)
+        self.header = self.header.with_its_bots()
+
+    def seat(self, newcomers: dict[int, Seat], now: int) -> None:
+        self.check_open()
+        self._advance(now)
+        for number, seat in newcomers.items():
+            self.header = self.header.with_seat(number, replace(seat, since=now))
+            self.events.append(Joined(seat=number, name=seat.name))
+        self._start_if_full()
+
+    def play(self, seat: int, move: Move, now: int, version: int | None = None) -> None:
+        match = self.match
+        if match is None or match.result:
+            raise self._over() if self.result else refusals.not_started(len(self.free_seats()))
+        if version is not None and version != self.version:
+            detail = f"The game is at version {self.version}, not {version}; get it again"
+            params = ProblemParams(version=self.version, sent=version)
+            raise Refusal(Code.STALE_VERSION, detail, params=params)
+        if seat != match.round.turn:
+            raise refusals.not_your_turn(match.round.turn, is_out=self.is_out(seat))
+        try:
+            match.play(move)
+        except IllegalMove as illegal:
+            raise refusals.of_illegal(illegal) from None
+        self._advance(now)
+        self._follow(match)
+
+    def leave(self, seat: int, now: int, reason: Leaving = "left") -> None:
+        if self.result:
+            raise self._over()
+        if self.is_out(seat):
+            return
+        self._advance(now)
+        self.events.append(Left(seat=seat, reason=reason))
+        if self.match:
+            self.match.put_out(seat)
+            self._follow(self.match)
+            return
+        self.header = header = self.header.with_seat(seat, None)
+        if not header.seat_of or (header.reserved and not header.rated):
+            self._abandon()
+
+    def abandon(self, now: int) -> None:
+        self._advance(now)
+        self._abandon()
+
+    def decline_invitation(self, name: str, now: int) -> None:
+        if name not in self.header.invited:
+            raise refusals.not_invited()
+        if name == self.header.declined_by:
+            return
+        if self.match:
+            raise refusals.already_started(self.id)
+        self.check_open()
+        self._advance(now)
+        self.header = replace(self.header, declined_by=name)
+        self.events.append(Declined(name=name))
+        self._abandon()
+
+    def delete(self, now: int) -> None:
+        """If it is not over, it ends with no result, and counts for no one."""
+        if self.status == "waiting":
+            self.abandon(now)
+        elif self.match and not self.match.result:
+            self._advance(now)
+            self.match.result, self.deadline = ABANDONED, None
+            self.events.append(Finished(result=ABANDONED))
+            self.header = replace(self.header, counted=True, edition=EDITION)
+        self.header = replace(self.header, deleted=True)
+
+    def restart_clock(self, deadline: int, now: int) -> None:
+        assert self.turn is not None
+        self._advance(now)
+        self.deadline = deadline
+        self.events.append(TimedTurnStarted(seat=self.turn, deadline=deadline))
+
+    def check_finished(self, wanted: str) -> None:
+        if not self.result:
+            detail = f"The game is still {self.status}; {wanted} comes after"
+            raise Refusal(Code.NOT_FINISHED, detail, params={"status": self.status})
+
+    def offer_rematch(self, game_id: str, now: int) -> None:
+        """In place of any that is on offer, which must be over."""
+        self._advance(now)
+        past = self.header.past_offers + bool(self.header.rematch)
+        self.header = replace(self.header, rematch=game_id, past_offers=past)
+        self.events.append(RematchOffered(game=game_id))
+
+    def decline_rematch(self, seat: int, now: int) -> None:
+        self._advance(now)
+        self.header = replace(
+            self.header,
+            rematch=None,
+            past_offers=self.header.past_offers + 1,
+            declines=[*self.header.declines, [self.version, seat]],
+        )
+        self.events.append(RematchDeclined(seat=seat))
+
+    def _check_unreserved(self) -> None:
+        self.check_open()
+        if self.header.reserved:
+            raise refusals.reserved(self.header)
+
+    def _advance(self, now: int) -> None:
+        self.version += 1
+        self.updated_at = max(now, self.updated_at)
+        self.events = []
+
+    def _abandon(self) -> None:
+        self.abandoned = True
+        self.events.append(Finished(result=ABANDONED))
+
+    def _start_if_full(self) -> None:
+        header = self.header
+        if None in header.seats:
+            return
+        opener = header.options.first_seat
+        if opener is None:
+            ages = [seat.age for _, seat in header.taken]
+            opener = 0 if header.setup else choose_opener(ages, header.seed)
+        self.header = replace(header, opener=opener)
+        self.match = Match.start(header.terms, opener, Draws(header.seed), header.setup)
+        self._follow(self.match)
+
+    def _follow(self, match: Match) -> None:
+        for event in match.take_events():
+            if isinstance(event, TurnStarted):
+                self.deadline = self._deadline_for(event.seat)
+                event = TimedTurnStarted(seat=event.seat, deadline=self.deadline)
+            elif isinstance(event, RoundStarted):
+                self.round_version = self.version
+            elif isinstance(event, RoundEnded):
+                self.rounds = self.rounds.after(event)
+            elif isinstance(event, Finished):
+                self.deadline = None
+                if self.header.has_players:
+                    self.header = replace(self.header, edition=EDITION)
+            self.events.append(event)
+
+    def _deadline_for(self, seat: int) -> int | None:
+        # The service's bots have no clock: a busy worker must not hand their opponents a win.
+        seconds = self.header.options.turn_seconds
+        if seconds is None or seat in self.header.terms.bots:
+            return None
+        return self.updated_at + 1000 * seconds
+
+    def _over(self) -> Refusal:
+        return refusals.over(abandoned=self.abandoned)

@@ -1,0 +1,1 @@
+"""Replays as files: reading them, and checking them against the rules."""

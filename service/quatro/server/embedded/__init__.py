@@ -1,0 +1,1 @@
+"""The Redis and the processes that `quatro serve` looks after."""

@@ -1,0 +1,199 @@
+"""Starts the embedded Redis, keeps it running, and says why whenever it cannot be used."""
+
+import logging
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from quatro.errors import CommandError
+from quatro.server.embedded import data_folder, memory
+from quatro.server.embedded.processes import Backoff, Child, say, stop_all
+from quatro.server.embedded.redis_output import RedisOutput
+from quatro.settings import Settings
+from quatro.store import embedded, programs, topology
+from quatro.store.connection import Unavailable
+
+SOCKET = "redis.sock"
+LONGEST_SOCKET_PATH = 100
+STOP_SECONDS = 30
+QUIET_SECONDS = 2.0  # a shorter wait is not worth a word
+REPEAT_SECONDS = 30.0
+PATIENCE_SECONDS = 60.0  # for a Redis that is neither usable nor loading
+ROOM_SECONDS = 1.0  # between looks at a full disk
+
+log = logging.getLogger(__name__)
+
+
+class Failure(Exception):
+    """Redis has died, or is no use. The message says why."""
+
+
+class EmbeddedRedis:
+    def __init__(self, settings: Settings, folder: Path, cleanup: ExitStack) -> None:
+        self._program = _choose_program()
+        self._folder = folder.expanduser().absolute()
+        self._lock = data_folder.lock(self._folder, cleanup)
+        data_folder.make_private(self._folder)
+        self._socket = _socket_path(self._folder, cleanup)
+        url = f"unix://{quote(str(self._socket))}"
+        self.settings = replace(settings, redis_url=url, redis_mode="standalone")
+        self._link = topology.connect(self.settings)
+        self._limit = settings.redis_memory  # None until the default is known
+        self._output = RedisOutput(self._folder / embedded.LOG)
+        self._backoff = Backoff()
+        self._child: Child | None = None
+        self._usable_since: float | None = None
+        self._hopeful_at = self._speak_at = self._restart_at = 0.0
+        cleanup.callback(self._output.close)
+        cleanup.callback(self._stop)
+
+    def start(self, stop: threading.Event) -> None:
+        """Returns when it is usable, or when told to stop."""
+        try:
+            self._launch()
+            while self._usable_since is None and not stop.wait(0.05):
+                self._watch(say)
+        except Failure as failure:
+            raise CommandError(
+                f"{self._program} could not start in {self._folder}: {failure}"
+            ) from None
+        if data_folder.is_full(self._folder):
+            say(f"Expect 503s: {data_folder.no_room(self._folder)}.")
+
+    def tend(self) -> None:
+        """Call it a few times a second."""
+        try:
+            if self._child:
+                self._watch(log.warning)
+            elif time.monotonic() >= self._restart_at:
+                self._restart()
+        except Failure as failure:
+            now = time.monotonic()
+            pause = self._backoff.pause(served=now - (self._usable_since or now))
+            self._stop()
+            self._usable_since = None
+            self._restart_at, self._speak_at = now + pause, now + REPEAT_SECONDS
+            facts = {"folder": str(self._folder), "cause": str(failure), "pause_seconds": pause}
+            log.error("The embedded Redis has stopped", extra={"facts": facts})
+
+    def _restart(self) -> None:
+        # On a full disk it would load its whole log, only to die at the first write.
+        if data_folder.is_full(self._folder):
+            self._restart_at = time.monotonic() + ROOM_SECONDS
+            self._now_and_then(log.error, f"Still waiting: {data_folder.no_room(self._folder)}")
+            return
+        self._launch()
+        log.warning("Restarted a process that had died", extra={"facts": {"name": "Redis"}})
+
+    def _launch(self) -> None:
+        command = embedded.command(self._program, self._folder, self._socket)
+        command += embedded.supervised(self._limit or 0)
+        self._output.collect()
+        self._output.forget()
+        try:
+            # Redis holds the lock too, so that no second one can start on its files while it lives.
+            self._child = Child(
+                command, files=[self._lock], output=self._output.writer, umask=0o077
+            )
+        except OSError as error:
+            raise Failure(f"it cannot be run ({error.strerror})") from None
+        self._hopeful_at = time.monotonic()
+        self._speak_at = self._hopeful_at + QUIET_SECONDS
+
+    def _stop(self) -> None:
+        if self._child:
+            stop_all([self._child], STOP_SECONDS)
+        self._child = None
+
+    def _watch(self, tell: Callable[[str], None]) -> None:
+        self._output.collect()
+        if self._child and not self._child.alive:
+            raise self._failure(f"it {self._child.ending}")
+        if self._usable_since is not None:
+            return
+        try:
+            self._fit_limit(embedded.memory_when_usable(self._link), tell)
+        except Unavailable as error:
+            self._keep_waiting(error.cause, tell)
+        else:
+            self._usable_since = time.monotonic()
+            self._output.forget()
+
+    def _keep_waiting(self, cause: str, tell: Callable[[str], None]) -> None:
+        if cause == embedded.LOADING:
+            self._hopeful_at = time.monotonic()
+            news = f"Redis is loading the games in {self._folder}; a big log may take minutes."
+        elif time.monotonic() - self._hopeful_at > PATIENCE_SECONDS:
+            raise self._failure(f"it ran, but was of no use for {PATIENCE_SECONDS:g} s ({cause})")
+        else:
+            news = f"Waiting for {self._program}, which runs but cannot be used yet ({cause})."
+        self._now_and_then(tell, news)
+
+    def _now_and_then(self, tell: Callable[[str], None], news: str) -> None:
+        if time.monotonic() >= self._speak_at:
+            self._speak_at = time.monotonic() + REPEAT_SECONDS
+            tell(news)
+
+    def _fit_limit(self, loaded: int, tell: Callable[[str], None]) -> None:
+        holds = f"Redis holds {memory.in_words(loaded)}"
+        if self._limit is None:
+            available = memory.available()
+            limit = memory.default_limit(loaded, available)
+            embedded.limit_memory(self._link, limit)
+            self._limit = limit
+            if limit > memory.default_limit(0, available):
+                tell(
+                    f"{holds}, so its memory limit is raised to {memory.in_words(limit)}, "
+                    f"of the {memory.in_words(available)} here. --redis-memory sets another."
+                )
+        elif 0 < self._limit < loaded:
+            tell(
+                f"{holds}, more than its limit of {memory.in_words(self._limit)}. Nothing is "
+                "dropped, but changes get 503s; raise --redis-memory or QUATRO_REDIS_MEMORY."
+            )
+
+    def _failure(self, what_happened: str) -> Failure:
+        words = "\n".join(self._output.last_words())
+        if embedded.blames_the_disk(words) or data_folder.is_full(self._folder):
+            what_happened = data_folder.no_room(self._folder)
+        return Failure(f"{what_happened}. Its last words:\n{words}" if words else what_happened)
+
+
+def _choose_program() -> str:
+    found = programs.search()
+    passed_over = "; ".join(found.passed_over)
+    if not found.program:
+        fault = (
+            f"No usable Redis was found ({passed_over})" if passed_over else "No Redis was found"
+        )
+        raise CommandError(f"{fault}; install redis-server 7.0 or later, or give --redis-url")
+    if passed_over:
+        say(f"{passed_over}; using {found.program} instead.")
+    return found.program
+
+
+def url_in(folder: Path) -> str:
+    """Of the Redis that is running on this folder."""
+    path = folder.absolute() / SOCKET
+    return f"unix://{quote(str(path.readlink() if path.is_symlink() else path))}"
+
+
+def _socket_path(folder: Path, cleanup: ExitStack) -> Path:
+    path = folder / SOCKET
+    if len(bytes(path)) <= LONGEST_SOCKET_PATH:
+        return path
+    try:
+        short = Path(
+            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="quatro-")), path.name
+        )
+        path.unlink(missing_ok=True)
+        path.symlink_to(short)  # for `quatro admin`
+        cleanup.callback(path.unlink, missing_ok=True)
+        return short
+    except OSError as error:
+        raise CommandError(f"Cannot make a folder for Redis's socket: {error}") from None

@@ -1,0 +1,76 @@
+"""An analysis and a review as text."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from quatro.views import schemas
+from quatro.views.text.layout import aligned, counted, page
+from quatro.views.text.story import Narrator
+
+RISK = "Risk is the chance that the next player holds a tile that then wins at once."
+MOST_TURNS = 30  # three swap tiles allow hundreds
+
+
+def analysis_text(analysis: schemas.Analysis) -> str:
+    turns = sorted(analysis["moves"], key=lambda turn: (not turn["wins"], turn["risk"]))
+    if not turns:
+        return "None of these tiles can be placed, so one must be exchanged.\n"
+    rows = [(_steps(turn["steps"]), _outcome(turn)) for turn in turns[:MOST_TURNS]]
+    lines = [f"{counted(len(turns), 'turn')}, the best first. {RISK}", ""]
+    lines += aligned([("turn", "risk"), *rows], right=[1])
+    if len(turns) > MOST_TURNS:
+        lines.append(f"The JSON has the other {len(turns) - MOST_TURNS}, none of them better.")
+    return page(lines)
+
+
+def review_text(review: schemas.Review, narrator: Narrator) -> str:
+    turns = review["turns"]
+    if not turns:
+        return f"No move was made in round {review['round']}.\n"
+    headings = ("version", "seat", "turn", "risk", "verdict")
+    rows = [
+        (turn["version"], turn["seat"], _steps(turn["steps"]), _risk(turn), _verdict(turn))
+        for turn in turns
+    ]
+    lines = [
+        f"Round {review['round']}. {RISK}",
+        "",
+        *aligned([headings, *rows], right=(0, 1, 3)),
+        "",
+    ]
+    for seat in sorted({turn["seat"] for turn in turns}):
+        verdicts = Counter(turn["verdict"] for turn in turns if turn["seat"] == seat)
+        missed = counted(verdicts["missed_win"], "missed win")
+        tally = f"{verdicts['sound']} sound, {verdicts['risky']} risky, {missed}"
+        lines.append(f"{narrator.who(seat)}: {tally}.")
+    return page(lines)
+
+
+def _risk(turn: schemas.ReviewedTurn) -> str:
+    won = turn["best"] and turn["best"]["wins"] and turn["verdict"] == "sound"
+    return "wins" if won else f"{turn['risk']:.0%}"
+
+
+def _verdict(turn: schemas.ReviewedTurn) -> str:
+    best = turn["best"]
+    if best is None or turn["verdict"] == "sound":
+        return "sound"
+    if turn["verdict"] == "missed_win":
+        return f"missed a win: {_steps(best['steps'])}"
+    return f"risky: {_steps(best['steps'])} had {_outcome(best)}"
+
+
+def _outcome(turn: schemas.Turn) -> str:
+    return "wins" if turn["wins"] else f"{turn['risk']:.0%}"
+
+
+def _steps(steps: Sequence[schemas.Move]) -> str:
+    return ", ".join(map(_step, steps))
+
+
+def _step(move: schemas.Move) -> str:
+    if move["type"] == "place":
+        return f"{move['tile']} in column {move['column']}"
+    if move["type"] == "swap":
+        return f"swap {move['columns'][0]} and {move['columns'][1]}"
+    return f"exchange {move['tile']}"

@@ -1,0 +1,107 @@
+"""Events as sentences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from quatro.rules.tiles import listed
+from quatro.views import schemas
+from quatro.views.text.layout import grid, printable
+
+
+class Narrator:
+    """Knows who is in each seat, as the events go by."""
+
+    def __init__(self, seats: Iterable[schemas.Seat] = ()) -> None:
+        self._names: dict[int, str] = {}
+        self._present: dict[int, schemas.Seat] = {}
+        self.meet(seats)
+
+    def meet(self, seats: Iterable[schemas.Seat]) -> None:
+        """The seats as they are after the events that are to be told."""
+        self._present = {seat["seat"]: seat for seat in seats}
+        self._names = {number: seat["name"] for number, seat in self._present.items()} | self._names
+
+    def who(self, number: int) -> str:
+        """Whatever a name says, the last brackets are ours."""
+        seat = self._present.get(number)
+        if seat and seat["player"]:
+            note = f"registered as {printable(seat['player'])}"
+            return f"{printable(seat['name'])} (seat {number}, {note})"
+        return self._named(number)
+
+    def _named(self, number: int) -> str:
+        """Before the start, a guest may have sat here under the present player's name."""
+        return f"{printable(self._names.get(number, 'Someone'))} (seat {number})"
+
+    def story(self, events: Iterable[schemas.Event]) -> Iterator[str]:
+        """With the board that each round ended on."""
+        for event in events:
+            if sentence := self.tell(event):
+                yield sentence
+            if event["type"] == "round_ended":
+                yield from ("", *grid(event["board"], event["line"]), "")
+
+    def tell(self, event: schemas.Event) -> str | None:
+        who = self.who
+        match event["type"]:
+            case "joined":
+                self._names[event["seat"]] = event["name"]
+                return f"{self._named(event['seat'])} joins."
+            case "left":
+                goes = "runs out of time" if event["reason"] == "timeout" else "leaves"
+                seat = self._present.get(event["seat"])
+                return f"{(who if seat and seat['out'] else self._named)(event['seat'])} {goes}."
+            case "round_started":
+                return f"Round {event['round']} begins."
+            case "placed":
+                out = f", pushing out {event['pushed_out']['code']}" if event["pushed_out"] else ""
+                where = f"in column {event['column']}{out}"
+                return f"{who(event['seat'])} places {event['tile']['code']} {where}."
+            case "swapped":
+                return f"{who(event['seat'])} swaps columns {listed(event['columns'])}."
+            case "drew":
+                return f"{who(event['seat'])} draws {_tiles(event)}."
+            case "exchanged":
+                return f"{who(event['seat'])} cannot place, and puts back {_tiles(event)}."
+            case "taken":
+                return f"{who(event['seat'])} loses {_tiles(event)} to the minus two."
+            case "round_ended":
+                if event["winner"] is None or event["line"] is None:
+                    return "The round is a draw."
+                by = "colour" if event["line"]["match"] == "color" else "number"
+                return f"{who(event['winner'])} makes a line by {by}, and scores {event['points']}."
+            case "declined":
+                return f"{printable(event['name'])} declines the invitation."
+            case "rematch":
+                return "A rematch is asked for."
+            case "rematch_declined":
+                return f"{who(event['seat'])} calls the rematch off."
+        return None
+
+    def verdict(self, result: schemas.Result) -> str:
+        winners = listed(map(self.who, result["winners"]))
+        wins = "wins" if len(result["winners"]) == 1 else "share the win"
+        return {
+            "line": f"{winners} {wins} with four in a row.",
+            "score": f"{winners} {wins} on points.",
+            "forfeit": f"{winners} {wins} by forfeit: the others left or ran out of time.",
+            "draw": "The game is a draw.",
+            "abandoned": "The game was abandoned before it began.",
+        }.get(result["reason"], "The game is over.")
+
+
+def since_last_move(events: Sequence[schemas.Event], seat: int | None) -> list[schemas.Event]:
+    """Or since that seat was taken, if it has not moved yet."""
+    news: list[schemas.Event] = []
+    for event in events:
+        match event["type"]:
+            case "joined" | "placed" | "swapped" | "exchanged" if event["seat"] == seat:
+                news.clear()
+            case _:
+                news.append(event)
+    return news
+
+
+def _tiles(event: schemas.TilesMoved) -> str:
+    if event["tiles"]:
+        return listed(tile["code"] for tile in event["tiles"])
+    return "a tile" if event["count"] == 1 else f"{event['count']} tiles"
