@@ -84,7 +84,14 @@ def from_response(response: httpx2.Response) -> ApiError:
             kind, "unexpected_answer"
         )
         detail = f"{response.url.host} answered HTTP {status}, and not as the Quatro API does"
-        problem = Problem(status=status, title=response.reason_phrase, code=code, detail=detail)
+        problem = Problem(
+            status=status,
+            title=response.reason_phrase,
+            code=code,
+            detail=detail,
+            type="about:blank",
+            params=ProblemParams(),
+        )
     error = kind(problem.code, problem.detail)
     error.status, error.title, error.errors = status, problem.title, problem.errors or {}
     error.params = problem.params
