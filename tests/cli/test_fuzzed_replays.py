@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from quatro.cli import replay as command
 from quatro.errors import CommandError
 from quatro.model import Header, Options, Seat, Table
-from quatro.model.rounds import encode
 from quatro.rules import Setup
+from quatro.views.projection import encode
 from quatro.views.replay import build
 from tests.support.fuzzing import damaged, fuzz, json_values
 from tests.support.positions import setup

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from quatro.cli.main import main
-from quatro.cli.replay_file import replays_in
+from quatro.replays.files import replays_in
 from tests.cli.test_fuzzed_replays import REPLAYS
 
 LINES = [REPLAYS[kind].decode() for kind in ("custom", "forfeit", "abandoned")]

@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from quatro.env import MOVES, QuatroEnv, move, observe, unpack
 from quatro.model import Header, Options, Seat, Table
-from quatro.model.rounds import encode
 from quatro.views import projection
+from quatro.views.projection import encode
 from quatro_sdk import Game
 from tests.support.tables import table_after
 

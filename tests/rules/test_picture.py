@@ -8,7 +8,6 @@ import pytest
 
 from quatro.rules import ACTION, CODE, COLOR, EMPTY, NUMBER, TILES, Board, Event, Sight, tile_of
 from quatro.rules.events import Placed, Swapped, TurnStarted
-from quatro.rules.picture import picture
 
 Cell = tuple[int, int]
 
@@ -62,7 +61,7 @@ def drop(column: int, row: int) -> Placed:
 
 @pytest.mark.parametrize("board", [EMPTY, WON, FULL])
 def test_it_is_small_plain_svg_that_refers_to_nothing(board: Board) -> None:
-    svg = picture(board, last=[(0, 0)], swapped=[0, 6], hand=HAND)
+    svg = board.picture(last=[(0, 0)], swapped=[0, 6], hand=HAND)
     root = fromstring(svg)
     tags = {element.tag.removeprefix("{http://www.w3.org/2000/svg}") for element in root.iter()}
     attributes = {name for element in root.iter() for name in element.attrib}
@@ -78,7 +77,7 @@ def test_it_is_small_plain_svg_that_refers_to_nothing(board: Board) -> None:
 def test_each_tile_is_in_its_cell(board: Board) -> None:
     drawn = {
         cell: (group[0].get("fill"), group.findtext("{*}text"))
-        for cell, group in holding(picture(board), "{*}text").items()
+        for cell, group in holding(board.picture(), "{*}text").items()
     }
     assert drawn == {
         (column, row): (FILLS[COLOR[tile]], str(NUMBER[tile]))
@@ -90,7 +89,7 @@ def test_each_tile_is_in_its_cell(board: Board) -> None:
 def test_each_tile_has_its_mark_and_its_action_symbol() -> None:
     symbols = set()
     for tile in TILES:
-        group = holding(picture(EMPTY.place(tile, 3)), "{*}text")[3, 0]
+        group = holding(EMPTY.place(tile, 3).picture(), "{*}text")[3, 0]
         assert corners(group[1]) == CORNERS[COLOR[tile]], CODE[tile]
         symbol = group.find("{*}path[@stroke]")
         assert (symbol is None) == (ACTION[tile] is None), CODE[tile]
@@ -100,33 +99,33 @@ def test_each_tile_has_its_mark_and_its_action_symbol() -> None:
 
 
 def test_the_columns_are_numbered_from_the_left() -> None:
-    texts = fromstring(picture(EMPTY)).iterfind(".//{*}text")
+    texts = fromstring(EMPTY.picture()).iterfind(".//{*}text")
     numbers = [(int(text.attrib["x"]) // 60, text.text) for text in texts]
     assert numbers == [(column, str(column)) for column in range(7)]
 
 
 def test_the_last_drop_and_the_line_have_different_marks() -> None:
-    svg = picture(WON, last=iter([(3, 3)]))
+    svg = WON.picture(last=iter([(3, 3)]))
     assert dashed(svg) == {(3, 3)}
     assert ringed(svg) == {(0, 0), (1, 1), (2, 2), (3, 3)}
-    assert dashed(picture(OPEN)) == ringed(picture(OPEN)) == set()
+    assert dashed(OPEN.picture()) == ringed(OPEN.picture()) == set()
 
 
 def test_swapped_columns_are_marked_even_if_empty() -> None:
-    lights = fromstring(picture(OPEN, swapped=iter([6, 1]))).iterfind("{*}rect[@opacity]")
+    lights = fromstring(OPEN.picture(swapped=iter([6, 1]))).iterfind("{*}rect[@opacity]")
     assert [int(light.attrib["x"]) // 60 for light in lights] == [1, 6]
 
 
 def test_the_hand_is_under_the_rack() -> None:
-    svg = picture(EMPTY, hand=HAND)
+    svg = EMPTY.picture(hand=HAND)
     tiles = holding(svg, "{*}text")
     assert [group.findtext("{*}text") for group in tiles.values()] == ["1", "3", "3"]
     assert all(row < 0 for _, row in tiles)
-    assert int(fromstring(svg).attrib["height"]) > int(fromstring(picture(EMPTY)).attrib["height"])
+    assert int(fromstring(svg).attrib["height"]) > int(fromstring(EMPTY.picture()).attrib["height"])
 
 
 def test_a_screen_reader_is_told_all_that_is_shown() -> None:
-    root = fromstring(picture(WON, last=[(3, 3)], swapped=[5, 3], hand=HAND))
+    root = fromstring(WON.picture(last=[(3, 3)], swapped=[5, 3], hand=HAND))
     description = root.findtext("{*}desc", "")
     assert root.get("role") == "img"
     assert root.findtext("{*}title") == "UNO Quatro board"
@@ -138,7 +137,7 @@ def test_a_screen_reader_is_told_all_that_is_shown() -> None:
 
 
 def test_a_board_shows_itself_in_a_notebook() -> None:
-    assert WON._repr_svg_() == picture(WON)
+    assert WON._repr_svg_() == WON.picture()
 
 
 @pytest.mark.parametrize(
@@ -154,5 +153,5 @@ def test_a_board_shows_itself_in_a_notebook() -> None:
 def test_a_sight_shows_its_hand_and_its_last_move(
     events: list[Event], last: list[Cell], swapped: list[int]
 ) -> None:
-    expected = picture(OPEN, last=last, swapped=swapped, hand=HAND)
+    expected = OPEN.picture(last=last, swapped=swapped, hand=HAND)
     assert sight_after(events)._repr_svg_() == expected

@@ -8,9 +8,9 @@ import httpx2
 import pytest
 
 from quatro.model import Header, Options, Seat, Table
-from quatro.model.rounds import encode
 from quatro.rules import Sight
 from quatro.views import projection
+from quatro.views.projection import encode
 from quatro_sdk import Quatro, Update, climb, play_seat, run_bot
 from tests.support.ladder import Player
 

@@ -17,9 +17,9 @@ from quatro.bots import STRATEGIES, Strategy
 from quatro.errors import Refusal
 from quatro.model import Header, Options, Seat, Table
 from quatro.model.events import Entry
-from quatro.model.rounds import encode
 from quatro.rules import Event
 from quatro.views import projection, replay
+from quatro.views.projection import encode
 
 MOST_NAME = 40
 

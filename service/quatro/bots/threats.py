@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from quatro.rules import ACTION, COLUMNS, SWAPS, TILES, Board, Swap, Tile
-from quatro.rules import planes as bits
-from quatro.rules.planes import (
+from quatro.rules import bitboard as bits
+from quatro.rules.bitboard import (
     BOTTOM,
     CELLS,
     COLOR_SHIFT,

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from quatro.arena.entrants import Entrant, Forfeit, Question, Terms, entrant_named
-from quatro.arena.entrants.names import is_program
+from quatro.arena.entrants import Entrant, Forfeit, Question, Terms, entrant_named, is_program
 from quatro.views.text.layout import printable
 from quatro_sdk import AnyMove, Context, Game
 from quatro_sdk._strategy import Resignation, Strategy

@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from quatro.cli.replay_file import Found, replays_in
 from quatro.errors import CommandError
 from quatro.replays import verification
+from quatro.replays.files import Found, replays_in
 from quatro.store.keys import GAME_ID
 from quatro.views import advice, schemas
 from quatro.views.text import layout

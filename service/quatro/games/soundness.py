@@ -3,10 +3,10 @@
 from itertools import chain
 
 from quatro.errors import Damaged
-from quatro.model.rounds import encode
 from quatro.model.table import Table
 from quatro.rules import TILES
 from quatro.views import projection
+from quatro.views.projection import encode
 
 
 def check(table: Table) -> None:

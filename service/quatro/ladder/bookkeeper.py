@@ -11,7 +11,7 @@ from quatro.games.repository import GameRepository
 from quatro.ladder import ratings
 from quatro.ladder.ratings import Finish
 from quatro.model import Seat, Table
-from quatro.model.words import NoticeType, Outcome
+from quatro.model.enums import NoticeType, Outcome
 from quatro.players.registry import Registry
 from quatro.store import ladder, notices, records
 from quatro.store.ladder import LadderStore, Marks

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from quatro.model.words import Outcome
+from quatro.model.enums import Outcome
 from quatro.store.players import Standing
 
 SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500

@@ -61,14 +61,3 @@ def summary_of(ended: RoundEnded) -> RoundResult:
             "cells": [{"column": column, "row": row} for column, row in ended.line.cells],
         }
     return summary
-
-
-def encode(view: object) -> bytes:
-    """Any view as JSON."""
-    return orjson.dumps(view, default=_as_it_is, option=orjson.OPT_PASSTHROUGH_DATACLASS)
-
-
-def _as_it_is(value: object) -> orjson.Fragment:
-    if not isinstance(value, Rounds):
-        raise TypeError(f"A view cannot hold a {type(value).__name__}")
-    return orjson.Fragment(value.json)

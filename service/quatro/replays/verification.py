@@ -10,11 +10,10 @@ import orjson
 from quatro.errors import Refusal
 from quatro.model.events import Entry
 from quatro.model.header import Header, Options, Seat
-from quatro.model.rounds import encode
 from quatro.model.table import Table
 from quatro.rules import MAX_ROUNDS, Setup, commitment, parse_move
 from quatro.views import projection, schemas
-from quatro.views.projection import EVERY_SEAT
+from quatro.views.projection import EVERY_SEAT, encode
 from quatro.views.replay import FORMAT, steps_in
 
 Unchecked: TypeAlias = Mapping[str, Any]

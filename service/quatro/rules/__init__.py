@@ -1,9 +1,8 @@
 """The rules of UNO Quatro: pure, and standard library only."""
 
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board, Line
-from quatro.rules.chance import Chance, Draws, commitment
+from quatro.rules.deal import Chance, Draws, Setup, commitment
 from quatro.rules.events import Event, Result
-from quatro.rules.match import MAX_ROUNDS, Match, Scoring, Terms, choose_opener
 from quatro.rules.moves import (
     EXCHANGES,
     PLACES,
@@ -16,7 +15,7 @@ from quatro.rules.moves import (
     parse_move,
 )
 from quatro.rules.round import HAND_SIZE, MAX_TURNS, Phase, Round
-from quatro.rules.setup import Setup
+from quatro.rules.score import MAX_ROUNDS, Match, Scoring, Terms, choose_opener
 from quatro.rules.sight import Sight
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of
 

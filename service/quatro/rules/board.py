@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
 
-from quatro.rules import planes as bits
-from quatro.rules.planes import BITS, COLUMNS, PUSHES, ROWS
-from quatro.rules.tiles import COLORS, Tile, codes
+from quatro.rules import bitboard
+from quatro.rules.bitboard import BITS, COLUMNS, PUSHES, ROWS, Line
+from quatro.rules.picture import draw
+from quatro.rules.tiles import Tile, codes
 
 __all__ = ["COLUMNS", "EMPTY", "ROWS", "Board", "Line"]
 
 _AS_BYTE = tuple(bytes([tile]) for tile in range(len(BITS)))
-
-
-class Line(NamedTuple):
-    match: Literal["color", "number"]
-    cells: tuple[tuple[int, int], ...]  # (column, row)
 
 
 class Board:
@@ -50,20 +45,32 @@ class Board:
 
     def _repr_svg_(self) -> str:
         """How a notebook shows a board."""
-        from quatro.rules.picture import picture  # not at the top: it imports this module
+        return self.picture()
 
-        return picture(self)
+    def picture(
+        self,
+        *,
+        last: Iterable[tuple[int, int]] = (),
+        swapped: Iterable[int] = (),
+        hand: Sequence[Tile] = (),
+    ) -> str:
+        """An SVG document, with the winning line marked and `hand` under the rack.
+
+        `last` holds the (column, row) cells of the last drop, and `swapped` the two columns that
+        the last move exchanged.
+        """
+        return draw(self.columns, self.line(), sorted(last), sorted(swapped), hand)
 
     def tiles(self) -> bytes:
         return b"".join(self.columns)
 
     def fits(self, tile: Tile) -> tuple[int, ...]:
         """The columns in which `tile` may be placed."""
-        return bits.columns_of(bits.fitting_cells(self.planes, self.filled, tile))
+        return bitboard.columns_of(bitboard.fitting_cells(self.planes, self.filled, tile))
 
     def takes_any(self, tiles: Iterable[Tile]) -> bool:
         for tile in tiles:  # noqa: SIM110 - a generator would double the cost of this hot check
-            if bits.fitting_cells(self.planes, self.filled, tile):
+            if bitboard.fitting_cells(self.planes, self.filled, tile):
                 return True
         return False
 
@@ -72,7 +79,7 @@ class Board:
         columns = list(self.columns)
         stack, planes = columns[column], self.planes
         if stack and PUSHES[tile]:
-            stack, planes = stack[1:], bits.lowered(planes, column)
+            stack, planes = stack[1:], bitboard.lowered(planes, column)
         cell = 8 * column + len(stack)
         columns[column] = stack + _AS_BYTE[tile]
         return Board(tuple(columns), planes | BITS[tile] << cell, self.filled | 1 << cell)
@@ -84,22 +91,16 @@ class Board:
         columns[left], columns[right] = columns[right], columns[left]
         return Board(
             tuple(columns),
-            bits.swapped(self.planes, left, right),
-            bits.swapped(self.filled, left, right),
+            bitboard.swapped(self.planes, left, right),
+            bitboard.swapped(self.filled, left, right),
         )
 
     def has_line(self) -> bool:
-        return bits.has_line(self.planes)
+        return bitboard.has_line(self.planes)
 
     def line(self) -> Line | None:
         """Four in a row, if the board has them; the same four whenever it has several."""
-        for step in bits.STEPS:
-            pairs = self.planes & self.planes >> step
-            if starts := pairs & pairs >> 2 * step:
-                plane, cell = divmod((starts & -starts).bit_length() - 1, 64)
-                cells = tuple(divmod(cell + index * step, 8) for index in range(4))
-                return Line("color" if plane < len(COLORS) else "number", cells)
-        return None
+        return bitboard.first_line(self.planes)
 
     def around_top(self, column: int) -> list[Tile]:
         """The tiles that touch a column's top tile."""

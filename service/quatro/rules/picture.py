@@ -8,10 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TypeAlias
 
-from quatro.rules.board import COLUMNS, ROWS, Board, Line
+from quatro.rules.bitboard import COLUMNS, ROWS, Line
 from quatro.rules.tiles import ACTION, COLOR, NUMBER, Action, Color, Tile, listed
-
-__all__ = ["picture"]
 
 Cell: TypeAlias = tuple[int, int]  # (column, row)
 
@@ -50,21 +48,14 @@ _SYMBOLS: dict[Action, str] = {
 }
 
 
-def picture(
-    board: Board,
-    *,
-    last: Iterable[tuple[int, int]] = (),
-    swapped: Iterable[int] = (),
-    hand: Sequence[Tile] = (),
+def draw(
+    columns: Sequence[bytes],
+    line: Line | None,
+    dropped: Sequence[Cell],
+    exchanged: Sequence[int],
+    hand: Sequence[Tile],
 ) -> str:
-    """The board as an SVG document, with its winning line marked and `hand` under the rack.
-
-    `last` holds the (column, row) cells of the last drop, and `swapped` the two columns that the
-    last move exchanged.
-    """
-    dropped = sorted(last)
-    exchanged = sorted(swapped)
-    line = board.line()
+    """See `Board.picture`."""
     height = _RACK_HEIGHT + (_HAND_HEIGHT if hand else 0)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}"'
@@ -72,12 +63,12 @@ def picture(
         ' font-size="27" font-weight="bold" text-anchor="middle"'
         ' style="max-width:100%;height:auto">',
         "<title>UNO Quatro board</title>",
-        f"<desc>{_description(board, dropped, exchanged, line, hand)}</desc>",
+        f"<desc>{_description(columns, dropped, exchanged, line, hand)}</desc>",
         _background(height),
         *(_swap_mark(column) for column in exchanged),
         _column_numbers(exchanged),
-        _holes(board),
-        _tiles(board, line),
+        _holes(columns),
+        _tiles(columns, line),
         *(_drop_mark(cell) for cell in dropped),
         _hand(hand),
         "</svg>",
@@ -118,10 +109,10 @@ def _column_numbers(swapped: Sequence[int]) -> str:
     return f'<g font-size="17" fill="{_SOFT}">{"".join(numbers)}</g>'
 
 
-def _holes(board: Board) -> str:
+def _holes(columns: Sequence[bytes]) -> str:
     return "".join(
         _hole(column, row)
-        for column, stack in enumerate(board.columns)
+        for column, stack in enumerate(columns)
         for row in range(len(stack), ROWS)
     )
 
@@ -132,10 +123,10 @@ def _hole(column: int, row: int) -> str:
     return f'<circle cx="{x}" cy="{y}" r="6"/>'
 
 
-def _tiles(board: Board, line: Line | None) -> str:
+def _tiles(columns: Sequence[bytes], line: Line | None) -> str:
     drawn = {
         (column, row): _at(*_corner(column, row), _tile(tile))
-        for column, stack in enumerate(board.columns)
+        for column, stack in enumerate(columns)
         for row, tile in enumerate(stack)
     }
     if line is None:
@@ -203,7 +194,7 @@ def _hand(hand: Sequence[Tile]) -> str:
 
 
 def _description(
-    board: Board,
+    columns: Sequence[bytes],
     last: Sequence[Cell],
     swapped: Sequence[int],
     line: Line | None,
@@ -220,7 +211,7 @@ def _description(
     if hand:
         sentences.append(f"Hand: {_tile_names(hand)}.")
     sentences.append("Tiles are listed from the bottom, which is row 0.")
-    for column, stack in enumerate(board.columns):
+    for column, stack in enumerate(columns):
         sentences.append(f"Column {column}: {_tile_names(stack) or 'empty'}.")
     return " ".join(sentences)
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal, TypeAlias
 
-from quatro.rules import refusals
 from quatro.rules.board import EMPTY, Board
-from quatro.rules.chance import Chance
+from quatro.rules.deal import Chance, Setup
 from quatro.rules.events import Drew, Event, Exchanged, Placed, Swapped, Taken, TurnStarted
 from quatro.rules.moves import (
     ApiMove,
@@ -19,10 +18,14 @@ from quatro.rules.moves import (
     Move,
     Place,
     Swap,
+    does_not_fit,
     legal_moves,
+    must_place,
+    no_swap_owed,
+    not_in_hand,
     parse_move,
+    swap_owed,
 )
-from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, TILES, Tile
 
 HAND_SIZE = 3
@@ -123,9 +126,9 @@ class Round:
         if isinstance(move, Swap):
             self._swap(move)
         elif self.owes_swap:
-            raise refusals.swap_owed()
+            raise swap_owed()
         elif move.tile not in self.hands[self.turn]:
-            raise refusals.not_in_hand(move.tile, self.hands[self.turn])
+            raise not_in_hand(move.tile, self.hands[self.turn])
         elif isinstance(move, Place):
             self._place(move)
         else:
@@ -157,7 +160,7 @@ class Round:
     def _place(self, move: Place) -> None:
         tile, column, hand = move.tile, move.column, self.hands[self.turn]
         if column not in self.board.fits(tile):
-            raise refusals.does_not_fit(self.board, hand, tile, column)
+            raise does_not_fit(self.board, hand, tile, column)
         action, stack = ACTION[tile], self.board.columns[column]
         pushed_out = stack[0] if stack and action == "push" else None
         hand.remove(tile)
@@ -179,7 +182,7 @@ class Round:
 
     def _swap(self, move: Swap) -> None:
         if not self.owes_swap:
-            raise refusals.no_swap_owed(self.phase)
+            raise no_swap_owed(self.phase)
         if not 0 <= move.left < move.right < len(self.board.columns):
             raise ImpossibleMove("A swap names two different columns, the lower first")
         self.board = self.board.swap(move.left, move.right)
@@ -192,7 +195,7 @@ class Round:
     def _exchange(self, move: Exchange) -> None:
         hand = self.hands[self.turn]
         if self.board.takes_any(hand):
-            raise refusals.must_place(self.board, hand)
+            raise must_place(self.board, hand)
         hand.remove(move.tile)
         insort(self.bag, move.tile)
         self.events.append(Exchanged(seat=self.turn, tiles=[move.tile]))

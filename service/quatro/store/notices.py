@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, cast
 
-from quatro.model.words import NoticeType
+from quatro.model.enums import NoticeType
 from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.plans import Plan

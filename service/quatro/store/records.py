@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from quatro.model.words import Outcome
+from quatro.model.enums import Outcome
 from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.plans import Plan

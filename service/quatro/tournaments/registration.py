@@ -8,7 +8,7 @@ from quatro.errors import Code, ProblemParams, Refusal
 from quatro.games.challenges import RETRY_SECONDS
 from quatro.games.lists import SEATING_MILLISECONDS
 from quatro.model import Seat
-from quatro.model.words import TournamentStatus
+from quatro.model.enums import TournamentStatus
 from quatro.players.attempts import Attempt
 from quatro.players.registry import NAME, Registry
 from quatro.store import keys, lobby

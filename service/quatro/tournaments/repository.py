@@ -10,7 +10,7 @@ import orjson
 from quatro.errors import Code, Refusal, Unreadable
 from quatro.jobs.job import Kind
 from quatro.jobs.lanes import TOURNAMENTS
-from quatro.model.words import TournamentStatus
+from quatro.model.enums import TournamentStatus
 from quatro.players.attempts import ONCE, Attempt
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from quatro.model.words import System
+from quatro.model.enums import System
 from quatro.tournaments.pairings import LOSSES, WINS, Pairing, Score
 
 

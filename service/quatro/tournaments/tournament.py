@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
-from quatro.model.words import System, TournamentStatus
+from quatro.model.enums import System, TournamentStatus
 from quatro.tournaments import pairing
 from quatro.tournaments.standings import Tally
 

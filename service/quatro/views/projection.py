@@ -6,6 +6,8 @@ from functools import lru_cache
 from random import Random
 from typing import cast
 
+import orjson
+
 from quatro import rules
 from quatro.model.events import (
     Declined,
@@ -17,7 +19,7 @@ from quatro.model.events import (
     TimedTurnStarted,
 )
 from quatro.model.header import Options
-from quatro.model.rounds import summary_of
+from quatro.model.rounds import Rounds, summary_of
 from quatro.model.table import Table
 from quatro.rules import ACTION, CODE, COLOR, EMPTY, NUMBER, TILES, Draws, Event, Move, Sight
 from quatro.rules.events import (
@@ -232,3 +234,14 @@ def _options(options: Options) -> schemas.Options:
         "scoring": options.scoring,
         "turn_seconds": options.turn_seconds,
     }
+
+
+def encode(view: object) -> bytes:
+    """Any view as JSON."""
+    return orjson.dumps(view, default=_as_it_is, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+
+
+def _as_it_is(value: object) -> orjson.Fragment:
+    if not isinstance(value, Rounds):
+        raise TypeError(f"A view cannot hold a {type(value).__name__}")
+    return orjson.Fragment(value.json)

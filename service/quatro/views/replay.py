@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from quatro.model.events import Entry
-from quatro.model.rounds import encode
 from quatro.model.table import Table
 from quatro.views import projection, schemas
-from quatro.views.projection import EVERY_SEAT
+from quatro.views.projection import EVERY_SEAT, encode
 
 FORMAT = 1
 AFTER_THE_END = ("rematch", "rematch_declined")  # a replay stops at `finished`

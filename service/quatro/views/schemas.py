@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, NewType, TypeAlias, TypedDict
 
 from quatro.bots.levels import Level
+from quatro.model.enums import NoticeType, Outcome, System, TournamentStatus
 from quatro.model.events import Leaving
 from quatro.model.rounds import Cell as Cell
 from quatro.model.rounds import Line as Line
 from quatro.model.rounds import RoundResult as RoundResult
 from quatro.model.table import Status
-from quatro.model.words import NoticeType, Outcome, System, TournamentStatus
 from quatro.rules import COLUMNS, Phase, Scoring
 from quatro.rules.events import Reason
 from quatro.rules.tiles import Action, Color

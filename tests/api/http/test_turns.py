@@ -13,9 +13,9 @@ import pytest
 
 from benchmarks.floods import Targets, floods
 from quatro.api.http.turns import MOST_WAITING
-from quatro.model.rounds import encode
 from quatro.store import keys
 from quatro.views import projection, replay
+from quatro.views.projection import encode
 from tests.support.api import Api, ok, refused
 from tests.support.contract import spec
 from tests.support.ladder import Player

@@ -6,10 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from quatro.model import Header, Options, Seat, Table, history
-from quatro.model.rounds import encode
 from quatro.rules import Board, tile_of
-from quatro.rules.picture import picture
 from quatro.views import projection
+from quatro.views.projection import encode
 from tests.support.api import ok, refused
 from tests.support.ladder import Player
 from tests.support.positions import columns
@@ -116,9 +115,9 @@ def test_the_picture_follows_the_last_move_and_shows_no_hand(api):
         assert ElementTree.fromstring(answer.text).tag.endswith("svg")
         return answer.text
 
-    assert drawn(version=1) == picture(board(""))
-    assert drawn(version=3) == picture(board("R0|||G1S"), last=[(3, 0)])
-    swapped = picture(board("R0|||||G1S"), last=[(5, 0)], swapped=[3, 5])
+    assert drawn(version=1) == board("").picture()
+    assert drawn(version=3) == board("R0|||G1S").picture(last=[(3, 0)])
+    swapped = board("R0|||||G1S").picture(last=[(5, 0)], swapped=[3, 5])
     assert drawn() == drawn(ada.token) == swapped
     refused(api.get(f"{ada.path}/board.svg", version=5), 422, "invalid_request")
 
@@ -138,6 +137,6 @@ def test_a_round_can_be_drawn_as_it_ended(api):
     path = f"{ada.path}/board.svg"
     refused(api.get(path, round=1), 422, "invalid_request")
     ada.play("R2 3")
-    assert api.get(path).text == picture(board(""))
-    assert api.get(path, round=1).text == picture(board("R0|R4|R5|R2"), last=[(3, 0)])
+    assert api.get(path).text == board("").picture()
+    assert api.get(path, round=1).text == board("R0|R4|R5|R2").picture(last=[(3, 0)])
     assert "[R0 ][R4 ][R5 ][R2 ]" in api.get(path, round=1, format="text").text

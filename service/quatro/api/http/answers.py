@@ -10,7 +10,7 @@ from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
 from quatro.api.http.prefix import prefix_of
-from quatro.model.rounds import encode
+from quatro.views.projection import encode
 
 Shown = TypeVar("Shown")
 Picture = NewType("Picture", str)  # in SVG

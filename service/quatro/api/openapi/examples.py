@@ -6,9 +6,9 @@ from quatro.api.http import problems
 from quatro.api.http.resource import Endpoint
 from quatro.errors import Code, Refusal
 from quatro.model import Header, Options, Seat, Table
-from quatro.model.rounds import encode
 from quatro.rules import Setup, parse_move
 from quatro.views import projection
+from quatro.views.projection import encode
 
 _NOW = 1_798_200_000_000
 _HANDS = {"place": ["R2", "G1S", "B4P"], "swap": ["G1S", "R2", "B4P"], "exchange": ["R2", "R0"]}

@@ -11,7 +11,7 @@ from quatro.api.http.inputs import Input, Query, optional, required
 from quatro.api.http.resource import Resource
 from quatro.api.http.turns import Pause
 from quatro.rules import HAND_SIZE, Phase, tile_of
-from quatro.rules.setup import board_from_codes, check_distinct
+from quatro.rules.deal import board_from_codes, check_distinct
 from quatro.views import advice
 from quatro.views.schemas import Analysis
 from quatro.views.text.advice import analysis_text

@@ -14,8 +14,7 @@ from quatro.model import Table
 from quatro.players.credentials import Caller
 from quatro.store import paging
 from quatro.views import projection, schemas
-from quatro.views.text.game import Setting, game_text, seating_text
-from quatro.views.text.lists import game_list
+from quatro.views.text.game import Setting, game_list, game_text, seating_text
 from quatro.views.text.story import since_last_move
 
 # Three rivals' longest turns are nine versions. With a new round or an outage there can be more.

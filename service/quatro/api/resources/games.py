@@ -26,7 +26,7 @@ from quatro.model import Status
 from quatro.players.credentials import Caller
 from quatro.store.lobby import PLACE
 from quatro.views import replay, schemas
-from quatro.views.text.replay import replay_text
+from quatro.views.text.story import replay_text
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 

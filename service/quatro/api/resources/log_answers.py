@@ -18,7 +18,7 @@ from quatro.model.events import Entry
 from quatro.players.credentials import Caller
 from quatro.views import replay
 from quatro.views.schemas import Replay
-from quatro.views.text.replay import replay_text
+from quatro.views.text.story import replay_text
 
 Build: TypeAlias = Callable[[Iterator[Sequence[Entry]]], list[bytes]]
 

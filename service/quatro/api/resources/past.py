@@ -21,7 +21,6 @@ from quatro.model import Table, history, refusals
 from quatro.model.events import Entry
 from quatro.players.credentials import Caller
 from quatro.rules import MAX_ROUNDS
-from quatro.rules.picture import picture
 from quatro.views import advice, projection, schemas
 from quatro.views.schemas import Review
 from quatro.views.text import layout
@@ -85,7 +84,7 @@ def get_picture(call: Call, who: Viewer, query: PictureQuery) -> Answer[Picture]
         if query.format == "text":
             return answers.text(layout.page(layout.grid_of(position.board)))
         last = [position.last_drop] if position.last_drop else []
-        svg = picture(position.board, last=last, swapped=position.last_swap)
+        svg = position.board.picture(last=last, swapped=position.last_swap)
         return caching.cacheable(environ, answers.picture(svg), tag)
 
     return caching.unchanged(environ, tag) or in_turn_if_long(call, table, 0, draw)

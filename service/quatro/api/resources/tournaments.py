@@ -25,7 +25,7 @@ from quatro.api.resources.seats import MOST_TURN_SECONDS
 from quatro.api.resources.tournament_answers import answer_tournament, game_view, tournament_view
 from quatro.bots.levels import LEVELS
 from quatro.errors import Code, Refusal
-from quatro.model.words import System, TournamentStatus
+from quatro.model.enums import System, TournamentStatus
 from quatro.store import paging
 from quatro.store.lobby import PLACE
 from quatro.tournaments.following import WatchedTournament, fixtures

@@ -1,7 +1,7 @@
 """Users' bots, each in a process of its own. The arena and `quatro bot` both ask them this way."""
 
 from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
-from quatro.arena.entrants.names import entrant_named, level_named
+from quatro.arena.entrants.names import entrant_named, is_program, level_named
 
 __all__ = [
     "Answer",
@@ -11,5 +11,6 @@ __all__ = [
     "Question",
     "Terms",
     "entrant_named",
+    "is_program",
     "level_named",
 ]

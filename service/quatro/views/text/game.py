@@ -1,4 +1,4 @@
-"""A Game as text that a person can play from."""
+"""A Game as text that a person can play from, and a list of games."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -260,3 +260,38 @@ def _rematch(game: schemas.Game, setting: Setting, games: str) -> list[str]:
 
 def _flat(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def game_list(games: list[schemas.Game], now: int, origin: str) -> list[str]:
+    lines = []
+    for game in games:
+        lines += ["", f"Game {game['id']}: {_terms(game)}", f"  {_summary(game, now)}"]
+        for seat in game["seats"]:
+            lines.append(f"  Seat {seat['seat']} ({standing_of(seat)}): {printable(seat['name'])}")
+        if game["invited"] and game["you"] is None:
+            lines += [f"  {line}" for line in answers_to(game, origin)]
+    return lines[1:]
+
+
+def _terms(game: schemas.Game) -> str:
+    options = game["options"]
+    seconds, target = options["turn_seconds"], options["target_score"]
+    terms = [
+        f"{options['players']} seats",
+        f"first to {counted(target, 'point')}" if target else counted(options["rounds"], "round"),
+        f"{duration(seconds)} a turn" if seconds else "no clock",
+        *(["rated"] if game["rated"] else []),
+        *(["custom"] if game["custom"] else []),
+    ]
+    return ", ".join(terms)
+
+
+def _summary(game: schemas.Game, now: int) -> str:
+    narrator = Narrator(game["seats"])
+    if game["result"]:
+        return narrator.verdict(game["result"])
+    if game["turn"] is None:
+        return waiting_for(game)
+    whose = "your turn" if game["legal_moves"] else f"the turn of {narrator.who(game['turn'])}"
+    clock = f", with {left} left" if (left := time_left(game, now)) else ""
+    return f"In round {game['round']}, it is {whose}{clock}."

@@ -1,10 +1,12 @@
-"""Events as sentences."""
+"""Events as sentences, and a replay as a story."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from quatro.model import Table
+from quatro.model.events import Entry
 from quatro.rules.tiles import listed
-from quatro.views import schemas
-from quatro.views.text.layout import grid, printable
+from quatro.views import replay, schemas
+from quatro.views.text.layout import grid, page, printable
 
 
 class Narrator:
@@ -105,3 +107,19 @@ def _tiles(event: schemas.TilesMoved) -> str:
     if event["tiles"]:
         return listed(tile["code"] for tile in event["tiles"])
     return "a tile" if event["count"] == 1 else f"{event['count']} tiles"
+
+
+def replay_text(table: Table, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+    """In pieces, from a log that is read a stretch at a time."""
+    ending = replay.build(table, [])
+    narrator = Narrator(ending["seats"])
+    parts = [page([f"The replay of game {ending['id']}", ""])]
+    parts += [page(narrator.story(replay.events_in(stretch))) for stretch in log]
+    fairness = (
+        "It is a custom game, so its creator could know the tiles."
+        if ending["custom"]
+        else f"The commitment, shown during play: {ending['commitment']}"
+    )
+    seed = f"The seed: {printable(ending['seed'])}"
+    parts.append(page([narrator.verdict(ending["result"]), seed, fairness]))
+    return [part.encode() for part in parts]

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from quatro.rules.chance import Chance, Draws
+from quatro.rules.deal import Chance, Draws, Setup
 from quatro.rules.events import Event, Finished, Result, RoundEnded, RoundStarted
 from quatro.rules.moves import IllegalMove, Move
 from quatro.rules.round import Round
-from quatro.rules.setup import Setup
 from quatro.rules.tiles import ACTION, NUMBER
 
 MAX_ROUNDS = 50

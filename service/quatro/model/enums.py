@@ -1,4 +1,4 @@
-"""Fixed words that are both stored and shown."""
+"""The fixed sets of names that are both stored and shown."""
 
 from typing import Literal, TypeAlias
 

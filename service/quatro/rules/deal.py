@@ -1,14 +1,48 @@
-"""A chosen position for the first round."""
+"""Where the tiles come from: draws that follow from the seed, or a position that was chosen.
+
+Anyone who is shown the seed afterwards can check every draw.
+"""
 
 from __future__ import annotations
 
+import hashlib
+import hmac
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board
 from quatro.rules.tiles import Tile, codes, listed, tile_of
+
+Chance: TypeAlias = Callable[[int], int]
+"""Given n, picks a whole number below n. `random.Random().randrange` is one."""
+
+
+class Draws:
+    """HMAC-SHA256 of a counter. The label keeps the key apart from the published commitment."""
+
+    __slots__ = ("_key", "count")
+
+    def __init__(self, seed: str, count: int = 0, label: str = "draws") -> None:
+        self._key = hashlib.sha256(f"{label}:{seed}".encode()).digest()
+        self.count = count
+
+    def copy(self) -> Draws:
+        """It goes on from here by itself."""
+        twin = Draws.__new__(Draws)
+        twin._key, twin.count = self._key, self.count
+        return twin
+
+    def __call__(self, below: int) -> int:
+        digest = hmac.digest(self._key, b"%d" % self.count, "sha256")
+        self.count += 1
+        # 48 bits fit a double, so that JavaScript can check a draw without big integers.
+        return int.from_bytes(digest[:6]) % below
+
+
+def commitment(seed: str) -> str:
+    return hashlib.sha256(seed.encode()).hexdigest()
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,6 +4,8 @@ Planes 0-3 are the colours and 4-9 the numbers, 64 bits each. A cell is bit `8 *
 Rows 6-7 and column 7 stay empty, so no line can run from one column or plane into the next.
 """
 
+from typing import Literal, NamedTuple
+
 from quatro.rules.tiles import ACTION, COLOR, COLORS, NUMBER, TILES, Tile
 
 COLUMNS = 7
@@ -32,6 +34,11 @@ _COLUMNS_OF = {
 }
 
 
+class Line(NamedTuple):
+    match: Literal["color", "number"]
+    cells: tuple[tuple[int, int], ...]  # (column, row)
+
+
 def has_line(planes: int) -> bool:
     across = planes & planes >> 8
     up = planes & planes >> 1
@@ -40,6 +47,16 @@ def has_line(planes: int) -> bool:
     return bool(
         across & across >> 16 or up & up >> 2 or rising & rising >> 18 or falling & falling >> 14
     )
+
+
+def first_line(planes: int) -> Line | None:
+    for step in STEPS:
+        pairs = planes & planes >> step
+        if starts := pairs & pairs >> 2 * step:
+            plane, cell = divmod((starts & -starts).bit_length() - 1, 64)
+            cells = tuple(divmod(cell + index * step, 8) for index in range(4))
+            return Line("color" if plane < len(COLORS) else "number", cells)
+    return None
 
 
 def swapped(planes: int, left: int, right: int) -> int:

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from quatro.model.rounds import encode
 from quatro.replays.verification import BadReplay, verify
 from quatro.views import projection, replay
+from quatro.views.projection import encode
 from tests.support.tables import table_after
 
 
