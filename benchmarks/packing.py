@@ -29,12 +29,6 @@ from tests.support.servers import Gunicorn, Launcher
 GAMES = 20_000
 
 
-class NoDoorman:
-    def admit_game(self, options: Options) -> None: ...
-
-    def admit_join(self, game_id: str) -> None: ...
-
-
 class Player:
     """Plays random games through the service's own code, but not over HTTP, to be quick.
 
@@ -61,7 +55,7 @@ class Player:
                 caller=Caller(),
                 attempt=self.attempt(),
                 client=client,
-                doorman=NoDoorman(),
+                quota=service.quota,
                 name=name,
             )
 

@@ -8,10 +8,12 @@ import logging
 from time import monotonic
 
 from quatro.games.agenda import DAY
+from quatro.players import limits
+from quatro.players.credentials import digest
 from quatro.settings import Settings
-from quatro.store import limits
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection, Unavailable
+from quatro.store.limits import weigh
 from quatro.store.memory import Memory, fullest
 
 # What each may come to, in bytes.
@@ -49,6 +51,7 @@ class Quota:
     def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
         self._link = link
         self._clock = clock
+        self._settings = settings
         # An address's weight fades as its games expire.
         self._fades_in = max(1, int((settings.keep_days or 365) * DAY))
         self._memory, self._ask_at = Memory(used=0, limit=0), 0.0
@@ -60,7 +63,10 @@ class Quota:
     def take_for_name(self, client: str) -> None:
         self._take(client, NAME_BYTES)
 
-    def take_for_seat(self, client: str) -> None:
+    def take_for_seat(self, client: str, game_id: str) -> None:
+        # Each join and leave lengthens the log. A game's total would let one address shut it.
+        in_game = client + digest(game_id, size=6)
+        limits.spend(self._link, self._settings, "rejoin", in_game, self._clock.now())
         self._take(client, SEAT_BYTES)
 
     def _take(self, client: str, size: int) -> None:
@@ -83,7 +89,7 @@ class Quota:
         if most < 0:
             raise NoRoom("")
         now = self._clock.now()
-        if not limits.weigh(
+        if not weigh(
             self._link,
             client,
             now=now,

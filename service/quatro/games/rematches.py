@@ -55,7 +55,7 @@ def ask(
         return number
 
     if new_id != header.rematch:
-        who.doorman.admit_game(header.options)
+        who.charge_for_game(header.options)
         now = games.clock.now()
         players.note_game(caller, new_id, created_at=now)
         bots = [other if other and other.bot else None for other in header.seats]

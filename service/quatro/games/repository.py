@@ -1,11 +1,11 @@
 """The loop under every change: read the game, change that copy, and compare-and-set."""
 
+import logging
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from quatro import logs
 from quatro.errors import Code, Damaged, Refusal, Unreadable
 from quatro.games import agenda, soundness
 from quatro.games.agenda import NOTHING_TO_DO, Agenda, agenda_of
@@ -31,6 +31,8 @@ Change: TypeAlias = Callable[[Table, int], int]
 
 MOST_TRIES = 50
 REMEMBERED = 2048
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True, repr=False)
@@ -243,6 +245,6 @@ def _load(game_id: str, stored: StoredGame, thoroughly: bool = False) -> Table:
             soundness.check(table)
     except Damaged:
         # Enough of the id to find its key, and too little to be an invitation.
-        logs.write("warning", "A stored game is damaged", id_starts_with=game_id[:10])
+        log.warning("A stored game is damaged", extra={"facts": {"id_starts_with": game_id[:10]}})
         raise
     return table

@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.games import challenges
 from quatro.games.occupants import own_seat_of
+from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
 from quatro.model import Header, Options, Seat, Table
 from quatro.players.attempts import Attempt, Receipt
@@ -25,22 +26,25 @@ class Seating(NamedTuple):
     table: Table
 
 
-class Doorman(Protocol):
-    """Each raises a Refusal if the applicant's address has had enough."""
-
-    def admit_game(self, options: Options) -> None: ...
-
-    def admit_join(self, game_id: str) -> None: ...
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Applicant:
+    """One request for a seat."""
+
     caller: Caller
     attempt: Attempt
     client: str
-    doorman: Doorman
+    quota: Quota
     name: str | None = None
     age: int | None = None
+    _charged: set[str] = field(default_factory=set)  # a change runs again after contention
+
+    def charge_for_game(self, options: Options) -> None:
+        self.quota.take_for_game(self.client, options.rounds)
+
+    def charge_for_seat(self, game_id: str) -> None:
+        if game_id not in self._charged:
+            self.quota.take_for_seat(self.client, game_id)
+            self._charged.add(game_id)
 
     def holder(self, salt: str, at: int) -> Caller:
         return self.caller if self.caller.player else Caller.guest(self.attempt.token(salt, at))
@@ -97,7 +101,7 @@ def create(
             invited = challenges.invitees_named(players, who.caller, invite)
             header = replace(header, reserved=True, host=who.caller.player, invited=invited)
         table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
-        who.doorman.admit_game(options)
+        who.charge_for_game(options)
         challenges.reserve(games, players, table)
         players.note_game(who.caller, game_id, created_at=now)
         if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
@@ -121,7 +125,7 @@ def join(games: GameRepository, players: Registry, who: Applicant, game_id: str)
         holder = holders[now] = who.holder(table.header.salt, now)
         if holder.occupant not in table.header.seat_of:
             table.join(who.seat(holder, now), now)
-            who.doorman.admit_join(game_id)
+            who.charge_for_seat(game_id)
             players.note_game(who.caller, game_id, table.header.created_at)
             challenges.note_acceptance(players, table, who.caller)
         return table.header.seat_of[holder.occupant]
@@ -135,7 +139,7 @@ def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -
     def give_seat(table: Table, now: int) -> int:
         host = own_seat_of(who.caller, table.header)
         table.add_bot(level, now)
-        who.doorman.admit_join(game_id)
+        who.charge_for_seat(game_id)
         return host
 
     return games.change(game_id, give_seat, who.attempt).table

@@ -10,8 +10,6 @@ from typing import Any
 import gevent
 from gevent import monkey, socket
 
-from quatro.api.pacing import Pacer
-
 SEND_SECONDS = 10  # for each piece of an answer
 STOPPING_SEND_SECONDS = 0.5
 BULK_BYTES = 4096
@@ -22,7 +20,7 @@ class _Paced(socket.socket):
 
     __slots__ = ()
 
-    pacer: Pacer
+    pacer: Any
 
     def recv(self, *arguments: Any) -> bytes:
         data: bytes = super().recv(*arguments)
@@ -36,6 +34,8 @@ class Connections:
         self._most_of_one = most_of_one
         self._open: set[Any] = set()
         self._counts: Counter[str | None] = Counter()
+        from quatro.api.pacing import Pacer
+
         _Paced.pacer = Pacer()
 
     def add(self, client: Any, owner: str | None) -> bool:

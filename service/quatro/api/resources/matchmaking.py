@@ -4,7 +4,6 @@ from quatro.api.http import answers
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Player
-from quatro.api.http.doorman import Doorman
 from quatro.api.http.fields import Seconds, Whole
 from quatro.api.http.inputs import Input, optional
 from quatro.api.http.resource import Resource
@@ -40,7 +39,7 @@ def seek(call: Call, who: Player, body: SeekRequest) -> Answer[schemas.Seating]:
         caller=who.caller,
         attempt=call.attempt(who.caller),
         client=call.client,
-        doorman=Doorman(call),
+        quota=call.service.quota,
     )
     seating = call.service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
     return answer_seating(call, seating)

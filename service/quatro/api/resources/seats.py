@@ -7,7 +7,6 @@ from marshmallow import ValidationError
 from quatro.api.http.answers import Answer
 from quatro.api.http.call import Call
 from quatro.api.http.credentials import Newcomer, Player, Seated
-from quatro.api.http.doorman import Doorman
 from quatro.api.http.fields import (
     Flag,
     Text,
@@ -52,7 +51,7 @@ class JoinRequest(Input):
             caller=who.caller,
             attempt=call.attempt(who.caller),
             client=call.client,
-            doorman=Doorman(call),
+            quota=call.service.quota,
             name=self.name,
             age=self.age,
         )
@@ -159,7 +158,7 @@ class LeaveQuery(Query):
 
 def seated_applicant(call: Call, who: Seated) -> Applicant:
     return Applicant(
-        caller=who.caller, attempt=who.attempt, client=call.client, doorman=Doorman(call)
+        caller=who.caller, attempt=who.attempt, client=call.client, quota=call.service.quota
     )
 
 
