@@ -55,7 +55,7 @@ class Player:
                 caller=Caller(),
                 attempt=self.attempt(),
                 client=client,
-                quota=service.quota,
+                quota=self.service.quota,
                 name=name,
             )
 
