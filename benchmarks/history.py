@@ -14,7 +14,7 @@ from benchmarks.load import Step, cost, request
 from benchmarks.packing import Player, quick_redis, used_memory
 from quatro.games.seating import new_header
 from quatro.ladder import history
-from quatro.ladder.bookkeeper import Bookkeeper
+from quatro.ladder.results import Results
 from quatro.model import Options, Seat, Table
 from quatro.players.attempts import ONCE
 from quatro.service import Service
@@ -29,11 +29,11 @@ RECORDS = 8000  # in each measurement of bytes
 
 
 class Ladder:
-    """Enters finished games through the Bookkeeper. It stores no game, so only its work counts."""
+    """Enters finished games through the Results. It stores no game, so only its work counts."""
 
     def __init__(self, redis: Any) -> None:
         self.service = service = Service(Settings(redis_url=redis.url))
-        self._bookkeeper = Bookkeeper(service.games, service.players, service.ladder)
+        self._results = Results(service.games, service.players, service.ladder)
         self._chance, self._now = Random(0), service.clock.now()
         self._endings = {size: [self._play(size) for _ in range(30)] for size in (2, 4)}
 
@@ -46,7 +46,7 @@ class Ladder:
         table.header = replace(table.header, seats=tuple(seats), options=options, rated=rated)
         self._now += 1
         table.id, table.updated_at = game_id or keys.game_id(), self._now
-        self._bookkeeper.receive(table)
+        self._results.receive(table)
 
     def _play(self, size: int) -> Table:
         seats: list[Seat | None] = [seat_of(f"seat-{number}") for number in range(size)]

@@ -37,7 +37,6 @@ class Player:
 
     def __init__(self, redis: Any) -> None:
         self.service, self.chance = Service(Settings(redis_url=redis.url)), Random(0)
-        self.service.games.upgrade.over_at()
         self.start = self.now = self.service.clock.now()
         self.service.clock.now = lambda: self.now  # type: ignore[method-assign]
         self.moves = 0

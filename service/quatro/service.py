@@ -6,7 +6,6 @@ from quatro.games import backlog
 from quatro.games.packer import Packer
 from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
-from quatro.jobs.pulse import Pulse
 from quatro.jobs.schedule import Schedule
 from quatro.ladder.closing import Closer
 from quatro.ladder.directory import Directory
@@ -17,6 +16,7 @@ from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
 from quatro.store.connection import Unavailable
+from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
 from quatro.store.listener import Listener
 from quatro.store.records import RecordStore
@@ -33,7 +33,7 @@ class Service:
         self.listener = Listener(self.connection)
         self.clock = Clock(self.connection)
         self.schedule = Schedule(self.connection, self.clock)
-        self.pulse = Pulse(self.connection, self.clock)
+        self.heartbeat = Heartbeat(self.connection, self.clock)
         self.players = Registry(self.connection, self.clock, settings)
         self.games = GameRepository(self.connection, self.clock, settings)
         self.packer = Packer(self.games, self.players, self.schedule)
@@ -55,13 +55,12 @@ class Service:
         """At each start of a worker."""
         self.packer.file_sweeps()
         backlog.file_sweeps(self.schedule)
-        self.directory.file_sweeps(0, self.games.upgrade.over_at())
+        self.directory.file_sweeps(0)
 
     def check_redis(self) -> bool:
         """False if it does not answer. Raises SettingError if it cannot serve."""
         try:
             warnings = preflight.check(self.connection, self.settings)
-            self.games.upgrade.over_at()
         except Unavailable:
             return False
         for warning in warnings:

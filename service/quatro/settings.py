@@ -91,7 +91,6 @@ class Settings:
     max_waiters: int = _setting(5000, _number(int, 0, 1_000_000))
     heartbeat_seconds: float = _setting(15.0, _number(float, 0.1, 15))
     keep_days: float = _setting(30.0, _number(float, 0, 36_500))
-    upgrade_seconds: float = _setting(86_400.0, _number(float, 0, 10**9))
     abandon_seconds: float = _setting(600.0, _number(float, 1, 604_800))
     seek_seconds: float = _setting(60.0, _number(float, 1, 3600))
 

@@ -61,7 +61,7 @@ def sentinel(launch, cleanup, faults):
 def cluster(launch, cleanup, faults):
     shards = Cluster(launch)
     # First those that do not have the heartbeat, whose loss alone would stop the clocks.
-    nodes = cycle(sorted(shards.nodes, key=lambda node: node is shards.node_of(keys.PULSE)))
+    nodes = cycle(sorted(shards.nodes, key=lambda node: node is shards.node_of(keys.HEARTBEAT)))
 
     def shard_outage():
         restart(next(nodes), after=TURN_SECONDS + 2)

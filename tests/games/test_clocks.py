@@ -12,7 +12,7 @@ from tests.support.tables import table_after
 
 def test_a_move_that_overtakes_its_clock_costs_the_next_player_nothing(launch):
     service = service_on(launch(RedisServer))
-    service.pulse = Mock(up_since=Mock(return_value=0))
+    service.heartbeat = Mock(up_since=Mock(return_value=0))
     games, handlers = service.games, handlers_of(service)
     table, _ = table_after("R2 / Y5", turn_seconds=10)
     table.id = keys.game_id()

@@ -8,7 +8,7 @@ import pytest
 from quatro.games import outbox
 from quatro.games.agenda import CHORE
 from quatro.games.debts import LADDER
-from quatro.ladder.bookkeeper import Bookkeeper
+from quatro.ladder.results import Results
 from quatro.store import keys
 from tests.support.api import at_once, ok
 from tests.support.ladder import Player, make_moves
@@ -49,7 +49,7 @@ def test_a_game_does_not_expire_with_a_debt(ended):
 def test_it_is_paid_once_wherever_its_worker_dies(ended, dies_in):
     redis, seat, ada = ended
     service = service_on(redis)
-    creditor = Bookkeeper(service.games, service.players, service.ladder)
+    creditor = Results(service.games, service.players, service.ladder)
     setattr(service.games if dies_in == "commit" else creditor, dies_in, Mock(side_effect=OSError))
     with pytest.raises(OSError):
         lease = service.schedule.lease(LADDER.kind.job(seat.id), early=100)
@@ -67,7 +67,7 @@ def test_workers_that_pay_at_once_or_from_an_old_read_pay_once(own):
     begun = service.games.get(seats[0].id)
     make_moves(seats, by=seats[1], count=3)
     ok(seats[1].act("leave"))
-    receive = Bookkeeper(service.games, service.players, service.ladder).receive
+    receive = Results(service.games, service.players, service.ladder).receive
     at_once(*[partial(receive, table) for table in (begun, service.games.get(begun.id)) * 3])
     receive(begun)
     assert is_entered_once(ada) and is_entered_once(bo)

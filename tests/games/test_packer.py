@@ -167,8 +167,8 @@ def test_a_worker_that_dies_at_any_step_loses_nothing(still):
         ada, steps = finished(api), iter(range(last_step))
         before = ada.replay()
 
-        def dying(link, commands, steps=steps):
-            replies = send(link, commands)
+        def dying(connection, commands, steps=steps):
+            replies = send(connection, commands)
             if next(steps, None) is None:
                 raise SystemExit
             return replies

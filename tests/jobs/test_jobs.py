@@ -42,7 +42,7 @@ def test_a_new_kind_of_job_is_one_handler_and_others_do_not_hold_it_up(redis):
             service.schedule.add(kind.job(f"{JOB.subject}{index}"), due=1)
     service.schedule.add(JOB, due=2)
     handlers = Handlers({GREET: greet, failing: lambda lease: 1 / 0})
-    threads = Worker(service.schedule, handlers, service.pulse, stop).start()
+    threads = Worker(service.schedule, handlers, service.heartbeat, stop).start()
     try:
         eventually(lambda: greeted)
     finally:

@@ -192,7 +192,7 @@ def test_a_shards_outage_is_not_charged_to_its_games(launch):
     launch(Worker, cluster.url, **cluster.settings)
     api = Api(launch(Gunicorn, cluster.url, **cluster.settings).url)
     ada, _ = api.position("R2 / Y5", turn_seconds=4)
-    while (shard := cluster.node_of(keys.game(ada.id))) is cluster.node_of(keys.PULSE):
+    while (shard := cluster.node_of(keys.game(ada.id))) is cluster.node_of(keys.HEARTBEAT):
         ada, _ = api.position("R2 / Y5", turn_seconds=4)
     shard.kill()
     time.sleep(4)

@@ -41,7 +41,7 @@ def service_on(redis, seconds_later=0, **settings):
 def do_job(redis, kind, game_id, seconds_later=0, **settings):
     """As a worker would, that much later, with the service up all along. False if it is not due."""
     service = service_on(redis, seconds_later, **settings)
-    service.pulse = Mock(up_since=Mock(return_value=0))
+    service.heartbeat = Mock(up_since=Mock(return_value=0))
     owner = service.games.get(game_id).header.client if kind.lane.for_thinkers else ""
     lease = service.schedule.lease(kind.job(game_id, owner), early=100)
     if lease:

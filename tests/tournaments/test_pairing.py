@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quatro.tournaments.pairing import (
+from quatro.tournaments.pairings import UNPLAYED
+from quatro.tournaments.rounds import Report, Rounds
+from quatro.tournaments.systems import (
     Candidate,
     round_robin,
     round_robin_rounds,
     swiss,
     swiss_rounds,
 )
-from quatro.tournaments.pairings import UNPLAYED
-from quatro.tournaments.rounds import Report, Rounds
 from quatro.tournaments.tournament import Terms, Tournament
 
 repeatable = settings(derandomize=True, deadline=None, database=None)

@@ -38,8 +38,6 @@ def run(arguments: argparse.Namespace) -> int:
             return 0
 
         shared = {"QUATRO_REDIS_URL": settings.redis_url, "QUATRO_REDIS_MODE": settings.redis_mode}
-        if redis:  # its folder's lock shows that no earlier release is running on it
-            shared["QUATRO_UPGRADE_SECONDS"] = "0"
         gunicorn = [
             "quatro.server",
             "-c",

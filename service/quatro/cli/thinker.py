@@ -2,14 +2,12 @@
 
 import os
 import signal
-from contextlib import suppress
 
 from quatro import logs
 from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.thinker import Thinker
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store.connection import Unavailable
 
 
 def main() -> None:
@@ -18,8 +16,6 @@ def main() -> None:
     os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     service = Service(settings)
-    with suppress(Unavailable):  # then its moves are announced with no news, which is safe
-        service.games.upgrade.over_at()
     Thinker(service.schedule, handlers_of(service), service.listener).run()
 
 

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-P", "-m", "quatro.cli.thinker"]
     thinkers = [Child(command) for _ in range(settings.thinkers)]
     try:
-        worker = Worker(service.schedule, handlers_of(service), service.pulse, stop)
+        worker = Worker(service.schedule, handlers_of(service), service.heartbeat, stop)
         threads, looks = worker.start(), 0
         log.info("The worker has started")
         sweeps_filed = False

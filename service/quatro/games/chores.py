@@ -5,19 +5,19 @@ from quatro.games.agenda import CHORE
 from quatro.games.jobs import settle
 from quatro.games.packer import Packer
 from quatro.games.repository import Draft, GameRepository
-from quatro.jobs.pulse import Pulse
 from quatro.players.registry import Registry
+from quatro.store.heartbeat import Heartbeat
 
 REMINDER_MILLISECONDS = 60_000
 
 
 class Chores:
     def __init__(
-        self, games: GameRepository, players: Registry, pulse: Pulse, packer: Packer
+        self, games: GameRepository, players: Registry, heartbeat: Heartbeat, packer: Packer
     ) -> None:
         self._games = games
         self._players = players
-        self._pulse = pulse
+        self._heartbeat = heartbeat
         self._packer = packer
 
     def do(self, draft: Draft) -> bool:
@@ -50,6 +50,6 @@ class Chores:
             seen = [
                 max(looked[number], seat.since) for number, seat in header.taken if not seat.bot
             ]
-        up_since = self._pulse.up_since()
+        up_since = self._heartbeat.up_since()
         seen.append(games.clock.now() if up_since is None else up_since)
         return max(seen) + int(games.settings.abandon_seconds * 1000)

@@ -3,16 +3,16 @@
 from quatro.games.agenda import CLOCK
 from quatro.games.jobs import settle
 from quatro.games.repository import Draft, GameRepository
-from quatro.jobs.pulse import Pulse
+from quatro.store.heartbeat import Heartbeat
 
 OUTAGE_MILLISECONDS = 500
 
 
-def enforce(games: GameRepository, pulse: Pulse, draft: Draft) -> bool:
+def enforce(games: GameRepository, heartbeat: Heartbeat, draft: Draft) -> bool:
     table, now = draft.table, games.clock.now()
     if table.turn is not None and table.deadline is not None and table.deadline <= now:
         # Time in which the service was down is not charged.
-        if (up_since := pulse.up_since()) is None:
+        if (up_since := heartbeat.up_since()) is None:
             return settle(games, draft, CLOCK, due=now + OUTAGE_MILLISECONDS)  # it still is
         fresh = up_since + 1000 * (table.header.options.turn_seconds or 0)
         if fresh > now:

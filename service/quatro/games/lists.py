@@ -12,7 +12,7 @@ SEATING_MILLISECONDS = 60_000  # a game is indexed before it is created, by no m
 
 
 def public(
-    link: Connection,
+    connection: Connection,
     games: GameRepository,
     *,
     status: Status | None,
@@ -23,7 +23,7 @@ def public(
         found = games.find([*map(lobby.game_at, places)])
         return [t if isinstance(t, Table) and status in (None, t.status) else None for t in found]
 
-    return take_page(lobby.newest_first(link, status or "all", cursor, limit), load, limit)
+    return take_page(lobby.newest_first(connection, status or "all", cursor, limit), load, limit)
 
 
 def unfinished(

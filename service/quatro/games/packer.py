@@ -28,9 +28,7 @@ class Packer:
         self._schedule = schedule
 
     def may_pack(self, draft: Draft) -> bool:
-        table, upgrade = draft.table, self._games.upgrade
-        is_ready = bool(table.result) and not debts.unpaid(table)
-        return is_ready and upgrade.over_at() <= self._games.clock.now()
+        return bool(draft.table.result) and not debts.unpaid(draft.table)
 
     def pack(self, draft: Draft, next_chore: int) -> bool:
         """Also drops the receipts that have lapsed. False if the game has moved on."""
@@ -54,10 +52,7 @@ class Packer:
 
     def file_sweeps(self) -> None:
         """At each start of a worker, so that no game is missed whenever it was stored."""
-        due = self._games.upgrade.over_at()
-        if (wait := due - self._games.clock.now()) > 0:
-            facts = {"seconds": wait // 1000}
-            log.info("Packing waits, because release 1.0 may be running", extra={"facts": facts})
+        due = 0
         for bucket in keys.BUCKETS:
             self._schedule.add(SWEEP.job(f"{bucket}0"), due)
 

@@ -1,14 +1,16 @@
-"""What a seated player does."""
+"""Which seat a caller has, and what a seated player does."""
 
 from collections import Counter
 
-from quatro.games.occupants import own_seat_of, seat_of
+from quatro.errors import Code, ProblemParams, Refusal
 from quatro.games.repository import GameRepository, Outcome
-from quatro.model import Table, refusals
+from quatro.model import Header, Table, refusals
 from quatro.players.attempts import Attempt
-from quatro.players.credentials import Caller
+from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
 from quatro.rules import Move
 from quatro.rules.events import Exchanged, Placed, Swapped
+
+_NO_SEAT = ProblemParams(reason="no_seat")
 
 
 def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> None:
@@ -63,3 +65,28 @@ def moves_made(games: GameRepository, table: Table) -> Counter[int]:
     """By each seat."""
     events = (event for entry in games.log(table) for event in entry.events)
     return Counter(e.seat for e in events if isinstance(e, Placed | Swapped | Exchanged))
+
+
+def seat_of(caller: Caller, header: Header) -> int | None:
+    """Asked of every state that is shown, because a seat can change hands before the start."""
+    seat = header.seat_of.get(caller.occupant)
+    if seat is None and caller.proof and not caller.player:
+        detail = "This token has no seat in this game; send the one from this game's Seating"
+        raise Refusal(Code.UNAUTHORIZED, f"{detail}, or none to watch", params=_NO_SEAT)
+    return seat
+
+
+def own_seat_of(caller: Caller, header: Header) -> int:
+    seat = seat_of(caller, header)
+    if seat is None:
+        raise Refusal(
+            Code.UNAUTHORIZED, "You have no seat in this game; join it first", params=_NO_SEAT
+        )
+    return seat
+
+
+def guest_with_key(table: Table, key: str) -> Caller:
+    for _, seat in table.header.taken:
+        if seat.occupant and not seat.player and is_stream_key(key, seat.occupant, table.id):
+            return Caller(proof=seat.occupant)
+    raise wrong_stream_key()

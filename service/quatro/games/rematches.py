@@ -7,7 +7,7 @@ import hashlib
 from dataclasses import replace
 
 from quatro.errors import Code, Refusal, Unreadable
-from quatro.games.occupants import own_seat_of
+from quatro.games.playing import own_seat_of
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
 from quatro.model import Header, Table, refusals

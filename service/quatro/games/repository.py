@@ -24,13 +24,14 @@ from quatro.store.games import (
     StoredReceipt,
     new_commit_id,
 )
-from quatro.store.upgrade import Upgrade
 
 Change: TypeAlias = Callable[[Table, int], int]
 """Gets a table to change in place, and the time. Returns the caller's seat. It may run again."""
 
 MOST_TRIES = 50
 REMEMBERED = 2048
+
+log = logging.getLogger(__name__)
 
 log = logging.getLogger(__name__)
 
@@ -77,11 +78,10 @@ def no_such_game() -> Refusal:
 
 
 class GameRepository:
-    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
-        self.store = GameStore(link)
+    def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
+        self.store = GameStore(connection)
         self.clock = clock
         self.settings = settings
-        self.upgrade = Upgrade(link, clock, settings)
         # Only a guess at what Redis holds, to save a read: the commit checks it.
         self._last_seen: OrderedDict[str, Snapshot] = OrderedDict()
 
@@ -197,9 +197,9 @@ class GameRepository:
         return known.table if known.stored.commit == after else None
 
     def _news(self, old: StoredGame, new: StoredGame) -> bytes:
-        """What a waiter needs to see a move with no read. Release 1.0's would choke on it."""
+        """What a waiter needs to see a move with no read."""
         only_play = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
-        if only_play and self.upgrade.is_over():
+        if only_play:
             return b" %s %s %s" % (old.commit, new.commit, new.play)
         return b""
 

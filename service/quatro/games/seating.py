@@ -8,7 +8,7 @@ from typing import NamedTuple
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.games import challenges
-from quatro.games.occupants import own_seat_of
+from quatro.games.playing import own_seat_of
 from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
 from quatro.model import Header, Options, Seat, Table

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from quatro.games import playing
-from quatro.games.occupants import seat_of
+from quatro.games.playing import seat_of
 from quatro.games.repository import GameRepository, no_such_game
 from quatro.model import Table
 from quatro.players.credentials import Caller

@@ -7,8 +7,8 @@ from quatro.games.chores import Chores
 from quatro.games.jobs import game_handler
 from quatro.jobs.handlers import Handlers
 from quatro.ladder import closing, directory
-from quatro.ladder.bookkeeper import Bookkeeper
 from quatro.ladder.chores import LadderChores
+from quatro.ladder.results import Results
 from quatro.model import Table
 from quatro.service import Service
 from quatro.tournaments import repository
@@ -17,14 +17,14 @@ from quatro.tournaments.reporting import Reporter
 
 
 def handlers_of(service: Service) -> Handlers:
-    games, pulse = service.games, service.pulse
+    games, heartbeat = service.games, service.heartbeat
     payers = {
         debt.kind: outbox.payer(games, debt, creditor)
         for debt, creditor in _creditors(service).items()
     }
     return Handlers(
         {
-            agenda.CLOCK: game_handler(games, partial(clocks.enforce, games, pulse)),
+            agenda.CLOCK: game_handler(games, partial(clocks.enforce, games, heartbeat)),
             agenda.BOT_MOVE: game_handler(games, partial(bot_moves.make, games)),
             agenda.CHORE: game_handler(games, _chores(service).do),
             packer.SWEEP: service.packer.sweep,
@@ -53,7 +53,7 @@ def delete_game(service: Service, game_id: str) -> None:
 
 def _creditors(service: Service) -> dict[debts.Debt, outbox.Creditor]:
     return {
-        debts.LADDER: Bookkeeper(service.games, service.players, service.ladder),
+        debts.LADDER: Results(service.games, service.players, service.ladder),
         debts.TOURNAMENT: Reporter(service.games, service.tournaments),
     }
 
@@ -74,5 +74,5 @@ def _director(service: Service) -> Director:
 
 
 def _chores(service: Service) -> LadderChores:
-    others = Chores(service.games, service.players, service.pulse, service.packer)
+    others = Chores(service.games, service.players, service.heartbeat, service.packer)
     return LadderChores(service.matchmaker, others)

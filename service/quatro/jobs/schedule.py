@@ -10,8 +10,8 @@ from quatro.store.jobs import JobStore
 
 
 class Schedule:
-    def __init__(self, link: Connection, clock: Clock) -> None:
-        self.store = JobStore(link)
+    def __init__(self, connection: Connection, clock: Clock) -> None:
+        self.store = JobStore(connection)
         self.clock = clock
 
     def add(self, job: Job, due: int) -> None:

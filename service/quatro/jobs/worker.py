@@ -4,19 +4,19 @@ import threading
 
 from quatro.jobs.handlers import Handlers, surviving
 from quatro.jobs.lanes import CLOCKS, LANES, Lane
-from quatro.jobs.pulse import Pulse
 from quatro.jobs.schedule import Schedule
+from quatro.store.heartbeat import Heartbeat
 
 MOST_PER_BUCKET = 16
 
 
 class Worker:
     def __init__(
-        self, schedule: Schedule, handlers: Handlers, pulse: Pulse, stop: threading.Event
+        self, schedule: Schedule, handlers: Handlers, heartbeat: Heartbeat, stop: threading.Event
     ) -> None:
         self._schedule = schedule
         self._handlers = handlers
-        self._pulse = pulse
+        self._heartbeat = heartbeat
         self._stop = stop
         # They stand still only if a lane is stuck.
         self.looks = {lane: 0 for lane in LANES if not lane.for_thinkers}
@@ -33,7 +33,7 @@ class Worker:
             worked = False
             with surviving(lane, self._stop):
                 if lane is CLOCKS:
-                    self._pulse.up_since()
+                    self._heartbeat.up_since()
                 for job in self._schedule.due(lane, MOST_PER_BUCKET):
                     if not self._stop.is_set() and (lease := self._schedule.lease(job)):
                         self._handlers.run(lease)

@@ -49,12 +49,16 @@ def in_force(settings: Settings) -> dict[LimitName, Limit]:
     }
 
 
-def spend(link: Connection, settings: Settings, name: LimitName, client: str, now: int) -> None:
+def spend(
+    connection: Connection, settings: Settings, name: LimitName, client: str, now: int
+) -> None:
     limit = in_force(settings).get(name)
     if limit is None:
         return
     window = limit.seconds * 1000
-    if wait := limits.spend(link, name, client, now=now, allowed=limit.requests, window=window):
+    if wait := limits.spend(
+        connection, name, client, now=now, allowed=limit.requests, window=window
+    ):
         seconds = -(-wait // 1000)
         rate = f"{limit.requests} requests in {limit.seconds} s"
         detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"

@@ -15,10 +15,17 @@ class Unread(NamedTuple):
 
 
 class Inbox:
-    __slots__ = ("_after", "_caller", "_link", "_players")
+    __slots__ = ("_after", "_caller", "_connection", "_players")
 
-    def __init__(self, link: Connection, players: Registry, caller: Caller, after: int) -> None:
-        self._link, self._players, self._caller, self._after = link, players, caller, after
+    def __init__(
+        self, connection: Connection, players: Registry, caller: Caller, after: int
+    ) -> None:
+        self._connection, self._players, self._caller, self._after = (
+            connection,
+            players,
+            caller,
+            after,
+        )
 
     def channels(self) -> list[str]:
         name = self._caller.player or ""
@@ -32,4 +39,4 @@ class Inbox:
         return self.read()
 
     def read(self) -> Unread:
-        return Unread(*notices.read(self._link, self._caller.player or "", self._after))
+        return Unread(*notices.read(self._connection, self._caller.player or "", self._after))

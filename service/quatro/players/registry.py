@@ -34,9 +34,9 @@ class Registered(NamedTuple):
 
 
 class Registry:
-    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
-        self.store = PlayerStore(link)
-        self._link = link
+    def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
+        self.store = PlayerStore(connection)
+        self._connection = connection
         self._clock = clock
         self._settings = settings
 
@@ -184,7 +184,7 @@ class Registry:
             try:
                 self.store.touch(account, now, offline_before=now - ONLINE_MILLISECONDS)
             except Unavailable as error:  # a Redis that takes no writes can still be read
-                if self._link.is_all_silent(error):
+                if self._connection.is_all_silent(error):
                     raise
         return account
 

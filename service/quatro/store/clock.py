@@ -3,8 +3,7 @@
 import time
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Unavailable
-from quatro.store.scripts import Script
+from quatro.store.connection import Connection, Script, Unavailable
 
 _TIME = Script("time")
 TRUSTED_SECONDS = 10
@@ -12,8 +11,8 @@ PROMPT_SECONDS = 0.05
 
 
 class Clock:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._offset: float | None = None
         self._ask_at = 0.0
 
@@ -24,14 +23,14 @@ class Clock:
             try:
                 offset = self.synchronise()
             except Unavailable as error:
-                if offset is None or self._link.is_all_silent(error):
+                if offset is None or self._connection.is_all_silent(error):
                     raise
         return int((time.monotonic() + offset) * 1000)
 
     def synchronise(self) -> float:
         """Ask Redis now. Returns how far its time is ahead of this machine's monotonic one."""
         self._ask_at = (asked := time.monotonic()) + 1
-        seconds, microseconds = self._link.run(_TIME, [keys.PULSE])
+        seconds, microseconds = self._connection.run(_TIME, [keys.HEARTBEAT])
         answered = time.monotonic()
         # A slow answer says little about when it was given.
         prompt = answered - asked < PROMPT_SECONDS

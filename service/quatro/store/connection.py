@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from importlib.resources import files
 from queue import Empty, SimpleQueue
 from typing import Any, TypeAlias
 
@@ -28,7 +30,6 @@ from redis.sentinel import MasterNotFoundError
 
 from quatro.errors import Code, Refusal
 from quatro.store import keys
-from quatro.store.scripts import Script
 
 Argument: TypeAlias = str | bytes | int
 Command: TypeAlias = tuple[Argument, ...]
@@ -45,6 +46,14 @@ CONNECTION_OPTIONS: dict[str, Any] = {
 
 
 _SILENCE = (TimeoutError, MasterNotFoundError, RedisClusterException)
+
+
+class Script:
+    """One of the Lua scripts in `lua/`."""
+
+    def __init__(self, name: str) -> None:
+        self.source = files("quatro.store").joinpath("lua", f"{name}.lua").read_bytes()
+        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
 
 
 class Unavailable(Refusal):
@@ -105,7 +114,7 @@ class Connection(ABC):
     def _exchange(self, commands: Sequence[Command]) -> list[Any]: ...
 
     @abstractmethod
-    def connection(self) -> AbstractConnection:
+    def open(self) -> AbstractConnection:
         """A new connection of the caller's own, for subscribing."""
 
     def is_all_silent(self, error: Unavailable) -> bool:
@@ -113,7 +122,7 @@ class Connection(ABC):
         return error.cause in {kind.__name__ for kind in _SILENCE}
 
     def key_on_each_node(self) -> list[str]:
-        return [keys.PULSE]
+        return [keys.HEARTBEAT]
 
     def info(self, section: str) -> list[dict[str, str]]:
         """Each master's."""
@@ -198,7 +207,7 @@ class Direct(Connection):
         self._idle: list[AbstractConnection] = []
         super().__init__(size)
 
-    def connection(self) -> AbstractConnection:
+    def open(self) -> AbstractConnection:
         options = self._options
         if self._locate:
             host, port = self._locate()
@@ -214,7 +223,7 @@ class Direct(Connection):
         try:
             connection: Any = idle.pop()
         except IndexError:
-            connection = self.connection()
+            connection = self.open()
         try:
             packed = b"".join(map(hiredis.pack_command, commands))  # type: ignore[arg-type]
             connection.send_packed_command((packed,), check_health=False)

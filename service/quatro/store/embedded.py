@@ -51,14 +51,14 @@ def supervised(memory_limit: int) -> list[str]:
     return ["--logfile", "", "--maxmemory", str(memory_limit)]
 
 
-def memory_when_usable(link: Connection) -> int:
+def memory_when_usable(connection: Connection) -> int:
     """The bytes that it uses. Raises Unavailable until it has loaded and runs our scripts."""
-    Clock(link).synchronise()
-    return int(re.findall(rb"\bused_memory:(\d+)", link.call("INFO", "memory"))[0])
+    Clock(connection).synchronise()
+    return int(re.findall(rb"\bused_memory:(\d+)", connection.call("INFO", "memory"))[0])
 
 
-def limit_memory(link: Connection, limit: int) -> None:
-    link.call("CONFIG", "SET", "maxmemory", limit)
+def limit_memory(connection: Connection, limit: int) -> None:
+    connection.call("CONFIG", "SET", "maxmemory", limit)
 
 
 def blames_the_disk(last_words: str) -> bool:

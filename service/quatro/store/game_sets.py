@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from quatro.store import keys, lobby
-from quatro.store.connection import Connection
+from quatro.store.connection import Connection, Script
 from quatro.store.plans import Plan
-from quatro.store.scripts import Script
 
 _FORGET, _INVITE = Script("forget"), Script("invite")
 
@@ -14,18 +13,18 @@ Kind: TypeAlias = Literal["games", "invitations", "challenges", "asked", "tourna
 
 
 class GameSet:
-    def __init__(self, link: Connection, kind: Kind, *names: str) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, kind: Kind, *names: str) -> None:
+        self._connection = connection
         self.key = keys.ladder(kind, *map(str.lower, names))
 
     def add(self, game_id: str, created_at: int) -> None:
-        self._link.call("ZADD", self.key, created_at, game_id)
+        self._connection.call("ZADD", self.key, created_at, game_id)
 
     def newest_first(self, before: str | None, step: int) -> Iterator[str]:
         """Their places, as in the lobby. The set may shrink between steps."""
         while True:
             newest = int(before.partition("-")[0]) if before else "+inf"
-            found = self._link.call(
+            found = self._connection.call(
                 "ZRANGE", self.key, newest, "-inf", "BYSCORE", "REV", "LIMIT", 0, step, "WITHSCORES"
             )
             pairs = zip(found[::2], found[1::2], strict=True)
@@ -38,13 +37,13 @@ class GameSet:
 
     def forget(self, game_ids: Sequence[str], created_by: int) -> None:
         if game_ids:
-            self._link.run(_FORGET, [self.key], created_by, *game_ids)
+            self._connection.run(_FORGET, [self.key], created_by, *game_ids)
 
     def forget_in(self, plan: Plan, game_id: str) -> None:
         plan.write("ZREM", self.key, game_id)
 
     def clear(self) -> None:
-        self._link.call("UNLINK", self.key)
+        self._connection.call("UNLINK", self.key)
 
 
 class Cap(NamedTuple):
@@ -53,8 +52,8 @@ class Cap(NamedTuple):
     milliseconds: int = 0  # for which an entry counts; 0 is until it is forgotten
 
 
-def add_to_all(link: Connection, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
+def add_to_all(connection: Connection, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
     """Returns the first that is full, and then adds it to none."""
     bounds = [number for cap in caps for number in (cap.most, cap.milliseconds)]
-    full = int(link.run(_INVITE, [cap.games.key for cap in caps], game_id, now, *bounds))
+    full = int(connection.run(_INVITE, [cap.games.key for cap in caps], game_id, now, *bounds))
     return caps[full - 1] if full else None

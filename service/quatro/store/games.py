@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 
 from quatro.errors import Damaged
 from quatro.store import keys
-from quatro.store.connection import Argument, Connection, Dropped, Unavailable, WrongType
+from quatro.store.connection import Argument, Connection, Dropped, Script, Unavailable, WrongType
 from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
 from quatro.store.packing import Packed
-from quatro.store.scripts import Script
 
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
 _REPLACE = Script("replace")
@@ -50,15 +49,17 @@ class StoredReceipt(NamedTuple):
 
 
 class GameStore:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         # Those that were just read, whose logs are often wanted next.
         self._packed: OrderedDict[str, Packed] = OrderedDict()
 
     def read(self, game_id: str, receipt: str = "") -> tuple[StoredGame | None, bytes | None]:
         """The game, and its receipt of that name."""
         try:
-            *fields, found = self._link.call("HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt}")
+            *fields, found = self._connection.call(
+                "HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt}"
+            )
         except WrongType:
             raise Damaged("game") from None
         if fields[1] != MARK:
@@ -66,7 +67,7 @@ class GameStore:
         return self._open(game_id, self._hashes([game_id])[0], receipt)
 
     def read_many(self, game_ids: Sequence[str]) -> list[StoredGame | None]:
-        hashes = self._link.read_hashes([*map(keys.game, game_ids)], _FIELDS)
+        hashes = self._connection.read_hashes([*map(keys.game, game_ids)], _FIELDS)
         found = dict(zip(game_ids, map(_stored, hashes), strict=True))
         packed = [game_id for game_id, stored in found.items() if stored and stored.roster == MARK]
         for game_id, fields in zip(packed, self._hashes(packed), strict=True):
@@ -75,10 +76,10 @@ class GameStore:
 
     def exist(self, game_ids: Sequence[str]) -> list[bool]:
         commands = [("EXISTS", keys.game(game_id)) for game_id in game_ids]
-        return [*map(bool, self._link.batch(commands))] if commands else []
+        return [*map(bool, self._connection.batch(commands))] if commands else []
 
     def not_packed(self, game_ids: Sequence[str]) -> list[str]:
-        rosters = self._link.read_hashes([*map(keys.game, game_ids)], ["roster"])
+        rosters = self._connection.read_hashes([*map(keys.game, game_ids)], ["roster"])
         return [
             game_id for game_id, [roster] in zip(game_ids, rosters, strict=True) if roster != MARK
         ]
@@ -89,7 +90,7 @@ class GameStore:
         packed = self._packed.get(game_id)
         if packed and len(entries := packed.log(after, until)) == until - after:
             return entries
-        entries = self._link.call("LRANGE", keys.log(game_id), after, until - 1)
+        entries = self._connection.call("LRANGE", keys.log(game_id), after, until - 1)
         if len(entries) < until - after:  # it may have been packed since it was read
             stored, _ = self.read(game_id)
             if stored and stored.packed:
@@ -100,7 +101,7 @@ class GameStore:
 
     def whole(self, game_id: str, seen: StoredGame) -> Whole | None:
         """All of it, or None if it is no longer as it was seen."""
-        log = self._link.call("LRANGE", keys.log(game_id), 0, -1)
+        log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
         (fields,) = self._hashes([game_id])
         try:
             return Whole.of(fields, log) if fields.get(b"commit") == seen.commit else None
@@ -122,10 +123,10 @@ class GameStore:
         touched, triples = _spread(game_id, changes)
         version = len(whole.log) if announce else ""
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
-        return bool(self._link.run(_REPLACE, touched, *head, len(fields), *fields, *triples))
+        return bool(self._connection.run(_REPLACE, touched, *head, len(fields), *fields, *triples))
 
     def _hashes(self, game_ids: Sequence[str]) -> Sequence[Mapping[bytes, bytes]]:
-        return self._link.read_whole_hashes([*map(keys.game, game_ids)])
+        return self._connection.read_whole_hashes([*map(keys.game, game_ids)])
 
     def _open(
         self, game_id: str, fields: Mapping[bytes, bytes], receipt: str = ""
@@ -149,7 +150,7 @@ class GameStore:
         return stored, found
 
     def created_by(self, bucket: str, receipt: str) -> str | None:
-        game_id = self._link.call("GET", keys.created(bucket, receipt))
+        game_id = self._connection.call("GET", keys.created(bucket, receipt))
         return game_id.decode() if game_id else None
 
     def commit(
@@ -181,9 +182,9 @@ class GameStore:
         arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
         arguments += [len(fields), *fields, *triples, news]
         try:
-            return bool(self._link.run(_COMMIT, touched, *arguments, again=False))
+            return bool(self._connection.run(_COMMIT, touched, *arguments, again=False))
         except Dropped:
-            if self._link.run(_COMMIT, touched, *arguments, again=False):
+            if self._connection.run(_COMMIT, touched, *arguments, again=False):
                 return True
             # The first try may have landed, with another commit after it. Only a receipt can tell.
             if receipt:
@@ -212,14 +213,16 @@ class GameStore:
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
     ) -> bool:
         touched, triples = _spread(game_id, changes)
-        return bool(self._link.run(_REINDEX, touched, seen.commit, "delete" * delete, *triples))
+        return bool(
+            self._connection.run(_REINDEX, touched, seen.commit, "delete" * delete, *triples)
+        )
 
     def touch(self, game_id: str, seat: int, now: int) -> None:
-        self._link.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
+        self._connection.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
 
     def last_seen(self, game_id: str, seats: int) -> list[int]:
         fields = [f"seen:{seat}" for seat in range(seats)]
-        return [int(at or 0) for at in self._link.call("HMGET", keys.game(game_id), *fields)]
+        return [int(at or 0) for at in self._connection.call("HMGET", keys.game(game_id), *fields)]
 
 
 def _stored(fields: Sequence[bytes | None]) -> StoredGame | None:

@@ -11,7 +11,7 @@ import secrets
 BUCKETS = tuple(f"{number:02x}" for number in range(64))
 GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
-PULSE = "quatro:pulse"
+HEARTBEAT = "quatro:pulse"
 
 
 def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:

@@ -29,13 +29,13 @@ def name_at(rank: str) -> str:
 
 
 class LadderStore:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def walk(self, listing: Listing, after: str | None, step: int) -> Iterator[str]:
         while True:
             start = f"({after}" if after else "-"
-            found = self._link.call(
+            found = self._connection.call(
                 "ZRANGEBYLEX", keys.ladder(listing), start, "+", "LIMIT", 0, step
             )
             yield from (member.decode() for member in found)
@@ -44,12 +44,12 @@ class LadderStore:
             after = found[-1].decode()
 
     def online(self, since: int) -> list[str]:
-        names = self._link.call("ZRANGEBYSCORE", keys.ladder("online"), since, "+inf")
+        names = self._connection.call("ZRANGEBYSCORE", keys.ladder("online"), since, "+inf")
         return sorted(name.decode() for name in names)
 
     def ranks_of(self, accounts: Sequence[Account]) -> list[int | None]:
         commands = [("ZRANK", keys.ladder("ranked"), account.listed) for account in accounts]
-        places = self._link.batch(commands) if commands else []
+        places = self._connection.batch(commands) if commands else []
         return [None if place is None else place + 1 for place in places]
 
     def relist(self, account: Account) -> Account:
@@ -58,13 +58,13 @@ class LadderStore:
             return account
         plan = Plan()
         set_standing(plan, account, account.standing)
-        if plan.carry_out(self._link):
+        if plan.carry_out(self._connection):
             return account._replace(listed=account.standing.listing)
         return account
 
     def marks(self, game_id: str) -> Marks:
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]
-        counted, stage = self._link.batch([("GET", name) for name in names])
+        counted, stage = self._connection.batch([("GET", name) for name in names])
         return Marks(counted=bool(counted), stage=int(stage or 0))
 
     def enter(self, plan: Plan, game_id: str, *, old: Marks, new: Marks) -> bool:
@@ -75,22 +75,22 @@ class LadderStore:
         if new.counted:
             plan.write("SET", counted, 1)
         plan.write("SET", told, new.stage)
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
     def retire_marks(self, game_id: str) -> None:
         """The game itself now says as much. They outlast any slow worker."""
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]
-        self._link.batch([("EXPIRE", name, DAY_SECONDS) for name in names])
+        self._connection.batch([("EXPIRE", name, DAY_SECONDS) for name in names])
 
     def open_game(self, size: int) -> str:
-        return str((self._link.call("GET", keys.ladder("open", str(size))) or b"").decode())
+        return str((self._connection.call("GET", keys.ladder("open", str(size))) or b"").decode())
 
     def replace_open_game(self, size: int, old: str) -> None:
         """Point at an id that no game has yet, unless someone else just has."""
         plan, pointer = Plan(), keys.ladder("open", str(size))
         plan.check("GET", pointer, gives=old)
         plan.write("SET", pointer, keys.game_id())
-        plan.carry_out(self._link)
+        plan.carry_out(self._connection)
 
 
 def check_unchanged(plan: Plan, account: Account) -> None:

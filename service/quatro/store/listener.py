@@ -20,12 +20,12 @@ log = logging.getLogger(__name__)
 
 
 class Listener:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         # A channel outlives its last watcher by a few seconds: the next move wants it again.
         self._watchers: dict[bytes, set[Wake]] = {}
         self._unused: set[bytes] = set()
-        self._connection: Any = None
+        self._subscriber: Any = None
         self._lock = threading.Lock()
         self._started = False
 
@@ -45,11 +45,11 @@ class Listener:
         self._watchers.get(channel.encode(), set()).discard(wake)
 
     def _send(self, *command: str | bytes) -> None:
-        if connection := self._connection:
+        if subscriber := self._subscriber:
             try:
-                connection.send_command(*command, check_health=False)
+                subscriber.send_command(*command, check_health=False)
             except (RedisError, OSError):
-                self._connection = None  # the reader notices, and starts again
+                self._subscriber = None  # the reader notices, and starts again
 
     def _wake(self, channel: bytes, message: bytes | None) -> None:
         for wake in tuple(self._watchers.get(channel, ())):
@@ -57,34 +57,34 @@ class Listener:
 
     def _listen_forever(self) -> None:
         while True:
-            connection: Any = None
+            subscriber: Any = None
             try:
-                connection = self._link.connection()
-                generation = self._link.generation
-                connection.connect()
-                self._listen(connection, generation)
+                subscriber = self._connection.open()
+                generation = self._connection.generation
+                subscriber.connect()
+                self._listen(subscriber, generation)
             except Exception as error:
                 log.debug("Lost Redis's wake-ups", extra={"facts": {"cause": type(error).__name__}})
-            was_listening, self._connection = self._connection, None
+            was_listening, self._subscriber = self._subscriber, None
             with suppress(Exception):
-                connection.disconnect()
+                subscriber.disconnect()
             if was_listening:
                 for channel in tuple(self._watchers):
                     self._wake(channel, None)
             time.sleep(0.2)
 
-    def _listen(self, connection: Any, generation: int) -> None:
+    def _listen(self, subscriber: Any, generation: int) -> None:
         with self._lock:
-            self._connection = connection
+            self._subscriber = subscriber
             if self._watchers:
                 self._send("SUBSCRIBE", *self._watchers)
         heard = pinged = time.monotonic()
-        while self._connection and time.monotonic() - heard < 2 * PING_SECONDS + 1:
-            if generation != self._link.generation:
+        while self._subscriber and time.monotonic() - heard < 2 * PING_SECONDS + 1:
+            if generation != self._connection.generation:
                 return
             # Asking first whether there is anything to read would cost more than the reading.
             with suppress(TimeoutError):
-                reply = connection.read_response(timeout=0.25, disconnect_on_error=False)
+                reply = subscriber.read_response(timeout=0.25, disconnect_on_error=False)
                 heard = time.monotonic()
                 match reply:
                     case [b"message", channel, message]:

@@ -18,7 +18,9 @@ def game_at(place: str) -> str:
     return place.partition("-")[2]
 
 
-def newest_first(link: Connection, status: str, before: str | None, wanted: int) -> Iterator[str]:
+def newest_first(
+    connection: Connection, status: str, before: str | None, wanted: int
+) -> Iterator[str]:
     # A few from each bucket are nearly always enough, however many games there are.
     step = 3 + wanted // 20
 
@@ -31,7 +33,7 @@ def newest_first(link: Connection, status: str, before: str | None, wanted: int)
             yield from (member.decode() for member in found)
             if len(found) < step:
                 return
-            found = link.call(*fetch(bucket, found[-1].decode()))
+            found = connection.call(*fetch(bucket, found[-1].decode()))
 
-    firsts = link.batch([fetch(bucket, before) for bucket in keys.BUCKETS])
+    firsts = connection.batch([fetch(bucket, before) for bucket in keys.BUCKETS])
     return iter(heapq.merge(*map(walk, keys.BUCKETS, firsts), reverse=True))

@@ -14,7 +14,7 @@ class Memory(NamedTuple):
         return self.used / self.limit if self.limit else 0
 
 
-def fullest(link: Connection) -> Memory:
+def fullest(connection: Connection) -> Memory:
     """Of a cluster's masters. It is all zeros for a user who may not ask."""
     try:
         nodes = [
@@ -22,7 +22,7 @@ def fullest(link: Connection) -> Memory:
                 used=int(info["used_memory"]) - int(info.get("mem_not_counted_for_evict", 0)),
                 limit=int(info.get("maxmemory", 0)),
             )
-            for info in link.info("memory")
+            for info in connection.info("memory")
         ]
     except Denied:
         nodes = []

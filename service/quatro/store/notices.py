@@ -4,9 +4,8 @@ from typing import NamedTuple, cast
 
 from quatro.model.enums import NoticeType
 from quatro.store import keys
-from quatro.store.connection import Connection
+from quatro.store.connection import Connection, Script
 from quatro.store.plans import Plan
-from quatro.store.scripts import Script
 
 MOST_KEPT = 1000
 
@@ -26,9 +25,9 @@ def send(plan: Plan, name: str, notice: Notice) -> None:
     plan.write("NOTICE", keys.notices(name), keys.notices_channel(name), MOST_KEPT, text)
 
 
-def read(link: Connection, name: str, after: int) -> tuple[int, dict[int, Notice]]:
+def read(connection: Connection, name: str, after: int) -> tuple[int, dict[int, Notice]]:
     """The newest id, and those after that one by their ids."""
-    newest, stored = link.run(_NOTICES, [keys.notices(name)], after)
+    newest, stored = connection.run(_NOTICES, [keys.notices(name)], after)
     found = {}
     for line in stored:
         number, at, kind, game, tournament, *_ = line.decode().split(" ")

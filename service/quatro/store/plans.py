@@ -5,9 +5,8 @@ from typing import Any
 import orjson
 
 from quatro.store import keys
-from quatro.store.connection import Connection
+from quatro.store.connection import Connection, Script
 from quatro.store.games import StoredReceipt
-from quatro.store.scripts import Script
 
 DAY_SECONDS = 86_400
 
@@ -37,5 +36,7 @@ class Plan:
             key = keys.ladder("receipt", receipt.name)
             self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
 
-    def carry_out(self, link: Connection) -> bool:
-        return bool(link.run(_LADDER, list(self._keys), orjson.dumps((self._checks, self._writes))))
+    def carry_out(self, connection: Connection) -> bool:
+        return bool(
+            connection.run(_LADDER, list(self._keys), orjson.dumps((self._checks, self._writes)))
+        )

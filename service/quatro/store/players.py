@@ -13,11 +13,10 @@ import orjson
 from quatro.bots.levels import RATED_LEVELS
 from quatro.errors import Damaged, TooNew, Unreadable
 from quatro.store import game_sets, keys
-from quatro.store.connection import Connection
+from quatro.store.connection import Connection, Script
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
 from quatro.store.plans import Plan
-from quatro.store.scripts import Script
 
 FORMAT = 1  # also that of a player with no `format` field
 PROVISIONAL_GAMES = 10
@@ -128,11 +127,11 @@ class Account(NamedTuple):
 
 
 class PlayerStore:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def accounts(self, names: Sequence[str]) -> list[Account | Unreadable | None]:
-        return [*map(_load, self._link.read_hashes([*map(keys.player, names)], _FIELDS))]
+        return [*map(_load, self._connection.read_hashes([*map(keys.player, names)], _FIELDS))]
 
     def account(self, name: str) -> Account | None:
         (found,) = self.accounts([name])
@@ -141,7 +140,7 @@ class PlayerStore:
         return found
 
     def receipt(self, name: str) -> bytes:
-        return (name and self._link.call("GET", keys.ladder("receipt", name))) or b""
+        return (name and self._connection.call("GET", keys.ladder("receipt", name))) or b""
 
     def register(self, standing: Standing, proof: str, receipt: StoredReceipt | None) -> bool:
         plan, player = Plan(), keys.player(standing.name)
@@ -152,7 +151,7 @@ class PlayerStore:
         plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
         standing.list_in(plan)
         plan.keep(receipt)
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
     def rotate(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
         plan, player = Plan(), keys.player(name)
@@ -160,7 +159,7 @@ class PlayerStore:
         plan.write("HSET", player, "proof", new)
         plan.keep(receipt)
         plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
     def set_seek(
         self, name: str, *, old: str, new: Seek | None, receipt: StoredReceipt | None = None
@@ -169,12 +168,12 @@ class PlayerStore:
         plan.check("HGET", player, "seek", gives=old)
         plan.write("HSET", player, "seek", new.dump() if new else "")
         plan.keep(receipt)
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
     def touch(self, account: Account, now: int, *, offline_before: int) -> None:
         name = account.standing.name.lower()
         names = [keys.player(name), keys.ladder("online")]
-        self._link.run(_PRESENT, names, account.proof, name, now, offline_before)
+        self._connection.run(_PRESENT, names, account.proof, name, now, offline_before)
 
     def close(self, account: Account) -> bool:
         """Its standing stays, which keeps the name taken."""
@@ -192,13 +191,13 @@ class PlayerStore:
         for key in (keys.notices(name), keys.ladder("versus", name)):
             plan.write("UNLINK", key)
         plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
     def set_of(self, kind: game_sets.Kind, *names: str) -> GameSet:
-        return GameSet(self._link, kind, *names)
+        return GameSet(self._connection, kind, *names)
 
     def add_to_all(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
-        return game_sets.add_to_all(self._link, caps, game_id, now)
+        return game_sets.add_to_all(self._connection, caps, game_id, now)
 
 
 def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:

@@ -7,8 +7,7 @@ import orjson
 
 from quatro.settings import SettingError, Settings
 from quatro.store import keys
-from quatro.store.connection import Connection, Denied
-from quatro.store.scripts import Script
+from quatro.store.connection import Connection, Denied, Script
 
 _RIGHTS = Script("rights")
 
@@ -42,7 +41,10 @@ _ON_A_KEY = {
 }
 NEEDED = [
     *((command, _KEY, *rest) for command, rest in _ON_A_KEY.items()),
-    *(("HSET", key, "f", "v") for key in (keys.PULSE, keys.ladder("ranks"), keys.limit("a", "b"))),
+    *(
+        ("HSET", key, "f", "v")
+        for key in (keys.HEARTBEAT, keys.ladder("ranks"), keys.limit("a", "b"))
+    ),
     *(("PUBLISH", each, "") for each in (_CHANNEL, keys.player_channel("a"), "quatro:bots")),
     ("SUBSCRIBE", _CHANNEL),
     ("UNSUBSCRIBE", _CHANNEL),
@@ -53,16 +55,16 @@ NEEDED = [
 _DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 
 
-def check(link: Connection, settings: Settings) -> list[str]:
+def check(connection: Connection, settings: Settings) -> list[str]:
     """Returns warnings. Raises SettingError if it cannot serve, Unavailable if it cannot say."""
-    _check_version(link)
-    _check_rights(link)
-    return _warnings(link, settings)
+    _check_version(connection)
+    _check_rights(connection)
+    return _warnings(connection, settings)
 
 
-def _check_version(link: Connection) -> None:
+def _check_version(connection: Connection) -> None:
     with suppress(Denied):
-        for info in link.info("server"):
+        for info in connection.info("server"):
             version = info.get("redis_version", "7")
             if int(re.findall("[0-9]+", version)[0]) < 7:
                 raise SettingError(
@@ -70,9 +72,11 @@ def _check_version(link: Connection) -> None:
                 )
 
 
-def _check_rights(link: Connection) -> None:
+def _check_rights(connection: Connection) -> None:
     try:
-        denied = [NEEDED[place - 1] for place in link.run(_RIGHTS, [_KEY], orjson.dumps(NEEDED))]
+        denied = [
+            NEEDED[place - 1] for place in connection.run(_RIGHTS, [_KEY], orjson.dumps(NEEDED))
+        ]
     except Denied:
         denied = [("EVALSHA or EVAL", _KEY)]
     if denied:
@@ -83,14 +87,14 @@ def _check_rights(link: Connection) -> None:
         )
 
 
-def _warnings(link: Connection, settings: Settings) -> list[str]:
+def _warnings(connection: Connection, settings: Settings) -> list[str]:
     warnings = []
     try:
-        link.info("memory")
+        connection.info("memory")
     except Denied:
         warnings.append("The Redis user may not run INFO, so no room is kept for running games")
     try:
-        nodes = link.config(*_DURABLE, "min-replicas-to-write")
+        nodes = connection.config(*_DURABLE, "min-replicas-to-write")
     except Denied:
         return [*warnings, "The Redis user may not run CONFIG GET, so durability is not checked"]
     for config in nodes:

@@ -118,8 +118,8 @@ def _load_seat(
 
 
 class RecordStore:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def newest_first(
         self, name: str, *, private_too: bool, before: str | None, wanted: int
@@ -132,14 +132,14 @@ class RecordStore:
     def versus(self, name: str, other: str) -> Tally:
         first, second = sorted((name.lower(), other.lower()))
         fields = [f"{second} {outcome}" for outcome in _OPPOSITE]
-        counts = self._link.call("HMGET", keys.ladder("versus", first), *fields)
+        counts = self._connection.call("HMGET", keys.ladder("versus", first), *fields)
         wins, draws, losses = (int(count or 0) for count in counts)
         return Tally(wins, draws, losses) if first == name.lower() else Tally(losses, draws, wins)
 
     def _walk(self, key: str, before: str | None, step: int) -> Iterator[str]:
         while True:
             start = f"({before}" if before else "+"
-            found = self._link.call("ZREVRANGEBYLEX", key, start, "-", "LIMIT", 0, step)
+            found = self._connection.call("ZREVRANGEBYLEX", key, start, "-", "LIMIT", 0, step)
             yield from (record.decode(errors="replace") for record in found)
             if len(found) < step:
                 return

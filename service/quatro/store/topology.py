@@ -1,4 +1,4 @@
-"""The link that the settings ask for: to one Redis, through Sentinel, or to a cluster."""
+"""The connection that the settings ask for: to one Redis, through Sentinel, or to a cluster."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,9 +25,10 @@ from quatro.store.connection import (
 )
 from quatro.store.sentinels import Followed
 
+# The last key on a node stands for it, and a heartbeat need not try its own node twice.
 _KEY_IN_SLOT = {
     key_slot(key.encode()): key
-    for key in (keys.PULSE, keys.ladder("ranks"), *(keys.lobby(b, "all") for b in keys.BUCKETS))
+    for key in (keys.ladder("ranks"), *(keys.lobby(b, "all") for b in keys.BUCKETS), keys.HEARTBEAT)
 }
 
 
@@ -96,9 +97,9 @@ class Clustered(Connection):
             )
         return self._client
 
-    def connection(self) -> AbstractConnection:
+    def open(self) -> AbstractConnection:
         # A cluster passes what is published on to every node.
-        return self._direct(choice(self._seeds)).connection()
+        return self._direct(choice(self._seeds)).open()
 
     def _direct(self, address: tuple[str, int]) -> Direct:
         return Direct(self._url, 1, lambda: address)

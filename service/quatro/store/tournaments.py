@@ -20,11 +20,11 @@ class StoredTournament(NamedTuple):
 
 
 class TournamentStore:
-    def __init__(self, link: Connection) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
     def read(self, part: str, tournament_id: str) -> Fields:
-        (found,) = self._link.read_whole_hashes([keys.tournament(tournament_id, part)])
+        (found,) = self._connection.read_whole_hashes([keys.tournament(tournament_id, part)])
         return {
             name.decode(errors="replace"): value.decode(errors="replace")
             for name, value in found.items()
@@ -33,7 +33,7 @@ class TournamentStore:
     def heads(self, tournament_ids: Sequence[str]) -> list[Fields]:
         """Without their entrants."""
         names = ("format", "commit", "head")
-        hashes = self._link.read_hashes([*map(keys.tournament, tournament_ids)], names)
+        hashes = self._connection.read_hashes([*map(keys.tournament, tournament_ids)], names)
         return [
             {
                 name: value.decode(errors="replace")
@@ -44,7 +44,7 @@ class TournamentStore:
         ]
 
     def receipt(self, bucket: str, name: str) -> bytes:
-        return (name and self._link.call("GET", keys.created(bucket, name))) or b""
+        return (name and self._connection.call("GET", keys.created(bucket, name))) or b""
 
     def commit(
         self,
@@ -77,7 +77,8 @@ class TournamentStore:
         plan.write("PUBLISH", main, keys.tournament_channel(tournament_id))
         # Redis's reply may have been lost, and the second try refused by the first.
         landed = (
-            plan.carry_out(self._link) or self._link.call("HGET", main, "commit") == commit.encode()
+            plan.carry_out(self._connection)
+            or self._connection.call("HGET", main, "commit") == commit.encode()
         )
         return new if landed else None
 
@@ -88,7 +89,7 @@ class TournamentStore:
         plan.check("HGET", reports, game_id, gives="")
         plan.write("HSET", reports, game_id, report)
         _reindex(plan, [job])
-        plan.carry_out(self._link)
+        plan.carry_out(self._connection)
 
     def delete(
         self, tournament_id: str, seen: StoredTournament, changes: Sequence[IndexChange]
@@ -98,7 +99,7 @@ class TournamentStore:
         for part in PARTS:
             plan.write("UNLINK", keys.tournament(tournament_id, part))
         _reindex(plan, changes)
-        return plan.carry_out(self._link)
+        return plan.carry_out(self._connection)
 
 
 def _reindex(plan: Plan, changes: Sequence[IndexChange]) -> None:

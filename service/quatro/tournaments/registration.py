@@ -23,9 +23,9 @@ MOST_UNFINISHED = 10  # of one organiser
 
 class Registration:
     def __init__(
-        self, link: Connection, tournaments: TournamentRepository, players: Registry
+        self, connection: Connection, tournaments: TournamentRepository, players: Registry
     ) -> None:
-        self._link = link
+        self._connection = connection
         self._tournaments = tournaments
         self._players = players
 
@@ -118,7 +118,7 @@ class Registration:
         if of:
             return take_page(self._set_of(of).newest_first(cursor, limit + 1), load, limit)
         return take_page(
-            lobby.newest_first(self._link, list_name(status), cursor, limit), load, limit
+            lobby.newest_first(self._connection, list_name(status), cursor, limit), load, limit
         )
 
     def _with_registered_names(self, terms: Terms) -> Terms:

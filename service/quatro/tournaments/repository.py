@@ -43,8 +43,8 @@ def list_name(status: str | None) -> str:
 
 
 class TournamentRepository:
-    def __init__(self, link: Connection, clock: Clock) -> None:
-        self.store = TournamentStore(link)
+    def __init__(self, connection: Connection, clock: Clock) -> None:
+        self.store = TournamentStore(connection)
         self.clock = clock
         self._last_seen: OrderedDict[str, Tournament] = OrderedDict()  # by their commit ids
 

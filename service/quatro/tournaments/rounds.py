@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from quatro.store import keys
-from quatro.tournaments import pairing, standings
+from quatro.tournaments import standings, systems
 from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
 from quatro.tournaments.tournament import Tournament
 
@@ -93,9 +93,9 @@ class Rounds:
         tournament, number = self.tournament, self.tournament.paired + 1
         tournament.rests_until = None
         if tournament.terms.system == "swiss":
-            meetings = pairing.swiss(self._candidates())
+            meetings = systems.swiss(self._candidates())
         else:
-            meetings = pairing.round_robin([each.name for each in tournament.by_lot()], number)
+            meetings = systems.round_robin([each.name for each in tournament.by_lot()], number)
         for board, names in enumerate(meetings or ()):
             self.pairings.append(new := Pairing(round=number, board=board, names=list(names)))
             if len(names) == 1:
@@ -103,7 +103,7 @@ class Rounds:
             tournament.paired = number
         return bool(meetings)
 
-    def _candidates(self) -> list[pairing.Candidate]:
+    def _candidates(self) -> list[systems.Candidate]:
         rivals: dict[str, set[str]] = defaultdict(set)
         openings: Counter[str] = Counter()
         byes = {each.names[0] for each in self.pairings if len(each.names) == 1}
@@ -118,7 +118,7 @@ class Rounds:
                 openings.update({first: lead, second: -lead})
         still_in = [each for each in self.tournament.by_lot() if not each.withdrawn]
         return [
-            pairing.Candidate(
+            systems.Candidate(
                 name=each.name,
                 points=each.tally.points,
                 has_met=rivals[each.name],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.model.enums import System, TournamentStatus
-from quatro.tournaments import pairing
+from quatro.tournaments import systems
 from quatro.tournaments.standings import Tally
 
 DAY = 86_400_000
@@ -29,8 +29,8 @@ class Terms:
 
     def rounds_for(self, entrants: int) -> int:
         if self.system == "swiss":
-            return pairing.swiss_rounds(entrants, self.rounds)
-        return pairing.round_robin_rounds(entrants)
+            return systems.swiss_rounds(entrants, self.rounds)
+        return systems.round_robin_rounds(entrants)
 
 
 @dataclass(kw_only=True)

@@ -22,7 +22,7 @@ from quatro.api.resources.games import watch
 from quatro.api.resources.log_answers import answer_from_log, is_long, stretches
 from quatro.errors import Code, Refusal
 from quatro.games import playing
-from quatro.games.occupants import guest_with_key
+from quatro.games.playing import guest_with_key
 from quatro.games.waiting import Seen
 from quatro.model.events import Entry
 from quatro.players.credentials import Caller

@@ -18,7 +18,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from quatro.api.http.web_service import WebService
 from quatro.jobs.lanes import LANES
 from quatro.service import Service
-from quatro.store import memory, pulse
+from quatro.store import memory
 from quatro.store.connection import Unavailable
 
 _OWN = CollectorRegistry()
@@ -83,7 +83,7 @@ def _from_redis(service: Service) -> list[Metric]:
     due = GaugeMetricFamily("quatro_jobs_due", "Jobs that wait for a worker.", labels=["lane"])
     silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
     try:
-        silence.add_metric([], service.pulse.silence_seconds())
+        silence.add_metric([], service.heartbeat.silence_seconds())
         for lane in LANES:
             due.add_metric([lane.name], service.schedule.count_due(lane))
         fullest = memory.fullest(service.connection)
@@ -108,7 +108,7 @@ def _writable(value: bool) -> Metric:
 
 def _takes_writes(service: Service) -> bool:
     try:
-        pulse.check_writable(service.connection)
+        service.heartbeat.check_writable()
     except Unavailable:
         return False
     return True

@@ -24,7 +24,7 @@ DAY = 86_400_000
 FORGIVEN_NO_SHOWS = 3  # in a day
 
 
-class Bookkeeper:
+class Results:
     """The creditor of a game's debt to the ladder. All of it is one compare-and-set."""
 
     def __init__(self, games: GameRepository, players: Registry, store: LadderStore) -> None:
