@@ -1,5 +1,6 @@
 """Using the browser client, as a person would."""
 
+import json
 import re
 
 from playwright.sync_api import expect
@@ -112,6 +113,18 @@ def without_clipboard(has_command):
     """A script that leaves the clipboard API to the test alone, as `clipboard`."""
     script = "window.clipboard = navigator.clipboard; delete Navigator.prototype.clipboard;"
     return script if has_command else script + "document.execCommand = () => false;"
+
+
+def saved(in_browser, in_tab=None):
+    """A script that fills the page's storage with these, if it is still empty."""
+
+    def items(values):
+        return json.dumps({f"quatro:{key}": json.dumps(each) for key, each in values.items()})
+
+    return f"""if (location.host && !localStorage.length) {{
+        Object.assign(localStorage, {items(in_browser)});
+        Object.assign(sessionStorage, {items(in_tab or {})});
+    }}"""
 
 
 def new_tab(page, path):

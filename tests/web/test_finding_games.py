@@ -1,13 +1,11 @@
 """Your games and the lobby, in the browser client."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.ladder import Player
-from tests.support.page import button, fail, id_on, link, panel, rows, says, status
+from tests.support.page import button, fail, id_on, link, panel, rows, saved, says, status
 
 
 def look_again(page):
@@ -15,16 +13,18 @@ def look_again(page):
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
-def saved_by_release_1(*seats):
-    items = {f"quatro:{seat.id}": json.dumps(seat.token) for seat in seats}
-    items["quatro:recent"] = json.dumps([seat.id for seat in seats[-5:]])
-    saving = f"Object.assign(localStorage, {json.dumps(items)})"
-    return f"if (location.host && !localStorage.length) {saving}"
+def holding(*seats):
+    return saved(
+        {
+            f"seat:{seat.token}": {"game": seat.id, "token": seat.token, "seat": 0, "at": 0}
+            for seat in seats
+        }
+    )
 
 
-def test_your_games_has_every_seat_that_the_last_release_saved(visit, api):
+def test_your_games_has_every_seat_that_the_browser_holds(visit, api):
     games = [api.start(first_seat=0) for _ in range(10)]
-    page = visit(script=saved_by_release_1(*(mine for mine, _ in games)))
+    page = visit(script=holding(*(mine for mine, _ in games)))
     expect(rows(page, "Your games")).to_have_count(8)
     button(panel(page, "Your games"), "More").click()
     expect(link(rows(page, "Your games"), "Play")).to_have_count(10)
@@ -49,7 +49,7 @@ def test_your_games_follows_turns_and_results_and_leads_to_the_replay(visit, api
 
 def test_one_game_that_cannot_be_read_hides_no_other(visit, api):
     good, bad = api.create(), api.create()
-    page = visit("/healthz", script=saved_by_release_1(good, bad))
+    page = visit("/healthz", script=holding(good, bad))
     fail(page, f"**/v1/games/{bad.id}")
     page.goto(page.url.removesuffix("healthz"))
     expect(rows(page, "Your games")).to_have_count(2)

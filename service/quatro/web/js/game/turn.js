@@ -105,7 +105,7 @@ export class Turn {
   #showHint(hint) {
     this.#forgetChoice();
     this.hint = hint;
-    this.tile = hint?.tile || null;
+    this.tile = hint?.tile ?? null;
     this.advice = tellHint(hint);
   }
 
@@ -158,7 +158,7 @@ export class Turn {
     if (game.phase !== "swap") {
       return {
         legal: this.tile ? this.#columnsFor(this.tile) : [],
-        hinted: hint ? [hint.column] : [],
+        hinted: hint && hint.column !== null ? [hint.column] : [],
       };
     }
     return {
@@ -175,7 +175,7 @@ export class Turn {
   async #send(game, move) {
     const { hint } = this;
     const followsHint = hint && move.type === "place" && move.column === hint.column;
-    this.#restOfHint = followsHint ? { ...hint, tile: "" } : null;
+    this.#restOfHint = followsHint ? { ...hint, tile: null, column: null } : null;
     this.sent = move;
     this.#draw();
     notify("");

@@ -78,7 +78,7 @@ export function entries(start) {
     .map(([key, text]) => [key, parse(text)]);
 }
 
-export function lasting() {
+export function storageLifetime() {
   const span = write("probe", "x".repeat(200));
   erase("probe");
   return span;

@@ -1,6 +1,6 @@
 // Small pieces that most screens use.
 
-import { lasting } from "../saved/storage.js";
+import { storageLifetime } from "../saved/storage.js";
 import { t } from "../words/words.js";
 import { h } from "./dom.js";
 import { action } from "./notice.js";
@@ -70,6 +70,6 @@ export function dataTable(label, heads, rows) {
 }
 
 export function storageWarning() {
-  const span = lasting();
+  const span = storageLifetime();
   return span !== "always" && h("p", { class: "warning" }, t(`storage.${span}`));
 }
