@@ -5,7 +5,7 @@ from random import Random
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from quatro.arena.sprt import ERROR_RATE, Sprt
+from quatro.arena.statistics import ERROR_RATE, Sprt
 
 RUNS = 10_000
 

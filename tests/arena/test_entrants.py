@@ -140,7 +140,7 @@ def test_a_bot_that_cannot_start_ends_the_run_with_its_error(tmp_path, code, sai
 
 
 def test_a_bot_that_is_too_slow_shows_where_it_was(tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr("quatro.arena.entrants.child.NUDGE_MILLISECONDS", 2000)  # for a busy CPU
+    monkeypatch.setattr("quatro.arena.process.NUDGE_MILLISECONDS", 2000)  # for a busy CPU
     play(in_game_1(tmp_path, "swallow()"), games=2, move_seconds=1)
     assert "in swallow" in capfd.readouterr().err
 

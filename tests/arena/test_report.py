@@ -1,9 +1,9 @@
 import pytest
 
 from quatro.arena.plan import Fault, Plan, Played
-from quatro.arena.report import interval, report
+from quatro.arena.results import Tally, report
 from quatro.arena.schedule import Schedule
-from quatro.arena.tally import Tally
+from quatro.arena.statistics import interval
 from quatro.cli.arena_text import as_text
 
 

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from benchmarks.sprt import CASES, Case, fixed_games, mean_games, simulate
-from quatro.arena.sprt import Sprt
+from quatro.arena.statistics import Sprt
 
 
 def chances(case, score):

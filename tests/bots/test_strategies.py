@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from quatro.arena.game import Referee
 from quatro.arena.plan import Fixture, Plan
+from quatro.arena.referee import Referee
 from quatro.bots import STRATEGIES, belief
 from quatro.bots.lookahead import whole_turns
 from quatro.bots.threats import drops, position_of, swapped, threats, tile_set

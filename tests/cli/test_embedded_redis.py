@@ -129,7 +129,7 @@ def test_a_redis_that_keeps_dying_is_explained_with_growing_pauses(install, star
     kill(client)
 
     def deaths():
-        server.tend()
+        server.supervise()
         return [record.facts for record in caplog.records if "has stopped" in record.message]
 
     eventually(lambda: len(deaths()) >= 3)
@@ -191,9 +191,9 @@ def test_redis_is_not_restarted_until_there_is_room(start, monkeypatch, caplog):
     with monkeypatch.context() as disk:
         disk.setattr(redis_server.data_folder, "is_full", lambda _: True)
         kill(client)
-        eventually(lambda: server.tend() or caplog.text.count("the disk is full") >= 3)
+        eventually(lambda: server.supervise() or caplog.text.count("the disk is full") >= 3)
         assert "Restarted" not in caplog.text
-    eventually(lambda: server.tend() or limit_of(client))
+    eventually(lambda: server.supervise() or limit_of(client))
 
 
 def test_redis_files_are_private_and_the_users_are_left_alone(start, running, tmp_path):
@@ -231,7 +231,7 @@ def test_the_default_limit_leaves_room_and_survives_a_restart(start, running, mo
     assert 0.5 < client.info()["used_memory"] / limit < 0.62
     assert "limit is raised" in capfd.readouterr().err
     kill(client)
-    eventually(lambda: server.tend() or limit_of(client) is not None)
+    eventually(lambda: server.supervise() or limit_of(client) is not None)
     assert limit_of(client) == limit
 
 

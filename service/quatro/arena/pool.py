@@ -14,8 +14,8 @@ from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
 
 from quatro.arena.entrants import CannotStart
-from quatro.arena.game import Referee
 from quatro.arena.plan import Fixture, Plan, Played
+from quatro.arena.referee import Referee
 
 BATCH_SECONDS = 0.05  # of games in one message: fewer would cost more to send than to play
 MOST_BATCH = 100
@@ -39,28 +39,29 @@ def play_all(plan: Plan, fixtures: Iterable[Fixture], jobs: int) -> Generator[Pl
             referee.start()
             yield from map(referee.play, fixtures)
             return
-    helpers: list[_Helper] = []
+    workers: list[_Worker] = []
     try:
-        helpers += (_Helper(plan) for _ in range(jobs))
-        yield from _share_out(iter(fixtures), helpers)
+        workers += (_Worker(plan) for _ in range(jobs))
+        yield from _share_out(iter(fixtures), workers)
     finally:
-        for helper in helpers:
-            helper.dismiss()
-        for helper in helpers:
-            helper.wait()
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            worker.wait()
 
 
-def _share_out(fixtures: Iterator[Fixture], helpers: list["_Helper"]) -> Iterator[Played]:
+def _share_out(fixtures: Iterator[Fixture], workers: list["_Worker"]) -> Iterator[Played]:
     order: deque[list[Played]] = deque()  # a batch is empty until it is back
+    most_batches = MOST_AHEAD + 2 * len(workers)
     while True:
         for depth in (1, 2):  # one to play, and the next at hand
-            for helper in helpers:
-                has_room = len(helper.owed) < depth and len(order) < MOST_AHEAD + 2 * len(helpers)
-                if has_room and (batch := list(islice(fixtures, helper.batch_size))):
-                    order.append(helper.give(batch))
+            for worker in workers:
+                has_room = len(worker.pending) < depth and len(order) < most_batches
+                if has_room and (batch := list(islice(fixtures, worker.batch_size))):
+                    order.append(worker.give(batch))
         if not order:
             return
-        busy = {helper.connection: helper for helper in helpers if helper.owed}
+        busy = {worker.connection: worker for worker in workers if worker.pending}
         for connection in wait(list(busy)):
             assert isinstance(connection, Connection)
             busy[connection].collect()
@@ -68,13 +69,13 @@ def _share_out(fixtures: Iterator[Fixture], helpers: list["_Helper"]) -> Iterato
             yield from order.popleft()
 
 
-class _Helper:
+class _Worker:
     """A process with a Referee."""
 
     def __init__(self, plan: Plan) -> None:
         context = get_context("spawn")
         self.connection, its_end = context.Pipe()
-        self.owed: deque[list[Played]] = deque()
+        self.pending: deque[list[Played]] = deque()
         self.batch_size = 1
         self._process = context.Process(target=_referee, args=(plan, its_end), daemon=True)
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which it inherits
@@ -87,8 +88,8 @@ class _Helper:
     def give(self, batch: list[Fixture]) -> list[Played]:
         with suppress(OSError):  # `collect` will say why
             self.connection.send(batch)
-        self.owed.append([])
-        return self.owed[-1]
+        self.pending.append([])
+        return self.pending[-1]
 
     def collect(self) -> None:
         try:
@@ -98,13 +99,13 @@ class _Helper:
         if isinstance(reply, CannotStart):
             raise reply
         games, seconds = reply
-        self.owed.popleft().extend(games)
+        self.pending.popleft().extend(games)
         fitting = int(BATCH_SECONDS * len(games) / seconds)
         self.batch_size = max(1, min(fitting, 2 * len(games), MOST_BATCH))
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         self.connection.close()
-        if self.owed:
+        if self.pending:
             self._process.terminate()
 
     def wait(self) -> None:

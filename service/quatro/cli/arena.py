@@ -11,14 +11,12 @@ from pathlib import Path
 
 from quatro.arena import pool
 from quatro.arena.entrants import CannotStart
-from quatro.arena.journal import Journal, JournalError
 from quatro.arena.plan import Plan, Played
-from quatro.arena.report import report
+from quatro.arena.results import Tally, report
+from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import Schedule
-from quatro.arena.sprt import Sprt
-from quatro.arena.tally import Tally
-from quatro.cli.arena_progress import Commentary
-from quatro.cli.arena_text import as_text
+from quatro.arena.statistics import Sprt
+from quatro.cli.arena_text import Commentary, as_text
 from quatro.errors import CommandError
 from quatro.views.text.layout import printable
 
@@ -37,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not tally.games:
             raise
         print(f"Stopped after {tally.games} of {len(numbers)} games.", file=sys.stderr)
-    except JournalError as error:
+    except RunFileError as error:
         raise CommandError(printable(str(error))) from None
     except (CannotStart, pool.RefereeLost) as error:
         raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
@@ -91,10 +89,10 @@ def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: rang
     def is_over() -> bool:
         return tally.games == len(numbers) or tally.is_decided
 
-    def count(game: Played, journal: Journal | None = None) -> None:
+    def count(game: Played, run_file: RunFile | None = None) -> None:
         with _uninterrupted():  # or Ctrl-C could leave a game half counted
-            if journal:
-                journal.append(game)
+            if run_file:
+                run_file.append(game)
             tally.add(game)
         if losses and game.replay and game.is_lost_by(0):
             with _saving_in(losses):
@@ -106,11 +104,11 @@ def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: rang
             with _saving_in(losses):
                 losses.mkdir(parents=True, exist_ok=True)
         stack.enter_context(commentary.progress)
-        journal = None
+        run_file = None
         if arguments.replays:
-            journal = Journal(arguments.replays, plan, tally.schedule)
-            stack.callback(journal.close)
-            for game in journal.recall():
+            run_file = RunFile(arguments.replays, plan, tally.schedule)
+            stack.callback(run_file.close)
+            for game in run_file.games():
                 if not is_over():
                     count(game)
             commentary.resume(arguments.replays)
@@ -120,7 +118,7 @@ def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: rang
         jobs = min(len(left), arguments.jobs or pool.all_cores())
         playing = pool.play_all(plan, map(tally.schedule.fixture, left), jobs)
         for game in stack.enter_context(closing(playing)):
-            count(game, journal)
+            count(game, run_file)
             if tally.is_decided:
                 return
 

@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
                 raise CommandError("The web server stopped; its log above says why")
             worker.revive("worker")
             if redis:
-                redis.tend()
+                redis.supervise()
     return 0
 
 

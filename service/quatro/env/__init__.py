@@ -9,9 +9,7 @@ except ModuleNotFoundError as missing:
         name=missing.name,
     ) from None
 
-from quatro.env.actions import MOVES
+from quatro.env.encoding import MOVES, Observation, Parts, move, observe, unpack
 from quatro.env.environment import QuatroEnv, env
-from quatro.env.games import move, observe
-from quatro.env.observations import Observation, Parts, unpack
 
 __all__ = ["MOVES", "Observation", "Parts", "QuatroEnv", "env", "move", "observe", "unpack"]

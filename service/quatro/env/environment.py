@@ -1,5 +1,6 @@
 """One round, behind PettingZoo's agent-environment cycle."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar, SupportsIndex
 
@@ -9,10 +10,10 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
-from quatro.env.actions import MOVES, move_of
-from quatro.env.observations import MOST_SEATS, SIZE, Observation, encode
-from quatro.env.text import text_of
+from quatro.env.encoding import MOST_SEATS, MOVES, SIZE, Observation, encode, move_of
 from quatro.rules import Round, Sight
+from quatro.rules.tiles import codes
+from quatro.views.text.layout import counted, grid_of, page
 
 
 def env(players: int = 2, render_mode: str | None = None) -> AECEnv:
@@ -85,7 +86,7 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         if self.render_mode is None:
             gymnasium.logger.warn("To render, make the environment with render_mode='ansi'")
             return None
-        return text_of(self._sight(self.agent_selection), self.possible_agents, self._is_over())
+        return _text_of(self._sight(self.agent_selection), self.possible_agents, self._is_over())
 
     def close(self) -> None:
         """There is nothing to release, but PettingZoo requires this beside `render`."""
@@ -124,3 +125,17 @@ def _observation_space() -> spaces.Space[Any]:
             "action_mask": spaces.Box(0, 1, (len(MOVES),), np.int8),
         }
     )
+
+
+def _text_of(sight: Sight, agents: Sequence[str], over: bool) -> str:
+    lines = [*grid_of(sight.board), ""]
+    for seat, agent in enumerate(agents):
+        if seat == sight.seat:
+            lines.append(f"{agent} holds {' '.join(codes(sight.hand)) or 'nothing'}.")
+        else:
+            lines.append(f"{agent} holds {counted(sight.sizes[seat], 'tile')}.")
+    if over:
+        lines.append("The round is over.")
+    else:
+        lines.append(f"{agents[sight.turn]} is to {'swap' if sight.owes_swap else 'move'}.")
+    return page(lines)

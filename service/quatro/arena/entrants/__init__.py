@@ -1,7 +1,12 @@
 """Users' bots, each in a process of its own. The arena and `quatro bot` both ask them this way."""
 
+import shlex
+from pathlib import Path
+
 from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
-from quatro.arena.entrants.names import entrant_named, is_program, level_named
+from quatro.arena.entrants.function import Function
+from quatro.arena.entrants.program import Program
+from quatro.bots.levels import LEVELS, Level
 
 __all__ = [
     "Answer",
@@ -14,3 +19,35 @@ __all__ = [
     "is_program",
     "level_named",
 ]
+
+
+def level_named(name: str) -> Level | None:
+    return next((level for level in LEVELS if level == name.lower()), None)
+
+
+def is_program(name: str) -> bool:
+    return name.lower().startswith("exec:")
+
+
+def entrant_named(name: str, terms: Terms) -> Entrant:
+    """`exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
+    if is_program(name):
+        return Program(_words(name[5:]), terms)
+    source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
+    is_file = source.endswith(".py")
+    if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
+        kinds = f"FILE.py:FUNCTION, 'exec:COMMAND' or one of {', '.join(LEVELS)}"
+        raise CannotStart(f"There is no bot {name!r}; give {kinds}")
+    if is_file and not Path(source).is_file():
+        raise CannotStart(f"There is no file {source}")
+    return Function(source, function or "choose", terms)
+
+
+def _words(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise CannotStart(f"The command {command!r} cannot be split: {error}") from None
+    if not words:
+        raise CannotStart("Give a command after exec:, in quotes, such as 'exec:node bot.js'")
+    return words

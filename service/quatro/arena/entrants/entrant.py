@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from quatro.arena.entrants.child import Child
+from quatro.arena.process import BotProcess
 from quatro.rules import Move, parse_move
 
 MOST_SHOWN = 100
@@ -33,7 +33,7 @@ class Terms(NamedTuple):
     start_seconds: float
     repeatable: bool = False  # a Python bot's generators are seeded
     debugging: bool = False
-    lingers: bool = False
+    spins: bool = False  # both sides poll for a moment before they sleep
 
 
 class CannotStart(Exception):
@@ -54,7 +54,7 @@ class Entrant(ABC):
     """It plays one game at a time, and starts its process again after a forfeit has ended it."""
 
     wants_events = True
-    _child: Child | None = None
+    _process: BotProcess | None = None
 
     @abstractmethod
     def start(self) -> None:
@@ -73,22 +73,22 @@ class Entrant(ABC):
 
     def close(self) -> None:
         """No process of it is left."""
-        if self._child:
-            child, self._child = self._child, None
-            child.close()
+        if self._process:
+            process, self._process = self._process, None
+            process.close()
 
     def _kill(self) -> None:
-        if self._child:
-            child, self._child = self._child, None
-            child.kill()
+        if self._process:
+            process, self._process = self._process, None
+            process.kill()
 
-    def _restart(self) -> Child:
+    def _restart(self) -> BotProcess:
         try:
             self.start()
         except CannotStart as error:
             raise Forfeit(f"could not be started again. {error}") from None
-        assert self._child
-        return self._child
+        assert self._process
+        return self._process
 
 
 def move_from(written: dict[str, Any]) -> Move:

@@ -9,7 +9,6 @@ from time import monotonic
 
 import orjson
 
-from quatro.arena.entrants.child import Child, Ended, Overflowing, Silent, deadline_in
 from quatro.arena.entrants.entrant import (
     Answer,
     CannotStart,
@@ -21,6 +20,7 @@ from quatro.arena.entrants.entrant import (
     shown,
     too_slow,
 )
+from quatro.arena.process import BotProcess, Ended, Overflowing, Silent, deadline_in
 from quatro.rules import Move
 
 GLANCE_SECONDS = 0.002
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 class Program(Entrant):
     def __init__(self, command: list[str], terms: Terms) -> None:
         self._command = command
-        self._start_seconds, self._lingers = terms.start_seconds, terms.lingers
+        self._start_seconds, self._spins = terms.start_seconds, terms.spins
         self._has_begun = False  # some process of it has read a line
         self._has_moved = False
         self._is_new = True  # this process has not been asked yet
@@ -43,14 +43,14 @@ class Program(Entrant):
 
     def start(self) -> None:
         try:
-            self._child, self._is_new = Child(self._command, lingers=self._lingers), True
+            self._process, self._is_new = BotProcess(self._command, spins=self._spins), True
         except OSError as error:
             raise CannotStart(self._why_not(error)) from None
 
     def confirm(self) -> None:
         try:
-            if self._child:
-                self._child.has_written(deadline_in(CONFIRM_SECONDS))
+            if self._process:
+                self._process.has_written(deadline_in(CONFIRM_SECONDS))
         except Ended as ending:
             self._kill()
             raise self._cannot_start(f"{ending} before it read a line") from None
@@ -76,32 +76,32 @@ class Program(Entrant):
         return answer
 
     def tell_end(self, question: Question) -> None:
-        if self._child:
+        if self._process:
             try:
-                self._child.send(question.line(), deadline_in(self._start_seconds))
+                self._process.send(question.line(), deadline_in(self._start_seconds))
                 self._is_between_games = not self._is_new
             except (Ended, Silent, Overflowing):
                 self._kill()
 
     def _ask(self, question: Question) -> Answer:
         try:
-            return self._exchange(self._child or self._restart(), question)
+            return self._exchange(self._process or self._restart(), question)
         except (Forfeit, CannotStart):
             self._kill()  # its next line could be the answer to anything
             raise
 
-    def _exchange(self, child: Child, question: Question) -> Answer:
+    def _exchange(self, process: BotProcess, question: Question) -> Answer:
         try:
             if self._is_new:
-                child.send(question.line(), deadline_in(self._start_seconds))
-                self._wait_until_it_reads(child)
+                process.send(question.line(), deadline_in(self._start_seconds))
+                self._wait_until_it_reads(process)
                 began, deadline = monotonic(), deadline_in(question.seconds)
             else:
                 began, deadline = monotonic(), deadline_in(question.seconds)
-                child.send(question.line(), deadline)
-            line = child.receive(deadline)
+                process.send(question.line(), deadline)
+            line = process.receive(deadline)
         except Silent:
-            raise self._why_silent(child, question) from None
+            raise self._why_silent(process, question) from None
         except Overflowing:
             raise Forfeit(f"wrote a line with no end. {_TO_STDERR}", mistake=True) from None
         except Ended as ending:
@@ -110,17 +110,17 @@ class Program(Entrant):
         self._has_moved = self._has_begun = True
         return Answer(move=move, seconds=monotonic() - began)
 
-    def _wait_until_it_reads(self, child: Child) -> None:
+    def _wait_until_it_reads(self, process: BotProcess) -> None:
         """Its start is not charged to its first move."""
         self._is_new, deadline = False, deadline_in(self._start_seconds)
         trouble = f"did not read its first line in {self._start_seconds:g} s (see --start-seconds)"
         try:
-            while not child.has_read_anything() and monotonic() < deadline:
-                if child.has_written(deadline_in(GLANCE_SECONDS)):
+            while not process.has_read_anything() and monotonic() < deadline:
+                if process.has_written(deadline_in(GLANCE_SECONDS)):
                     return
         except Ended as ending:
             trouble = f"{ending} before it read a line"
-        if child.has_read_anything():
+        if process.has_read_anything():
             self._has_begun = True
         elif self._has_begun:
             raise Forfeit(trouble)
@@ -133,12 +133,12 @@ class Program(Entrant):
             trouble += f". If it has a `choose` function, give {files[0]} with no exec:"
         return CannotStart(f"{shlex.join(self._command)} cannot start: it {trouble}")
 
-    def _why_silent(self, child: Child, question: Question) -> Forfeit:
+    def _why_silent(self, process: BotProcess, question: Question) -> Forfeit:
         slow = too_slow(question.seconds)
-        if written := child.unfinished_line:
+        if written := process.unfinished_line:
             why = f"{slow}. It wrote {shown(written)} with no newline after it"
             return Forfeit(why, mistake=True)
-        if not self._has_moved and _speaks_only_at_its_exit(child):
+        if not self._has_moved and _speaks_only_at_its_exit(process):
             why = f"{slow}. It wrote one only when its input was closed"
             return Forfeit(f"{why}: flush standard output after each line", mistake=True)
         return Forfeit(slow)
@@ -159,12 +159,12 @@ class Program(Entrant):
         return f"The command {program!r} cannot be run: {cause}"
 
 
-def _speaks_only_at_its_exit(child: Child) -> bool:
+def _speaks_only_at_its_exit(process: BotProcess) -> bool:
     with suppress(Ended, Overflowing):
-        if child.has_written(deadline_in(FLUSH_SECONDS)):  # it was merely slow
+        if process.has_written(deadline_in(FLUSH_SECONDS)):  # it was merely slow
             return False
-        child.end_input()
-        return child.has_written(deadline_in(FLUSH_SECONDS))
+        process.end_input()
+        return process.has_written(deadline_in(FLUSH_SECONDS))
     return False
 
 

@@ -1,11 +1,13 @@
 """Starts the embedded Redis, keeps it running, and says why whenever it cannot be used."""
 
 import logging
+import os
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +15,6 @@ from urllib.parse import quote
 from quatro.errors import CommandError
 from quatro.server.embedded import data_folder, memory
 from quatro.server.embedded.processes import Backoff, Child, say, stop_all
-from quatro.server.embedded.redis_output import RedisOutput
 from quatro.settings import Settings
 from quatro.store import embedded, programs, topology
 from quatro.store.connection import Unavailable
@@ -25,12 +26,60 @@ QUIET_SECONDS = 2.0  # a shorter wait is not worth a word
 REPEAT_SECONDS = 30.0
 PATIENCE_SECONDS = 60.0  # for a Redis that is neither usable nor loading
 ROOM_SECONDS = 1.0  # between looks at a full disk
+LAST_LINES = 3  # of its output, to explain a death
+_CRASH = "BUG REPORT START"
 
 log = logging.getLogger(__name__)
 
 
 class Failure(Exception):
     """Redis has died, or is no use. The message says why."""
+
+
+class RedisOutput:
+    """What Redis prints. It comes through a pipe, since its log's disk may be full."""
+
+    def __init__(self, log: Path) -> None:
+        self._log = log
+        self._reader, self.writer = os.pipe()
+        os.set_blocking(self._reader, False)
+        self._lines: deque[str] = deque(maxlen=LAST_LINES)
+        self.forget()
+
+    def forget(self) -> None:
+        """What it has said so far will not explain a later death."""
+        self._lines.clear()
+        self._unfinished = b""
+        self._crashed = False
+
+    def collect(self) -> None:
+        """Call it often: Redis waits while the pipe is full."""
+        with suppress(BlockingIOError):
+            printed = os.read(self._reader, 1024 * 1024)  # more than a pipe holds
+            with suppress(OSError), open(self._log, "ab", opener=data_folder.open_private) as log:
+                log.write(printed)
+            *lines, self._unfinished = (self._unfinished + printed).split(b"\n")
+            for line in lines:
+                self._remember(line.decode(errors="replace").strip())
+
+    def _remember(self, line: str) -> None:
+        # A crash report names the fault first. Further down it can quote a hand.
+        if _CRASH in line:
+            self._lines.clear()
+            self._crashed = True
+        elif line and not (self._crashed and len(self._lines) >= 2):
+            self._lines.append(line)
+
+    def last_words(self) -> list[str]:
+        self.collect()
+        self._remember(self._unfinished.decode(errors="replace").strip())
+        self._unfinished = b""
+        return list(self._lines)
+
+    def close(self) -> None:
+        self.collect()
+        os.close(self._reader)
+        os.close(self.writer)
 
 
 class EmbeddedRedis:
@@ -65,7 +114,7 @@ class EmbeddedRedis:
         if data_folder.is_full(self._folder):
             say(f"Expect 503s: {data_folder.no_room(self._folder)}.")
 
-    def tend(self) -> None:
+    def supervise(self) -> None:
         """Call it a few times a second."""
         try:
             if self._child:

@@ -14,13 +14,13 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from quatro.arena.lingering import linger
-
-KEEPER = Path(__file__).with_name("keeper.py")
+SUPERVISOR = Path(__file__).with_name("supervisor.py")
 MOST_LINE_BYTES = 1 << 16
 PARTING_SECONDS = 2  # to save its work, once its input has ended
 LONGEST_POLL_SECONDS = 3600
 NUDGE_MILLISECONDS = 50
+SPIN_SECONDS = 0.001
+SHOW_STACK = signal.SIGUSR2  # a Python bot then prints where it is
 
 
 class Silent(Exception):
@@ -39,14 +39,14 @@ def deadline_in(seconds: float | None) -> float:
     return math.inf if seconds is None else monotonic() + seconds
 
 
-class Child:
+class BotProcess:
     def __init__(
         self,
         command: Sequence[str],
         *,
         environment: Mapping[str, str] | None = None,
         also_pass: Sequence[int] = (),
-        lingers: bool = False,
+        spins: bool = False,
     ) -> None:
         """Raises OSError if the command cannot be run."""
         # We keep its end of the input too, to see what it has not read.
@@ -54,8 +54,8 @@ class Child:
         self._output, its_output = os.pipe()
         self._lifeline, its_lifeline = socket.socketpair()
         with its_lifeline:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", KEEPER, str(its_lifeline.fileno()), *command],
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-I", "-S", SUPERVISOR, str(its_lifeline.fileno()), *command],
                 stdin=self._unread,
                 stdout=its_output,
                 pass_fds=[its_lifeline.fileno(), *also_pass],
@@ -69,7 +69,7 @@ class Child:
         self._poller = select.poll()
         self._poller.register(self._output, select.POLLIN)
         self._poller.register(self._lifeline, select.POLLIN)
-        self._lingers = lingers
+        self._spins = spins
         self._pending = b""
         self._sent = self._group = 0
         self._ending: str | None = None
@@ -111,8 +111,8 @@ class Child:
     def receive(self, deadline: float) -> bytes:
         """The next line that is not blank."""
         is_late = False
-        if self._lingers:
-            linger(self._poller)
+        if self._spins:
+            spin(self._poller)
         while True:
             self._pending = self._pending.lstrip()
             line, newline, rest = self._pending.partition(b"\n")
@@ -152,10 +152,10 @@ class Child:
         self._news.close()
         self._lifeline.close()
         try:
-            self._keeper.wait(PARTING_SECONDS)
+            self._supervisor.wait(PARTING_SECONDS)
         except subprocess.TimeoutExpired:
-            self._keeper.kill()
-        if self._keeper.wait() and self._group:  # the bot has done away with its keeper
+            self._supervisor.kill()
+        if self._supervisor.wait() and self._group:  # the bot has done away with its supervisor
             with suppress(OSError):
                 os.killpg(self._group, signal.SIGKILL)
         while self._open:
@@ -187,3 +187,14 @@ def _how_it_ended(news: bytes) -> str:
     with suppress(ValueError):
         return f"was killed by {signal.Signals(-code).name} ({signal.strsignal(-code)})"
     return f"was killed by signal {-code}"
+
+
+def spin(poller: "select.poll") -> None:
+    """Returns when there is something to read, or when it is better to sleep.
+
+    A quick bot's answer comes sooner than a sleeping core can wake, so both sides stay up for it.
+    That pays only while each of them has a core to itself.
+    """
+    until = monotonic() + SPIN_SECONDS
+    while not poller.poll(0) and monotonic() < until:
+        os.sched_yield()  # the other side may need this very core

@@ -21,7 +21,7 @@ OPENING = b'{"format":%d,"id":"arena-0",' % FORMAT  # of every such file
 KEY = b',"arena":'
 
 
-class JournalError(Exception):
+class RunFileError(Exception):
     pass
 
 
@@ -53,8 +53,8 @@ class _Line(BaseModel):
     arena: _Notes
 
 
-class Journal:
-    """Read `recall` to its end before the first `append`. Everything raises JournalError."""
+class RunFile:
+    """Read `games` to its end before the first `append`. Everything raises RunFileError."""
 
     def __init__(self, path: Path, plan: Plan, schedule: Schedule) -> None:
         self._path, self._schedule = path, schedule
@@ -77,7 +77,7 @@ class Journal:
     def close(self) -> None:
         os.close(self._descriptor)
 
-    def recall(self) -> Iterator[Played]:
+    def games(self) -> Iterator[Played]:
         """The games on file. Its end is mended only once all of it has proved to be this run's."""
         with self._explaining(), open(self._descriptor, "rb", closefd=False) as file:
             kept, line = 0, b"\n"
@@ -106,11 +106,11 @@ class Journal:
 
     def _claim(self) -> None:
         if not stat.S_ISREG(os.fstat(self._descriptor).st_mode):
-            raise JournalError(f"--replays needs an ordinary file, and {self._path} is not one")
+            raise RunFileError(f"--replays needs an ordinary file, and {self._path} is not one")
         try:  # the lock ends with this process, however that ends
             fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise JournalError(f"Another run of the arena is using {self._path}") from None
+            raise RunFileError(f"Another run of the arena is using {self._path}") from None
 
     def _write(self, data: bytes) -> None:
         while data:
@@ -147,8 +147,8 @@ class Journal:
             replay=replay + b"}" if replay else line,  # another tool may have spaced it out
         )
 
-    def _refusal(self, cause: str) -> JournalError:
-        return JournalError(
+    def _refusal(self, cause: str) -> RunFileError:
+        return RunFileError(
             f"Cannot go on from {self._path}: {cause}. It is unchanged; give --replays another file"
         )
 
@@ -157,7 +157,7 @@ class Journal:
         try:
             yield
         except OSError as error:
-            raise JournalError(f"Cannot keep replays in {self._path}: {error.strerror}") from None
+            raise RunFileError(f"Cannot keep replays in {self._path}: {error.strerror}") from None
 
 
 def _is_cut_short(line: bytes, number: int) -> bool:

@@ -1,4 +1,4 @@
-"""One game between entrants, on the same table and through the same projection as the service's."""
+"""Plays one game between entrants, with the same model and the same views as the service."""
 
 import hashlib
 import time
@@ -35,7 +35,7 @@ class Referee:
             start_seconds=plan.start_seconds,
             repeatable=True,
             debugging=plan.debugging,
-            lingers=plan.has_spare_cores,
+            spins=plan.has_spare_cores,
         )
         self._entrants = {
             place: entrant_named(name, terms)
@@ -55,13 +55,13 @@ class Referee:
         plan, (number, seats) = self._plan, fixture
         table = Table.open(f"arena-{number}", header_of(plan, fixture), 0)
         log = [table.last_entry]
-        sitters = [self._sitter(fixture, seat) for seat in range(len(seats))]
+        players = [self._player(fixture, seat) for seat in range(len(seats))]
         played = Played(
             number=number, seats=seats, seconds=[0.0] * len(seats), moves=[0] * len(seats)
         )
         while (seat := table.turn) is not None:
             try:
-                move, seconds = sitters[seat].ask(table, log)
+                move, seconds = players[seat].ask(table, log)
                 played.seconds[seat] += seconds
                 played.moves[seat] += 1
                 try:
@@ -72,20 +72,20 @@ class Referee:
                 played.faults.append(Fault(seats[seat], number, forfeit.why, forfeit.traceback))
                 table.leave(seat, 0)
             log.append(table.last_entry)
-        for sitter in sitters:
-            sitter.tell_end(table, log)
+        for player in players:
+            player.tell_end(table, log)
         assert table.result
         played.winner = next((seats[seat] for seat in table.result.winners), None)
         if plan.replays == "all" or (plan.replays == "losses" and played.is_lost_by(0)):
             played.replay = encode(replay.build(table, log))
         return played
 
-    def _sitter(self, fixture: Fixture, seat: int) -> "_Guest | _ServiceBot":
+    def _player(self, fixture: Fixture, seat: int) -> "_UserBot | _ServiceBot":
         plan, place = self._plan, fixture.seats[seat]
         if level := self._levels[place]:
             return _ServiceBot(STRATEGIES[level])
         seed = _seed_for(plan, fixture.number, seat)
-        return _Guest(
+        return _UserBot(
             self._entrants[place], seat=seat, seed=seed, seconds=plan.move_seconds or None
         )
 
@@ -118,7 +118,7 @@ class _ServiceBot:
         """It learns nothing from it."""
 
 
-class _Guest:
+class _UserBot:
     """A user's bot in its seat."""
 
     def __init__(self, entrant: Entrant, *, seat: int, seed: int, seconds: float | None) -> None:

@@ -1,4 +1,7 @@
-"""Calls `choose` on the main thread, and reports whatever comes of it."""
+"""The process of a Python bot: it calls `choose` on the main thread, and reports the outcome.
+
+Nothing of the arena's is in it, only what the bot is told.
+"""
 
 import faulthandler
 import io
@@ -15,9 +18,8 @@ import orjson
 from pydantic import BaseModel
 
 import quatro_sdk
-from quatro.arena.host import SHOW_STACK, loading
-from quatro.arena.host.seeding import Seeder
-from quatro.arena.lingering import linger
+from quatro.arena.process import SHOW_STACK, spin
+from quatro.arena.runner.loading import NotThere, Seeder, function_in
 from quatro_sdk import Context, Event, Game
 from quatro_sdk._moves import as_dict
 from quatro_sdk._request import encode
@@ -49,35 +51,33 @@ class Pipes:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)  # or a kill would lose its last prints
 
-    def question(self, lingers: bool) -> bytes:
-        if lingers:
-            linger(self._poller)
+    def question(self, spins: bool) -> bytes:
+        if spins:
+            spin(self._poller)
         return self._questions.readline()
 
     def reply(self, **fields: Any) -> None:
         if os.getpid() != self._owner:  # the bot forked, and both of it came back
             os._exit(0)
-        self._replies.write(orjson.dumps({"host": True, **fields}) + b"\n")
+        self._replies.write(orjson.dumps({"runner": True, **fields}) + b"\n")
         self._replies.flush()
 
 
-def serve(
-    source: str, function: str, repeatable: bool, lingers: bool, terminal: int | None
-) -> None:
+def serve(source: str, function: str, repeatable: bool, spins: bool, terminal: int | None) -> None:
     pipes = Pipes(terminal)
     faulthandler.enable()
     faulthandler.register(SHOW_STACK, all_threads=False)
     _stop_the_clock_at_breakpoints(pipes, has_terminal=terminal is not None)
     seeder = Seeder() if repeatable else None
     try:
-        bot = Function(loading.function_in(source, function))
-    except loading.NotThere as error:
+        bot = Function(function_in(source, function))
+    except NotThere as error:
         return pipes.reply(why=str(error))
     except BaseException as error:
         return pipes.reply(**_raised(error))
     pipes.reply(wants_events=bot.wants_events)
     context, playing = Context(), None
-    while line := pipes.question(lingers):
+    while line := pipes.question(spins):
         asked = Asked.model_validate_json(line)
         if (asked.game.id, asked.game.you) != playing:
             context, playing = Context(seed=asked.seed), (asked.game.id, asked.game.you)

@@ -1,8 +1,8 @@
 """Runs a bot, and sees that nothing of it outlives the bot or whoever asked for it.
 
-`python keeper.py SOCKET COMMAND...` imports nothing of ours, so that it starts at once. It writes
-`started PID` or `failed ERRNO` to the socket, and later `ended CODE`. When the other end closes,
-by choice or because its process was killed, the bot is killed too.
+`python supervisor.py SOCKET COMMAND...` imports nothing of ours, so that it starts at once. It
+writes `started PID` or `failed ERRNO` to the socket, and later `ended CODE`. When the other end
+closes, by choice or because its process was killed, the bot is killed too.
 """
 
 import ctypes
