@@ -1,7 +1,6 @@
 """`quatro arena`."""
 
 import argparse
-import io
 import json
 import signal
 import sys
@@ -40,8 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
     except (CannotStart, pool.RefereeLost) as error:
         raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
     if arguments.json:
         print(json.dumps(report(plan, tally), indent=2))
     else:

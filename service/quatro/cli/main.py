@@ -1,6 +1,7 @@
 """Every command's arguments. A command's module is imported only when it is run."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -239,6 +240,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parsed = parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
     try:
         return int(import_module(f"quatro.cli.{parsed.command}").run(parsed))
     except (CommandError, SettingError) as error:

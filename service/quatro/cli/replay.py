@@ -1,9 +1,7 @@
 """`quatro replay`: check replays, and tell their stories."""
 
 import argparse
-import io
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -21,8 +19,6 @@ from quatro_sdk import Quatro, QuatroError
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
     replays = _read(arguments.source)
     first = next(replays)
     if first.line is None:

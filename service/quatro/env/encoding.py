@@ -28,7 +28,7 @@ from quatro.rules import (
     Tile,
     parse_move,
 )
-from quatro.rules.moves import HasDump
+from quatro.rules.moves import HasDump, as_json
 from quatro.rules.tiles import ACTIONS, COLORS
 
 # Trained policies depend on this order.
@@ -141,7 +141,7 @@ def _seats(observer: int, turn: int | None, sizes: tuple[int, ...], out: frozens
 
 def observe(game: Mapping[str, Any] | HasDump) -> Observation:
     """What the environment would show this seat. The Game is the SDK's model or parsed JSON."""
-    view = _parsed(game)
+    view = as_json(game)
     if view["you"] is None or view["round"] is None:
         raise ValueError("This needs a game that has begun, as one of its seats sees it")
     over = view["status"] != "playing"
@@ -154,12 +154,8 @@ def observe(game: Mapping[str, Any] | HasDump) -> Observation:
 def move(game: Mapping[str, Any] | HasDump, action: SupportsIndex) -> Move:
     """The move for `choose` to return. Raises ValueError if the action's mask is 0."""
     chosen = move_of(action)
-    legal = [parse_move(entry) for entry in _parsed(game)["legal_moves"]]
+    legal = [parse_move(entry) for entry in as_json(game)["legal_moves"]]
     if chosen not in legal:
         why = "its action_mask is 0" if legal else "it is not your turn"
         raise ValueError(f"Action {action} ({chosen!r}) is not legal: {why}")
     return chosen
-
-
-def _parsed(game: Mapping[str, Any] | HasDump) -> Mapping[str, Any]:
-    return game if isinstance(game, Mapping) else game.model_dump()

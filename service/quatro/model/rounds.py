@@ -35,7 +35,7 @@ class RoundResult(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Rounds(Sequence[RoundResult]):
-    """It is parsed only if someone looks inside. `encode` puts it into an answer as it is."""
+    """It is parsed only if someone looks inside. A view passes its JSON on as it is."""
 
     json: bytes = b"[]"
 

@@ -1,12 +1,12 @@
 """Reading a file of one replay in any layout, or of many, one a line."""
 
-import codecs
+import io
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from quatro.errors import CommandError
 from quatro.views.text.layout import printable
@@ -24,7 +24,9 @@ def replays_in(source: str) -> Iterator[Found]:
         raise CommandError(f"{name} is closed; pipe a replay in, or name its file")
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as file:
-            yield from _replays(_lines(file, name), name)
+            yield from _replays(_lines(cast(io.BufferedReader, file)), name)
+    except UnicodeDecodeError as error:
+        raise _undecodable(name, error.encoding) from None
     except OSError as error:
         raise CommandError(f"Cannot read {name}: {error.strerror}") from None
 
@@ -46,21 +48,10 @@ def _replays(lines: Iterator[str], name: str) -> Iterator[Found]:
             yield Found(_parse(line, f"{name}, line {number},", is_line=True), number)
 
 
-def _lines(file: IO[bytes], name: str) -> Iterator[str]:
-    head = file.read(4)
-    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("surrogatepass")
-    read, number, rest = 0, 1, ""
-    for chunk in chain([head], file, [b""]):
-        read += len(chunk)
-        try:
-            *whole, rest = (rest + decoder.decode(chunk, final=not chunk)).split("\n")
-        except UnicodeDecodeError as error:
-            place = f"byte {read - len(error.object) + error.start} (line {number})"
-            fault = f"{name} is not {error.encoding.upper()} at {place}"
-            raise CommandError(f"{fault}; save the replay as UTF-8") from None
-        number += len(whole)
-        yield from (f"{line}\n" for line in whole)
-    yield rest
+def _lines(file: io.BufferedReader) -> Iterator[str]:
+    """Bytes that are not UTF-8 are kept as surrogates, so that `_parse` can name their line."""
+    encoding = json.detect_encoding(file.peek(4))
+    return io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
 
 
 def _is_replay(line: str) -> bool:
@@ -72,8 +63,11 @@ def _is_replay(line: str) -> bool:
 
 
 def _parse(text: str, name: str, is_line: bool = False) -> dict[str, Any]:
-    try:  # files that were joined keep their byte order marks
-        document = json.loads(text.removeprefix("\ufeff"), parse_float=_number)
+    try:
+        # To encode refuses a surrogate. Files that were joined keep their byte-order marks.
+        document = json.loads(text.encode().decode("utf-8-sig"), parse_float=_number)
+    except UnicodeError:
+        raise _undecodable(name, "utf-8") from None
     except json.JSONDecodeError as error:
         raise CommandError(f"{name} is not JSON: {_cause(error, is_line)}") from None
     except ValueError:
@@ -85,6 +79,10 @@ def _parse(text: str, name: str, is_line: bool = False) -> dict[str, Any]:
     if not isinstance(document, dict) or "seed" not in document:
         raise CommandError(f"{name} is not a replay; get one from /v1/games/ID/replay")
     return document
+
+
+def _undecodable(name: str, encoding: str) -> CommandError:
+    return CommandError(f"{name} is not {encoding.upper()}; save the replay as UTF-8")
 
 
 def _cause(error: json.JSONDecodeError, is_line: bool) -> str:

@@ -1,6 +1,7 @@
 """The check that a replay, which may come from anywhere, was played by the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple, TypeAlias
@@ -37,19 +38,19 @@ class BadReplay(Exception):
 
 def verify(replay: Any) -> list[Step]:
     """Play a replay again. Returns the events of each step with the Game after them."""
-    with _Reading("format"):
+    with _reading("format"):
         _expect("format", replay["format"], FORMAT, "this release reads")
-    with _Reading("seed"):
+    with _reading("seed"):
         promised = None if replay["custom"] is True else commitment(replay["seed"])
         _expect("commitment", replay["commitment"], promised, "the seed hashes to")
     if "opener" in replay and replay["opener"] is None:
         return _verify_abandoned(replay)
     table = _start(replay)
     steps = [_step(table)]
-    with _Reading("moves"):
+    with _reading("moves"):
         moves = list(replay["moves"])
     for index, step in enumerate(moves):
-        with _Reading(f"moves[{index}]"):
+        with _reading(f"moves[{index}]"):
             if step["seat"] not in range(len(table.header.seats)) or table.is_out(step["seat"]):
                 raise ValueError(f"seat {step['seat']!r:.20} is not in the game")
             if step["move"] is None:
@@ -57,20 +58,20 @@ def verify(replay: Any) -> list[Step]:
             else:
                 table.play(step["seat"], parse_move(step["move"]), 0)
         steps.append(_step(table))
-    with _Reading("events"):
+    with _reading("events"):
         _compare_events(replay["events"], [event for step in steps for event in step.events])
         _expect("moves", moves, list(steps_in(replay["events"])), "the events give")
     if not table.result:
         raise BadReplay("moves", "they stop before the game is over")
     last: Unchecked = steps[-1].game
     for name in ("rounds", "result", "seats"):
-        with _Reading(name):
+        with _reading(name):
             _expect(name, replay[name], last[name])
     return steps
 
 
 def _verify_abandoned(replay: Unchecked) -> list[Step]:
-    with _Reading("result"):
+    with _reading("result"):
         _expect("result", replay["result"], {"winners": [], "reason": "abandoned"})
         _expect("moves", [*replay["moves"], *replay["rounds"]], [])
         _expect("events", replay["events"][-1]["result"], replay["result"])
@@ -78,15 +79,15 @@ def _verify_abandoned(replay: Unchecked) -> list[Step]:
 
 
 def _start(replay: Unchecked) -> Table:
-    with _Reading("seed"):
+    with _reading("seed"):
         commitment(replay["seed"])  # a custom game's seed must be text as well
-    with _Reading("options"):
+    with _reading("options"):
         options = Options(unknown={}, **replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
             raise ValueError("a game has 2 to 4 players and 1 to 50 rounds")
         if options.scoring not in ("wins", "tiles") or options.target_score not in _TARGETS:
             raise ValueError("scoring is wins or tiles, and target_score is 1 to 10,000")
-    with _Reading("seats"):
+    with _reading("seats"):
         seats = tuple(
             Seat(name=s["name"], bot=s["bot"], player=s["player"]) for s in replay["seats"]
         )
@@ -100,11 +101,11 @@ def _start(replay: Unchecked) -> Table:
         if sorted(told, key=bool) != bots:
             for number, pair in enumerate(zip(told, bots, strict=True)):
                 _expect(f"seats[{number}].bot", *pair, "options.bots gives")
-    with _Reading("setup"):
+    with _reading("setup"):
         setup = replay["setup"] and Setup.from_dict(replay["setup"])
         if setup and (len(setup.hands) != options.players or not replay["custom"]):
             raise ValueError("it needs a custom game, and one hand for each seat")
-    with _Reading("opener"):
+    with _reading("opener"):
         opener = replay["opener"]
         fixed = 0 if setup and options.first_seat is None else options.first_seat
         if (
@@ -158,23 +159,18 @@ def _expect(place: str, told: Any, right: Any, source: str = "the rules give") -
     raise BadReplay(place, f"it says {says}, but {source} {gives}")
 
 
-class _Reading:
+@contextmanager
+def _reading(place: str) -> Iterator[None]:
     """Names the place when a replay from anywhere turns out to have the wrong shape."""
-
-    def __init__(self, place: str) -> None:
-        self._place = place
-
-    def __enter__(self) -> None:
-        return None
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, Refusal):
-            raise BadReplay(self._place, error.detail) from None
-        if isinstance(error, ValueError):
-            raise BadReplay(self._place, str(error)) from None
-        if isinstance(error, KeyError):
-            raise BadReplay(self._place, f"{error!s:.40} is missing") from None
-        if isinstance(error, RecursionError):
-            raise BadReplay(self._place, "it is nested too deeply") from None
-        if isinstance(error, TypeError | AttributeError | IndexError | StopIteration):
-            raise BadReplay(self._place, "it does not have the shape of a replay's") from None
+    try:
+        yield
+    except Refusal as refusal:
+        raise BadReplay(place, refusal.detail) from None
+    except ValueError as error:
+        raise BadReplay(place, str(error)) from None
+    except KeyError as error:
+        raise BadReplay(place, f"{error!s:.40} is missing") from None
+    except RecursionError:
+        raise BadReplay(place, "it is nested too deeply") from None
+    except (TypeError, AttributeError, IndexError, StopIteration):
+        raise BadReplay(place, "it does not have the shape of a replay's") from None

@@ -47,6 +47,8 @@ def commitment(seed: str) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Setup:
+    """A chosen position for the first round."""
+
     hands: tuple[tuple[Tile, ...], ...]
     board: Board = EMPTY
     draws: tuple[Tile, ...] = ()

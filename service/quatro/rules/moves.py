@@ -93,9 +93,14 @@ ApiMove: TypeAlias = Mapping[str, Any] | HasDump
 """An entry of a Game's `legal_moves`, as parsed JSON or as the SDK's model."""
 
 
+def as_json(shown: Mapping[str, Any] | HasDump) -> Mapping[str, Any]:
+    """Something from the API, whether it came as parsed JSON or as the SDK's model."""
+    return shown.model_dump() if hasattr(shown, "model_dump") else shown
+
+
 def parse_move(move: ApiMove) -> Move:
     """Raises ValueError if it is malformed."""
-    match move.model_dump() if hasattr(move, "model_dump") else move:
+    match as_json(move):
         case {"type": "place", "tile": str(code), "column": column}:
             return PLACES[tile_of(code)][_column(column)]
         case {"type": "swap", "columns": [one, other]} if one != other:
@@ -109,6 +114,9 @@ def _column(column: object) -> int:
     if type(column) is not int or not 0 <= column < COLUMNS:
         raise ValueError(f"A column is a whole number from 0 to {COLUMNS - 1}, not {column!r:.20}")
     return column
+
+
+# The refusals say what to do instead. Only the mover's own hand is ever named.
 
 
 def swap_owed() -> IllegalMove:

@@ -18,8 +18,11 @@ from quatro.rules.events import (
     Taken,
     TurnStarted,
 )
+from quatro.rules.moves import as_json
 from quatro.rules.round import Round
 from quatro.rules.tiles import TILES, Tile, tile_of
+
+_HAND_CHANGES = {kind.type: kind for kind in (Drew, Exchanged, Taken)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,18 +39,18 @@ class Sight:
     @staticmethod
     def of(game: Any, events: Iterable[Any] = ()) -> Sight:
         """From a Game that is being played and its events, as the SDK's models or parsed JSON."""
-        view: Mapping[str, Any] = game if isinstance(game, Mapping) else game.model_dump()
+        view = as_json(game)
         if view["status"] != "playing" or view["you"] is None:
             raise ValueError("This needs a game that is being played, as one of its seats sees it")
         return Sight(
             seat=view["you"],
             turn=view["turn"],
-            board=Board.of([tile_of(tile["code"]) for tile in stack] for stack in view["board"]),
-            hand=tuple(tile_of(tile["code"]) for tile in view["hand"]),
+            board=Board.of(map(_tiles, view["board"])),
+            hand=tuple(_tiles(view["hand"])),
             sizes=tuple(seat["tiles"] for seat in view["seats"]),
             out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
             owes_swap=view["phase"] == "swap",
-            events=of_this_round(events),
+            events=_of_this_round(events),
         )
 
     def _repr_svg_(self) -> str:
@@ -94,14 +97,11 @@ class Sight:
         )
 
 
-_HAND_CHANGES = {kind.type: kind for kind in (Drew, Exchanged, Taken)}
-
-
-def of_this_round(events: Iterable[Any]) -> list[Event]:
-    """Those that the rules know, from the last round's start. Each is a model or parsed JSON."""
+def _of_this_round(events: Iterable[Any]) -> list[Event]:
+    """The API's events as those of the rules, from the last round's start."""
     found: list[Event] = []
     for shown in reversed(list(events)):
-        if event := _event(shown if isinstance(shown, Mapping) else shown.model_dump()):
+        if event := _event(as_json(shown)):
             found.append(event)
         if isinstance(event, RoundStarted):
             return found[::-1]

@@ -1,4 +1,7 @@
-"""A finished game with every secret in it."""
+"""A finished game with every secret in it.
+
+A log can be long, so a Replay or an Update is also made in pieces, from a stretch at a time.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
@@ -42,6 +45,7 @@ def events_in(log: Iterable[Entry]) -> list[schemas.Event]:
 def steps_in(
     events: Iterable[schemas.Event], started: bool = False
 ) -> Iterator[schemas.ReplayStep]:
+    """`started` says that the first round began before these events."""
     for event in events:
         move: schemas.Move
         if event["type"] == "placed":
@@ -60,31 +64,42 @@ def steps_in(
         yield {"version": event["version"], "seat": event["seat"], "move": move, "left": None}
 
 
-def update(game: schemas.Game, log: Iterable[Sequence[Entry]]) -> list[bytes]:
-    events = [encode(projection.events(stretch, game["you"])) for stretch in log]
-    rest: schemas.Update = {"events": [], "game": game}
-    return [*_filled(rest, events=events)]
-
-
 def whole_replay(table: Table, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+    """What `build` gives, as pieces of JSON."""
     moves, events, started = [], [], False
     for stretch in log:
         shown = events_in(stretch)
         events.append(encode(shown))
-        moves.append(encode([*steps_in(shown, started)]))
+        moves.append(encode(list(steps_in(shown, started))))
         started = started or any(event["type"] == "round_started" for event in shown)
-    return [*_filled(build(table, []), moves=moves, events=events)]
+    return list(_in_pieces(build(table, []), moves=moves, events=events))
 
 
-def _filled(view: Mapping[str, object], **lists: list[bytes]) -> Iterator[bytes]:
-    """The view, with each of those lists made up of encoded lists."""
-    for place, (name, value) in enumerate(view.items()):
-        yield b'%s"%s":' % (b"," if place else b"{", name.encode())
-        if name in lists:
-            yield b"["
-            for index, stretch in enumerate(each for each in lists[name] if each != b"[]"):
-                yield b"," * bool(index) + stretch[1:-1]
-            yield b"]"
+def update(game: schemas.Game, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+    """An Update, as pieces of JSON."""
+    events = [encode(projection.events(stretch, game["you"])) for stretch in log]
+    view: schemas.Update = {"events": [], "game": game}
+    return list(_in_pieces(view, events=events))
+
+
+def _in_pieces(view: Mapping[str, object], **long_lists: list[bytes]) -> Iterator[bytes]:
+    """The view as JSON. Each of its long lists is given apart, as several JSON arrays."""
+    separator = b"{"
+    for name, value in view.items():
+        yield separator + encode(name) + b":"
+        if name in long_lists:
+            yield from _as_one_array(long_lists[name])
         else:
             yield encode(value)
+        separator = b","
     yield b"}"
+
+
+def _as_one_array(arrays: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
+    separator = b""
+    for array in arrays:
+        if items := array[1:-1]:
+            yield separator + items
+            separator = b","
+    yield b"]"

@@ -25,6 +25,9 @@ class Length:
     items: int
 
 
+# Tiles and moves
+
+
 class Tile(TypedDict):
     """One of the 44 tiles."""
 
@@ -64,6 +67,9 @@ class ExchangeMove(TypedDict):
 
 
 Move: TypeAlias = PlaceMove | SwapMove | ExchangeMove
+
+
+# Games
 
 
 class Result(TypedDict):
@@ -152,24 +158,9 @@ class Seating(TypedDict):
     game: Annotated[Game, "The game as you see it."]
 
 
-class Setup(TypedDict):
-    """The position that a game's creator chose, as tile codes."""
+# Events
 
-    hands: Annotated[list[list[str]], "The tiles that each seat began with."]
-    board: Annotated[BoardOfCodes, "The seven columns, each with its bottom tile first."]
-    draws: Annotated[list[str], "The first tiles to come out of the bag, in order."]
-
-
-class ReplayStep(TypedDict):
-    """A move, or a player going out."""
-
-    version: Annotated[int, "The version that this step made."]
-    seat: Annotated[int, "The seat that moved or went out."]
-    move: Annotated[Move | None, "The move. It is null if the player went out."]
-    left: Annotated[Leaving | None, "Why the player went out. It is null for a move."]
-
-
-_KIND = "Which kind of event this is."
+_KIND_OF_EVENT = "Which kind of event this is."
 
 
 class Stamp(TypedDict):
@@ -189,14 +180,14 @@ class TilesMoved(_SeatEvent):
 class JoinedEvent(_SeatEvent):
     """Someone took a seat."""
 
-    type: Annotated[Literal["joined"], _KIND]
+    type: Annotated[Literal["joined"], _KIND_OF_EVENT]
     name: Annotated[str, "The name that they chose. Show it as text, never as markup."]
 
 
 class LeftEvent(_SeatEvent):
     """Before the start, the seat is free again. After it, they are out: their hand is bagged."""
 
-    type: Annotated[Literal["left"], _KIND]
+    type: Annotated[Literal["left"], _KIND_OF_EVENT]
     reason: Annotated[
         Leaving,
         "`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped "
@@ -207,7 +198,7 @@ class LeftEvent(_SeatEvent):
 class RoundStartedEvent(Stamp):
     """A round began. Every hand is empty until the `drew` events that follow."""
 
-    type: Annotated[Literal["round_started"], _KIND]
+    type: Annotated[Literal["round_started"], _KIND_OF_EVENT]
     round: Annotated[int, "The round's number, from 1."]
     board: Annotated[Board, "The first board. It is empty unless the game has a `setup`."]
 
@@ -215,14 +206,14 @@ class RoundStartedEvent(Stamp):
 class TurnStartedEvent(_SeatEvent):
     """A turn began, or its clock began again after the service was down."""
 
-    type: Annotated[Literal["turn_started"], _KIND]
+    type: Annotated[Literal["turn_started"], _KIND_OF_EVENT]
     deadline: Annotated[Timestamp | None, "When the turn runs out, if it has a clock."]
 
 
 class PlacedEvent(_SeatEvent):
     """A tile went from a hand to the board."""
 
-    type: Annotated[Literal["placed"], _KIND]
+    type: Annotated[Literal["placed"], _KIND_OF_EVENT]
     tile: Annotated[Tile, "The tile that was placed."]
     column: Annotated[int, "The column that it was dropped into."]
     row: Annotated[int, "The row where it came to rest, after any push."]
@@ -232,60 +223,60 @@ class PlacedEvent(_SeatEvent):
 class SwappedEvent(_SeatEvent):
     """Two columns changed places."""
 
-    type: Annotated[Literal["swapped"], _KIND]
+    type: Annotated[Literal["swapped"], _KIND_OF_EVENT]
     columns: Annotated[ColumnPair, "The two columns, the lower first."]
 
 
 class DrewEvent(TilesMoved):
     """Tiles went from the bag to a hand."""
 
-    type: Annotated[Literal["drew"], _KIND]
+    type: Annotated[Literal["drew"], _KIND_OF_EVENT]
 
 
 class ExchangedEvent(TilesMoved):
     """A tile went from a hand to the bag. A `drew` follows."""
 
-    type: Annotated[Literal["exchanged"], _KIND]
+    type: Annotated[Literal["exchanged"], _KIND_OF_EVENT]
 
 
 class TakenEvent(TilesMoved):
     """A minus two took tiles from this seat's hand to the bag."""
 
-    type: Annotated[Literal["taken"], _KIND]
+    type: Annotated[Literal["taken"], _KIND_OF_EVENT]
 
 
 class RoundEndedEvent(Stamp, RoundResult):
     """A round was won or drawn."""
 
-    type: Annotated[Literal["round_ended"], _KIND]
+    type: Annotated[Literal["round_ended"], _KIND_OF_EVENT]
     board: Annotated[Board, "The board as the round left it."]
 
 
 class FinishedEvent(Stamp):
     """The game is over."""
 
-    type: Annotated[Literal["finished"], _KIND]
+    type: Annotated[Literal["finished"], _KIND_OF_EVENT]
     result: Annotated[Result, "Who won the game, and how."]
 
 
 class DeclinedEvent(Stamp):
     """A player who was invited said no, so the game is abandoned."""
 
-    type: Annotated[Literal["declined"], _KIND]
+    type: Annotated[Literal["declined"], _KIND_OF_EVENT]
     name: Annotated[str, "That player's registered name."]
 
 
 class RematchEvent(Stamp):
     """A player asked for a rematch."""
 
-    type: Annotated[Literal["rematch"], _KIND]
+    type: Annotated[Literal["rematch"], _KIND_OF_EVENT]
     game: Annotated[str, "The new game's id."]
 
 
 class RematchDeclinedEvent(_SeatEvent):
     """This seat's player turned the rematch down, and the new game is abandoned."""
 
-    type: Annotated[Literal["rematch_declined"], _KIND]
+    type: Annotated[Literal["rematch_declined"], _KIND_OF_EVENT]
 
 
 Event: TypeAlias = (
@@ -313,6 +304,26 @@ class Update(TypedDict):
     game: Annotated[Game, "The game after the last of them."]
 
 
+# Replays
+
+
+class Setup(TypedDict):
+    """The position that a game's creator chose, as tile codes."""
+
+    hands: Annotated[list[list[str]], "The tiles that each seat began with."]
+    board: Annotated[BoardOfCodes, "The seven columns, each with its bottom tile first."]
+    draws: Annotated[list[str], "The first tiles to come out of the bag, in order."]
+
+
+class ReplayStep(TypedDict):
+    """A move, or a player going out."""
+
+    version: Annotated[int, "The version that this step made."]
+    seat: Annotated[int, "The seat that moved or went out."]
+    move: Annotated[Move | None, "The move. It is null if the player went out."]
+    left: Annotated[Leaving | None, "Why the player went out. It is null for a move."]
+
+
 class Replay(TypedDict):
     """A finished game with nothing hidden but ages."""
 
@@ -332,6 +343,8 @@ class Replay(TypedDict):
     rounds: Annotated[Sequence[RoundResult], "How each round that was played out ended."]
     result: Annotated[Result, "Who won the game, and how."]
 
+
+# Analysis and reviews
 
 Verdict: TypeAlias = Literal["sound", "risky", "missed_win"]
 
@@ -381,6 +394,9 @@ class Review(TypedDict):
 
     round: Annotated[int, "The round's number, from 1."]
     turns: Annotated[list[ReviewedTurn], "The turns in which a move was made, in order."]
+
+
+# Players
 
 
 class Player(TypedDict):
@@ -455,6 +471,8 @@ class Notices(TypedDict):
 
     items: Annotated[list[Notice], "They come oldest first."]
 
+
+# Tournaments
 
 Ending: TypeAlias = Literal["win", "draw", "no_show", "walkover", "bye", "aborted"]
 

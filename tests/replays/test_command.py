@@ -6,6 +6,7 @@ import json
 import pytest
 
 from quatro.replays.verification import BadReplay, verify
+from tests.replays.samples import run
 from tests.support.api import Api, play_out
 from tests.support.servers import quatro
 
@@ -18,25 +19,26 @@ def replay(stack):
     return seats[0].replay()
 
 
-def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path):
+def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path, monkeypatch):
     (tmp_path / "game.json").write_text(
         json.dumps(json.loads(json.dumps(replay), parse_int=float)), "utf-16"
     )
-    by_file = quatro("replay", tmp_path / "game.json")
-    assert by_file.stdout == quatro("replay", f"{stack.url}/v1/games/{replay['id']}/replay").stdout
-    assert by_file.stdout == quatro("replay", replay["id"], url=stack.url).stdout
+    by_file = run(tmp_path / "game.json")
+    assert by_file == run(f"{stack.url}/v1/games/{replay['id']}/replay")
+    monkeypatch.setenv("QUATRO_URL", stack.url)
+    assert by_file == run(replay["id"])
     for part in ("Round 2 begins", "Ada (seat 0) places", "(seat 2) leaves", replay["commitment"]):
-        assert part in by_file.stdout
+        assert part in by_file.said
     assert '"age"' not in json.dumps(replay)
 
 
 def test_a_replay_is_held_to_the_commitment_seen_in_play_and_may_have_newer_fields(replay):
     def check(**changes):
         document = json.dumps({**replay, **changes})
-        return quatro("replay", "-", "--commitment", replay["commitment"], stdin=document)
+        return run("-", "--commitment", replay["commitment"], stdin=document.encode())
 
-    assert check(seats=[{**seat, "flag": "fr"} for seat in replay["seats"]]).returncode == 0
-    assert "refused at commitment" in check(custom=True, commitment=None).stderr
+    assert check(seats=[{**seat, "flag": "fr"} for seat in replay["seats"]]).status == 0
+    assert "refused at commitment" in check(custom=True, commitment=None).said
 
 
 def first(replay, kind):
@@ -66,15 +68,6 @@ def test_a_tampered_replay_is_refused_with_the_place_named(replay, place):
     TAMPERINGS[place](tampered)
     with pytest.raises(BadReplay, match=f"^{place}"):
         verify(tampered)
-
-
-@pytest.mark.parametrize(
-    ("content", "advice"), [("", "not JSON"), ("[]", "not a replay"), ('{"seed": 1}', "format")]
-)
-def test_a_file_that_is_no_replay(content, advice):
-    run = quatro("replay", "-", stdin=content)
-    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
-    assert advice in run.stderr
 
 
 def test_a_review_is_the_services_own_for_every_round(stack, replay):

@@ -5,22 +5,21 @@ import tracemalloc
 
 import pytest
 
-from quatro.cli.main import main
 from quatro.replays.files import replays_in
-from tests.cli.test_fuzzed_replays import REPLAYS
+from tests.replays.samples import REPLAYS, run
+from tests.support.servers import ROOT
 
+SAVED = ROOT / "tests/arena/saved"
 LINES = [REPLAYS[kind].decode() for kind in ("custom", "forfeit", "abandoned")]
 
 
 @pytest.fixture
-def replay(tmp_path, capsys):
-    def run(content, *flags, encoding="utf-8"):
+def replay(tmp_path):
+    def save_and_run(content, *flags, encoding="utf-8"):
         (tmp_path / "games").write_bytes(content.encode(encoding))
-        status = main(["replay", str(tmp_path / "games"), *flags])
-        said = capsys.readouterr()
-        return status, said.err or said.out
+        return run(tmp_path / "games", *flags)
 
-    return run
+    return save_and_run
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
@@ -47,6 +46,21 @@ def test_the_line_at_fault_is_named(replay, place, damage):
     lines = [damage(line) if index == place else line for index, line in enumerate(LINES)]
     status, said = replay("\n".join(lines), "--quiet")
     assert status == 1 and f"line {place + 1}" in said
+
+
+def test_joined_files_keep_their_byte_order_marks(replay):
+    assert replay("".join(f"\ufeff{line}\r\n" for line in LINES)) == replay("\n".join(LINES))
+
+
+def test_the_line_that_is_not_utf_8_is_named():
+    lines = [LINES[0].encode(), LINES[1].encode("cp1252", "replace")]
+    assert "line 2, is not UTF-8" in run("-", stdin=b"\n".join(lines)).said
+
+
+@pytest.mark.parametrize("name", ["loss-1.0.0.json", "run-1.1.0.jsonl"])
+def test_what_a_release_saved_is_verified_and_reviewed(name):
+    status, said = run(SAVED / name, "--review")
+    assert status == 0 and "verdict" in said
 
 
 def test_a_commitment_picks_its_game(replay):
