@@ -3,31 +3,25 @@ import shlex
 
 import pytest
 
-from tests.support.servers import ROOT, quatro
+from quatro.cli.main import main
+from tests.replays.samples import run
+from tests.support.servers import ROOT
 
 RANDOM_BOT = f"{ROOT}/examples/random_bot.py:choose"
-
-
-def arena(*arguments):
-    run = quatro("arena", *arguments, "--json")
-    assert run.returncode == 0, run.stderr
-    return json.loads(run.stdout)
 
 
 def tally(report):
     return [(row["wins"], row["draws"], row["losses"]) for row in report["entrants"]]
 
 
-def test_the_result_does_not_depend_on_the_cores():
-    one, two = (
-        arena(RANDOM_BOT, "random", "careful", "--games", 30, "--jobs", jobs) for jobs in (1, 2)
-    )
+def test_the_result_does_not_depend_on_the_cores(arena):
+    one, two = (arena(RANDOM_BOT, "random", "careful", "--games", 30, jobs=jobs) for jobs in (1, 2))
     assert tally(one) == tally(two)
     assert all(sum(row) == 30 for row in tally(one))
     assert one["entrants"][2]["interval"][0] > 1 / 3
 
 
-def test_lost_games_are_saved_as_replays_with_seats_rotated(tmp_path):
+def test_lost_games_are_saved_as_replays_with_seats_rotated(arena, tmp_path):
     report = arena(RANDOM_BOT, "careful", "--games", 6, "--save-losses", tmp_path / "lost")
     saved = sorted((tmp_path / "lost").iterdir())
     assert len(saved) == report["entrants"][0]["losses"]
@@ -35,28 +29,15 @@ def test_lost_games_are_saved_as_replays_with_seats_rotated(tmp_path):
         True,
         False,
     }
-    assert "careful (seat" in quatro("replay", "--quiet", saved[0]).stdout
+    assert "careful (seat" in run("--quiet", saved[0]).said
 
 
-@pytest.mark.parametrize(
-    ("body", "why"),
-    [
-        ("print('noise'); 1 / 0", "raised ZeroDivisionError"),
-        ("return {'type': 'swap', 'columns': [0, 1]}", "(wrong_phase)"),
-        ("return None", "returned no move"),
-        ("raise SystemExit", "raised SystemExit"),
-        ("while True: pass", "took more than 0.5 s"),
-    ],
-)
-def test_a_faulty_bot_loses_and_the_report_says_how_to_see_it_again(tmp_path, body, why):
-    (tmp_path / "my bot.py").write_text(f"def choose(game):\n    {body}\n")
-    report = arena(
-        f"{tmp_path}/my bot.py", "random", "--games", 2, "--move-seconds", 0.5, "--jobs", 1
-    )
+def test_a_faulty_bot_loses_and_the_report_says_how_to_see_it_again(arena, tmp_path, capsys):
+    (tmp_path / "my bot.py").write_text("def choose(game):\n    1 / 0\n")
+    report = arena(tmp_path / "my bot.py", "random", "--games", 2)
     assert tally(report) == [(0, 0, 2), (2, 0, 0)]
-    assert why in report["faults"][1]["why"]
-    again = quatro(*shlex.split(report["faults"][1]["reproduce"])[1:]).stdout
-    assert f"In game 1 it {report['faults'][1]['why']}" in again
+    assert main(shlex.split(report["faults"][1]["reproduce"])[1:]) == 0
+    assert "In game 1 it raised ZeroDivisionError" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -68,12 +49,11 @@ def test_a_faulty_bot_loses_and_the_report_says_how_to_see_it_again(tmp_path, bo
         ([f"{RANDOM_BOT}r", "random"], "no function"),
     ],
 )
-def test_a_wrong_entrant(arguments, advice):
-    run = quatro("arena", *arguments)
-    assert (run.returncode, advice in run.stderr) == (1, True)
+def test_a_wrong_entrant(refusal, arguments, advice):
+    assert advice in refusal(*arguments, "--jobs=1")
 
 
-def test_two_versions_of_a_bot_each_get_their_own_modules(tmp_path):
+def test_two_versions_of_a_bot_each_get_their_own_modules(arena, tmp_path):
     for version, pick in (("v1", "game.legal_moves[0]"), ("v2", "1 / 0")):
         (tmp_path / version / "parts").mkdir(parents=True)
         (tmp_path / version / "parts/late.py").write_text(f"def pick(game): return {pick}")
@@ -82,11 +62,11 @@ def test_two_versions_of_a_bot_each_get_their_own_modules(tmp_path):
             f"import early\nassert early.VERSION == {version!r}\n"
             "def choose(game):\n    from parts.late import pick\n    return pick(game)\n"
         )
-    report = arena(tmp_path / "v1/bot.py", tmp_path / "v2/bot.py", "--games", 4, "--jobs", 1)
+    report = arena(tmp_path / "v1/bot.py", tmp_path / "v2/bot.py", "--games", 4)
     assert tally(report) == [(4, 0, 0), (0, 0, 4)]
 
 
-def test_a_bot_may_mix_the_sdks_tiles_and_moves_with_the_rules(tmp_path):
+def test_a_bot_may_mix_the_sdks_tiles_and_moves_with_the_rules(arena, tmp_path):
     (tmp_path / "bot.py").write_text(
         "from quatro.rules import Sight\n"
         "def choose(game):\n"
@@ -97,4 +77,4 @@ def test_a_bot_may_mix_the_sdks_tiles_and_moves_with_the_rules(tmp_path):
         "    tiles = [tile for tile in game.hand if tile.code == getattr(move, 'tile', 0)]\n"
         "    return {**move.model_dump(), 'tile': tiles[0]} if tiles else move\n"
     )
-    assert arena(tmp_path / "bot.py", "random", "--games", 4, "--jobs", 1)["faults"] == []
+    assert arena(tmp_path / "bot.py", "random", "--games", 4)["faults"] == []

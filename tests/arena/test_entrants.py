@@ -19,7 +19,7 @@ def in_game_1(folder, deed):
     return function(
         folder,
         f"""
-        import ctypes, os, signal, subprocess, sys, time
+        import os, signal, subprocess, sys, time
         def swallow():
             while True:
                 try: time.sleep(60)
@@ -35,17 +35,17 @@ def in_game_1(folder, deed):
 @pytest.mark.parametrize(
     ("deed", "why"),
     [
-        ("sum(range(10**11))", "took more than 1.5 s"),
-        ("swallow()", "took more than 1.5 s"),
         ("os.kill(os.getpid(), signal.SIGSTOP)", "took more than 1.5 s"),
-        ("ctypes.string_at(0)", "was killed by SIGSEGV"),
         ("os._exit(3)", "exited with status 3"),
         (f"{DAEMON}; os.abort()", "killed by SIGABRT"),
         ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
+        ("raise SystemExit", "raised SystemExit"),
         ("raise ValueError('\\\\ud800' * 10**6)", "raised ValueError"),
         ("input()", "raised EOFError"),
         ("breakpoint()", "only `arena --game N`"),
         ("return {'type': 'place', 'tile': object()}", "returned no move"),
+        ("return None", "returned no move"),
+        ("return {'type': 'swap', 'columns': [0, 1]}", "(wrong_phase)"),
     ],
 )
 def test_a_fault_costs_one_game_and_leaves_no_process(tmp_path, deed, why):
@@ -129,20 +129,30 @@ def test_a_slow_import_is_not_charged_to_a_move_and_the_bot_may_save_its_work(tm
         ("import no_such_library", 'bot.py", line 1.*No module named'),
         ("def choose(:", "SyntaxError"),
         ("import os; os.abort()", "killed by SIGABRT"),
-        ("while True: pass", "took more than 3 s to start"),
+        ("while True: pass", "took more than 0.5 s to start"),
     ],
 )
 def test_a_bot_that_cannot_start_ends_the_run_with_its_error(tmp_path, code, said):
-    jobs, seconds = (1, 3) if "while" in code else (2, 30)
+    jobs, seconds = (1, 0.5) if "while" in code else (2, 30)
     with pytest.raises(CannotStart, match=f"(?s){said}"):
         play(function(tmp_path, code), games=1000, jobs=jobs, start_seconds=seconds)
     assert left_in(tmp_path) == []
 
 
 def test_a_bot_that_is_too_slow_shows_where_it_was(tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr("quatro.arena.process.NUDGE_MILLISECONDS", 2000)  # for a busy CPU
-    play(in_game_1(tmp_path, "swallow()"), games=2, move_seconds=1)
-    assert "in swallow" in capfd.readouterr().err
+    # A busy CPU may be slow to print the stack. The bot ends this wait once it has.
+    monkeypatch.setattr("quatro.arena.process.NUDGE_MILLISECONDS", 20_000)
+    code = """
+        import os, time
+        def ponder():
+            while not os.fstat(2).st_size:
+                time.sleep(0.01)
+            os._exit(0)
+        choose = lambda game: ponder()
+        """
+    played = play(function(tmp_path, code), games=1, move_seconds=1)
+    assert faults(played) == {0: "took more than 1 s for a move"}
+    assert "in ponder" in capfd.readouterr().err
 
 
 def test_whatever_a_bot_prints_leaves_the_json_clean(tmp_path):

@@ -25,7 +25,7 @@ def test_a_starter_plays(tmp_path, language, caplog):
     else:
         needs.program("jq")
         command = f"sh '{STARTERS}/bot.sh'"
-    played = play(f"exec:{command}", games=3 if language == "sh" else 40)
+    played = play(f"exec:{command}", games=2 if language == "sh" else 40)
     assert faults(played) == {} and not caplog.text
     assert all(game.moves[0] for game in played)
 
@@ -82,13 +82,13 @@ def test_crlf_blank_lines_and_other_languages_numbers_are_fine(tmp_path):
 def test_a_usual_mistake_is_named(tmp_path, each_line, why, monkeypatch):
     if "flush" in why:  # a busy CPU may be slow to run the bot's exit
         monkeypatch.setattr("quatro.arena.entrants.program.FLUSH_SECONDS", 1)
-    seconds = 10
+    games, seconds = 2, 10  # the second game shows that it is started again
     if "took" in why or "flush" in why:
-        seconds = 0.5
+        games, seconds = 1, 0.5
     elif "newline" in why:
-        seconds = 2
-    found = faults(play(program(tmp_path, each_line), games=2, move_seconds=seconds))
-    assert list(found) == [0, 1] and all(why in each for each in found.values()), found
+        games, seconds = 1, 2
+    found = faults(play(program(tmp_path, each_line), games=games, move_seconds=seconds))
+    assert len(found) == games and all(why in each for each in found.values()), found
     assert ("flush" in found[0]) == ("flush" in why)
     assert left_in(tmp_path) == []
 

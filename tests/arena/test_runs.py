@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,29 +10,9 @@ import sys
 import pytest
 
 from quatro.cli.main import main
-from tests.support.servers import environment
+from tests.support.servers import ROOT, environment
 
 PAIR = ("casual", "random")
-
-
-@pytest.fixture
-def arena(capsys):
-    def run(*arguments, jobs=1):
-        assert main(["arena", *map(str, arguments), "--json", f"--jobs={jobs}"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return run
-
-
-@pytest.fixture
-def refusal(capsys):
-    def run(*arguments):
-        assert main(["arena", *map(str, arguments)]) == 1
-        said = capsys.readouterr()
-        assert not said.out
-        return said.err
-
-    return run
 
 
 @pytest.fixture
@@ -111,6 +92,17 @@ def test_a_run_goes_on_from_wherever_it_was_cut(arena, file, flags, whole, extra
     assert numbers == list(range(unbroken["games"]))
     assert arena(*PAIR, *flags, "--replays", file) == resumed
     assert file.read_bytes() == after
+
+
+def test_a_run_that_1_1_0_began_goes_on_with_the_games_that_it_would_have_played(arena, file):
+    shutil.copy(ROOT / "tests/arena/saved/run-1.1.0.jsonl", file)
+    before, entrants = file.read_bytes(), ("random", "casual", "careful", "expert")
+    arena(*entrants, "--games=2", "--replays", file)
+    assert file.read_bytes().startswith(before) and file.read_bytes().count(b"\n") == 2
+
+    file.unlink()
+    arena(*entrants, "--games=1", "--replays", file)
+    assert json.loads(file.read_bytes())["moves"] == json.loads(before)["moves"]
 
 
 def test_a_run_can_be_made_longer_or_reported_in_part(arena, file, tmp_path):

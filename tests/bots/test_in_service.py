@@ -91,6 +91,7 @@ def test_the_runner_needs_one_request_a_move(own):
     assert stack.server.log.count('"route":"/v1/') == 1 + len(asked)
 
 
+@pytest.mark.slow  # it sits out every Retry-After
 def test_the_runner_plays_through_restarts_and_429s(own):
     stack = own(*DURABLE, rate_limit="on", rate_limit_factor=0.005)
     while stack.api.post("/v1/games").status_code == 201:
@@ -155,7 +156,7 @@ def test_a_person_quits_and_comes_back(stack):
 
 
 def test_the_prompt_notices_that_the_clock_ran_out(stack, api):
-    host = api.create(first_seat=1, turn_seconds=2)
+    host = api.create(first_seat=1, turn_seconds=1)
     command = [sys.executable, "-m", "quatro", "play", host.id, "--url", stack.url]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

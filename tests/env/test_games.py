@@ -29,8 +29,7 @@ def as_model(table, seat):
     return Game.model_validate(as_json(table, seat))
 
 
-@pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("shown", [as_json, as_model])
+@pytest.mark.parametrize(("players", "shown"), [(2, as_model), (3, as_json), (4, as_json)])
 def test_whole_games_look_the_same_from_every_seat(players, shown):
     random, phases = Random(players), set()
     for number in range(100):

@@ -9,7 +9,7 @@ from quatro.rules.tiles import codes
 from tests.support.oracle import OracleRound
 from tests.support.positions import named
 
-EVERY_MOVE = [*(move for moves in PLACES for move in moves), *SWAPS, *EXCHANGES]
+EVERY_MOVE = {*(move for moves in PLACES for move in moves), *SWAPS, *EXCHANGES}
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -21,9 +21,7 @@ def test_random_rounds_agree_with_the_oracle(players, seed, avoid_wins):
     for _ in range(1500):  # three moves in each of 500 turns
         legal = state.legal_moves()
         assert [move.to_dict() for move in legal] == oracle.legal_moves()
-        for move in set(EVERY_MOVE).difference(legal):
-            with pytest.raises(IllegalMove):
-                state.play(move)
+        assert [move for move in EVERY_MOVE.difference(legal) if not is_refused(state, move)] == []
         # Avoiding wins leads to full boards, empty bags and draws.
         quiet = [move for move in legal if not wins(state, move)]
         move = random.choice(quiet if avoid_wins and quiet else legal)
@@ -37,6 +35,15 @@ def test_random_rounds_agree_with_the_oracle(players, seed, avoid_wins):
         if state.over:
             return
     pytest.fail("The round never ended")
+
+
+def is_refused(state, move):
+    """`pytest.raises` would cost more than the rules do."""
+    try:
+        state.play(move)
+    except IllegalMove:
+        return True
+    return False
 
 
 def wins(state, move):
