@@ -1,11 +1,9 @@
 """A client for the Quatro API."""
 
 from quatro_sdk import models
-from quatro_sdk._moves import AnyMove
 from quatro_sdk._operations import VERSION as __version__
-from quatro_sdk._strategy import Chooser, Context
-from quatro_sdk.bot import play_seat, run_bot
-from quatro_sdk.client import AsyncQuatro, Quatro
+from quatro_sdk.bot import Chooser, Context, climb, play_seat, run_bot
+from quatro_sdk.client import AnyMove, AsyncQuatro, Quatro, paginate
 from quatro_sdk.errors import (
     ApiError,
     Conflict,
@@ -18,7 +16,6 @@ from quatro_sdk.errors import (
     Unauthorized,
     Unavailable,
 )
-from quatro_sdk.ladder import climb
 from quatro_sdk.models import Event, Game, Move, Seating, Update
 
 __all__ = [
@@ -45,6 +42,7 @@ __all__ = [
     "__version__",
     "climb",
     "models",
+    "paginate",
     "play_seat",
     "run_bot",
 ]

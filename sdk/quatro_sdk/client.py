@@ -1,54 +1,40 @@
 """The two clients."""
 
+import ipaddress
 import os
 import re
 import ssl
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Any, Self
+from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar
 
 import httpx2
+from pydantic import BaseModel
 
-from quatro_sdk._contact import Contact
-from quatro_sdk._moves import AsyncMoves, Moves
-from quatro_sdk._operations import VERSION, AsyncOperations, Operations
-from quatro_sdk._proxy import Proxy, proxy_for
-from quatro_sdk._transport import AsyncTransport, Transport
+from quatro_sdk import _operations
+from quatro_sdk._transport import AsyncTransport, Http, Transport, encode, segment
+from quatro_sdk.errors import QuatroError
+from quatro_sdk.models import Game, Move
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
-
-def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:
-    url = url or os.environ.get("QUATRO_URL") or DEFAULT_URL
-    url = (url if "://" in url else f"http://{url}").rstrip("/")
-    try:
-        usable = url.startswith(("http://", "https://")) and bool(httpx2.URL(url).host)
-    except httpx2.InvalidURL:
-        usable = False
-    if not usable:
-        raise ValueError(f"The service's URL looks like {DEFAULT_URL}")
-    if token is not None and token.lstrip().lower().startswith("bearer "):
-        raise ValueError("Give the token alone: the SDK puts `Bearer` before it")
-    if token is not None and not re.fullmatch(r"[!-~]+", token := token.strip()):
-        raise ValueError("The token is empty, or has characters that no token has")
-    return url, token
+Item = TypeVar("Item")
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()  # slow, so all clients share one
+class HasDict(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
 
 
-def _http_options(proxy: Proxy | None) -> dict[str, Any]:
-    return {
-        "headers": {"User-Agent": f"quatro-sdk/{VERSION}"},
-        "limits": httpx2.Limits(max_connections=None),  # each wait holds one
-        "verify": _tls(),
-        "proxy": proxy.url if proxy else None,
-        "trust_env": False,  # the proxy is chosen already
-    }
+class Page(Protocol[Item]):
+    items: list[Item]
+    next_cursor: str | None
 
 
-class Quatro(Operations):
+AnyMove: TypeAlias = Move | Mapping[str, Any] | HasDict
+"""An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`."""
+
+
+class Quatro(_operations.Operations):
     """A client. It is safe to share between threads.
 
     Args:
@@ -60,7 +46,7 @@ class Quatro(Operations):
         http: Your own httpx2 client, which is used as it is, proxy settings included.
     """
 
-    moves: Moves
+    moves: "Moves"
 
     def __init__(
         self,
@@ -74,16 +60,13 @@ class Quatro(Operations):
     ) -> None:
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
-        proxy = proxy_for(httpx2.URL(self.url)) if self._owns_http else None
-        http = http or httpx2.Client(**_http_options(proxy))
         self._transport = Transport(
-            http=http,
+            http=http or _new_http(httpx2.Client, self.url),
             url=self.url,
             token=self.token,
             timeout=timeout,
             retries=retries,
             silence=silence,
-            contact=Contact(self.url, proxy=proxy, is_direct=self._owns_http and not proxy),
         )
         super().__init__(self._transport)
         self.moves = Moves(self._transport)
@@ -102,6 +85,10 @@ class Quatro(Operations):
         client._transport.contact = old.contact
         return client
 
+    def server_time(self) -> float:
+        """`time.time()` by the service's clock, which is the one that deadlines go by."""
+        return self._transport.contact.server_time()
+
     def close(self) -> None:
         if self._owns_http:
             self._transport.http.close()
@@ -113,10 +100,10 @@ class Quatro(Operations):
         self.close()
 
 
-class AsyncQuatro(AsyncOperations):
+class AsyncQuatro(_operations.AsyncOperations):
     """`Quatro` for asyncio: the same arguments and methods, awaited."""
 
-    moves: AsyncMoves
+    moves: "AsyncMoves"
 
     def __init__(
         self,
@@ -130,16 +117,13 @@ class AsyncQuatro(AsyncOperations):
     ) -> None:
         self.url, self.token = _checked(url, token)
         self._owns_http = http is None
-        proxy = proxy_for(httpx2.URL(self.url)) if self._owns_http else None
-        http = http or httpx2.AsyncClient(**_http_options(proxy))
         self._transport = AsyncTransport(
-            http=http,
+            http=http or _new_http(httpx2.AsyncClient, self.url),
             url=self.url,
             token=self.token,
             timeout=timeout,
             retries=retries,
             silence=silence,
-            contact=Contact(self.url, proxy=proxy, is_direct=self._owns_http and not proxy),
         )
         super().__init__(self._transport)
         self.moves = AsyncMoves(self._transport)
@@ -158,6 +142,10 @@ class AsyncQuatro(AsyncOperations):
         client._transport.contact = old.contact
         return client
 
+    def server_time(self) -> float:
+        """`time.time()` by the service's clock, which is the one that deadlines go by."""
+        return self._transport.contact.server_time()
+
     async def close(self) -> None:
         if self._owns_http:
             await self._transport.http.aclose()
@@ -167,3 +155,117 @@ class AsyncQuatro(AsyncOperations):
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+
+class Moves(_operations.Moves):
+    def play(
+        self,
+        id: str,
+        move: AnyMove,
+        *,
+        version: int | None = None,
+        wait: Literal["turn"] | str | None = None,
+        timeout: float | None = None,
+        idempotency_key: str | None = None,
+    ) -> Game:
+        """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
+        body: dict[str, Any] = {"version": version, **_as_dict(move)}
+        path = f"/v1/games/{segment(id)}/moves/{segment(body['type'])}"
+        query = {"wait": wait, "timeout": timeout}
+        return self._transport.request(
+            Game, "POST", path, query=query, body=body, key=idempotency_key
+        )
+
+
+class AsyncMoves(_operations.AsyncMoves):
+    async def play(
+        self,
+        id: str,
+        move: AnyMove,
+        *,
+        version: int | None = None,
+        wait: Literal["turn"] | str | None = None,
+        timeout: float | None = None,
+        idempotency_key: str | None = None,
+    ) -> Game:
+        """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
+        body: dict[str, Any] = {"version": version, **_as_dict(move)}
+        path = f"/v1/games/{segment(id)}/moves/{segment(body['type'])}"
+        query = {"wait": wait, "timeout": timeout}
+        return await self._transport.request(
+            Game, "POST", path, query=query, body=body, key=idempotency_key
+        )
+
+
+def paginate(method: Callable[..., Page[Item]], **options: Any) -> Iterator[Item]:
+    """Every item of a `Quatro`'s list, as in `paginate(client.players.list, online=True)`."""
+    options.setdefault("limit", 100)
+    while True:
+        page = method(**options)
+        yield from page.items
+        if not page.next_cursor:
+            return
+        options["cursor"] = page.next_cursor
+
+
+def encode_move(move: AnyMove) -> bytes:
+    """The JSON that `moves.play` sends for it."""
+    return encode(_as_dict(move))
+
+
+def _as_dict(move: AnyMove) -> dict[str, Any]:
+    plain: Any = move
+    if isinstance(move, BaseModel):
+        plain = move.model_dump()
+    elif hasattr(move, "to_dict"):
+        plain = move.to_dict()
+    if not isinstance(plain, Mapping) or not isinstance(plain.get("type"), str):
+        raise TypeError(f"{move!r:.100} is not a move; give one of game.legal_moves")
+    return dict(plain)
+
+
+def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:
+    url = url or os.environ.get("QUATRO_URL") or DEFAULT_URL
+    url = (url if "://" in url else f"http://{url}").rstrip("/")
+    try:
+        usable = url.startswith(("http://", "https://")) and bool(httpx2.URL(url).host)
+    except httpx2.InvalidURL:
+        usable = False
+    if not usable or "?" in url or "#" in url:
+        raise ValueError(f"The service's URL looks like {DEFAULT_URL}")
+    if token is not None and token.lstrip().lower().startswith("bearer "):
+        raise ValueError("Give the token alone: the SDK puts `Bearer` before it")
+    if token is not None and not re.fullmatch(r"[!-~]+", token := token.strip()):
+        raise ValueError("The token is empty, or has characters that no token has")
+    return url, token
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()  # slow, so all clients share one
+
+
+def _new_http(kind: type[Http], url: str) -> Http:
+    tls = _tls()
+    try:
+        return kind(
+            headers={"User-Agent": f"quatro-sdk/{_operations.VERSION}"},
+            limits=httpx2.Limits(max_connections=None),  # each wait holds one
+            verify=tls,
+            trust_env=not _is_loopback(httpx2.URL(url).host),  # a proxy cannot reach this machine
+        )
+    except (httpx2.InvalidURL, ValueError, ImportError):
+        # httpx2's message may quote the password of a malformed URL.
+        raise QuatroError(
+            "unusable_proxy",
+            "HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not a usable URL. "
+            "A SOCKS proxy needs `pip install 'httpx2[socks]'`",
+        ) from None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified

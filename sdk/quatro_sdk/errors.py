@@ -1,7 +1,5 @@
 """What the SDK raises. `QuatroError` catches all of it."""
 
-from __future__ import annotations
-
 import httpx2
 from pydantic import ValidationError
 
@@ -75,26 +73,28 @@ _BY_STATUS: dict[int, type[ApiError]] = {
 
 
 def from_response(response: httpx2.Response) -> ApiError:
-    status = response.status_code
-    kind = _BY_STATUS.get(status, ApiError)
+    kind = _BY_STATUS.get(response.status_code, ApiError)
     try:
         problem = Problem.model_validate_json(response.content)
     except ValidationError:  # a proxy's page, or not Quatro at all
-        code = {Unavailable: "unavailable", RateLimited: "rate_limited"}.get(
-            kind, "unexpected_answer"
-        )
-        detail = f"{response.url.host} answered HTTP {status}, and not as the Quatro API does"
-        problem = Problem(
-            status=status,
-            title=response.reason_phrase,
-            code=code,
-            detail=detail,
-            type="about:blank",
-            params=ProblemParams(),
-        )
-    error = kind(problem.code, problem.detail)
-    error.status, error.title, error.errors = status, problem.title, problem.errors or {}
-    error.params = problem.params
+        codes = {Unavailable: "unavailable", RateLimited: "rate_limited"}
+        error = kind(codes.get(kind, "unexpected_answer"), _describe(response))
+        error.title, error.errors = response.reason_phrase, {}
+    else:
+        error = kind(problem.code, problem.detail)
+        error.title, error.errors = problem.title, problem.errors or {}
+        error.params = problem.params
+    error.status = response.status_code
     if (seconds := response.headers.get("Retry-After", "")).isdecimal():
         error.retry_after = float(seconds)
     return error
+
+
+def _describe(response: httpx2.Response) -> str:
+    host = response.url.netloc.decode()
+    if redirect := response.next_request:
+        # Without its password, query and fragment, any of which may be secret.
+        target = redirect.url.copy_with(userinfo=b"", query=None, fragment=None)
+        return f"{host} redirects to {target}, and the SDK follows no redirect; check the URL"
+    status = f"{response.status_code} {response.reason_phrase}".strip()
+    return f"{host} answered HTTP {status}, and not as the Quatro API does"

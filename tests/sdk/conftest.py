@@ -2,12 +2,14 @@ import asyncio
 import inspect
 import os
 import socket
+import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 
-from quatro_sdk import AsyncQuatro, Quatro, _transport
+from quatro_sdk import AsyncQuatro, Quatro
 from tests.sdk.peers import Peer
 
 
@@ -23,17 +25,16 @@ def pauses(monkeypatch):
     async def async_sleep(seconds):
         sleep(seconds)
 
-    monkeypatch.setattr(_transport, "time", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(
-        _transport, "asyncio", SimpleNamespace(sleep=async_sleep, to_thread=asyncio.to_thread)
-    )
+    # Only the SDK's own, since the helpers that wait for a server sleep too.
+    monkeypatch.setattr("quatro_sdk._transport.time", SimpleNamespace(sleep=sleep, time=time.time))
+    monkeypatch.setattr("quatro_sdk._transport.asyncio", SimpleNamespace(sleep=async_sleep))
     return taken
 
 
 @pytest.fixture
 def peer():
     with ExitStack() as peers:
-        yield lambda *replies, **options: peers.enter_context(Peer(*replies, **options))
+        yield lambda reply, **options: peers.enter_context(Peer(reply, **options))
 
 
 @pytest.fixture
@@ -52,26 +53,52 @@ def names(monkeypatch):
     return errors
 
 
+class Side:
+    """Makes sync or async clients, and finishes a call of either."""
+
+    def __init__(self, kind, runner):
+        self._kind, self._runner = kind, runner
+        self.clients, self.requests = [], []
+
+    def client(self, *arguments, **options):
+        self.clients.append(self._kind(*arguments, **options))
+        return self.clients[-1]
+
+    def answered_by(self, *responses, **options):
+        """A client whose answers are canned. What it sends goes in `requests`."""
+        left = list(responses)
+
+        def answer(request):
+            self.requests.append(request)
+            return left.pop(0)
+
+        http = httpx2.Client if self._kind is Quatro else httpx2.AsyncClient
+        return self.client(http=http(transport=httpx2.MockTransport(answer)), **options)
+
+    def finish(self, called, receive=lambda item: None):
+        """The answer, or a list of its items, each of which is passed to `receive` as it comes."""
+        items = []
+
+        async def drain():
+            async for item in called:
+                items.append(item)
+                receive(item)
+
+        if inspect.isasyncgen(called):
+            self._runner.run(drain())
+        elif inspect.isgenerator(called):
+            for item in called:
+                items.append(item)
+                receive(item)
+        else:
+            return self._runner.run(called) if inspect.iscoroutine(called) else called
+        return items
+
+
 @pytest.fixture(params=[Quatro, AsyncQuatro], ids=["sync", "async"])
 def side(request):
-    """Makes a sync or an async client, and finishes a call of either."""
     with asyncio.Runner() as runner:
-        clients = []
-
-        def client(*arguments, **options):
-            clients.append(request.param(*arguments, **options))
-            return clients[-1]
-
-        async def drain(items):
-            return [item async for item in items]
-
-        def finish(called):
-            if inspect.isasyncgen(called):
-                called = drain(called)
-            if inspect.iscoroutine(called):
-                return runner.run(called)
-            return list(called) if inspect.isgenerator(called) else called
-
-        yield SimpleNamespace(client=client, finish=finish, is_sync=request.param is Quatro)
-        for made in clients:
-            finish(made.close())
+        side = Side(request.param, runner)
+        yield side
+        for client in side.clients:
+            side.finish(client.close())

@@ -20,11 +20,11 @@ PAGE = answer(200, "<html>Please log in</html>")
 
 
 class Peer(socketserver.TCPServer):
-    """Gives each connection the next reply, and the last one for ever."""
+    """Gives every connection the same reply."""
 
-    def __init__(self, *replies, tls=None):
+    def __init__(self, reply, tls=None):
         super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
-        self.replies, self.tls, self.requests = list(replies), tls, []
+        self.reply, self.tls, self.requests = reply, tls, []
         self.port = self.server_address[1]
         self.place = f"127.0.0.1:{self.port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -36,7 +36,7 @@ class Peer(socketserver.TCPServer):
                 connection = self.tls.wrap_socket(connection, server_side=True)
             with connection:
                 self.requests.append(connection.recv(65536))
-                connection.sendall(self.replies.pop(0) if self.replies[1:] else self.replies[0])
+                connection.sendall(self.reply)
                 # Closing with a body unread would reset the connection.
                 connection.shutdown(1)
                 while connection.recv(65536):
@@ -47,25 +47,14 @@ class Peer(socketserver.TCPServer):
         self.server_close()
 
 
-class Certificate:
-    """A self-signed one."""
-
-    def __init__(self, folder, name="IP:127.0.0.1", end="20991231000000Z"):
-        self.path, self.key = folder / "certificate.pem", folder / "key.pem"
-        (folder / "index").touch()
-        (folder / "ca.cnf").write_text(
-            "[ca]\ndefault_ca=own\n[own]\ndatabase=index\nnew_certs_dir=.\nserial=serial\n"
-            "default_md=sha256\npolicy=any\nx509_extensions=names\n[any]\ncommonName=supplied\n"
-            f"[names]\nsubjectAltName={name}\n"
-        )
-        for command in (
-            "req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=peer "
-            "-keyout key.pem -out request.pem",
-            "ca -batch -config ca.cnf -selfsign -create_serial -keyfile key.pem -in request.pem "
-            f"-startdate 20000101000000Z -enddate {end} -notext -out certificate.pem",
-        ):
-            openssl = [needs.program("openssl"), *command.split()]
-            subprocess.run(openssl, cwd=folder, check=True, capture_output=True)
-        self.serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self.serving.load_cert_chain(self.path, self.key)
-        self.trusting = ssl.create_default_context(cafile=self.path)
+def self_signed(folder):
+    """A server's TLS context, whose certificate no one trusts."""
+    command = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=peer "
+        "-keyout key.pem -out certificate.pem"
+    )
+    openssl = [needs.program("openssl"), *command.split()]
+    subprocess.run(openssl, cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
+    return context

@@ -1,6 +1,8 @@
 import asyncio
 import inspect
 import json
+from collections.abc import Iterator
+from typing import get_origin
 
 import httpx2
 import pytest
@@ -8,19 +10,9 @@ import pytest
 import quatro_sdk
 from quatro_sdk import AsyncQuatro, Quatro, models
 from tests.support.contract import spec
+from tests.support.ladder import Player
 from tests.support.positions import setup
 from tests.support.proxy import Relay
-
-
-def answering(*responses, **options):
-    """A client whose answers are canned, and the list of its requests."""
-    requests, answers = [], iter(responses)
-
-    def answer(request):
-        requests.append(request)
-        return next(answers)
-
-    return Quatro(http=httpx2.Client(transport=httpx2.MockTransport(answer)), **options), requests
 
 
 def test_every_operation_has_a_sync_and_an_async_method():
@@ -30,7 +22,7 @@ def test_every_operation_has_a_sync_and_an_async_method():
             sync, awaited = (
                 getattr(getattr(kind(), group), name) for kind in (Quatro, AsyncQuatro)
             )
-            iterates = str(inspect.signature(sync).return_annotation).startswith("Iterator[")
+            iterates = get_origin(inspect.signature(sync).return_annotation) is Iterator
             assert inspect.iscoroutinefunction(awaited) != iterates
 
 
@@ -53,17 +45,17 @@ def test_the_two_clients_have_the_same_public_signatures():
 
 
 @pytest.mark.parametrize(("retries", "tries"), [(None, 2), (0, 1), (2, 3)])
-def test_an_async_client_with_another_token_may_have_other_retries(retries, tries):
-    requests = []
-
-    def answer(request):
-        requests.append(request)
-        return httpx2.Response(503)
-
-    client = AsyncQuatro(retries=1, http=httpx2.AsyncClient(transport=httpx2.MockTransport(answer)))
+def test_a_client_with_another_token_may_have_other_retries(side, pauses, retries, tries):
+    client = side.answered_by(*[httpx2.Response(503)] * 3, retries=1)
     with pytest.raises(quatro_sdk.Unavailable):
-        asyncio.run(client.with_token("other", retries=retries).rules.get())
-    assert len(requests) == tries
+        side.finish(client.with_token("other", retries=retries).rules.get())
+    assert [sent.headers["Authorization"] for sent in side.requests] == ["Bearer other"] * tries
+
+
+@pytest.mark.parametrize("url", ["ftp://localhost", "localhost?key=secret", "localhost/#/game/x"])
+def test_what_is_no_base_url_is_refused(url):
+    with pytest.raises(ValueError, match="URL looks like"):
+        Quatro(url)
 
 
 def test_two_async_players_and_a_stream(stack):
@@ -121,28 +113,48 @@ def test_a_move_whose_answer_was_lost_counts_once(stack):
         assert (relay.dropped, game.version) == (3, 3)
 
 
-def test_retries_back_off_honour_retry_after_and_keep_their_key(pauses):
+def test_retries_back_off_honour_retry_after_and_keep_their_key(side, pauses):
     busy = [httpx2.Response(429, headers={"Retry-After": "7"}), *[httpx2.Response(502)] * 4]
-    client, requests = answering(*busy, retries=4)
     with pytest.raises(quatro_sdk.Unavailable):
-        client.games.create()
+        side.finish(side.answered_by(*busy, retries=4).games.create())
     assert pauses[0] == 7
     assert pauses[1] <= pauses[2] <= pauses[3] < 7
-    assert (len(requests), len({request.headers["idempotency-key"] for request in requests})) == (
-        5,
-        1,
-    )
+    keys = [sent.headers["Idempotency-Key"] for sent in side.requests]
+    assert keys == keys[:1] * 5
 
 
-def test_a_wait_gets_time_on_top_of_the_timeout():
-    client, requests = answering(*[httpx2.Response(404)] * 2, timeout=3)
+def test_a_wait_gets_time_on_top_of_the_timeout(side):
+    client = side.answered_by(*[httpx2.Response(404)] * 2, timeout=3)
     for options in ({}, {"wait": "turn", "timeout": 50}):
         with pytest.raises(quatro_sdk.NotFound):
-            client.games.get("x", **options)
-    assert [request.extensions["timeout"]["read"] for request in requests] == [3, 53]
+            side.finish(client.games.get("x", **options))
+    assert [sent.extensions["timeout"]["read"] for sent in side.requests] == [3, 53]
 
 
-def test_what_a_newer_service_adds_does_not_break_it(api):
+def test_an_answer_of_another_shape_is_not_quoted(side):
+    client = side.answered_by(httpx2.Response(201, json={"token": "secret"}))
+    with pytest.raises(quatro_sdk.QuatroError, match="unexpected_answer") as raised:
+        side.finish(client.games.create())
+    assert "secret" not in repr(raised.value)
+
+
+def test_tiles_go_where_codes_do_and_a_picture_is_text(stack):
+    with Quatro(stack.url) as client:
+        game = client.games.create(bots=["random"], first_seat=0).game
+        assert client.analysis.run(game.board, game.hand).moves
+        assert "<svg" in client.games.picture(game.id)
+        setup = models.SetupRequest(hands=[game.hand[:1], game.hand[1:]])
+        assert client.games.create(setup=setup, bots=["random"]).game.hand == game.hand[:1]
+
+
+def test_paginate_gives_every_item_of_a_list(stack, api):
+    player = Player(api)
+    made = {api.create(player.token).id for _ in range(3)}
+    with Quatro(stack.url, player.token) as client:
+        assert {game.id for game in quatro_sdk.paginate(client.me.games, limit=2)} == made
+
+
+def test_what_a_newer_service_adds_does_not_break_it(api, side):
     ada, _ = api.position("R2 / Y5")
     update = json.loads(
         api.get(f"{ada.path}/events", ada.token).text, object_hook=lambda o: {**o, "new": 1}
@@ -150,44 +162,11 @@ def test_what_a_newer_service_adds_does_not_break_it(api):
     update["events"].append({"type": "emote", "face": ":)"})
     update["game"].update(status="paused", phase="bid", legal_moves=[{"type": "bid", "amount": 2}])
     update["game"]["hand"][0].update(color="purple", action="wild")
-    client, requests = answering(
-        httpx2.Response(200, json=update), httpx2.Response(200, json=update["game"])
-    )
-    read = client.games.events("x")
-    assert (read.game.status, read.game.hand[0].color, read.events[-1].type) == (
-        "paused",
-        "purple",
-        "emote",
-    )
+    client = side.answered_by(*(httpx2.Response(200, json=it) for it in (update, update["game"])))
+    read = side.finish(client.games.events("x"))
+    assert (read.game.status, read.game.hand[0].color) == ("paused", "purple")
     assert isinstance(read.events[0], models.JoinedEvent)
-    client.moves.play("x", read.game.legal_moves[0])
-    assert (requests[1].url.path, json.loads(requests[1].content)["amount"]) == (
-        "/v1/games/x/moves/bid",
-        2,
-    )
-
-
-@pytest.mark.parametrize("kind", ["sync", "async"])
-def test_a_silent_stream_is_noticed_and_resumed(stack, api, kind):
-    ada, bo = api.position("B0 / R2", "R0|R4|R5")
-    with Relay(stack.servers[0].port) as relay:
-        url, versions = f"http://127.0.0.1:{relay.port}", []
-
-        def receive(update):
-            if not versions:
-                relay.go_silent()
-                ada.play("B0 6"), bo.play("R2 3")
-            versions.extend(event.version for event in update.events)
-
-        async def follow():
-            async with AsyncQuatro(url, silence=1) as client:
-                async for update in client.games.stream(ada.id):
-                    receive(update)
-
-        if kind == "async":
-            asyncio.run(follow())
-        else:
-            for update in Quatro(url, silence=1).games.stream(ada.id):
-                receive(update)
-        assert versions == [event["version"] for event in ada.events()]
-        assert list(Quatro(url).games.stream(ada.id, after=versions[-1])) == []
+    assert read.events[-1] == models.UnknownEvent(type="emote", face=":)")
+    side.finish(client.moves.play("x", read.game.legal_moves[0]))
+    assert side.requests[1].url.path == "/v1/games/x/moves/bid"
+    assert json.loads(side.requests[1].content) == {"type": "bid", "amount": 2}

@@ -9,15 +9,14 @@ from typing import Any, cast
 
 from rich.console import Console
 
-from quatro.cli import challenges, screen
-from quatro.cli.invitation_desk import InvitationDesk
-from quatro.cli.keyboard import Keyboard
+from quatro.cli import challenges, terminal
+from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
 from quatro.views import schemas
 from quatro.views.text.layout import printable
 from quatro.views.text.story import Narrator
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
-from quatro_sdk._tokens import as_player, path_for
+from quatro_sdk.bot.tokens import as_player, path_for
 
 PROMPTS = {
     "place": ("Place a tile, such as {tile} {column}", "a tile's code, a space and a column"),
@@ -56,7 +55,8 @@ def _signed_in(client: Quatro, arguments: argparse.Namespace, console: Console) 
 def _play(client: Quatro, arguments: argparse.Namespace, console: Console) -> None:
     keyboard = Keyboard()
     if arguments.invitations:
-        me, game_id = client, InvitationDesk(client, console, keyboard).accept_one(arguments.name)
+        prompt = challenges.InvitationPrompt(client, console, keyboard)
+        me, game_id = client, prompt.accept_one(arguments.name)
         if game_id is None:
             return
     else:
@@ -91,7 +91,7 @@ def _sit_down(
     if arguments.watch:
         raise CommandError("Say which game to watch: quatro play ID --watch")
     if arguments.challenge:
-        return client, challenges.issue(client, arguments)
+        return client, challenges.send(client, arguments)
     friends = arguments.friends or int(arguments.public)
     bots = arguments.bots.split(",") if arguments.bots else [] if friends else ["careful"]
     seating = client.games.create(
@@ -122,7 +122,7 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
             if sentence := narrator.tell(event):
                 console.print(sentence)
             if event["type"] == "round_ended":
-                console.print(screen.board(event["board"], event["line"]))
+                console.print(terminal.board(event["board"], event["line"]))
         if sentence := answers.tell(update):
             console.print(sentence)
         if game["result"]:
@@ -130,11 +130,11 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
             return
         if game["legal_moves"]:
             keyboard.forget()
-            console.print(screen.table(game))
+            console.print(terminal.table(game))
             _take_turn(me, game, console, keyboard)
         elif game["turn"] is not None:
             if not game["hand"] or any(e["type"] == "round_started" for e in update["events"]):
-                console.print(screen.table(game))
+                console.print(terminal.table(game))
             if not game["seats"][game["turn"]]["bot"]:
                 console.print(f"Waiting for {narrator.who(game['turn'])}.", style="dim")
 
@@ -185,8 +185,6 @@ def _as_move(phase: str, typed: str) -> dict[str, Any] | None:
         return {"type": phase, "columns": [int(found[1]), int(found[2])]}
     if phase == "place" and (found := re.fullmatch(f"{tile} ([0-9])", typed)):
         return {"type": phase, "tile": found[1], "column": int(found[2])}
-    return (
-        {"type": phase, "tile": typed}
-        if phase == "exchange" and re.fullmatch(tile, typed)
-        else None
-    )
+    if phase == "exchange" and re.fullmatch(tile, typed):
+        return {"type": phase, "tile": typed}
+    return None

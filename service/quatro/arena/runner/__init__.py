@@ -21,9 +21,8 @@ import quatro_sdk
 from quatro.arena.process import SHOW_STACK, spin
 from quatro.arena.runner.loading import NotThere, Seeder, function_in
 from quatro_sdk import Context, Event, Game
-from quatro_sdk._moves import as_dict
-from quatro_sdk._request import encode
-from quatro_sdk._strategy import Function
+from quatro_sdk.bot.strategy import Function
+from quatro_sdk.client import encode_move
 
 MOST_MESSAGE, MOST_TRACEBACK = 500, 8000
 _OURS = (str(Path(__file__).parent), str(Path(quatro_sdk.__file__).parent), "<frozen importlib")
@@ -96,7 +95,7 @@ def _outcome(bot: Function, game: Game, context: Context) -> dict[str, Any]:
     except BaseException as error:
         return _raised(error)
     try:
-        return {"move": orjson.Fragment(encode(as_dict(chosen))), "seconds": seconds}
+        return {"move": orjson.Fragment(encode_move(chosen)), "seconds": seconds}
     except Exception as error:
         return {"why": _text(f"returned no move: {error}")[:MOST_MESSAGE]}
 

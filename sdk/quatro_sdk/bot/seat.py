@@ -1,14 +1,15 @@
-"""A bot is one function, `choose(game) -> move`. These play it through whole games."""
+"""Plays one seat through one game."""
 
+import itertools
 import logging
 import math
-from contextlib import closing, suppress
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
-from quatro_sdk._strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
-from quatro_sdk._strategy import Chooser as Chooser
-from quatro_sdk._turns import Turns
+from quatro_sdk.bot.strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict
 from quatro_sdk.models import Game
@@ -50,29 +51,50 @@ def run_bot(
 def play_seat(choose: AnyChooser, client: Quatro, game: Game | str) -> Game:
     """Play the client's seat until the game is over or the seat is out, one request a move.
 
-    Once the service has answered the client, it sits out any outage. What `choose` raises, and an
-    illegal move's Conflict, reach the caller.
+    Once it has the game, it sits out any outage. What `choose` raises, and an illegal move's
+    Conflict, reach the caller.
     """
-    me = client.with_token(client.token, retries=math.inf)
-    return Seat(
-        strategy_of(choose), me, me.games.get(game) if isinstance(game, str) else game
-    ).play()
+    if isinstance(game, str):
+        game = client.games.get(game)  # with the client's own retries, in case the URL is wrong
+    return Seat(strategy_of(choose), client.with_token(None, retries=math.inf), game).play()
+
+
+class Throttle:
+    """Lets so many games choose at once. The earliest deadline goes first, and none goes last."""
+
+    def __init__(self, at_once: int) -> None:
+        self._free = at_once
+        self._queue: list[tuple[float, int]] = []
+        self._arrivals = itertools.count()
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def take(self, deadline: datetime | None) -> Iterator[None]:
+        with self._changed:
+            place = (deadline.timestamp() if deadline else math.inf, next(self._arrivals))
+            self._queue.append(place)
+            try:
+                self._changed.wait_for(lambda: self._free > 0 and place == min(self._queue))
+            finally:
+                self._queue.remove(place)
+                self._changed.notify_all()
+            self._free -= 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._free += 1
+                self._changed.notify_all()
 
 
 class Seat:
-    """One seat's game. It takes one of the `turns` for each choice."""
-
     def __init__(
-        self,
-        strategy: Strategy,
-        me: Quatro,
-        game: Game,
-        turns: Turns | None = None,
+        self, strategy: Strategy, me: Quatro, game: Game, throttle: Throttle | None = None
     ) -> None:
         if game.you is None:
             raise ValueError("This client has no seat in the game; give it the Seating's token")
         self._strategy, self._me, self._game = strategy, me, game
-        self._turns = turns or Turns(1)
+        self._throttle = throttle or Throttle(1)
         self._context = Context()
 
     def play(self) -> Game:
@@ -82,7 +104,7 @@ class Seat:
             else:
                 self._wait_for_each_turn()
         finally:
-            self._strategy.part(self._game, self._context)
+            self._strategy.end_game(self._game, self._context)
         return self._game
 
     def _wait_for_each_turn(self) -> None:
@@ -106,7 +128,7 @@ class Seat:
         """None if the game has moved on in another way."""
         game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
         try:
-            with self._turns.take(deadline):
+            with self._throttle.take(deadline):
                 self._context.seconds = self._seconds_until(deadline)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:
@@ -121,8 +143,9 @@ class Seat:
             return None
 
     def _seconds_until(self, deadline: datetime | None) -> float | None:
-        now = self._me._transport.contact.now
-        return None if deadline is None else max(0.0, round(deadline.timestamp() - now(), 3))
+        if deadline is None:
+            return None
+        return max(0.0, round(deadline.timestamp() - self._me.server_time(), 3))
 
     def _is_done(self) -> bool:
         game = self._game

@@ -1,21 +1,52 @@
-"""A bot's games in progress, each on a thread of its own."""
+"""A bot's games in progress, each on a thread of its own, and what they do to its rating."""
 
 import logging
 import threading
+import time
 from queue import SimpleQueue
 
-from quatro_sdk._rating import Rating
-from quatro_sdk._strategy import Strategy
-from quatro_sdk._turns import Turns
-from quatro_sdk.bot import Seat
+from quatro_sdk.bot.seat import Seat, Throttle
+from quatro_sdk.bot.strategy import Strategy
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import NotFound
-from quatro_sdk.models import Game
+from quatro_sdk.models import Game, Player
+
+RATING_SECONDS = 5  # the longest to wait for a game to be rated
 
 log = logging.getLogger("quatro_sdk")
 
 
-class Playing:
+class Rating:
+    """Follows the bot's rating, which the service changes a moment after a game's end."""
+
+    def __init__(self, me: Quatro, player: Player) -> None:
+        self.player = player
+        self._me = me
+        self._due: dict[str, float] = {}  # when to give up on each game
+
+    @property
+    def is_awaited(self) -> bool:
+        return bool(self._due)
+
+    def expect(self, game_id: str) -> None:
+        self._due[game_id] = time.monotonic() + RATING_SECONDS
+
+    def check(self) -> None:
+        if not self._due:
+            return
+        for record in self._me.players.games(self.player.name, rated=True).items:
+            if self._due.pop(record.id, None) and record.outcome == "aborted":
+                log.info("Game %s counts as aborted, so it leaves the rating as it was.", record.id)
+        # Read second, so that it includes every game that has a Record.
+        before, self.player = self.player, self._me.me.get()
+        if (games := self.player.games) > before.games:
+            plural = "s" * (games > 1)
+            log.info("Rated %.0f after %d rated game%s.", self.player.rating, games, plural)
+        now = time.monotonic()
+        self._due = {game_id: due for game_id, due in self._due.items() if due > now}
+
+
+class ActiveGames:
     """Its methods belong to one thread. `wake` is set when there is a game to `collect`."""
 
     def __init__(
@@ -24,7 +55,7 @@ class Playing:
         self.games: dict[str, Game] = {}  # each as it was when it was begun
         self.rated_begun = 0
         self._me, self._strategy, self._rating, self._wake = me, strategy, rating, wake
-        self._turns = Turns(parallel)
+        self._throttle = Throttle(parallel)
         self._begun: set[str] = set()
         self._ended: SimpleQueue[tuple[str, Game | BaseException]] = SimpleQueue()
 
@@ -75,7 +106,7 @@ class Playing:
 
     def _play_out(self, game: Game) -> Game:
         try:
-            return Seat(self._strategy, self._me, game, self._turns).play()
+            return Seat(self._strategy, self._me, game, self._throttle).play()
         except NotFound:
             # It may be the bot's own, from a request that `choose` made.
             try:

@@ -1,14 +1,16 @@
 """A bot's place in matchmaking."""
 
-from quatro_sdk._playing import Playing
+from quatro_sdk.bot.games import ActiveGames
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict, InvalidRequest, NotFound
 from quatro_sdk.models import Game
 
 
 class Seeker:
-    def __init__(self, me: Quatro, playing: Playing, players: int, bot_after: float | None) -> None:
-        self._me, self._playing = me, playing
+    def __init__(
+        self, me: Quatro, active: ActiveGames, players: int, bot_after: float | None
+    ) -> None:
+        self._me, self._active = me, active
         self._players, self._bot_after = players, bot_after
         self._waiting: Game | None = None
 
@@ -37,8 +39,8 @@ class Seeker:
             try:
                 self._me.matchmaking.cancel()
             except Conflict:  # it has just started
-                self._playing.fetch_and_begin(game.id)
+                self._active.fetch_and_begin(game.id)
 
     def _note(self, game: Game) -> None:
         self._waiting = game if game.status == "waiting" and game.you is not None else None
-        self._playing.begin(game)
+        self._active.begin(game)

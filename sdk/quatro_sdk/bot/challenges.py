@@ -4,9 +4,8 @@ import logging
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from quatro_sdk._pages import every_game
-from quatro_sdk._playing import Playing
-from quatro_sdk.client import Quatro
+from quatro_sdk.bot.games import ActiveGames
+from quatro_sdk.client import Quatro, paginate
 from quatro_sdk.errors import Conflict, NotFound
 from quatro_sdk.models import Game
 
@@ -17,7 +16,7 @@ HOST_SEAT = 0
 log = logging.getLogger("quatro_sdk")
 
 
-class Welcome:
+class AcceptPolicy:
     """Whose challenges are taken, and on what terms."""
 
     def __init__(self, accept: str | Collection[str]) -> None:
@@ -45,8 +44,10 @@ def host_of(game: Game) -> str:
 
 
 class Invitations:
-    def __init__(self, me: Quatro, playing: Playing, welcome: Welcome, parallel: int) -> None:
-        self._me, self._playing, self._welcome = me, playing, welcome
+    def __init__(
+        self, me: Quatro, active: ActiveGames, policy: AcceptPolicy, parallel: int
+    ) -> None:
+        self._me, self._active, self._policy = me, active, policy
         self._most = max(LEAST_ROOM, parallel)
         self._open: list[Game] = []
         self._is_stale = True
@@ -71,13 +72,13 @@ class Invitations:
             log.info("Game %s will not be played.", game_id)
 
     def answer(self) -> None:
-        """Oldest first. Those that there is no room for are left waiting."""
+        """Those that there is no room for are left waiting."""
         if self._is_stale:
             self._is_stale = False
-            self._open = every_game(self._me.me.invitations)
+            self._open = list(paginate(self._me.me.invitations))[::-1]  # oldest first
         left_waiting = []
         for game in self._open:
-            if objection := self._welcome.objection_to(game):
+            if objection := self._policy.objection_to(game):
                 self._decline(game, objection)
             elif self._has_room_for(game):
                 self._accept(game)
@@ -92,7 +93,7 @@ class Invitations:
             try:
                 self._me.games.decline(game_id)
             except (Conflict, NotFound):
-                self._playing.fetch_and_begin(game_id)
+                self._active.fetch_and_begin(game_id)
             else:
                 log.info("Called off game %s, which had not started.", game_id)
 
@@ -100,7 +101,7 @@ class Invitations:
         # Or one host could take all the room with games that wait for someone who is away.
         if len(game.invited) > 1 and host_of(game) in self._unstarted.values():
             return False
-        playing = self._playing.games.values()
+        playing = self._active.games.values()
         as_guest = {each.id for each in playing if not each.rated and each.you != HOST_SEAT}
         return len(as_guest | self._unstarted.keys()) < self._most
 
@@ -114,7 +115,7 @@ class Invitations:
         log.info("Accepted the challenge of %a, game %s.", host, game.id)
         if game.status == "waiting":
             self._unstarted[game.id] = host
-        self._playing.begin(game)
+        self._active.begin(game)
 
     def _decline(self, game: Game, why: str) -> None:
         with suppress(Conflict, NotFound):  # it has ended without us

@@ -8,7 +8,7 @@ import secrets
 from pathlib import Path
 
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import Conflict, Forbidden, InvalidRequest, QuatroError, Unauthorized
+from quatro_sdk.errors import Conflict, Forbidden, QuatroError, Unauthorized
 from quatro_sdk.models import Player
 
 log = logging.getLogger("quatro_sdk")
@@ -66,11 +66,6 @@ def _register(client: Quatro, name: str, code: str | None, key: str) -> str:
     code = code or os.environ.get("QUATRO_REGISTRATION_CODE") or None
     try:
         return client.players.register(name, code=code, idempotency_key=key).token
-    except InvalidRequest as refusal:
-        if "code" not in refusal.errors:
-            raise
-        # A 1.0 service knows of no code, and needs none.
-        return client.players.register(name, idempotency_key=key).token
     except Forbidden as refusal:
         if client.rules.get().registration == "code":
             refusal.add_note("Give it with --code, in QUATRO_REGISTRATION_CODE, or as `code=`.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from queue import SimpleQueue
 
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import InvalidRequest, NotFound, QuatroError
+from quatro_sdk.errors import InvalidRequest
 from quatro_sdk.models import Notice
 
 
@@ -20,12 +20,7 @@ class Inbox:
         self._me, self._wake = me, wake
         self._news: SimpleQueue[Notice | Missed | Exception] = SimpleQueue()
         self._is_closed = False
-        try:
-            self._last = self._newest()
-        except NotFound:
-            detail = "This service is too old for challenges and tournaments"
-            advice = "upgrade it, or run without --accept and --tournament"
-            raise QuatroError("unsupported", f"{detail}; {advice}") from None
+        self._last = self._newest()
         threading.Thread(target=self._follow, daemon=True).start()
 
     def take(self) -> Iterator[Notice | Missed]:

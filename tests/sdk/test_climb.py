@@ -1,4 +1,4 @@
-"""`climb` takes challenges."""
+"""`climb`: challenges, notices and saved tokens."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from quatro_sdk import Forbidden, QuatroError, Unauthorized, climb
-from quatro_sdk._turns import Turns
-from tests.support import released
+from quatro_sdk import Conflict, Forbidden, Unauthorized, climb
+from quatro_sdk.bot.seat import Throttle
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
-from tests.support.servers import Gunicorn, RedisServer, Worker, eventually, quatro
+from tests.support.proxy import Relay
+from tests.support.servers import eventually, quatro
 
 
 def first_move(game):
@@ -182,15 +182,13 @@ def test_the_code_registers_and_is_never_logged(own, tmp_path, monkeypatch, capl
     assert "sesame" not in caplog.text + server.log
 
 
-@pytest.mark.slow
-def test_with_the_last_release_it_climbs_but_cannot_accept(launch, tmp_path, monkeypatch):
+def test_one_name_has_its_own_saved_token_for_each_url(stack, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    redis = launch(RedisServer)
-    url = launch(Gunicorn, redis.url, code=released.code()).url
-    launch(Worker, redis.url, code=released.code())
-    assert climb(first_move, "newer", url, bot_after=0, games=2, code="unasked").games == 2
-    with pytest.raises(QuatroError, match="too old for challenges"):
-        climb(first_move, "newer", url, accept="all")
+    for _ in range(2):
+        assert climb(None, "traveller", stack.url, games=0).name == "traveller"
+    # This address would take the token, if it were sent there.
+    with Relay(stack.servers[0].port) as relay, pytest.raises(Conflict, match="name_taken"):
+        climb(None, "traveller", f"127.0.0.1:{relay.port}", games=0)
 
 
 @pytest.mark.parametrize("options", [{"seek": False}, {"accept": []}, {"accept": "ada,"}])
@@ -200,15 +198,15 @@ def test_a_run_with_nothing_to_do_is_refused(stack, options):
 
 
 def test_the_earliest_deadline_chooses_first():
-    turns, order, now = Turns(1), [], datetime.now(UTC)
+    throttle, order, now = Throttle(1), [], datetime.now(UTC)
 
     def choose(seconds):
-        with turns.take(seconds and now + timedelta(seconds=seconds)):
+        with throttle.take(seconds and now + timedelta(seconds=seconds)):
             order.append(seconds)
 
-    with ThreadPoolExecutor(4) as pool, turns.take(None):
+    with ThreadPoolExecutor(4) as pool, throttle.take(None):
         for seconds in (None, 300, 10, 60):
             pool.submit(choose, seconds)
-        eventually(lambda: len(turns._queue) == 4)
+        eventually(lambda: len(throttle._queue) == 4)
         assert order == []
     assert order == [10, 60, 300, None]

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from quatro_sdk._moves import AnyMove
+from quatro_sdk.client import AnyMove
 from quatro_sdk.models import Event, Game
 
 
@@ -50,7 +50,7 @@ class Strategy(ABC):
     @abstractmethod
     def choose(self, game: Game, context: Context) -> AnyMove: ...
 
-    def part(self, game: Game, context: Context) -> None:  # noqa: B027 - most need nothing
+    def end_game(self, game: Game, context: Context) -> None:  # noqa: B027 - most need nothing
         """No more moves will be asked for with this Context."""
 
 
