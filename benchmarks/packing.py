@@ -13,9 +13,8 @@ import orjson
 
 from benchmarks.load import Step, cost, embedded_redis, request
 from quatro.games import playing, seating
-from quatro.games.agenda import CHORE, DAY
+from quatro.games.jobs import DAY
 from quatro.jobs.catalogue import handlers_of
-from quatro.jobs.lanes import CHORES
 from quatro.model import Options
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
@@ -24,6 +23,7 @@ from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.packed_games import Whole
 from quatro.store.packing import Packed
+from quatro.store.queues import GENERAL
 from tests.support.servers import Gunicorn, Launcher
 
 GAMES = 20_000
@@ -69,14 +69,14 @@ class Player:
             ).table
         return table.id
 
-    def do_chores(self, after: int) -> None:
+    def do_upkeep(self, after: int) -> None:
         self.now, handlers, schedule = (
             self.start + after,
             handlers_of(self.service),
             self.service.schedule,
         )
-        for job in schedule.due(CHORES):
-            if lease := schedule.lease(CHORE.job(job.name)):
+        for _, job in schedule.find(GENERAL, until=self.now):
+            if lease := schedule.lease(job):
                 handlers.run(lease)
 
 
@@ -100,9 +100,9 @@ def measure_bytes(launch: Any, name: str, options: Options, count: int) -> None:
     for _ in range(count):
         player.play(options)
     sizes = [used_memory(redis)]
-    player.do_chores(after=DAY // 2)
+    player.do_upkeep(after=DAY // 2)
     sizes.append(used_memory(redis))
-    player.do_chores(after=2 * DAY)
+    player.do_upkeep(after=2 * DAY)
     for key in redis.client.scan_iter("*:created:*", 10_000):  # Redis would have let these lapse
         redis.client.delete(key)
     sizes.append(used_memory(redis))
@@ -146,7 +146,7 @@ async def measure_reading(launch: Any) -> None:
         ids = [player.play(Options(public=True)) for _ in range(200)]
         long = [player.play(Options(rounds=50)) for _ in range(2)]
         if packs:
-            player.do_chores(after=DAY // 2)
+            player.do_upkeep(after=DAY // 2)
         else:
             store = player.service.games.store
             stored = zip(ids, store.read_many(ids), strict=True)

@@ -1,12 +1,9 @@
-"""What each process holds, be it a web worker, a job worker or a thinker. None of it is a game."""
+"""What each process holds, be it a web worker, a job worker or a bot process."""
 
 import logging
 
-from quatro.games import backlog
-from quatro.games.packer import Packer
 from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
-from quatro.jobs.schedule import Schedule
 from quatro.ladder.closing import Closer
 from quatro.ladder.directory import Directory
 from quatro.ladder.matchmaking import Matchmaker
@@ -19,6 +16,7 @@ from quatro.store.connection import Unavailable
 from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
 from quatro.store.listener import Listener
+from quatro.store.queues import Schedule
 from quatro.store.records import RecordStore
 from quatro.tournaments.registration import Registration
 from quatro.tournaments.repository import TournamentRepository
@@ -36,11 +34,10 @@ class Service:
         self.heartbeat = Heartbeat(self.connection, self.clock)
         self.players = Registry(self.connection, self.clock, settings)
         self.games = GameRepository(self.connection, self.clock, settings)
-        self.packer = Packer(self.games, self.players, self.schedule)
         self.quota = Quota(self.connection, self.clock, settings)
         self.ladder = LadderStore(self.connection)
         self.records = RecordStore(self.connection)
-        self.directory = Directory(self.ladder, self.players, self.schedule)
+        self.directory = Directory(self.ladder, self.players, self.clock)
         self.tournaments = TournamentRepository(self.connection, self.clock)
         self.registration = Registration(self.connection, self.tournaments, self.players)
         self.closer = Closer(
@@ -51,11 +48,10 @@ class Service:
     def spend(self, limit: limits.LimitName, client: str) -> None:
         limits.spend(self.connection, self.settings, limit, client, self.clock.now())
 
-    def file_sweeps(self) -> None:
-        """At each start of a worker."""
-        self.packer.file_sweeps()
-        backlog.file_sweeps(self.schedule)
-        self.directory.file_sweeps(0)
+    def close(self) -> None:
+        """Ends its threads, for a process that lives on without it."""
+        self.heartbeat.stop()
+        self.listener.close()
 
     def check_redis(self) -> bool:
         """False if it does not answer. Raises SettingError if it cannot serve."""

@@ -33,13 +33,13 @@ def test_seeded_games_with_bots_repeat(api):
 
 def test_stalled_bots_delay_no_clock_and_lose_no_time(own):
     stack = own()
-    (thinker,) = eventually(lambda: stack.worker.family()[1:])
-    thinker.send_signal(signal.SIGSTOP)
+    (bot_process,) = eventually(lambda: stack.worker.family()[1:])
+    bot_process.send_signal(signal.SIGSTOP)
     stalled = stack.api.create(bots=["expert"], first_seat=1, turn_seconds=1)
     ada, _ = stack.api.position("R2 / Y5", turn_seconds=1)
     assert ok(stack.api.get(ada.path, wait="turn"))["result"]["reason"] == "forfeit"
     assert (stalled.get()["version"], stalled.game["deadline"]) == (1, None)
-    thinker.kill()
+    bot_process.kill()
     assert stalled.get(wait="turn")["turn"] == 0
 
 

@@ -21,7 +21,7 @@ def test_it_leaves_no_process_behind(launch, tmp_path, number):
     curl = re.search(r"curl .*", serve.log)[0]
     assert "TOKEN=" in subprocess.run(curl, shell=True, capture_output=True, text=True).stdout
     assert (tmp_path / "quatro/appendonlydir").is_dir()
-    # Itself, Redis, gunicorn and its worker, the job worker and its thinker.
+    # Itself, Redis, gunicorn and its worker, the job worker and its bot process.
     family = eventually(lambda: len(serve.family()) == 6 and serve.family())
     assert serve.stop(number) == (-9 if number == signal.SIGKILL else 0)
     eventually(lambda: not any(map(is_running, family)), 20 if number == signal.SIGKILL else 0)

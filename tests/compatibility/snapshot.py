@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from quatro.games.agenda import CHORE
+from quatro.games.jobs import UPKEEP
 from quatro.store.packing import FORMAT
 from tests.support.api import Api, Seat, ok, play_out
 from tests.support.ladder import Player
@@ -70,7 +70,7 @@ def make_games(api, redis):
     ok(packed[2].act("leave", KEY))
     play_out(packed)
     for game in (finished[0], packed[0]):
-        assert do_job(redis, CHORE, game.id, seconds_later=1) and is_packed(redis, game.id)
+        assert do_job(redis, UPKEEP, game.id, seconds_later=1) and is_packed(redis, game.id)
     rated = [Player(api, name).seek() for name in ("ada", "bob")]
     rated[1].act("leave")
     return {

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.entrants import RandomEntrant
-from quatro.jobs.lanes import TASKS, TOURNAMENTS
 from quatro.store import keys
+from quatro.store.queues import GENERAL
 from tests.faults.tournament_recount import check_standings, names_in, replays_of
 from tests.support.api import Api, ok
 from tests.support.ladder import Player
@@ -109,12 +109,11 @@ class Killer:
 
 def has_leases_left(redis):
     """A dead worker's job could still double something when it comes round again."""
-    soon = 1000 * time.time() + TOURNAMENTS.lease_milliseconds
+    soon = 1000 * time.time() + GENERAL.lease_milliseconds
     return any(
         node.client.zcount(key, 0, soon)
         for node in redis.nodes
-        for lane in (TASKS, TOURNAMENTS)
-        for key in node.client.keys(keys.jobs("*", lane.name))
+        for key in node.client.keys(GENERAL.key("*"))
     )
 
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from quatro.games.agenda import CHORE
-from quatro.games.debts import LADDER
+from quatro.games.jobs import TO_LADDER, UPKEEP
 from tests.support.api import at_once, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.servers import eventually
@@ -61,10 +60,10 @@ def test_a_challenge_that_does_not_start_is_ended_for_all(own, ending):
         ok(host.act("leave"))
         refused(decline(bo, host.id), 409, "game_over")
     else:
-        assert do_job(stack.redis, CHORE, host.id, seconds_later=601)
+        assert do_job(stack.redis, UPKEEP, host.id, seconds_later=601)
     game = host.get()
     assert (game["result"]["reason"], game["invited"], bo.invitations()) == ("abandoned", [], [])
-    assert do_job(stack.redis, LADDER.kind, host.id, seconds_later=602)
+    assert do_job(stack.redis, TO_LADDER.kind, host.id, seconds_later=602)
     assert (told(ada, 1), told(bo, 2)) == (["invitation_ended"], ["invited", "invitation_ended"])
     assert ada.history() == [] == stack.redis.client.keys("*:invitations:*")
 

@@ -1,6 +1,6 @@
 from unittest.mock import Mock
 
-from quatro.games.agenda import CLOCK
+from quatro.games.jobs import CLOCK
 from quatro.jobs.catalogue import handlers_of
 from quatro.rules import parse_move
 from quatro.store import keys

@@ -7,16 +7,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from quatro.games.agenda import BOT_MOVE, CHORE, CLOCK, SWEPT_AT_ONCE
-from quatro.games.debts import LADDER
+from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, UPKEEP
 from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.packing import BLOCK, Packed
 from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.positions import setup
-from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, eventually
-from tests.support.stored import do_job, edit_game, is_packed, long_game, service_on
+from tests.support.servers import Gunicorn, Launcher, RedisServer, eventually
+from tests.support.stored import do_job, is_packed, long_game, service_on
 
 HOUR = 3600
 
@@ -30,8 +29,8 @@ def still():
 
 
 def pack(redis, game_id, hours_later=1):
-    do_job(redis, LADDER.kind, game_id)
-    assert do_job(redis, CHORE, game_id, seconds_later=hours_later * HOUR)
+    do_job(redis, TO_LADDER.kind, game_id)
+    assert do_job(redis, UPKEEP, game_id, seconds_later=hours_later * HOUR)
     assert is_packed(redis, game_id)
 
 
@@ -144,13 +143,13 @@ def test_receipts_stay_for_their_day_and_then_go(still):
     (ada, _), key = api.position("R2 / Y5", "R0|R4|R5"), new_key()
     ada.play("R2 3", key=key)
     pack(redis, ada.id)
-    assert not do_job(redis, CHORE, ada.id, seconds_later=23.9 * HOUR)
+    assert not do_job(redis, UPKEEP, ada.id, seconds_later=23.9 * HOUR)
     assert ada.play("R2 3", key=key)["result"]
     refused(ada.send("R2 4", key), 422, "idempotency_mismatch")
     pack(redis, ada.id, hours_later=24.1)
     refused(ada.send("R2 3", key), 409, "game_over")
-    assert not do_job(redis, CHORE, ada.id, seconds_later=29 * 24 * HOUR)
-    assert do_job(redis, CHORE, ada.id, seconds_later=31 * 24 * HOUR)
+    assert not do_job(redis, UPKEEP, ada.id, seconds_later=29 * 24 * HOUR)
+    assert do_job(redis, UPKEEP, ada.id, seconds_later=31 * 24 * HOUR)
     assert not redis.client.keys(f"*{ada.id}")
 
 
@@ -175,11 +174,11 @@ def test_a_worker_that_dies_at_any_step_loses_nothing(still):
 
         try:
             with patch.object(Connection, "send", dying):
-                do_job(redis, CHORE, ada.id, seconds_later=HOUR)
+                do_job(redis, UPKEEP, ada.id, seconds_later=HOUR)
             break
         except SystemExit:
             assert ada.replay() == before
-            do_job(redis, CHORE, ada.id, seconds_later=2 * HOUR)
+            do_job(redis, UPKEEP, ada.id, seconds_later=2 * HOUR)
             assert (is_packed(redis, ada.id), ada.replay()) == (True, before)
     assert 5 < last_step < 29
 
@@ -189,7 +188,7 @@ def test_the_original_stays_unless_the_packed_form_reads_the_same(still):
     ada, log = finished(api), Packed.log
     before = ada.replay()
     with patch.object(Packed, "log", lambda packed: log(packed)[:-1]):
-        assert do_job(redis, CHORE, ada.id, seconds_later=HOUR)
+        assert do_job(redis, UPKEEP, ada.id, seconds_later=HOUR)
     assert (is_packed(redis, ada.id), ada.replay()) == (False, before)
 
 
@@ -206,20 +205,6 @@ def test_a_game_may_change_or_be_packed_under_someone_who_has_read_it(still):
     assert service.games.log(table) == log
 
 
-def test_what_a_later_release_stored_is_packed_too(still):
-    redis, api = still
-    ada = finished(api)
-    edit_game(redis, ada.id, "more", lambda more: more.update(later=1))
-    redis.client.hset(
-        keys.game(ada.id), mapping={"later": "2", "k:AAAAAAAAAAAAAAAA": '["b",1,0,3]'}
-    )
-    pack(redis, ada.id)
-    ok(ada.act("rematch"), 201)
-    assert service_on(redis).games.get(ada.id).header.unknown_more == {"later": 1}
-    kept = redis.client.hmget(keys.game(ada.id), "later", "k:AAAAAAAAAAAAAAAA")
-    assert kept == [b"2", b'["b",1,0,3]']
-
-
 def test_a_damaged_packed_game_harms_only_itself(still):
     redis, api = still
     ada, _ = api.start(public=True)
@@ -231,18 +216,13 @@ def test_a_damaged_packed_game_harms_only_itself(still):
     assert ada.id not in api.get("/v1/games").text
 
 
-def test_a_worker_packs_games_as_they_end_and_sweeps_up_the_older_ones(own, launch):
-    stack = own(worker=False)
+def test_a_worker_packs_games_as_they_end(own):
+    stack = own()
     redis, api = stack.redis, stack.api
-    with patch.object(keys, "BUCKETS", ["00"]):
-        older = [long_game(redis, rounds=1) for _ in range(SWEPT_AT_ONCE + 5)]
-    # As release 1.0 leaves them, with nothing to do until they expire.
-    redis.client.zadd(keys.jobs("00", "chores"), {g: 2**42 + n // 2 for n, g in enumerate(older)})
-    launch(Worker, redis.url)
     ada, bo = Player(api), Player(api)
     seats = [ada.seek(), bo.seek()]
     running = api.create(setup=setup("R2 / Y5"))
     play_out(seats)
-    eventually(lambda: all(is_packed(redis, game_id) for game_id in (*older, seats[0].id)))
+    eventually(lambda: is_packed(redis, seats[0].id))
     assert (ada.record()["games"], is_packed(redis, running.id)) == (1, False)
-    eventually(lambda: not redis.client.keys("*:sweeps") + redis.client.keys("*:games:*"))
+    assert not redis.client.keys("*:games:*")

@@ -1,25 +1,55 @@
+"""Queues, leases, and the worker's threads, with kinds of job that are the tests' own."""
+
 import threading
+from contextlib import ExitStack
+from queue import SimpleQueue
 
 import pytest
 
 from quatro.errors import Damaged
-from quatro.jobs import lanes
+from quatro.jobs import watcher
 from quatro.jobs.handlers import Handlers
-from quatro.jobs.job import Kind
-from quatro.jobs.thinker import FairQueue
-from quatro.jobs.worker import Worker
+from quatro.jobs.worker import ReadyJobs, Worker
 from quatro.store import keys
+from quatro.store.queues import BOTS, GENERAL, Kind
 from tests.support.servers import RedisServer, eventually
 from tests.support.stored import service_on
 
-GREET = Kind("greet", lanes.TASKS)
+GREET = Kind("greet", GENERAL)
 JOB = GREET.job(keys.bucket_for("ada") + "ada")
-LEASE_SECONDS = lanes.TASKS.lease_milliseconds / 1000
+LEASE_SECONDS = GENERAL.lease_milliseconds / 1000
+PATIENCE = 20  # only keeps a failure from hanging
 
 
 @pytest.fixture
 def redis(launch):
     return launch(RedisServer)
+
+
+@pytest.fixture
+def work(redis, monkeypatch):
+    """Starts a worker that reads no bucket unprompted. It returns the subjects that it greets."""
+    monkeypatch.setattr(watcher, "REREAD_SECONDS", 10**7)
+    with ExitStack() as running:
+
+        def start(others=None):
+            service, greeted = service_on(redis), SimpleQueue()
+
+            def greet(lease):
+                lease.finish()
+                greeted.put(lease.job.subject)
+
+            running.callback(service.close)
+            handlers = Handlers({GREET: greet, **(others or {})})
+            running.enter_context(Worker(service, [GENERAL], handlers))
+            eventually(lambda: redis.client.pubsub_channels())
+            # The first may be found by the reading of every bucket that follows subscribing.
+            for subject in ("00first", "00second"):
+                service.schedule.add(GREET.job(subject), due=1)
+                assert greeted.get(timeout=PATIENCE) == subject
+            return greeted
+
+        yield start
 
 
 def at(redis, seconds):
@@ -29,28 +59,69 @@ def at(redis, seconds):
     return service.schedule
 
 
-def test_a_new_kind_of_job_is_one_handler_and_others_do_not_hold_it_up(redis):
-    service, stop, greeted = service_on(redis), threading.Event(), []
-    failing, unknown = Kind("failing", lanes.TASKS), Kind("unknown", lanes.TASKS)
+def test_a_job_runs_when_it_falls_due(redis, work):
+    greeted, schedule = work(), service_on(redis).schedule
+    due = schedule.clock.now() + 500
+    schedule.add(JOB, due)
+    assert greeted.get(timeout=PATIENCE) == JOB.subject
+    assert schedule.clock.now() > due - 100
 
-    def greet(lease):
-        greeted.append(lease.job.subject)
+
+def test_jobs_that_fail_or_are_of_a_newer_release_stay_and_hold_up_no_other(redis, work):
+    schedule = service_on(redis).schedule
+    failing, unknown = Kind("failing", GENERAL), Kind("unknown", GENERAL)
+    jobs = [
+        kind.job(f"00job{index}")
+        for kind in (failing, unknown)
+        for index in range(watcher.MOST_PER_BUCKET + 5)
+    ]
+    for job in jobs:
+        schedule.add(job, due=1)
+    greeted = work({failing: lambda lease: 1 / 0})
+    redis.client.zadd(GENERAL.key("00"), {GREET.job("00last").name: 2})
+    schedule.add(failing.job("00prompt"), due=1)
+    assert greeted.get(timeout=PATIENCE) == "00last"
+    assert {filed.job for filed in schedule.find(GENERAL)} >= set(jobs)
+
+
+def test_a_slow_job_holds_up_no_other_kind_and_never_runs_beside_itself(redis, work):
+    slow, begun, may_end = Kind("slow", GENERAL, threads=3), SimpleQueue(), threading.Event()
+
+    def dawdle(lease):
+        begun.put(lease.job.subject)
+        may_end.wait(PATIENCE)
         lease.finish()
 
-    for index in range(20):  # more than are taken from a bucket at once
-        for kind in (failing, unknown):
-            service.schedule.add(kind.job(f"{JOB.subject}{index}"), due=1)
-    service.schedule.add(JOB, due=2)
-    handlers = Handlers({GREET: greet, failing: lambda lease: 1 / 0})
-    threads = Worker(service.schedule, handlers, service.heartbeat, stop).start()
-    try:
-        eventually(lambda: greeted)
-    finally:
-        stop.set()
-        for thread in threads:
-            thread.join()
-    assert greeted == [JOB.subject]
-    assert redis.client.zcard(keys.jobs(JOB.name[:2], "tasks")) == 40
+    greeted, schedule = work({slow: dawdle}), service_on(redis).schedule
+    schedule.add(slow.job("00big"), due=1)
+    assert begun.get(timeout=PATIENCE) == "00big"
+    for job in (slow.job("00big"), slow.job("00small"), JOB):
+        schedule.add(job, due=1)
+    assert (begun.get(timeout=PATIENCE), greeted.get(timeout=PATIENCE)) == ("00small", JOB.subject)
+    assert begun.empty()
+    may_end.set()
+    assert begun.get(timeout=PATIENCE) == "00big"
+
+
+def test_a_job_that_was_filed_while_no_one_listened_is_found_on_reconnecting(redis, work):
+    greeted = work()
+    redis.client.zadd(JOB.key, {JOB.name: 1})
+    redis.client.client_kill_filter(_type="pubsub")
+    assert greeted.get(timeout=PATIENCE) == JOB.subject
+
+
+def test_a_job_that_is_never_announced_is_found_all_the_same(redis, work, monkeypatch):
+    monkeypatch.setattr(watcher, "REREAD_SECONDS", 0.5)
+    greeted = work()
+    redis.client.zadd(JOB.key, {JOB.name: 1})
+    assert greeted.get(timeout=PATIENCE) == JOB.subject
+
+
+def test_a_job_that_another_worker_took_and_died_with_comes_again(redis, work):
+    greeted, lease_end = work(), service_on(redis).clock.now() + 1000
+    redis.client.zadd(JOB.key, {JOB.name: lease_end})
+    redis.client.publish(GENERAL.channel, f"1 {JOB.name}")
+    assert greeted.get(timeout=PATIENCE) == JOB.subject
 
 
 def test_a_lease_lapses_unless_it_is_renewed(redis):
@@ -60,13 +131,14 @@ def test_a_lease_lapses_unless_it_is_renewed(redis):
     first.add(JOB, due=100_000)
     lease = first.lease(JOB)
     assert at(redis, 99 + LEASE_SECONDS).lease(JOB) is None
-    first.clock.now = lambda: 101_000
-    assert lease.renew()
+    for now in (100_500, 101_000):
+        first.clock.now = lambda now=now: now
+        assert lease.renew()
     assert at(redis, 100 + LEASE_SECONDS).lease(JOB) is None
     second = at(redis, 101 + LEASE_SECONDS).lease(JOB)
     assert (lease.renew(), lease.finish()) == (False, False)
     assert second.finish()
-    assert at(redis, 10**6).due(lanes.TASKS) == []
+    assert first.find(GENERAL) == []
 
 
 def test_a_job_that_is_filed_again_meanwhile_is_not_lost(redis):
@@ -75,7 +147,7 @@ def test_a_job_that_is_filed_again_meanwhile_is_not_lost(redis):
     lease = schedule.lease(JOB)
     schedule.add(JOB, due=100_000)
     assert not lease.finish()
-    assert schedule.due(lanes.TASKS) == [JOB]
+    assert schedule.find(GENERAL) == [(100_000, JOB)]
 
 
 def test_a_damaged_record_puts_its_job_off(redis):
@@ -85,23 +157,21 @@ def test_a_damaged_record_puts_its_job_off(redis):
     schedule = at(redis, 100)
     schedule.add(JOB, due=0)
     Handlers({GREET: handler}).run(schedule.lease(JOB))
-    assert (at(redis, 159).due(lanes.TASKS), at(redis, 160).due(lanes.TASKS)) == ([], [JOB])
+    assert schedule.find(GENERAL) == [(160_000, JOB)]
 
 
 def test_what_would_be_lost_or_misread_is_refused():
-    with pytest.raises(ValueError, match="no new kind"):
-        Kind("pairing", lanes.CHORES)
     for subject in ("ada", "00 ada", "00/ada"):
         with pytest.raises(ValueError, match="subject"):
             GREET.job(subject)
     with pytest.raises(ValueError, match="one name"):
-        Handlers({GREET: print, Kind("greet", lanes.TASKS): print})
+        Handlers({GREET: print, Kind("greet", GENERAL): print})
 
 
-def test_owners_take_turns_at_the_thinkers():
-    queue, kind = FairQueue(), Kind("bots", lanes.BOTS)
+def test_owners_take_turns():
+    ready, kind = ReadyJobs(), Kind("bot_move", BOTS)
     greedy = [kind.job(f"00game{number}", "greedy") for number in range(100)]
     modest = kind.job("00mine", "modest")
     for job in [*greedy, greedy[0], modest]:
-        queue.add(job)
-    assert [queue.pop() for _ in range(3)] == [greedy[0], modest, greedy[1]]
+        ready.add(job)
+    assert [ready.take(0) for _ in range(3)] == [greedy[0], modest, greedy[1]]

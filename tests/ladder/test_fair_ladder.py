@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from quatro.games.debts import LADDER
+from quatro.games.jobs import TO_LADDER
 from quatro.store import ladder
 from quatro.store.plans import Plan
 from tests.support.api import ok
@@ -31,7 +31,7 @@ def test_those_who_never_move_feed_no_one_and_are_forgiven_three_times_a_day(alo
         seat = feeder.seek()
         service = service_on(alone.redis, seconds_later)
         service.games.change(seat.id, lambda table, now: table.leave(seat.number, now) or 0)
-        assert do_job(alone.redis, LADDER.kind, seat.id, seconds_later)
+        assert do_job(alone.redis, TO_LADDER.kind, seat.id, seconds_later)
 
     for _ in range(4):
         no_show()
@@ -48,7 +48,7 @@ def test_a_win_counts_once_the_loser_has_made_three_moves(alone, moves, outcome)
     seats = [ada.seek(), bo.seek()]
     make_moves(seats, by=seats[1], count=moves)
     assert ok(seats[1].act("leave"))["result"] == {"winners": [0], "reason": "forfeit"}
-    do_job(alone.redis, LADDER.kind, seats[0].id)
+    do_job(alone.redis, TO_LADDER.kind, seats[0].id)
     assert [player.history()[0]["outcome"] for player in (ada, bo)] == [outcome, "loss"]
 
 
@@ -100,7 +100,7 @@ def test_players_are_listed_by_name_and_online_for_about_a_minute(alone):
 def test_a_move_in_mid_game_writes_nothing_to_the_ladder(alone):
     ada, bo = Player(alone.api), Player(alone.api)
     seats = [ada.seek(), bo.seek()]
-    do_job(alone.redis, LADDER.kind, seats[0].id)
+    do_job(alone.redis, TO_LADDER.kind, seats[0].id)
     client = alone.redis.client
     before = {key: client.dump(key) for key in client.keys("*{ladder}*")}
     service_on(alone.redis, seconds_later=10).players.identify(ada.token)

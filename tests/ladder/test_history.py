@@ -117,7 +117,7 @@ def test_a_download_that_loses_its_token_breaks_off_visibly(stack, api):
     ada, game_id, plan = Player(api), long_game(stack.redis, rounds=10), Plan()
     for number in range(300):
         records.add(plan, ada.name, a_record(game_id, number), public=False)
-    plan.carry_out(service_on(stack.redis).link)
+    plan.carry_out(service_on(stack.redis).connection)
     url, headers = (
         f"{api.url}/v1/players/{ada.name}/replays",
         {"Authorization": f"Bearer {ada.token}"},

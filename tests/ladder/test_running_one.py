@@ -5,14 +5,12 @@ from unittest.mock import Mock
 
 import pytest
 
-from quatro.jobs.catalogue import handlers_of
-from quatro.jobs.lanes import SWEEPS
 from quatro.ladder import closing
 from quatro_sdk import Forbidden, Quatro
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
 from tests.support.servers import Serve, eventually, quatro
-from tests.support.stored import service_on
+from tests.support.stored import do_due_jobs, service_on
 
 
 def test_a_code_is_needed_if_one_is_set_and_never_logged(own):
@@ -100,9 +98,7 @@ def test_the_workers_finish_a_closing_that_died_halfway(own, monkeypatch):
     with pytest.raises(OSError):
         service.closer.close(ada.name, pause=Mock(side_effect=OSError))
     monkeypatch.setattr(closing, "AT_ONCE", 2)
-    later = service_on(stack.redis, seconds_later=6)
-    while jobs := later.schedule.due(SWEEPS):
-        handlers_of(later).run(later.schedule.lease(jobs[0]))
+    do_due_jobs(service_on(stack.redis, seconds_later=6), closing.CLOSING)
     assert all(ok(stack.api.get(game.path))["result"] for game in games)
 
 

@@ -21,18 +21,18 @@ def redis(launch):
 @pytest.mark.parametrize("delete", [False, True])
 def test_a_game_that_has_moved_on_keeps_its_state_and_its_jobs(redis, delete):
     store, game_id = service_on(redis).games.store, keys.game_id()
-    lane = keys.jobs(game_id[:2], "bots")
+    queue = keys.jobs(game_id[:2], "bots")
     old, new = StoredGame(commit=b"old"), StoredGame(commit=b"new")
     assert store.commit(game_id, old=NOTHING, new=old, entry=b"1")
-    filing, removal = ([IndexChange(lane, game_id, change)] for change in (5, "remove"))
+    filing, removal = ([IndexChange(queue, game_id, change)] for change in (5, "remove"))
     assert store.commit(game_id, old=old, new=new, entry=b"2", changes=filing)
 
     assert not store.reindex(game_id, old, removal, delete=delete)
-    assert (store.read(game_id)[0], redis.client.zscore(lane, game_id)) == (new, 5)
+    assert (store.read(game_id)[0], redis.client.zscore(queue, game_id)) == (new, 5)
 
     assert store.reindex(game_id, new, removal, delete=delete)
     assert store.read(game_id)[0] == (None if delete else new)
-    assert redis.client.zscore(lane, game_id) is None
+    assert redis.client.zscore(queue, game_id) is None
 
 
 def test_two_games_that_rate_one_player_at_once_lose_neither_result(redis):

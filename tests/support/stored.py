@@ -10,7 +10,10 @@ from quatro.model import Options, Seat, Table
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
+from quatro.store.queues import GENERAL
 from quatro.store.records import Record, RecordedSeat
+
+SKEW = 0.1  # seconds by which a server's reading of the time may be ahead of ours
 
 
 def field_of(redis, key, field):
@@ -40,13 +43,27 @@ def service_on(redis, seconds_later=0, **settings):
 
 def do_job(redis, kind, game_id, seconds_later=0, **settings):
     """As a worker would, that much later, with the service up all along. False if it is not due."""
-    service = service_on(redis, seconds_later, **settings)
+    service = service_on(redis, seconds_later + SKEW, **settings)
     service.heartbeat = Mock(up_since=Mock(return_value=0))
-    owner = service.games.get(game_id).header.client if kind.lane.for_thinkers else ""
-    lease = service.schedule.lease(kind.job(game_id, owner), early=100)
+    owner = service.games.get(game_id).header.client if kind.queue.has_owners else ""
+    lease = service.schedule.lease(kind.job(game_id, owner))
     if lease:
         handlers_of(service).run(lease)
     return bool(lease)
+
+
+def do_due_jobs(service, *kinds):
+    """Until none of these kinds of the general queue is due."""
+    handlers, names = handlers_of(service), [kind.name for kind in kinds]
+
+    def due():
+        found = service.schedule.find(GENERAL, until=service.clock.now())
+        return [job for _, job in found if job.kind_name in names]
+
+    while jobs := due():
+        for job in jobs:
+            if lease := service.schedule.lease(job):
+                handlers.run(lease)
 
 
 def long_game(redis, rounds=50):

@@ -8,19 +8,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from quatro.jobs.catalogue import delete_game, handlers_of
-from quatro.jobs.lanes import TASKS, TOURNAMENTS
+from quatro.games.jobs import TO_LADDER, TO_TOURNAMENT
+from quatro.jobs.catalogue import delete_game
 from quatro.replays.verification import verify
 from quatro.store import keys
 from quatro.store.connection import Unavailable
+from quatro.tournaments.repository import STEP
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
 from tests.support.servers import Gunicorn, Launcher, RedisServer, eventually
-from tests.support.stored import service_on
+from tests.support.stored import SKEW, do_due_jobs, service_on
 from tests.support.tournaments import Cup
 
 DAY = 86_400
-SKEW = 0.1  # seconds by which the server's reading of the time may be ahead of ours
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +39,7 @@ def hall(servers):
 
     def work(seconds_later=0, service=None):
         service = service or (service_on(redis, seconds_later) if seconds_later else now)
-        while jobs := [job for lane in (TASKS, TOURNAMENTS) for job in service.schedule.due(lane)]:
-            for job in jobs:
-                if lease := service.schedule.lease(job):
-                    handlers_of(service).run(lease)
+        do_due_jobs(service, TO_LADDER.kind, TO_TOURNAMENT.kind, STEP)
 
     def begin(entrants, **options):
         players = [Player(api, f"name{number}") for number in range(entrants)]
@@ -188,7 +185,8 @@ def test_what_a_failover_lost_is_found_again(hall, lost):
         hall.redis.client.delete(*hall.redis.client.keys(f"*{seat.id}"))
     else:
         ok(seat.act("leave"))
-        hall.redis.client.delete(keys.jobs(seat.id[:2], "tasks"))
+        job = TO_TOURNAMENT.kind.job(seat.id)
+        assert hall.redis.client.zrem(job.key, job.name)
     hall.work(seconds_later=11)
     assert cup.play_out(players, lambda: hall.work(12))["standings"][0]["games"] == 1
     assert [each["game"] for each in cup.games()] == [seat.id]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from quatro.games.agenda import CLOCK
+from quatro.games.jobs import CLOCK
 from tests.support.api import Seat, ok
 from tests.support.page import (
     PHONE,

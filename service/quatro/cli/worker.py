@@ -1,18 +1,17 @@
-"""`quatro worker`: clocks and chores here, and the bots in processes of their own."""
+"""`quatro worker`: the jobs, with the bots' moves in processes of their own."""
 
 import argparse
 import logging
 import sys
-from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
 from quatro import logs
 from quatro.errors import CommandError
-from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.worker import Worker
 from quatro.server.embedded.processes import Child, settings_from, stop_all, stop_on_signals
 from quatro.service import Service
-from quatro.store.connection import Unavailable
+from quatro.store.queues import CLOCKS, GENERAL
 
 log = logging.getLogger(__name__)
 
@@ -23,27 +22,20 @@ def run(arguments: argparse.Namespace) -> int:
     service = Service(settings)
     service.check_redis()
     stop = stop_on_signals()
-    command = [sys.executable, "-P", "-m", "quatro.cli.thinker"]
-    thinkers = [Child(command) for _ in range(settings.thinkers)]
+    command = [sys.executable, "-P", "-m", "quatro.jobs.bot_process"]
+    bot_processes = [Child(command) for _ in range(settings.thinkers)]
     try:
-        worker = Worker(service.schedule, handlers_of(service), service.heartbeat, stop)
-        threads, looks = worker.start(), 0
-        log.info("The worker has started")
-        sweeps_filed = False
-        while not stop.wait(0.2):
-            if not sweeps_filed:
-                with suppress(Unavailable):  # the lanes log that
-                    service.file_sweeps()
-                    sweeps_filed = True
-            if arguments.alive_file and looks < (looks := min(worker.looks.values())):
-                _touch(Path(arguments.alive_file))
-            for thinker in thinkers:
-                thinker.revive("thinker")
+        with Worker(service, [CLOCKS, GENERAL]) as worker:
+            log.info("The worker has started")
+            touched_at = 0.0
+            while not stop.wait(0.2):
+                if arguments.alive_file and worker.alive_at > touched_at:
+                    touched_at = monotonic()
+                    _touch(Path(arguments.alive_file))
+                for process in bot_processes:
+                    process.revive("bot process")
     finally:
-        stop.set()
-        stop_all(thinkers)
-    for thread in threads:
-        thread.join()
+        stop_all(bot_processes)
     return 0
 
 

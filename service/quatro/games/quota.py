@@ -7,7 +7,7 @@ refused. Nothing is dropped to make room.
 import logging
 from time import monotonic
 
-from quatro.games.agenda import DAY
+from quatro.games.jobs import DAY
 from quatro.players import limits
 from quatro.players.credentials import digest
 from quatro.settings import Settings

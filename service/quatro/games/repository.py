@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from quatro.errors import Code, Damaged, Refusal, Unreadable
-from quatro.games import agenda, soundness
-from quatro.games.agenda import NOTHING_TO_DO, Agenda, agenda_of
+from quatro.games import jobs, soundness
+from quatro.games.jobs import NO_NEEDS, Needs, needs_of
 from quatro.model import Header, Table, codec
 from quatro.model.events import Entry
 from quatro.players.attempts import ONCE, Attempt, Receipt
@@ -24,6 +24,7 @@ from quatro.store.games import (
     StoredReceipt,
     new_commit_id,
 )
+from quatro.store.queues import Kind
 
 Change: TypeAlias = Callable[[Table, int], int]
 """Gets a table to change in place, and the time. Returns the caller's seat. It may run again."""
@@ -42,7 +43,7 @@ class Snapshot:
 
     table: Table
     stored: StoredGame
-    agenda: Agenda
+    needs: Needs
 
 
 @dataclass(slots=True, repr=False)
@@ -119,13 +120,8 @@ class GameRepository:
         return codec.load_log(self.store.log(table.id, after, until), after, table.header)
 
     def has_expired(self, table: Table) -> bool:
-        expiry = agenda.expires_at(table, self.settings)
+        expiry = jobs.expires_at(table, self.settings)
         return expiry is not None and expiry <= self.clock.now()
-
-    def next_chore_at(self, table: Table) -> int:
-        """When it has nothing to do but to expire."""
-        expiry = agenda.expires_at(table, self.settings)
-        return expiry or self.clock.now() + agenda.IDLE_DAYS * agenda.DAY
 
     def draft(self, game_id: str) -> Draft | None:
         """For jobs, which must see expired games too."""
@@ -136,7 +132,7 @@ class GameRepository:
         self, table: Table, receipt: StoredReceipt | None = None, claims: Sequence[IndexChange] = ()
     ) -> bool:
         """False if the id, or one of the claims, is taken."""
-        nothing = Snapshot(Table(id=table.id, header=table.header), NOTHING, NOTHING_TO_DO)
+        nothing = Snapshot(Table(id=table.id, header=table.header), NOTHING, NO_NEEDS)
         return self.commit(Draft(table, nothing), receipt=receipt, also=claims)
 
     def change(self, game_id: str, apply: Change, attempt: Attempt = ONCE) -> Outcome:
@@ -171,20 +167,29 @@ class GameRepository:
             play=codec.dump_play(table),
             rounds=table.rounds.json,
         )
-        to_do = agenda_of(table, self.settings)
+        needs = needs_of(table, self.settings)
         landed = self.store.commit(
             table.id,
             old=old,
             new=new,
             entry=codec.dump_entry(table) if table.version != before.table.version else b"",
-            changes=[*agenda.changes(table, before.agenda, to_do), *also],
+            changes=[*jobs.changes(table, before.needs, needs), *also],
             receipt=receipt,
             unless_receipt=unless_receipt,
             news=self._news(old, new),
         )
         if landed:
-            self._remember(Snapshot(table, new, to_do))
+            self._remember(Snapshot(table, new, needs))
         return landed
+
+    def settle(self, draft: Draft, kind: Kind, due: int | None = None) -> bool:
+        """Commit what a job changed, and replace its lease. False if the game has moved on."""
+        table = draft.table
+        due = due or needs_of(table, self.settings).due.get(kind)
+        next_time = [jobs.job_change(table, kind, due)]
+        if draft.changed:
+            return self.commit(draft, also=next_time)
+        return self.store.reindex(table.id, draft.stored, next_time)
 
     def after_news(self, game_id: str, news: bytes) -> Table | None:
         """The game as a wake-up tells it, if this process has the version before, or that one."""
@@ -224,7 +229,7 @@ class GameRepository:
         snapshot = self._last_seen.get(game_id)
         if snapshot is None or snapshot.stored != stored:
             table = _load(game_id, stored)
-            snapshot = Snapshot(table, stored, agenda_of(table, self.settings))
+            snapshot = Snapshot(table, stored, needs_of(table, self.settings))
             self._remember(snapshot)
         return snapshot
 

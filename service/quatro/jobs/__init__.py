@@ -1,1 +1,1 @@
-"""Work that falls due: lanes, leases and the processes that take it. It knows no kind of job."""
+"""What a job worker does: it watches the queues, and runs each kind of job as it falls due."""

@@ -1,60 +1,80 @@
 """Every kind of job, and what does it."""
 
+from collections.abc import Callable
 from functools import partial
 
-from quatro.games import agenda, backlog, bot_moves, clocks, debts, outbox, packer
-from quatro.games.chores import Chores
-from quatro.games.jobs import game_handler
-from quatro.jobs.handlers import Handlers
-from quatro.ladder import closing, directory
-from quatro.ladder.chores import LadderChores
+from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, TO_TOURNAMENT, UPKEEP, OutboxEntry
+from quatro.games.repository import Draft, GameRepository
+from quatro.jobs import migrations, outbox, turns
+from quatro.jobs.handlers import Handler, Handlers
+from quatro.jobs.upkeep import Upkeep
+from quatro.ladder.closing import CLOSING
 from quatro.ladder.results import Results
 from quatro.model import Table
 from quatro.service import Service
-from quatro.tournaments import repository
+from quatro.store.queues import Lease
 from quatro.tournaments.director import Director
 from quatro.tournaments.reporting import Reporter
+from quatro.tournaments.repository import STEP
+
+MOST_TRIES = 5
 
 
 def handlers_of(service: Service) -> Handlers:
-    games, heartbeat = service.games, service.heartbeat
-    payers = {
-        debt.kind: outbox.payer(games, debt, creditor)
-        for debt, creditor in _creditors(service).items()
+    games = service.games
+    deliveries = {
+        entry.kind: outbox.handler(games, entry, receiver)
+        for entry, receiver in _receivers(service).items()
     }
     return Handlers(
         {
-            agenda.CLOCK: game_handler(games, partial(clocks.enforce, games, heartbeat)),
-            agenda.BOT_MOVE: game_handler(games, partial(bot_moves.make, games)),
-            agenda.CHORE: game_handler(games, _chores(service).do),
-            packer.SWEEP: service.packer.sweep,
-            backlog.BACKLOG: partial(backlog.sweep, games, service.schedule),
-            directory.RELIST: service.directory.sweep,
-            closing.CLOSING: service.closer.see_through,
-            repository.STEP: _director(service).step,
-            **payers,
+            CLOCK: _on_a_game(games, partial(turns.enforce_clock, games, service.heartbeat)),
+            BOT_MOVE: _on_a_game(games, partial(turns.move_for_bot, games)),
+            UPKEEP: _on_a_game(games, Upkeep(service).do),
+            CLOSING: service.closer.see_through,
+            STEP: _director(service).step,
+            migrations.MIGRATION: partial(migrations.take_step, service),
+            **deliveries,
         }
     )
 
 
 def delete_game(service: Service, game_id: str) -> None:
-    """Marks it, and then does at once what the workers would: pay its debts, and remove it."""
+    """Marks it, and then does at once what the workers would: empty its outbox, and remove it."""
 
     def mark(table: Table, now: int) -> int:
         table.delete(now)
         return 0
 
     service.games.change(game_id, mark)
-    for debt, creditor in _creditors(service).items():
-        outbox.pay(service.games, debt, creditor, game_id)
+    for entry, receiver in _receivers(service).items():
+        outbox.deliver(service.games, entry, receiver, game_id)
     while draft := service.games.draft(game_id):
-        _chores(service).do(draft)
+        Upkeep(service).do(draft)
 
 
-def _creditors(service: Service) -> dict[debts.Debt, outbox.Creditor]:
+def _on_a_game(games: GameRepository, step: Callable[[Draft], bool]) -> Handler:
+    """`step` decides from the game as it stands, and ends in one compare-and-set.
+
+    So it may run twice, or die at any point, and still take effect once.
+    """
+
+    def handle(lease: Lease) -> None:
+        for _ in range(MOST_TRIES):
+            draft = games.draft(lease.job.subject)
+            if draft is None:
+                lease.finish()
+                return
+            if step(draft) or not lease.renew():
+                return
+
+    return handle
+
+
+def _receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
     return {
-        debts.LADDER: Results(service.games, service.players, service.ladder),
-        debts.TOURNAMENT: Reporter(service.games, service.tournaments),
+        TO_LADDER: Results(service.games, service.players, service.ladder),
+        TO_TOURNAMENT: Reporter(service.games, service.tournaments),
     }
 
 
@@ -68,11 +88,5 @@ def _director(service: Service) -> Director:
         games=service.games,
         players=service.players,
         ladder_store=service.ladder,
-        schedule=service.schedule,
         admit_game=admit_game,
     )
-
-
-def _chores(service: Service) -> LadderChores:
-    others = Chores(service.games, service.players, service.heartbeat, service.packer)
-    return LadderChores(service.matchmaker, others)

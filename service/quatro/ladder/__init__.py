@@ -1,1 +1,1 @@
-"""Matchmaking and ratings."""
+"""Matchmaking, ratings, results, and the lists of players."""

@@ -6,15 +6,13 @@ from itertools import islice
 
 from quatro.errors import Code, Damaged, Refusal
 from quatro.games.repository import GameRepository
-from quatro.jobs.job import Kind
-from quatro.jobs.lanes import SWEEPS
-from quatro.jobs.schedule import Lease, Schedule
 from quatro.model import Table
 from quatro.players.registry import Registry
 from quatro.store import keys, lobby
 from quatro.store.players import Account
+from quatro.store.queues import GENERAL, Kind, Lease, Schedule
 
-CLOSING = Kind("closing", SWEEPS)
+CLOSING = Kind("closing", GENERAL)
 AFTER_MILLISECONDS = 5000  # by then, any request that was under way with the token has landed
 AT_ONCE = 100  # games that are left before the answer
 

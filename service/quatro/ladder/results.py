@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from quatro.bots.levels import RATED_LEVELS
 from quatro.errors import TooNew
-from quatro.games.debts import Stage, awaits_count, stage_of
+from quatro.games.jobs import Stage, awaits_count, predates_notices, stage_of
 from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
 from quatro.ladder import ratings
@@ -25,7 +25,7 @@ FORGIVEN_NO_SHOWS = 3  # in a day
 
 
 class Results:
-    """The creditor of a game's debt to the ladder. All of it is one compare-and-set."""
+    """Receives a game's outbox entry for the ladder. All of it is one compare-and-set."""
 
     def __init__(self, games: GameRepository, players: Registry, store: LadderStore) -> None:
         self._games = games
@@ -139,8 +139,8 @@ def _forgive(plan: Plan, account: Account, now: int) -> bool:
 def _news(table: Table, told: int) -> Iterator[tuple[NoticeType, int, list[str]]]:
     """What has happened since that stage, when, and who is to hear of it."""
     header = table.header
-    if table.result and header.edition == 1 and not header.told and not header.invited:
-        return  # it is from before there were notices
+    if table.result and predates_notices(header):
+        return
     if told < Stage.INVITED:
         yield "invited", header.created_at, list(header.invited)
     if told < Stage.STARTED and table.match:

@@ -19,7 +19,7 @@ MOST_KEPT = 32
 
 
 class StoredGame(NamedTuple):
-    """The fields of a game's hash as format 1 has them. Redis keeps any others as they are."""
+    """The fields of a game's hash as format 1 has them."""
 
     commit: bytes = b""  # random, because a failover can bring a version number round again
     roster: bytes = b""
@@ -40,7 +40,7 @@ class IndexChange(NamedTuple):
     key: str
     member: str
     change: int | Literal["remove", "claim"]  # a score; `claim` sets a key that must not exist
-    announce_on: str = ""  # a channel that is told the member
+    announce_on: str = ""  # a channel that is told the score and the member
 
 
 class StoredReceipt(NamedTuple):

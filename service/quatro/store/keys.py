@@ -12,6 +12,7 @@ BUCKETS = tuple(f"{number:02x}" for number in range(64))
 GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
 HEARTBEAT = "quatro:pulse"
+MIGRATIONS = "quatro:migrations"
 
 
 def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
@@ -46,16 +47,12 @@ def created(bucket: str, receipt: str) -> str:
     return f"quatro:{{{bucket}}}:created:{receipt}"
 
 
-def jobs(bucket: str, lane: str) -> str:
-    return f"quatro:{{{bucket}}}:jobs:{lane}"
+def jobs(bucket: str, queue: str) -> str:
+    return f"quatro:{{{bucket}}}:jobs:{queue}"
 
 
-def swept(bucket: str, sweep: str) -> str:
-    return f"quatro:{{{bucket}}}:swept:{sweep}"
-
-
-def jobs_channel(lane: str) -> str:
-    return f"quatro:{lane}"
+def jobs_channel(queue: str) -> str:
+    return f"quatro:jobs:{queue}"
 
 
 def lobby(bucket: str, status: str) -> str:

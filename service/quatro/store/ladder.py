@@ -52,15 +52,12 @@ class LadderStore:
         places = self._connection.batch(commands) if commands else []
         return [None if place is None else place + 1 for place in places]
 
-    def relist(self, account: Account) -> Account:
-        """Enters a player in the lists that release 1.0 does not keep. Returns them as they are."""
-        if account.listed == account.standing.listing:
-            return account
-        plan = Plan()
-        set_standing(plan, account, account.standing)
-        if plan.carry_out(self._connection):
-            return account._replace(listed=account.standing.listing)
-        return account
+    def relist(self, account: Account) -> None:
+        """Enters a player in every list. Whoever changes them meanwhile does that too."""
+        if account.listed != account.standing.listing:
+            plan = Plan()
+            set_standing(plan, account, account.standing)
+            plan.carry_out(self._connection)
 
     def marks(self, game_id: str) -> Marks:
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]

@@ -27,7 +27,7 @@ class Listener:
         self._unused: set[bytes] = set()
         self._subscriber: Any = None
         self._lock = threading.Lock()
-        self._started = False
+        self._started = self._closed = False
 
     def add(self, channel: str, wake: Wake) -> None:
         name = channel.encode()
@@ -44,6 +44,10 @@ class Listener:
     def remove(self, channel: str, wake: Wake) -> None:
         self._watchers.get(channel.encode(), set()).discard(wake)
 
+    def close(self) -> None:
+        """For good. Its thread ends within a moment."""
+        self._closed = True
+
     def _send(self, *command: str | bytes) -> None:
         if subscriber := self._subscriber:
             try:
@@ -56,7 +60,7 @@ class Listener:
             wake(message)
 
     def _listen_forever(self) -> None:
-        while True:
+        while not self._closed:
             subscriber: Any = None
             try:
                 subscriber = self._connection.open()
@@ -80,7 +84,7 @@ class Listener:
                 self._send("SUBSCRIBE", *self._watchers)
         heard = pinged = time.monotonic()
         while self._subscriber and time.monotonic() - heard < 2 * PING_SECONDS + 1:
-            if generation != self._connection.generation:
+            if self._closed or generation != self._connection.generation:
                 return
             # Asking first whether there is anything to read would cost more than the reading.
             with suppress(TimeoutError):

@@ -1,16 +1,17 @@
-"""A compare-and-set over keys that share one hash tag: the ladder's, or a tournament's."""
+"""A compare-and-set over keys that share one hash tag, such as the ladder's or a tournament's."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
 from quatro.store import keys
 from quatro.store.connection import Connection, Script
-from quatro.store.games import StoredReceipt
+from quatro.store.games import IndexChange, StoredReceipt
 
 DAY_SECONDS = 86_400
 
-_LADDER = Script("ladder")
+_PLAN = Script("plan")
 
 
 class Plan:
@@ -25,11 +26,20 @@ class Plan:
         self._checks.append([gives, command, self.index_of(key), *arguments])
 
     def write(self, command: str, key: str, *arguments: str | int) -> None:
-        """Besides Redis's commands, there are those that `ladder.lua` defines."""
+        """Besides Redis's commands, there are those that `plan.lua` defines."""
         self._writes.append([command, self.index_of(key), *map(str, arguments)])
 
     def index_of(self, key: str) -> int:
         return self._keys.setdefault(key, len(self._keys) + 1)
+
+    def reindex(self, changes: Sequence[IndexChange]) -> None:
+        for key, member, change, channel in changes:
+            if change == "remove":
+                self.write("ZREM", key, member)
+            else:
+                self.write("ZADD", key, change, member)
+                if channel:
+                    self.write("PUBLISH", key, channel, f"{change} {member}")
 
     def keep(self, receipt: StoredReceipt | None) -> None:
         if receipt:
@@ -38,5 +48,5 @@ class Plan:
 
     def carry_out(self, connection: Connection) -> bool:
         return bool(
-            connection.run(_LADDER, list(self._keys), orjson.dumps((self._checks, self._writes)))
+            connection.run(_PLAN, list(self._keys), orjson.dumps((self._checks, self._writes)))
         )

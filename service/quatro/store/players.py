@@ -109,7 +109,7 @@ class Account(NamedTuple):
     proof: str  # the hash of the token; empty for the service's bots
     seen: int
     closed: bool
-    listed: str  # the standing's `listing`, unless release 1.0 has changed it since
+    listed: str  # the standing's `listing`, once the migration has reached this player
     no_shows: list[int]  # the times of those that were forgiven lately
     matched: str  # the game of their last seek, once it has begun
     # These are as Redis has them, for a compare-and-set.

@@ -45,7 +45,10 @@ NEEDED = [
         ("HSET", key, "f", "v")
         for key in (keys.HEARTBEAT, keys.ladder("ranks"), keys.limit("a", "b"))
     ),
-    *(("PUBLISH", each, "") for each in (_CHANNEL, keys.player_channel("a"), "quatro:bots")),
+    *(
+        ("PUBLISH", each, "")
+        for each in (_CHANNEL, keys.player_channel("a"), keys.jobs_channel("a"))
+    ),
     ("SUBSCRIBE", _CHANNEL),
     ("UNSUBSCRIBE", _CHANNEL),
     ("EVAL", "", "0"),

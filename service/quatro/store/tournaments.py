@@ -73,7 +73,7 @@ class TournamentStore:
             key = keys.created(tournament_id[:2], receipt.name)
             plan.check("GET", key, gives="")
             plan.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
-        _reindex(plan, changes)
+        plan.reindex(changes)
         plan.write("PUBLISH", main, keys.tournament_channel(tournament_id))
         # Redis's reply may have been lost, and the second try refused by the first.
         landed = (
@@ -88,7 +88,7 @@ class TournamentStore:
         plan.check("HGET", keys.tournament(tournament_id), "format", gives=str(FORMAT))
         plan.check("HGET", reports, game_id, gives="")
         plan.write("HSET", reports, game_id, report)
-        _reindex(plan, [job])
+        plan.reindex([job])
         plan.carry_out(self._connection)
 
     def delete(
@@ -98,13 +98,5 @@ class TournamentStore:
         plan.check("HGET", keys.tournament(tournament_id), "commit", gives=seen.main["commit"])
         for part in PARTS:
             plan.write("UNLINK", keys.tournament(tournament_id, part))
-        _reindex(plan, changes)
+        plan.reindex(changes)
         return plan.carry_out(self._connection)
-
-
-def _reindex(plan: Plan, changes: Sequence[IndexChange]) -> None:
-    for each in changes:
-        if each.change == "remove":
-            plan.write("ZREM", each.key, each.member)
-        else:
-            plan.write("ZADD", each.key, each.change, each.member)

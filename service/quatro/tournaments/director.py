@@ -8,11 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from quatro.errors import Damaged, Refusal
-from quatro.games import backlog
-from quatro.games.debts import Stage
+from quatro.games.jobs import Stage
 from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header
-from quatro.jobs.schedule import Lease, Schedule
 from quatro.model import Options, Seat, Table
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
@@ -21,6 +19,7 @@ from quatro.store.games import IndexChange
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.plans import Plan
 from quatro.store.players import Account
+from quatro.store.queues import Lease
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import Draft, TournamentRepository
@@ -39,7 +38,6 @@ class Director:
         games: GameRepository,
         players: Registry,
         ladder_store: LadderStore,
-        schedule: Schedule,
         admit_game: Callable[[str], None],
     ) -> None:
         """`admit_game` charges an address for one game, or raises a Refusal."""
@@ -47,7 +45,7 @@ class Director:
         self._games = games
         self._players = players
         self._ladder = ladder_store
-        self._schedule = schedule
+        self._clock = tournaments.clock
         self._admit_game = admit_game
         self._reporter = Reporter(games, tournaments)
 
@@ -63,7 +61,7 @@ class Director:
         lease.put_off(0)
 
     def _try_step(self, draft: Draft, allowance: "_Allowance", lease: Lease) -> bool:
-        tournament, clock = draft.tournament, self._schedule.clock
+        tournament, clock = draft.tournament, self._clock
         assert draft.pairings is not None
         rounds, reports = (
             Rounds(tournament, draft.pairings),
@@ -101,7 +99,7 @@ class Director:
 
     def _next_step_at(self, rounds: Rounds, allowance: "_Allowance") -> int:
         """Unless a report or a request calls for one sooner."""
-        tournament, now = rounds.tournament, self._schedule.clock.now()
+        tournament, now = rounds.tournament, self._clock.now()
         if rounds.ready():
             return now + 1000 * allowance.retry_after
         if rounds.in_play():
@@ -110,7 +108,7 @@ class Director:
 
     def _make(self, tournament: Tournament, pairing: Pairing, game_id: str) -> bool:
         """False if it had been made before."""
-        now, seats = self._schedule.clock.now(), list[Seat | None]()
+        now, seats = self._clock.now(), list[Seat | None]()
         for name in pairing.seats(len(pairing.scores)):
             if level := tournament.entrants[name].bot:
                 seats.append(Seat.for_bot(level))
@@ -127,12 +125,11 @@ class Director:
         return self._games.create(Table.open(game_id, header, now), claims=[claim])
 
     def _look_for_lost_games(self, rounds: Rounds) -> None:
-        """A failover can lose a game or its report, and release 1.0 ends one without a report."""
+        """A failover can lose a game or its report."""
         in_play, tournament = rounds.in_play(), rounds.tournament
         for game_id, table in zip(in_play, self._games.find(list(in_play)), strict=True):
             if isinstance(table, Table) and table.result:
                 self._reporter.receive(table)
-                backlog.file_debts(self._schedule, table)
             elif isinstance(table, Damaged) or (
                 table is None and not self._make(tournament, in_play[game_id], game_id)
             ):

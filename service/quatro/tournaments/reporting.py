@@ -1,4 +1,4 @@
-"""A finished game's debt to its tournament."""
+"""Telling a tournament how one of its games ended."""
 
 import orjson
 

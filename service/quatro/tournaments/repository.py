@@ -8,20 +8,19 @@ from typing import get_args
 import orjson
 
 from quatro.errors import Code, Refusal, Unreadable
-from quatro.jobs.job import Kind
-from quatro.jobs.lanes import TOURNAMENTS
 from quatro.model.enums import TournamentStatus
 from quatro.players.attempts import ONCE, Attempt
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection, Unavailable
 from quatro.store.games import IndexChange, StoredReceipt
+from quatro.store.queues import GENERAL, Kind
 from quatro.store.tournaments import StoredTournament, TournamentStore
 from quatro.tournaments import codec
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.tournament import Tournament
 
-STEP = Kind("step", TOURNAMENTS)
+STEP = Kind("step", GENERAL, threads=3)  # so that a big tournament does not hold up the others
 MOST_TRIES = 200
 REMEMBERED = 32
 

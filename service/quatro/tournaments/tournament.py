@@ -49,7 +49,7 @@ class Tournament:
     organiser: str
     terms: Terms
     secret: str  # the draw and the games' ids follow from it
-    client: str  # whose allowances, and whose share of the thinkers, its games use
+    client: str  # whose allowances, and whose share of the bots' time, its games use
     created_at: int
     version: int = 1
     status: TournamentStatus = "open"

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from quatro.games.agenda import CLOCK
+from quatro.games.jobs import CLOCK
 from quatro.replays.verification import verify
 from tests.support.api import Seat, at_once, new_key, ok, refused
 from tests.support.positions import NEARLY_DRAWN

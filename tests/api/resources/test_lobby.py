@@ -1,4 +1,4 @@
-from quatro.games.agenda import CHORE
+from quatro.games.jobs import UPKEEP
 from tests.support.api import Api, ok, refused
 from tests.support.servers import Gunicorn
 from tests.support.stored import do_job
@@ -44,9 +44,9 @@ def test_an_expired_game_is_hidden_at_once_and_then_leaves_no_key(own, launch):
     forgetful = Api(launch(Gunicorn, stack.redis.url, keep_days=1e-9).url)
     refused(forgetful.get(ada.path), 404, "not_found")
     assert listed(forgetful) == []
-    assert do_job(stack.redis, CHORE, ada.id, seconds_later=1)  # This one packs the game.
-    assert not do_job(stack.redis, CHORE, ada.id, seconds_later=29 * 86_400)
-    assert do_job(stack.redis, CHORE, ada.id, seconds_later=31 * 86_400)
+    assert do_job(stack.redis, UPKEEP, ada.id, seconds_later=1)  # This one packs the game.
+    assert not do_job(stack.redis, UPKEEP, ada.id, seconds_later=29 * 86_400)
+    assert do_job(stack.redis, UPKEEP, ada.id, seconds_later=31 * 86_400)
     assert stack.redis.client.keys() == [b"quatro:pulse"]
 
 

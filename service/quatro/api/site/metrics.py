@@ -16,10 +16,10 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from quatro.api.http.web_service import WebService
-from quatro.jobs.lanes import LANES
 from quatro.service import Service
 from quatro.store import memory
 from quatro.store.connection import Unavailable
+from quatro.store.queues import QUEUES
 
 _OWN = CollectorRegistry()
 _SECONDS = Histogram(
@@ -84,8 +84,8 @@ def _from_redis(service: Service) -> list[Metric]:
     silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
     try:
         silence.add_metric([], service.heartbeat.silence_seconds())
-        for lane in LANES:
-            due.add_metric([lane.name], service.schedule.count_due(lane))
+        for queue in QUEUES:
+            due.add_metric([queue.name], service.schedule.count_due(queue))
         fullest = memory.fullest(service.connection)
     except Unavailable:
         up.add_metric([], 0)

@@ -30,7 +30,7 @@ for index = 3, #KEYS do
     redis.call('ZREM', KEYS[index], member)
   else
     redis.call('ZADD', KEYS[index], change, member)
-    if channel ~= '' then redis.pcall('PUBLISH', channel, member) end
+    if channel ~= '' then redis.pcall('PUBLISH', channel, change .. ' ' .. member) end
   end
 end
 redis.pcall('PUBLISH', ARGV[5], version .. ARGV[#ARGV])

@@ -12,11 +12,12 @@ redis.call('HSET', KEYS[1], 'commit', commit)
 redis.call('UNLINK', KEYS[1], KEYS[2])
 redis.call('HSET', KEYS[1], unpack(ARGV, 7, last))
 for index = 3, #KEYS do
-  local change, member = unpack(ARGV, last + 3 * (index - 3) + 1)
+  local change, member, channel = unpack(ARGV, last + 3 * (index - 3) + 1)
   if change == 'remove' then
     redis.call('ZREM', KEYS[index], member)
   else
     redis.call('ZADD', KEYS[index], change, member)
+    if channel ~= '' then redis.pcall('PUBLISH', channel, change .. ' ' .. member) end
   end
 end
 if ARGV[4] ~= '' then redis.pcall('PUBLISH', ARGV[5], ARGV[4]) end

@@ -1,10 +1,10 @@
 #!lua
--- The ladder's compare-and-set. ARGV[1] is JSON: the checks, then the writes.
+-- A compare-and-set within one hash slot. ARGV[1] is JSON: the checks, then the writes.
 -- A check is [expected, command, index into KEYS, ...]; a write is the same without `expected`.
 local own = {}
 
-function own.PUBLISH(_, channel)
-  redis.pcall('PUBLISH', channel, '')
+function own.PUBLISH(_, channel, message)
+  redis.pcall('PUBLISH', channel, message or '')
 end
 
 -- Gives a notice the id after the last one's.

@@ -1,45 +1,45 @@
-"""Paying a debt. The commit that made it due also filed its job, in the game's own bucket."""
+"""Delivering an outbox entry. The commit that made it due also filed its job."""
 
 from collections.abc import Callable
 from typing import Protocol
 
-from quatro.games.debts import Debt
+from quatro.games.jobs import OutboxEntry
 from quatro.games.repository import GameRepository
 from quatro.jobs.handlers import Handler
-from quatro.jobs.schedule import Lease
 from quatro.model import Table
+from quatro.store.queues import Lease
 
 
-class Creditor(Protocol):
+class Receiver(Protocol):
     def receive(self, table: Table) -> None:
         """Apply the game, and keep a mark under its id so that a second call does nothing."""
 
     def forget(self, game_id: str) -> None:
-        """The debt is struck out, so that mark may lapse."""
+        """The game now says that it was delivered, so that mark may lapse."""
 
 
-def pay(
+def deliver(
     games: GameRepository,
-    debt: Debt,
-    creditor: Creditor,
+    entry: OutboxEntry,
+    receiver: Receiver,
     game_id: str,
     goes_on: Callable[[], bool] = lambda: True,
 ) -> bool:
     """What is due now. The commit that makes more due will file it again."""
-    while (draft := games.draft(game_id)) and debt.is_due(draft.table):
-        creditor.receive(draft.table)
-        draft.table.header = debt.struck_out(draft.table)
+    while (draft := games.draft(game_id)) and entry.is_due(draft.table):
+        receiver.receive(draft.table)
+        draft.table.header = entry.delivered(draft.table)
         if games.commit(draft):
             break
         if not goes_on():
             return False
-    creditor.forget(game_id)
+    receiver.forget(game_id)
     return True
 
 
-def payer(games: GameRepository, debt: Debt, creditor: Creditor) -> Handler:
+def handler(games: GameRepository, entry: OutboxEntry, receiver: Receiver) -> Handler:
     def handle(lease: Lease) -> None:
-        if pay(games, debt, creditor, lease.job.subject, lease.renew):
+        if deliver(games, entry, receiver, lease.job.subject, lease.renew):
             lease.finish()
 
     return handle

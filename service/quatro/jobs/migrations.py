@@ -1,0 +1,108 @@
+"""Bringing what earlier releases stored up to date, once.
+
+One job takes the migrations in order, a short step at a time. Redis keeps each one's place, and at
+last a mark that it is done. A step may run twice, so a worker may die anywhere.
+"""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from typing import TypeAlias
+
+from quatro.errors import Unreadable
+from quatro.games.jobs import UPKEEP, due_entries
+from quatro.jobs.upkeep import Upkeep
+from quatro.service import Service
+from quatro.store import keys
+from quatro.store.ladder import name_at
+from quatro.store.migrations import DONE, MigrationStore
+from quatro.store.players import Account
+from quatro.store.queues import GENERAL, Filed, Kind, Lease, Schedule
+
+Migration: TypeAlias = Callable[[Service, str], str]
+"""Takes one step from a place, which is empty at first. Returns the next place, or DONE."""
+
+MIGRATION = Kind("migration", GENERAL)
+JOB = MIGRATION.job(keys.BUCKETS[0])
+AT_ONCE = 50
+
+log = logging.getLogger(__name__)
+
+
+def join_queues(service: Service, place: str) -> str:
+    """Release 1.1 had three more queues."""
+    moved_any = MigrationStore(service.connection).empty_old_queues(AT_ONCE)
+    return place if moved_any else DONE
+
+
+def list_players(service: Service, place: str) -> str:
+    """Release 1.0 kept only the list of everyone by rating."""
+    ranks = list(islice(service.ladder.walk("ranks", place, AT_ONCE), AT_ONCE))
+    for account in service.players.accounts([*map(name_at, ranks)]):
+        if isinstance(account, Account) and not account.closed:
+            service.ladder.relist(account)
+    return ranks[-1] if ranks else DONE
+
+
+def catch_games_up(service: Service, place: str) -> str:
+    """Release 1.0 filed no outbox entries and packed nothing, and 1.1 put its packing off.
+
+    Every game has an upkeep job, so this walks those. A place is a bucket and a time.
+    """
+    first, since = place[:2] or keys.BUCKETS[0], int(place[2:] or 0)
+    for bucket in keys.BUCKETS[keys.BUCKETS.index(first) :]:
+        if found := _next_jobs(service.schedule, bucket, since if bucket == first else 0):
+            game_ids = [job.subject for _, job in found if job.kind_name == UPKEEP.name]
+            for game_id in service.games.store.not_packed(game_ids):
+                with suppress(Unreadable):
+                    _catch_up(service, game_id)
+            return f"{bucket}{found[-1].due + 1}"
+    return DONE
+
+
+# Redis knows each by its name here, so a name is never changed or used again.
+MIGRATIONS: dict[str, Migration] = {
+    "join_queues": join_queues,
+    "list_players": list_players,
+    "catch_games_up": catch_games_up,
+}
+
+
+def file_unless_done(service: Service) -> None:
+    if _unfinished(MigrationStore(service.connection)):
+        service.schedule.add(JOB, due=0)
+
+
+def take_step(service: Service, lease: Lease) -> None:
+    store = MigrationStore(service.connection)
+    if not (unfinished := _unfinished(store)):
+        lease.finish()
+        return
+    name, place = unfinished[0]
+    next_place = MIGRATIONS[name](service, place)
+    if store.move_on(name, old=place, new=next_place) and next_place == DONE:
+        log.info("A migration is done", extra={"facts": {"name": name}})
+    lease.put_off(0)
+
+
+def _unfinished(store: MigrationStore) -> list[tuple[str, str]]:
+    """Their names and places."""
+    return [pair for pair in store.places(list(MIGRATIONS)).items() if pair[1] != DONE]
+
+
+def _next_jobs(schedule: Schedule, bucket: str, since: int) -> list[Filed]:
+    """A few, and all that share the last one's time, since the next step begins after it."""
+    few = schedule.find(GENERAL, [bucket], since=since, most_per_bucket=AT_ONCE)
+    if len(few) < AT_ONCE:
+        return few
+    return schedule.find(GENERAL, [bucket], since=since, until=few[-1].due) or few
+
+
+def _catch_up(service: Service, game_id: str) -> None:
+    while draft := service.games.draft(game_id):
+        table, entries = draft.table, due_entries(draft.table)
+        for entry in entries:  # once they are delivered, a finished game is packed as usual
+            service.schedule.add(entry.kind.job(game_id), due=table.updated_at)
+        if entries or not table.result or Upkeep(service).do(draft):
+            return
