@@ -3,6 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from quatro.api import create_app
+from quatro.settings import Settings
+
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.api import Api  # noqa: E402
@@ -29,6 +32,14 @@ def api(stack):
     client = Api(*(server.url for server in stack.servers))
     yield client
     client.http.close()
+
+
+@pytest.fixture
+def app(stack):
+    """A Flask app of the test's own, on the shared Redis."""
+    app = create_app(Settings(redis_url=stack.redis.url, rate_limit=False))
+    yield app
+    app.extensions["quatro"].shut_down()
 
 
 @pytest.fixture

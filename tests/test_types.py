@@ -6,7 +6,7 @@ import sys
 from tests.support.servers import ROOT
 
 SLIPS = """
-from quatro.api.http import answers
+from quatro.api import responses
 from quatro.api.resources.moves import PlaceRequest
 from quatro.views.schemas import Player
 from quatro.errors import Code, Refusal
@@ -28,8 +28,8 @@ def slips(game: schemas.Game, body: PlaceRequest, placed: Placed, event: schemas
     Refusal("not_found", "")  # type: ignore[arg-type]
     IllegalMove("no_mtach", "")  # type: ignore[arg-type]
 
-def answer() -> answers.Answer[Player]:
-    return answers.json({"nmae": "ada"})  # type: ignore[typeddict-item]
+def answer() -> responses.Response[Player]:
+    return responses.json({"nmae": "ada"})  # type: ignore[typeddict-item]
 """
 
 

@@ -26,9 +26,11 @@ def test_every_route_answers_as_text(api, name):
 @pytest.mark.parametrize(
     "name", ["games.events", "games.replay", "games.list", "rules.get", "me.get"]
 )
-def test_accept_alone_leaves_json_as_it_is(api, name):
+def test_accept_asks_for_text_as_format_does(api, name):
     method, path, token, _ = request_for(api, name)
-    assert ok(api.request(method, path, token, headers={"Accept": "text/plain"}))
+    as_text = api.request(method, path, token, headers={"Accept": "text/plain"})
+    assert as_text.headers["content-type"].startswith("text/plain")
+    assert ok(api.request(method, f"{path}?format=json", token, headers={"Accept": "text/plain"}))
 
 
 def test_the_text_board_is_enough_to_play_from(api):
@@ -143,12 +145,17 @@ def test_analysis_puts_the_best_first(api):
         ("application/json, text/plain, */*", "application/json"),
         ("application/json;q=0.5, text/*", "text/plain"),
         ("text/html,application/xhtml+xml,*/*;q=0.8", "application/json"),
+        ("application/problem+json, text/plain;q=0.5", "application/json"),
+        ("application/json; charset=utf-8, text/plain;q=0.5", "application/json"),
+        ("text/event-stream, text/plain;q=0.5", "application/json"),
         ("text/;;q=x", "application/json"),
     ],
 )
 def test_accept_chooses_text_only_when_it_ranks_higher(api, accept, media):
     response = api.post("/v1/games", headers={"Accept": accept})
     assert response.headers["content-type"].startswith(media)
+    problem = api.request("GET", "/v1/games/nope", headers={"Accept": accept})
+    assert ("json" in problem.headers["content-type"]) == ("json" in media)
 
 
 def test_a_problem_comes_as_text_too(api):

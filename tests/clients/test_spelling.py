@@ -5,9 +5,9 @@ from typing import Annotated, Literal, TypedDict
 import jsonschema_rs
 import pytest
 
-from quatro.api.http.answers import Picture
-from quatro.api.http.fields import one_of
-from quatro.api.http.inputs import Input, optional
+from quatro.api.fields import one_of
+from quatro.api.inputs import Input, optional
+from quatro.api.responses import Picture
 from quatro.errors import Code
 from quatro.views import schemas
 from tests.clients.additions import spec_answering

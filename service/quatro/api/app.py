@@ -1,81 +1,77 @@
-"""The app factory, and the list of all that it serves."""
+"""The app factory."""
 
+import logging
 from typing import Any
 
-from flask import Flask, request
+from flask import Flask
 
 from quatro import logs
-from quatro.api.http import failures
-from quatro.api.http.answers import Answer
-from quatro.api.http.edge import Edge
-from quatro.api.http.flask_app import App
-from quatro.api.http.resource import endpoints_of
-from quatro.api.http.routing import add_route
-from quatro.api.http.web_service import WebService
+from quatro.api import hooks, parsing, problems
+from quatro.api.context import Request, WebService, request
+from quatro.api.proxies import Prefix
 from quatro.api.resources import (
     analysis,
     events,
     games,
-    history,
+    health,
     matchmaking,
     me,
+    metrics,
     moves,
-    notices,
+    pages,
     past,
     players,
-    rematches,
     rules,
     seats,
     tournaments,
 )
-from quatro.api.site import documents, health, metrics, pages
 from quatro.settings import SettingError, Settings
 
 # In the order of the spec.
 RESOURCES = (
-    games.resource,
-    events.resource,
-    seats.resource,
-    rematches.resource,
-    past.resource,
-    moves.resource,
-    analysis.resource,
-    rules.resource,
-    players.resource,
-    history.resource,
-    me.resource,
-    notices.resource,
-    matchmaking.resource,
-    tournaments.resource,
-    health.resource,
+    games.blueprint,
+    events.blueprint,
+    seats.blueprint,
+    past.blueprint,
+    moves.blueprint,
+    analysis.blueprint,
+    rules.blueprint,
+    players.blueprint,
+    me.blueprint,
+    matchmaking.blueprint,
+    tournaments.blueprint,
+    health.blueprint,
 )
-SITE = (documents.blueprint, metrics.blueprint, pages.blueprint)
+
+log = logging.getLogger(__name__)
+
+
+class App(Flask):
+    request_class = Request
+
+    def log_exception(self, exc_info: Any) -> None:
+        """Flask's own line has the path, and a private game's id is an invitation."""
+        facts = {"request_id": request.id}
+        log.error("A request failed", exc_info=exc_info, extra={"facts": facts})
 
 
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings.from_env()
     logs.configure(settings.log_level)
-    endpoints = endpoints_of(RESOURCES)
-    documents.check_in_spec(endpoints)
 
-    app = App()
-    service = app.extensions["quatro"] = WebService(settings, on_waiters=metrics.WAITERS.set)
-    for endpoint in endpoints:
-        add_route(app, service, endpoint)
-    for blueprint in SITE:
+    app = App("quatro", static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = parsing.MOST_BYTES + 1  # see parsing.receive
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
+    app.wsgi_app = Prefix(app.wsgi_app, settings)  # type: ignore[method-assign]
+    for blueprint in (hooks.blueprint, problems.blueprint, metrics.blueprint, pages.blueprint):
+        app.register_blueprint(blueprint)
+    for blueprint in RESOURCES:
         app.register_blueprint(blueprint)
 
-    paths = {endpoint.name: endpoint.path for endpoint in endpoints}
-
-    @app.errorhandler(Exception)
-    def refuse(error: Exception) -> Answer[Any]:
-        return failures.as_problem(error, request.environ, paths)
-
-    edge = Edge(app.wsgi_app, settings, service.turns.pacer, observe=metrics.observe)
-    app.wsgi_app = edge  # type: ignore[method-assign]
+    service = app.extensions["quatro"] = WebService(settings, on_waiters=metrics.WAITERS.set)
     try:
         service.start()
     except SettingError as error:
-        logs.write("error", str(error))  # gunicorn's own line will not quote it
+        log.error(str(error))  # gunicorn's own line will not quote it
         raise
     return app

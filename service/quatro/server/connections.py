@@ -3,6 +3,7 @@
 import select
 import struct
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from socket import SHUT_RDWR, SO_LINGER, SOL_SOCKET
 from typing import Any
@@ -10,44 +11,49 @@ from typing import Any
 import gevent
 from gevent import monkey, socket
 
-SEND_SECONDS = 10  # for each piece of an answer
+PACKET_BYTES = 64 * 1024
+SEND_SECONDS = 10  # for each packet
 STOPPING_SEND_SECONDS = 0.5
 BULK_BYTES = 4096
 
 
-class _Paced(socket.socket):
-    """gunicorn reads for as long as there are bytes, even those of a body that it throws away."""
-
+class _Client(socket.socket):
     __slots__ = ()
 
-    pacer: Any
+    pace: Callable[[str], None]
 
     def recv(self, *arguments: Any) -> bytes:
+        """gunicorn reads for as long as there are bytes, even of a body that it throws away."""
         data: bytes = super().recv(*arguments)
         if len(data) >= BULK_BYTES:
-            self.pacer.pace(str(self.getpeername()[:1]))
+            _Client.pace(address_of(self.getpeername()))
         return data
+
+    def sendall(self, data: Any, flags: int = 0) -> None:
+        """The timeout is for each packet, so that a slow client can take a long answer."""
+        for start in range(0, len(data), PACKET_BYTES):
+            super().sendall(data[start : start + PACKET_BYTES], flags)
+
+
+def address_of(peer: object) -> str:
+    return peer[0] if isinstance(peer, tuple) else ""  # a unix socket has none
 
 
 class Connections:
-    def __init__(self, most_of_one: int) -> None:
+    def __init__(self, most_of_one: int, pace: Callable[[str], None]) -> None:
+        """`pace` throttles an address."""
         self._most_of_one = most_of_one
         self._open: set[Any] = set()
         self._counts: Counter[str | None] = Counter()
-        from quatro.api.pacing import Pacer
-
-        _Paced.pacer = Pacer()
+        _Client.pace = pace
 
     def add(self, client: Any, owner: str | None) -> bool:
         """False if its owner has too many. Our own proxies are no owner."""
         if owner and self._counts[owner] >= self._most_of_one:
             return False
-        if owner and type(client) is socket.socket:
-            client.__class__ = _Paced
+        client.__class__ = _Client
         self._counts[owner] += 1
         self._open.add(client)
-        if owner:
-            _Paced.pacer.pace(owner)  # thousands may connect at once
         return True
 
     def remove(self, client: Any, owner: str | None) -> None:

@@ -10,14 +10,15 @@ from http import HTTPStatus
 from typing import Any
 
 import gevent
+import orjson
 from gunicorn import glogging
 from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
 from gunicorn.workers.ggevent import GeventWorker
 
 from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
-from quatro.server.connections import SEND_SECONDS, Connections, cut
-from quatro.settings import Settings
+from quatro.server.connections import SEND_SECONDS, Connections, address_of, cut
+from quatro.views.problems import PROBLEM_JSON, problem_of
 
 SPARE = 900  # of a worker's connections, which no one address can take
 
@@ -39,17 +40,18 @@ class Worker(GeventWorker):  # type: ignore[misc]
         super().load_wsgi()
         # The app has read it. gunicorn would refuse every path without it, and so the probes too.
         os.environ.pop("SCRIPT_NAME", None)
-        self._settings = Settings.from_env()
+        # Not imported: the arbiter must not load the app before gevent has patched a worker.
+        self._service = self.wsgi.extensions["quatro"]
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         places = self.worker_connections if files < 0 else min(self.worker_connections, files)
-        self._connections = Connections(most_of_one=max(places - SPARE, places * 3 // 4))
+        self._connections = Connections(max(places - SPARE, places * 3 // 4), self._pace)
+
+    def _pace(self, address: str) -> None:
+        self._service.throttle.share_of(self._service.proxies.peer(address).client).pace()
 
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
-        from quatro.api.http.addresses import client_of, is_trusted  # see handle_error
-
-        peer = addr[0] if isinstance(addr, tuple) else ""
-        is_ours = not peer or is_trusted(peer, self._settings.trusted_proxies)
-        owner = None if is_ours else client_of({"REMOTE_ADDR": peer}, self._settings)
+        peer = self._service.proxies.peer(address := address_of(addr))
+        owner = peer.client if address and not peer.is_ours else None
         if not self._connections.add(client, owner):
             client.close()
             return
@@ -91,7 +93,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def _release(self) -> None:
         """Or the stop would sit out its whole grace period."""
         if self.booted:
-            self.wsgi.extensions["quatro"].shut_down()
+            self._service.shut_down()
         gevent.sleep(0.2)
         for connection in tuple(self._idle):
             if connection in self._idle:
@@ -101,10 +103,6 @@ class Worker(GeventWorker):  # type: ignore[misc]
 
     def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
         """gunicorn's own would answer in HTML, and log the request line with its stream key."""
-        from quatro.api.http import (
-            problems,
-        )  # the arbiter must not load the app before gevent patches
-
         if isinstance(exc, gevent.GreenletExit):
             return
         if isinstance(exc, LimitRequestLine | LimitRequestHeaders):
@@ -118,12 +116,12 @@ class Worker(GeventWorker):  # type: ignore[misc]
             refusal = Refusal(
                 Code.INTERNAL_ERROR, "Report this, with the time at which it happened"
             )
-        status, body = refusal.code.status, problems.as_json(refusal)
-        anyone = "*" in self.wsgi.extensions["quatro"].settings.cors_origins
+        status, body = refusal.code.status, orjson.dumps(problem_of(refusal))
+        anyone = "*" in self._service.settings.cors_origins
         head = [
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",
             "Connection: close",
-            f"Content-Type: {problems.PROBLEM_JSON}",
+            f"Content-Type: {PROBLEM_JSON}",
             f"Content-Length: {len(body)}",
             *(["Access-Control-Allow-Origin: *"] if anyone else []),
         ]

@@ -6,6 +6,7 @@ import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib.resources import files
 from queue import Empty, SimpleQueue
 from typing import Any, TypeAlias
@@ -105,6 +106,8 @@ def unavailable(error: Exception) -> Unavailable:
 class Connection(ABC):
     def __init__(self, size: int) -> None:
         self.timeouts = 0
+        # Around each command. A web worker holds each address to a share of the connections.
+        self.throttle: Callable[[], AbstractContextManager[object]] = nullcontext
         self.generation = 0  # it rises when connections made earlier lead to the wrong server
         self._permits: SimpleQueue[None] = SimpleQueue()
         for _ in range(size):
@@ -142,6 +145,10 @@ class Connection(ABC):
     def send(self, commands: Sequence[Command]) -> list[Any]:
         """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
         timeouts = self.timeouts
+        with self.throttle():
+            return self._send(commands, timeouts)
+
+    def _send(self, commands: Sequence[Command], timeouts: int) -> list[Any]:
         try:
             self._permits.get(timeout=QUEUE_SECONDS)
         except Empty:

@@ -1,23 +1,27 @@
 """Any body or query is read or refused. FUZZ_EXAMPLES asks for a longer, random run."""
 
 import json
+from urllib.parse import quote
 
+import orjson
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from werkzeug import Request
 
+from quatro.api import parsing
 from quatro.api.app import RESOURCES
-from quatro.api.http import body, problems
-from quatro.api.http.inputs import schema_of
-from quatro.api.http.resource import endpoints_of
+from quatro.api.blueprint import operations_of
+from quatro.api.inputs import schema_of
 from quatro.api.resources.seats import CreateRequest
 from quatro.errors import Code, Refusal
+from quatro.views.problems import problem_of
 from tests.support.bodies import MULTIPART, multipart, part
 from tests.support.fuzzing import damaged, fuzz, json_values
 
-ENDPOINTS = endpoints_of(RESOURCES)
-BODIES = [schema_of(kind)() for kind in dict.fromkeys(e.body for e in ENDPOINTS if e.body)]
-QUERIES = [schema_of(kind)() for kind in dict.fromkeys(e.query for e in ENDPOINTS)]
+OPERATIONS = operations_of(RESOURCES)
+BODIES = [schema_of(kind)() for kind in dict.fromkeys(e.body for e in OPERATIONS if e.body)]
+QUERIES = [schema_of(kind)() for kind in dict.fromkeys(e.query for e in OPERATIONS)]
 CREATE = schema_of(CreateRequest)()
 
 known = sorted({name for schema in BODIES + QUERIES for name in schema.fields})
@@ -48,7 +52,7 @@ requests = st.tuples(damaged(encoded), labels.map("text/plain; charset={}".forma
 
 def check_refusal(refusal):
     assert refusal.code in (Code.MALFORMED_BODY, Code.INVALID_REQUEST)
-    assert json.loads(problems.as_json(refusal))["detail"]
+    assert json.loads(orjson.dumps(problem_of(refusal)))["detail"]
 
 
 @fuzz(150)
@@ -59,7 +63,7 @@ def check_refusal(refusal):
 def test_any_body(sent):
     for schema in BODIES:
         try:
-            schema.read(body.parse(*sent, schema)).fingerprint()
+            schema.read(parsing.body(*sent, schema)).fingerprint()
         except Refusal as refusal:
             check_refusal(refusal)
 
@@ -70,8 +74,8 @@ def test_any_body(sent):
 def test_any_query(query):
     for schema in QUERIES:
         try:
-            given = body.split(query.decode(errors="replace"), Code.INVALID_REQUEST)
-            schema.read(body.from_pairs(given, schema))
+            given = Request({"QUERY_STRING": quote(query, safe="%&=+")}).args.items(multi=True)
+            schema.read(parsing.query(given, schema))
         except Refusal as refusal:
             check_refusal(refusal)
 
@@ -80,23 +84,12 @@ def test_any_query(query):
     ("raw", "content_type", "cause"),
     [
         (b"a=1&" * 200, "", "200 fields"),
-        (b"seed=" + b"%" * 8001, "", "8000 %-escapes"),
         (b"bots=" + b"a," * 201, "", "too many items"),
         (multipart(*[part("a", b"")] * 201), MULTIPART, "200 fields"),
-        (multipart(part("a", b"", ";a=b" * 15_000)), MULTIPART, "headers and boundaries"),
-        (b"-" * 60_000, f"{MULTIPART}{'-' * 200}", "boundary of 1 to 200"),
     ],
-    ids=range(6),
+    ids=range(3),
 )
 def test_a_body_that_would_be_slow_to_read(raw, content_type, cause):
     with pytest.raises(Refusal) as caught:
-        body.parse(raw, content_type, CREATE)
+        parsing.body(raw, content_type, CREATE)
     assert cause in caught.value.detail
-
-
-def test_the_longest_valid_values_are_within_the_limits():
-    seed = "\U0001f680" * 1024
-    assert body.parse(b"seed=" + b"%F0%9F%9A%80" * 1024, "", CREATE) == {"seed": seed}
-    for padding in range(3950, 4100):  # so that a boundary meets each end of a piece
-        raw = multipart(part("name", b"a" * padding), part("seed", seed.encode()))
-        assert body.parse(raw, MULTIPART, CREATE) == {"name": "a" * padding, "seed": seed}

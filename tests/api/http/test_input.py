@@ -17,7 +17,7 @@ FORM = "application/x-www-form-urlencoded"
     [
         (JSON, None),
         (JSON, FORM),
-        (JSON, "text/plain; charset=x"),
+        (JSON, "text/plain"),
         (JSON.encode("utf-8-sig"), "application/json"),
         (JSON.encode("utf-16"), "application/json"),
         ('{"tile": "r2", "column": 3.0, "version": null, "type": "place"}', None),
@@ -140,7 +140,7 @@ def test_wrong_options_are_refused_by_field(api, body, field, advice):
 @pytest.mark.parametrize(
     ("body", "advice"),
     [
-        (b'{"name": "Ada"', "line 1, column 15"),
+        (b'{"name": "Ada"', "line 1 column 15"),
         (b"'{name:Ada}'", "not JSON"),
         (b"[1]", "not a list"),
         (b'{"age": NaN}', "not JSON"),
@@ -148,7 +148,7 @@ def test_wrong_options_are_refused_by_field(api, body, field, advice):
         (b'{"name": "A", "name": "B"}', "twice"),
         (b"name=\xff", "not UTF-8"),
         (b"name=%ff", "not UTF-8"),
-        (b'{"a":' * 500 + b"1" + b"}" * 500, "nested"),
+        (b'{"a":' * 500 + b"1" + b"}" * 500, "not JSON"),
         (b"[" * 60000, "not JSON"),
     ],
     ids=lambda value: repr(value[:24]),
@@ -225,3 +225,13 @@ def test_a_file_that_does_not_meet_if_match(api):
 )
 def test_answers_declare_utf_8(api, path):
     assert api.get(path).charset_encoding == "utf-8"
+
+
+@pytest.mark.parametrize("path", ["/js/api.js", "/"])
+def test_a_range_past_the_end_of_a_file(api, path):
+    whole = api.get(path).content
+    response = api.request("GET", path, headers={"Range": f"bytes={len(whole)}-"})
+    assert f"{len(whole)} bytes" in refused(response, 416, "range_not_satisfiable")["detail"]
+    assert response.headers["content-range"] == f"bytes */{len(whole)}"
+    last = api.request("GET", path, headers={"Range": f"bytes={len(whole) - 1}-"})
+    assert (last.status_code, last.content) == (206, whole[-1:])

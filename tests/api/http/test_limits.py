@@ -5,8 +5,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from quatro.api.http.addresses import client_of
-from quatro.settings import Settings
+from quatro.api.proxies import Proxies
 from tests.support.api import Api, ok, refused
 from tests.support.every_route import operations
 from tests.support.positions import columns
@@ -83,10 +82,8 @@ def test_retry_after_is_true(own):
     ],
 )
 def test_only_trusted_proxies_name_the_client(peer, forwarded, client):
-    trusting = Settings(trusted_proxies=(ip_network("10.0.0.0/8"),))
-    found = client_of({"REMOTE_ADDR": peer, "HTTP_X_FORWARDED_FOR": forwarded}, trusting)
-    assert found == client_of({"REMOTE_ADDR": client}, Settings())
-    assert found != client_of({"REMOTE_ADDR": "192.0.2.1"}, Settings())
+    found = Proxies([ip_network("10.0.0.0/8")]).client_of(peer, forwarded)
+    assert found == Proxies([]).client_of(client, "") != Proxies([]).client_of("192.0.2.1", "")
 
 
 def test_metrics_add_up_all_workers_dead_ones_too(own):

@@ -7,8 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from quatro.api.http.waits import Waiters
-from quatro.settings import Settings
+from quatro.api.waiting import Wait
 from tests.support.api import ok, refused
 from tests.support.servers import eventually
 
@@ -107,8 +106,7 @@ def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
 )
 @pytest.mark.parametrize("during_the_commit", [True, False])
 def test_only_news_past_its_own_move_wakes_a_waiter(messages, wakes, during_the_commit):
-    waiters = Waiters(Settings(), listener=Mock(), looks=Mock(), on_count=Mock())
-    wait = waiters.begin(Mock(channels=list), "client", None)
+    wait = Wait(waiters=Mock(), subject=Mock(), client="", share=Mock(), connection=None)
     if not during_the_commit:
         wait.has_seen(4)
     for message in messages:

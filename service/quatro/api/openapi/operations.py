@@ -1,23 +1,29 @@
-"""An endpoint as an operation of the spec."""
+"""An operation as the spec describes it. Its examples are played by the rules, so cannot drift."""
 
 import inspect
-from typing import Any
+from types import NoneType
+from typing import Any, get_args, get_origin
 
-from quatro.api.http.answers import Picture
-from quatro.api.http.call import KEY
-from quatro.api.http.inputs import schema_of
-from quatro.api.http.problems import Problem
-from quatro.api.http.resource import Endpoint
-from quatro.api.openapi import examples
-from quatro.api.openapi.nodes import reference
+import orjson
+
+from quatro.api import context
+from quatro.api.blueprint import Operation
+from quatro.api.inputs import schema_of
 from quatro.api.openapi.shapes import shape_of
-from quatro.errors import Code
+from quatro.api.openapi.spelling import reference
+from quatro.api.responses import EventStream, Lines, Picture
+from quatro.errors import Code, Refusal
+from quatro.model import Header, Options, Seat, Table
+from quatro.rules import Setup, parse_move
+from quatro.views import projection
+from quatro.views.problems import Problem, problem_of
+from quatro.views.projection import encode
 
 IDEMPOTENCY_KEY = {
     "in": "header",
     "name": "Idempotency-Key",
     "description": "A random secret. For 24 hours, a repeat with it has no second effect.",
-    "schema": {"type": "string", "pattern": f"^{KEY.pattern}$"},
+    "schema": {"type": "string", "pattern": f"^{context.IDEMPOTENCY_KEY.pattern}$"},
 }
 LAST_EVENT_ID = {
     "in": "header",
@@ -37,67 +43,71 @@ RETRY_AFTER = {
 AS_TEXT = {"text/plain": {"schema": {"type": "string"}}}
 
 
-def operation_of(endpoint: Endpoint) -> dict[str, Any]:
-    summary, _, description = (inspect.getdoc(endpoint.view) or "").partition("\n\n")
+def describe(operation: Operation) -> dict[str, Any]:
+    summary, _, description = (inspect.getdoc(operation.view) or "").partition("\n\n")
     if not summary:
-        raise TypeError(f"{endpoint.name} needs a docstring, for the spec")
-    operation: dict[str, Any] = {
-        "operationId": endpoint.name,
-        "tags": [endpoint.name.partition(".")[0]],
+        raise TypeError(f"{operation.name} needs a docstring, for the spec")
+    described: dict[str, Any] = {
+        "operationId": operation.name,
+        "tags": [operation.name.partition(".")[0]],
         "summary": summary,
         "description": " ".join(description.split()) or f"{summary}.",
-        "security": _security(endpoint),
-        "parameters": _parameters(endpoint),
+        "security": _security(operation),
+        "parameters": _parameters(operation),
     }
-    if endpoint.body:
-        content = {"schema": schema_of(endpoint.body), "example": endpoint.example}
-        operation["requestBody"] = {
-            "required": any(each.field.required for each in endpoint.body.declared.values()),
+    if operation.body:
+        content = {"schema": schema_of(operation.body), "example": operation.example}
+        described["requestBody"] = {
+            "required": any(each.field.required for each in operation.body.declared.values()),
             "content": {"application/json": content},
         }
-    return {**operation, "responses": {**_successes(endpoint), **_problems(endpoint)}}
+    return {**described, "responses": {**_successes(operation), **_problems(operation)}}
 
 
-def _security(endpoint: Endpoint) -> list[dict[str, list[str]]]:
-    if not endpoint.credential:
+def shown_by(operation: Operation) -> Any:
+    return get_args(operation.returns)[0]
+
+
+def _security(operation: Operation) -> list[dict[str, list[str]]]:
+    if not operation.credential:
         return []
-    return [{"token": []}] if endpoint.credential.required else [{"token": []}, {}]
+    return [{"token": []}] if operation.credential.required else [{"token": []}, {}]
 
 
-def _parameters(endpoint: Endpoint) -> list[dict[str, Any]]:
+def _parameters(operation: Operation) -> list[dict[str, Any]]:
     parameters: list[dict[str, Any]] = [
         {"in": "path", "name": name, "description": description, "schema": {"type": "string"}}
-        for name, description in endpoint.path_parameters.items()
+        for name, description in operation.path_parameters.items()
     ]
-    parameters.append({"in": "query", "schema": schema_of(endpoint.query)})
-    if endpoint.method == "POST":
+    parameters.append({"in": "query", "schema": schema_of(operation.query)})
+    if operation.method == "POST":
         parameters.append(IDEMPOTENCY_KEY)
-    if endpoint.streams:
+    if get_origin(operation.returns) is EventStream:
         parameters.append(LAST_EVENT_ID)
     return parameters
 
 
-def _successes(endpoint: Endpoint) -> dict[int, Any]:
-    if endpoint.answer is None:
-        return {endpoint.status: {"description": "It is done, and there is nothing to show."}}
-    if endpoint.streams:
-        return _stream(shape_of(endpoint.answer).__name__)
-    if endpoint.is_lines:
-        name = shape_of(endpoint.answer).__name__
+def _successes(operation: Operation) -> dict[int, Any]:
+    if shown_by(operation) is NoneType:
+        return {operation.status: {"description": "It is done, and there is nothing to show."}}
+    if get_origin(operation.returns) is EventStream:
+        return _stream(shape_of(shown_by(operation)).__name__)
+    if get_origin(operation.returns) is Lines:
+        name = shape_of(shown_by(operation)).__name__
         lines = {"schema": {"type": "string"}, "x-message": reference(name)}
         content = {"application/x-ndjson": lines, **AS_TEXT}
         return {200: {"description": f"Each line is one {name}.", "content": content}}
-    answers = {endpoint.status: _whole_answer(endpoint)}
-    return {**answers, 304: NOT_MODIFIED} if endpoint.cached else answers
+    answers = {operation.status: _whole_answer(operation)}
+    return {**answers, 304: NOT_MODIFIED} if operation.cached else answers
 
 
-def _whole_answer(endpoint: Endpoint) -> dict[str, Any]:
-    if endpoint.answer is Picture:
+def _whole_answer(operation: Operation) -> dict[str, Any]:
+    if shown_by(operation) is Picture:
         picture = {"image/svg+xml": {"schema": {"type": "string"}}}
         return {"description": "A picture, as SVG.", "content": {**picture, **AS_TEXT}}
-    shape = shape_of(endpoint.answer)
+    shape = shape_of(shown_by(operation))
     as_json: dict[str, Any] = {"schema": shape}
-    if example := examples.answer_to(endpoint):
+    if example := _example_answer(operation):
         as_json["example"] = example
     description = " ".join((shape.__doc__ or "").split())
     return {"description": description, "content": {"application/json": as_json, **AS_TEXT}}
@@ -118,25 +128,25 @@ def _stream(name: str) -> dict[int, Any]:
     }
 
 
-def _codes(endpoint: Endpoint) -> list[Code]:
+def _codes(operation: Operation) -> list[Code]:
     """The last one of each status is its example."""
     codes = []
-    if endpoint.method == "POST":
+    if operation.method == "POST":
         codes += [Code.MALFORMED_BODY, Code.TOO_SLOW, Code.TOO_LARGE, Code.IDEMPOTENCY_MISMATCH]
-    if endpoint.credential:
+    if operation.credential:
         codes.append(Code.UNAUTHORIZED)
-    if endpoint.path_parameters:
+    if operation.path_parameters:
         codes.append(Code.NOT_FOUND)
-    if endpoint.limit or endpoint.costly or endpoint.method == "POST":
+    if operation.limit or operation.costly or operation.method == "POST":
         codes.append(Code.RATE_LIMITED)
-    return list(dict.fromkeys([*codes, Code.INVALID_REQUEST, Code.UNAVAILABLE, *endpoint.errors]))
+    return list(dict.fromkeys([*codes, Code.INVALID_REQUEST, Code.UNAVAILABLE, *operation.errors]))
 
 
-def _problems(endpoint: Endpoint) -> dict[int, Any]:
-    codes, responses = _codes(endpoint), {}
+def _problems(operation: Operation) -> dict[int, Any]:
+    codes, responses = _codes(operation), {}
     for status in sorted({code.status for code in codes}):
         own = [code for code in codes if code.status == status]
-        problem = {"schema": shape_of(Problem), "example": examples.problem(own[-1])}
+        problem = {"schema": shape_of(Problem), "example": _example_problem(own[-1])}
         responses[status] = {
             "description": " ".join(f"`{code}`: {code.title}." for code in own),
             "x-codes": [str(code) for code in own],
@@ -144,3 +154,34 @@ def _problems(endpoint: Endpoint) -> dict[int, Any]:
             "content": {"application/problem+json": problem, **AS_TEXT},
         }
     return responses
+
+
+_NOW = 1_798_200_000_000
+_HANDS = {"place": ["R2", "G1S", "B4P"], "swap": ["G1S", "R2", "B4P"], "exchange": ["R2", "R0"]}
+_NO_RED = [["G1"], ["B3"], ["Y3"], ["G4"], ["B5"], ["Y1"], ["G3"]]
+
+
+def _example_problem(code: Code) -> Problem:
+    field, _, fault = code.example.partition(": ")
+    errors = {field: [fault]} if code is Code.INVALID_REQUEST else None
+    return problem_of(Refusal(code, code.example, params=code.params, errors=errors))
+
+
+def _example_answer(operation: Operation) -> object:
+    group, _, kind = operation.name.partition(".")
+    if group != "moves" or not operation.example:
+        return None
+    board = _NO_RED if kind == "exchange" else None
+    header = Header(
+        created_at=_NOW,
+        options=Options(),
+        seats=(Seat(name="Ada"), Seat(name="Bo")),
+        seed="example",
+        setup=Setup.from_dict({"hands": [_HANDS[kind], ["Y5", "B0", "G2"]], "board": board}),
+        custom=True,
+    )
+    table = Table.open("1f6c0d9a4be27738a51c90e4d2", header, _NOW)
+    if kind == "swap":
+        table.play(0, parse_move({"type": "place", "tile": "G1S", "column": 1}), _NOW)
+    table.play(0, parse_move({"type": kind, **operation.example}), _NOW)
+    return orjson.loads(encode(projection.game(table, 0, stream_key="your-stream-key")))

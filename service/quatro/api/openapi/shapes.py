@@ -22,10 +22,10 @@ from typing import (
 
 from marshmallow import INCLUDE, Schema, fields, validate
 
-from quatro.api.http.problems import CodeName
-from quatro.api.openapi import enums
+from quatro.api.openapi import spelling
 from quatro.errors import Code
 from quatro.views import schemas
+from quatro.views.problems import CodeName
 
 UNIONS = {"Move": schemas.Move, "Event": schemas.Event}
 
@@ -95,7 +95,11 @@ def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[An
                 options["validate"] = validate.Length(equal=mark.items)
         return _field(arguments[0], generic, **options)
     if hint is CodeName:
-        notes = {**options.pop("metadata", {}), enums.NAME: "ProblemCode", "x-sdk-type": "str"}
+        notes = {
+            **options.pop("metadata", {}),
+            spelling.ENUM_NAME: "ProblemCode",
+            "x-sdk-type": "str",
+        }
         codes = validate.OneOf([str(code) for code in Code])
         return fields.String(validate=codes, metadata=notes, **options)
     if isinstance(hint, TypeVar):

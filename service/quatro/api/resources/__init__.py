@@ -1,1 +1,1 @@
-"""A module for each resource, with its schemas. `quatro.api.app` lists them."""
+"""A blueprint for each resource, with its schemas. `quatro.api.app` lists them."""

@@ -4,12 +4,12 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.http import answers
-from quatro.api.http.answers import Answer
-from quatro.api.http.fields import TileCode, Whole, board, items, one_of, sentence
-from quatro.api.http.inputs import Input, Query, optional, required
-from quatro.api.http.resource import Resource
-from quatro.api.http.turns import Pause
+from quatro.api import responses
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import pace
+from quatro.api.fields import TileCode, Whole, board, items, one_of, sentence
+from quatro.api.inputs import Input, optional, required
+from quatro.api.responses import Response
 from quatro.rules import HAND_SIZE, Phase, tile_of
 from quatro.rules.deal import board_from_codes, check_distinct
 from quatro.views import advice
@@ -18,7 +18,7 @@ from quatro.views.text.advice import analysis_text
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
-resource = Resource("analysis", about="The rules' look-ahead, with no stored game.")
+blueprint = ApiBlueprint("analysis", __name__, about="The rules' look-ahead, with no stored game.")
 
 
 class AnalysisRequest(Input):
@@ -47,14 +47,13 @@ class AnalysisRequest(Input):
             raise ValidationError(sentence(error), field) from None
 
 
-@resource.route(
-    "POST",
+@blueprint.post(
     "/v1/analysis",
     limit="analysis",
     costly=True,
     example={"board": [["R0"], ["R4"], [], [], [], [], []], "hand": ["R2", "G1"]},
 )
-def run(query: Query, body: AnalysisRequest, pause: Pause) -> Answer[Analysis]:
+def run(body: AnalysisRequest) -> Response[Analysis]:
     """Look one turn ahead
 
     This lists each whole turn with its board, whether it wins, and its risk: the chance that
@@ -69,8 +68,6 @@ def run(query: Query, body: AnalysisRequest, pause: Pause) -> Answer[Analysis]:
         owes_swap=body.phase == "swap",
     ):
         moves.append(turn)
-        pause()
+        pace()
     analysis: Analysis = {"moves": moves}
-    return (
-        answers.text(analysis_text(analysis)) if query.format == "text" else answers.json(analysis)
-    )
+    return responses.show(analysis, analysis_text)

@@ -1,25 +1,22 @@
 """Following a game, by polling or as a stream."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
-from quatro.api.http import answers
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Credential, Viewer, caller_of
-from quatro.api.http.fields import Text, one_of, version
-from quatro.api.http.inputs import Query, optional
-from quatro.api.http.lasting import Held, Stream
-from quatro.api.http.queries import TimedQuery
-from quatro.api.http.resource import GAME_IN_PATH, Resource
-from quatro.api.http.waits import Wait
-from quatro.api.resources.game_answers import setting_of, view_of
-from quatro.api.resources.games import watch
-from quatro.api.resources.log_answers import answer_from_log, is_long, stretches
+from quatro.api import responses
+from quatro.api.auth import Credential, Viewer, current_caller
+from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
+from quatro.api.context import admit_costly, one_at_a_time, request, service, spend
+from quatro.api.fields import Text, one_of, version
+from quatro.api.inputs import Query, TimedQuery, optional
+from quatro.api.resources.game_responses import setting_of, view_of, watch
+from quatro.api.resources.log_responses import is_long, log_response, stretches
+from quatro.api.responses import EventStream, Response
+from quatro.api.waiting import Wait
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.playing import guest_with_key
@@ -30,7 +27,7 @@ from quatro.views import projection, replay
 from quatro.views.schemas import Update
 from quatro.views.text.game import update_text
 
-resource = Resource("games", path_parameters=GAME_IN_PATH)
+blueprint = ApiBlueprint("events", __name__, tag="games", path_parameters=GAME_IN_PATH)
 
 OPENING, HEARTBEAT = b"retry: 1000\n: open\n\n", b": heartbeat\n\n"
 _AFTER = "The last version that you have seen, 0 by default."
@@ -51,21 +48,21 @@ class Follower(Credential):
     """A Viewer who may show a stream key instead, and who says how far they have got."""
 
     required = False
-    path_needs = ("id",)
+    needs_game = True
 
     caller: Caller
     seen: Seen
     after: int
 
     @classmethod
-    def verify(cls, call: Call) -> Self:
-        service, game_id, caller = call.service, call.path["id"], caller_of(call)
-        query: StreamQuery = call.environ["quatro.query"]
+    def verify(cls, given: Mapping[str, Any]) -> Self:
+        game_id, caller = given["id"], current_caller()
+        query: StreamQuery = given["query"]
         key = None if caller.token else query.key
         if key and "." in key:
             caller, key = service.players.identify_by_key(key, game_id), None
         name, after = "after", query.after
-        if last_id := call.environ.get("HTTP_LAST_EVENT_ID", "").strip():
+        if last_id := request.headers.get("Last-Event-ID", "").strip():
             if not (last_id.isascii() and last_id.isdigit() and len(last_id) < 10):
                 raise Refusal.of_fields({"Last-Event-ID": ["Give the `id` of the last message."]})
             name, after = "Last-Event-ID", int(last_id)
@@ -76,29 +73,25 @@ class Follower(Credential):
         return cls(caller=caller, seen=seen, after=after)
 
 
-@resource.route("GET", "/v1/games/{id}/events", errors=[Code.RATE_LIMITED], cached=True)
-def events(call: Call, who: Viewer, query: EventsQuery, id: str) -> Answer[Update]:
+@blueprint.get("/v1/games/<id>/events", errors=[Code.RATE_LIMITED], cached=True)
+def events(who: Viewer, query: EventsQuery, id: str) -> Response[Update]:
     """Get a game's events
 
     You get those after version `after`, with the game as they leave it. They are enough to draw
     and animate a game with no knowledge of the rules.
     """
-    service, caller, after = call.service, who.caller, query.after
-    _check_exists(who.seen, after, "after")
-    if not query.wait or not query.timeout or who.seen.version > after:
-        return _answer_update(call, caller, who.seen, after)
-    call.spend("wait")
-    wait = watch(call, caller, id)
-
-    def at_next_change() -> Answer[Update]:
+    caller, seen, after = who.caller, who.seen, query.after
+    _check_exists(seen, after, "after")
+    if not query.wait or not query.timeout or seen.version > after:
+        return _update_response(caller, seen, after)
+    spend("wait")
+    with watch(caller, id) as wait:
         seen = wait.until(lambda now: now.version > after, query.timeout)
-        return service.waiters.read(call.client, lambda: _answer_update(call, caller, seen, after))
-
-    return Held(call, at_next_change)
+        return wait.read(partial(_update_response, caller, seen, after))
 
 
-@resource.route("GET", "/v1/games/{id}/stream", limit="wait")
-def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Update]:
+@blueprint.get("/v1/games/<id>/stream", limit="wait")
+def stream(who: Follower, query: StreamQuery, id: str) -> EventStream[Update]:
     """Stream a game's events
 
     These are server-sent events. Each message is an Update, and its `id` is `game.version`. The
@@ -106,61 +99,59 @@ def stream(call: Call, who: Follower, query: StreamQuery, id: str) -> Stream[Upd
     seconds, and closes after the game's end. A reconnect that has seen the end gets 204.
     """
     if who.seen.table.result and who.seen.version == who.after:
-        return Stream(call, None)
-    if is_long(who.seen.table, who.after):
-        call.begin_costly()
-    wait = watch(call, who.caller, id)
-    return Stream(call, _messages(call, wait, who.caller, who.after))
+        return EventStream(status=204)
+    caught_up = admit_costly() if is_long(who.seen.table, who.after) else lambda: None
+    wait = watch(who.caller, id)
+    return responses.event_stream(_messages(wait, who.caller, who.after, caught_up))
 
 
-def _messages(call: Call, wait: Wait[Seen], caller: Caller, after: int) -> Iterator[bytes]:
-    service = call.service
-    as_text = answers.asks_for_text(call.environ)
+def _messages(
+    wait: Wait[Seen], caller: Caller, after: int, caught_up: Callable[[], None]
+) -> Iterator[bytes]:
     # A carriage return keeps the connection alive, and shows as nothing at a terminal.
-    opening, heartbeat = (b"\r", b"\r") if as_text else (OPENING, HEARTBEAT)
-    yield opening
-    quiet = 0.95 * service.settings.heartbeat_seconds  # a nap can end a moment early
-    spoke = time.monotonic()
-    with suppress(Refusal):  # the client reconnects, and is told then
+    opening, heartbeat = (b"\r", b"\r") if request.wants_text else (OPENING, HEARTBEAT)
+    seconds, spoke = service.settings.heartbeat_seconds, time.monotonic()
+    with wait, suppress(Refusal):  # the client reconnects, and is told then
+        yield opening
         while True:
             seen = wait.look()
             if seen.version > after:
-                yield from answers.in_packets(_message(call, caller, seen, after))
-                call.end_costly()
+                yield _message(wait, caller, seen, after)
+                caught_up()
                 yield b""  # or the server would keep the message for as long as the stream idles
                 after, spoke = seen.version, time.monotonic()
-            elif time.monotonic() - spoke >= quiet:
+            elif time.monotonic() - spoke >= 0.95 * seconds:  # a nap can end a moment early
                 spoke = time.monotonic()
                 yield heartbeat
             if seen.table.result or seen.version < after:
                 return
             del seen
-            if not wait.nap(service.settings.heartbeat_seconds - (time.monotonic() - spoke)):
+            if not wait.nap(seconds - (time.monotonic() - spoke)):
                 return
 
 
-def _message(call: Call, caller: Caller, seen: Seen, after: int) -> list[bytes]:
-    table, update = seen.table, partial(_update, call, caller, seen)
-    if is_long(table, after):
-        with call.costly_turn(refusable=False) as pause:
-            data = update(stretches(call, table, after, pause))
+def _message(wait: Wait[Seen], caller: Caller, seen: Seen, after: int) -> bytes:
+    def update() -> bytes:
+        return b"".join(_update(caller, seen, stretches(seen.table, after)))
+
+    if is_long(seen.table, after):
+        with one_at_a_time():
+            data = update()
     else:
-        data = call.service.waiters.read(call.client, lambda: update(stretches(call, table, after)))
-    if answers.asks_for_text(call.environ):
-        return [*data, b"\n"]
-    return [b"id: %d\ndata: " % seen.version, *data, b"\n\n"]
+        data = wait.read(update)
+    return data + b"\n" if request.wants_text else b"id: %d\ndata: %s\n\n" % (seen.version, data)
 
 
-def _answer_update(call: Call, caller: Caller, seen: Seen, after: int) -> Answer[Update]:
-    return answer_from_log(call, caller, seen, after, partial(_update, call, caller, seen))
+def _update_response(caller: Caller, seen: Seen, after: int) -> Response[Update]:
+    return log_response(caller, seen, after, partial(_update, caller, seen))
 
 
-def _update(call: Call, caller: Caller, seen: Seen, log: Iterable[Sequence[Entry]]) -> list[bytes]:
-    game = view_of(call, caller, seen)
-    if not answers.asks_for_text(call.environ):
+def _update(caller: Caller, seen: Seen, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+    game = view_of(caller, seen)
+    if not request.wants_text:
         return replay.update(game, log)
     events = (projection.events(stretch, seen.seat) for stretch in log)
-    return [part.encode() for part in update_text(game, setting_of(call, seen.table), events)]
+    return [part.encode() for part in update_text(game, setting_of(seen.table), events)]
 
 
 def _check_exists(seen: Seen, after: int, name: str) -> None:

@@ -5,23 +5,24 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.http import answers, caching
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Viewer
-from quatro.api.http.fields import one_of, past_version
-from quatro.api.http.inputs import optional
-from quatro.api.http.lasting import Held
-from quatro.api.http.paging import Page, PageQuery, cursor_like
-from quatro.api.http.queries import TimedQuery
-from quatro.api.http.resource import GAME_IN_PATH, Resource
-from quatro.api.http.waits import Wait
-from quatro.api.resources.game_answers import answer_game, answer_games, tag_if_finished
-from quatro.api.resources.log_answers import answer_from_log
-from quatro.api.resources.past import answer_past_game
+from quatro.api.auth import Viewer
+from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
+from quatro.api.context import request, service, spend
+from quatro.api.fields import one_of, past_version
+from quatro.api.inputs import TimedQuery, optional
+from quatro.api.paging import Page, PageQuery, cursor_like
+from quatro.api.resources.game_responses import (
+    cached_if_finished,
+    game_response,
+    games_response,
+    watch,
+)
+from quatro.api.resources.log_responses import log_response
+from quatro.api.resources.past import past_game_response
+from quatro.api.responses import Response
 from quatro.errors import Code
 from quatro.games import lists
-from quatro.games.waiting import Seen, WatchedGame
+from quatro.games.waiting import Seen
 from quatro.model import Status
 from quatro.players.credentials import Caller
 from quatro.store.lobby import PLACE
@@ -30,8 +31,8 @@ from quatro.views.text.story import replay_text
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 
-resource = Resource(
-    "games", about="Create, join, follow and leave games.", path_parameters=GAME_IN_PATH
+blueprint = ApiBlueprint(
+    "games", __name__, about="Create, join, follow and leave games.", path_parameters=GAME_IN_PATH
 )
 
 
@@ -61,18 +62,12 @@ class LobbyQuery(PageQuery):
     status = optional(one_of(STATUSES), "List only the games with this status.")
 
 
-def watch(call: Call, caller: Caller, game_id: str) -> Wait[Seen]:
-    service = call.service
-    return call.begin_wait(WatchedGame(service.games, service.players, game_id, caller))
-
-
-@resource.route("GET", "/v1/games", name="list", costly=True)
-def list_games(call: Call, query: LobbyQuery) -> Answer[Page[schemas.Game]]:
+@blueprint.get("/v1/games", endpoint="list", costly=True)
+def list_games(query: LobbyQuery) -> Response[Page[schemas.Game]]:
     """List public games
 
     Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
     """
-    service = call.service
     page = lists.public(
         service.connection,
         service.games,
@@ -80,11 +75,11 @@ def list_games(call: Call, query: LobbyQuery) -> Answer[Page[schemas.Game]]:
         limit=query.limit,
         cursor=query.cursor,
     )
-    return answer_games(call, page, Caller())
+    return games_response(page, Caller())
 
 
-@resource.route("GET", "/v1/games/{id}", errors=[Code.RATE_LIMITED], cached=True)
-def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[schemas.Game]:
+@blueprint.get("/v1/games/<id>", errors=[Code.RATE_LIMITED], cached=True)
+def get(who: Viewer, query: GameQuery, id: str) -> Response[schemas.Game]:
     """Get a game
 
     You see it from your token's seat. With no token, you see it as a spectator does. With
@@ -92,36 +87,26 @@ def get(call: Call, who: Viewer, query: GameQuery, id: str) -> Answer[schemas.Ga
     """
     caller = who.caller
     if query.version and query.version != who.seen.version:
-        return answer_past_game(call, caller, who.seen, query.version)
-    tag = tag_if_finished(call, caller, who.seen)
-    if tag and not answers.wants_text(call.environ):
-        same = caching.unchanged(call.environ, tag)
-        return same or caching.cacheable(call.environ, answer_game(call, caller, who.seen), tag)
+        return past_game_response(caller, who.seen, query.version)
     if not query.waits or who.seen.ends_a_wait_for_turn():
-        return answer_game(call, caller, who.seen)
-    call.spend("wait")
-    wait = watch(call, caller, id)
-
-    def at_next_turn() -> Answer[schemas.Game]:
-        return answer_game(call, caller, wait.until(Seen.ends_a_wait_for_turn, query.timeout))
-
-    return Held(call, at_next_turn)
+        return cached_if_finished(caller, who.seen, partial(game_response, caller, who.seen))
+    spend("wait")
+    with watch(caller, id) as wait:
+        return game_response(caller, wait.until(Seen.ends_a_wait_for_turn, query.timeout))
 
 
-@resource.route(
-    "GET",
-    "/v1/games/{id}/replay",
-    name="replay",
+@blueprint.get(
+    "/v1/games/<id>/replay",
+    endpoint="replay",
     errors=[Code.NOT_FINISHED, Code.RATE_LIMITED],
     cached=True,
 )
-def get_replay(call: Call, who: Viewer) -> Answer[schemas.Replay]:
+def get_replay(who: Viewer) -> Response[schemas.Replay]:
     """Get a finished game's replay
 
     It has the seed, every move and every hidden draw. `quatro replay` checks one against the rules.
     """
     table = who.seen.table
     table.check_finished("its replay")
-    if answers.asks_for_text(call.environ):
-        return answer_from_log(call, who.caller, who.seen, 0, partial(replay_text, table))
-    return answer_from_log(call, who.caller, who.seen, 0, partial(replay.whole_replay, table))
+    build = replay_text if request.wants_text else replay.whole_replay
+    return log_response(who.caller, who.seen, 0, partial(build, table))

@@ -1,18 +1,18 @@
 """Rated games."""
 
-from quatro.api.http import answers
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Player
-from quatro.api.http.fields import Seconds, Whole
-from quatro.api.http.inputs import Input, optional
-from quatro.api.http.resource import Resource
-from quatro.api.resources.game_answers import answer_seating
+from quatro.api import responses
+from quatro.api.auth import Player
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import attempt_by, request, service
+from quatro.api.fields import Seconds, Whole
+from quatro.api.inputs import Input, optional
+from quatro.api.resources.game_responses import seating_response
+from quatro.api.responses import Response
 from quatro.errors import Code
 from quatro.games.seating import Applicant
 from quatro.views import schemas
 
-resource = Resource("matchmaking", about="Rated games.")
+blueprint = ApiBlueprint("matchmaking", __name__, about="Rated games.")
 
 
 class SeekRequest(Input):
@@ -25,10 +25,10 @@ class SeekRequest(Input):
     )
 
 
-@resource.route(
-    "POST", "/v1/matchmaking", status=201, limit="join", example={"players": 2, "bot_after": 10}
+@blueprint.post(
+    "/v1/matchmaking", status=201, limit="join", example={"players": 2, "bot_after": 10}
 )
-def seek(call: Call, who: Player, body: SeekRequest) -> Answer[schemas.Seating]:
+def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
     """Seek a rated game
 
     This seats a registered player in a game that is waiting or has just started, with 60 seconds
@@ -37,19 +37,19 @@ def seek(call: Call, who: Player, body: SeekRequest) -> Answer[schemas.Seating]:
     """
     seeker = Applicant(
         caller=who.caller,
-        attempt=call.attempt(who.caller),
-        client=call.client,
-        quota=call.service.quota,
+        attempt=attempt_by(who.caller),
+        client=request.client,
+        quota=service.quota,
     )
-    seating = call.service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
-    return answer_seating(call, seating)
+    seating = service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
+    return seating_response(seating)
 
 
-@resource.route("DELETE", "/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED])
-def cancel(call: Call, who: Player) -> Answer[None]:
+@blueprint.delete("/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED])
+def cancel(who: Player) -> Response[None]:
     """Cancel your seek
 
     With no seek, this does nothing. If your last seek's game is being played, it is refused.
     """
-    call.service.matchmaker.cancel(who.caller)
-    return answers.nothing()
+    service.matchmaker.cancel(who.caller)
+    return responses.nothing()

@@ -1,74 +1,123 @@
 """What a player's token opens."""
 
-from quatro.api.http import answers
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Player, RotatingPlayer
-from quatro.api.http.paging import Page, PageQuery, cursor_like
-from quatro.api.http.resource import Resource
-from quatro.api.http.turns import Pause
+from quatro.api import responses
+from quatro.api.auth import Player, RotatingPlayer
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import costly, pace, request, service, wait_for
+from quatro.api.fields import one_of, version
+from quatro.api.inputs import TimedQuery, optional
+from quatro.api.paging import Page, PageQuery, cursor_like
 from quatro.api.resources import players
-from quatro.api.resources.game_answers import answer_games
+from quatro.api.resources.game_responses import games_response
+from quatro.api.responses import Response
+from quatro.errors import Refusal
 from quatro.games import challenges, lists
+from quatro.players.notices import Inbox, Unread
 from quatro.store.lobby import PLACE
 from quatro.views import schemas
+from quatro.views.projection import timestamp
+from quatro.views.text.players import notices_text
 
-resource = Resource("me", about="What a player token opens.")
+blueprint = ApiBlueprint("me", __name__, about="What a player token opens.")
 
 
 class MyGamesQuery(PageQuery):
     cursor = cursor_like(PLACE)
 
 
-@resource.route("GET", "/v1/me")
-def get(call: Call, who: Player) -> Answer[schemas.Player]:
+@blueprint.get("/v1/me")
+def get(who: Player) -> Response[schemas.Player]:
     """Get your own standing"""
-    return players.answer_player(call, who.name)
+    return players.player_response(who.name)
 
 
-@resource.route("GET", "/v1/me/games", costly=True)
-def games(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[schemas.Game]]:
+@blueprint.get("/v1/me/games", costly=True)
+def games(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
     """List your unfinished games
 
     They are those that you are still in, newest first, as you see them. A bot that crashed picks
     them up here.
     """
-    service, caller = call.service, who.caller
+    caller = who.caller
     page = lists.unfinished(
         service.games, service.players, caller, limit=query.limit, cursor=query.cursor
     )
-    return answer_games(call, page, caller)
+    return games_response(page, caller)
 
 
-@resource.route("GET", "/v1/me/invitations", limit="history", costly=True)
-def invitations(call: Call, who: Player, query: MyGamesQuery) -> Answer[Page[schemas.Game]]:
+@blueprint.get("/v1/me/invitations", limit="history", costly=True)
+def invitations(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
     """List the games that wait for you
 
     Newest first. Accept one by joining it with your token, or decline it.
     """
-    service = call.service
     page = challenges.invitations(
         service.games, service.players, who.name, limit=query.limit, cursor=query.cursor
     )
-    return answer_games(call, page, who.caller)
+    return games_response(page, who.caller)
 
 
-@resource.route("DELETE", "/v1/me", status=204, limit="rotate", costly=True)
-def close(call: Call, who: Player, pause: Pause) -> Answer[None]:
+@blueprint.delete("/v1/me", status=204, limit="rotate", costly=True)
+def close(who: Player) -> Response[None]:
     """Close your account
 
     This cannot be undone. It resigns your games, ends your token and takes you off every list. Your
     name stays in other players' Records, and is not given out again.
     """
-    call.service.closer.close(who.name, pause)
-    return answers.nothing()
+    service.closer.close(who.name, pace)
+    return responses.nothing()
 
 
-@resource.route("POST", "/v1/me/token", limit="rotate")
-def rotate_token(call: Call, who: RotatingPlayer) -> Answer[schemas.Registration]:
+@blueprint.post("/v1/me/token", limit="rotate")
+def rotate_token(who: RotatingPlayer) -> Response[schemas.Registration]:
     """Replace your token
 
     The old one stops working at once, in games in progress too, and so do its stream keys and its
     open streams. Only a retry with the same `Idempotency-Key` may still carry it.
     """
-    return players.answer_registration(call, call.service.players.rotate(who.token, who.attempt))
+    return players.registration_response(service.players.rotate(who.token, who.attempt))
+
+
+MOST_CHEAP = 100  # notices in one answer
+
+
+class NoticesQuery(TimedQuery):
+    after = optional(version(), "The id of the last notice that you have seen.", default=0)
+    wait = optional(one_of(("change",)), "Hold the answer until there is a later notice.")
+
+
+@blueprint.get("/v1/me/notices", limit="wait")
+def notices(who: Player, query: NoticesQuery) -> Response[schemas.Notices]:
+    """Get your notices
+
+    They tell of your invitations, and of the start and end of your games and tournaments, oldest
+    first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have missed.
+    """
+    after = query.after
+    inbox = Inbox(service.connection, service.players, who.caller, after)
+    unread = inbox.read()
+    if after > unread.version:
+        message = f"Your newest notice is {unread.version}."
+        raise Refusal.of_range("after", message, least=0, most=unread.version)
+    if not unread.notices and query.wait and query.timeout:
+        with wait_for(inbox) as wait:
+            unread = wait.until(lambda now: now.version != after, query.timeout)
+    with costly(len(unread.notices) > MOST_CHEAP):
+        return _notices_response(unread)
+
+
+def _notices_response(unread: Unread) -> Response[schemas.Notices]:
+    view: schemas.Notices = {
+        "items": [
+            {
+                "id": number,
+                "at": timestamp(notice.at),
+                "type": notice.type,
+                "game": notice.game,
+                "tournament": notice.tournament,
+            }
+            for number, notice in unread.notices.items()
+        ]
+    }
+    origin, now = request.service_url, service.clock.now()
+    return responses.show(view, lambda _: notices_text(view, unread.version, origin, now))

@@ -1,20 +1,20 @@
 """Looking back: a game at an earlier version, its picture, and the review of a round."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from marshmallow import ValidationError
 
-from quatro.api.http import answers, caching
-from quatro.api.http.answers import Answer, Picture
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Viewer
-from quatro.api.http.fields import Whole, past_version
-from quatro.api.http.inputs import Query, optional
-from quatro.api.http.resource import GAME_IN_PATH, Resource
-from quatro.api.http.turns import Pause
-from quatro.api.resources.game_answers import news_for, view_of
-from quatro.api.resources.log_answers import in_turn_if_long, stretches
+from quatro.api import responses
+from quatro.api.auth import Viewer
+from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
+from quatro.api.context import costly, pace, request, spend
+from quatro.api.fields import Whole, past_version
+from quatro.api.inputs import Query, optional
+from quatro.api.resources.game_responses import news_for, view_of
+from quatro.api.resources.log_responses import is_long, stretches
+from quatro.api.responses import Picture, Response
 from quatro.errors import Code, Refusal
 from quatro.games.waiting import Seen
 from quatro.model import Table, history, refusals
@@ -28,7 +28,7 @@ from quatro.views.text.advice import review_text
 from quatro.views.text.game import Setting, game_text
 from quatro.views.text.story import Narrator
 
-resource = Resource("games", path_parameters=GAME_IN_PATH)
+blueprint = ApiBlueprint("past", __name__, tag="games", path_parameters=GAME_IN_PATH)
 
 
 class PictureQuery(Query):
@@ -46,59 +46,54 @@ class ReviewQuery(Query):
     round = optional(Whole(1, MAX_ROUNDS), "The round to review. By default, the last.")
 
 
-def answer_past_game(call: Call, caller: Caller, seen: Seen, version: int) -> Answer[schemas.Game]:
-    def show(pause: Pause) -> Answer[schemas.Game]:
-        past = history.at_version(seen.table, version, _log(call, seen.table, pause))
-        then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
-        game = view_of(call, caller, then)
-        game["legal_moves"] = []
-        if not answers.wants_text(call.environ):
-            return answers.json(game)
-        setting = Setting(origin="", now=past.table.updated_at, newest=seen.version)
-        return answers.text(game_text(game, setting, news_for(call, then)))
-
-    call.spend("history")
+def past_game_response(caller: Caller, seen: Seen, version: int) -> Response[schemas.Game]:
+    spend("history")
     _check_exists(seen.table, version)
-    return in_turn_if_long(call, seen.table, 0, show)
+    with costly(is_long(seen.table, 0)):
+        past = history.at_version(seen.table, version, _log(seen.table))
+    then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
+    game = view_of(caller, then)
+    game["legal_moves"] = []
+    setting = Setting(origin="", now=past.table.updated_at, newest=seen.version)
+    return responses.show(game, lambda _: game_text(game, setting, news_for(then)))
 
 
-@resource.route("GET", "/v1/games/{id}/board.svg", name="picture", limit="history", cached=True)
-def get_picture(call: Call, who: Viewer, query: PictureQuery) -> Answer[Picture]:
+@blueprint.get("/v1/games/<id>/board.svg", endpoint="picture", limit="history", cached=True)
+def get_picture(who: Viewer, query: PictureQuery) -> Response[Picture]:
     """Get a picture of the board
 
     It is an SVG with no script, font or link, and shows no hand. The last move and any winning line
     are marked.
     """
-    table, environ = who.seen.table, call.environ
+    table = who.seen.table
     version = query.version or table.version
     _check_exists(table, version)
     if query.round and query.round > (ended := len(table.rounds)):
         raise Refusal.of_range(
             "round", f"{ended} rounds have been played out.", least=1, most=ended
         )
-    tag = caching.tag_of(environ, table.version, table.updated_at, version, query.round)
 
-    def draw(pause: Pause) -> Answer[Picture]:
-        log, players = _log(call, table, pause), table.header.options.players
-        position = history.position_at(players, log, version=version, end_of_round=query.round)
-        if query.format == "text":
-            return answers.text(layout.page(layout.grid_of(position.board)))
+    def draw() -> Response[Picture]:
+        players, log = table.header.options.players, _log(table)
+        with costly(is_long(table, 0)):
+            position = history.position_at(players, log, version=version, end_of_round=query.round)
+        if request.wants_text:
+            return responses.text(layout.page(layout.grid_of(position.board)))
         last = [position.last_drop] if position.last_drop else []
         svg = position.board.picture(last=last, swapped=position.last_swap)
-        return caching.cacheable(environ, answers.picture(svg), tag)
+        return responses.picture(svg)
 
-    return caching.unchanged(environ, tag) or in_turn_if_long(call, table, 0, draw)
+    return responses.cached((table.version, table.updated_at, version, query.round), draw)
 
 
-@resource.route(
-    "GET",
-    "/v1/games/{id}/review",
+@blueprint.get(
+    "/v1/games/<id>/review",
     errors=[Code.NOT_STARTED, Code.NOT_FINISHED],
     limit="review",
     costly=True,
     cached=True,
 )
-def review(call: Call, who: Viewer, query: ReviewQuery, pause: Pause) -> Answer[Review]:
+def review(who: Viewer, query: ReviewQuery) -> Response[Review]:
     """Review a round of a finished game
 
     For each turn you get the risk that it took, the best turn on offer and a verdict. Each is
@@ -111,19 +106,21 @@ def review(call: Call, who: Viewer, query: ReviewQuery, pause: Pause) -> Answer[
     number, last = query.round or table.match.number, table.match.number
     if number > last:
         raise Refusal.of_range("round", f"The game ended in round {last}.", least=1, most=last)
-    tag = caching.tag_of(call.environ, table.header.created_at, number)
-    if same := caching.unchanged(call.environ, tag):
-        return same
-    judged = advice.review(table.header.options.players, _log(call, table, pause), number, pause)
+    return responses.cached(
+        (table.header.created_at, number), partial(_review, table, number, last)
+    )
+
+
+def _review(table: Table, number: int, last: int) -> Response[Review]:
+    judged = advice.review(table.header.options.players, _log(table), number, pace)
     narrator = Narrator(projection.game(table, None)["seats"])
-    url = f"{answers.base_url_of(call.environ)}/v1/games/{table.id}/review"
+    url = f"{request.service_url}/v1/games/{table.id}/review"
     others = [
         f"The game had {last} rounds. For another:",
         f'  curl "{url}?round={number % last + 1}&format=text"',
     ]
     ending = layout.page(others) if last > 1 else ""
-    answer = answers.show(call.environ, judged, lambda view: review_text(view, narrator) + ending)
-    return caching.cacheable(call.environ, answer, tag, pause)
+    return responses.show(judged, lambda view: review_text(view, narrator) + ending)
 
 
 def _check_exists(table: Table, version: int) -> None:
@@ -132,5 +129,5 @@ def _check_exists(table: Table, version: int) -> None:
         raise Refusal.of_range("version", message, least=1, most=table.version)
 
 
-def _log(call: Call, table: Table, pause: Pause) -> Iterator[Entry]:
-    return chain.from_iterable(stretches(call, table, 0, pause))
+def _log(table: Table) -> Iterator[Entry]:
+    return chain.from_iterable(stretches(table, 0))

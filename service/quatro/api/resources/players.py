@@ -1,31 +1,49 @@
-"""Registered players and their ratings."""
+"""Registered players, their ratings and their finished games."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from marshmallow import validate
 
-from quatro.api.http import answers
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.fields import Flag, Text
-from quatro.api.http.inputs import Input, optional, required
-from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
-from quatro.api.http.resource import Resource
+from quatro.api import responses
+from quatro.api.auth import Newcomer
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import attempt_by, request, service
+from quatro.api.fields import Flag, Text, Whole
+from quatro.api.inputs import Input, Query, optional, required
+from quatro.api.paging import Page, PageQuery, cursor_like, page_response
+from quatro.api.resources.log_responses import replays_response
+from quatro.api.responses import Lines, Response
+from quatro.bots.levels import Level
 from quatro.errors import Code
+from quatro.ladder import history
 from quatro.ladder.directory import Profile
 from quatro.ladder.ratings import SCALE, rating_of
 from quatro.players.credentials import Caller
 from quatro.players.registry import NAME, Registered
+from quatro.rules.events import Reason
+from quatro.store import records
 from quatro.store.ladder import RANK
+from quatro.views import schemas
+from quatro.views.projection import timestamp
 from quatro.views.schemas import Player, Registration
-from quatro.views.text.players import player_list, player_text, registration_text
+from quatro.views.text.players import (
+    player_list,
+    player_text,
+    record_list,
+    registration_text,
+    versus_text,
+)
 
-PLAYER_IN_PATH = {"name": "The player's name, in any letter case."}
-
-resource = Resource(
+blueprint = ApiBlueprint(
     "players",
+    __name__,
     about="Registered players, their ratings and their past games.",
-    path_parameters=PLAYER_IN_PATH,
+    path_parameters={
+        "name": "The player's name, in any letter case.",
+        "other": "The name of the other player.",
+    },
 )
 
 _NAME = validate.Regexp(f"^{NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _.")
@@ -71,60 +89,150 @@ def player_view(profile: Profile) -> Player:
     }
 
 
-def answer_player(call: Call, name: str) -> Answer[Player]:
-    return answers.show(call.environ, player_view(call.service.directory.get(name)), player_text)
+def player_response(name: str) -> Response[Player]:
+    return responses.show(player_view(service.directory.get(name)), player_text)
 
 
-def answer_registration(call: Call, registered: Registered) -> Answer[Registration]:
-    player = player_view(call.service.directory.get(registered.name))
+def registration_response(registered: Registered) -> Response[Registration]:
+    player = player_view(service.directory.get(registered.name))
     view: Registration = {"player": player, "token": registered.token}
-    return answers.show(call.environ, view, registration_text)
+    return responses.show(view, registration_text)
 
 
-@resource.route(
-    "POST",
+@blueprint.post(
     "/v1/players",
     status=201,
     limit="register",
     errors=[Code.FORBIDDEN, Code.NAME_TAKEN],
     example={"name": "ada-bot"},
 )
-def register(call: Call, body: RegisterRequest) -> Answer[Registration]:
+def register(body: RegisterRequest) -> Response[Registration]:
     """Register a player
 
     Guests play without this. It gives you a rating, a history, challenges and tournaments. Only
     whoever runs the ladder can replace a lost token.
     """
-    players, admit = call.service.players, partial(call.service.quota.take_for_name, call.client)
+    players, admit = service.players, partial(service.quota.take_for_name, request.client)
     players.check_may_register(body.code)
-    return answer_registration(call, players.register(body.name, call.attempt(Caller()), admit))
+    return registration_response(players.register(body.name, attempt_by(Caller()), admit))
 
 
-@resource.route("GET", "/v1/players", name="list", limit="history", costly=True)
-def list_players(call: Call, query: PlayersQuery) -> Answer[Page[Player]]:
+@blueprint.get("/v1/players", endpoint="list", limit="history", costly=True)
+def list_players(query: PlayersQuery) -> Response[Page[Player]]:
     """List the players
 
     They come by name. Ask for `online=true` to find someone to challenge.
     """
     cursor = query.cursor and query.cursor.lower()
-    page = call.service.directory.by_name(online=query.online, limit=query.limit, cursor=cursor)
-    return answer_page(call, page, player_view, player_list)
+    page = service.directory.by_name(online=query.online, limit=query.limit, cursor=cursor)
+    return page_response(page, player_view, player_list)
 
 
-@resource.route("GET", "/v1/players/{name}")
-def get(call: Call, name: str) -> Answer[Player]:
+@blueprint.get("/v1/players/<name>")
+def get(name: str) -> Response[Player]:
     """Get a player's standing"""
-    return answer_player(call, name)
+    return player_response(name)
 
 
-@resource.route("GET", "/v1/leaderboard", name="leaderboard", costly=True)
-def get_leaderboard(call: Call, query: LeaderboardQuery) -> Answer[Page[Player]]:
+@blueprint.get("/v1/leaderboard", endpoint="leaderboard", costly=True)
+def get_leaderboard(query: LeaderboardQuery) -> Response[Page[Player]]:
     """Get the leaderboard
 
     It lists every player, and three of the service's bots, with the highest rating first. A player
     whose rating moves while you page may show twice or not at all. Any other shows once.
     """
-    page = call.service.directory.by_rating(
+    page = service.directory.by_rating(
         provisional=query.provisional, limit=query.limit, cursor=query.cursor
     )
-    return answer_page(call, page, player_view, player_list)
+    return page_response(page, player_view, player_list)
+
+
+class _Filters(Query):
+    opponent = optional(player_name(), "Only the games against this player.")
+    rated = optional(Flag(), "Only the games that were rated, or only those that were not.")
+
+    def search(self, who: Newcomer, name: str) -> history.Search:
+        name = service.players.get(name).standing.name
+        return history.Search(
+            name=name,
+            private_too=who.caller.player == name,
+            opponent=self.opponent,
+            rated=self.rated,
+        )
+
+
+class RecordsQuery(_Filters, PageQuery):
+    cursor = cursor_like(records.PLACE)
+
+
+class ReplaysQuery(_Filters):
+    limit = optional(Whole(1, records.MOST_KEPT), "The most replays to give. By default, all.")
+
+
+@blueprint.get("/v1/players/<name>/games", limit="history", costly=True)
+def games(who: Newcomer, query: RecordsQuery, name: str) -> Response[Page[schemas.Record]]:
+    """List a player's finished games
+
+    Newest first, as far back as their last 10,000. Private games show only to that player's own
+    token. A filtered page may be short, and still have a `next_cursor`.
+    """
+    search = query.search(who, name)
+    page = history.page(
+        service.records, service.games, search, limit=query.limit, cursor=query.cursor
+    )
+    return page_response(page, _record_view, lambda items: record_list(items, service.clock.now()))
+
+
+@blueprint.get("/v1/players/<name>/replays", limit="download")
+def replays(who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Replay]:
+    """Download a player's replays
+
+    They come one to a line, newest first, for each of their Records whose game has not expired.
+    `quatro replay` checks such a file.
+    """
+    search = query.search(who, name)
+
+    def pages() -> Iterator[list[str]]:
+        for game_ids in history.games_with_replays(service.records, service.games, search):
+            service.players.recheck(who.caller)
+            yield game_ids
+
+    return replays_response(pages(), most=query.limit)
+
+
+@blueprint.get("/v1/players/<name>/versus/<other>", limit="history")
+def versus(name: str, other: str) -> Response[schemas.Versus]:
+    """Get two players' results against each other
+
+    They are the first one's, in public games of two seats that were neither `custom` nor aborted.
+    """
+    name, other = (service.players.get(each).standing.name for each in (name, other))
+    wins, draws, losses = service.records.versus(name, other)
+    tally: schemas.Versus = {
+        "games": wins + draws + losses,
+        "wins": wins,
+        "draws": draws,
+        "losses": losses,
+    }
+    return responses.show(tally, lambda view: versus_text(view, name, other))
+
+
+def _record_view(past: history.Past) -> schemas.Record:
+    record = past.record
+    return {
+        "id": record.game,
+        "finished_at": timestamp(record.finished_at),
+        "seat": record.seat,
+        "seats": [
+            {"name": seat.name, "player": seat.player, "bot": cast(Level | None, seat.bot)}
+            for seat in record.seats
+        ],
+        "outcome": record.outcome,
+        "reason": cast(Reason, record.reason),
+        "custom": record.custom,
+        "rated": record.rated,
+        "rating_before": record.rating_before,
+        "rating_after": record.rating_after,
+        "tournament": record.tournament,
+        "replay": past.has_replay,
+    }

@@ -4,11 +4,13 @@ from itertools import groupby
 from typing import Annotated, Literal, TypeAlias, TypedDict
 
 from quatro import rules
-from quatro.api.http import answers, queries, receiving
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.resource import Resource
+from quatro.api import responses
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import service
+from quatro.api.inputs import MOST_WAIT_SECONDS
+from quatro.api.parsing import MOST_BYTES
 from quatro.api.resources import seats
+from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
 from quatro.players import limits
 from quatro.rules.tiles import listed
@@ -16,7 +18,7 @@ from quatro.settings import Settings
 from quatro.views import projection, schemas
 from quatro.views.text import layout
 
-resource = Resource("rules", about="The game's constants.")
+blueprint = ApiBlueprint("rules", __name__, about="The game's constants.")
 
 
 Admission: TypeAlias = Literal["open", "code", "closed"]
@@ -58,33 +60,32 @@ class Rules(TypedDict):
     limits: Annotated[Limits, "What a game and a request must stay within."]
 
 
-@resource.route("GET", "/v1/rules")
-def get(call: Call) -> Answer[Rules]:
+@blueprint.get("/v1/rules")
+def get() -> Response[Rules]:
     """Get the rules' constants
 
     They are the board's size, the tiles, the bots' levels and the limits.
     """
-    return answers.show(
-        call.environ,
+    return responses.show(
         {
             "columns": rules.COLUMNS,
             "rows": rules.ROWS,
             "hand_size": rules.HAND_SIZE,
             "tiles": projection.TILE,
             "bots": list(LEVELS),
-            "registration": _admission(call.service.settings),
+            "registration": _admission(service.settings),
             "limits": {
                 "min_players": 2,
                 "max_players": 4,
                 "max_rounds": rules.MAX_ROUNDS,
                 "max_turns": rules.MAX_TURNS,
                 "max_turn_seconds": seats.MOST_TURN_SECONDS,
-                "max_wait_seconds": queries.MOST_WAIT_SECONDS,
+                "max_wait_seconds": MOST_WAIT_SECONDS,
                 "max_name_length": seats.MOST_NAME,
-                "max_body_bytes": receiving.MOST_BYTES,
+                "max_body_bytes": MOST_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}
-                    for name, rate in limits.in_force(call.service.settings).items()
+                    for name, rate in limits.in_force(service.settings).items()
                 ],
             },
         },

@@ -1,13 +1,13 @@
-"""Taking and leaving seats."""
+"""Taking and leaving seats, in a new game, an open one or a rematch."""
 
 from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Newcomer, Player, Seated
-from quatro.api.http.fields import (
+from quatro.api.auth import Newcomer, Player, Seated
+from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
+from quatro.api.context import attempt_by, request, service
+from quatro.api.fields import (
     Flag,
     Text,
     TileCode,
@@ -18,13 +18,13 @@ from quatro.api.http.fields import (
     one_of,
     sentence,
 )
-from quatro.api.http.inputs import Input, Query, nested, optional, required
-from quatro.api.http.resource import GAME_IN_PATH, Resource
-from quatro.api.resources.game_answers import answer_game, answer_seating, seen_by
+from quatro.api.inputs import Input, Query, nested, optional, required
+from quatro.api.resources.game_responses import game_response, seating_response, seen_by
 from quatro.api.resources.players import player_name
+from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
 from quatro.errors import Code
-from quatro.games import challenges, playing, seating
+from quatro.games import challenges, playing, rematches, seating
 from quatro.games.seating import Applicant
 from quatro.model import Options
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
@@ -35,7 +35,7 @@ MOST_TURN_SECONDS = 604_800
 PUBLIC_TURN_SECONDS = 300
 SCORINGS: tuple[Scoring, ...] = get_args(Scoring)
 
-resource = Resource("games", path_parameters=GAME_IN_PATH)
+blueprint = ApiBlueprint("seats", __name__, tag="games", path_parameters=GAME_IN_PATH)
 
 
 class JoinRequest(Input):
@@ -46,12 +46,12 @@ class JoinRequest(Input):
     )
     age = optional(Whole(0, 150), "The youngest player starts. An age is never shown to anyone.")
 
-    def applicant(self, call: Call, who: Newcomer) -> Applicant:
+    def applicant(self, who: Newcomer) -> Applicant:
         return Applicant(
             caller=who.caller,
-            attempt=call.attempt(who.caller),
-            client=call.client,
-            quota=call.service.quota,
+            attempt=attempt_by(who.caller),
+            client=request.client,
+            quota=service.quota,
             name=self.name,
             age=self.age,
         )
@@ -156,90 +156,124 @@ class LeaveQuery(Query):
     )
 
 
-def seated_applicant(call: Call, who: Seated) -> Applicant:
+def seated_applicant(who: Seated) -> Applicant:
     return Applicant(
-        caller=who.caller, attempt=who.attempt, client=call.client, quota=call.service.quota
+        caller=who.caller, attempt=who.attempt, client=request.client, quota=service.quota
     )
 
 
-@resource.route(
-    "POST", "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
+@blueprint.post(
+    "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
 )
-def create(call: Call, who: Newcomer, body: CreateRequest) -> Answer[schemas.Seating]:
+def create(who: Newcomer, body: CreateRequest) -> Response[schemas.Seating]:
     """Create a game
 
     You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
     full, so give its id to the others, make it `public`, `invite` players, or fill it with `bots`.
     """
     seated = seating.create(
-        call.service.games,
-        call.service.players,
-        body.applicant(call, who),
+        service.games,
+        service.players,
+        body.applicant(who),
         options=body.options(),
         seed=body.seed,
         setup=body.setup.position() if body.setup else None,
         invite=body.invite or (),
     )
-    return answer_seating(call, seated)
+    return seating_response(seated)
 
 
-@resource.route(
-    "POST",
-    "/v1/games/{id}/seats",
+@blueprint.post(
+    "/v1/games/<id>/seats",
     status=201,
     limit="join",
     errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"name": "Bo"},
 )
-def join(call: Call, who: Newcomer, body: JoinRequest, id: str) -> Answer[schemas.Seating]:
+def join(who: Newcomer, body: JoinRequest, id: str) -> Response[schemas.Seating]:
     """Join a game
 
     You take the lowest free seat. The game starts when it is full. This is also how an invited
     player accepts.
     """
-    service, applicant = call.service, body.applicant(call, who)
-    return answer_seating(call, seating.join(service.games, service.players, applicant, id))
+    applicant = body.applicant(who)
+    return seating_response(seating.join(service.games, service.players, applicant, id))
 
 
-@resource.route(
-    "POST",
-    "/v1/games/{id}/decline",
+@blueprint.post(
+    "/v1/games/<id>/decline",
     limit="join",
     errors=[Code.FORBIDDEN, Code.GAME_OVER, Code.ALREADY_STARTED],
 )
-def decline(call: Call, who: Player, id: str) -> Answer[schemas.Game]:
+def decline(who: Player, id: str) -> Response[schemas.Game]:
     """Decline an invitation
 
     The game is abandoned, and its host is told.
     """
-    table = challenges.decline(call.service.games, who.caller, call.attempt(who.caller), id)
-    return answer_game(call, who.caller, seen_by(who.caller, table))
+    table = challenges.decline(service.games, who.caller, attempt_by(who.caller), id)
+    return game_response(who.caller, seen_by(who.caller, table))
 
 
-@resource.route("POST", "/v1/games/{id}/leave", errors=[Code.GAME_OVER, Code.ALREADY_STARTED])
-def leave(call: Call, who: Seated, query: LeaveQuery, id: str) -> Answer[schemas.Game]:
+@blueprint.post("/v1/games/<id>/leave", errors=[Code.GAME_OVER, Code.ALREADY_STARTED])
+def leave(who: Seated, query: LeaveQuery, id: str) -> Response[schemas.Game]:
     """Leave a game
 
     Before the start, this frees your seat and ends your token. After it, you resign: your hand
     goes into the bag and play skips you.
     """
     table = playing.leave(
-        call.service.games, id, caller=who.caller, attempt=who.attempt, resign=query.resign
+        service.games, id, caller=who.caller, attempt=who.attempt, resign=query.resign
     )
-    return answer_game(call, who.caller, seen_by(who.caller, table))
+    return game_response(who.caller, seen_by(who.caller, table))
 
 
-@resource.route(
-    "POST",
-    "/v1/games/{id}/bots",
+@blueprint.post(
+    "/v1/games/<id>/bots",
     limit="join",
     errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"level": "casual"},
 )
-def add_bot(call: Call, who: Seated, body: BotRequest, id: str) -> Answer[schemas.Game]:
+def add_bot(who: Seated, body: BotRequest, id: str) -> Response[schemas.Game]:
     """Give a seat to a bot
 
     Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
     """
-    table = seating.add_bot(call.service.games, seated_applicant(call, who), id, body.level)
-    return answer_game(call, who.caller, seen_by(who.caller, table))
+    table = seating.add_bot(service.games, seated_applicant(who), id, body.level)
+    return game_response(who.caller, seen_by(who.caller, table))
+
+
+class RematchRequest(Input):
+    """The body is optional."""
+
+    again = optional(Flag(), "If the last offer lapsed or was left, make a new one.", default=False)
+
+
+@blueprint.post(
+    "/v1/games/<id>/rematch",
+    status=201,
+    limit="join",
+    errors=[Code.NOT_STARTED, Code.GAME_OVER, Code.NOT_FINISHED],
+    example={"again": True},
+)
+def rematch(who: Seated, body: RematchRequest, id: str) -> Response[schemas.Seating]:
+    """Ask for a rematch
+
+    Everyone who asks gets their old seat in the same new game, with the same options and bots, a
+    fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after ten
+    minutes. A game has at most three offers.
+    """
+    applicant = seated_applicant(who)
+    seated = rematches.ask(service.games, service.players, applicant, id, again=body.again)
+    return seating_response(seated, last_token=who.caller.token)
+
+
+@blueprint.delete("/v1/games/<id>/rematch", limit="join")
+def decline_rematch(who: Seated, id: str) -> Response[schemas.Game]:
+    """Decline a rematch
+
+    Any player of the old game may turn the offer down, or take their own back. The new game is
+    abandoned, and you get the old one, whose `rematch` is null again. If nothing is on offer, or
+    the rematch has begun, nothing changes.
+    """
+    table = rematches.decline(service.games, who.caller, id)
+    return game_response(who.caller, seen_by(who.caller, table))

@@ -9,20 +9,21 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.http.answers import Answer
-from quatro.api.http.call import Call
-from quatro.api.http.credentials import Newcomer, Player
-from quatro.api.http.fields import Flag, Text, Whole, check_name, items, one_of, version
-from quatro.api.http.inputs import Input, optional, required
-from quatro.api.http.lasting import Held, Lines
-from quatro.api.http.paging import Page, PageQuery, answer_page, cursor_like
-from quatro.api.http.prefix import prefix_of
-from quatro.api.http.queries import TimedQuery
-from quatro.api.http.resource import Resource
-from quatro.api.resources.log_answers import answer_replays
+from quatro.api.auth import Newcomer, Player
+from quatro.api.blueprint import ApiBlueprint
+from quatro.api.context import admit_costly, attempt_by, one_at_a_time, request, service, wait_for
+from quatro.api.fields import Flag, Text, Whole, check_name, items, one_of, version
+from quatro.api.inputs import Input, TimedQuery, optional, required
+from quatro.api.paging import Page, PageQuery, cursor_like, page_response
+from quatro.api.resources.log_responses import replays_response
 from quatro.api.resources.players import player_name
 from quatro.api.resources.seats import MOST_TURN_SECONDS
-from quatro.api.resources.tournament_answers import answer_tournament, game_view, tournament_view
+from quatro.api.resources.tournament_responses import (
+    game_view,
+    tournament_response,
+    tournament_view,
+)
+from quatro.api.responses import Lines, Response
 from quatro.bots.levels import LEVELS
 from quatro.errors import Code, Refusal
 from quatro.model.enums import System, TournamentStatus
@@ -39,8 +40,9 @@ STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
 MOST_CHEAP = 32  # entrants; to show more is costly
 _MOST = MOST_ENTRANTS["swiss"]
 
-resource = Resource(
+blueprint = ApiBlueprint(
     "tournaments",
+    __name__,
     about="Round robins and Swiss tournaments, which run themselves.",
     path_parameters={
         "id": "The id of the tournament.",
@@ -107,37 +109,34 @@ class GamesQuery(PageQuery):
     player = optional(Text(1, 40), "List only this entrant's.")
 
 
-@resource.route(
-    "POST",
+@blueprint.post(
     "/v1/tournaments",
     status=201,
     limit="create",
     costly=True,
     example={"name": "Friday cup", "bots": ["casual", "careful"]},
 )
-def create(call: Call, who: Player, body: TournamentRequest) -> Answer[Tournament]:
+def create(who: Player, body: TournamentRequest) -> Response[Tournament]:
     """Create a tournament
 
     You organise it, and play only if you enter. Hand out its id, and start it once everyone has
     entered. Its games have two seats and one round, and are not rated.
     """
-    tournament = call.service.registration.create(
+    tournament = service.registration.create(
         name=body.name,
         terms=body.terms(),
         organiser=who.name,
-        client=call.client,
-        attempt=call.attempt(who.caller),
-        admit=partial(call.service.quota.take_for_game, call.client, 1),
+        client=request.client,
+        attempt=attempt_by(who.caller),
+        admit=partial(service.quota.take_for_game, request.client, 1),
     )
-    answer = answer_tournament(call, tournament)
-    answer.headers.append(("Location", f"{prefix_of(call.environ)}/v1/tournaments/{tournament.id}"))
-    return answer
+    response = tournament_response(tournament)
+    response.location = f"{request.script_root}/v1/tournaments/{tournament.id}"
+    return response
 
 
-@resource.route("GET", "/v1/tournaments", name="list", limit="history", costly=True)
-def list_tournaments(
-    call: Call, who: Newcomer, query: TournamentsQuery
-) -> Answer[Page[Tournament]]:
+@blueprint.get("/v1/tournaments", endpoint="list", limit="history", costly=True)
+def list_tournaments(who: Newcomer, query: TournamentsQuery) -> Response[Page[Tournament]]:
     """List tournaments
 
     The public ones, newest first, with empty `standings`.
@@ -145,140 +144,133 @@ def list_tournaments(
     if query.mine and not who.caller.player:
         detail = "`mine` needs a registered player's token"
         raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "no_player"})
-    page = call.service.registration.page(
+    page = service.registration.page(
         of=who.caller.player if query.mine else None,
         status=query.status,
         limit=query.limit,
         cursor=query.cursor,
     )
-    return answer_page(call, page, tournament_view, tournament_list)
+    return page_response(page, tournament_view, tournament_list)
 
 
-@resource.route("GET", "/v1/tournaments/{id}", limit="wait")
-def get(call: Call, query: TournamentQuery, id: str) -> Answer[Tournament]:
+@blueprint.get("/v1/tournaments/<id>", limit="wait")
+def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     """Get a tournament
 
     It has the standings so far. As text, it has a cross-table too.
     """
-    tournaments = call.service.tournaments
+    tournaments = service.tournaments
     known = tournaments.get(id)
     if query.after > known.version:
         message = f"The tournament is only at version {known.version}."
         raise Refusal.of_range("after", message, least=0, most=known.version)
-    waits = query.wait and query.timeout and known.version == query.after
-    wait = call.begin_wait(WatchedTournament(tournaments, known)) if waits else None
-
-    def later() -> Answer[Tournament]:
-        found = wait.until(lambda now: now.version > query.after, query.timeout) if wait else known
-        is_costly = found.headcount > MOST_CHEAP or query.format == "text"
-        with call.costly_turn(refusable=not wait) if is_costly else nullcontext():
-            return answer_tournament(call, found)
-
-    return Held(call, later)
+    if waits := query.wait and query.timeout and known.version == query.after:
+        with wait_for(WatchedTournament(tournaments, known)) as wait:
+            known = wait.until(lambda now: now.version > query.after, query.timeout)
+    is_costly = known.headcount > MOST_CHEAP or request.wants_text
+    if is_costly and not waits:  # those who waited are never refused: they all wake at once
+        admit_costly()
+    with one_at_a_time() if is_costly else nullcontext():
+        return tournament_response(known)
 
 
-@resource.route(
-    "POST",
-    "/v1/tournaments/{id}/entries",
+@blueprint.post(
+    "/v1/tournaments/<id>/entries",
     limit="join",
     costly=True,
     errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOURNAMENT_FULL],
 )
-def enter(call: Call, who: Player, id: str) -> Answer[Tournament]:
+def enter(who: Player, id: str) -> Response[Tournament]:
     """Enter a tournament
 
     You may until it starts, and to do so again is no error. Each of your games then begins by
     itself, with its clock running, and you get a `game_started` notice.
     """
-    admit = partial(call.service.quota.take_for_name, call.client)
-    return answer_tournament(
-        call, call.service.registration.enter(id, who.name, call.attempt(who.caller), admit)
+    admit = partial(service.quota.take_for_name, request.client)
+    return tournament_response(
+        service.registration.enter(id, who.name, attempt_by(who.caller), admit)
     )
 
 
-@resource.route(
-    "DELETE",
-    "/v1/tournaments/{id}/entries/{name}",
+@blueprint.delete(
+    "/v1/tournaments/<id>/entries/<name>",
     limit="join",
     costly=True,
     errors=[Code.FORBIDDEN],
 )
-def withdraw(call: Call, who: Player, id: str, name: str) -> Answer[Tournament]:
+def withdraw(who: Player, id: str, name: str) -> Response[Tournament]:
     """Withdraw an entrant
 
     That player may, and so may the organiser. After the start, a game in progress plays out and
     counts, and the games that they had left are walkovers.
     """
-    return answer_tournament(call, call.service.registration.withdraw(id, name, by=who.name))
+    return tournament_response(service.registration.withdraw(id, name, by=who.name))
 
 
-@resource.route(
-    "POST",
-    "/v1/tournaments/{id}/start",
+@blueprint.post(
+    "/v1/tournaments/<id>/start",
     limit="join",
     costly=True,
     errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOO_FEW_ENTRANTS],
 )
-def start(call: Call, who: Player, id: str) -> Answer[Tournament]:
+def start(who: Player, id: str) -> Response[Tournament]:
     """Start a tournament
 
     Only its organiser may. It needs two entrants, one of them a registered player. Each of its
     games counts against the address that created it.
     """
-    attempt = call.attempt(who.caller)
-    return answer_tournament(
-        call, call.service.tournaments.change(id, lambda each: each.start(who.name), attempt)
+    attempt = attempt_by(who.caller)
+    return tournament_response(
+        service.tournaments.change(id, lambda each: each.start(who.name), attempt)
     )
 
 
-@resource.route(
-    "POST", "/v1/tournaments/{id}/cancel", limit="join", costly=True, errors=[Code.FORBIDDEN]
-)
-def cancel(call: Call, who: Player, id: str) -> Answer[Tournament]:
+@blueprint.post("/v1/tournaments/<id>/cancel", limit="join", costly=True, errors=[Code.FORBIDDEN])
+def cancel(who: Player, id: str) -> Response[Tournament]:
     """Cancel a tournament
 
     Only its organiser may. Games in progress play out, and do not count in it. If it is over
     already, nothing changes.
     """
-    service, attempt = call.service, call.attempt(who.caller)
+    attempt = attempt_by(who.caller)
     now = service.clock.now()
-    return answer_tournament(
-        call, service.tournaments.change(id, lambda each: each.cancel(who.name, now), attempt)
+    return tournament_response(
+        service.tournaments.change(id, lambda each: each.cancel(who.name, now), attempt)
     )
 
 
-@resource.route("GET", "/v1/tournaments/{id}/games", limit="history", costly=True)
-def games(call: Call, query: GamesQuery, id: str) -> Answer[Page[TournamentGame]]:
+@blueprint.get("/v1/tournaments/<id>/games", limit="history", costly=True)
+def games(query: GamesQuery, id: str) -> Response[Page[TournamentGame]]:
     """List a tournament's games
 
     They come in the order in which they were made, with byes and walkovers among them.
     """
-    rounds = _rounds_of(call, id)
+    rounds = _rounds_of(id)
     found = fixtures(rounds, after=int(query.cursor or 0), round=query.round, name=query.player)
     shown = list(islice(found, query.limit))
     cursor = str(shown[-1].serial) if next(found, None) else None
     page = paging.Page(items=shown, next_cursor=cursor)
-    return answer_page(call, page, partial(game_view, rounds), tournament_games)
+    return page_response(page, partial(game_view, rounds), tournament_games)
 
 
-@resource.route("GET", "/v1/tournaments/{id}/replays", limit="download")
-def replays(call: Call, id: str) -> Lines[Replay]:
+@blueprint.get("/v1/tournaments/<id>/replays", limit="download")
+def replays(id: str) -> Lines[Replay]:
     """Download a tournament's replays
 
     They come one to a line, in the order made, for each of its finished games that has not expired.
     """
-    call.service.tournaments.get(id)  # a 404 must come before the download begins
+    service.tournaments.get(id)  # a 404 must come before the download begins
 
     def pages() -> Iterator[list[str]]:
-        rounds = _rounds_of(call, id)
+        rounds = _rounds_of(id)
         played = filter(None, (each.game_id(rounds) for each in fixtures(rounds)))
         while game_ids := list(islice(played, paging.STEP)):
-            kept = call.service.games.store.exist(game_ids)
+            kept = service.games.store.exist(game_ids)
             yield [game_id for game_id, is_kept in zip(game_ids, kept, strict=True) if is_kept]
 
-    return answer_replays(call, pages())
+    return replays_response(pages())
 
 
-def _rounds_of(call: Call, tournament_id: str) -> Rounds:
-    tournaments = call.service.tournaments
+def _rounds_of(tournament_id: str) -> Rounds:
+    tournaments = service.tournaments
     return Rounds(tournaments.get(tournament_id), tournaments.pairings(tournament_id))

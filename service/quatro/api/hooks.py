@@ -1,0 +1,73 @@
+"""Around every request: its address's throttle, the headers that all answers share, and its log."""
+
+import logging
+from time import perf_counter
+
+from flask import Blueprint, Response, g
+
+from quatro.api.context import request, service
+from quatro.api.resources import metrics
+
+blueprint = Blueprint("hooks", __name__)
+
+log = logging.getLogger("quatro.requests")
+
+_METHODS = ("GET", "POST", "DELETE", "HEAD", "OPTIONS")
+_PROBES = ("/healthz", "/readyz", "/metrics")
+_EXPOSED = "Retry-After, Location, Date, ETag, X-Request-Id"
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, DELETE",
+    # The wildcard does not cover Authorization.
+    "Access-Control-Allow-Headers": (
+        "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, *"
+    ),
+    "Access-Control-Max-Age": "7200",
+}
+
+
+@blueprint.before_app_request
+def begin() -> Response | None:
+    request.share.pace()
+    # On any path, so that a page can read the 404 that follows.
+    if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
+        return Response(status=204, headers=_PREFLIGHT)
+    return None
+
+
+@blueprint.after_app_request
+def finish(response: Response) -> Response:
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers.add("X-Content-Type-Options", "nosniff")
+    response.headers.add("X-Request-Id", request.id)
+    _allow_origin(response)
+    _record(response.status_code)
+    return response
+
+
+def _allow_origin(response: Response) -> None:
+    """There are no cookies, so any origin is safe by default."""
+    allowed, origin = service.settings.cors_origins, "*"
+    if "*" not in allowed:
+        response.vary.add("Origin")
+        origin = request.origin or "none"
+    if origin != "none" and origin.lower() in allowed:
+        response.headers.add("Access-Control-Allow-Origin", origin)
+        response.headers.add("Access-Control-Expose-Headers", _EXPOSED)
+
+
+def _record(status: int) -> None:
+    # The route's pattern, never its path: a private game's id is an invitation.
+    route, seconds = request.route, perf_counter() - request.started
+    method = request.method if request.method in _METHODS else "other"
+    metrics.observe(method, route, status, seconds)
+    if status != 200 or request.path not in _PROBES:
+        facts = {
+            "request_id": request.id,
+            "method": method,
+            "route": route,
+            "status": status,
+            "ms": round(seconds * 1000, 1),
+            **g.get("problem_facts", {}),
+        }
+        level = logging.WARNING if status >= 500 else logging.INFO
+        log.log(level, "request", extra={"facts": facts})

@@ -1,1 +1,0 @@
-"""What all resources share: declaring a route, reading a request, and answering it."""

@@ -1,0 +1,101 @@
+"""A Game and a Seating as responses, in JSON or as text."""
+
+from collections.abc import Callable
+from functools import partial
+
+from quatro.api import responses
+from quatro.api.context import request, service, wait_for
+from quatro.api.paging import Page, page_response
+from quatro.api.responses import Response, Shown
+from quatro.api.waiting import Wait
+from quatro.games import rematches
+from quatro.games.seating import Seating
+from quatro.games.waiting import Seen, WatchedGame
+from quatro.model import Table
+from quatro.players.credentials import Caller
+from quatro.store import paging
+from quatro.views import projection, schemas
+from quatro.views.text.game import Setting, game_list, game_text, seating_text
+from quatro.views.text.story import since_last_move
+
+# Three rivals' longest turns are nine versions. With a new round or an outage there can be more.
+NEWS_VERSIONS = (10, 48)
+
+
+def seen_by(caller: Caller, table: Table) -> Seen:
+    """A retry can come after its seat was given up, and then sees what a spectator does."""
+    return Seen(table, table.header.seat_of.get(caller.occupant))
+
+
+def view_of(caller: Caller, seen: Seen) -> schemas.Game:
+    key = None if seen.seat is None else caller.key_for(seen.table.id)
+    return projection.game(seen.table, seen.seat, stream_key=key, prefix=request.script_root)
+
+
+def cached_if_finished(
+    caller: Caller, seen: Seen, make: Callable[[], Response[Shown]], after: int = 0
+) -> Response[Shown]:
+    table = seen.table
+    if not table.result or request.wants_text:  # text tells of the time, and of the rematch
+        return make()
+    # The time too, because a failover can bring a version number round again.
+    return responses.cached((table.version, table.updated_at, caller.proof, after), make)
+
+
+def watch(caller: Caller, game_id: str) -> Wait[Seen]:
+    return wait_for(WatchedGame(service.games, service.players, game_id, caller))
+
+
+def game_response(caller: Caller, seen: Seen) -> Response[schemas.Game]:
+    game = view_of(caller, seen)
+    if request.wants_text:
+        return responses.text(game_text(game, setting_of(seen.table), news_for(seen)))
+    return responses.json(game)
+
+
+def seating_response(seating: Seating, last_token: str | None = None) -> Response[schemas.Seating]:
+    holder = seating.caller
+    seen = seen_by(holder, seating.table)
+    view: schemas.Seating = {
+        "token": None if holder.player else holder.token,
+        "seat": seating.seat,
+        "game": view_of(holder, seen),
+    }
+    if request.wants_text:
+        page = seating_text(view, setting_of(seen.table), news_for(seen), last_token)
+        response = responses.text(page)
+    else:
+        response = responses.json(view)
+    response.location = f"{request.script_root}/v1/games/{seating.table.id}"
+    return response
+
+
+def setting_of(table: Table) -> Setting:
+    rematch = rematches.offered_by(service.games, table)
+    return Setting(
+        origin=request.service_url,
+        now=service.clock.now(),
+        rematch=("abandoned" if rematch.abandoned else rematch.status) if rematch else None,
+        in_rematch=[number for number, _ in rematch.header.taken] if rematch else (),
+        offers_left=rematches.MOST_OFFERS - table.header.past_offers - bool(table.header.rematch),
+    )
+
+
+def news_for(seen: Seen) -> list[schemas.Event]:
+    """The events since the viewer's last move. For a spectator, the last few."""
+    table, seat = seen
+    for versions in NEWS_VERSIONS:
+        log = service.games.log(table, after=max(0, table.version - versions))
+        events = projection.events(log, seat)
+        news = since_last_move(events, seat)
+        if seat is None or len(news) < len(events) or versions >= table.version:
+            break
+    return news
+
+
+def games_response(page: paging.Page[Table], caller: Caller) -> Response[Page[schemas.Game]]:
+    def show(table: Table) -> schemas.Game:
+        return view_of(caller, seen_by(caller, table))
+
+    now, origin = service.clock.now(), request.service_url
+    return page_response(page, show, partial(game_list, now=now, origin=origin))

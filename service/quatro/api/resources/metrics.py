@@ -1,0 +1,112 @@
+"""Prometheus metrics. Under gunicorn they add up all of one server's workers."""
+
+import os
+from functools import cache
+from typing import Any
+
+from flask import Blueprint, Response
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Gauge,
+    Histogram,
+    generate_latest,
+    multiprocess,
+)
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from quatro.api.context import costly, service
+from quatro.store import memory
+from quatro.store.connection import Unavailable
+from quatro.store.queues import QUEUES
+
+_OWN = CollectorRegistry()
+_SECONDS = Histogram(
+    "quatro_request_seconds",
+    "Time until an answer's headers, any wait included.",
+    ("method", "route", "status"),
+    buckets=(0.002, 0.005, 0.02, 0.1, 0.5, 2, 60),
+    registry=_OWN,
+)
+WAITERS = Gauge(
+    "quatro_waiters", "Open long polls and streams.", multiprocess_mode="livesum", registry=_OWN
+)
+
+blueprint = Blueprint("metrics", __name__)
+
+
+def observe(method: str, route: str, status: int, seconds: float) -> None:
+    _timer(method, route, status).observe(seconds)
+
+
+@cache
+def _timer(method: str, route: str, status: int) -> Any:
+    return _SECONDS.labels(method, route, status)
+
+
+class _Snapshot:
+    def __init__(self, metrics: list[Metric]) -> None:
+        self._metrics = metrics
+
+    def collect(self) -> list[Metric]:
+        return self._metrics
+
+
+@blueprint.get("/metrics")
+def metrics() -> Response:
+    with costly():
+        return _scrape()
+
+
+def _scrape() -> Response:
+    registry = _OWN
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        multiprocess.MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]
+    counted = list(registry.collect())
+    found = [*counted, _totals(counted), *_from_redis()]
+    return Response(generate_latest(_Snapshot(found)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _totals(counted: list[Metric]) -> Metric:
+    """The histogram's counts under the name that people look for, at no cost to a request."""
+    totals = CounterMetricFamily("quatro_requests", "Answers, by route and status.")
+    for sample in (sample for metric in counted for sample in metric.samples):
+        if sample.name == "quatro_request_seconds_count":
+            totals.add_sample("quatro_requests_total", sample.labels, sample.value)
+    return totals
+
+
+def _from_redis() -> list[Metric]:
+    up = GaugeMetricFamily("quatro_redis_up", "Whether Redis answered this scrape.")
+    due = GaugeMetricFamily("quatro_jobs_due", "Jobs that wait for a worker.", labels=["lane"])
+    silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
+    try:
+        silence.add_metric([], service.heartbeat.silence_seconds())
+        for queue in QUEUES:
+            due.add_metric([queue.name], service.schedule.count_due(queue))
+        fullest = memory.fullest(service.connection)
+    except Unavailable:
+        up.add_metric([], 0)
+        return [up, _writable(False)]
+    up.add_metric([], 1)
+    used = GaugeMetricFamily(
+        "quatro_redis_memory_bytes", "In use on the fullest node.", fullest.used
+    )
+    limit = GaugeMetricFamily(
+        "quatro_redis_memory_limit_bytes", "That node's limit.", fullest.limit
+    )
+    return [up, _writable(_takes_writes()), due, silence, used, limit]
+
+
+def _writable(value: bool) -> Metric:
+    return GaugeMetricFamily(
+        "quatro_redis_writable", "Whether Redis would take a move.", int(value)
+    )
+
+
+def _takes_writes() -> bool:
+    try:
+        service.heartbeat.check_writable()
+    except Unavailable:
+        return False
+    return True

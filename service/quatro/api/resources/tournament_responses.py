@@ -1,0 +1,106 @@
+"""A tournament and its games as responses."""
+
+from collections.abc import Iterator
+
+from quatro.api import responses
+from quatro.api.context import request, service
+from quatro.api.responses import Response
+from quatro.tournaments import standings
+from quatro.tournaments.following import Fixture
+from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
+from quatro.tournaments.rounds import Rounds
+from quatro.tournaments.tournament import Tournament
+from quatro.views import schemas
+from quatro.views.projection import timestamp
+from quatro.views.text.tournaments import Encounter, tournament_text
+
+_ENDINGS: dict[str, schemas.Ending | None] = {
+    "": None,
+    **dict.fromkeys(UNPLAYED, "walkover"),
+    Score.BYE: "bye",
+    Score.WON: "win",
+    Score.LOST: "win",
+    Score.RIVAL_ABSENT: "no_show",
+    Score.ABSENT: "no_show",
+    Score.DRAWN: "draw",
+    Score.ABORTED: "aborted",
+}
+
+
+def tournament_view(tournament: Tournament) -> schemas.Tournament:
+    terms, ranked = tournament.terms, tournament.by_rank()
+    ranks = standings.ranks([entrant.tally for entrant in ranked])
+    return {
+        "id": tournament.id,
+        "version": tournament.version,
+        "name": tournament.name,
+        "organiser": tournament.organiser,
+        "status": tournament.status,
+        "options": {
+            "system": terms.system,
+            "rounds": terms.rounds,
+            "games": terms.games,
+            "turn_seconds": terms.turn_seconds,
+            "pause_seconds": terms.pause_seconds,
+            "bots": terms.bots,
+            "invite": terms.invite,
+            "public": terms.public,
+        },
+        "round": tournament.round,
+        "rounds": tournament.rounds,
+        "entrants": tournament.headcount,
+        "standings": [
+            {
+                "rank": rank,
+                "name": entrant.name,
+                "bot": entrant.bot,
+                "points": entrant.tally.points,
+                "games": entrant.tally.wins + entrant.tally.draws + entrant.tally.losses,
+                "wins": entrant.tally.wins,
+                "draws": entrant.tally.draws,
+                "losses": entrant.tally.losses,
+                "tiebreak": entrant.tally.tiebreak,
+                "withdrawn": entrant.withdrawn,
+            }
+            for rank, entrant in zip(ranks, ranked, strict=True)
+        ],
+        "created_at": timestamp(tournament.created_at),
+    }
+
+
+def game_view(rounds: Rounds, fixture: Fixture) -> schemas.TournamentGame:
+    pairing, number = fixture.pairing, fixture.number
+    names, winner = pairing.seats(number), pairing.winner(number)
+    is_counted = number < len(pairing.as_counted().scores)
+    return {
+        "round": pairing.round,
+        "game": fixture.game_id(rounds),
+        "names": names,
+        "status": "finished" if fixture.score else "playing",
+        "winner": names.index(winner) if winner else None,
+        "ending": _ENDINGS[fixture.score],
+        "counts": is_counted and fixture.score != Score.ABORTED,
+    }
+
+
+def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
+    """The text has a cross-table, which takes a read of every pairing."""
+    if not request.wants_text:
+        return responses.json(tournament_view(tournament))
+    pairings = service.tournaments.pairings(tournament.id)
+    encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted())]
+    origin = request.service_url
+    needs_code = bool(service.settings.registration_code)
+    return responses.text(
+        tournament_text(tournament_view(tournament), encounters, origin, needs_code)
+    )
+
+
+def _encounters(pairing: Pairing) -> Iterator[Encounter]:
+    if len(pairing.names) == 1:
+        yield Encounter(round=pairing.round, name=pairing.names[0], rival=None, points=None)
+        return
+    sides = zip(pairing.names, pairing.names[::-1], standings.tallies_in(pairing), strict=True)
+    for name, rival, tally in sides:
+        points = tally.points if pairing.scores else None
+        yield Encounter(round=pairing.round, name=name, rival=rival, points=points)

@@ -1,1 +1,0 @@
-"""What is served beside the API: probes, metrics, documents and the browser client."""

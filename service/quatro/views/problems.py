@@ -1,0 +1,48 @@
+"""A refusal as a client sees it."""
+
+from typing import Annotated, NewType, NotRequired, TypedDict
+
+from quatro.errors import ProblemParams, Refusal
+from quatro.views.text.layout import printable
+
+PROBLEM_JSON = "application/problem+json; charset=utf-8"
+
+CodeName = NewType("CodeName", str)  # of a Code
+
+
+class Problem(TypedDict):
+    """An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key."""
+
+    status: Annotated[int, "The answer's HTTP status."]
+    title: Annotated[str, "The kind of problem, in words."]
+    code: Annotated[CodeName, "The kind of problem, for programs. It never changes."]
+    detail: Annotated[str, "The cause, and what to do instead."]
+    type: Annotated[str, "A link to this code's description, relative to the service's address."]
+    params: Annotated[
+        ProblemParams, "The facts in `detail`, so that you can say it in your own words."
+    ]
+    errors: NotRequired[
+        Annotated[dict[str, list[str]], "With `invalid_request`, what is wrong with each field."]
+    ]
+
+
+def problem_of(refusal: Refusal, prefix: str = "") -> Problem:
+    code, params = refusal.code, refusal.params.copy()
+    if refusal.retry_after:
+        params["retry_after"] = refusal.retry_after
+    problem: Problem = {
+        "status": code.status,
+        "title": code.title,
+        "code": CodeName(str(code)),
+        "detail": printable(refusal.detail),
+        "type": f"{prefix}/docs#problem-{code}",
+        "params": params,
+    }
+    if refusal.errors:
+        problem["errors"] = refusal.errors
+    return problem
+
+
+def problem_text(refusal: Refusal) -> str:
+    code = refusal.code
+    return f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n"
