@@ -9,7 +9,7 @@ from quatro.settings import Settings
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.api import Api  # noqa: E402
-from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker  # noqa: E402
+from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment  # noqa: E402
 
 # A shell's `&` ignores Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -35,11 +35,23 @@ def api(stack):
 
 
 @pytest.fixture
-def app(stack):
-    """A Flask app of the test's own, on the shared Redis."""
-    app = create_app(Settings(redis_url=stack.redis.url, rate_limit=False))
-    yield app
-    app.extensions["quatro"].shut_down()
+def make_app(stack):
+    """Makes a Flask app of the test's own, on the shared Redis."""
+    apps = []
+
+    def make(**settings):
+        settings = {"redis_url": stack.redis.url, "rate_limit": "off", **settings}
+        apps.append(create_app(Settings.from_env(environment(**settings))))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        app.extensions["quatro"].shut_down()
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app()
 
 
 @pytest.fixture

@@ -122,9 +122,8 @@ def test_the_manuals_sentry_gets_a_failure_and_no_secret(stack, ada, tmp_path):
         text=True,
     )
     events = [json.loads(line) for line in run.stdout.splitlines()]
-    assert [event["transaction"] for event in events] == ["moves.place", "events.stream"], (
-        run.stderr
-    )
+    routes = ["/v1/games/<id>/moves/place", "/v1/games/<id>/stream"]
+    assert [event["transaction"] for event in events] == routes, run.stderr
     assert {event["exception"]["values"][0]["type"] for event in events} == {"ZeroDivisionError"}
     for secret in (ada.id, ada.token, key, "G4"):
         assert secret not in run.stdout

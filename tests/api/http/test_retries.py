@@ -88,3 +88,21 @@ def test_a_commit_whose_reply_redis_lost_counts_once(stack, launch, keyed):
         relay.drop_next_reply_to(b"placed")
         assert ada.play("R2 3", key=new_key() if keyed else None)["version"] == 3
         assert (relay.dropped, ada.get()["version"]) == (1, 3)
+
+
+def test_a_join_that_meets_contention_is_charged_once(make_app, api, monkeypatch):
+    app, host = make_app(rate_limit="on", rate_limit_factor=0.04), api.create(players=4)  # 1 rejoin
+    games = app.extensions["quatro"].games
+    commit = games.commit
+
+    def after_someone_else(*arguments, **options):
+        monkeypatch.undo()
+        api.join(host.id)
+        return commit(*arguments, **options)
+
+    monkeypatch.setattr(games, "commit", after_someone_else)
+    client, address = app.test_client(), {"REMOTE_ADDR": "192.0.2.7"}
+    assert client.post(f"{host.path}/seats", environ_base=address).json["seat"] == 2
+    assert (
+        client.post(f"{host.path}/seats", environ_base=address).json["params"]["limit"] == "rejoin"
+    )
