@@ -30,7 +30,7 @@ def test_it_leaves_no_process_behind(launch, tmp_path, number):
 
 def test_after_kill_9_of_everything_no_acknowledged_move_is_lost(launch, tmp_path):
     folder = tmp_path / ("a long, odd name % " * 8)
-    serve = launch(Serve, "--data-dir", folder)
+    serve = launch(Serve, "--data-dir", folder, "--workers", "1")
     ada, bo = Api(serve.url).position("R2 / Y5", turn_seconds=600)
     ada.play("R2 0")
     acknowledged = bo.play("Y5 6")
