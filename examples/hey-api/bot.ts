@@ -15,7 +15,8 @@ const options = { path, query: { wait: "turn" }, throwOnError: true } as const;
 async function place({ board, hand }: api.Game) {
   const { data } = await api.analysisRun({ body: { board, hand }, throwOnError: true });
   const [best] = data.moves.sort((a, b) => Number(b.wins) - Number(a.wins) || a.risk - b.risk);
-  const tile = hand.find(({ code }) => code === best.tile) ?? best.tile;
+  const tile = hand.find(({ code }) => code === best.tile);
+  if (!tile || best.column === null) throw new Error("Only a swap has no tile and column");
   return api.movesPlace({ ...options, body: { tile, column: best.column } });
 }
 

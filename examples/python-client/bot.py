@@ -30,6 +30,7 @@ def best_placing(game: models.Game, client: AuthenticatedClient) -> models.Place
     position = models.AnalysisRequest([[*column] for column in game.board], [*game.hand])
     turns = answer(analysis_run.sync(client=client, body=position)).moves
     best = min(turns, key=lambda turn: (not turn.wins, turn.risk))
+    assert best.column is not None  # only a swap has none
     tile = next(tile for tile in game.hand if tile.code == best.tile)
     return models.PlaceRequest(tile=tile, column=best.column)
 

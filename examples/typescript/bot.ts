@@ -22,7 +22,8 @@ const options = { headers, params: { path, query: { wait: "turn" } } } as const;
 async function place({ board, hand }: Game) {
   const { moves } = answer(await api.POST("/v1/analysis", { body: { board, hand } }));
   const [best] = moves.sort((a, b) => Number(b.wins) - Number(a.wins) || a.risk - b.risk);
-  const tile = hand.find(({ code }) => code === best.tile) ?? best.tile;
+  const tile = hand.find(({ code }) => code === best.tile);
+  if (!tile || best.column === null) throw new Error("Only a swap has no tile and column");
   return api.POST("/v1/games/{id}/moves/place", { ...options, body: { tile, column: best.column } });
 }
 
