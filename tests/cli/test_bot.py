@@ -9,29 +9,21 @@ import sys
 import pytest
 
 from tests.arena.bots import function, left_in, program
-from tests.support.api import Api, play_out
+from tests.support.api import play_out
 from tests.support.ladder import Player
-from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment, eventually
-
-
-@pytest.fixture(scope="module")
-def ladder():
-    with Launcher() as launch:
-        redis = launch(RedisServer)
-        launch(Worker, redis.url)
-        yield Api(launch(Gunicorn, redis.url).url)
+from tests.support.servers import environment, eventually
 
 
 @pytest.fixture
-def run(ladder, tmp_path):
-    player, started = Player(ladder), []
+def run(stack, api, tmp_path):
+    player, started = Player(api), []
 
     def start(bot, *flags):
         command = [sys.executable, "-m", "quatro", "bot", bot, "--name", player.name]
         started.append(
             subprocess.Popen(
                 [*command, "--bot-after=0", *flags],
-                env=environment(url=ladder.url, token=player.token),
+                env=environment(url=stack.url, token=player.token),
                 stderr=subprocess.PIPE,
                 text=True,
                 start_new_session=True,
@@ -117,11 +109,11 @@ def test_a_bot_that_cannot_start_seeks_no_game(run, bot):
     assert run.player.games()["items"] == []
 
 
-def test_it_takes_a_challenge_and_ctrl_c_stops_it_while_idle(run, ladder, tmp_path):
-    host = Player(ladder)
+def test_it_takes_a_challenge_and_ctrl_c_stops_it_while_idle(run, api, tmp_path):
+    host = Player(api)
     bot = function(tmp_path, "def choose(game): return game.legal_moves[0]")
     process = run(bot, "--accept", f"someone,{host.name}", "--no-seek")
-    seat = ladder.create(host.token, invite=[run.player.name], turn_seconds=60)
+    seat = api.create(host.token, invite=[run.player.name], turn_seconds=60)
     eventually(lambda: seat.get()["status"] == "playing", 60)
     assert play_out([seat])["result"]["reason"] != "forfeit"
     process.send_signal(signal.SIGINT)
@@ -130,12 +122,12 @@ def test_it_takes_a_challenge_and_ctrl_c_stops_it_while_idle(run, ladder, tmp_pa
 
 
 @pytest.mark.slow
-def test_short_clocks_in_challenges_do_not_stop_a_slow_bot(run, ladder, tmp_path):
-    host = Player(ladder)
+def test_short_clocks_in_challenges_do_not_stop_a_slow_bot(run, api, tmp_path):
+    host = Player(api)
     bot = function(tmp_path, "def choose(game): __import__('time').sleep(60)")
     process = run(bot, "--accept=all", "--no-seek", "--parallel=3")
     terms = {"invite": [run.player.name], "turn_seconds": 10, "first_seat": 1}
-    seats = [ladder.create(host.token, **terms) for _ in range(3)]
+    seats = [api.create(host.token, **terms) for _ in range(3)]
     eventually(lambda: all(seat.get()["result"] for seat in seats), 60)
     process.send_signal(signal.SIGINT)
     assert ended(process).count("took more than") == 3

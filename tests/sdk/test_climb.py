@@ -3,10 +3,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
-from quatro_sdk import Conflict, Forbidden, Unauthorized, climb
+from quatro_sdk import Conflict, Forbidden, InvalidRequest, Unauthorized, climb
+from quatro_sdk.bot.notices import Inbox, Missed
 from quatro_sdk.bot.seat import Throttle
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
@@ -19,7 +22,7 @@ def first_move(game):
 
 
 @pytest.fixture
-def start(caplog):
+def start(stack, caplog):
     """Starts a run. Any game that it still has at the end of the test is resigned."""
     caplog.set_level("INFO", "quatro_sdk")
     runs = []
@@ -27,7 +30,7 @@ def start(caplog):
     def start(player, choose=first_move, **options):
         stop, before = threading.Event(), caplog.text.count("Playing as")
         options = {"accept": "all", "seek": False, "token": player.token, "stop": stop, **options}
-        run = pool.submit(climb, choose, player.name, player.api.url, **options)
+        run = pool.submit(climb, choose, player.name, stack.url, **options)
         run.stop = stop
         runs.append((player, run))
         eventually(lambda: run.done() or caplog.text.count("Playing as") > before)
@@ -137,9 +140,7 @@ def test_a_replaced_token_ends_the_run(api, start):
         run.result(40)
 
 
-@pytest.mark.slow
-def test_an_aborted_game_is_said_to_be_so(own, start, caplog):
-    api = own().api
+def test_an_aborted_game_is_said_to_be_so(api, start, caplog):
     bot, seat = Player(api), Player(api).seek()
     run = start(bot, seek=True, games=1)
     becomes(seat, "playing")
@@ -148,25 +149,30 @@ def test_an_aborted_game_is_said_to_be_so(own, start, caplog):
     assert f"Game {seat.id} counts as aborted" in caplog.text and "Rated" not in caplog.text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("loss", ["the newest", "some between"])
-def test_it_reads_its_lists_afresh_when_notices_are_lost(own, start, loss):
-    stack = own()
-    bot, ada = Player(stack.api), Player(stack.api)
-    for _ in range(2):
-        ok(challenge(ada, bot).act("leave"))
-    eventually(lambda: len(bot.notices()) == 4)
+def test_the_inbox_notices_a_loss(loss):
+    def notices(*ids):
+        return SimpleNamespace(items=[SimpleNamespace(id=id) for id in ids])
+
+    ahead = InvalidRequest("invalid_request", "No")
+    ahead.errors = {"after": ["It is ahead."]}
+    answers = [ahead, notices(1)] if loss == "the newest" else [notices(4)]
+    me, end = Mock(), Unauthorized("unauthorized", "It ends the following")
+    me.me.notices.side_effect = [notices(1, 2), *answers, end]
+    woken = threading.Event()
+    inbox = Inbox(me, woken)
+    assert woken.wait(20)
+    assert isinstance(next(inbox.take()), Missed)
+
+
+def test_it_reads_its_lists_afresh_when_notices_are_lost(api, start, monkeypatch):
+    take = Inbox.take
+    monkeypatch.setattr(Inbox, "take", lambda inbox: (Missed() for _ in take(inbox)))
+    bot, ada = Player(api), Player(api)
+    early = challenge(ada, bot)
     start(bot)
-    eventually(lambda: "/v1/me/invitations" in stack.server.log)
-    stack.worker.kill()  # so no notice tells of the next challenge
-    seat, redis = challenge(ada, bot), stack.redis.client
-    (key,) = redis.keys(f"*notices*{bot.name.lower()}")
-    if loss == "the newest":
-        redis.rpop(key)
-    else:
-        redis.rpush(key, "9 1 game_finished - -")
-    eventually(lambda: seat.get()["status"] == "playing", 60)
-    assert is_played_out(seat)
+    becomes(early, "playing")  # so it has read its lists once
+    assert is_played_out(challenge(ada, bot))
 
 
 def test_the_code_registers_and_is_never_logged(own, tmp_path, monkeypatch, caplog):

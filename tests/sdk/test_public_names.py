@@ -7,7 +7,7 @@ import pytest
 import quatro_sdk
 
 NAMES = """
-    Quatro AsyncQuatro Context Game Move run_bot play_seat climb
+    Quatro AsyncQuatro Context Game Move Update run_bot play_seat climb
     QuatroError ApiError ConnectionFailed InvalidRequest Unauthorized Forbidden NotFound Conflict
     RateLimited Unavailable
     models.Game models.Seating models.Update models.Tile models.PlacedEvent models.UnknownEvent
