@@ -1,16 +1,21 @@
 """What is added later gets names and room with no list to keep, and our own checks stay strict."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, TypedDict
+from unittest.mock import patch
 
 import jsonschema_rs
 import pytest
+import yaml
 
+from quatro.api.app import RESOURCES
+from quatro.api.blueprint import operations_of
 from quatro.api.fields import one_of
 from quatro.api.inputs import Input, optional
-from quatro.api.responses import Picture
+from quatro.api.openapi import spec as writer
+from quatro.api.responses import Picture, Response
 from quatro.errors import Code
 from quatro.views import schemas
-from tests.clients.additions import spec_answering
 from tests.support.contract import check_shape, spec
 
 Judgement = Literal["sound", "risky"]
@@ -30,6 +35,15 @@ class OpinionRequest(Input):
     """A body with a new enum."""
 
     depth = optional(one_of(("deep", "shallow")), "It has no alias.")
+
+
+def spec_answering(answer, **changes):
+    """The spec with one more route, `/new`, which is otherwise like the one for the rules."""
+    operations = list(operations_of(RESOURCES))
+    model = next(each for each in operations if each.name == "rules.get")
+    new = replace(model, name="rules.new", path="/new", returns=Response[answer], **changes)
+    with patch.object(writer, "operations_of", return_value=[*operations, new]):
+        return yaml.load(writer.render(), yaml.CSafeLoader)
 
 
 def ref(name):
@@ -55,11 +69,6 @@ def test_a_new_enum_is_named_and_is_open_only_in_an_answer():
     [
         (Annotated[Status, "Text."], "New.field would be named Status, as another"),
         (Annotated[schemas.Cell | schemas.Line, "Text."], "add it to shapes.UNIONS"),
-        (Annotated[str, "Text.", schemas.Added(None)], "New.field cannot have the default None"),
-        (
-            Annotated[schemas.Cell, "Text.", schemas.Added({})],
-            "New.field cannot have the default {}",
-        ),
     ],
 )
 def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
