@@ -37,11 +37,13 @@ class OpinionRequest(Input):
     depth = optional(one_of(("deep", "shallow")), "It has no alias.")
 
 
-def spec_answering(answer, **changes):
+def spec_answering(answer, **parameters):
     """The spec with one more route, `/new`, which is otherwise like the one for the rules."""
     operations = list(operations_of(RESOURCES))
     model = next(each for each in operations if each.name == "rules.get")
-    new = replace(model, name="rules.new", path="/new", returns=Response[answer], **changes)
+    new = replace(
+        model, name="rules.new", path="/new", returns=Response[answer], parameters=parameters
+    )
     with patch.object(writer, "operations_of", return_value=[*operations, new]):
         return yaml.load(writer.render(), yaml.CSafeLoader)
 
