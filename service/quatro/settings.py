@@ -10,8 +10,6 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
-from quatro.store.url import check as check_redis_url
-
 
 class SettingError(Exception):
     """A setting that cannot be used. The message names it."""
@@ -74,7 +72,7 @@ def _size(text: str) -> int:
 
 @dataclass(frozen=True)
 class Settings:
-    redis_url: str = _setting("", str, secret=True)  # checked once the mode is known
+    redis_url: str = _setting("", str, secret=True)  # the store checks it
     redis_mode: str = _setting("standalone", _one_of("standalone", "sentinel", "cluster"))
     redis_connections: int = _setting(16, _number(int, 2, 1000))
     redis_memory: int | None = _setting(None, _size)  # None leaves it to `quatro serve`
@@ -107,22 +105,16 @@ class Settings:
         environ: Mapping[str, str] = os.environ, flags: Mapping[str, str] | None = None
     ) -> Settings:
         """`flags` has the flag that set a variable, so that a refusal names what was typed."""
-        values, sources = {}, {}
+        values = {}
         for setting in fields(Settings):
             variable = f"QUATRO_{setting.name.upper()}"
             if setting.name == "redis_url" and not environ.get(variable):
                 variable = "REDIS_URL"
-            source = sources[setting.name] = (flags or {}).get(variable, variable)
+            source = (flags or {}).get(variable, variable)
             if text := environ.get(variable, "").strip():
                 try:
                     values[setting.name] = setting.metadata["parse"](text)
                 except ValueError as error:
                     shown = "" if setting.metadata["secret"] else f"={text!r}"
                     raise SettingError(f"{source}{shown} cannot be used: {error}") from None
-        settings = Settings(**values)
-        if settings.redis_url:
-            try:
-                check_redis_url(settings.redis_url, settings.redis_mode)
-            except ValueError as error:
-                raise SettingError(f"{sources['redis_url']} cannot be used: {error}") from None
-        return settings
+        return Settings(**values)

@@ -92,11 +92,11 @@ def test_a_given_redis_is_used_and_its_password_is_not_shown(launch, tmp_path):
     [
         (["serve", "--port", "http"], {}, "--port='http' cannot be used: give a whole number"),
         (["serve"], {"workers": 0}, "QUATRO_WORKERS='0'"),
-        (["serve", "--redis-url", "http://:secret@x"], {}, "--redis-url cannot be used"),
+        (["serve", "--redis-url", "http://:secret@x"], {}, "--redis-url) cannot be used"),
         (
             ["worker"],
             {"redis_url": "redis://:secret@127.0.0.1:x"},
-            "QUATRO_REDIS_URL cannot be used",
+            "QUATRO_REDIS_URL (or --redis-url) cannot be used",
         ),
         (["worker"], {}, "Set QUATRO_REDIS_URL"),
         (["serve", "--port", "0", "--data-dir", "/dev/null/x"], {}, "Cannot use the data folder"),

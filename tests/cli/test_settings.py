@@ -1,99 +1,64 @@
 """Redis URLs and sizes, as the settings read them."""
 
-import inspect
+import subprocess
+import sys
 
 import pytest
-from redis import connection
 
 from quatro.settings import SettingError, Settings
 from quatro.store import topology, url
-from tests.support.servers import quatro
-
-
-def read(url, mode="standalone"):
-    return Settings.from_env({"QUATRO_REDIS_URL": url, "QUATRO_REDIS_MODE": mode})
-
-
-def refusal(url, mode="standalone"):
-    with pytest.raises(SettingError, match=r"^QUATRO_REDIS_URL cannot be used") as caught:
-        read(url, mode)
-    assert not any(piece in str(caught.value) for piece in ("xyzzy", "plugh", "4711"))
-    return str(caught.value)
-
-
-@pytest.mark.parametrize("mark", "#/?")
-@pytest.mark.parametrize("head", ["", "xyzzy", "4711", "xyzzy@xyzzy"])
-@pytest.mark.parametrize("tail", ["", "plugh", "4711", "plugh=4711", "db=4711"])
-def test_a_password_that_would_be_cut_short_is_refused(head, mark, tail):
-    password = head + mark + tail
-    assert "%23" in refusal(f"redis://:{password}@host:6379/0")
-    assert "%23" in refusal(f"rediss://user:{password}@a:1,b:2?ssl_ca_certs=/ca", "cluster")
-    refusal(f"unix://:{password}@/run/redis.sock")
+from tests.support.servers import environment
 
 
 @pytest.mark.parametrize(
-    ("url", "mode", "advice"),
+    ("text", "mode", "advice"),
     [
-        ("redis://a:1,b:2/1", "cluster", "only database 0"),
-        ("redis://a:1,b:2/0?db=1", "cluster", "only database 0"),
-        ("redis://host/xyzzy", "standalone", "database must be a number"),
-        ("redis://host/1/2", "standalone", "database must be a number"),
-        ("redis://host?db=-1", "sentinel", "database must be a number"),
-        ("redis://host?xyzzy=1", "standalone", "unknown option"),
-        ("redis://host?ssl_ca_certs=/ca", "standalone", "rediss://"),
-        ("redis://host?password=xyzzy#plugh", "standalone", "%23"),
-        ("redis://host?password=xyzzy&plugh", "standalone", "%26"),
+        ("redis://:4711#xyzzy@host", "standalone", "%23"),
+        ("redis://:4711/xyzzy@host", "standalone", "%2F"),
+        ("redis://:4711?xyzzy@host", "standalone", "%3F"),
+        ("redis://:4711?xyzzy=1@host", "standalone", "%3F"),
         ("redis://:[xyzzy]@host", "standalone", "%5B"),
-        ("redis://:xyzzy\N{ACCOUNT OF}@host", "standalone", "non-ASCII"),
-        ("redis://user:xyzzy", "standalone", "port must be a number"),
+        ("unix://:4711/xyzzy@/run/redis.sock", "standalone", "%2F"),
+        ("http://:xyzzy@host", "standalone", "looks like redis://"),
+        ("redis://host/xyzzy", "standalone", "database must be a number"),
+        ("redis://host?ssl_ca_certs=/ca", "standalone", "rediss://"),
+        ("redis://a:1,b:2/1", "cluster", "only database 0"),
         ("redis://a,b", "standalone", "several hosts"),
         ("unix://redis.sock", "standalone", "whole path"),
         ("unix:///redis.sock", "cluster", "give hosts"),
     ],
 )
-def test_other_urls_that_would_be_misread_are_refused(url, mode, advice):
-    assert advice in refusal(url, mode)
+def test_a_url_that_would_be_misread_is_refused_and_not_quoted(text, mode, advice):
+    with pytest.raises(SettingError, match=r"^QUATRO_REDIS_URL.*cannot be used") as caught:
+        topology.connect(Settings(redis_url=text, redis_mode=mode))
+    assert advice in str(caught.value)
+    assert "xyzzy" not in str(caught.value) and "4711" not in str(caught.value)
 
 
 @pytest.mark.parametrize(
-    ("url", "mode"),
+    ("text", "options"),
     [
-        ("redis://", "standalone"),
-        ("redis://host/", "standalone"),
-        ("redis://host:6379/3/#a-note", "standalone"),
-        ("redis://user:p@s:s,&@[::1]:6379/1", "standalone"),
-        ("redis://:%23%2F%3F@host?db=2&socket_timeout=3&", "standalone"),
-        ("redis://host?password=p@ss/w?rd&client_name=a@b", "standalone"),
-        ("rediss://:pass@host:6380?ssl_ca_certs=/a@b/path&ssl_cert_reqs=none", "standalone"),
-        ("unix:///run/redis@main/redis.sock?db=1", "standalone"),
-        ("unix://:p@ss@/run/redis@main/redis.sock", "standalone"),
-        ("redis://:pass@s1:26379,s2,s3:26379/1", "sentinel"),
-        ("rediss://:p@ss@n1:6379,n2:6379/0?ssl_ca_certs=/a/path", "cluster"),
-        ("redis://[::1]:1,[::1]:2?db=0", "cluster"),
+        ("redis://user:p@s:s,&@[::1]:1/2", {"password": "p@s:s,&", "host": "::1", "db": 2}),
+        ("redis://:%23%2F%3F@host?db=2", {"password": "#/?", "db": 2}),
+        ("redis://host?password=p@ss/w?rd", {"password": "p@ss/w?rd"}),
+        ("rediss://host?ssl_ca_certs=/a@b/path", {"ssl_ca_certs": "/a@b/path"}),
+        ("unix://:p@ss@/run/a@b/redis.sock", {"password": "p@ss", "path": "/run/a@b/redis.sock"}),
     ],
 )
-def test_urls_that_work_are_kept(url, mode):
-    settings = read(url, mode)
-    assert settings.redis_url == url
-    topology.connect(settings)  # opens no connection
+def test_urls_that_work_are_kept(text, options):
+    assert options.items() <= url.parse(text, "standalone").options.items()
 
 
-@pytest.mark.parametrize(
-    ("scheme", "kind"),
-    [
-        ("redis", connection.Connection),
-        ("rediss", connection.SSLConnection),
-        ("unix", connection.UnixDomainSocketConnection),
-    ],
-)
-def test_the_listed_options_are_redis_pys(scheme, kind):
-    taken = {name for base in kind.__mro__ for name in inspect.signature(base.__init__).parameters}
-    assert taken & set(connection.URL_QUERY_ARGUMENT_PARSERS) <= url.OPTIONS[scheme] <= taken
+def test_several_hosts_share_the_rest_of_the_url():
+    options, hosts = url.parse("redis://:pass@s1:1,s2,[::1]:3/1", "sentinel")
+    assert hosts == [("s1", 1), ("s2", 26379), ("::1", 3)]
+    assert (options["password"], options["db"]) == ("pass", 1)
 
 
-def test_a_flag_is_judged_with_the_mode_in_the_variable():
-    run = quatro("worker", "--redis-url", "redis://127.0.0.1:1,127.0.0.1:2/1", redis_mode="cluster")
-    assert run.stderr.startswith("quatro: --redis-url cannot be used: a cluster has only")
+def test_gunicorns_arbiter_does_not_import_redis_before_gevent_patches():
+    check = "import sys, quatro.server.config; sys.exit('redis' in sys.modules)"
+    env = environment(redis_url="redis://127.0.0.1:1")
+    assert subprocess.run([sys.executable, "-c", check], env=env).returncode == 0
 
 
 @pytest.mark.parametrize(

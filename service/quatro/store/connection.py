@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib.resources import files
 from queue import Empty, SimpleQueue
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 import hiredis
 from redis.backoff import NoBackoff
-from redis.connection import AbstractConnection, parse_url
+from redis.connection import AbstractConnection
 from redis.connection import Connection as TcpConnection
 from redis.exceptions import (
     AuthenticationError,
@@ -205,12 +205,15 @@ class Connection(ABC):
 class Direct(Connection):
     """A bounded pool of redis-py's connections. Its `Redis` client costs more than the move."""
 
-    def __init__(self, url: str, size: int, locate: Callable[[], tuple[str, int]] | None = None):
-        options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
-        self._kind: type[AbstractConnection] = options.pop("connection_class", TcpConnection)
-        self._options = options
+    def __init__(
+        self,
+        options: Mapping[str, Any],
+        size: int,
+        locate: Callable[[], tuple[str, int]] | None = None,
+    ) -> None:
+        self._options = {**CONNECTION_OPTIONS, **options}
+        self._kind: type[AbstractConnection] = self._options.pop("connection_class", TcpConnection)
         self._locate = locate
-        self._kind(**options)  # refuses unknown options now rather than at the first request
         self._idle: list[AbstractConnection] = []
         super().__init__(size)
 

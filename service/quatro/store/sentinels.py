@@ -6,7 +6,7 @@ and they are all lost. So commands are held from the first announcement until th
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,12 +30,12 @@ class Report(NamedTuple):
 class Followed(Direct):
     def __init__(
         self,
-        url: str,
+        options: Mapping[str, Any],
         size: int,
         master: str,
         sentinels: Sequence[Callable[[], AbstractConnection]],
     ) -> None:
-        super().__init__(url, size, locate=self._find_master)
+        super().__init__(options, size, locate=self._find_master)
         self._name = master
         self._sentinels = list(sentinels)
         self._reports: dict[int, Report] = {}

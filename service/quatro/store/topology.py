@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from random import choice
 from typing import Any
-from urllib.parse import urlsplit
 
 from redis.cluster import ClusterNode, RedisCluster
-from redis.connection import AbstractConnection, parse_url
+from redis.connection import AbstractConnection, SSLConnection
 from redis.connection import Connection as TcpConnection
 from redis.crc import key_slot
 from redis.exceptions import RedisClusterException, RedisError
 
 from quatro.settings import SettingError, Settings
-from quatro.store import keys
+from quatro.store import keys, url
 from quatro.store.connection import (
     CONNECTION_OPTIONS,
     Argument,
@@ -24,6 +23,7 @@ from quatro.store.connection import (
     unavailable,
 )
 from quatro.store.sentinels import Followed
+from quatro.store.url import RedisUrl
 
 # The last key on a node stands for it, and a heartbeat need not try its own node twice.
 _KEY_IN_SLOT = {
@@ -36,64 +36,46 @@ def connect(settings: Settings) -> Connection:
     """Opens no connection yet: the service starts, and says 503, while Redis is down."""
     if not settings.redis_url:
         raise SettingError("Set QUATRO_REDIS_URL, or use `quatro serve`, which brings a Redis")
-    try:
-        if settings.redis_mode == "standalone":
-            return Direct(settings.redis_url, settings.redis_connections)
-        if settings.redis_mode == "sentinel":
-            return _through_sentinel(settings)
-        return Clustered(settings)
-    except (ValueError, TypeError, RedisError):
-        raise SettingError(
-            "QUATRO_REDIS_URL cannot be used: it looks like redis://:password@host:6379/0, "
-            "with several hosts only when QUATRO_REDIS_MODE is sentinel or cluster"
-        ) from None
+    address = url.parse(settings.redis_url, settings.redis_mode)
+    if settings.redis_mode == "sentinel":
+        return _through_sentinel(address, settings)
+    if settings.redis_mode == "cluster":
+        return Clustered(address, settings.redis_connections)
+    return Direct(address.options, settings.redis_connections)
 
 
-def _split(url: str, default_port: int) -> tuple[str, list[tuple[str, int]]]:
-    """`redis://a:1,b:2/0` as the URL of its first host, and all of its hosts."""
-    hosts = urlsplit(url).netloc.rpartition("@")[2]
-    parts = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    if not all(part.hostname for part in parts):
-        raise ValueError("no host")
-    addresses = [(part.hostname or "", part.port or default_port) for part in parts]
-    return url.replace(hosts, hosts.partition(",")[0]), addresses
-
-
-def _client_options(url: str) -> dict[str, Any]:
-    options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
-    options.pop("connection_class", TcpConnection)(**options)  # refuses unknown options
-    for name in ("host", "port", "db"):
-        options.pop(name, None)
-    return {**options, "ssl": url.startswith("rediss://")}
-
-
-def _through_sentinel(settings: Settings) -> Connection:
-    url, addresses = _split(settings.redis_url, 26379)
-    options = {**CONNECTION_OPTIONS, **parse_url(url)}  # type: ignore[no-untyped-call]
+def _through_sentinel(address: RedisUrl, settings: Settings) -> Connection:
+    options = {**CONNECTION_OPTIONS, **address.options}
     options.update(username=None, password=settings.sentinel_password or None, db=0)
     kind = options.pop("connection_class", TcpConnection)
     sentinels = [
-        partial(kind, **{**options, "host": host, "port": port}) for host, port in addresses
+        partial(kind, **{**options, "host": host, "port": port}) for host, port in address.hosts
     ]
-    return Followed(url, settings.redis_connections, settings.sentinel_master, sentinels)
+    return Followed(
+        address.options, settings.redis_connections, settings.sentinel_master, sentinels
+    )
 
 
 class Clustered(Connection):
-    def __init__(self, settings: Settings) -> None:
-        self._url, self._seeds = _split(settings.redis_url, 6379)
-        self._options = _client_options(self._url)
-        self._size = settings.redis_connections
+    def __init__(self, address: RedisUrl, size: int) -> None:
+        self._options, self._seeds = address
+        self._size = size
         self._client: Any = None
         self._nodes: dict[tuple[str, int], Direct] = {}
         super().__init__(self._size)
 
     def _cluster(self) -> Any:
         if self._client is None:
+            options = {**CONNECTION_OPTIONS, **self._options}
+            is_tls = options.pop("connection_class", None) is SSLConnection
+            for name in ("host", "port", "db"):
+                options.pop(name, None)
             self._client = RedisCluster(
                 startup_nodes=[ClusterNode(*seed) for seed in self._seeds],  # type: ignore[no-untyped-call]
                 dynamic_startup_nodes=False,
                 max_connections=2 * self._size,  # never reached: `send` lets fewer in
-                **self._options,
+                ssl=is_tls,
+                **options,
             )
         return self._client
 
@@ -102,7 +84,7 @@ class Clustered(Connection):
         return self._direct(choice(self._seeds)).open()
 
     def _direct(self, address: tuple[str, int]) -> Direct:
-        return Direct(self._url, 1, lambda: address)
+        return Direct(self._options, 1, lambda: address)
 
     def is_all_silent(self, error: Unavailable) -> bool:
         return False  # the node that a game is on may be well
