@@ -17,7 +17,7 @@ spec:
       terminationGracePeriodSeconds: 15
       containers:
         - name: api
-          image: quatro:1.0.0
+          image: quatro:2.0.0
           envFrom:
             - secretRef: { name: quatro }
           ports:

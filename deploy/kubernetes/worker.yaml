@@ -14,7 +14,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: worker
-          image: quatro:1.0.0
+          image: quatro:2.0.0
           command: [quatro, worker, --alive-file, /tmp/alive]
           envFrom:
             - secretRef: { name: quatro }

@@ -63,7 +63,7 @@ def after(
 
 
 def as_played(finishes: Sequence[Finish], standings: Sequence[Standing]) -> list[Standing]:
-    """The model alone, which is also how release 1.0 counts. Those who went out come last."""
+    """The model alone, as for a game that release 1.0 ended. Those who went out come last."""
     from openskill.models import PlackettLuce  # only now: web workers never rate
 
     newcomer = Standing(name="")

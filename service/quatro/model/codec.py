@@ -1,12 +1,13 @@
-"""A table as stored bytes. Whatever any release wrote must open here, and be written back whole.
+"""A table as stored bytes. Whatever an earlier release wrote must open here.
 
+What a newer one wrote is refused, so that no write can drop a part of it.
 docs/storage.md describes the layouts.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
 
@@ -20,7 +21,7 @@ from quatro.model.events import (
     RematchOffered,
     TimedTurnStarted,
 )
-from quatro.model.header import Growing, Header, Options, Seat
+from quatro.model.header import Header, Options, Seat
 from quatro.model.rounds import Rounds
 from quatro.model.table import Table
 from quatro.rules import COLUMNS, Board, Draws, Event, Line, Match, Result, Round, Setup
@@ -37,7 +38,9 @@ from quatro.rules.events import (
 
 FORMAT = 1
 
-# Release 1.0 erases any other key of `roster`, so the header's other fields go into `more`.
+Loaded = TypeVar("Loaded")
+
+# The header's other fields go into `more`, and only when they differ from their defaults.
 _IN_ROSTER = (
     "created_at",
     "seed",
@@ -55,7 +58,7 @@ _NESTED = ("options", "setup", "seats")
 _IN_MORE = {
     field.name: field.default
     for field in fields(Header)
-    if field.name not in (*_IN_ROSTER, *_NESTED, "unknown", "unknown_more")
+    if field.name not in (*_IN_ROSTER, *_NESTED)
 }
 
 _EVENTS: dict[str, type[Event]] = {
@@ -108,23 +111,20 @@ class _Match(NamedTuple):
     winner: int | None
 
 
-_PLAY_SIZE, _MATCH_SIZE = len(_Play._fields), len(_Match._fields)
-
-
 def dump_header(header: Header) -> tuple[bytes, bytes]:
     """The fields `roster` and `more`."""
     roster = {
         "format": FORMAT,
         **{name: getattr(header, name) for name in _IN_ROSTER},
-        "options": _dump_growing(header.options),
+        "options": vars(header.options),
         "setup": header.setup and header.setup.to_dict(),
         "seats": [seat and _dump_seat(seat) for seat in header.seats],
-        **header.unknown,
     }
-    more = dict(header.unknown_more)
-    for name, default in _IN_MORE.items():
-        if (value := getattr(header, name)) != default:
-            more[name] = value
+    more = {
+        name: value
+        for name, default in _IN_MORE.items()
+        if (value := getattr(header, name)) != default
+    }
     return orjson.dumps(roster), orjson.dumps(more) if more else b""
 
 
@@ -135,15 +135,15 @@ def dump_play(table: Table) -> bytes:
         abandoned=table.abandoned,
         deadline=table.deadline,
         round_version=table.round_version,
-        match=[*_dump_match(table.match), *table.unknown_match] if table.match else None,
+        match=list(_dump_match(table.match)) if table.match else None,
     )
-    return orjson.dumps([*play, *table.unknown_play])
+    return orjson.dumps(list(play))
 
 
 def dump_entry(table: Table) -> bytes:
     events = table.events
     if table.header.declines or table.header.declined_by:
-        # Release 1.0 fails at an event that it does not know, so the header keeps these two.
+        # The log's format has no place for these two, so the header keeps them.
         events = [event for event in events if not isinstance(event, Declined | RematchDeclined)]
     return orjson.dumps((table.updated_at, events), default=list)
 
@@ -152,8 +152,7 @@ def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes
     """Raises Unreadable."""
     try:
         header = load_header(roster, more)
-        stored = orjson.loads(play)
-        state = _Play._make(stored[:_PLAY_SIZE])
+        state = _Play._make(_all_known(orjson.loads(play), _Play._fields))
         if not rounds.startswith(b"[") or not rounds.endswith(b"]"):
             raise ValueError("The rounds are no list")
         return Table(
@@ -166,8 +165,6 @@ def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes
             deadline=state.deadline,
             round_version=state.round_version,
             rounds=Rounds(rounds),
-            unknown_play=stored[_PLAY_SIZE:],
-            unknown_match=state.match[_MATCH_SIZE:] if state.match else (),
         )
     except _DAMAGE:
         raise Damaged("game") from None
@@ -192,18 +189,32 @@ def load_header(roster: bytes, more: bytes) -> Header:
     stored = orjson.loads(roster)
     if stored.pop("format") > FORMAT:
         raise TooNew("game")
-    others = orjson.loads(more or b"{}")
-    values = {name: stored.pop(name) for name in _IN_ROSTER}
-    values |= {name: others.pop(name) for name in _IN_MORE if name in others}
+    if missing := set(_IN_ROSTER) - stored.keys():
+        raise KeyError(missing)
+    stored |= orjson.loads(more or b"{}")
     options, setup, seats = (stored.pop(name) for name in _NESTED)
-    return Header(
-        **values,
-        options=Options(**_sorted_out(Options, {**options, "bots": tuple(options["bots"])})),
-        setup=setup and Setup.from_dict(setup),
-        seats=tuple(seat and Seat(**_sorted_out(Seat, seat)) for seat in seats),
-        unknown=stored,
-        unknown_more=others,
+    return load_fields(
+        Header,
+        {
+            **stored,
+            "options": load_fields(Options, {**options, "bots": tuple(options["bots"])}),
+            "setup": setup and Setup.from_dict(setup),
+            "seats": tuple(seat and load_fields(Seat, seat) for seat in seats),
+        },
     )
+
+
+def load_fields(kind: type[Loaded], stored: dict[str, Any], record: str = "game") -> Loaded:
+    """A dataclass from a stored object. Raises TooNew at a field that this release lacks."""
+    if stored.keys() - cast(Any, kind).__dataclass_fields__.keys():
+        raise TooNew(record)
+    return kind(**stored)
+
+
+def _all_known(values: list[Any], names: Sequence[str]) -> list[Any]:
+    if len(values) > len(names):
+        raise TooNew("game")
+    return values
 
 
 def _with_declines(entry: Entry, header: Header) -> Entry:
@@ -215,23 +226,8 @@ def _with_declines(entry: Entry, header: Header) -> Entry:
     return entry._replace(events=[*kept, *entry.events])
 
 
-def _sorted_out(kind: type[Growing], stored: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments that make a `kind` of what was stored."""
-    known = kind.__dataclass_fields__.keys() - {"unknown"}
-    return {
-        **{name: value for name, value in stored.items() if name in known},
-        "unknown": {name: value for name, value in stored.items() if name not in known},
-    }
-
-
-def _dump_growing(value: Growing) -> dict[str, Any]:
-    known = {name: inner for name, inner in vars(value).items() if name != "unknown"}
-    return {**known, **value.unknown}
-
-
 def _dump_seat(seat: Seat) -> dict[str, Any]:
-    stored = _dump_growing(seat).items()
-    return {name: value for name, value in stored if value is not None or name in seat.unknown}
+    return {name: value for name, value in vars(seat).items() if value is not None}
 
 
 def _dump_match(match: Match) -> _Match:
@@ -254,7 +250,7 @@ def _dump_match(match: Match) -> _Match:
 
 
 def _load_match(header: Header, values: list[Any]) -> Match:
-    stored = _Match._make(values[:_MATCH_SIZE])
+    stored = _Match._make(_all_known(values, _Match._fields))
     piles = bytes.fromhex(stored.piles).split(_BETWEEN_PILES)
     *hands, bag, stacked = map(list, piles[COLUMNS:])
     state = Round(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quatro.bots.levels import Level
@@ -11,14 +11,7 @@ from quatro.rules import Scoring, Setup, Terms, commitment
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Growing:
-    """`unknown` has a later release's stored fields. They are written back, and never shown."""
-
-    unknown: Mapping[str, object] = field(default_factory=dict, compare=False)
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Options(Growing):
+class Options:
     players: int = 2
     bots: tuple[Level, ...] = ()
     public: bool = False
@@ -30,7 +23,7 @@ class Options(Growing):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Seat(Growing):
+class Seat:
     name: str
     occupant: str | None = None  # a hash of the guest's token, or @ and a player's name
     age: int | None = None
@@ -45,7 +38,7 @@ class Seat(Growing):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Header(Growing):
+class Header:
     """A new field needs a default and a JSON value. The codec then stores it safely by itself."""
 
     options: Options
@@ -71,8 +64,7 @@ class Header(Growing):
     reported: bool = False  # its tournament has its result
     told: int = 0  # the stage that its registered players have been told of
     edition: int = 1  # of the ladder's rules, by the release that ended it
-    deleted: bool = False  # it goes as soon as it owes nothing
-    unknown_more: Mapping[str, object] = field(default_factory=dict, compare=False)  # see the codec
+    deleted: bool = False  # it goes as soon as its outbox is empty
 
     @cached_property
     def terms(self) -> Terms:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, cast
 
@@ -42,8 +41,6 @@ class Table:
     round_version: int = 0  # the version in which the present round began
     rounds: Rounds = Rounds()  # noqa: RUF009 - it is immutable
     events: list[Event] = field(default_factory=list)  # of the version that was just added
-    unknown_play: Sequence[object] = ()  # what a later release stored, to be written back
-    unknown_match: Sequence[object] = ()
 
     @staticmethod
     def open(game_id: str, header: Header, now: int) -> Table:
@@ -78,8 +75,6 @@ class Table:
             deadline=self.deadline,
             round_version=self.round_version,
             rounds=self.rounds,
-            unknown_play=self.unknown_play,
-            unknown_match=self.unknown_match,
         )
 
     @property

@@ -82,7 +82,7 @@ def _start(replay: Unchecked) -> Table:
     with _reading("seed"):
         commitment(replay["seed"])  # a custom game's seed must be text as well
     with _reading("options"):
-        options = Options(unknown={}, **replay["options"])  # one that we do not know may be a rule
+        options = Options(**replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
             raise ValueError("a game has 2 to 4 players and 1 to 50 rounds")
         if options.scoring not in ("wins", "tiles") or options.target_score not in _TARGETS:

@@ -9,7 +9,7 @@ from itertools import count, takewhile
 from quatro.store import packing
 from quatro.store.packing import Packed
 
-# Release 1.0 reads this much, and then leaves the game alone.
+# It stands in place of the roster, where every release looks for a game's format.
 MARK = b'{"format":%d}' % packing.FORMAT
 STATE_FIELDS = (b"roster", b"more", b"play", b"rounds")
 
@@ -29,7 +29,7 @@ class Whole:
     state: list[bytes]  # the STATE_FIELDS
     log: list[bytes]
     receipts: dict[str, bytes]
-    others: dict[bytes, bytes]  # a later release's hash fields
+    others: dict[bytes, bytes]  # hash fields that have no packed form
 
     @staticmethod
     def of(fields: Mapping[bytes, bytes], log: list[bytes]) -> Whole:

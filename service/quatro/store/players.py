@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import orjson
@@ -35,7 +35,6 @@ class Standing:
     wins: int = 0
     draws: int = 0
     losses: int = 0
-    unknown: Mapping[str, object] = field(default_factory=dict)  # a later release's, written back
 
     @property
     def rank(self) -> str:
@@ -67,8 +66,7 @@ class Standing:
         plan.write("HSET", keys.player(self.name), "listed", self.listing)
 
     def dump(self) -> str:
-        known = {name: value for name, value in vars(self).items() if name != "unknown"}
-        return orjson.dumps({**known, **self.unknown}).decode()
+        return orjson.dumps(self).decode()
 
     @staticmethod
     def load(text: str) -> Standing:
@@ -80,8 +78,9 @@ class Standing:
             wins=int(stored.pop("wins")),
             draws=int(stored.pop("draws")),
             losses=int(stored.pop("losses")),
-            unknown=stored,
         )
+        if stored:
+            raise TooNew("player")  # to write it back would drop those fields
         if not isinstance(standing.name, str) or not math.isfinite(standing.mu + standing.sigma):
             raise ValueError("This is no standing")
         return standing
@@ -221,5 +220,7 @@ def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
             stored_seek=stored["seek"],
             stored_no_shows=stored["no_shows"],
         )
+    except TooNew as too_new:
+        return too_new
     except (ValueError, TypeError, LookupError, AttributeError):
         return Damaged("player")

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from quatro.errors import Damaged, TooNew
+from quatro.model.codec import Loaded, load_fields
 from quatro.store.tournaments import FORMAT, Fields
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.standings import Tally
@@ -22,11 +23,9 @@ def load(tournament_id: str, main: Fields) -> Tournament:
             raise TooNew("tournament")
         head = orjson.loads(main["head"])
         entrants = [_entrant(text) for name, text in main.items() if name.startswith(ENTRANT)]
-        return Tournament(
-            **{**_known(Tournament, head), "terms": Terms(**_known(Terms, head["terms"]))},
-            id=tournament_id,
-            entrants={entrant.name: entrant for entrant in entrants},
-        )
+        head["terms"] = _load(Terms, head["terms"])
+        head["entrants"] = {entrant.name: entrant for entrant in entrants}
+        return _load(Tournament, {**head, "id": tournament_id})
     except _DAMAGE:
         raise Damaged("tournament") from None
 
@@ -34,7 +33,7 @@ def load(tournament_id: str, main: Fields) -> Tournament:
 def load_pairings(stored: Fields) -> list[Pairing]:
     """In the order of their rounds and boards. Raises Unreadable."""
     try:
-        pairings = [Pairing(**_known(Pairing, orjson.loads(text))) for text in stored.values()]
+        pairings = [_load(Pairing, orjson.loads(text)) for text in stored.values()]
     except _DAMAGE:
         raise Damaged("tournament") from None
     return sorted(pairings, key=lambda pairing: (pairing.round, pairing.board))
@@ -45,34 +44,23 @@ def dump(tournament: Tournament, old: Fields) -> Fields:
     head = {
         name: value for name, value in vars(tournament).items() if name not in ("id", "entrants")
     }
-    new = {"head": head, **{ENTRANT + name: each for name, each in tournament.entrants.items()}}
+    entrants = {ENTRANT + name: _json(each) for name, each in tournament.entrants.items()}
     others = {name: value for name, value in old.items() if not name.startswith(ENTRANT)}
-    return {**others, **{name: _over(old.get(name), value) for name, value in new.items()}}
+    return {**others, "head": _json(head), **entrants}
 
 
-def dump_pairings(pairings: Iterable[Pairing], old: Fields) -> Fields:
-    named = {f"{pairing.round} {pairing.board}": pairing for pairing in pairings}
-    return {name: _over(old.get(name), pairing) for name, pairing in named.items()}
+def dump_pairings(pairings: Iterable[Pairing]) -> Fields:
+    return {f"{pairing.round} {pairing.board}": _json(pairing) for pairing in pairings}
 
 
 def _entrant(text: str) -> Entrant:
-    stored = _known(Entrant, orjson.loads(text))
-    return Entrant(**{**stored, "tally": Tally(**_known(Tally, stored["tally"]))})
+    stored = orjson.loads(text)
+    return _load(Entrant, {**stored, "tally": _load(Tally, stored["tally"])})
 
 
-def _known(kind: Any, stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in stored.items() if name in kind.__dataclass_fields__}
+def _load(kind: type[Loaded], stored: dict[str, Any]) -> Loaded:
+    return load_fields(kind, stored, "tournament")
 
 
-def _over(old: str | None, value: object) -> str:
-    """As JSON, with whatever a later release had added to the old value."""
-    text = orjson.dumps(value).decode()
-    if old is None or text == old:
-        return text
-    return orjson.dumps(_merged(orjson.loads(old), orjson.loads(text))).decode()
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return new
-    return {**old, **{name: _merged(old.get(name), value) for name, value in new.items()}}
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()

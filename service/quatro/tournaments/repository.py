@@ -132,7 +132,7 @@ class TournamentRepository:
     ) -> bool:
         """It writes nothing if nothing has changed. The draft may then be changed further."""
         tournament, old = draft.tournament, draft.stored
-        pairings = codec.dump_pairings(draft.pairings or (), old.pairings)
+        pairings = codec.dump_pairings(draft.pairings or ())
         new = StoredTournament(codec.dump(tournament, old.main), pairings)
         if new == old and not reports_used:
             return True

@@ -1,57 +1,46 @@
-"""What a later release adds is kept, and a record that cannot be read harms only itself."""
+"""A record that is damaged, or from a newer release, is left alone and harms only itself."""
 
-import json
+from functools import partial
 
 import pytest
 
 from quatro.store import keys
-from tests.support.api import ok, play_out, refused
+from tests.support.api import ok, refused
 from tests.support.ladder import Player
 from tests.support.servers import eventually
-from tests.support.stored import edit, edit_game, field_of
+from tests.support.stored import edit, edit_game
+from tests.support.tournaments import Cup
+
+NEWER_GAMES = [
+    ("roster", lambda roster: roster.update(later=1)),
+    ("roster", lambda roster: roster["options"].update(later=1)),
+    ("roster", lambda roster: roster["seats"][0].update(later=1)),
+    ("more", lambda more: more.update(later=1)),
+    ("play", lambda play: play.append(1)),
+    ("play", lambda play: play[5].append(1)),
+]
 
 
-def test_a_games_unknown_fields_outlive_every_write_and_are_never_shown(own):
+def test_a_record_with_a_newer_releases_field_is_refused_and_left_alone(own):
     stack = own(worker=False)
-    redis, api = stack.redis, stack.api
-    ada = api.create(players=3)
-    bo, key = api.join(ada.id), keys.game(ada.id)
+    api, redis = stack.api, stack.redis
 
-    def grow(roster):
-        roster.update(later="roster-secret")
-        roster["options"].update(later="options-secret", unknown=1)
-        roster["seats"][0].update(later="seat-secret", nothing=None)
+    def check(key, request):
+        before = redis.client.dump(key)
+        assert "newer release" in refused(request(), 503, "unavailable")["detail"]
+        assert redis.client.dump(key) == before
 
-    edit_game(redis, ada.id, "roster", grow)
-    edit_game(redis, ada.id, "more", lambda more: more.update(later="more-secret"))
-    redis.client.hset(key, "later", "hash-secret")
-    cy = api.join(ada.id)
-    edit_game(redis, ada.id, "play", lambda play: (play[5].append("m"), play.append("p")))
-    entry = json.loads(redis.client.lindex(keys.log(ada.id), 0))
-    entry[1][0].append("event-secret")
-    redis.client.lset(keys.log(ada.id), 0, json.dumps([*entry, "entry-secret"]))
-    play_out([ada, bo, cy])
-    ok(ada.act("rematch"), 201)
+    for field, add in NEWER_GAMES:
+        ada, _ = api.start()
+        edit_game(redis, ada.id, field, add)
+        check(keys.game(ada.id), partial(ada.act, "leave"))
 
-    roster, play = field_of(redis, key, "roster"), field_of(redis, key, "play")
-    assert roster["rematch"]
-    assert (roster["later"], roster["options"]["later"]) == ("roster-secret", "options-secret")
-    assert roster["options"]["unknown"] == 1
-    assert (roster["seats"][0]["later"], roster["seats"][0]["nothing"]) == ("seat-secret", None)
-    assert field_of(redis, key, "more") == {"later": "more-secret"}
-    assert (play[5][-1], play[-1], redis.client.hget(key, "later")) == ("m", "p", b"hash-secret")
-    for route in ("", "/events", "/replay"):
-        assert "secret" not in api.get(ada.path + route, ada.token).text
-
-
-def test_a_players_unknown_fields_outlive_a_rating(own):
-    stack = own()
-    ada, bo = Player(stack.api), Player(stack.api)
-    key = keys.player(ada.name)
-    assert stack.redis.client.hget(key, "format") == b"1"
-    edit(stack.redis, key, "standing", lambda standing: standing.update(streak=3))
-    ada.beat(bo)
-    assert field_of(stack.redis, key, "standing")["streak"] == 3
+    host = Player(api)
+    cup = Cup(host)
+    edit(redis, keys.tournament(cup.id), "head", lambda head: head["terms"].update(later=1))
+    check(keys.tournament(cup.id), cup.cancel)
+    edit(redis, keys.player(host.name), "standing", lambda standing: standing.update(later=1))
+    check(keys.player(host.name), partial(api.get, "/v1/me", host.token))
 
 
 def test_an_event_of_a_later_release_is_neither_skipped_nor_shown(stack, api):
