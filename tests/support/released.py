@@ -1,4 +1,4 @@
-"""The last release's code, to run beside today's."""
+"""An earlier release's code, from this checkout's history."""
 
 import io
 import os
@@ -13,20 +13,22 @@ import pytest
 from tests.support import needs
 from tests.support.servers import ROOT
 
-RELEASE = "08c3130"
+COMMITS = {"1.0.0": "08c3130", "1.1.0": "9773d0f"}
+LAST = "1.1.0"
 
 _FOLDER = tempfile.TemporaryDirectory(prefix="quatro-")
 
 
 @cache
-def code():
+def code(release=LAST):
     """A value for PYTHONPATH."""
-    command = [needs.program("git"), "archive", RELEASE, "service", "sdk", "openapi.yaml"]
+    command = [needs.program("git"), "archive", COMMITS[release], "service", "sdk", "openapi.yaml"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
         missing = pytest.fail if os.environ.get("CI") else pytest.skip
-        missing(f"This checkout's history does not have the release {RELEASE}")
+        missing(f"This checkout's history does not have release {release}")
+    folder = Path(_FOLDER.name, release)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         tar.extraction_filter = getattr(tarfile, "data_filter", None)
-        tar.extractall(_FOLDER.name)
-    return os.pathsep.join(str(Path(_FOLDER.name, part)) for part in ("service", "sdk"))
+        tar.extractall(folder)
+    return os.pathsep.join(str(folder / part) for part in ("service", "sdk"))
