@@ -11,6 +11,7 @@ PARTS = (
     "relay",
     "waiters",
     "promptness",
+    "idle",
     "fairness",
     "scale",
     "tournament",

@@ -1,4 +1,4 @@
-"""how late a clock fires, what analysis costs others, and how soon a 503 comes"""
+"""how late clocks and bots are, what analysis costs others, and how soon a 503 comes"""
 
 import signal
 import time
@@ -8,6 +8,7 @@ from typing import Any
 
 from benchmarks.floods import CROWDED
 from benchmarks.load import embedded_redis, percentiles
+from tests.support import released
 from tests.support.api import Api, at_once
 from tests.support.positions import columns
 from tests.support.servers import Gunicorn, Launcher, Worker
@@ -19,12 +20,30 @@ def seconds(api: Any, method: str, path: str, status: int, **options: Any) -> fl
     return float(response.elapsed.total_seconds())
 
 
+def bots_reply_seconds(api: Any) -> float:
+    """From the creation of a game that a bot opens to that bot's first move."""
+    seat = api.create(bots=["random"], first_seat=1)
+    seat.get(wait="turn")
+    events = seat.events()
+    placed = next(event for event in events if event["type"] == "placed")
+    delay = datetime.fromisoformat(placed["at"]) - datetime.fromisoformat(events[0]["at"])
+    return delay.total_seconds()
+
+
 def main() -> None:
+    for name, code in (("today", None), (released.LAST, released.code())):
+        print(f"  {name}:")
+        measure(code)
+
+
+def measure(code: str | None) -> None:
     with Launcher() as launch:
         redis = embedded_redis(launch)
-        api = Api(launch(Gunicorn, redis.url).url)
-        worker = launch(Worker, redis.url)
-        time.sleep(1)
+        api = Api(launch(Gunicorn, redis.url, code=code).url)
+        worker = launch(Worker, redis.url, code=code)
+        time.sleep(3)
+        replies = [bots_reply_seconds(api) for _ in range(100)]
+        print(f"    a random bot's move: {percentiles(replies)}")
         for _ in range(100):
             api.create(bots=["expert"], first_seat=1)
         games = [api.start(turn_seconds=2)[1] for _ in range(200)]
@@ -35,7 +54,7 @@ def main() -> None:
             delay = datetime.fromisoformat(at) - datetime.fromisoformat(seat.game["deadline"])
             late.append(delay.total_seconds())
         worst = f"worst {1000 * max(late):.0f} ms"
-        print(f"  200 clocks behind 100 thinking bots: {percentiles(late)}, {worst}")
+        print(f"    200 clocks behind 100 thinking bots: {percentiles(late)}, {worst}")
         worker.kill()
 
         body = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
@@ -46,9 +65,9 @@ def main() -> None:
             beside = []
             while not busy.done():
                 beside.append(seconds(api, "GET", games[0].path, 200))
-        print(f"  analysis of three swap tiles: {percentiles(busy.result())}")
-        print(f"    getting a game meanwhile: {percentiles(beside)}")
+        print(f"    analysis of three swap tiles: {percentiles(busy.result())}")
+        print(f"      getting a game meanwhile: {percentiles(beside)}")
 
         redis.signal_all(signal.SIGSTOP)
         slowest = max(at_once(*[lambda: seconds(api, "POST", "/v1/games", 503)] * 50))
-        print(f"  the slowest of 50 answers with Redis frozen: a 503 in {slowest:.2f} s")
+        print(f"    the slowest of 50 answers with Redis frozen: a 503 in {slowest:.2f} s")

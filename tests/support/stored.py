@@ -1,6 +1,7 @@
 """Reaching into Redis, and doing jobs by hand, so that no test has to wait for a time."""
 
 import json
+import time
 from random import Random
 from unittest.mock import Mock
 
@@ -87,6 +88,18 @@ def long_game(redis, rounds=50):
 
 def is_packed(redis, game_id):
     return redis.client.hget(keys.game(game_id), "roster") == b'{"format":2}'
+
+
+def commands_a_second(*servers, seconds):
+    """That these Redis servers run, those inside scripts included."""
+
+    def so_far():
+        stats = [server.client.info("commandstats") for server in servers]
+        return sum(each["calls"] for commands in stats for each in commands.values())
+
+    start, before = time.monotonic(), so_far()
+    time.sleep(seconds)
+    return (so_far() - before - len(servers)) / (time.monotonic() - start)
 
 
 def a_record(game_id, finished_at):
