@@ -8,6 +8,7 @@ from functools import partial
 
 import pytest
 
+from quatro.games.jobs import CLOCK
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import clock
@@ -15,6 +16,7 @@ from quatro.store.connection import Unavailable
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
+from tests.support.stored import edit_game, service_on
 from tests.support.whole_service import assert_got_a_fresh_turn
 
 
@@ -89,21 +91,22 @@ def test_a_full_redis_gives_503s_and_damages_no_game(own):
     assert play_out(seats)["status"] == "finished"
 
 
-def test_downtime_is_not_charged_and_a_late_move_counts(own):
-    stack = own()
-    late, _ = stack.api.position("R2 / Y5", turn_seconds=2)
-    idle, _ = stack.api.position("R2 / Y5", turn_seconds=2)
-    stack.worker.kill()
-    first_deadline = idle.get()["deadline"]
-    idle.events(wait="change", after=2, timeout=2.5)
+def test_downtime_is_not_charged_and_a_late_move_counts(own, launch):
+    stack = own(worker=False)
+    late, idle = (stack.api.position("R2 / Y5", turn_seconds=600)[0] for _ in range(2))
+    went_down = service_on(stack.redis).clock.now()
+
+    def run_out(play):
+        play[3] = went_down
+
+    for seat in (late, idle):
+        edit_game(stack.redis, seat.id, "play", run_out)
+        stack.redis.client.zadd(CLOCK.job(seat.id).key, {seat.id: went_down})
     assert late.play("R2 0")["version"] == 3
-    stack.worker.start()
-    ok(stack.api.get(idle.path, wait="turn"))
-    restarted, *_, left, _ = idle.events(after=2)
-    assert (restarted["type"], restarted["seat"], left["reason"]) == ("turn_started", 0, "timeout")
-    granted = datetime.fromisoformat(restarted["deadline"]) - datetime.fromisoformat(first_deadline)
-    assert granted.total_seconds() > 2
-    assert left["at"] >= restarted["deadline"]
+    launch(Worker, stack.redis.url)
+    (restarted,) = idle.events(wait="change", after=2)
+    assert (restarted["type"], restarted["seat"]) == ("turn_started", 0)
+    assert datetime.fromisoformat(restarted["deadline"]).timestamp() >= went_down / 1000 + 600
 
 
 @pytest.mark.slow

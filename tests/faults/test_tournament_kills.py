@@ -1,13 +1,16 @@
 """Kill any process at any step: no game is made twice or missed, and none is counted twice."""
 
 import asyncio
+import json
 import random
 import signal
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from benchmarks.entrants import RandomEntrant
@@ -16,7 +19,7 @@ from quatro.store.queues import GENERAL
 from tests.faults.tournament_recount import check_standings, names_in, replays_of
 from tests.support.api import Api, ok
 from tests.support.ladder import Player
-from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
+from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually, is_running
 from tests.support.topologies import Cluster
 from tests.support.tournaments import Cup
 
@@ -35,8 +38,14 @@ def cluster(launch):
 
 
 class StubbornEntrant(RandomEntrant):
+    def __init__(self, port, token, may_play):
+        super().__init__(port, token)
+        self.may_play = may_play
+
     async def send(self, message):
-        await asyncio.sleep(random.uniform(0, 0.04))  # so that the games outlast the kills
+        await asyncio.sleep(random.uniform(0, 0.02))  # so that a kill can come between two moves
+        while not self.may_play.is_set():
+            await asyncio.sleep(0.01)
         while True:
             try:
                 return await super().send(message)
@@ -46,10 +55,15 @@ class StubbornEntrant(RandomEntrant):
 
 
 class Killer:
-    """A worker is nearly always idle, so some kills are aimed at the moments between two writes."""
+    """A worker is nearly always idle, so some kills are aimed at the moments between two writes.
+
+    Until the last kill, the entrants play only while it waits for its moment. So however slowly the
+    processes start again, the games outlast the kills.
+    """
 
     def __init__(self, redis, cups, server, workers):
         self.redis, self.cups, self.server, self.workers = redis, cups, server, workers
+        self.bots, self.may_play = [], threading.Event()
         self.done, self.kills = threading.Event(), Counter()
         self.harms = [
             self.workers_making_a_game,
@@ -65,39 +79,47 @@ class Killer:
             if self.done.is_set():
                 return
             self.kills[harm.__name__] += 1
-            self.done.wait(random.uniform(0, 0.6))
+        self.may_play.set()
 
     def any_web_worker(self):
-        random.choice(eventually(lambda: self.server.family()[1:])).kill()
+        web_workers = eventually(lambda: [*filter(is_running, self.server.family()[1:])])
+        self._play_until(self._moves, more=5)
+        with suppress(psutil.NoSuchProcess):  # the last one that was killed may just have gone
+            random.choice(web_workers).kill()
 
     def any_worker(self):
+        self._play_until(self._moves, more=5)
         worker = random.choice(self.workers)
         worker.kill()
         worker.start()
 
     def workers_making_a_game(self):
-        self._kill_workers_at("pairings", lambda value: b'"is_making":true' in value)
+        self._kill_workers_at(lambda: self._in_pairings("serials"))
 
     def workers_reporting_a_game(self):
-        self._kill_workers_at("reports", lambda value: True)
+        self._kill_workers_at(lambda: self._in_pairings("scores") + len(self._stored("reports")))
 
-    def _kill_workers_at(self, part, is_sign):
-        """Both, since either may have written the new field of that hash."""
+    def _moves(self):
+        return sum(sum(bot.moves.copy().values()) for bot in self.bots)
+
+    def _in_pairings(self, field):
+        return sum(len(json.loads(pairing)[field]) for pairing in self._stored("pairings"))
+
+    def _stored(self, part):
         hashes = [keys.tournament(cup.id, part) for cup in self.cups]
-        clients = {key: self.redis.node_of(key).client for key in hashes}
+        return [value for key in hashes for value in self.redis.node_of(key).client.hvals(key)]
 
-        def signs():
-            return {
-                (key, name, value)
-                for key, client in clients.items()
-                for name, value in client.hgetall(key).items()
-                if is_sign(value)
-            }
+    def _play_until(self, counted, more):
+        """A count, unlike a passing state, cannot be overlooked."""
+        wanted = counted() + more
+        self.may_play.set()
+        while counted() < wanted and not self.done.wait(0.001):
+            continue
+        self.may_play.clear()
 
-        old = signs()
-        while not signs() - old:
-            if self.done.wait(0.001):
-                return
+    def _kill_workers_at(self, counted):
+        """Both, since either may have made that count rise."""
+        self._play_until(counted, more=1)
         time.sleep(random.uniform(0, 0.002))
         for worker in self.workers:
             worker.popen.send_signal(signal.SIGSTOP)  # to find its children takes too long
@@ -139,16 +161,17 @@ def test_no_game_is_made_twice_or_missed_or_counted_twice(launch, topology):
     round_robin = Cup(Player(api), turn_seconds=MOST_SECONDS)
     # Seven make for byes, and can always be paired for three rounds.
     fields = {swiss: [Player(api) for _ in range(7)], round_robin: [Player(api) for _ in range(4)]}
-    bots = []
+    killer = Killer(redis, list(fields), server, workers)
+    bots = killer.bots
     for cup, players in fields.items():
         for player in players:
             ok(cup.enter(player))
-            bots.append(StubbornEntrant(server.port, player.token))
-    killer = Killer(redis, list(fields), server, workers)
+            bots.append(StubbornEntrant(server.port, player.token, killer.may_play))
+
+    for cup in fields:
+        ok(cup.start())
 
     async def play():
-        for cup in fields:
-            ok(cup.start())
         try:
             async with asyncio.timeout(MOST_SECONDS):
                 await asyncio.gather(*(bot.follow() for bot in bots))
@@ -161,7 +184,7 @@ def test_no_game_is_made_twice_or_missed_or_counted_twice(launch, topology):
     asyncio.run(main())
     eventually(lambda: not has_leases_left(redis))
     print(f"\n{topology.__name__}: {dict(killer.kills)}")
-    assert killer.kills.keys() == {harm.__name__ for harm in killer.harms}
+    assert killer.kills.total() == WAVES * len(killer.harms)
 
     api.http.close()  # its connection may have been to a web worker that was killed
     api.http = Api(server.url).http

@@ -85,7 +85,8 @@ def test_settings_that_can_lose_moves_get_a_warning(launch):
     log = launch(Worker, careless.url).log
     for part in ("appendonly is no", "appendfsync is everysec", "maxmemory-policy is allkeys-lru"):
         assert part in log
-    assert "warning" not in launch(Worker, launch(RedisServer, *DURABLE).url).log
+    careful = (*DURABLE, "--appendfsync", "always")
+    assert "can lose" not in launch(Worker, launch(RedisServer, *careful).url).log
 
 
 def test_an_old_redis_is_named():
