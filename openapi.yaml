@@ -8713,7 +8713,6 @@ components:
           description: The kind of problem, in words.
         code:
           description: The kind of problem, for programs. It never changes.
-          x-sdk-type: str
           anyOf:
           - $ref: '#/components/schemas/ProblemCode'
           - type: string

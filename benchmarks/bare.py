@@ -1,11 +1,14 @@
 """What a move is compared with: a Flask route that reads nothing and does nothing."""
 
-from types import SimpleNamespace
-
 from flask import Flask
 
+from quatro.api.context import WebService
+from quatro.settings import Settings
+
 app = Flask("bare")
-app.extensions["quatro"] = SimpleNamespace(shut_down=lambda: None)
+app.extensions["quatro"] = WebService(
+    Settings.from_env(), on_waiters=lambda _: None
+)  # for our gunicorn worker
 
 
 @app.post("/v1/games/<game_id>/moves/<kind>")

@@ -107,10 +107,10 @@ def test_a_deadline_is_time_left_and_a_guest_cannot_pass_for_a_player(api):
     assert f"the turn of {player.name} (seat 1), with 2 hours left" in listed
 
 
-def test_a_list_gives_a_command_for_its_next_page(api):
-    player = Player(api)
-    older, newer = (api.create(player.token).id for _ in range(2))
-    first = api.get("/v1/me/games", player.token, limit=1, format="text").text
+def test_a_list_gives_a_command_for_its_next_page(served):
+    player = Player(served)
+    older, newer = (served.create(player.token).id for _ in range(2))
+    first = served.get("/v1/me/games", player.token, limit=1, format="text").text
     command = [needs.program("bash"), "-c", f"TOKEN={player.token}\n{first.splitlines()[-1]}"]
     needs.program("curl")
     second = subprocess.run(command, capture_output=True, text=True).stdout

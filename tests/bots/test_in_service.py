@@ -32,7 +32,7 @@ def test_seeded_games_with_bots_repeat(api):
 
 
 def test_stalled_bots_delay_no_clock_and_lose_no_time(own):
-    stack = own()
+    stack = own(real=True)
     (bot_process,) = eventually(lambda: stack.worker.family()[1:])
     bot_process.send_signal(signal.SIGSTOP)
     stalled = stack.api.create(bots=["expert"], first_seat=1, turn_seconds=1)
@@ -83,7 +83,7 @@ def test_analysis_at_its_edges(api):
 
 
 def test_the_runner_needs_one_request_a_move(own):
-    stack, asked = own(), []
+    stack, asked = own(real=True), []
     game = run_bot(
         lambda game: asked.append(1) or game.legal_moves[0], stack.server.url, first_seat=0
     )
@@ -93,7 +93,7 @@ def test_the_runner_needs_one_request_a_move(own):
 
 @pytest.mark.slow  # it sits out every Retry-After
 def test_the_runner_plays_through_restarts_and_429s(own):
-    stack = own(*DURABLE, rate_limit="on", rate_limit_factor=0.005)
+    stack = own(*DURABLE, rate_limit="on", rate_limit_factor=0.005, real=True)
     while stack.api.post("/v1/games").status_code == 201:
         continue
     outages, restarts = [stack.redis, stack.server], []

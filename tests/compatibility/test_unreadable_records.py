@@ -69,7 +69,7 @@ GAME_HARMS = {
 
 
 def test_an_unreadable_game_harms_only_itself(own):
-    stack = own()
+    stack = own(real=True)
     api, redis = stack.api, stack.redis
     for name, harm in GAME_HARMS.items():
         ada, bo, cy = (Player(api) for _ in range(3))
@@ -92,7 +92,7 @@ def test_an_unreadable_game_harms_only_itself(own):
 
 
 def test_a_damaged_game_says_so(own):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     game = stack.api.create()
     GAME_HARMS["not JSON"](stack.redis, keys.game(game.id))
     answer = stack.api.http.get(stack.api.url + game.path)
@@ -122,7 +122,7 @@ def test_a_damaged_player_harms_only_themselves(own, harm):
 
 
 def test_a_newer_player_is_left_for_a_newer_release(own):
-    stack = own()
+    stack = own(real=True)
     api, client = stack.api, stack.redis.client
     ada, newer = Player(api), Player(api)
     newer.seek()

@@ -10,7 +10,7 @@ from tests.support.servers import Process, environment, eventually
 
 
 def test_a_ladder_bot_whose_seek_is_lost_seeks_again(own):
-    stack, stop = own(worker=False), threading.Event()
+    stack, stop = own(worker=False, real=True), threading.Event()
     player = Player(stack.api)
     go_back = stack.redis.mark("*")
     with ThreadPoolExecutor() as pool:
@@ -27,7 +27,7 @@ def test_a_ladder_bot_whose_seek_is_lost_seeks_again(own):
 
 
 def test_the_terminal_follows_a_game_that_went_back(own, launch):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     ada, _ = stack.api.position("R2 / Y5", "R0|R4|R5")
     go_back = stack.redis.mark(f"*{ada.id}")
     ada.play("R2 6")

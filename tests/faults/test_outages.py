@@ -22,7 +22,7 @@ from tests.support.whole_service import assert_got_a_fresh_turn
 
 @pytest.mark.parametrize("outage", ["dead", "frozen"])
 def test_without_redis_it_says_503_and_then_recovers(own, outage):
-    stack = own(*DURABLE, worker=False)
+    stack = own(*DURABLE, worker=False, real=True)
     api, key = stack.api, new_key()
     ada, _ = api.position("R2 / Y5")
     if outage == "dead":
@@ -71,7 +71,7 @@ def test_a_request_ends_at_its_first_silence_even_over_the_time_or_the_memory(la
 
 
 def test_a_queue_behind_a_frozen_redis_fails_with_its_head(own):
-    stack = own(worker=False, redis_connections=2)
+    stack = own(worker=False, redis_connections=2, real=True)
     game = stack.api.create()
     stack.redis.signal_all(signal.SIGSTOP)
     for response in at_once(*[partial(stack.api.get, game.path)] * 40):
@@ -133,7 +133,7 @@ def test_with_many_workers_killed_at_random_each_job_takes_effect_once(own, laun
 @pytest.mark.parametrize("outage", ["killed", pytest.param("frozen", marks=pytest.mark.slow)])
 @pytest.mark.slow
 def test_an_outage_of_every_api_server_is_not_charged(own, outage):
-    stack = own()
+    stack = own(real=True)
     ada, _ = stack.api.position("R2 / Y5", turn_seconds=4)
     stack.server.kill() if outage == "killed" else stack.server.signal_all(signal.SIGSTOP)
     time.sleep(5)

@@ -16,7 +16,7 @@ def test_the_allowance_shrinks_to_a_newcomers_and_then_to_nothing():
 
 
 def test_the_heaviest_are_refused_first_and_running_games_finish(own):
-    stack = own("--maxmemory", "100mb", worker=False)
+    stack = own("--maxmemory", "100mb", worker=False, real=True)
     client = stack.redis.client
     heavy, middling, light, newcomer = (
         Api(stack.server.url, source=f"127.0.0.{n}") for n in range(2, 6)

@@ -58,7 +58,7 @@ def test_seeking_again_cancelling_and_a_rematch(api):
 
 
 def test_an_open_wait_shows_that_a_seeker_is_there(own):
-    stack = own(worker=False, seek_seconds=1)
+    stack = own(worker=False, seek_seconds=1, real=True)
     ada = Player(stack.api)
     with stack.api.stream(ada.seek().game["stream_url"]):
         seen = set()

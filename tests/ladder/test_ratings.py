@@ -14,7 +14,7 @@ from tests.support.servers import ROOT, Process, environment, eventually, quatro
 @pytest.mark.slow
 def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    stack, games = own(), 24
+    stack, games = own(real=True), 24
     url, analysis = stack.server.url, Quatro(stack.server.url).analysis
     planned = {}
 
@@ -50,7 +50,7 @@ def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypat
 
 
 def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tmp_path):
-    stack = own()
+    stack = own(real=True)
     rival = Player(stack.api)
     seat = rival.seek()
     command = [

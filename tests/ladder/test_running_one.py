@@ -14,7 +14,7 @@ from tests.support.stored import do_due_jobs, service_on
 
 
 def test_a_code_is_needed_if_one_is_set_and_never_logged(own):
-    stack = own(worker=False, registration_code="clé-1234")
+    stack = own(worker=False, registration_code="clé-1234", real=True)
 
     def register(**body):
         return stack.api.post("/v1/players", {"name": "ada", **body})
@@ -103,7 +103,7 @@ def test_the_workers_finish_a_closing_that_died_halfway(own, monkeypatch):
 
 
 def test_a_deleted_game_is_counted_if_it_was_over_and_aborted_if_not(own):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     api, ada, bo = stack.api, Player(stack.api), Player(stack.api)
 
     def delete(seat):

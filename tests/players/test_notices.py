@@ -36,7 +36,7 @@ def test_a_wait_hears_of_a_games_start_and_then_of_its_end(api):
 
 @pytest.mark.parametrize(("method", "path"), [("POST", "/v1/me/token"), ("DELETE", "/v1/me")])
 def test_the_end_of_a_token_ends_its_wait(own, method, path):
-    api = own(worker=False).api
+    api = own(worker=False, real=True).api
     ada = Player(api)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(wait_for_notices, ada)
@@ -49,6 +49,6 @@ def test_the_last_thousand_are_kept_so_a_gap_shows(stack, api):
     ada, plan = Player(api), Plan()
     for number in range(1005):
         notices.send(plan, ada.name, notices.Notice(at=number, type="game_started", game="x"))
-    plan.carry_out(service_on(stack.redis).link)
+    plan.carry_out(service_on(stack.redis).connection)
     assert [notice["id"] for notice in ada.notices()] == list(range(6, 1006))
     assert [notice["id"] for notice in ada.notices(after=1003)] == [1004, 1005]

@@ -116,7 +116,7 @@ REFUSALS = {
 
 
 def test_refused_writes_show_and_the_server_stays_in_rotation(own):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     api, server = stack.api, stack.server
     for count, (cause, harm) in enumerate(REFUSALS.items(), 1):
         ada, _ = api.position("R2 / Y5")

@@ -1,15 +1,17 @@
-"""A plain HTTP client that takes its servers in turn and holds every answer to the spec."""
+"""An HTTP client that takes its servers in turn and holds every answer to the spec."""
 
 import json
 import random
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import Context
 from itertools import cycle
 from threading import Barrier
 
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
+from werkzeug.wsgi import ClosingIterator
 
 from quatro.errors import REASONS, Code
 from tests.support import contract, positions
@@ -45,13 +47,38 @@ def codes(tiles):
     return [tile["code"] for tile in tiles]
 
 
+def _in_its_own_context(app):
+    """As under a server. Otherwise a stream that a test holds open would lend it Flask's."""
+
+    def call(environ, start_response):
+        run = Context().run
+        answer = run(app, environ, start_response)
+        pieces = iter(answer)
+        return ClosingIterator(
+            iter(lambda: run(next, pieces, None), None), lambda: run(answer.close)
+        )
+
+    return call
+
+
 class Api:
-    def __init__(self, *urls, source=None):
-        self.urls, self.url = urls, urls[0]
-        self._next = cycle(urls)
+    def __init__(self, *servers, source=None, real_url=None):
+        """Each server is a URL, or a Flask app to call in process. Those need a `real_url`."""
+        self.urls, mounts = [], {}
+        for number, server in enumerate(servers):
+            if not isinstance(server, str):
+                app, server = _in_its_own_context(server), f"http://app{number}.invalid"
+                mounts[server] = httpx2.WSGITransport(app, remote_addr=source)
+            self.urls.append(server)
+        self._next, self._real_url = cycle(self.urls), real_url
         limits = httpx2.Limits(max_connections=None)
         transport = httpx2.HTTPTransport(verify=False, limits=limits, local_address=source)
-        self.http = httpx2.Client(timeout=70, trust_env=False, transport=transport)
+        self.http = httpx2.Client(timeout=70, trust_env=False, transport=transport, mounts=mounts)
+
+    @property
+    def url(self):
+        """For a client that needs a socket."""
+        return self._real_url() if self._real_url else self.urls[0]
 
     def request(self, method, path, token=None, key=None, headers=(), **options):
         headers = dict(headers)
@@ -107,11 +134,10 @@ def _check_params(response):
     """Every problem that any test meets has only the facts that are documented for its code."""
     if response.content and "problem+json" in response.headers.get("content-type", ""):
         problem = response.json()
-        if "params" in problem:  # the last release's have none
-            code, params = Code[problem["code"].upper()], problem["params"]
-            assert problem["type"].endswith(f"/docs#problem-{code}")
-            assert params.keys() <= code.params.keys(), problem
-            assert params.get("reason") in REASONS.get(code, [None]), problem
+        code, params = Code[problem["code"].upper()], problem["params"]
+        assert problem["type"].endswith(f"/docs#problem-{code}")
+        assert params.keys() <= code.params.keys(), problem
+        assert params.get("reason") in REASONS.get(code, [None]), problem
 
 
 def _messages(response):

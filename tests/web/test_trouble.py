@@ -38,7 +38,7 @@ def trouble(page):
 
 
 def test_a_reload_and_a_lost_connection_lose_nothing(visit, own):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     ada, bo = stack.api.position("R2 / Y5", draws="B0 B1 B3")
     page = visit(origin=stack.server.url, seat=ada)
     drop(page, "R2", 0)
@@ -56,7 +56,7 @@ def test_a_reload_and_a_lost_connection_lose_nothing(visit, own):
 
 @pytest.mark.slow
 def test_a_game_that_a_failover_took_back_is_drawn_again(visit, own):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     ada, _ = stack.api.position("R2 / Y5")
     go_back = stack.redis.mark(f"*{ada.id}")
     page = visit(origin=stack.server.url, seat=ada)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from quatro.api.context import attempt_by, request, service
+from quatro.api.context import Request, attempt_by, current_request, service
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
@@ -23,8 +23,8 @@ class Credential(ABC):
     needs_game: ClassVar[bool] = False
 
     @classmethod
-    def check_present(cls) -> None:
-        if cls.required and "Authorization" not in request.headers:
+    def check_present(cls, request: Request) -> None:
+        if cls.required and "HTTP_AUTHORIZATION" not in request.environ:
             detail = "Send your token as `Authorization: Bearer TOKEN`"
             raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "missing"})
 
@@ -111,7 +111,7 @@ class Seated(Credential):
 
 
 def _token() -> str | None:
-    header = request.headers.get("Authorization")
+    header: str | None = current_request().environ.get("HTTP_AUTHORIZATION")
     if header is None:
         return None
     scheme, _, token = header.partition(" ")

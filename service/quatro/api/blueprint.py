@@ -10,7 +10,7 @@ from flask import Blueprint
 
 from quatro.api import parsing
 from quatro.api.auth import Credential
-from quatro.api.context import costly, request, spend
+from quatro.api.context import costly, current_request, spend
 from quatro.api.inputs import Input, Query, schema_of
 from quatro.api.responses import EventStream, Lines, Response
 from quatro.errors import Code
@@ -116,9 +116,10 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
 
     @wraps(operation.view)
     def view(**given: Any) -> Response[Any]:
+        request = current_request()
         request.route = operation.path
         if credential:
-            credential.check_present()
+            credential.check_present(request)
         pairs = request.args.items(multi=True)
         given["query"] = query_schema.read(parsing.query(pairs, query_schema))
         if operation.method == "POST":

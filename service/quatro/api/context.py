@@ -43,9 +43,10 @@ class WebService(Service):
         """Raises SettingError if Redis answers and cannot serve."""
         self.heartbeat.start_for_api(self.check_redis)
 
-    def shut_down(self) -> None:
+    def close(self) -> None:
+        """It ends its waits, and takes no more. Other requests are still answered."""
+        super().close()
         self.stopping = True
-        self.heartbeat.stop()
         self.waiters.release_all()
 
 
@@ -56,6 +57,7 @@ class Request(flask.Request):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.started = time.perf_counter()
+        self.problem_facts: dict[str, str] = {}  # for the log
 
     @cached_property
     def id(self) -> str:
@@ -66,11 +68,11 @@ class Request(flask.Request):
     def client(self) -> str:
         """A hash of the address that this request counts against."""
         forwarded_for = self.environ.get("HTTP_X_FORWARDED_FOR", "")
-        return service.proxies.client_of(self.remote_addr or "", forwarded_for)
+        return current_service().proxies.client_of(self.remote_addr or "", forwarded_for)
 
     @cached_property
     def share(self) -> Share:
-        return service.throttle.share_of(self.client)
+        return current_service().throttle.share_of(self.client)
 
     @cached_property
     def wants_text(self) -> bool:
@@ -90,12 +92,22 @@ class Request(flask.Request):
         return f"{self.scheme}://{self.host or 'HOST'}{self.script_root}"
 
 
+# What runs for every request calls these once, because each use of a proxy costs a microsecond.
+current_request: Callable[[], Request] = flask.request._get_current_object  # type: ignore[attr-defined]
+_current_app: Callable[[], flask.Flask] = flask.current_app._get_current_object  # type: ignore[attr-defined]
+
+
+def current_service() -> WebService:
+    found: WebService = _current_app().extensions["quatro"]
+    return found
+
+
 request = cast(Request, flask.request)
-service = cast(WebService, LocalProxy(lambda: flask.current_app.extensions["quatro"]))
+service = cast(WebService, LocalProxy(current_service))
 
 
 def _share_of_redis() -> AbstractContextManager[object]:
-    return request.share.connections if flask.has_request_context() else nullcontext()
+    return current_request().share.connections if flask.has_request_context() else nullcontext()
 
 
 def spend(limit: LimitName) -> None:
@@ -104,29 +116,27 @@ def spend(limit: LimitName) -> None:
 
 
 def attempt_by(caller: Caller) -> Attempt:
-    key = request.headers.get("Idempotency-Key")
+    request = current_request()
+    key = request.environ.get("HTTP_IDEMPOTENCY_KEY")
     if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
         wanted = "Give 16 to 128 random ASCII characters with no spaces, such as a UUID."
         raise Refusal.of_fields({"Idempotency-Key": [wanted]})
     return Attempt.of(key, f"{request.path.rstrip('/')} {caller.proof or ''}", request.fingerprint)
 
 
-def admit_wait() -> None:
-    check_not_stopping()
-    if not service.waiters.make_room_for(request.client):
-        detail = "Too many clients are waiting on this server; try again, or ask without waiting"
-        raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
-
-
 def wait_for(subject: Subject[State]) -> Wait[State]:
     """Use it in a `with`."""
-    admit_wait()
+    request, waiters = current_request(), current_service().waiters
+    check_not_stopping()
+    if not waiters.make_room_for(request.client):
+        detail = "Too many clients are waiting on this server; try again, or ask without waiting"
+        raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
     socket = request.environ.get("gunicorn.socket")
-    return Wait(service.waiters, subject, request.client, request.share, socket)
+    return Wait(waiters, subject, request.client, request.share, socket)
 
 
 def check_not_stopping() -> None:
-    if service.stopping:
+    if current_service().stopping:
         raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
 
 
@@ -137,7 +147,7 @@ def pace() -> None:
 
 def admit_costly() -> Callable[[], None]:
     """The request counts until its client has read the answer, or until you call the result."""
-    open_requests, this = request.share.costly_requests, request._get_current_object()  # type: ignore[attr-defined]
+    open_requests, this = request.share.costly_requests, current_request()
     if service.settings.rate_limit and len(open_requests) >= MOST_COSTLY:
         detail = f"Your address has {MOST_COSTLY} costly requests waiting; let some finish"
         params = ProblemParams(limit="costly", requests=MOST_COSTLY)
@@ -162,10 +172,9 @@ def one_at_a_time() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def costly(is_costly: bool = True) -> Iterator[None]:
+def costly(is_costly: bool = True) -> AbstractContextManager[None]:
     """For a view's work of more than a millisecond or two."""
-    if is_costly:
-        admit_costly()
-    with one_at_a_time() if is_costly else nullcontext():
-        yield
+    if not is_costly:
+        return nullcontext()
+    admit_costly()
+    return one_at_a_time()

@@ -3,9 +3,9 @@
 import logging
 from time import perf_counter
 
-from flask import Blueprint, Response, g
+from flask import Blueprint, Response
 
-from quatro.api.context import request, service
+from quatro.api.context import Request, current_request, current_service
 from quatro.api.resources import metrics
 
 blueprint = Blueprint("hooks", __name__)
@@ -27,6 +27,7 @@ _PREFLIGHT = {
 
 @blueprint.before_app_request
 def begin() -> Response | None:
+    request = current_request()
     request.share.pace()
     # On any path, so that a page can read the 404 that follows.
     if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
@@ -36,17 +37,19 @@ def begin() -> Response | None:
 
 @blueprint.after_app_request
 def finish(response: Response) -> Response:
-    response.headers.setdefault("Cache-Control", "no-store")
+    request = current_request()
+    if "Cache-Control" not in response.headers:
+        response.headers.add("Cache-Control", "no-store")
     response.headers.add("X-Content-Type-Options", "nosniff")
     response.headers.add("X-Request-Id", request.id)
-    _allow_origin(response)
-    _record(response.status_code)
+    _allow_origin(request, response)
+    _record(request, response.status_code)
     return response
 
 
-def _allow_origin(response: Response) -> None:
+def _allow_origin(request: Request, response: Response) -> None:
     """There are no cookies, so any origin is safe by default."""
-    allowed, origin = service.settings.cors_origins, "*"
+    allowed, origin = current_service().settings.cors_origins, "*"
     if "*" not in allowed:
         response.vary.add("Origin")
         origin = request.origin or "none"
@@ -55,7 +58,7 @@ def _allow_origin(response: Response) -> None:
         response.headers.add("Access-Control-Expose-Headers", _EXPOSED)
 
 
-def _record(status: int) -> None:
+def _record(request: Request, status: int) -> None:
     # The route's pattern, never its path: a private game's id is an invitation.
     route, seconds = request.route, perf_counter() - request.started
     method = request.method if request.method in _METHODS else "other"
@@ -67,7 +70,7 @@ def _record(status: int) -> None:
             "route": route,
             "status": status,
             "ms": round(seconds * 1000, 1),
-            **g.get("problem_facts", {}),
+            **request.problem_facts,
         }
         level = logging.WARNING if status >= 500 else logging.INFO
         log.log(level, "request", extra={"facts": facts})

@@ -1,7 +1,7 @@
 """The error handlers. Whatever goes wrong in a request becomes a problem (RFC 9457)."""
 
 import orjson
-from flask import Blueprint, Response, current_app, g
+from flask import Blueprint, Response, current_app
 from werkzeug.exceptions import (
     HTTPException,
     InternalServerError,
@@ -51,9 +51,9 @@ def http_error(error: HTTPException) -> Response:
 
 
 def _respond(refusal: Refusal) -> Response:
-    g.problem_facts = {"code": str(refusal.code)}
+    request.problem_facts = {"code": str(refusal.code)}
     if isinstance(refusal, Unavailable):
-        g.problem_facts["cause"] = refusal.cause
+        request.problem_facts["cause"] = refusal.cause
     response: Response
     if request.wants_text:
         response = responses.text(problem_text(refusal))

@@ -50,6 +50,7 @@ class Waiters:
         self._listener = listener
         self._on_count = on_count
         self._by_client: dict[str, dict[Wait[Versioned], None]] = {}  # each oldest first
+        self._lock = threading.Lock()
         self.count = 0
         self.stopping = False
         # Running out of files would hang every route, so leave some for those that do not wait.
@@ -75,19 +76,21 @@ class Waiters:
         return True
 
     def add(self, wait: Wait[Versioned]) -> None:
-        self._by_client.setdefault(wait.client, {})[wait] = None
-        self._recount(+1)
+        with self._lock:
+            self._by_client.setdefault(wait.client, {})[wait] = None
+            self._recount(+1)
         for channel in wait.subject.channels():
             self._listener.add(channel, wait.wake)
 
     def remove(self, wait: Wait[Versioned]) -> None:
-        if wait in (own := self._by_client.get(wait.client, {})):
-            del own[wait]
-            if not own:
-                del self._by_client[wait.client]
-            self._recount(-1)
-            for channel in wait.subject.channels():
-                self._listener.remove(channel, wait.wake)
+        with self._lock:
+            if wait in (own := self._by_client.get(wait.client, {})):
+                del own[wait]
+                self._recount(-1)
+                if not own:
+                    del self._by_client[wait.client]
+        for channel in wait.subject.channels():
+            self._listener.remove(channel, wait.wake)
 
     def _recount(self, change: int) -> None:
         self.count += change

@@ -1,5 +1,6 @@
 """gunicorn's gevent worker, with a quick stop and with errors in the API's own form."""
 
+import gc
 import logging
 import os
 import resource
@@ -44,6 +45,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self._service = self.wsgi.extensions["quatro"]
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         places = self.worker_connections if files < 0 else min(self.worker_connections, files)
+        gc.freeze()
+        gc.set_threshold(20_000)
         self._connections = Connections(max(places - SPARE, places * 3 // 4), self._pace)
 
     def _pace(self, address: str) -> None:
@@ -93,7 +96,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def _release(self) -> None:
         """Or the stop would sit out its whole grace period."""
         if self.booted:
-            self._service.shut_down()
+            self._service.close()
         gevent.sleep(0.2)
         for connection in tuple(self._idle):
             if connection in self._idle:

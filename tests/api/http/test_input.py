@@ -65,8 +65,8 @@ def test_more_that_people_type(api):
     )
 
 
-def test_a_chunked_body(api):
-    seating = ok(api.post("/v1/games", content=iter([b"name=A", b"da&public=true"])), 201)
+def test_a_chunked_body(served):
+    seating = ok(served.post("/v1/games", content=iter([b"name=A", b"da&public=true"])), 201)
     assert seating["game"]["seats"][0]["name"] == "Ada"
 
 
@@ -158,9 +158,9 @@ def test_an_unreadable_body(api, body, advice):
 
 
 @pytest.mark.parametrize("wrap", [bytes, lambda body: iter([body])], ids=["sized", "chunked"])
-def test_the_size_limit(api, wrap):
-    ok(api.post("/v1/games", content=wrap(b"{}".ljust(65536))), 201)
-    refused(api.post("/v1/games", content=wrap(b"{}".ljust(65537))), 413, "too_large")
+def test_the_size_limit(served, wrap):
+    ok(served.post("/v1/games", content=wrap(b"{}".ljust(65536))), 201)
+    refused(served.post("/v1/games", content=wrap(b"{}".ljust(65537))), 413, "too_large")
 
 
 @pytest.mark.parametrize(

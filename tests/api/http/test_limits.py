@@ -87,7 +87,7 @@ def test_only_trusted_proxies_name_the_client(peer, forwarded, client):
 
 
 def test_metrics_add_up_all_workers_dead_ones_too(own):
-    stack = own(worker=False, workers=2)
+    stack = own(worker=False, workers=2, real=True)
     api, fresh = stack.api, {"Connection": "close"}
 
     for _ in range(20):

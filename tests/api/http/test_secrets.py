@@ -63,7 +63,7 @@ def test_a_stream_key_only_reads_its_own_game(api):
 
 
 def test_neither_logs_nor_redis_hold_secrets(own):
-    stack = own(log_level="debug")
+    stack = own(log_level="debug", real=True)
     api, key = stack.api, new_key()
     body = {"name": "Ada", "age": 137, "seed": "seed-of-ada", "bots": ["random"], "first_seat": 0}
     seating = ok(api.post("/v1/games", body, key=key), 201)

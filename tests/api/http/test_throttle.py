@@ -89,7 +89,7 @@ def test_a_burst_that_never_waits_is_broken_up():
 
 
 def test_an_address_that_holds_every_wait_gives_one_up(own):
-    stack = own(worker=False, max_waiters=5)
+    stack = own(worker=False, max_waiters=5, real=True)
     other = Api(stack.server.url, source="127.0.0.3")
     ada, bo = other.position("R2 / Y5")
     held = []
@@ -208,7 +208,7 @@ def test_a_page_of_my_games_reads_only_that_page(own):
 
 def test_joins_are_limited_by_address_and_game(own):
     stack = own(worker=False, rate_limit="on")
-    restless, other = (Api(stack.server.url, source=f"127.0.0.{n}") for n in (2, 3))
+    restless, other = (stack.client(f"127.0.0.{n}") for n in (2, 3))
     host, seeker = other.create(players=3), Player(restless)
     for _ in range(30):
         ok(restless.join(host.id).act("leave"))

@@ -56,7 +56,7 @@ def test_waiting_for_a_change(stack, api, later):
 
 
 def test_past_the_cap_waits_get_503_moves_go_on_and_leavers_make_room(own):
-    stack = own(max_waiters=20, redis_connections=4, worker=False)
+    stack = own(max_waiters=20, redis_connections=4, worker=False, real=True)
     ada, bo = stack.api.position("R2 / Y5")
     idle = stack.api.create()
     held = [socket.create_connection(("127.0.0.1", stack.server.port)) for _ in range(20)]
@@ -80,7 +80,7 @@ def test_past_the_cap_waits_get_503_moves_go_on_and_leavers_make_room(own):
 
 
 def test_sigterm_releases_waiters(own, later):
-    stack = own(worker=False)
+    stack = own(worker=False, real=True)
     ada, _ = stack.api.position("R2 / Y5")
     with stack.api.stream(f"{ada.path}/stream") as updates:
         answer = later(ada.play, "R2 0", wait="turn", timeout=55)

@@ -48,7 +48,7 @@ def test_a_move_has_a_description_examples_and_its_codes(kind):
 
 @pytest.mark.slow
 def test_schemathesis_finds_no_fault(own, tmp_path):
-    stack = own()
+    stack = own(real=True)
     ada, _ = stack.api.start(rounds=50)
     (tmp_path / "schemathesis.toml").write_text(
         # A real game and its token, so that requests get past the 404 and the 401.

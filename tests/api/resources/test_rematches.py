@@ -114,16 +114,16 @@ def test_the_text_says_what_has_become_of_the_offer(api, ended):
     assert "(seat 0) calls the rematch off" in text() and "For a rematch:" in text()
 
 
-def test_whoever_asked_can_call_it_off_with_the_commands_that_they_were_given(api, ended):
+def test_whoever_asked_can_call_it_off_with_the_commands_that_they_were_given(served, ended):
     ada, _ = ended
     needs.program("curl")
 
     def run(command):
         return subprocess.check_output(["bash", "-ec", "\n".join([*pasted, command])], text=True)
 
-    text = api.post(f"{ada.path}/rematch", token=ada.token, params={"format": "text"}).text
+    text = served.post(f"{ada.path}/rematch", token=ada.token, params={"format": "text"}).text
     pasted = re.findall(r"^\w+=\w+$", text, re.M)
-    assert "You have asked for a rematch" in api.get(ada.path, ada.token, format="text").text
+    assert "You have asked for a rematch" in served.get(ada.path, ada.token, format="text").text
     assert "For a rematch:" in run(re.search(r"curl .*DELETE.*", text)[0])
     abandoned = run(text.splitlines()[-1])
     assert "(seat 0) calls the rematch off" in run(abandoned.splitlines()[-1])

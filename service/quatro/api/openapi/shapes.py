@@ -98,7 +98,6 @@ def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[An
         notes = {
             **options.pop("metadata", {}),
             spelling.ENUM_NAME: "ProblemCode",
-            "x-sdk-type": "str",
         }
         codes = validate.OneOf([str(code) for code in Code])
         return fields.String(validate=codes, metadata=notes, **options)

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 Node: TypeAlias = dict[str, Any]
 
 # What a schema says about its field, rather than about the value.
-_NOTES = ("description", "examples", "x-sdk-type")
+_NOTES = ("description", "examples")
 
 
 def reference(name: str) -> Node:
