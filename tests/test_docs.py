@@ -14,7 +14,7 @@ from quatro.settings import Settings
 from tests.support import needs
 from tests.support.servers import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLES = {
     f"{page.stem}-{index}": example
     for page in PAGES
