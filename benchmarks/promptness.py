@@ -30,8 +30,24 @@ def bots_reply_seconds(api: Any) -> float:
     return delay.total_seconds()
 
 
+def compare_bots(releases: dict[str, str | None]) -> None:
+    """In turns, since a few milliseconds are less than a machine's changing load makes."""
+    with Launcher() as launch:
+        apis = []
+        for code in releases.values():
+            redis = embedded_redis(launch)
+            apis.append(Api(launch(Gunicorn, redis.url, code=code).url))
+            launch(Worker, redis.url, code=code)
+        time.sleep(5)
+        turns = [[bots_reply_seconds(api) for api in apis] for _ in range(200)]
+    for name, replies in zip(releases, zip(*turns, strict=True), strict=True):
+        print(f"  a random bot's move, {name}: {percentiles(list(replies))}")
+
+
 def main() -> None:
-    for name, code in (("today", None), (released.LAST, released.code())):
+    releases = {"today": None, released.LAST: released.code()}
+    compare_bots(releases)
+    for name, code in releases.items():
         print(f"  {name}:")
         measure(code)
 
@@ -42,8 +58,6 @@ def measure(code: str | None) -> None:
         api = Api(launch(Gunicorn, redis.url, code=code).url)
         worker = launch(Worker, redis.url, code=code)
         time.sleep(3)
-        replies = [bots_reply_seconds(api) for _ in range(100)]
-        print(f"    a random bot's move: {percentiles(replies)}")
         for _ in range(100):
             api.create(bots=["expert"], first_seat=1)
         games = [api.start(turn_seconds=2)[1] for _ in range(200)]

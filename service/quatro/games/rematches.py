@@ -101,7 +101,7 @@ def has_lapsed(games: GameRepository, old: Table) -> bool:
 
 
 def _id_of(old: Header, offer: int) -> str:
-    """Everyone who asks comes to the same id. The first is also the one that release 1.0 makes."""
+    """Everyone who asks comes to the same id. Stored games depend on these labels."""
     label = f"rematch:{old.salt}:{offer}" if offer else f"rematch:{old.salt}"
     return keys.game_id(hashlib.sha256(label.encode()).digest())
 

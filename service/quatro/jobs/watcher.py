@@ -22,20 +22,21 @@ class Watcher:
     def __init__(
         self, queue: Queue, schedule: Schedule, listener: Listener, on_due: Callable[[Job], None]
     ) -> None:
-        """`on_due` may get a job twice, or one that is gone: only a lease makes it certain."""
+        """`on_due` must not block. It may get a job twice, or one that is gone."""
         self._queue = queue
         self._schedule = schedule
         self._listener = listener
         self._on_due = on_due
-        self._news: SimpleQueue[bytes | Job | None] = SimpleQueue()
+        # An announcement, a job that was tried, or None when announcements may have been missed.
+        self._news: SimpleQueue[Filed | Job | None] = SimpleQueue()
         self._read_at = dict.fromkeys(keys.BUCKETS, 0.0)  # by the monotonic clock
 
     def start(self) -> None:
-        self._listener.add(self._queue.channel, self._news.put)
+        self._listener.add(self._queue.channel, self._hear)
 
     def stop(self) -> None:
-        self._listener.remove(self._queue.channel, self._news.put)
-        self._news.put(b"")  # to end a wait
+        self._listener.remove(self._queue.channel, self._hear)
+        self._news.put(Job(self._queue, ""))  # to end a wait
 
     def tried(self, job: Job) -> None:
         """Any thread may call this. A lease is not announced, so its end has to be read."""
@@ -51,6 +52,15 @@ class Watcher:
             self._read_all_soon()  # a failover can bring back jobs, and lose announcements
             raise
 
+    def _hear(self, message: bytes | None) -> None:
+        if message is None:
+            self._news.put(None)
+        elif filed := Filed.announced(self._queue, message):
+            if self._queue.is_immediate:
+                self._on_due(filed.job)  # a player is waiting, so it skips the watcher's thread
+            else:
+                self._news.put(filed)
+
     def _take_news(self) -> None:
         try:
             first = self._news.get(timeout=max(0, min(self._read_at.values()) - monotonic()))
@@ -61,8 +71,8 @@ class Watcher:
                 self._read_all_soon()
             elif isinstance(news, Job):
                 self._read_within(news.bucket, AFTER_TRY_SECONDS)
-            elif filed := Filed.announced(self._queue, news):
-                self._expect(filed)
+            else:
+                self._expect(news)
 
     def _read(self, buckets: list[str]) -> None:
         started = monotonic()

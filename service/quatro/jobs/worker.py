@@ -17,6 +17,7 @@ from quatro.store.connection import Unavailable
 from quatro.store.heartbeat import BEAT_MILLISECONDS
 from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, Queue
 
+UNKNOWN = "unknown kinds"  # a newer release's jobs, which are only put off
 RETRY_SECONDS = 0.5
 IDLE_SECONDS = 0.5  # between the signs of life of a thread that has no job
 
@@ -83,8 +84,9 @@ class Worker:
     ) -> None:
         self._service = service
         self._handlers = handlers or handlers_of(service)
-        self._kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
-        self._ready = {kind.name: ReadyJobs() for kind in self._kinds}
+        kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
+        self._thread_counts = {kind.name: kind.threads for kind in kinds} | {UNKNOWN: 1}
+        self._ready = {name: ReadyJobs() for name in self._thread_counts}
         self._watchers = {
             queue: Watcher(queue, service.schedule, service.listener, self._hand_over)
             for queue in queues
@@ -108,9 +110,9 @@ class Worker:
         for queue, watcher in self._watchers.items():
             watcher.start()
             self._repeat(queue.name, watcher.watch)
-        for kind in self._kinds:
-            for _ in range(kind.threads):
-                self._repeat(kind.name, partial(self._run_next, self._ready[kind.name]))
+        for name, count in self._thread_counts.items():
+            for _ in range(count):
+                self._repeat(name, partial(self._run_next, self._ready[name]))
 
     def stop(self) -> None:
         """Returns when the jobs under way are done."""
@@ -159,21 +161,14 @@ class Worker:
         return True
 
     def _hand_over(self, job: Job) -> None:
-        if ready := self._ready.get(job.kind_name):
-            ready.add(job)
-        else:
-            self._run(job)  # which only puts it off
+        self._ready.get(job.kind_name, self._ready[UNKNOWN]).add(job)
 
     def _run_next(self, ready: ReadyJobs) -> None:
-        if job := ready.take(IDLE_SECONDS):
-            try:
-                self._run(job)
-            finally:
-                ready.done(job)
-
-    def _run(self, job: Job) -> None:
+        if (job := ready.take(IDLE_SECONDS)) is None:
+            return
         try:
             if lease := self._service.schedule.lease(job):
                 self._handlers.run(lease)
         finally:
+            ready.done(job)
             self._watchers[job.queue].tried(job)

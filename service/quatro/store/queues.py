@@ -18,6 +18,8 @@ from quatro.store.plans import Plan
 
 _LEASE, _RELEASE = Script("lease"), Script("release")
 
+SKEW_MILLISECONDS = 100  # by which two processes' readings of Redis's time may differ
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Queue:
@@ -26,6 +28,7 @@ class Queue:
     usual_kind: str  # which its jobs leave out of their names
     lease_milliseconds: int
     has_owners: bool = False  # they take turns, so that no one's jobs crowd out another's
+    is_immediate: bool = False  # its jobs are due as soon as they are filed
 
     def key(self, bucket: str) -> str:
         return keys.jobs(bucket, self.stored_as)
@@ -37,7 +40,12 @@ class Queue:
 
 CLOCKS = Queue(name="clocks", stored_as="clocks", usual_kind="clock", lease_milliseconds=2000)
 BOTS = Queue(
-    name="bots", stored_as="bots", usual_kind="bot_move", lease_milliseconds=3000, has_owners=True
+    name="bots",
+    stored_as="bots",
+    usual_kind="bot_move",
+    lease_milliseconds=3000,
+    has_owners=True,
+    is_immediate=True,
 )
 GENERAL = Queue(name="general", stored_as="chores", usual_kind="upkeep", lease_milliseconds=5000)
 
@@ -144,7 +152,8 @@ class Schedule:
         """None unless it is due, and so also if someone has it."""
         now = self.clock.now()
         until = now + job.queue.lease_milliseconds
-        if self._connection.run(_LEASE, [job.key], job.name, now, until):
+        due_by = now + SKEW_MILLISECONDS if job.queue.is_immediate else now
+        if self._connection.run(_LEASE, [job.key], job.name, due_by, until):
             return Lease(self._connection, self.clock, job, until)
         return None
 
