@@ -50,14 +50,19 @@ def catch_games_up(service: Service, place: str) -> str:
 
     Every game has an upkeep job, so this walks those. A place is a bucket and a time.
     """
-    first, since = place[:2] or keys.BUCKETS[0], int(place[2:] or 0)
-    for bucket in keys.BUCKETS[keys.BUCKETS.index(first) :]:
-        if found := _next_jobs(service.schedule, bucket, since if bucket == first else 0):
-            game_ids = [job.subject for _, job in found if job.kind_name == UPKEEP.name]
-            for game_id in service.games.store.not_packed(game_ids):
-                with suppress(Unreadable):
-                    _catch_up(service, game_id)
+    since = int(place[2:] or 0)
+    for number in range(int(place[:2] or "0", 16), len(keys.BUCKETS)):
+        bucket = keys.BUCKETS[number]
+        found = _next_jobs(service.schedule, bucket, since)
+        game_ids = list({job.subject for _, job in found if job.kind_name == UPKEEP.name})
+        for game_id in service.games.store.not_packed(game_ids):
+            with suppress(Unreadable):
+                _catch_up(service, game_id)
+        if len(found) >= AT_ONCE:
             return f"{bucket}{found[-1].due + 1}"
+        if game_ids:
+            return f"{number + 1:02x}"
+        since = 0
     return DONE
 
 
@@ -96,7 +101,8 @@ def _next_jobs(schedule: Schedule, bucket: str, since: int) -> list[Filed]:
     few = schedule.find(GENERAL, [bucket], since=since, most_per_bucket=AT_ONCE)
     if len(few) < AT_ONCE:
         return few
-    return schedule.find(GENERAL, [bucket], since=since, until=few[-1].due) or few
+    last = few[-1].due
+    return [*few, *schedule.find(GENERAL, [bucket], since=last, until=last)]
 
 
 def _catch_up(service: Service, game_id: str) -> None:
