@@ -7,18 +7,18 @@ info:
 
     **A first game.** `POST /v1/games` with `{"bots": ["careful"]}` gives you a token and a game. Get
     the game with `?wait=turn`, post any of its `legal_moves` unchanged to `moves/{type}?wait=turn`, and
-    go on until `status` is `finished`.
+    repeat until `status` is `finished`.
 
     **Trying it at `/docs`.** Execute *Create a game*, then execute the move that the bar at the foot of
     the page names, until the game is over. The page fills in the game's id and a legal move, and sends
     the right token. It keeps them in your browser until you press *Forget*. To use a token from
     elsewhere, give it to *Authorize*.
 
-    **Tokens.** Send a Seating's token as `Authorization: Bearer TOKEN`. With none you are a spectator;
-    a wrong one is a 401. No sign-up is needed to play.
+    **Tokens.** You get a token when you take a seat, with no sign-up. Send it as
+    `Authorization: Bearer TOKEN`. Without one you are a spectator, and a wrong one gets a 401.
 
     **Retries.** Every POST takes an `Idempotency-Key`. After a 503 or a lost answer, send the same
-    request with the same key: it counts once.
+    request with the same key, and it takes effect only once.
 
     **Input.** A body is JSON under any `Content-Type`, or a form. `?format=text` works on every
     route, and for a game it gives a board that a person can play from.
@@ -27,7 +27,8 @@ info:
     A problem's `type` links to the code's entry at `/docs`, and `params` holds the facts in its `detail`.
     A 4xx changes nothing. A 429 and a 503 carry `Retry-After`.
 
-    **Compatibility.** Later releases only add. Ignore fields, event types and values that you do not know.
+    **Compatibility.** New releases add fields, event types and values, so ignore those that you do not
+    know. The changelog lists any change that can break a client.
   title: Quatro
   version: 2.0.0
 servers:

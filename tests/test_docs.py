@@ -1,4 +1,4 @@
-"""The docs' examples run, and their tables are whole."""
+"""The docs' examples run, their tables are whole, and their links lead somewhere."""
 
 import os
 import re
@@ -11,50 +11,90 @@ import pytest
 from quatro.errors import Code
 from quatro.players.limits import LIMITS
 from quatro.settings import Settings
+from quatro.store.queues import QUEUES
 from tests.support import needs
 from tests.support.servers import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
-EXAMPLES = {
-    f"{page.stem}-{index}": example
-    for page in PAGES
-    for index, example in enumerate(
-        re.findall(r"```(python|bash)\n(.*?)```", page.read_text(), re.S)
-    )
+DOCS = sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))
+PAGES = ["README.md", "CHANGELOG.md", "sdk/README.md", *DOCS]
+
+SHELL_SESSIONS_PRINT = {
+    "README.md": ["Ada (seat 0) wins"],
+    "docs/guides/curl.md": [") wins", "guest): Bo"],
+    "docs/guides/competing.md": ["and is finished"],
 }
 
 
-@pytest.mark.parametrize(("language", "code"), EXAMPLES.values(), ids=EXAMPLES)
-def test_an_example_runs(stack, tmp_path, language, code):
-    if language == "bash":
-        needs.program("curl"), needs.program("jq")
-    command = ["bash", "-ec"] if language == "bash" else [sys.executable, "-c"]
-    code = code.replace("localhost:8000", stack.url.removeprefix("http://"))
+def read(page):
+    return (ROOT / page).read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", read(page), re.S)
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", read(page), flags=re.S)
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.fixture
+def run(stack, tmp_path):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = {**os.environ, "QUATRO_URL": stack.url, "PATH": path, "XDG_CONFIG_HOME": str(tmp_path)}
-    run = subprocess.run([*command, code], cwd=tmp_path, env=env, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    if language == "bash":
-        assert ("and is finished" if "tournaments" in code else "Ada (seat 0) wins") in run.stdout
-    assert run.stdout
+
+    def output_of(command, code):
+        code = code.replace("localhost:8000", stack.url.removeprefix("http://"))
+        ran = subprocess.run(
+            [*command, code], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
+
+    return output_of
 
 
-def test_every_setting_code_and_rate_is_documented():
-    operations, api = ((ROOT / f"docs/{name}.md").read_text() for name in ("operations", "api"))
-    assert [
-        s.name for s in fields(Settings) if f"`QUATRO_{s.name.upper()}`" not in operations
-    ] == []
+@pytest.mark.parametrize(
+    ("page", "index"),
+    [(page, index) for page in PAGES for index in range(len(blocks(page, "python")))],
+)
+def test_a_python_example_runs(run, page, index):
+    assert run([sys.executable, "-c"], blocks(page, "python")[index])
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "bash")])
+def test_a_pages_bash_examples_run_as_one_session(run, page):
+    needs.program("curl"), needs.program("jq")
+    output = run(["bash", "-ec"], "".join(blocks(page, "bash")))
+    quoted = "".join(blocks(page, "text")).splitlines()
+    assert [text for text in (*SHELL_SESSIONS_PRINT[page], *quoted) if text not in output] == []
+
+
+def test_every_setting_code_rate_and_queue_is_documented():
+    settings, api, monitoring = (
+        read(f"docs/reference/{name}.md") for name in ("settings", "api", "monitoring")
+    )
+    assert [s.name for s in fields(Settings) if f"`QUATRO_{s.name.upper()}`" not in settings] == []
     assert [code for code in Code if f"`{code}`" not in api] == []
+    assert [queue.name for queue in QUEUES if f"| `{queue.name}` |" not in monitoring] == []
     for name, limit in LIMITS.items():
         assert re.search(rf"\| `{name}`.*\| {limit.requests:,} an? ", api)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page_is_written_and_its_links_lead_somewhere(page):
-    assert page.read_text().startswith("# ")
-    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
-        assert (page.parent / target).exists()
-        assert (
-            not anchor
-            or f"# {anchor.replace('-', ' ')}" in (page.parent / target).read_text().lower()
-        )
+def test_the_readme_lists_every_page():
+    assert [page for page in DOCS if f"]({page})" not in read("README.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_has_a_title_and_its_links_lead_somewhere(page):
+    assert read(page).startswith("# ")
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link

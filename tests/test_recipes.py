@@ -1,4 +1,4 @@
-"""docs/recipes.md, followed to the letter in a copy of the source."""
+"""docs/internals/extending.md, followed to the letter in a copy of the source."""
 
 import re
 import shutil
@@ -8,11 +8,12 @@ import sys
 import pytest
 
 from quatro.store import keys
+from quatro.store.queues import GENERAL
 from tests.support.api import Api, ok
 from tests.support.servers import ROOT, Gunicorn, RedisServer, Worker, environment, eventually
 from tests.support.stored import field_of
 
-PAGE = (ROOT / "docs/recipes.md").read_text()
+PAGE = (ROOT / "docs/internals/extending.md").read_text()
 
 
 def follow(source):
@@ -51,18 +52,18 @@ def test_an_endpoint_a_job_and_a_stored_field(launch, tmp_path):
     python("sdk/generator/generate.py", "openapi.yaml", "sdk/quatro_sdk")
     redis = launch(RedisServer)
     url = launch(Gunicorn, redis.url, code=code).url
-    launch(Worker, redis.url, code=code)
     ada = Api(url).create()
     client = f"__import__('quatro_sdk').Quatro({url!r}, {ada.token!r})"
     assert python("-c", f"print({client}.titles.set({ada.id!r}, 'Final').title)") == "Final\n"
     assert field_of(redis, keys.game(ada.id), "more") == {"title": "Final"}
 
-    # Today's code knows no title, and keeps it.
-    ok(Api(launch(Gunicorn, redis.url).url).post(f"{ada.path}/seats"), 201)
-    assert field_of(redis, keys.game(ada.id), "more") == {"title": "Final"}
+    # Today's code knows no title, so it leaves that game alone until the job has removed it.
+    today = Api(launch(Gunicorn, redis.url).url)
+    assert today.post(f"{ada.path}/seats").status_code == 503
 
-    assert redis.client.zadd(
-        keys.jobs(ada.id[:2], "tasks"), {f"{ada.id}/untitle": 0}, ch=True, xx=True
-    )
-    eventually(lambda: not redis.client.keys("*:tasks"))
+    job = {f"{ada.id}/untitle": 0}
+    assert redis.client.zadd(GENERAL.key(ada.id[:2]), job, ch=True, xx=True)
+    launch(Worker, redis.url, code=code)
+    eventually(lambda: redis.client.zscore(GENERAL.key(ada.id[:2]), *job) is None)
     assert field_of(redis, keys.game(ada.id), "more") == {}
+    ok(today.post(f"{ada.path}/seats"), 201)

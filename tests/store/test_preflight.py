@@ -24,7 +24,7 @@ from tests.support.servers import (
 from tests.support.whole_service import everything_works, service_on
 
 LEAST_ACL = re.search(
-    r"ACL SETUSER quatro (.*?)```", (ROOT / "docs/operations.md").read_text(), re.S
+    r"ACL SETUSER quatro (.*?)```", (ROOT / "docs/reference/redis.md").read_text(), re.S
 )
 
 

@@ -70,7 +70,7 @@ def ways_to_pair(field):
 
 
 def concerns(way, field):
-    """The three in docs/tournaments.md, in their order. Less is better."""
+    """The three in docs/reference/tournaments.md, in their order. Less is better."""
     pairs = [meeting for meeting in way if len(meeting) == 2]
     return (
         [-field.index(meeting[0]) for meeting in way if len(meeting) == 1],

@@ -57,7 +57,7 @@ def test_the_type_check_holds_the_client_to_the_spec(web_tools, tmp_path):
 
 
 def test_the_guides_smallest_front_end_plays_a_game(visit, stack):
-    code = re.search(r"```js\n(.*?)```", (ROOT / "docs/front-ends.md").read_text(), re.S)[1]
+    code = re.search(r"```js\n(.*?)```", (ROOT / "docs/guides/front-end.md").read_text(), re.S)[1]
     page = visit("/healthz", origin=stack.servers[1].url)  # another port is another origin
     game_id = page.evaluate(
         f"async () => {{ {code.replace('http://localhost:8000', stack.url)} return game.id; }}"

@@ -1,7 +1,7 @@
 """A table as stored bytes. Whatever an earlier release wrote must open here.
 
 What a newer one wrote is refused, so that no write can drop a part of it.
-docs/storage.md describes the layouts.
+docs/internals/storage.md describes the layouts.
 """
 
 from collections.abc import Iterable, Sequence

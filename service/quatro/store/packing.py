@@ -1,7 +1,7 @@
 """Format 2: a finished game's bytes, made small. Unpacking gives the very same bytes back.
 
 It knows nothing of the rules, so no change to them can alter a packed game. Nothing here may change
-in a way that alters how stored bytes are read: docs/storage.md describes them.
+in a way that alters how stored bytes are read: docs/internals/storage.md describes them.
 """
 
 from __future__ import annotations

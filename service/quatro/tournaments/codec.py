@@ -1,4 +1,4 @@
-"""A tournament as the fields of its hashes. docs/storage.md describes them."""
+"""A tournament as the fields of its hashes. docs/internals/storage.md describes them."""
 
 from collections.abc import Iterable
 from typing import Any

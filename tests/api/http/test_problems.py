@@ -47,7 +47,7 @@ def test_a_move_at_the_wrong_time_gives_its_facts(api):
 
 
 def test_the_spec_and_the_guide_list_the_params_of_every_code():
-    guide = (ROOT / "docs/api.md").read_text()
+    guide = (ROOT / "docs/reference/api.md").read_text()
     for code in Code:
         documented = spec()["x-problems"][str(code)]["params"]
         assert list(documented) == list(code.params)
