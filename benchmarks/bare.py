@@ -3,12 +3,11 @@
 from flask import Flask
 
 from quatro.api.context import WebService
+from quatro.api.resources.metrics import WAITERS
 from quatro.settings import Settings
 
 app = Flask("bare")
-app.extensions["quatro"] = WebService(
-    Settings.from_env(), on_waiters=lambda _: None
-)  # for our gunicorn worker
+app.extensions["quatro"] = WebService(Settings.from_env(), WAITERS)  # for our gunicorn worker
 
 
 @app.post("/v1/games/<game_id>/moves/<kind>")

@@ -1,6 +1,8 @@
 """two bots with 2-second clocks, while another address floods the one web worker that they use"""
 
 import asyncio
+import os
+import re
 import resource
 import time
 from collections import Counter
@@ -13,7 +15,6 @@ import orjson
 from benchmarks import floods
 from benchmarks.load import (
     Connection,
-    cpu_seconds,
     embedded_redis,
     percentiles,
     request,
@@ -25,6 +26,7 @@ from tests.support.stored import service_on
 
 SECONDS = 8
 GAMES_AT_ONCE = 4
+ONLY = os.environ.get("BENCH_FLOODS", "")  # a pattern for the names of the floods to run
 
 
 def pour(port: int, flood: floods.Flood) -> Counter[int]:
@@ -60,6 +62,8 @@ def measure(launch: Any) -> None:
     with ProcessPoolExecutor(1, get_context("spawn")) as flooder:
         flooder.submit(time.sleep, 0).result()
         for name, flood in floods.floods(targets).items():
+            if not re.search(ONLY, name):
+                continue
             poured = flooder.submit(pour, server.port, flood)
             delays, lost = asyncio.run(play_beside(server.port, poured))
             print(
@@ -69,10 +73,6 @@ def measure(launch: Any) -> None:
             )
             server.kill()  # or it would still be answering this flood during the next
             server.start()
-        before = cpu_seconds(server.family())
-        flooder.submit(pour, server.port, floods.floods(targets)["analysis"]).result()
-        cores = (cpu_seconds(server.family()) - before) / SECONDS
-        print(f"  that analysis by itself takes {cores:.2f} of a core")
 
 
 def main() -> None:

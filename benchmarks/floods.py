@@ -98,6 +98,14 @@ def floods(at: Targets) -> dict[str, Flood]:
     analysis = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
     gzipped = request(f"{long}/replay").replace(b"Accept:", b"Accept-Encoding: gzip\r\nAccept:")
     chunked = b"POST /v1/games HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
+    head = (
+        b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\n"
+    )
+    part = b"--x\r\nContent-Disposition: form-data; name=a%s\r\n\r\n\r\n--x--" % (b";a=b" * 15_000)
+    slow_forms = [
+        b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body)
+        for body in (part, b"seed=" + "%é".encode() * 20_000)
+    ]
     moves = [
         request(f"{idle}/moves/{kind}", seat, {"tile": "R2"}) for kind in ("place", "exchange")
     ]
@@ -176,6 +184,7 @@ def floods(at: Targets) -> dict[str, Flood]:
         ),
         "metrics and the spec": Flood((), [request("/metrics"), request("/openapi.json")]),
         "bodies of 60 KB": Flood((), [request("/v1/games", body={"bots": [[]] * 20_000})]),
+        "forms that are slow to read": Flood((), slow_forms),
         "bodies in 1-byte chunks": Flood((), [chunked + b"1\r\n \r\n" * 60_000 + b"0\r\n\r\n"]),
         "pipelined probes": Flood(("health.live",), [request("/healthz") * 500], reads=False),
         "cheap reads": Flood(
@@ -227,6 +236,7 @@ def floods(at: Targets) -> dict[str, Flood]:
         "more streams than there is room for": Flood(
             (), [request(f"{idle}/stream")], connections=5500, reads=False
         ),
+        "more connections than there is room for": Flood((), [b""], connections=7500, reads=False),
     }
 
 

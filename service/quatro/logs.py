@@ -29,6 +29,8 @@ class JsonFormatter(logging.Formatter):
 
 def configure(level: str) -> None:
     """A program that has set up its own handlers keeps them."""
+    # Our lines have none of these, and each request writes one.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(handlers=[handler])

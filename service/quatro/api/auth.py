@@ -6,11 +6,10 @@ A view declares it by the type of its parameter `who`, and runs only once that h
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from quatro.api.context import Request, attempt_by, current_request, service
+from quatro.api.context import Request
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
@@ -30,8 +29,7 @@ class Credential(ABC):
 
     @classmethod
     @abstractmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        """`given` has the path's parameters and the `query`."""
+    def verify(cls, request: Request) -> Self: ...
 
 
 @dataclass(repr=False)
@@ -42,8 +40,8 @@ class Player(Credential):
     name: str
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        caller = service.players.identify(_token() or "")
+    def verify(cls, request: Request) -> Self:
+        caller = request.service.players.identify(_token(request) or "")
         return cls(caller=caller, name=caller.player or "")
 
 
@@ -55,10 +53,10 @@ class RotatingPlayer(Credential):
     attempt: Attempt
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        token = _token() or ""
-        attempt = attempt_by(Caller.guest(token))
-        service.players.check_may_rotate(token, attempt)
+    def verify(cls, request: Request) -> Self:
+        token = _token(request) or ""
+        attempt = request.attempt_by(Caller.guest(token))
+        request.service.players.check_may_rotate(token, attempt)
         return cls(token=token, attempt=attempt)
 
 
@@ -71,8 +69,8 @@ class Newcomer(Credential):
     caller: Caller
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        return cls(current_caller())
+    def verify(cls, request: Request) -> Self:
+        return cls(caller_of(request))
 
 
 @dataclass(repr=False)
@@ -86,9 +84,9 @@ class Viewer(Credential):
     seen: Seen
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        caller, games = current_caller(), service.games
-        table = games.get(given["id"])
+    def verify(cls, request: Request) -> Self:
+        caller, games = caller_of(request), request.service.games
+        table = games.get(game_in_path(request))
         return cls(caller=caller, seen=Seen(table, playing.look(games, caller, table)))
 
 
@@ -103,15 +101,19 @@ class Seated(Credential):
     game_id: str
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        caller, game_id = current_caller(), given["id"]
-        attempt = attempt_by(caller)
-        playing.check_seated(service.games, caller, attempt, game_id)
+    def verify(cls, request: Request) -> Self:
+        caller, game_id = caller_of(request), game_in_path(request)
+        attempt = request.attempt_by(caller)
+        playing.check_seated(request.service.games, caller, attempt, game_id)
         return cls(caller=caller, attempt=attempt, game_id=game_id)
 
 
-def _token() -> str | None:
-    header: str | None = current_request().environ.get("HTTP_AUTHORIZATION")
+def game_in_path(request: Request) -> str:
+    return str((request.view_args or {})["id"])
+
+
+def _token(request: Request) -> str | None:
+    header: str | None = request.environ.get("HTTP_AUTHORIZATION")
     if header is None:
         return None
     scheme, _, token = header.partition(" ")
@@ -133,13 +135,13 @@ def _malformed(detail: str) -> Refusal:
     return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "malformed"})
 
 
-def current_caller() -> Caller:
-    token = _token()
+def caller_of(request: Request) -> Caller:
+    token = _token(request)
     if token is None:
         return Caller()
     if SEAT_TOKEN.fullmatch(token):
         return Caller.guest(token)
     if token.startswith("qp_"):
-        return service.players.identify(token)
+        return request.service.players.identify(token)
     detail = "This is not one of our tokens; copy it whole from the Seating"
     raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, get_origin, get_type_hints
 
 from flask import Blueprint
+from werkzeug.datastructures import MultiDict
 
 from quatro.api import parsing
 from quatro.api.auth import Credential
 from quatro.api.context import costly, current_request, spend
 from quatro.api.inputs import Input, Query, schema_of
 from quatro.api.responses import EventStream, Lines, Response
-from quatro.errors import Code
+from quatro.api.throttle import let_others_catch_up
+from quatro.errors import Code, Refusal
 from quatro.players.limits import LIMITS, LimitName
 
 GAME_IN_PATH = {"id": "The id of the game, from its Seating or from the lobby."}
@@ -114,24 +117,31 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
     query_schema = schema_of(query)(elsewhere=dict.fromkeys(body.declared, "the body"))
     body_schema = schema_of(body)(elsewhere=dict.fromkeys(query.declared, "the URL, after ?"))
 
+    def read_query(args: MultiDict[str, str]) -> Any:
+        return query_schema.read(parsing.query(args.items(multi=True), query_schema))
+
+    # Nearly every request has one of these, so they are validated once and for all.
+    usual_queries = {b"": read_query(MultiDict())}
+    with suppress(Refusal):
+        usual_queries[b"wait=turn"] = read_query(MultiDict({"wait": "turn"}))
+
     @wraps(operation.view)
     def view(**given: Any) -> Response[Any]:
         request = current_request()
         request.route = operation.path
         if credential:
             credential.check_present(request)
-        pairs = request.args.items(multi=True)
-        given["query"] = query_schema.read(parsing.query(pairs, query_schema))
+        request.query = usual_queries.get(request.query_string) or read_query(request.args)
+        given["query"] = request.query
         if operation.method == "POST":
-            raw = parsing.receive(request)
-            request.share.pace()  # many bodies can arrive at once
-            given["body"] = body_schema.read(parsing.body(raw, request.content_type, body_schema))
+            given["body"] = body_schema.read(parsing.body_of(request, body_schema))
             request.fingerprint = given["body"].fingerprint()
         with costly(operation.costly):
             if operation.limit:
                 spend(operation.limit)
             if credential:
-                given["who"] = credential.verify(given)
+                given["who"] = credential.verify(request)
+            let_others_catch_up()
             response = operation.view(**{name: given[name] for name in operation.parameters})
         if operation.status != 200:
             response.status_code = operation.status

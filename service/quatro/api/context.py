@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from random import getrandbits
-from typing import Any, cast
+from typing import cast
 
 import flask
+from prometheus_client import Gauge
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.local import LocalProxy
-from werkzeug.utils import cached_property
 
+from quatro.api.inputs import Query
 from quatro.api.proxies import Proxies
-from quatro.api.throttle import MOST_COSTLY, Share, Throttle
+from quatro.api.throttle import MOST_COSTLY, Throttle
 from quatro.api.waiting import State, Subject, Wait, Waiters
 from quatro.errors import Code, ProblemParams, Refusal
 from quatro.players.attempts import Attempt
@@ -31,11 +32,11 @@ _REQUEST_ID = re.compile(r"[0-9A-Za-z-]{8,64}")
 class WebService(Service):
     """What one web worker holds."""
 
-    def __init__(self, settings: Settings, on_waiters: Callable[[int], None]) -> None:
+    def __init__(self, settings: Settings, waiters_gauge: Gauge) -> None:
         super().__init__(settings)
         self.proxies = Proxies(settings.trusted_proxies)
         self.throttle = Throttle(settings)
-        self.waiters = Waiters(settings, self.listener, on_waiters)
+        self.waiters = Waiters(settings, self.listener, waiters_gauge)
         self.stopping = False
         self.connection.throttle = _share_of_redis
 
@@ -49,35 +50,32 @@ class WebService(Service):
         self.stopping = True
         self.waiters.release_all()
 
+    def check_not_stopping(self) -> None:
+        if self.stopping:
+            raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
+
 
 class Request(flask.Request):
     route = "other"  # the path as the spec has it, for logs and metrics
+    query: Query  # once it has been validated
     fingerprint = b"{}"  # what a retry's body must repeat
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def begin(self, service: WebService) -> None:
+        self.service = service
         self.started = time.perf_counter()
+        given_id: str = self.environ.get("HTTP_X_REQUEST_ID", "")
+        self.id = given_id if _REQUEST_ID.fullmatch(given_id) else f"{getrandbits(64):016x}"
+        # A hash of the address that it counts against.
+        forwarded_for = self.environ.get("HTTP_X_FORWARDED_FOR", "")
+        self.client = service.proxies.client_of(self.remote_addr or "", forwarded_for)
+        self.share = service.throttle.share_of(self.client)
         self.problem_facts: dict[str, str] = {}  # for the log
 
-    @cached_property
-    def id(self) -> str:
-        given: str = self.environ.get("HTTP_X_REQUEST_ID", "")
-        return given if _REQUEST_ID.fullmatch(given) else f"{getrandbits(64):016x}"
-
-    @cached_property
-    def client(self) -> str:
-        """A hash of the address that this request counts against."""
-        forwarded_for = self.environ.get("HTTP_X_FORWARDED_FOR", "")
-        return current_service().proxies.client_of(self.remote_addr or "", forwarded_for)
-
-    @cached_property
-    def share(self) -> Share:
-        return current_service().throttle.share_of(self.client)
-
-    @cached_property
+    @property
     def wants_text(self) -> bool:
         """By `format`, or else if `Accept` ranks plain text above JSON and server-sent events."""
-        if (asked := self.args.get("format", "").lower()) in ("text", "json"):
+        asked = self.args.get("format", "").lower() if b"format" in self.query_string else ""
+        if asked in ("text", "json"):
             return asked == "text"
         if "text/" not in self.environ.get("HTTP_ACCEPT", "").lower():
             return False
@@ -89,25 +87,26 @@ class Request(flask.Request):
     @property
     def service_url(self) -> str:
         """For a command that someone will paste into a shell."""
-        return f"{self.scheme}://{self.host or 'HOST'}{self.script_root}"
+        scheme = "https" if self.is_secure else "http"
+        return f"{scheme}://{self.host or 'HOST'}{self.script_root}"
+
+    def attempt_by(self, caller: Caller) -> Attempt:
+        key = self.environ.get("HTTP_IDEMPOTENCY_KEY")
+        if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
+            wanted = "Give 16 to 128 random ASCII characters with no spaces, such as a UUID."
+            raise Refusal.of_fields({"Idempotency-Key": [wanted]})
+        return Attempt.of(key, f"{self.path.rstrip('/')} {caller.proof or ''}", self.fingerprint)
 
 
-# What runs for every request calls these once, because each use of a proxy costs a microsecond.
+# The code that a move runs through calls this once, since each use of a proxy has its cost.
 current_request: Callable[[], Request] = flask.request._get_current_object  # type: ignore[attr-defined]
-_current_app: Callable[[], flask.Flask] = flask.current_app._get_current_object  # type: ignore[attr-defined]
-
-
-def current_service() -> WebService:
-    found: WebService = _current_app().extensions["quatro"]
-    return found
-
 
 request = cast(Request, flask.request)
-service = cast(WebService, LocalProxy(current_service))
+service = cast(WebService, LocalProxy(lambda: current_request().service))
 
 
 def _share_of_redis() -> AbstractContextManager[object]:
-    return current_request().share.connections if flask.has_request_context() else nullcontext()
+    return current_request().share.connection() if flask.has_request_context() else nullcontext()
 
 
 def spend(limit: LimitName) -> None:
@@ -115,19 +114,11 @@ def spend(limit: LimitName) -> None:
     service.spend(limit, request.client)
 
 
-def attempt_by(caller: Caller) -> Attempt:
-    request = current_request()
-    key = request.environ.get("HTTP_IDEMPOTENCY_KEY")
-    if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
-        wanted = "Give 16 to 128 random ASCII characters with no spaces, such as a UUID."
-        raise Refusal.of_fields({"Idempotency-Key": [wanted]})
-    return Attempt.of(key, f"{request.path.rstrip('/')} {caller.proof or ''}", request.fingerprint)
-
-
 def wait_for(subject: Subject[State]) -> Wait[State]:
     """Use it in a `with`."""
-    request, waiters = current_request(), current_service().waiters
-    check_not_stopping()
+    request = current_request()
+    request.service.check_not_stopping()
+    waiters = request.service.waiters
     if not waiters.make_room_for(request.client):
         detail = "Too many clients are waiting on this server; try again, or ask without waiting"
         raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
@@ -135,14 +126,9 @@ def wait_for(subject: Subject[State]) -> Wait[State]:
     return Wait(waiters, subject, request.client, request.share, socket)
 
 
-def check_not_stopping() -> None:
-    if current_service().stopping:
-        raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
-
-
 def pace() -> None:
-    """Long work calls this between its steps."""
-    request.share.pace()
+    """Costly work calls this between its steps."""
+    request.share.pace_costly()
 
 
 def admit_costly() -> Callable[[], None]:
@@ -167,7 +153,7 @@ def admit_costly() -> Callable[[], None]:
 def one_at_a_time() -> Iterator[None]:
     """A step of costly work. An address's others queue for it, and its moves do not."""
     with request.share.costly_work:
-        check_not_stopping()
+        service.check_not_stopping()
         pace()
         yield
 

@@ -5,8 +5,9 @@ from time import perf_counter
 
 from flask import Blueprint, Response
 
-from quatro.api.context import Request, current_request, current_service
+from quatro.api.context import Request, current_request
 from quatro.api.resources import metrics
+from quatro.api.throttle import let_others_catch_up
 
 blueprint = Blueprint("hooks", __name__)
 
@@ -28,6 +29,7 @@ _PREFLIGHT = {
 @blueprint.before_app_request
 def begin() -> Response | None:
     request = current_request()
+    let_others_catch_up()
     request.share.pace()
     # On any path, so that a page can read the 404 that follows.
     if request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers:
@@ -37,6 +39,7 @@ def begin() -> Response | None:
 
 @blueprint.after_app_request
 def finish(response: Response) -> Response:
+    let_others_catch_up()
     request = current_request()
     if "Cache-Control" not in response.headers:
         response.headers.add("Cache-Control", "no-store")
@@ -49,12 +52,10 @@ def finish(response: Response) -> Response:
 
 def _allow_origin(request: Request, response: Response) -> None:
     """There are no cookies, so any origin is safe by default."""
-    allowed, origin = current_service().settings.cors_origins, "*"
-    if "*" not in allowed:
-        response.vary.add("Origin")
-        origin = request.origin or "none"
-    if origin != "none" and origin.lower() in allowed:
-        response.headers.add("Access-Control-Allow-Origin", origin)
+    allowed, origin = request.service.settings.cors_origins, request.environ.get("HTTP_ORIGIN")
+    response.headers.add("Vary", "Origin")
+    if origin and ("*" in allowed or (origin != "none" and origin.lower() in allowed)):
+        response.headers.add("Access-Control-Allow-Origin", "*" if "*" in allowed else origin)
         response.headers.add("Access-Control-Expose-Headers", _EXPOSED)
 
 
@@ -63,7 +64,8 @@ def _record(request: Request, status: int) -> None:
     route, seconds = request.route, perf_counter() - request.started
     method = request.method if request.method in _METHODS else "other"
     metrics.observe(method, route, status, seconds)
-    if status != 200 or request.path not in _PROBES:
+    level = logging.WARNING if status >= 500 else logging.INFO
+    if log.isEnabledFor(level) and (status != 200 or request.path not in _PROBES):
         facts = {
             "request_id": request.id,
             "method": method,
@@ -72,5 +74,7 @@ def _record(request: Request, status: int) -> None:
             "ms": round(seconds * 1000, 1),
             **request.problem_facts,
         }
-        level = logging.WARNING if status >= 500 else logging.INFO
-        log.log(level, "request", extra={"facts": facts})
+        # Not `log.log`, which would search the stack for its caller.
+        log.handle(
+            log.makeRecord(log.name, level, "", 0, "request", (), None, extra={"facts": facts})
+        )

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any, ClassVar, TypeVar, overload
 
 import orjson
-from marshmallow import Schema, ValidationError, fields, pre_load, validates_schema
+from marshmallow import Schema, ValidationError, fields
 
 from quatro.api.fields import Choice, Seconds, one_of, quoted
 from quatro.errors import Fault, Refusal, facts_of
@@ -33,7 +33,7 @@ class _Declared:
 
 
 class Input:
-    """Declare each field with `required` or `optional`."""
+    """Declare each field with `required` or `optional`. Instances are shared: never change one."""
 
     declared: ClassVar[dict[str, _Declared]] = {}
     same_without: ClassVar[tuple[str, ...]] = ()  # fields that a retry may add or leave out
@@ -42,14 +42,14 @@ class Input:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declared)}
         bases = [base.declared for base in cls.__bases__ if issubclass(base, Input)]
         cls.declared = {name: field for group in (*bases, own) for name, field in group.items()}
+        for name, declared in own.items():
+            setattr(cls, name, declared.default)
 
     def __init__(self, loaded: Mapping[str, Any]) -> None:
         self.loaded = loaded
-        for name, declared in self.declared.items():
-            value = loaded.get(name, declared.default)
-            if isinstance(declared.field, _Nested) and value is not None:
-                value = declared.field.kind(value)
-            setattr(self, name, value)
+        for name, value in loaded.items():
+            field = self.declared[name].field
+            setattr(self, name, field.kind(value) if type(field) is _Nested else value)
 
     def check(self) -> None:
         """Runs once each field is right by itself. Raises marshmallow's ValidationError."""
@@ -95,6 +95,11 @@ class _Nested(fields.Nested):
         super().__init__(schema_of(kind))
         self.kind = kind
 
+    def _deserialize(self, *arguments: Any, **options: Any) -> Any:
+        loaded = super()._deserialize(*arguments, **options)
+        self.kind(loaded).check()
+        return loaded
+
 
 def nested(kind: type[Kind]) -> fields.Field[Kind]:
     return _Nested(kind)
@@ -124,18 +129,17 @@ class InputSchema(Schema):
         super().__init__(**options)
         self._elsewhere = elsewhere or {}
 
-    @pre_load
-    def tidy(self, data: Any, **_: Any) -> Any:
+    def load(self, data: Any, **options: Any) -> Any:
         if not isinstance(data, dict):
             raise ValidationError(f"Give an object, not {quoted(data)}.")
+        is_tidy = data.keys() <= self.fields.keys() and None not in data.values()
+        return super().load(data if is_tidy else self._tidied(data), **options)
+
+    def _tidied(self, data: dict[str, Any]) -> dict[str, Any]:
         known = self.fields
         unknown = [name for name in data if name not in known][:MOST_UNKNOWN]
         given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
         return {**{name: data[name] for name in given}, **{printable(n[:60]): 0 for n in unknown}}
-
-    @validates_schema
-    def check_together(self, data: dict[str, Any], **_: Any) -> None:
-        self.kind(data).check()
 
     def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:
         if isinstance(error.messages, dict) and isinstance(data, dict):
@@ -155,11 +159,14 @@ class InputSchema(Schema):
 
     def read(self, data: Mapping[str, Any]) -> Input:
         try:
-            return self.kind(self.load(data))
+            given = self.kind(self.load(data))
+            given.check()
+            return given
         except ValidationError as error:
+            found = error.normalized_messages()  # type: ignore[no-untyped-call]
             # A misspelt field comes first, because it explains the one that is missing.
-            named = sorted(error.messages_dict.items(), key=lambda pair: pair[0] in self.fields)
-            faults = {name: _flatten(found) for name, found in named}
+            named = sorted(found.items(), key=lambda pair: pair[0] in self.fields)
+            faults = {name: _flatten(messages) for name, messages in named}
             raise Refusal.of_fields(faults) from None
 
 

@@ -2,9 +2,10 @@
 
 import json
 import re
+import time
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from encodings import normalize_encoding
 from encodings.aliases import aliases
 from io import BytesIO
@@ -14,7 +15,6 @@ from urllib.parse import parse_qsl
 
 import gevent
 import orjson
-from flask import Request
 from gunicorn.http.errors import ParseException
 from marshmallow import Schema, fields
 from werkzeug.datastructures import Headers
@@ -22,12 +22,15 @@ from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 from werkzeug.formparser import MultiPartParser
 from werkzeug.http import parse_options_header
 
+from quatro.api.context import Request
 from quatro.api.fields import quoted
+from quatro.api.throttle import UNDER_GEVENT
 from quatro.errors import Code, Refusal
 
 MOST_BYTES = 64 * 1024
 MOST_SECONDS = 5
 MOST_FIELDS = 200
+LONG = 2048  # bytes; a longer body can be slow to parse
 
 # A client's label never reaches Python's registry, which remembers every name that it is asked for.
 _CODECS = aliases | {codec: codec for codec in (*aliases.values(), "koi8_u")}
@@ -37,25 +40,39 @@ _FLAGS = {"true": True, "1": True, "on": True, "yes": True}
 _FLAGS |= {"false": False, "0": False, "off": False, "no": False}
 
 
-def receive(request: Request) -> bytes:
-    socket = request.environ.get("gunicorn.socket")
+def body_of(request: Request, schema: Schema) -> dict[str, Any]:
+    raw, content_type = _receive(request), request.environ.get("CONTENT_TYPE", "")
+    if len(raw) <= LONG:
+        return body(raw, content_type, schema)
+    with request.share.costly_work:
+        began = time.monotonic()
+        try:
+            return body(raw, content_type, schema)
+        finally:
+            time.sleep(time.monotonic() - began)  # it cannot pause on the way, so it rests after
+
+
+def _receive(request: Request) -> bytes:
+    environ = request.environ
+    if environ.get("CONTENT_LENGTH"):
+        environ.pop("wsgi.input_terminated", None)  # then Werkzeug notices a body that is cut short
+    timeout = gevent.Timeout.start_new(MOST_SECONDS if UNDER_GEVENT else None)
     try:
-        with gevent.Timeout(MOST_SECONDS) if socket else nullcontext():
-            raw = request.get_data()
+        raw = request.get_data()
     except gevent.Timeout:
-        with suppress(OSError):
-            request.environ["gunicorn.socket"].shutdown(SHUT_RD)  # or it would wait for the rest
+        with suppress(KeyError, OSError):
+            environ["gunicorn.socket"].shutdown(SHUT_RD)  # or it would wait for the rest
         detail = f"Send the whole body within {MOST_SECONDS} seconds"
         raise Refusal(Code.TOO_SLOW, detail, params={"seconds": MOST_SECONDS}) from None
     except (ClientDisconnected, ParseException):
         raise _malformed("The body is cut short, or its chunks are broken") from None
     except RequestEntityTooLarge:
         raise _too_large() from None
+    finally:
+        timeout.close()
     # Werkzeug cuts a chunked body off at its limit without a word, so that is one byte over ours.
     if len(raw) > MOST_BYTES:
         raise _too_large()
-    if len(raw) < (promised := request.content_length or 0):
-        raise _malformed(f"The body stopped after {len(raw)} of {promised} bytes")
     return raw
 
 
@@ -80,14 +97,14 @@ def query(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, Any]:
 
 
 def _codec(charset: str | None) -> str:
-    if codec := _CODECS.get(normalize_encoding((charset or "utf-8").lower())):
+    if codec := _CODECS.get(normalize_encoding(charset.lower())) if charset else "utf-8":
         return codec
     raise _malformed(f"The charset is not supported: {quoted(charset)}; send UTF-8")
 
 
 def _json(text: str) -> dict[str, Any]:
     try:
-        data = json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
+        data = _DECODER.decode(text)
         orjson.dumps(data)  # refuses what cannot be stored or shown, such as half a surrogate pair
     except (ValueError, TypeError, RecursionError) as error:
         advice = 'Send {"field": "value"}, or a form: field=value'
@@ -106,6 +123,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _no_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is no number")
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_no_constant)
 
 
 def _form(text: str, codec: str) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""What our own proxies say about a request: its client's address, and our own path."""
+"""What our own proxies say about a request: its client's address, and our own URL."""
 
 import os
 import re
@@ -58,13 +58,13 @@ class Proxies:
         return Hop(digest("client", str(owner), size=9), is_ours)
 
 
-class Prefix:
-    """Middleware that serves the app under a path, whether or not the proxy took that off."""
+class PublicUrl:
+    """Middleware for the scheme and the path that clients use. A proxy may take that path off."""
 
     def __init__(self, app: WSGIApplication, settings: Settings) -> None:
         self._app = app
         self._proxies = Proxies(settings.trusted_proxies)
-        self._behind_proxy = ProxyFix(self._mount, x_for=0, x_proto=0, x_prefix=1)
+        self._behind_proxy = ProxyFix(self._mount, x_for=0, x_proto=1, x_prefix=1)
         self._configured = os.environ.get("SCRIPT_NAME", "").rstrip("/")
         if not _PREFIX.fullmatch(self._configured):
             raise SettingError("SCRIPT_NAME cannot be used: give a plain path, such as /quatro")

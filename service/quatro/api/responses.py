@@ -4,8 +4,10 @@ import errno
 import gzip
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, NewType, TypeVar
+from wsgiref.types import WSGIEnvironment
 
 import flask
+from werkzeug.datastructures import Headers
 
 import quatro
 from quatro.api.context import request
@@ -25,6 +27,10 @@ _UNBUFFERED = {"X-Accel-Buffering": "no"}  # or nginx would hold a stream back
 
 class Response(flask.Response, Generic[Shown]):
     default_mimetype = None
+
+    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
+        """Werkzeug's makes a copy to put right, and a 200 of ours has nothing to put right."""
+        return self.headers if self.status_code == 200 else super().get_wsgi_headers(environ)
 
 
 class EventStream(Response[Shown]):

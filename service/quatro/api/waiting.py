@@ -12,13 +12,14 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 import gevent
 from gevent import event
+from prometheus_client import Gauge
 
 from quatro.api.throttle import UNDER_GEVENT, Share, semaphore
 from quatro.settings import Settings
 from quatro.store.listener import Listener
 
-# A bot's reply mostly comes sooner than this, and then its client's socket need not be watched.
-UNWATCHED_SECONDS = 0.2
+# A bot's reply mostly comes sooner than this, and then its wait is neither watched nor measured.
+BRIEF_SECONDS = 0.2
 
 
 class Versioned(Protocol):
@@ -44,11 +45,9 @@ class Subject(Protocol[State]):
 
 
 class Waiters:
-    def __init__(
-        self, settings: Settings, listener: Listener, on_count: Callable[[int], None]
-    ) -> None:
+    def __init__(self, settings: Settings, listener: Listener, gauge: Gauge) -> None:
         self._listener = listener
-        self._on_count = on_count
+        self.gauge = gauge
         self._by_client: dict[str, dict[Wait[Versioned], None]] = {}  # each oldest first
         self._lock = threading.Lock()
         self.count = 0
@@ -78,7 +77,7 @@ class Waiters:
     def add(self, wait: Wait[Versioned]) -> None:
         with self._lock:
             self._by_client.setdefault(wait.client, {})[wait] = None
-            self._recount(+1)
+            self.count += 1
         for channel in wait.subject.channels():
             self._listener.add(channel, wait.wake)
 
@@ -86,15 +85,11 @@ class Waiters:
         with self._lock:
             if wait in (own := self._by_client.get(wait.client, {})):
                 del own[wait]
-                self._recount(-1)
+                self.count -= 1
                 if not own:
                     del self._by_client[wait.client]
         for channel in wait.subject.channels():
             self._listener.remove(channel, wait.wake)
-
-    def _recount(self, change: int) -> None:
-        self.count += change
-        self._on_count(self.count)
 
     def release_all(self) -> None:
         self.stopping = True
@@ -119,8 +114,9 @@ class Wait(Generic[State]):
         self._seen = -1  # the newest version that its owner has
         self._heard = -1.0  # the newest announced since the last look; infinite if unknown
         self._news = b""  # what came with that announcement
+        self._has_lasted = False
         self._watcher: Any = None
-        self._connection = connection if UNDER_GEVENT else None  # until it is watched
+        self._connection = connection if UNDER_GEVENT else None
         self._woken = event.Event() if UNDER_GEVENT else threading.Event()
 
     def __enter__(self) -> Self:
@@ -129,6 +125,8 @@ class Wait(Generic[State]):
 
     def __exit__(self, *_: object) -> None:
         self._waiters.remove(self)
+        if self._has_lasted:
+            self._waiters.gauge.dec()
         if self._watcher:
             self._watcher.close()
 
@@ -147,7 +145,6 @@ class Wait(Generic[State]):
             self._woken.set()
 
     def look(self) -> State:
-        self._share.pace()  # thousands can wake at once
         has_news = self._news and self._heard > self._seen >= 0
         state = (self.subject.told(self._news) if has_news else None) or self.read(self._look)
         self.has_seen(state.version)
@@ -159,22 +156,30 @@ class Wait(Generic[State]):
 
     def read(self, action: Callable[[], Result]) -> Result:
         """By address first, so that one address's thousands do not stand before another's one."""
-        with self._share.waiters_reading, self._waiters.reading:
+        with self._share.connection_for_waiter(), self._waiters.reading:
             return action()
 
     def nap(self, seconds: float) -> bool:
         """Until it is worth looking again. False once the client or the server is leaving."""
-        seconds = min(seconds, self._waiters.longest_nap)
-        if self._connection and self._goes_on():
-            if self._woken.wait(min(seconds, UNWATCHED_SECONDS)) or seconds <= UNWATCHED_SECONDS:
-                return self._goes_on()
-            seconds -= UNWATCHED_SECONDS
-            self._watcher = gevent.get_hub().loop.io(self._connection.fileno(), 1)
-            self._watcher.start(self._client_stirred, self._connection)
-            self._connection = None
+        self._sleep(min(seconds, self._waiters.longest_nap))
+        self._share.pace()  # thousands can wake at once
+        return self._goes_on()
+
+    def _sleep(self, seconds: float) -> None:
+        if not self._has_lasted and self._goes_on():
+            if self._woken.wait(min(seconds, BRIEF_SECONDS)) or seconds <= BRIEF_SECONDS:
+                return
+            seconds -= BRIEF_SECONDS
+            self._settle_in()
         if self._goes_on():
             self._woken.wait(seconds)
-        return self._goes_on()
+
+    def _settle_in(self) -> None:
+        self._has_lasted = True
+        self._waiters.gauge.inc()
+        if self._connection:
+            self._watcher = gevent.get_hub().loop.io(self._connection.fileno(), 1)
+            self._watcher.start(self._client_stirred, self._connection)
 
     def _goes_on(self) -> bool:
         return not self._gone and not self._waiters.stopping

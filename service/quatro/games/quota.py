@@ -48,8 +48,8 @@ def allowance(memory: Memory) -> float:
 
 
 class Quota:
-    def __init__(self, link: Connection, clock: Clock, settings: Settings) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
+        self._connection = connection
         self._clock = clock
         self._settings = settings
         # An address's weight fades as its games expire.
@@ -66,16 +66,16 @@ class Quota:
     def take_for_seat(self, client: str, game_id: str) -> None:
         # Each join and leave lengthens the log. A game's total would let one address shut it.
         in_game = client + digest(game_id, size=6)
-        limits.spend(self._link, self._settings, "rejoin", in_game, self._clock.now())
+        limits.spend(self._connection, self._settings, "rejoin", in_game, self._clock.now())
         self._take(client, SEAT_BYTES)
 
     def _take(self, client: str, size: int) -> None:
         if monotonic() >= self._ask_at:
             self._ask_at = monotonic() + FRESH_SECONDS
             try:
-                self._memory = fullest(self._link)
+                self._memory = fullest(self._connection)
             except Unavailable as error:
-                if self._link.is_all_silent(error):
+                if self._connection.is_all_silent(error):
                     raise
         if not self._memory.limit:
             return
@@ -90,7 +90,7 @@ class Quota:
             raise NoRoom("")
         now = self._clock.now()
         if not weigh(
-            self._link,
+            self._connection,
             client,
             now=now,
             more=size,

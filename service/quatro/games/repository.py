@@ -34,8 +34,6 @@ REMEMBERED = 2048
 
 log = logging.getLogger(__name__)
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(slots=True, repr=False)
 class Snapshot:

@@ -35,12 +35,15 @@ if _soft != resource.RLIM_INFINITY and _soft < _wanted:
     resource.setrlimit(resource.RLIMIT_NOFILE, (_allowed, _hard))
 
 backlog = 4096
+sendfile = False  # it would go round our Client socket
 keepalive = 30  # also the time allowed for a request's headers
 # Only a ceiling: answering 5,000 waiters takes seconds. Docker kills a container after ten.
 graceful_timeout = 9
 control_socket_disable = True
+# The app reads what our proxies say. gunicorn believes no header, so it need not ask who sent it.
 forwarder_headers = ""
-forwarded_allow_ips = ",".join(map(str, _settings.trusted_proxies))
+secure_scheme_headers: dict[str, str] = {}
+forwarded_allow_ips = "*"
 
 # gunicorn's access log would print stream keys; the app writes its own.
 accesslog = None

@@ -11,47 +11,49 @@ from typing import Any
 import gevent
 from gevent import monkey, socket
 
-PACKET_BYTES = 64 * 1024
-SEND_SECONDS = 10  # for each packet
+SEND_SECONDS = 10  # in which a client must read some of its answer
 STOPPING_SEND_SECONDS = 0.5
 BULK_BYTES = 4096
 
 
-class _Client(socket.socket):
-    __slots__ = ()
+class Client(socket.socket):
+    """A client's socket. `pace` throttles its address."""
 
-    pace: Callable[[str], None]
+    __slots__ = ("_head", "_is_shared", "_pace")
+
+    def __init__(self, accepted: socket.socket, pace: Callable[[], None], is_shared: bool) -> None:
+        super().__init__(accepted.family, accepted.type, accepted.proto, accepted.detach())
+        self._pace = pace
+        self._is_shared = is_shared  # a proxy's, so the app must tell its clients apart
+        self._head = b""
 
     def recv(self, *arguments: Any) -> bytes:
-        """gunicorn reads for as long as there are bytes, even of a body that it throws away."""
+        """gunicorn parses for as long as there are bytes, on thousands of sockets at once."""
         data: bytes = super().recv(*arguments)
-        if len(data) >= BULK_BYTES:
-            _Client.pace(address_of(self.getpeername()))
+        if not self._is_shared or len(data) >= BULK_BYTES:
+            self._pace()
         return data
 
     def sendall(self, data: Any, flags: int = 0) -> None:
-        """The timeout is for each packet, so that a slow client can take a long answer."""
-        for start in range(0, len(data), PACKET_BYTES):
-            super().sendall(data[start : start + PACKET_BYTES], flags)
-
-
-def address_of(peer: object) -> str:
-    return peer[0] if isinstance(peer, tuple) else ""  # a unix socket has none
+        """The head of an answer that is no stream waits for the next call, to save a packet."""
+        if data.startswith(b"HTTP/1.") and b"\r\nContent-Length: " in data and not self._head:
+            self._head = data
+            return
+        unsent, self._head = memoryview(self._head + data), b""
+        while unsent:  # each with its own timeout, so that a slow client can take a long answer
+            unsent = unsent[self.send(unsent, flags) :]
 
 
 class Connections:
-    def __init__(self, most_of_one: int, pace: Callable[[str], None]) -> None:
-        """`pace` throttles an address."""
+    def __init__(self, most_of_one: int) -> None:
         self._most_of_one = most_of_one
         self._open: set[Any] = set()
         self._counts: Counter[str | None] = Counter()
-        _Client.pace = pace
 
     def add(self, client: Any, owner: str | None) -> bool:
         """False if its owner has too many. Our own proxies are no owner."""
         if owner and self._counts[owner] >= self._most_of_one:
             return False
-        client.__class__ = _Client
         self._counts[owner] += 1
         self._open.add(client)
         return True

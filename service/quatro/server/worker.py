@@ -4,8 +4,7 @@ import gc
 import logging
 import os
 import resource
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from errno import EBADF
 from http import HTTPStatus
 from typing import Any
@@ -18,7 +17,7 @@ from gunicorn.workers.ggevent import GeventWorker
 
 from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
-from quatro.server.connections import SEND_SECONDS, Connections, address_of, cut
+from quatro.server.connections import SEND_SECONDS, Client, Connections, cut
 from quatro.views.problems import PROBLEM_JSON, problem_of
 
 SPARE = 900  # of a worker's connections, which no one address can take
@@ -35,6 +34,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         self._idle: set[Any] = set()
         gevent.config.track_greenlet_tree = False  # a debugging aid, at 1 KB a connection
+        # gunicorn reads two dozen of these for each request, by a slow way round.
+        self.cfg.__dict__.update({name: each.get() for name, each in self.cfg.settings.items()})
         super().init_process()
 
     def load_wsgi(self) -> None:
@@ -45,28 +46,37 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self._service = self.wsgi.extensions["quatro"]
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         places = self.worker_connections if files < 0 else min(self.worker_connections, files)
+        self._connections = Connections(most_of_one=max(places - SPARE, places * 3 // 4))
+        for handler in logging.root.handlers:
+            if isinstance(handler.formatter, JsonFormatter):
+                handler.lock = None  # no greenlet can come between its write and its flush
+        # A full collection stops everyone while it walks every waiter, so let it be rare.
         gc.freeze()
-        gc.set_threshold(20_000)
-        self._connections = Connections(max(places - SPARE, places * 3 // 4), self._pace)
-
-    def _pace(self, address: str) -> None:
-        self._service.throttle.share_of(self._service.proxies.peer(address).client).pace()
+        gc.set_threshold(700, 10, 1000)
 
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
-        peer = self._service.proxies.peer(address := address_of(addr))
+        address = addr[0] if isinstance(addr, tuple) else ""  # a unix socket has none
+        peer = self._service.proxies.peer(address)
         owner = peer.client if address and not peer.is_ours else None
+        pace = self._service.throttle.share_of(peer.client).pace
+        client = Client(client, pace, is_shared=owner is None)
         if not self._connections.add(client, owner):
             client.close()
             return
         try:
             super().handle(listener, client, addr)
         finally:
+            self._idle.discard(gevent.getcurrent())
             self._connections.remove(client, owner)
 
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
+        self._idle.discard(gevent.getcurrent())
         sock.settimeout(SEND_SECONDS)
         try:
-            super().handle_request(listener_name, req, sock, addr)
+            try:
+                super().handle_request(listener_name, req, sock, addr)
+            finally:
+                sock.sendall(b"")  # a head that had no body
         except OSError as error:
             if not isinstance(error, TimeoutError) and error.errno != EBADF:  # it has been cut
                 raise
@@ -74,20 +84,10 @@ class Worker(GeventWorker):  # type: ignore[misc]
             raise StopIteration from None  # which is how gunicorn says: close the connection
         sock.settimeout(None)
 
-    def timeout_ctx(self) -> Any:
-        return self._between_requests()
-
-    @contextmanager
-    def _between_requests(self) -> Iterator[None]:
-        current = gevent.getcurrent()
-        self._idle.add(current)
-        try:
-            with gevent.Timeout(self.cfg.keepalive if self.alive else 0.1, TimeoutError):
-                yield
-        except (TimeoutError, gevent.GreenletExit):
-            return
-        finally:
-            self._idle.discard(current)
+    def timeout_ctx(self) -> gevent.Timeout:
+        """Around the wait for a connection's next request."""
+        self._idle.add(gevent.getcurrent())
+        return gevent.Timeout(self.cfg.keepalive if self.alive else 0.1, False)  # type: ignore[arg-type]
 
     def handle_exit(self, sig: int, frame: Any) -> None:
         super().handle_exit(sig, frame)
@@ -129,4 +129,5 @@ class Worker(GeventWorker):  # type: ignore[misc]
             *(["Access-Control-Allow-Origin: *"] if anyone else []),
         ]
         with suppress(OSError):
-            client.sendall("\r\n".join([*head, "", ""]).encode() + body)
+            client.sendall("\r\n".join([*head, "", ""]).encode())
+            client.sendall(body)

@@ -9,19 +9,19 @@ OURS = "https://play.example.org"
     ("allowed", "origin", "answer"),
     [
         ("*", OURS, "*"),
-        ("*", None, "*"),
+        ("*", None, None),
         (OURS, OURS, OURS),
         (OURS, "https://example.org", None),
         (OURS, None, None),
         ("none", "none", None),
     ],
 )
-def test_the_header_is_always_sent_or_else_varies(make_app, allowed, origin, answer):
+def test_the_header_depends_on_the_origin_and_says_so(make_app, allowed, origin, answer):
     client = make_app(cors_origins=allowed).test_client()
     for path in ("/v1/rules", "/v1/nothing", "/js/api.js"):
         response = client.get(path, headers={"Origin": origin} if origin else {})
         assert response.access_control_allow_origin == answer
-        assert ("Origin" in response.vary) == (allowed != "*")
+        assert "Origin" in response.vary
 
 
 def test_a_preflight_passes_on_any_path(app):

@@ -95,6 +95,7 @@ def test_metrics_add_up_all_workers_dead_ones_too(own):
             "game"
         ]
     with api.stream(game["stream_url"]):
+        eventually(lambda: api.metric("quatro_waiters"))
         assert [api.metric("quatro_waiters") for _ in range(5)] == [1] * 5
         workers = stack.server.family()[1:]
         for worker in workers:

@@ -48,3 +48,14 @@ def test_only_a_trusted_proxy_may_give_a_prefix_and_only_a_plain_one(stack, api,
         (trusting, "/..", ""),
     ]:
         check_links(api.http, url, url, prefix, {"X-Forwarded-Prefix": given})
+
+
+def test_only_a_trusted_proxy_may_give_the_scheme(stack, api, launch):
+    trusting = launch(Gunicorn, stack.redis.url, trusted_proxies="127.0.0.1").url
+    for url, given, scheme in [
+        (trusting, "https", "https"),
+        (trusting, "$(x)", "http"),
+        (stack.url, "https", "http"),
+    ]:
+        answer = api.http.post(f"{url}/v1/games?format=text", headers={"X-Forwarded-Proto": given})
+        assert set(re.findall(r'"(\S+)://', answer.text)) == {scheme}

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from http.client import HTTPResponse
 
 import pytest
 
 from benchmarks.floods import Targets, floods
-from quatro.api.throttle import MOST_COSTLY
+from quatro.api.throttle import MOST_COSTLY, Share
 from quatro.store import keys
 from quatro.views import projection, replay
 from quatro.views.projection import encode
@@ -220,3 +221,10 @@ def test_joins_are_limited_by_address_and_game(own):
     for _ in range(30):
         seeker.seek(players=3), seeker.cancel()
     refused(restless.post("/v1/matchmaking", {"players": 3}, seeker.token), 429, "rate_limited")
+
+
+def test_a_waiter_reads_while_its_address_has_used_up_its_connections():
+    share = Share(redis_connections=2)  # one for requests, and one for waiters
+    with share.connection(), share.connection_for_waiter():
+        assert isinstance(share.connection(), nullcontext)
+    assert not isinstance(share.connection(), nullcontext)

@@ -1,16 +1,16 @@
 """Following a game, by polling or as a stream."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self, cast
 
 from quatro.api import responses
-from quatro.api.auth import Credential, Viewer, current_caller
+from quatro.api.auth import Credential, Viewer, caller_of, game_in_path
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
-from quatro.api.context import admit_costly, one_at_a_time, request, service, spend
+from quatro.api.context import Request, admit_costly, one_at_a_time, request, service, spend
 from quatro.api.fields import Text, one_of, version
 from quatro.api.inputs import Query, TimedQuery, optional
 from quatro.api.resources.game_responses import setting_of, view_of, watch
@@ -55,9 +55,9 @@ class Follower(Credential):
     after: int
 
     @classmethod
-    def verify(cls, given: Mapping[str, Any]) -> Self:
-        game_id, caller = given["id"], current_caller()
-        query: StreamQuery = given["query"]
+    def verify(cls, request: Request) -> Self:
+        game_id, caller = game_in_path(request), caller_of(request)
+        query = cast(StreamQuery, request.query)
         key = None if caller.token else query.key
         if key and "." in key:
             caller, key = service.players.identify_by_key(key, game_id), None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from quatro.api import responses
-from quatro.api.context import request, service, wait_for
+from quatro.api.context import current_request, request, service, wait_for
 from quatro.api.paging import Page, page_response
 from quatro.api.responses import Response, Shown
 from quatro.api.waiting import Wait
@@ -29,7 +29,9 @@ def seen_by(caller: Caller, table: Table) -> Seen:
 
 def view_of(caller: Caller, seen: Seen) -> schemas.Game:
     key = None if seen.seat is None else caller.key_for(seen.table.id)
-    return projection.game(seen.table, seen.seat, stream_key=key, prefix=request.script_root)
+    return projection.game(
+        seen.table, seen.seat, stream_key=key, prefix=current_request().root_path
+    )
 
 
 def cached_if_finished(
@@ -43,12 +45,13 @@ def cached_if_finished(
 
 
 def watch(caller: Caller, game_id: str) -> Wait[Seen]:
+    service = current_request().service
     return wait_for(WatchedGame(service.games, service.players, game_id, caller))
 
 
 def game_response(caller: Caller, seen: Seen) -> Response[schemas.Game]:
     game = view_of(caller, seen)
-    if request.wants_text:
+    if current_request().wants_text:
         return responses.text(game_text(game, setting_of(seen.table), news_for(seen)))
     return responses.json(game)
 

@@ -3,7 +3,7 @@
 from quatro.api import responses
 from quatro.api.auth import Player
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import attempt_by, request, service
+from quatro.api.context import request, service
 from quatro.api.fields import Seconds, Whole
 from quatro.api.inputs import Input, optional
 from quatro.api.resources.game_responses import seating_response
@@ -37,7 +37,7 @@ def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
     """
     seeker = Applicant(
         caller=who.caller,
-        attempt=attempt_by(who.caller),
+        attempt=request.attempt_by(who.caller),
         client=request.client,
         quota=service.quota,
     )

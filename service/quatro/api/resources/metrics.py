@@ -29,7 +29,10 @@ _SECONDS = Histogram(
     registry=_OWN,
 )
 WAITERS = Gauge(
-    "quatro_waiters", "Open long polls and streams.", multiprocess_mode="livesum", registry=_OWN
+    "quatro_waiters",
+    "Long polls and streams that have had to wait.",
+    multiprocess_mode="livesum",
+    registry=_OWN,
 )
 
 blueprint = Blueprint("metrics", __name__)

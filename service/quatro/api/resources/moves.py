@@ -1,6 +1,6 @@
 """The three moves."""
 
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
 
 from quatro.api.auth import Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
@@ -104,12 +104,12 @@ def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[G
 
 
 def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Response[Game]:
-    with ExitStack() as until_answered:
-        wait = None
-        if query.waits:
-            with suppress(Refusal):  # a move that cannot wait is still made
-                # Begun before the commit, so that it need not read what it has just written.
-                wait = until_answered.enter_context(watch(who.caller, who.game_id))
+    try:
+        # Begun before the commit, so that it need not read what it has just written.
+        waiting = watch(who.caller, who.game_id) if query.waits else None
+    except Refusal:  # a move that cannot wait is still made
+        waiting = None
+    with waiting or nullcontext() as wait:
         table, receipt, repeated = playing.move(
             service.games,
             who.game_id,

@@ -9,7 +9,7 @@ from marshmallow import validate
 from quatro.api import responses
 from quatro.api.auth import Newcomer
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import attempt_by, request, service
+from quatro.api.context import request, service
 from quatro.api.fields import Flag, Text, Whole
 from quatro.api.inputs import Input, Query, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
@@ -114,7 +114,7 @@ def register(body: RegisterRequest) -> Response[Registration]:
     """
     players, admit = service.players, partial(service.quota.take_for_name, request.client)
     players.check_may_register(body.code)
-    return registration_response(players.register(body.name, attempt_by(Caller()), admit))
+    return registration_response(players.register(body.name, request.attempt_by(Caller()), admit))
 
 
 @blueprint.get("/v1/players", endpoint="list", limit="history", costly=True)

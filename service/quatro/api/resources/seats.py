@@ -6,7 +6,7 @@ from marshmallow import ValidationError
 
 from quatro.api.auth import Newcomer, Player, Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
-from quatro.api.context import attempt_by, request, service
+from quatro.api.context import request, service
 from quatro.api.fields import (
     Flag,
     Text,
@@ -49,7 +49,7 @@ class JoinRequest(Input):
     def applicant(self, who: Newcomer) -> Applicant:
         return Applicant(
             caller=who.caller,
-            attempt=attempt_by(who.caller),
+            attempt=request.attempt_by(who.caller),
             client=request.client,
             quota=service.quota,
             name=self.name,
@@ -210,7 +210,7 @@ def decline(who: Player, id: str) -> Response[schemas.Game]:
 
     The game is abandoned, and its host is told.
     """
-    table = challenges.decline(service.games, who.caller, attempt_by(who.caller), id)
+    table = challenges.decline(service.games, who.caller, request.attempt_by(who.caller), id)
     return game_response(who.caller, seen_by(who.caller, table))
 
 

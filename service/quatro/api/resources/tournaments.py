@@ -11,7 +11,7 @@ from marshmallow import ValidationError
 
 from quatro.api.auth import Newcomer, Player
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import admit_costly, attempt_by, one_at_a_time, request, service, wait_for
+from quatro.api.context import admit_costly, one_at_a_time, request, service, wait_for
 from quatro.api.fields import Flag, Text, Whole, check_name, items, one_of, version
 from quatro.api.inputs import Input, TimedQuery, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
@@ -127,7 +127,7 @@ def create(who: Player, body: TournamentRequest) -> Response[Tournament]:
         terms=body.terms(),
         organiser=who.name,
         client=request.client,
-        attempt=attempt_by(who.caller),
+        attempt=request.attempt_by(who.caller),
         admit=partial(service.quota.take_for_game, request.client, 1),
     )
     response = tournament_response(tournament)
@@ -188,7 +188,7 @@ def enter(who: Player, id: str) -> Response[Tournament]:
     """
     admit = partial(service.quota.take_for_name, request.client)
     return tournament_response(
-        service.registration.enter(id, who.name, attempt_by(who.caller), admit)
+        service.registration.enter(id, who.name, request.attempt_by(who.caller), admit)
     )
 
 
@@ -219,7 +219,7 @@ def start(who: Player, id: str) -> Response[Tournament]:
     Only its organiser may. It needs two entrants, one of them a registered player. Each of its
     games counts against the address that created it.
     """
-    attempt = attempt_by(who.caller)
+    attempt = request.attempt_by(who.caller)
     return tournament_response(
         service.tournaments.change(id, lambda each: each.start(who.name), attempt)
     )
@@ -232,7 +232,7 @@ def cancel(who: Player, id: str) -> Response[Tournament]:
     Only its organiser may. Games in progress play out, and do not count in it. If it is over
     already, nothing changes.
     """
-    attempt = attempt_by(who.caller)
+    attempt = request.attempt_by(who.caller)
     now = service.clock.now()
     return tournament_response(
         service.tournaments.change(id, lambda each: each.cancel(who.name, now), attempt)
