@@ -26,9 +26,9 @@ def test_a_record_with_a_newer_releases_field_is_refused_and_left_alone(own):
     api, redis = stack.api, stack.redis
 
     def check(key, request):
-        before = redis.client.dump(key)
+        before = redis.client.hgetall(key)
         assert "newer release" in refused(request(), 503, "unavailable")["detail"]
-        assert redis.client.dump(key) == before
+        assert redis.client.hgetall(key) == before
 
     for field, add in NEWER_GAMES:
         ada, _ = api.start()

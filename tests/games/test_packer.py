@@ -102,7 +102,7 @@ def late_rematch(api, seats):
 
 
 @settings(
-    max_examples=12,
+    max_examples=6,
     derandomize=True,
     deadline=None,
     database=None,

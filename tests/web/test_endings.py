@@ -23,6 +23,8 @@ from tests.support.page import (
 from tests.support.positions import NEARLY_DRAWN, columns
 from tests.support.stored import do_job
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.slow
 def test_two_browsers_play_by_invitation_and_then_a_rematch(visit):

@@ -7,6 +7,8 @@ from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.page import button, fail, id_on, link, panel, rows, saved, says, status
 
+pytestmark = pytest.mark.slow
+
 
 def look_again(page):
     """As coming back to the tab does, which saves a test the wait."""

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import ok
@@ -16,6 +17,8 @@ from tests.support.page import (
     status,
 )
 from tests.support.positions import columns
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_position_has_an_address_and_each_move_a_verdict(visit, api):

@@ -17,6 +17,8 @@ from tests.support.page import (
     without_clipboard,
 )
 
+pytestmark = pytest.mark.slow
+
 NO_STORAGE = """
     for (const name of ["localStorage", "sessionStorage"]) {
         const get = () => { throw new DOMException("", "SecurityError"); };

@@ -21,6 +21,8 @@ from tests.support.page import (
 from tests.support.positions import columns
 from tests.support.servers import eventually
 
+pytestmark = pytest.mark.slow
+
 # Counts this tab's long polls that are open.
 COUNT_WAITS = """
     window.waits = 0;

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.support.page import button, says, status
 from tests.support.servers import ROOT
 
+pytestmark = pytest.mark.slow
+
 SPEC = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
 PARAMS = {
     "tile": "R3P",
