@@ -26,9 +26,9 @@ def test_a_record_with_a_newer_releases_field_is_refused_and_left_alone(own):
     api, redis = stack.api, stack.redis
 
     def check(key, request):
-        before = redis.client.hgetall(key)
+        before = redis.contents(key)
         assert "newer release" in refused(request(), 503, "unavailable")["detail"]
-        assert redis.client.hgetall(key) == before
+        assert redis.contents(key) == before
 
     for field, add in NEWER_GAMES:
         ada, _ = api.start()
@@ -78,7 +78,7 @@ def test_an_unreadable_game_harms_only_itself(own):
         for game in (listed, sought):
             harm(redis, keys.game(game.id))
         redis.client.zadd(keys.ladder("games", ada.name.lower()), {listed.id: 0})
-        before = redis.client.dump(keys.game(listed.id))
+        before = redis.contents(keys.game(listed.id))
 
         lobby = [game["id"] for game in ok(api.get("/v1/games"))["items"]]
         assert sound.id in lobby and listed.id not in lobby, name
@@ -86,7 +86,7 @@ def test_an_unreadable_game_harms_only_itself(own):
         assert bo.seek().id == cy.seek().id != sought.id, name
         assert ada.seek().id != sought.id, name
         assert ada.cancel().status_code == 204
-        assert redis.client.dump(keys.game(listed.id)) == before, name
+        assert redis.contents(keys.game(listed.id)) == before, name
         assert redis.client.zscore(keys.ladder("games", ada.name.lower()), listed.id) == 0, name
     assert sought.id not in stack.server.log
 

@@ -148,6 +148,11 @@ class RedisServer(Process):
         url = self.url.replace("//:", "//default:")
         return subprocess.check_output([needs.program("redis-cli"), "-u", url, "--rdb", "-"])
 
+    def contents(self, key):
+        """To compare. A hash's dump changes its order while Redis rehashes it."""
+        is_hash = self.client.type(key) == b"hash"
+        return self.client.hgetall(key) if is_hash else self.client.dump(key)
+
     def mark(self, pattern):
         """Returns a function that undoes later writes to these keys, as a failover can."""
         saved = {key: self.client.dump(key) for key in self.client.keys(pattern)}
