@@ -102,7 +102,7 @@ def test_a_move_in_mid_game_writes_nothing_to_the_ladder(alone):
     seats = [ada.seek(), bo.seek()]
     do_job(alone.redis, TO_LADDER.kind, seats[0].id)
     client = alone.redis.client
-    before = {key: stack.redis.contents(key) for key in client.keys("*{ladder}*")}
+    before = {key: alone.redis.contents(key) for key in client.keys("*{ladder}*")}
     service_on(alone.redis, seconds_later=10).players.identify(ada.token)
     make_moves(seats, by=seats[1], count=2)
-    assert {key: stack.redis.contents(key) for key in client.keys("*{ladder}*")} == before
+    assert {key: alone.redis.contents(key) for key in client.keys("*{ladder}*")} == before

@@ -154,7 +154,7 @@ def _multipart(raw: bytes, options: dict[str, str]) -> list[tuple[str, str]]:
         raise _malformed("The multipart form is broken: check its boundary and headers") from None
     if files or None in form:
         raise _malformed("Send fields with names, and no files")
-    pairs = list(form.items(multi=True))
+    pairs = [(name, text.removeprefix("\ufeff")) for name, text in form.items(multi=True)]
     if any("\ufffd" in text for _, text in pairs):  # what Werkzeug makes of a byte that is no text
         raise _not_text(parser.charset)
     return pairs

@@ -24,7 +24,7 @@ def create(api, body, content_type):
         (JSON.encode("utf-16"), "application/json; charset=utf-8"),  # the mark knows better
         ("name=Zoë €\r\n".encode("utf-8-sig"), FORM),
         (b"name=Zo%EB+%80", f'{FORM}; CHARSET="cp1252"'),
-        (multipart(part("name", "Zoë €".encode())), MULTIPART),
+        (multipart(part("name", "Zoë €".encode("utf-8-sig"))), MULTIPART),
         (
             multipart(part("name", IN_1252, "\r\nContent-Type: text/plain; charset=cp1252")),
             MULTIPART,
