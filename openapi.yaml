@@ -8564,7 +8564,7 @@ components:
             type: string
         tournament:
           type: [string, 'null']
-          description: The id of its tournament, if it has one.
+          description: The id of its tournament. A private one's shows only to a seat.
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, invited, legal_moves,
         options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url,
         tournament, turn, version, you]

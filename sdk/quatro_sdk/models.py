@@ -202,7 +202,7 @@ class Game(Model):
     invited: list[str]
     """In a challenge, the players who are still awaited."""
     tournament: str | None
-    """The id of its tournament, if it has one."""
+    """The id of its tournament. A private one's shows only to a seat."""
 
 
 class GamePage(Model):

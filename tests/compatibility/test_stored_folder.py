@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 import redis
 
+from quatro.jobs.migrations import MIGRATIONS
 from quatro.replays.verification import verify
 from quatro.store import keys
 from quatro.store.queues import GENERAL
@@ -89,7 +90,7 @@ def test_an_hour_after_the_old_release_stopped(launch, tmp_path):
     assert [each["games"] for each in running.play_out([cyd, dee])["standings"]] == [2, 2]
     assert running.games()[0]["winner"] == 1 - games["unreported"][0].number
 
-    eventually(lambda: store.client.hvals(keys.MIGRATIONS) == [b"done"] * 3)
+    eventually(lambda: store.client.hvals(keys.MIGRATIONS) == [b"done"] * len(MIGRATIONS))
     for old in ("tasks", "sweeps", "tournaments"):
         assert not store.client.keys(keys.jobs("*", old))
     kinds_left = {

@@ -23,7 +23,7 @@ def ask(
     games: GameRepository, players: Registry, who: Applicant, game_id: str, *, again: bool
 ) -> Seating:
     caller, old = who.caller, games.get(game_id)
-    header, number = old.header, own_seat_of(caller, old.header)
+    header, number = old.header.without_ages(), own_seat_of(caller, old.header)
     old.check_finished("a rematch")
     if old.abandoned:
         raise refusals.never_began("rematch")
@@ -51,6 +51,8 @@ def ask(
     def sit(table: Table, now: int) -> int:
         players.note_game(caller, new_id, table.header.created_at)
         if holder.occupant not in table.header.seat_of:
+            # An offer that release 1.1 stored does not say who is youngest.
+            table.header = replace(table.header, youngest=header.youngest)
             table.seat({number: seat}, now)
         return number
 
@@ -60,7 +62,7 @@ def ask(
         players.note_game(caller, new_id, created_at=now)
         bots = [other if other and other.bot else None for other in header.seats]
         new = new_header(now=now, options=header.options, seats=bots, client=who.client)
-        new = replace(new, reserved=True, rematch_of=game_id)
+        new = replace(new, reserved=True, rematch_of=game_id, youngest=header.youngest)
         first = Table.open(new_id, new.with_seat(number, replace(seat, since=now)), now)
         games.create(first, who.attempt.dump(Receipt(at=now, seat=number)))
         games.change(game_id, announce)

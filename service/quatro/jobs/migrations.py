@@ -7,6 +7,7 @@ last a mark that it is done. A step may run twice, so a worker may die anywhere.
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from heapq import nsmallest
 from itertools import islice
 from typing import TypeAlias
 
@@ -66,11 +67,30 @@ def catch_games_up(service: Service, place: str) -> str:
     return DONE
 
 
+def forget_ages(service: Service, place: str) -> str:
+    """Releases 1.0 and 1.1 kept ages for as long as their games.
+
+    A place is a game's id. A walk by time would miss a game whose upkeep is brought forward.
+    """
+    for bucket in keys.BUCKETS[int(place[:2] or "0", 16) :]:
+        filed = service.schedule.find(GENERAL, [bucket])
+        in_bucket = (job.subject for _, job in filed if job.kind_name == UPKEEP.name)
+        if game_ids := nsmallest(10 * AT_ONCE, (each for each in in_bucket if each > place)):
+            stored = service.games.store.read_many(game_ids)
+            for game_id, game in zip(game_ids, stored, strict=True):
+                if game and b'"age":' in game.roster:
+                    with suppress(Unreadable):
+                        _forget_ages_in(service, game_id)
+            return game_ids[-1]
+    return DONE
+
+
 # Redis knows each by its name here, so a name is never changed or used again.
 MIGRATIONS: dict[str, Migration] = {
     "join_queues": join_queues,
     "list_players": list_players,
     "catch_games_up": catch_games_up,
+    "forget_ages": forget_ages,
 }
 
 
@@ -111,4 +131,11 @@ def _catch_up(service: Service, game_id: str) -> None:
         for entry in entries:  # once they are delivered, a finished game is packed as usual
             service.schedule.add(entry.kind.job(game_id), due=table.updated_at)
         if entries or not table.result or Upkeep(service).do(draft):
+            return
+
+
+def _forget_ages_in(service: Service, game_id: str) -> None:
+    while draft := service.games.draft(game_id):
+        draft.table.forget_ages()
+        if not draft.changed or service.games.commit(draft):
             return

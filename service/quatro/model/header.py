@@ -26,7 +26,7 @@ class Options:
 class Seat:
     name: str
     occupant: str | None = None  # a hash of the guest's token, or @ and a player's name
-    age: int | None = None
+    age: int | None = None  # only while the game waits
     bot: Level | None = None
     player: str | None = None
     since: int = 0
@@ -53,6 +53,7 @@ class Header:
     rated: bool = False
     counted: bool = False  # the ladder has its result
     opener: int | None = None
+    youngest: Sequence[int] = ()  # the seats that may open a rematch; empty if any may
     rematch: str | None = None
     rematch_of: str | None = None
     past_offers: int = 0  # rematches that were declined, or asked for again
@@ -99,6 +100,16 @@ class Header:
 
     def with_seat(self, number: int, seat: Seat | None) -> Header:
         return replace(self, seats=(*self.seats[:number], seat, *self.seats[number + 1 :]))
+
+    def without_ages(self) -> Header:
+        """With only who is youngest."""
+        ages = {number: seat.age for number, seat in self.taken if seat.age is not None}
+        if not ages:
+            return self
+        youngest = [number for number, age in ages.items() if age == min(ages.values())]
+        seats = tuple(seat and replace(seat, age=None) for seat in self.seats)
+        # A rematch comes with the answer, from the game before it.
+        return replace(self, seats=seats, youngest=self.youngest or youngest)
 
     def with_its_bots(self) -> Header:
         """With the bots that are seated as those of its options."""

@@ -236,6 +236,13 @@ class Table:
         )
         self.events.append(RematchDeclined(seat=seat))
 
+    def forget_ages(self) -> None:
+        """Unless they are still to decide who opens. It adds no version."""
+        if self.match:
+            self.header = self.header.without_ages()
+        elif self.abandoned and (header := self.header.without_ages()).youngest:
+            self.header = replace(header, youngest=())  # it can have no rematch
+
     def _check_unreserved(self) -> None:
         self.check_open()
         if self.header.reserved:
@@ -248,15 +255,16 @@ class Table:
 
     def _abandon(self) -> None:
         self.abandoned = True
+        self.forget_ages()
         self.events.append(Finished(result=ABANDONED))
 
     def _start_if_full(self) -> None:
-        header = self.header
-        if None in header.seats:
+        if None in self.header.seats:
             return
+        header = self.header.without_ages()
         opener = header.options.first_seat
         if opener is None:
-            ages = [seat.age for _, seat in header.taken]
+            ages = [0 if number in header.youngest else None for number, _ in header.taken]
             opener = 0 if header.setup else choose_opener(ages, header.seed)
         self.header = replace(header, opener=opener)
         self.match = Match.start(header.terms, opener, Draws(header.seed), header.setup)

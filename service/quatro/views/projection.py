@@ -100,7 +100,8 @@ def game(
         "created_at": timestamp(header.created_at),
         "stream_url": f"{stream}?key={stream_key}" if stream_key else stream,
         "invited": table.awaited,
-        "tournament": header.tournament,
+        # A private tournament's id is its invitation. Its games are private too.
+        "tournament": header.tournament if viewer is not None or header.options.public else None,
     }
 
 

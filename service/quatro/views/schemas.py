@@ -145,7 +145,9 @@ class Game(TypedDict):
         str, "The path to give an `EventSource`. A seat's path holds a key, so keep it secret."
     ]
     invited: Annotated[list[str], "In a challenge, the players who are still awaited."]
-    tournament: Annotated[str | None, "The id of its tournament, if it has one."]
+    tournament: Annotated[
+        str | None, "The id of its tournament. A private one's shows only to a seat."
+    ]
 
 
 class Seating(TypedDict):
