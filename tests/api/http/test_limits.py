@@ -104,3 +104,24 @@ def test_metrics_add_up_all_workers_dead_ones_too(own):
         eventually(lambda: api.metric("quatro_waiters") == 0)
     assert api.metric("quatro_requests_total", route="/v1/games", status="201") == 20
     assert api.metric("quatro_jobs_due", lane="bots") == 20
+
+
+@pytest.mark.parametrize(
+    ("peer", "headers", "status"),
+    [
+        *((peer, {}, 200) for peer in ("127.0.0.1", "::1", "", "10.1.2.3", "172.31.0.1")),
+        *((peer, {}, 200) for peer in ("192.168.0.9", "fd00::1", "::ffff:10.0.0.1")),
+        *((peer, {}, 404) for peer in ("203.0.113.9", "172.32.0.1", "2001:db8::1")),
+        ("::ffff:203.0.113.9", {}, 404),
+        ("203.0.113.9", {"X-Forwarded-For": "127.0.0.1"}, 404),
+        ("127.0.0.1", {"X-Forwarded-For": "10.0.0.1"}, 404),
+        ("127.0.0.1", {"X-Forwarded-Proto": "https"}, 404),
+        ("10.0.0.1", {"Forwarded": "for=203.0.113.9"}, 404),
+        ("10.0.0.1", {"X-Real-IP": "203.0.113.9"}, 404),
+        ("10.0.0.1", {"Via": "1.1 proxy"}, 404),
+    ],
+)
+def test_metrics_are_only_for_a_direct_request_from_a_private_address(app, peer, headers, status):
+    in_process = app.test_client()
+    with in_process.get("/metrics", headers=headers, environ_base={"REMOTE_ADDR": peer}) as answer:
+        assert (answer.status_code, "quatro_redis_up" in answer.text) == (status, status == 200)

@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from ipaddress import ip_address, ip_network
 from typing import Any
 
 from flask import Blueprint, Response
@@ -15,7 +16,8 @@ from prometheus_client import (
 )
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from quatro.api.context import costly, service
+from quatro.api.context import costly, request, service
+from quatro.errors import Code, Refusal
 from quatro.store import memory
 from quatro.store.connection import Unavailable
 from quatro.store.queues import QUEUES
@@ -34,6 +36,13 @@ WAITERS = Gauge(
     multiprocess_mode="livesum",
     registry=_OWN,
 )
+
+# Not `is_private`, which takes in reserved ranges, and tunnels that anyone can send from.
+_PRIVATE = [
+    *map(ip_network, ("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")),
+    *map(ip_network, ("::1", "fc00::/7")),
+]
+_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 
 blueprint = Blueprint("metrics", __name__)
 
@@ -57,8 +66,22 @@ class _Snapshot:
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
+    if _is_relayed() or not _is_private(request.remote_addr):
+        detail = "Ask an API server directly, from a loopback or private address"
+        raise Refusal(Code.NOT_FOUND, detail, params={"reason": "route"})
     with costly():
         return _scrape()
+
+
+def _is_relayed() -> bool:
+    """By any proxy, trusted or not: its own address is private, whoever its client is."""
+    return any(name.lower().startswith(_PROXY_HEADERS) for name, _ in request.headers)
+
+
+def _is_private(peer: str | None) -> bool:
+    address = ip_address(peer or "127.0.0.1")  # a unix socket has no address
+    address = getattr(address, "ipv4_mapped", None) or address
+    return any(address in network for network in _PRIVATE)
 
 
 def _scrape() -> Response:
