@@ -209,6 +209,7 @@ def test_redis_files_are_private_and_the_users_are_left_alone(start, running, tm
     start()[1].save()
     assert readable() == {"data"}
     running.close()
+    (folder / "dump.rdb").rename(folder / "temp-2.rdb")
 
     for name in ("notes.txt", "temp-rewriteaof-bg-7.aof", "appendonly.aof", embedded.LOG):
         (folder / name).touch()

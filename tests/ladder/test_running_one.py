@@ -6,11 +6,14 @@ from unittest.mock import Mock
 import pytest
 
 from quatro.ladder import closing
+from quatro.store import keys
+from quatro.store.tournaments import PARTS
 from quatro_sdk import Forbidden, Quatro
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
 from tests.support.servers import Serve, eventually, quatro
 from tests.support.stored import do_due_jobs, service_on
+from tests.support.tournaments import Cup
 
 
 def test_a_code_is_needed_if_one_is_set_and_never_logged(own):
@@ -129,3 +132,27 @@ def test_a_deleted_game_is_counted_if_it_was_over_and_aborted_if_not(own):
     delete(waiting := ada.seek())
     assert stack.redis.client.keys("*:lobby:*") + stack.redis.client.keys("*:game:*") == []
     assert ada.seek().id != waiting.id
+
+
+@pytest.mark.parametrize("status", ["open", "playing", "cancelled"])
+def test_a_deleted_tournament_is_gone_and_its_games_are_played_out(own, status):
+    stack = own()
+    api, ada, bo = stack.api, Player(stack.api), Player(stack.api)
+    cup, other = Cup(ada, public=True), Cup(ada, public=True)
+    if status != "open":
+        cup.begin([ada, bo])
+        seat = eventually(lambda: cup.seat_of(bo))
+    if status == "cancelled":
+        ok(cup.cancel())
+
+    def delete():
+        return quatro("admin", "delete-tournament", cup.id, redis_url=stack.redis.url)
+
+    assert delete().returncode == 0
+    if status != "open":
+        assert ok(seat.act("leave"))["status"] == "finished"
+        eventually(bo.history)
+    refused(api.get(cup.path), 404, "not_found")
+    assert [each["id"] for each in ok(api.get("/v1/tournaments"))["items"]] == [other.id]
+    assert stack.redis.client.exists(*(keys.tournament(cup.id, part) for part in PARTS)) == 0
+    assert "no tournament" in delete().stderr

@@ -5,21 +5,30 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from quatro.errors import CommandError, Refusal
 from quatro.jobs.catalogue import delete_game
 from quatro.players.attempts import ONCE
 from quatro.players.registry import NAME
-from quatro.server.embedded import data_folder, redis_server
+from quatro.server.embedded import backups, data_folder, redis_server
 from quatro.server.embedded.processes import say, settings_from
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.connection import Unavailable
 from quatro.views.text.layout import printable
 
+_WITH_YOUR_OWN_REDIS = {
+    "backup": "take a snapshot with `redis-cli -u URL --rdb dump.rdb`",
+    "restore": "start it on a dump.rdb with `--appendonly no`, then `CONFIG SET appendonly yes`",
+}
+
 
 def run(arguments: argparse.Namespace) -> int:
     action, subject = arguments.action, arguments.subject
+    if action in ("backup", "restore"):
+        _copy(action, Path(subject), settings_from(arguments))
+        return 0
     if action == "register" and not NAME.fullmatch(subject):
         raise CommandError("A name has 3 to 30 characters from A-Z, a-z, 0-9, - and _")
     with _reaching(settings_from(arguments)) as settings:
@@ -33,6 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
             elif action == "remove":
                 service.closer.close(subject)
                 say(f"{subject} is removed.")
+            elif action == "delete-tournament":
+                service.tournaments.cancel_and_delete(subject)
+                say(f"Tournament {subject} is deleted.")
             else:
                 delete_game(service, subject)
                 say(f"Game {subject} is deleted.")
@@ -43,6 +55,32 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _copy(action: str, file: Path, settings: Settings) -> None:
+    if settings.redis_url:
+        raise CommandError(
+            f"`{action}` is for the embedded Redis, and a Redis URL is set. With your own Redis, "
+            f"use its host's backups, or {_WITH_YOUR_OWN_REDIS[action]}. "
+            'See "Back up and restore" in docs/guides/running.md'
+        )
+    folder = data_folder.path_for(settings)
+    try:
+        if action == "backup":
+            _check_has_data(folder)
+            backups.back_up(folder, file)
+            say(f"{folder} is backed up in {file}.")
+        else:
+            backups.restore(folder, file)
+            say(f"{file} is restored in {folder}.")
+    except (OSError, Unavailable) as error:
+        raise CommandError(f"The {action} with {file} failed: {error}") from None
+
+
+def _check_has_data(folder: Path) -> None:
+    if not (folder / "lock").exists():
+        advice = "give the --data-dir or --redis-url of your `quatro serve`, once it has run"
+        raise CommandError(f"There is no data in {folder}; {advice}")
+
+
 @contextmanager
 def _reaching(settings: Settings) -> Iterator[Settings]:
     """The Redis of a running `quatro serve`, or else one started on its folder for the moment."""
@@ -50,9 +88,7 @@ def _reaching(settings: Settings) -> Iterator[Settings]:
         yield settings
         return
     folder = data_folder.path_for(settings)
-    if not (folder / "lock").exists():
-        advice = "give the --data-dir or --redis-url of your `quatro serve`, once it has run"
-        raise CommandError(f"There is no data in {folder}; {advice}")
+    _check_has_data(folder)
     if data_folder.is_in_use(folder):
         yield replace(settings, redis_url=redis_server.url_in(folder), redis_mode="standalone")
         return

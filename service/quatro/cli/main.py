@@ -209,13 +209,16 @@ def parser() -> argparse.ArgumentParser:
     bot.add_argument("--no-seek", action="store_true", help="seek no rated games; needs --accept")
     bot.add_argument("--tournament", metavar="ID", help="enter it, and stop when it ends")
 
-    admin = command("admin", "manage players and games, whether the service runs or not")
+    admin = command("admin", "manage players, games and backups, whether the service runs or not")
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
     for name, subject, purpose in (
         ("register", "NAME", "register a player, and print their token"),
         ("reset-token", "NAME", "end a player's token, and print a new one"),
         ("remove", "NAME", "close a player's account for good"),
         ("delete-game", "ID", "take a game out of the store"),
+        ("delete-tournament", "ID", "cancel a tournament if need be, and delete it"),
+        ("backup", "FILE", "copy the embedded Redis's data to a file"),
+        ("restore", "FILE", "fill an empty data folder from a backup or a dump.rdb"),
     ):
         action = actions.add_parser(name, help=purpose)
         action.add_argument("subject", metavar=subject)

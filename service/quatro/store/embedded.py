@@ -1,6 +1,7 @@
 """The private Redis that `quatro serve` starts when it is given none."""
 
 import re
+import time
 from pathlib import Path
 
 from quatro.store import programs
@@ -10,13 +11,20 @@ from quatro.store.connection import Connection
 LOG = "redis.log"  # in the data folder, since its lines are not JSON
 LOADING = "BusyLoadingError"  # the cause of an Unavailable while it reads its log
 
+LOG_FOLDER = "appendonlydir"
+SINGLE_LOG = "appendonly.aof"  # Redis moves it into LOG_FOLDER as it starts
+SNAPSHOT = "dump.rdb"
+DATA = (LOG_FOLDER, SINGLE_LOG, SNAPSHOT)
+
+# Redis reads a snapshot only if it keeps no log.
+GIVEN_SNAPSHOT = "given.rdb"
+FROM_GIVEN_SNAPSHOT = ("--appendonly", "no", "--dbfilename", GIVEN_SNAPSHOT)
+
 # All that a Redis of any version leaves in its folder.
 FILES = (
-    "appendonlydir",
-    "appendonlydir/*appendonly.aof*",
-    "appendonly.aof",
+    *DATA,
+    f"{LOG_FOLDER}/*appendonly.aof*",
     "temp-rewriteaof-*.aof",
-    "dump.rdb",
     "temp-[0-9]*.rdb",
     LOG,
 )
@@ -59,6 +67,23 @@ def memory_when_usable(connection: Connection) -> int:
 
 def limit_memory(connection: Connection, limit: int) -> None:
     connection.call("CONFIG", "SET", "maxmemory", limit)
+
+
+def log_files(folder: Path) -> list[Path]:
+    """In order: the base, and then the increments. Type `h` is what a rewrite has outdated."""
+    manifest = (folder / LOG_FOLDER / "appendonly.aof.manifest").read_text()
+    names = re.findall(r"^file (\S+) .*\btype [bi]\b", manifest, re.MULTILINE)
+    return [folder / LOG_FOLDER / name for name in names]
+
+
+def rewrite_log(connection: Connection) -> bool:
+    """Waits for the end, and says whether it worked."""
+    connection.call("BGREWRITEAOF")
+    while True:
+        state = connection.call("INFO", "persistence")
+        if not re.search(rb"aof_rewrite_(in_progress|scheduled):1", state):
+            return b"aof_last_bgrewrite_status:ok" in state
+        time.sleep(0.05)
 
 
 def blames_the_disk(last_words: str) -> bool:

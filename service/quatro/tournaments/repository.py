@@ -153,6 +153,12 @@ class TournamentRepository:
         draft.stored = stored or old
         return stored is not None
 
+    def cancel_and_delete(self, tournament_id: str) -> None:
+        """The cancelling wakes those who wait on it. Its games stay, as after any cancelling."""
+        self.change(tournament_id, lambda each: each.cancel(each.organiser, self.clock.now()))
+        while draft := self.draft(tournament_id):
+            self.delete(draft)
+
     def delete(self, draft: Draft) -> bool:
         tournament = draft.tournament
         changes = [*_places(tournament, None), STEP.job(tournament.id).due_at(None)]

@@ -72,6 +72,15 @@ def make_private(folder: Path) -> None:
             say(f"Others may read {path}, and its mode cannot be changed ({error.strerror}).")
 
 
+def refuse_snapshot(folder: Path) -> None:
+    """Redis would pass it over, and whoever put it there would think that it had been loaded."""
+    if (snapshot := folder / embedded.SNAPSHOT).exists():
+        raise CommandError(
+            f"{snapshot} would be ignored, so move it out of that folder. To load it, then run "
+            "`quatro admin restore FILE` with an empty --data-dir"
+        )
+
+
 def is_full(folder: Path) -> bool:
     """By writing, because free space says nothing of quotas, inodes or blocks kept for root."""
     try:

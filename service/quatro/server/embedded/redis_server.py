@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -83,11 +83,14 @@ class RedisOutput:
 
 
 class EmbeddedRedis:
-    def __init__(self, settings: Settings, folder: Path, cleanup: ExitStack) -> None:
-        self._program = _choose_program()
+    def __init__(
+        self, settings: Settings, folder: Path, cleanup: ExitStack, options: Sequence[str] = ()
+    ) -> None:
+        self._program, self._options = _choose_program(), options
         self._folder = folder.expanduser().absolute()
         self._lock = data_folder.lock(self._folder, cleanup)
         data_folder.make_private(self._folder)
+        data_folder.refuse_snapshot(self._folder)
         self._socket = _socket_path(self._folder, cleanup)
         url = f"unix://{quote(str(self._socket))}"
         self.settings = replace(settings, redis_url=url, redis_mode="standalone")
@@ -141,7 +144,7 @@ class EmbeddedRedis:
 
     def _launch(self) -> None:
         command = embedded.command(self._program, self._folder, self._socket)
-        command += embedded.supervised(self._limit or 0)
+        command += [*embedded.supervised(self._limit or 0), *self._options]
         self._output.collect()
         self._output.forget()
         try:
