@@ -1,8 +1,9 @@
 PYTHON ?= python3
+ENGINE ?= docker
 BIN := .venv/bin
 WEB_TOOLS := tests/web/tools
 
-.PHONY: run test test-slow lint generate bench soak
+.PHONY: run test test-slow test-image lint generate bench soak
 
 run: .venv/.run
 	@$(BIN)/quatro serve $(ARGS)
@@ -12,6 +13,10 @@ test: .venv/.dev
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
+
+test-image: .venv/.dev
+	$(ENGINE) build -f deploy/Dockerfile -t quatro-trial $(ARGS) .
+	ENGINE=$(ENGINE) IMAGE=quatro-trial $(BIN)/pytest tests/deploy/try_image.py
 
 lint: .venv/.dev $(WEB_TOOLS)/node_modules/.ready
 	$(BIN)/ruff check .

@@ -23,9 +23,8 @@ services:
     ports: ["8080:8080"]
     volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
     depends_on:
-      # nginx looks their addresses up only when it starts.
-      api1: { condition: service_healthy, restart: true }
-      api2: { condition: service_healthy, restart: true }
+      api1: { condition: service_healthy }
+      api2: { condition: service_healthy }
     ulimits:
       nofile: 65536
 

@@ -108,8 +108,8 @@ class Settings:
         values = {}
         for setting in fields(Settings):
             variable = f"QUATRO_{setting.name.upper()}"
-            if setting.name == "redis_url" and not environ.get(variable):
-                variable = "REDIS_URL"
+            if setting.name in ("redis_url", "port") and not environ.get(variable):
+                variable = setting.name.upper()  # as hosting platforms set them
             source = (flags or {}).get(variable, variable)
             if text := environ.get(variable, "").strip():
                 try:

@@ -1,9 +1,12 @@
 """deploy/: its topology run as plain processes, and the rest checked statically."""
 
+import grp
 import json
+import pwd
 import re
 import shlex
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -13,6 +16,7 @@ from dataclasses import fields
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from select import select
+from socketserver import BaseRequestHandler, UDPServer
 
 import kubernetes_validate
 import pytest
@@ -37,6 +41,8 @@ from tests.support.servers import (
 
 DEPLOY = ROOT / "deploy"
 COMPOSE = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+# `user` counts only under root, where some builds' default group does not exist.
+GLOBALS = f"daemon off; user nobody {grp.getgrgid(pwd.getpwnam('nobody').pw_gid).gr_name};"
 MANIFESTS = [
     document
     for path in sorted(DEPLOY.glob("kubernetes/*.yaml"))
@@ -52,13 +58,14 @@ def nginx(launch):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
 
-        def start(*servers, changes=()):
+        def start(*servers, changes=(), dns_port=None):
             port, text = free_port(), (DEPLOY / "nginx.conf").read_text()
             for old, new in [
                 *(
-                    (f"api{n}:8000", f"127.0.0.1:{server.port}")
+                    (f"api{n}:8000 resolve", f"127.0.0.1:{server.port}")
                     for n, server in enumerate(servers, 1)
                 ),
+                ("127.0.0.11", f"127.0.0.1:{dns_port or free_port()}"),
                 ("listen 8080", f"listen 127.0.0.1:{port}"),
                 ("/tmp/", f"{folder}/"),
                 *changes,
@@ -69,7 +76,7 @@ def nginx(launch):
             Path(folder, "nginx.conf").write_text(text)
             proxy = launch(
                 Process,
-                [program, "-e", "stderr", "-c", f"{folder}/nginx.conf", "-g", "daemon off;"],
+                [program, "-e", "stderr", "-c", f"{folder}/nginx.conf", "-g", GLOBALS],
             )
             proxy.port, proxy.url, proxy.access = (
                 port,
@@ -105,7 +112,8 @@ def test_the_compose_topology_as_plain_processes(launch, nginx, tmp_path):
         ada.play("R2 0")
         assert next(filter(None, updates))["game"]["version"] == 3
     assert all('"route":"/v1/' in server.log for server in servers)
-    assert api.http.get(f"{proxy.url}/metrics").status_code == 404
+    refused(api.get("/metrics"), 404, "not_found")
+    assert answers(f"{servers[0].url}/metrics")
     refused(api.post("/v1/games", content=b" " * 70_000), 413, "too_large")
 
     servers[0].kill()
@@ -157,20 +165,20 @@ class Upstream:
     """Stands in for an API server, and answers with the headers that it got."""
 
     def __init__(self):
-        self.port, self._open = free_port(), ExitStack()
+        self.host, self.port, self._open = "127.0.0.1", free_port(), ExitStack()
         self.answer()
 
     def answer(self):
         self.close()
-        server = self._open.enter_context(ThreadingHTTPServer(("127.0.0.1", self.port), Echo))
+        server = self._open.enter_context(ThreadingHTTPServer((self.host, self.port), Echo))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         self._open.callback(server.shutdown)
 
     def fall_silent(self):
         """As a stopped container: with its queue full, a socket ignores connects."""
         self.close()
-        self._open.enter_context(socket.create_server(("127.0.0.1", self.port), backlog=0))
-        self._open.enter_context(socket.create_connection(("127.0.0.1", self.port)))
+        self._open.enter_context(socket.create_server((self.host, self.port), backlog=0))
+        self._open.enter_context(socket.create_connection((self.host, self.port)))
 
     def close(self):
         self._open.close()
@@ -211,6 +219,48 @@ def test_nginx_uses_the_first_server_that_is_back(nginx, upstreams, back):
     assert all(answers(proxy.url) for _ in range(4))
 
 
+class Lookup(BaseRequestHandler):
+    """Answers as Docker's DNS does, with a lifetime of ten minutes."""
+
+    def handle(self):
+        query, reply = self.request
+        question = query[12 : query.index(0, 12) + 5]
+        address = self.server.addresses.get(question[1 : 1 + question[0]].decode())
+        record = b""
+        if address and question[-4:-2] == b"\0\1":  # type A
+            record = struct.pack("!HHHIH", 0xC00C, 1, 1, 600, 4) + socket.inet_aton(address)
+        flags = 0x8180 if address else 0x8183  # no such name
+        header = query[:2] + struct.pack("!5H", flags, 1, bool(record), 0, 0)
+        reply.sendto(header + question + record, self.client_address)
+
+
+@pytest.fixture
+def dns():
+    with UDPServer(("127.0.0.1", 0), Lookup) as server:
+        server.addresses = {}
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.slow
+def test_nginx_follows_a_server_that_comes_back_at_another_address(nginx, upstreams, dns):
+    needs.version("nginx", "-v", at_least=(1, 27, 3))
+    names = dict(zip(("api1", "api2"), upstreams, strict=True))
+    dns.addresses = dict.fromkeys(names, "127.0.0.1")
+    ports = [(f"{name}:8000", f"{name}:{server.port}") for name, server in names.items()]
+    proxy = nginx(changes=[NEVER_FORGIVEN, *ports], dns_port=dns.server_address[1])
+    for host, (name, server) in zip(("127.0.0.2", "127.0.0.3"), names.items(), strict=True):
+        dns.addresses = {}
+        for upstream in upstreams:
+            upstream.close()
+        refused(Api(proxy.url).get("/v1/games"), 503, "unavailable")
+        server.host = host
+        server.answer()
+        dns.addresses = {name: host}
+        eventually(lambda: answers(proxy.url))
+
+
 def test_nginx_clears_a_clients_prefix(nginx, upstreams):
     proxy = nginx(*upstreams)
     sent = {"X-Forwarded-Prefix": "/theirs", "X-Other": "passed"}
@@ -248,14 +298,33 @@ def test_the_dockerfile(stack, upstreams):
     assert int(last["USER"].partition(":")[0]) > 0
     _, *probe = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
     # Through these proxies, a live server would seem dead and a dead one alive.
-    for port, proxy, healthy in (
-        (stack.servers[0].port, free_port(), True),
-        (free_port(), upstreams[0].port, False),
+    live, dead = str(stack.servers[0].port), str(free_port())
+    for ports, proxy, healthy in (
+        ({"PORT": live}, free_port(), True),
+        ({"PORT": dead, "QUATRO_PORT": live}, free_port(), True),
+        ({"PORT": dead}, upstreams[0].port, False),
     ):
-        env = {k: v for k, v in environment(port=port).items() if not k.lower().endswith("_proxy")}
+        env = {k: v for k, v in environment().items() if not k.lower().endswith("_proxy")} | ports
         env["http_proxy"] = f"http://127.0.0.1:{proxy}"
         run = subprocess.run([sys.executable, *probe], env=env, capture_output=True)
         assert (run.returncode == 0) == healthy
+
+
+@pytest.mark.parametrize(
+    ("variables", "for_gunicorn", "for_serve"),
+    [
+        ({"PORT": ""}, "127.0.0.1:8000", "127.0.0.1:8000"),
+        ({"PORT": "5000"}, "0.0.0.0:5000", "127.0.0.1:5000"),
+        ({"PORT": "5000", "QUATRO_HOST": "::1"}, "[::1]:5000", "::1:5000"),
+        ({"PORT": "5000", "QUATRO_PORT": "6000"}, "127.0.0.1:6000", "127.0.0.1:6000"),
+    ],
+)
+def test_a_platforms_port_is_honoured(variables, for_gunicorn, for_serve):
+    show = "from quatro.server import config; print(config.bind, end='')"
+    env = environment(redis_url="redis://unused") | variables
+    assert subprocess.check_output([sys.executable, "-c", show], env=env, text=True) == for_gunicorn
+    settings = Settings.from_env(variables)
+    assert f"{settings.host}:{settings.port}" == for_serve
 
 
 def test_compose_names_real_files_settings_and_services():

@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -9,4 +11,14 @@ def program(*names):
     path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])
     if found := next(filter(None, (shutil.which(name, path=path) for name in names)), None):
         return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return _missing(f"{names[0]} is not installed")
+
+
+def version(name, flag, at_least):
+    said = subprocess.check_output([program(name), flag], stderr=subprocess.STDOUT, text=True)
+    if tuple(map(int, re.search(r"\d+(\.\d+)+", said)[0].split("."))) < at_least:
+        _missing(f"{name} is older than {'.'.join(map(str, at_least))}")
+
+
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -8,7 +8,7 @@ from tests.support import needs
 from tests.support.servers import Gunicorn, Process, answers, eventually, free_port, quatro
 
 NGINX = """
-daemon off; master_process off; pid {folder}/pid; events {{}}
+daemon off; master_process off; user root; pid {folder}/pid; events {{}}
 http {{
     access_log off; client_body_temp_path {folder}; proxy_temp_path {folder};
     fastcgi_temp_path {folder}; uwsgi_temp_path {folder}; scgi_temp_path {folder};

@@ -18,11 +18,10 @@ except SettingError as _error:
     sys.exit(f"quatro: {_error}")
 
 wsgi_app = "quatro.api:create_app()"
-bind = (
-    f"[{_settings.host}]:{_settings.port}"
-    if ":" in _settings.host
-    else f"{_settings.host}:{_settings.port}"
-)
+_host = _settings.host
+if os.getenv("PORT") and not (os.getenv("QUATRO_HOST") or os.getenv("QUATRO_PORT")):
+    _host = "0.0.0.0"  # as plain gunicorn does: a platform's router comes from outside
+bind = f"[{_host}]:{_settings.port}" if ":" in _host else f"{_host}:{_settings.port}"
 workers = _settings.workers
 worker_class = "quatro.server.worker.Worker"
 
