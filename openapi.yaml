@@ -9692,6 +9692,13 @@ components:
         rounds:
           type: [integer, 'null']
           description: How many rounds it has. It is null before the start.
+        stalled:
+          description: Why it makes no games for now, or null. The storage is too full for the address
+            that created it, or that address is over its `create` limit. It goes on by itself.
+          anyOf:
+          - $ref: '#/components/schemas/Stall'
+          - type: string
+          - type: 'null'
         entrants:
           type: integer
           description: How many entrants it has.
@@ -9704,8 +9711,8 @@ components:
           type: string
           format: date-time
           description: When the tournament was created.
-      required: [created_at, entrants, id, name, options, organiser, round, rounds, standings, status,
-        version]
+      required: [created_at, entrants, id, name, options, organiser, round, rounds, stalled, standings,
+        status, version]
     TournamentPage:
       description: One page of a list.
       type: object
@@ -9841,6 +9848,10 @@ components:
       description: Later releases may add values.
       type: string
       enum: [open, playing, finished, cancelled]
+    Stall:
+      description: Later releases may add values.
+      type: string
+      enum: [storage_full, rate_limited]
     Ending:
       description: Later releases may add values.
       type: string

@@ -38,7 +38,7 @@ class Ladder:
         self._endings = {size: [self._play(size) for _ in range(30)] for size in (2, 4)}
 
     def register(self, name: str) -> str:
-        return self.service.players.register(name, ONCE, lambda: None).token
+        return self.service.players.register(name, ONCE).token
 
     def enter(self, seats: Sequence[Seat], *, rated: bool, public: bool, game_id: str = "") -> None:
         table = self._chance.choice(self._endings[len(seats)]).copy()

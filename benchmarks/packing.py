@@ -54,7 +54,7 @@ class Player:
                 caller=Caller(),
                 attempt=self.attempt(),
                 client=client,
-                quota=self.service.quota,
+                spend=self.service.spend,
                 name=name,
             )
 

@@ -978,6 +978,8 @@ class Tournament(Model):
     """The present round, from 1. It is null before the start."""
     rounds: int | None
     """How many rounds it has. It is null before the start."""
+    stalled: Literal["storage_full", "rate_limited"] | str | None
+    """Why it makes no games for now, or null. The storage is too full for the address that created it, or that address is over its `create` limit. It goes on by itself."""
     entrants: int
     """How many entrants it has."""
     standings: list[Standing]

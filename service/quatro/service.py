@@ -2,7 +2,6 @@
 
 import logging
 
-from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
 from quatro.ladder.closing import Closer
 from quatro.ladder.directory import Directory
@@ -12,11 +11,12 @@ from quatro.players.registry import Registry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
 from quatro.store.listener import Listener
 from quatro.store.queues import Schedule
+from quatro.store.quota import Quota
 from quatro.store.records import RecordStore
 from quatro.tournaments.registration import Registration
 from quatro.tournaments.repository import TournamentRepository
@@ -56,7 +56,7 @@ class Service:
     def check_redis(self) -> bool:
         """False if it does not answer. Raises SettingError if it cannot serve."""
         try:
-            warnings = preflight.check(self.connection, self.settings)
+            warnings = preflight.check(self.connection)
         except Unavailable:
             return False
         for warning in warnings:

@@ -75,6 +75,7 @@ class Settings:
     redis_url: str = _setting("", str, secret=True)  # the store checks it
     redis_mode: str = _setting("standalone", _one_of("standalone", "sentinel", "cluster"))
     redis_connections: int = _setting(16, _number(int, 2, 1000))
+    redis_replicas: int | None = _setting(None, _number(int, 0, 16))  # None leaves it to the mode
     redis_memory: int | None = _setting(None, _size)  # None leaves it to `quatro serve`
     sentinel_master: str = _setting("quatro", str)
     sentinel_password: str = _setting("", str, secret=True)

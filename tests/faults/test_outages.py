@@ -12,7 +12,7 @@ from quatro.games.jobs import CLOCK
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import clock
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
@@ -64,7 +64,7 @@ def test_a_request_ends_at_its_first_silence_even_over_the_time_or_the_memory(la
     service = Service(Settings(redis_url=redis.url))
     service.clock.now()
     redis.signal_all(signal.SIGSTOP)
-    for step in (partial(service.quota.take_for_name, "client"), service.clock.now):
+    for step in (partial(service.quota.admit, "client", "new"), service.clock.now):
         with pytest.raises(Unavailable):
             step()
     assert service.connection.timeouts == 2

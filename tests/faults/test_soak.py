@@ -19,7 +19,7 @@ from tests.faults.soak_balancer import Balancer
 from tests.faults.soak_club import Club
 from tests.faults.soak_games import TURN_SECONDS, play_as_guests
 from tests.support.proxy import Relay
-from tests.support.servers import DURABLE, ROOT, Gunicorn, RedisServer, Worker, eventually
+from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
 from tests.support.topologies import Cluster, Watched
 
 AT_ONCE = int(os.environ.get("SOAK_GAMES", 20))
@@ -52,7 +52,7 @@ def one_redis(launch, cleanup, faults):
 
 
 def sentinel(launch, cleanup, faults):
-    watched = Watched(launch, *DURABLE, "--include", ROOT / "deploy/redis-replicated.conf")
+    watched = Watched(launch, *DURABLE)
     watched.harms = {"planned failover": watched.fail_over}
     watched.masters = lambda: [watched.master()]
     return watched

@@ -52,7 +52,7 @@ def test_it_is_delivered_once_wherever_its_worker_dies(ended, dies_in):
     setattr(service.games if dies_in == "commit" else results, dies_in, Mock(side_effect=OSError))
     with pytest.raises(OSError):
         lease = service.schedule.lease(TO_LADDER.kind.job(seat.id))
-        outbox.handler(service.games, TO_LADDER, results)(lease)
+        outbox.handler(service, TO_LADDER, results)(lease)
     assert do_job(redis, TO_LADDER.kind, seat.id, seconds_later=10)
     assert not do_job(redis, TO_LADDER.kind, seat.id, seconds_later=YEAR)
     assert is_entered_once(ada) and service.games.get(seat.id).header.counted

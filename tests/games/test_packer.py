@@ -161,19 +161,19 @@ def finished(api):
 
 def test_a_worker_that_dies_at_any_step_loses_nothing(still):
     redis, api = still
-    send = Connection.send
+    send = Connection._once
     for last_step in range(1, 30):
         ada, steps = finished(api), iter(range(last_step))
         before = ada.replay()
 
-        def dying(connection, commands, steps=steps):
-            replies = send(connection, commands)
+        def dying(connection, talk, steps=steps):
+            replies = send(connection, talk)
             if next(steps, None) is None:
                 raise SystemExit
             return replies
 
         try:
-            with patch.object(Connection, "send", dying):
+            with patch.object(Connection, "_once", dying):
                 do_job(redis, UPKEEP, ada.id, seconds_later=HOUR)
             break
         except SystemExit:

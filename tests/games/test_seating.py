@@ -21,7 +21,7 @@ def test_a_guests_rematch_token_cannot_be_known_without_their_last_one(launch):
         header = Header(options=Options(bots=("random",)), seats=seats, seed="seed", salt="salt")
         assert service.games.create(Table.open(game_id, header, now=0))
         service.games.change(game_id, lambda table, now: table.leave(0, now) or 0)
-        who = seating.Applicant(caller=guest, attempt=ONCE, client="", quota=Mock())
+        who = seating.Applicant(caller=guest, attempt=ONCE, client="", spend=Mock())
         return rematches.ask(service.games, service.players, who, game_id, again=False).caller.token
 
     one, other = (f"qs_{digit * 40}" for digit in "12")

@@ -13,7 +13,7 @@ from quatro.jobs.worker import Worker
 from quatro.ladder.closing import CLOSING
 from quatro.players.attempts import ONCE
 from quatro.store import keys
-from quatro.store.connection import Connection
+from quatro.store.connection import Direct
 from quatro.store.queues import GENERAL
 from quatro.tournaments.repository import STEP
 from tests.support import released, servers
@@ -41,7 +41,7 @@ def old_games(redis, monkeypatch):
     # Nothing is to be done until they expire, and more share a time than one step takes.
     redis.client.zadd(GENERAL.key("05"), {each: FAR + n // 3 for n, each in enumerate(game_ids)})
     for name in NAMES:
-        service_on(redis).players.register(name, ONCE, admit=lambda: None)
+        service_on(redis).players.register(name, ONCE)
         redis.client.hdel(keys.player(name), "listed")
     redis.client.delete(keys.ladder("names"))
     for queue, job in OLD_JOBS.items():
@@ -81,19 +81,19 @@ def test_a_second_start_walks_nothing(redis, old_games):
 
 
 def test_a_worker_may_die_after_any_command(redis, old_games):
-    go_back, send = redis.mark("*"), Connection.send
+    go_back, send = redis.mark("*"), Direct._exchange
     for last in count():
         sent = count()
 
-        def dying(connection, commands, sent=sent, last=last):
-            replies = send(connection, commands)
+        def dying(connection, commands, is_durable, sent=sent, last=last):
+            replies = send(connection, commands, is_durable)
             if commands[0][0] in ("EVALSHA", "EVAL") and next(sent) == last:  # every write is one
                 raise SystemExit
             return replies
 
         migrations.file_unless_done(service_on(redis))
         try:
-            with patch.object(Connection, "send", dying):
+            with patch.object(Direct, "_exchange", dying):
                 do_due_jobs(service_on(redis), MIGRATION)
             break
         except SystemExit:

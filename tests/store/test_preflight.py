@@ -7,8 +7,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from quatro.players.attempts import ONCE
+from quatro.service import Service
 from quatro.settings import SettingError, Settings
-from quatro.store import preflight
+from quatro.store import connection, preflight, topology
 from tests.support.api import Api, ok, refused
 from tests.support.servers import (
     DURABLE,
@@ -81,17 +83,55 @@ def test_rights_that_are_only_useful_get_a_warning(launch):
 
 
 def test_settings_that_can_lose_moves_get_a_warning(launch):
-    careless = launch(RedisServer, "--maxmemory-policy", "allkeys-lru")
-    log = launch(Worker, careless.url).log
-    for part in ("appendonly is no", "appendfsync is everysec", "maxmemory-policy is allkeys-lru"):
-        assert part in log
+    log = launch(Worker, launch(RedisServer).url).log
+    assert "appendonly is no" in log and "appendfsync is everysec" in log
     careful = (*DURABLE, "--appendfsync", "always")
     assert "can lose" not in launch(Worker, launch(RedisServer, *careful).url).log
 
 
+@pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-lru"])
+def test_a_policy_that_evicts_is_refused_though_config_is_forbidden(launch, policy):
+    redis = launch(RedisServer, "--maxmemory-policy", policy, "--rename-command", "CONFIG", "")
+    run = quatro("worker", redis_url=redis.url)
+    assert run.returncode != 0 and f"maxmemory-policy is {policy}" in run.stderr
+
+
+def test_an_unexpected_answer_skips_only_its_own_check(launch):
+    hidden = ("--rename-command", "CONFIG", "", "--rename-command", "ECHO", "CONFIG")
+    redis = launch(RedisServer, *hidden)  # so CONFIG GET has the wrong number of arguments
+    warnings = preflight.check(topology.connect(Settings(redis_url=redis.url)))
+    assert ["appendonly is no" in warnings[0], "CONFIG GET" in warnings[1]] == [True, True]
+
+
+def test_an_info_that_says_little_stops_no_game(own, monkeypatch):
+    monkeypatch.setattr(connection, "fields_of", lambda _: {"maxmemory": "100"})
+    stack = own(worker=False)
+    stack.api.create()
+    assert "how full" in preflight.check(stack.apps[0].extensions["quatro"].connection)[0]
+
+
+@pytest.mark.parametrize("option", ["decode_responses=true", "protocol=3"])
+def test_a_url_that_asks_for_other_replies_works_all_the_same(launch, option):
+    redis = launch(RedisServer, *DURABLE, "--appendfsync", "always")
+    service = Service(Settings(redis_url=f"{redis.url}?{option}"))
+    assert preflight.check(service.connection) == []
+    assert service.players.identify(service.players.register("ada", ONCE).token).player == "ada"
+
+
+def test_waiting_for_replicas_needs_its_right(launch):
+    run = quatro("worker", redis_url=user_on(launch(RedisServer), "-wait"), redis_replicas=1)
+    assert run.returncode != 0 and "may not run WAIT" in run.stderr
+
+
+def test_every_script_that_only_reads_runs_on_a_full_redis():
+    """Redis 7.0.0 does not take one flag to imply the other."""
+    firsts = [path.read_text().partition("\n")[0] for path in ROOT.glob("service/**/*.lua")]
+    assert {line for line in firsts if "no-writes" in line} == {"#!lua flags=no-writes,allow-oom"}
+
+
 def test_an_old_redis_is_named():
     with pytest.raises(SettingError, match=r"version 6\.2\.14, and Quatro needs 7\.0"):
-        preflight.check(Mock(info=lambda _: [{"redis_version": "6.2.14"}]), Settings())
+        preflight.check(Mock(info=lambda _: [{"redis_version": "6.2.14"}]))
 
 
 def refuse_snapshots(client):

@@ -39,7 +39,7 @@ def test_two_games_that_rate_one_player_at_once_lose_neither_result(redis):
     service, first, second = service_on(redis), keys.game_id(), keys.game_id()
     ladder, players = service.ladder, service.players
     for name in ("ada", "bob"):
-        players.register(name, ONCE, admit=lambda: None)
+        players.register(name, ONCE)
 
     def win_for(name):
         account = players.get(name)

@@ -59,11 +59,18 @@ def secure_redis(launch, tls, *options):
 def test_one_redis_with_a_password_and_tls(launch, tls):
     server = secure_redis(launch, tls)
     everything_works(service_on(launch, tls.url(server.tls_port)))
-    for wrong in (
-        tls.url(server.tls_port).replace(PASSWORD, "x"),
-        tls.url(server.tls_port).partition("?")[0],
+    plain = launch(RedisServer)
+    for wrong, cause in (
+        (tls.url(server.tls_port).replace(PASSWORD, "x"), "AuthenticationError"),
+        (tls.url(server.tls_port).partition("?")[0], "TLS: self-signed certificate"),
+        (tls.url(server.tls_port).replace("127.0.0.1", "localhost"), "TLS: Hostname mismatch"),
+        (tls.url(plain.port), "TLS: "),
     ):
-        refused(Api(launch(Gunicorn, wrong).url).get("/readyz"), 503, "unavailable")
+        gunicorn = launch(Gunicorn, wrong)
+        refused(Api(gunicorn.url).get("/readyz"), 503, "unavailable")
+        assert f'"cause":"{cause}' in gunicorn.log
+    unchecked = tls.url(server.tls_port).partition("?")[0] + "?ssl_cert_reqs=none"
+    ok(Api(launch(Gunicorn, unchecked).url).get("/readyz"))
 
 
 def restore_from_a_backup(node):
@@ -139,6 +146,7 @@ def test_a_sentinel_failover(launch, tls, tmp_path):
 
     eventually(knows_the_replica)
     settings = {"redis_mode": "sentinel", "sentinel_master": "games", "sentinel_password": "watch"}
+    settings["redis_replicas"] = 0  # the new master will have none
     api = service_on(launch, tls.url(free_port(), port), **settings)  # the first Sentinel is down
     ada, bo = api.position("B0 / R2", "R0|R4|R5")
     ada.play("B0 6")
@@ -156,11 +164,9 @@ def test_a_sentinel_failover(launch, tls, tmp_path):
 
 @pytest.mark.slow
 def test_a_planned_failover_loses_nothing_and_wakes_every_waiter(launch):
-    """Even without min-replicas-to-write, which the service warns about."""
     watched, done, made = Watched(launch), threading.Event(), []
     server = launch(Gunicorn, watched.url, **watched.settings)
     api = Api(server.url)
-    assert "min-replicas-to-write is 0" in server.log
     ada, bo = api.position("R2 / Y5")
 
     def keep_creating():

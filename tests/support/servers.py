@@ -129,14 +129,15 @@ class Process:
 
 
 class RedisServer(Process):
-    def __init__(self, *options, password=None):
+    def __init__(self, *options, password=None, program=None):
         self.port = free_port()
         self.folder = tempfile.TemporaryDirectory(prefix="quatro-")
         self.url = f"redis://{f':{password}@' if password else ''}127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url, retry=None, protocol=2)
         where = ["--port", self.port, "--bind", "127.0.0.1", "--dir", self.folder.name]
         secret = ["--requirepass", password, "--masterauth", password] if password else []
-        super().__init__([embedded.find_program(), *where, "--save", "", *secret, *options])
+        program = program or embedded.find_program()
+        super().__init__([program, *where, "--save", "", *secret, *options])
 
     def ready(self):
         with suppress(redis.RedisError):

@@ -12,7 +12,7 @@ from quatro.games.jobs import TO_LADDER, TO_TOURNAMENT
 from quatro.jobs.catalogue import delete_game
 from quatro.replays.verification import verify
 from quatro.store import keys
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.tournaments.repository import STEP
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
@@ -233,17 +233,17 @@ def test_a_worker_may_die_at_any_call_to_redis(hall, reply_is_lost):
     def work_and_die():
         for allowed in count():
             service, calls = service_on(hall.redis, next(later)), count()
-            send = service.connection.send
+            send = service.connection._exchange
 
-            def dying(commands, send=send, calls=calls, allowed=allowed):
+            def dying(commands, is_durable, send=send, calls=calls, allowed=allowed):
                 is_work = not str(commands[0][0]).startswith(("TIME", "ZRANGEBYSCORE"))
                 if is_work and next(calls) >= allowed:
                     if reply_is_lost:
-                        send(commands)
+                        send(commands, is_durable)
                     raise Unavailable("Killed")
-                return send(commands)
+                return send(commands, is_durable)
 
-            service.connection.send = dying
+            service.connection._exchange = dying
             try:
                 return hall.work(service=service)
             except Unavailable:

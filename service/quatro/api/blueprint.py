@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, get_origin, get_type_hints
@@ -18,6 +18,7 @@ from quatro.api.responses import EventStream, Lines, Response
 from quatro.api.throttle import let_others_catch_up
 from quatro.errors import Code, Refusal
 from quatro.players.limits import LIMITS, LimitName
+from quatro.store.quota import Purpose
 
 GAME_IN_PATH = {"id": "The id of the game, from its Seating or from the lobby."}
 
@@ -41,6 +42,7 @@ class Operation:
     errors: Sequence[Code] = ()  # besides those that any such route can give
     limit: LimitName | None = None
     costly: bool = False
+    purpose: Purpose = "new"  # of what it stores, unless it is a GET
     cached: bool = False  # it can answer with an ETag, or a 304
     example: Mapping[str, object] | None = None  # of its body
 
@@ -112,8 +114,12 @@ def operations_of(blueprints: Iterable[object]) -> list[Operation]:
 
 
 def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
-    """The view runs only once its request has passed all that it declares."""
+    """The view runs only once its request has passed all that it declares.
+
+    Whatever it writes is charged to the request's address, and is on a replica before it returns.
+    """
     credential, query, body = operation.credential, operation.query, operation.body or Input
+    is_read = operation.method == "GET"
     query_schema = schema_of(query)(elsewhere=dict.fromkeys(body.declared, "the body"))
     body_schema = schema_of(body)(elsewhere=dict.fromkeys(query.declared, "the URL, after ?"))
 
@@ -142,7 +148,9 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
             if credential:
                 given["who"] = credential.verify(request)
             let_others_catch_up()
-            response = operation.view(**{name: given[name] for name in operation.parameters})
+            charging = request.service.quota.charging
+            with nullcontext() if is_read else charging(request.client, operation.purpose):
+                response = operation.view(**{name: given[name] for name in operation.parameters})
         if operation.status != 200:
             response.status_code = operation.status
         return response

@@ -16,7 +16,7 @@ from quatro.api.context import request
 from quatro.api.inputs import closest
 from quatro.errors import Code, Refusal
 from quatro.rules.tiles import listed
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.views.problems import PROBLEM_JSON, problem_of, problem_text
 
 blueprint = Blueprint("problems", __name__)

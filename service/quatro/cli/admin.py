@@ -15,7 +15,7 @@ from quatro.server.embedded import backups, data_folder, redis_server
 from quatro.server.embedded.processes import say, settings_from
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.views.text.layout import printable
 
 _WITH_YOUR_OWN_REDIS = {
@@ -35,24 +35,29 @@ def run(arguments: argparse.Namespace) -> int:
         service = Service(settings)
         try:
             service.check_redis()
-            if action == "register":
-                print(service.players.register(subject, ONCE, admit=lambda: None).token)
-            elif action == "reset-token":
-                print(service.players.reset_token(subject).token)
-            elif action == "remove":
-                service.closer.close(subject)
-                say(f"{subject} is removed.")
-            elif action == "delete-tournament":
-                service.tournaments.cancel_and_delete(subject)
-                say(f"Tournament {subject} is deleted.")
-            else:
-                delete_game(service, subject)
-                say(f"Game {subject} is deleted.")
+            with service.quota.charging("", "exempt"):
+                _change(service, action, subject)
         except Unavailable as error:
             raise CommandError(f"Redis did not do it ({error.cause}); try again") from None
         except Refusal as refusal:
             raise CommandError(printable(refusal.detail)) from None
     return 0
+
+
+def _change(service: Service, action: str, subject: str) -> None:
+    if action == "register":
+        print(service.players.register(subject, ONCE).token)
+    elif action == "reset-token":
+        print(service.players.reset_token(subject).token)
+    elif action == "remove":
+        service.closer.close(subject)
+        say(f"{subject} is removed.")
+    elif action == "delete-tournament":
+        service.tournaments.cancel_and_delete(subject)
+        say(f"Tournament {subject} is deleted.")
+    else:
+        delete_game(service, subject)
+        say(f"Game {subject} is deleted.")
 
 
 def _copy(action: str, file: Path, settings: Settings) -> None:

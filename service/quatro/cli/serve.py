@@ -15,7 +15,7 @@ from quatro.server.embedded.processes import Child, say, settings_from, stop_all
 from quatro.server.embedded.redis_server import EmbeddedRedis
 from quatro.settings import Settings
 from quatro.store import preflight, topology
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -81,7 +81,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _why_unready(settings: Settings) -> str | None:
     try:
-        preflight.check(topology.connect(settings), settings)  # its children log the warnings
+        preflight.check(topology.connect(settings))  # its children log the warnings
     except Unavailable as error:
         return error.cause
     return None

@@ -57,7 +57,6 @@ def ask(
         return number
 
     if new_id != header.rematch:
-        who.charge_for_game(header.options)
         now = games.clock.now()
         players.note_game(caller, new_id, created_at=now)
         bots = [other if other and other.bot else None for other in header.seats]

@@ -15,7 +15,8 @@ from quatro.players.attempts import ONCE, Attempt, Receipt
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Unavailable
+from quatro.store.connection import Connection, durably
+from quatro.store.failures import Unavailable
 from quatro.store.games import (
     NOTHING,
     GameStore,
@@ -116,6 +117,13 @@ class GameRepository:
     def log(self, table: Table, after: int = 0, most: int | None = None) -> list[Entry]:
         until = table.version if most is None else min(table.version, after + most)
         return codec.load_log(self.store.log(table.id, after, until), after, table.header)
+
+    def confirm_end(self, table: Table) -> None:
+        """Before a finished game's secrets are shown: a failover must not put it back in play."""
+        if self.store.not_packed([table.id]):  # the job that packs it has confirmed as much
+            with durably():
+                if not self.get(table.id).result:
+                    raise Unavailable("Failover", "has just lost the end of this game")
 
     def has_expired(self, table: Table) -> bool:
         expiry = jobs.expires_at(table, self.settings)

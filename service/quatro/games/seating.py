@@ -1,7 +1,7 @@
 """Taking a seat: in a new game, or in an open one."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.games import challenges
 from quatro.games.playing import own_seat_of
-from quatro.games.quota import Quota
 from quatro.games.repository import GameRepository
 from quatro.model import Header, Options, Seat, Table
 from quatro.players.attempts import Attempt, Receipt
-from quatro.players.credentials import Caller
+from quatro.players.credentials import Caller, digest
+from quatro.players.limits import LimitName
 from quatro.players.registry import Registry
 from quatro.rules import Setup
 from quatro.store import keys
@@ -33,18 +33,16 @@ class Applicant:
     caller: Caller
     attempt: Attempt
     client: str
-    quota: Quota
+    spend: Callable[[LimitName, str], None]
     name: str | None = None
     age: int | None = None
-    _charged: set[str] = field(default_factory=set)  # a change runs again after contention
+    _counted: set[str] = field(default_factory=set)  # a change runs again after contention
 
-    def charge_for_game(self, options: Options) -> None:
-        self.quota.take_for_game(self.client, options.rounds)
-
-    def charge_for_seat(self, game_id: str) -> None:
-        if game_id not in self._charged:
-            self.quota.take_for_seat(self.client, game_id)
-            self._charged.add(game_id)
+    def count_join(self, game_id: str) -> None:
+        """Each join and leave lengthens the log. A game's total would let one address shut it."""
+        if game_id not in self._counted:
+            self.spend("rejoin", self.client + digest(game_id, size=6))
+            self._counted.add(game_id)
 
     def holder(self, salt: str, at: int) -> Caller:
         return self.caller if self.caller.player else Caller.guest(self.attempt.token(salt, at))
@@ -101,7 +99,6 @@ def create(
             invited = challenges.invitees_named(players, who.caller, invite)
             header = replace(header, reserved=True, host=who.caller.player, invited=invited)
         table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
-        who.charge_for_game(options)
         challenges.reserve(games, players, table)
         players.note_game(who.caller, game_id, created_at=now)
         if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
@@ -125,7 +122,7 @@ def join(games: GameRepository, players: Registry, who: Applicant, game_id: str)
         holder = holders[now] = who.holder(table.header.salt, now)
         if holder.occupant not in table.header.seat_of:
             table.join(who.seat(holder, now), now)
-            who.charge_for_seat(game_id)
+            who.count_join(game_id)
             players.note_game(who.caller, game_id, table.header.created_at)
             challenges.note_acceptance(players, table, who.caller)
         return table.header.seat_of[holder.occupant]
@@ -139,7 +136,7 @@ def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -
     def give_seat(table: Table, now: int) -> int:
         host = own_seat_of(who.caller, table.header)
         table.add_bot(level, now)
-        who.charge_for_seat(game_id)
+        who.count_join(game_id)
         return host
 
     return games.change(game_id, give_seat, who.attempt).table

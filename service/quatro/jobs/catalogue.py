@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, TO_TOURNAMENT, UPKEEP, OutboxEntry
-from quatro.games.repository import Draft, GameRepository
+from quatro.games.repository import Draft
 from quatro.jobs import migrations, outbox, turns
 from quatro.jobs.handlers import Handler, Handlers
 from quatro.jobs.upkeep import Upkeep
@@ -23,15 +23,15 @@ MOST_TRIES = 5
 def handlers_of(service: Service) -> Handlers:
     games = service.games
     deliveries = {
-        entry.kind: outbox.handler(games, entry, receiver)
+        entry.kind: outbox.handler(service, entry, receiver)
         for entry, receiver in _receivers(service).items()
     }
     return Handlers(
         {
-            CLOCK: _on_a_game(games, partial(turns.enforce_clock, games, service.heartbeat)),
-            BOT_MOVE: _on_a_game(games, partial(turns.move_for_bot, games)),
-            UPKEEP: _on_a_game(games, Upkeep(service).do),
-            CLOSING: service.closer.see_through,
+            CLOCK: _on_a_game(service, partial(turns.enforce_clock, games, service.heartbeat)),
+            BOT_MOVE: _on_a_game(service, partial(turns.move_for_bot, games)),
+            UPKEEP: _on_a_game(service, Upkeep(service).do),
+            CLOSING: partial(_close_account, service),
             STEP: _director(service).step,
             migrations.MIGRATION: partial(migrations.take_step, service),
             **deliveries,
@@ -48,12 +48,12 @@ def delete_game(service: Service, game_id: str) -> None:
 
     service.games.change(game_id, mark)
     for entry, receiver in _receivers(service).items():
-        outbox.deliver(service.games, entry, receiver, game_id)
+        outbox.deliver(service, entry, receiver, game_id)
     while draft := service.games.draft(game_id):
         Upkeep(service).do(draft)
 
 
-def _on_a_game(games: GameRepository, step: Callable[[Draft], bool]) -> Handler:
+def _on_a_game(service: Service, step: Callable[[Draft], bool]) -> Handler:
     """`step` decides from the game as it stands, and ends in one compare-and-set.
 
     So it may run twice, or die at any point, and still take effect once.
@@ -61,14 +61,20 @@ def _on_a_game(games: GameRepository, step: Callable[[Draft], bool]) -> Handler:
 
     def handle(lease: Lease) -> None:
         for _ in range(MOST_TRIES):
-            draft = games.draft(lease.job.subject)
+            draft = service.games.draft(lease.job.subject)
             if draft is None:
                 lease.finish()
                 return
-            if step(draft) or not lease.renew():
-                return
+            with service.quota.charging(draft.table.header.client, "exempt"):
+                if step(draft) or not lease.renew():
+                    return
 
     return handle
+
+
+def _close_account(service: Service, lease: Lease) -> None:
+    with service.quota.charging("", "exempt"):
+        service.closer.see_through(lease)
 
 
 def _receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
@@ -79,14 +85,11 @@ def _receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
 
 
 def _director(service: Service) -> Director:
-    def admit_game(client: str) -> None:
-        service.spend("create", client)
-        service.quota.take_for_game(client, rounds=1)
-
     return Director(
         tournaments=service.tournaments,
         games=service.games,
         players=service.players,
         ladder_store=service.ladder,
-        admit_game=admit_game,
+        quota=service.quota,
+        admit_game=partial(service.spend, "create"),
     )

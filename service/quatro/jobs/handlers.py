@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from quatro.errors import Damaged, TooNew
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.store.queues import Kind, Lease
 
 Handler: TypeAlias = Callable[[Lease], None]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from quatro.games.jobs import OutboxEntry
-from quatro.games.repository import GameRepository
 from quatro.jobs.handlers import Handler
 from quatro.model import Table
+from quatro.service import Service
 from quatro.store.queues import Lease
 
 
@@ -19,27 +19,28 @@ class Receiver(Protocol):
 
 
 def deliver(
-    games: GameRepository,
+    service: Service,
     entry: OutboxEntry,
     receiver: Receiver,
     game_id: str,
     goes_on: Callable[[], bool] = lambda: True,
 ) -> bool:
     """What is due now. The commit that makes more due will file it again."""
-    while (draft := games.draft(game_id)) and entry.is_due(draft.table):
-        receiver.receive(draft.table)
-        draft.table.header = entry.delivered(draft.table)
-        if games.commit(draft):
-            break
+    while (draft := service.games.draft(game_id)) and entry.is_due(draft.table):
+        with service.quota.charging(draft.table.header.client, "exempt"):
+            receiver.receive(draft.table)
+            draft.table.header = entry.delivered(draft.table)
+            if service.games.commit(draft):
+                break
         if not goes_on():
             return False
     receiver.forget(game_id)
     return True
 
 
-def handler(games: GameRepository, entry: OutboxEntry, receiver: Receiver) -> Handler:
+def handler(service: Service, entry: OutboxEntry, receiver: Receiver) -> Handler:
     def handle(lease: Lease) -> None:
-        if deliver(games, entry, receiver, lease.job.subject, lease.renew):
+        if deliver(service, entry, receiver, lease.job.subject, lease.renew):
             lease.finish()
 
     return handle

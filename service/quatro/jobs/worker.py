@@ -13,7 +13,8 @@ from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.handlers import Handlers
 from quatro.jobs.watcher import Watcher
 from quatro.service import Service
-from quatro.store.connection import Unavailable
+from quatro.store.connection import durably
+from quatro.store.failures import Unavailable
 from quatro.store.heartbeat import BEAT_MILLISECONDS
 from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, Queue
 
@@ -168,7 +169,8 @@ class Worker:
             return
         try:
             if lease := self._service.schedule.lease(job):
-                self._handlers.run(lease)
+                with durably():  # so that nothing is built on what a failover may take back
+                    self._handlers.run(lease)
         finally:
             ready.done(job)
             self._watchers[job.queue].tried(job)

@@ -15,7 +15,7 @@ from quatro.model import Options, Table, refusals
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller
 from quatro.players.registry import PRESENCE_STEPS, Registry
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.store.ladder import LadderStore
 from quatro.store.players import Account, Seek
 
@@ -145,7 +145,6 @@ class Matchmaker:
                 seats=[seat, *[None] * (sought.size - 1)],
                 client=who.client,
             )
-            who.charge_for_game(header.options)
             self.players.note_game(caller, sought.game_id, created_at=now)
             first = Table.open(sought.game_id, replace(header, reserved=True, rated=True), now)
             if games.create(first, who.attempt.dump(Receipt(at=now, seat=0))):
@@ -154,7 +153,7 @@ class Matchmaker:
         def sit(table: Table, now: int) -> int:
             if caller.occupant not in table.header.seat_of:
                 table.check_open()
-                who.charge_for_seat(table.id)
+                who.count_join(table.id)
                 self.players.note_game(caller, table.id, table.header.created_at)
                 table.seat({table.free_seats()[0]: seat}, now)
             return table.header.seat_of[caller.occupant]

@@ -11,3 +11,5 @@ NoticeType: TypeAlias = Literal[
 System: TypeAlias = Literal["round_robin", "swiss"]
 
 TournamentStatus: TypeAlias = Literal["open", "playing", "finished", "cancelled"]
+
+Stall: TypeAlias = Literal["storage_full", "rate_limited"]

@@ -16,7 +16,8 @@ from quatro.players.attempts import ONCE, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
 from quatro.settings import Settings
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Unavailable
+from quatro.store.connection import Connection
+from quatro.store.failures import Unavailable
 from quatro.store.games import StoredReceipt
 from quatro.store.players import Account, PlayerStore, Standing
 
@@ -40,13 +41,10 @@ class Registry:
         self._clock = clock
         self._settings = settings
 
-    def register(self, name: str, attempt: Attempt, admit: Callable[[], None]) -> Registered:
-        """`admit` may refuse a new name."""
+    def register(self, name: str, attempt: Attempt) -> Registered:
         if name.lower() in RATED_LEVELS:
             detail = f"{name} is one of the service's bots; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
-        if not self.store.receipt(attempt.name):
-            admit()
         token = self._issue(name, attempt, partial(self.store.register, Standing(name=name)))
         if token is None:
             detail = f"{name} is or was taken, in some letter case; choose another name"
@@ -164,7 +162,9 @@ class Registry:
     ) -> str | None:
         salt = secrets.token_hex(16)
         token = attempt.token(salt, at=0, prefix=f"qp_{name}_")
-        if commit(digest(token), attempt.keeping(orjson.dumps((attempt.body, salt)))):
+        receipt = attempt.keeping(orjson.dumps((attempt.body, salt)))
+        # A retry is answered even when there is no room for more.
+        if not self.store.receipt(attempt.name) and commit(digest(token), receipt):
             return token
         if stored := self.store.receipt(attempt.name):
             body, salt, *_ = orjson.loads(stored)

@@ -3,7 +3,8 @@
 import time
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Script, Unavailable
+from quatro.store.connection import Connection, Script, without_replicas
+from quatro.store.failures import Unavailable
 
 _TIME = Script("time")
 TRUSTED_SECONDS = 10
@@ -30,7 +31,8 @@ class Clock:
     def synchronise(self) -> float:
         """Ask Redis now. Returns how far its time is ahead of this machine's monotonic one."""
         self._ask_at = (asked := time.monotonic()) + 1
-        seconds, microseconds = self._connection.run(_TIME, [keys.HEARTBEAT])
+        with without_replicas():
+            seconds, microseconds = self._connection.run(_TIME, [keys.HEARTBEAT])
         answered = time.monotonic()
         # A slow answer says little about when it was given.
         prompt = answered - asked < PROMPT_SECONDS

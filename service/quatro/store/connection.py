@@ -3,104 +3,79 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from importlib.resources import files
 from queue import Empty, SimpleQueue
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-import hiredis
-from redis.backoff import NoBackoff
 from redis.connection import AbstractConnection
-from redis.connection import Connection as TcpConnection
-from redis.exceptions import (
-    AuthenticationError,
-    ConnectionError,
-    NoPermissionError,
-    NoScriptError,
-    OutOfMemoryError,
-    ReadOnlyError,
-    RedisClusterException,
-    RedisError,
-    TimeoutError,
-)
-from redis.retry import Retry
-from redis.sentinel import MasterNotFoundError
+from redis.exceptions import NoScriptError, RedisError
 
-from quatro.errors import Code, Refusal
 from quatro.store import keys
+from quatro.store.failures import Dropped, Silent, Unavailable, WrongType, unavailable
+from quatro.store.node import Argument, Command, Node, fields_of
 
-Argument: TypeAlias = str | bytes | int
-Command: TypeAlias = tuple[Argument, ...]
+Reply = TypeVar("Reply")
 
 QUEUE_SECONDS = 5.0  # for a connection, while Redis is answering others
+ENTRY_BYTES = 80  # what Redis spends on a key, a field or a member, besides its text
 
-# Together these keep a 503 within two seconds.
-CONNECTION_OPTIONS: dict[str, Any] = {
-    "socket_connect_timeout": 0.5,
-    "socket_timeout": 1.0,
-    "retry": Retry(NoBackoff(), 0),
-    "protocol": 2,
-}
+_ADDING = frozenset(("SET", "HSET", "HINCRBY", "RPUSH", "ZADD"))
 
 
-_SILENCE = (TimeoutError, MasterNotFoundError, RedisClusterException)
+class Source(NamedTuple):
+    text: bytes
+    sha: str
+
+    @staticmethod
+    def of(text: bytes) -> Source:
+        return Source(text, hashlib.sha1(text, usedforsecurity=False).hexdigest())
 
 
 class Script:
-    """One of the Lua scripts in `lua/`."""
+    """One of the Lua scripts in `lua/`. With the flag `allow-oom`, it adds nothing that stays."""
 
     def __init__(self, name: str) -> None:
-        self.source = files("quatro.store").joinpath("lua", f"{name}.lua").read_bytes()
-        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
+        text = files("quatro.store").joinpath("lua", f"{name}.lua").read_bytes()
+        self.source = Source.of(text)
+        self.for_a_full_redis = Source.of(text.replace(b"#!lua\n", b"#!lua flags=allow-oom\n"))
+        self.adds = self.source != self.for_a_full_redis
 
 
-class Unavailable(Refusal):
-    """Redis did not do it, or did not say so. `cause` is safe to log."""
+class Payer(Protocol):
+    """Who answers for what is stored."""
 
-    def __init__(self, cause: str, state: str = "is not answering") -> None:
-        detail = f"The service's storage {state}; try again, with the same Idempotency-Key"
-        super().__init__(Code.UNAVAILABLE, detail, retry_after=1)
-        self.cause = cause
+    is_exempt: bool  # they may write even to a full Redis
 
+    def admit(self) -> None:
+        """Raises Full unless they may store more."""
 
-class Dropped(Unavailable):
-    """The connection broke, so the command may or may not have run."""
+    def charge(self, size: int) -> None: ...
 
 
-class WrongType(Unavailable):
-    """A key does not hold the kind of value that we put there."""
+_mode: ContextVar[tuple[bool, Payer | None]] = ContextVar("mode", default=(False, None))
 
 
-class Denied(Unavailable):
-    """The user lacks the right, or the host has taken the command away."""
+@contextmanager
+def _in_mode(is_durable: bool, payer: Payer | None) -> Iterator[None]:
+    token = _mode.set((is_durable, payer))
+    try:
+        yield
+    finally:
+        _mode.reset(token)
 
 
-_REFUSES_WRITES = {
-    "NOREPLICAS": "has too few replicas to take a write",
-    "MISCONF": "cannot write to its disk",
-}
+def durably(payer: Payer | None = None) -> AbstractContextManager[None]:
+    """Within this, a command returns only what a failover would keep. Changes and jobs run so."""
+    return _in_mode(True, payer)
 
 
-def unavailable(error: Exception) -> Unavailable:
-    cause, text = type(error).__name__, str(error)
-    if isinstance(error, OutOfMemoryError):
-        return Unavailable("OOM", "is full")
-    if isinstance(error, ReadOnlyError):
-        return Unavailable("READONLY", "is a replica, which takes no writes")
-    if isinstance(error, AuthenticationError):
-        return Unavailable(cause, "refuses its password")
-    if isinstance(error, NoPermissionError) or "unknown command" in text:
-        return Denied("NOPERM", "does not allow this")
-    if "WRONGTYPE" in text:
-        return WrongType("WRONGTYPE", "holds something that is not ours")
-    for word, state in _REFUSES_WRITES.items():
-        if text.startswith(word):
-            return Unavailable(word, state)
-    broke = isinstance(error, ConnectionError) and not isinstance(error, _SILENCE)
-    return Dropped(cause) if broke else Unavailable(cause)
+def without_replicas() -> AbstractContextManager[None]:
+    """For a step within `durably` on which no change rests."""
+    return _in_mode(False, None)
 
 
 class Connection(ABC):
@@ -114,7 +89,11 @@ class Connection(ABC):
             self._permits.put(None)
 
     @abstractmethod
-    def _exchange(self, commands: Sequence[Command]) -> list[Any]: ...
+    def _nodes(self) -> list[Node]:
+        """The primaries that hold our keys."""
+
+    @abstractmethod
+    def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]: ...
 
     @abstractmethod
     def open(self) -> AbstractConnection:
@@ -122,56 +101,59 @@ class Connection(ABC):
 
     def is_all_silent(self, error: Unavailable) -> bool:
         """If so, a request that went on to its next command would only wait as long again."""
-        return error.cause in {kind.__name__ for kind in _SILENCE}
+        return isinstance(error, Silent)
 
     def key_on_each_node(self) -> list[str]:
         return [keys.HEARTBEAT]
 
     def info(self, section: str) -> list[dict[str, str]]:
-        """Each master's."""
-        texts = [reply.decode(errors="replace") for reply in self._on_each_node("INFO", section)]
-        return [dict(re.findall(r"(\w+):(.*)\r", text)) for text in texts]
+        """Each primary's."""
+        return [*map(fields_of, self._on_each_node("INFO", section))]
 
-    def config(self, *names: str) -> list[dict[str, str]]:
-        """Each master's."""
-        listings = [
-            [*map(bytes.decode, reply)] for reply in self._on_each_node("CONFIG", "GET", *names)
-        ]
-        return [dict(zip(listed[::2], listed[1::2], strict=True)) for listed in listings]
+    def config(self, name: str) -> list[str]:
+        """Its value on each primary that shows it."""
+        return [reply[1].decode() for reply in self._on_each_node("CONFIG", "GET", name) if reply]
+
+    def waits_for_replicas(self) -> bool:
+        return self._twice(lambda: any(node.replicas_wanted() for node in self._nodes()))
 
     def _on_each_node(self, *command: Argument) -> list[Any]:
-        return [self.call(*command)]
+        return self._twice(lambda: [node.exchange([command])[0] for node in self._nodes()])
 
-    def send(self, commands: Sequence[Command]) -> list[Any]:
+    def _once(self, talk: Callable[[], Reply]) -> Reply:
         """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
         timeouts = self.timeouts
         with self.throttle():
-            return self._send(commands, timeouts)
+            try:
+                self._permits.get(timeout=QUEUE_SECONDS)
+            except Empty:
+                raise Unavailable("PoolExhausted") from None
+            try:
+                # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
+                if self.timeouts != timeouts:
+                    raise Silent("TimeoutError")
+                return talk()
+            except NoScriptError:
+                raise
+            except (RedisError, OSError) as error:
+                failure = unavailable(error)
+                self.timeouts += isinstance(failure, Silent)
+                raise failure from None
+            finally:
+                self._permits.put(None)
 
-    def _send(self, commands: Sequence[Command], timeouts: int) -> list[Any]:
+    def _twice(self, talk: Callable[[], Reply]) -> Reply:
+        """An idle connection can turn out to be dead."""
         try:
-            self._permits.get(timeout=QUEUE_SECONDS)
-        except Empty:
-            raise Unavailable("PoolExhausted") from None
-        try:
-            # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
-            if self.timeouts != timeouts:
-                raise Unavailable("TimeoutError")
-            return self._exchange(commands)
-        except NoScriptError:
-            raise
-        except (RedisError, RedisClusterException, OSError) as error:
-            self.timeouts += isinstance(error, _SILENCE)
-            raise unavailable(error) from None
-        finally:
-            self._permits.put(None)
+            return self._once(talk)
+        except Dropped:
+            return self._once(talk)
 
     def batch(self, commands: Sequence[Command]) -> list[Any]:
-        """Send commands that may safely run twice: an idle connection can turn out to be dead."""
-        try:
-            return self.send(commands)
-        except Dropped:
-            return self.send(commands)
+        """Reads and deletions, which may safely run twice."""
+        if not _ADDING.isdisjoint(command[0] for command in commands):
+            raise ValueError("Add to Redis with a Plan or a script, so that it is charged")
+        return self._twice(lambda: self._exchange(commands, _mode.get()[0]))
 
     def call(self, *command: Argument) -> Any:
         return self.batch((command,))[0]
@@ -186,62 +168,54 @@ class Connection(ABC):
             return [self.read_hashes([key], fields)[0] for key in names]
 
     def read_whole_hashes(self, names: Sequence[str]) -> list[dict[bytes, bytes]]:
-        return [
-            # A cluster's client has made a dict of it already.
-            reply if isinstance(reply, dict) else dict(zip(reply[::2], reply[1::2], strict=True))
-            for reply in (self.batch([("HGETALL", key) for key in names]) if names else ())
-        ]
+        replies = self.batch([("HGETALL", key) for key in names]) if names else []
+        return [dict(zip(reply[::2], reply[1::2], strict=True)) for reply in replies]
 
     def run(
-        self, script: Script, names: Sequence[str], *arguments: Argument, again: bool = True
+        self,
+        script: Script,
+        names: Sequence[str],
+        *arguments: Argument,
+        again: bool = True,
+        adds: int | None = None,
     ) -> Any:
-        send = self.batch if again else self.send
+        """A script returns 0 if it wrote nothing. Otherwise the payer is charged.
+
+        `adds` is by how many bytes Redis grows. By default, all that is sent counts as staying.
+        """
+        is_durable, payer = _mode.get()
+        if adds is None:
+            adds = sum(map(footprint, (*names, *arguments))) if script.adds else 0
+        if payer and adds:
+            payer.admit()
+        source = script.for_a_full_redis if payer and payer.is_exempt else script.source
+        send, rest = self._twice if again else self._once, (len(names), *names, *arguments)
         try:
-            return send((("EVALSHA", script.sha, len(names), *names, *arguments),))[0]
+            (reply,) = send(lambda: self._exchange([("EVALSHA", source.sha, *rest)], is_durable))
         except NoScriptError:
-            return send((("EVAL", script.source, len(names), *names, *arguments),))[0]
+            (reply,) = send(lambda: self._exchange([("EVAL", source.text, *rest)], is_durable))
+        if payer and adds and reply:
+            payer.charge(adds)
+        return reply
+
+
+def footprint(*parts: Argument) -> int:
+    """About how many bytes a key, a field or a member of these parts takes."""
+    return ENTRY_BYTES + sum(8 if isinstance(part, int) else len(part) for part in parts)
 
 
 class Direct(Connection):
-    """A bounded pool of redis-py's connections. Its `Redis` client costs more than the move."""
+    """To a lone address."""
 
-    def __init__(
-        self,
-        options: Mapping[str, Any],
-        size: int,
-        locate: Callable[[], tuple[str, int]] | None = None,
-    ) -> None:
-        self._options = {**CONNECTION_OPTIONS, **options}
-        self._kind: type[AbstractConnection] = self._options.pop("connection_class", TcpConnection)
-        self._locate = locate
-        self._idle: list[AbstractConnection] = []
+    def __init__(self, node: Node, size: int) -> None:
         super().__init__(size)
+        self._node = node
 
     def open(self) -> AbstractConnection:
-        options = self._options
-        if self._locate:
-            host, port = self._locate()
-            options = {**options, "host": host, "port": port}
-        return self._kind(**options)
+        return self._node.open()
 
-    def leave_server(self) -> None:
-        self.generation += 1
-        self._idle = []
+    def _nodes(self) -> list[Node]:
+        return [self._node]
 
-    def _exchange(self, commands: Sequence[Command]) -> list[Any]:
-        idle = self._idle  # if the server is left meanwhile, this connection is left with it
-        try:
-            connection: Any = idle.pop()
-        except IndexError:
-            connection = self.open()
-        try:
-            packed = b"".join(map(hiredis.pack_command, commands))  # type: ignore[arg-type]
-            connection.send_packed_command((packed,), check_health=False)
-            replies = [connection.read_response() for _ in commands]
-        except BaseException as error:
-            connection.disconnect()  # unread replies must not reach its next user
-            if isinstance(error, ConnectionError | ReadOnlyError | TimeoutError):
-                self._idle.clear()  # they lead to the same dead or demoted server
-            raise
-        idle.append(connection)
-        return replies
+    def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]:
+        return self._node.exchange(commands, is_durable)

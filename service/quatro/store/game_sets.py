@@ -18,7 +18,9 @@ class GameSet:
         self.key = keys.ladder(kind, *map(str.lower, names))
 
     def add(self, game_id: str, created_at: int) -> None:
-        self._connection.call("ZADD", self.key, created_at, game_id)
+        plan = Plan()
+        plan.write("ZADD", self.key, created_at, game_id)
+        plan.carry_out(self._connection)
 
     def newest_first(self, before: str | None, step: int) -> Iterator[str]:
         """Their places, as in the lobby. The set may shrink between steps."""
@@ -55,5 +57,6 @@ class Cap(NamedTuple):
 def add_to_all(connection: Connection, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
     """Returns the first that is full, and then adds it to none."""
     bounds = [number for cap in caps for number in (cap.most, cap.milliseconds)]
-    full = int(connection.run(_INVITE, [cap.games.key for cap in caps], game_id, now, *bounds))
-    return caps[full - 1] if full else None
+    names = [cap.games.key for cap in caps]
+    full = int(connection.run(_INVITE, names, game_id, now, *bounds))
+    return caps[full - 1] if full > 0 else None

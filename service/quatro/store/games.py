@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 from quatro.errors import Damaged
 from quatro.store import keys
-from quatro.store.connection import Argument, Connection, Dropped, Script, Unavailable, WrongType
+from quatro.store.connection import Connection, Script, footprint
+from quatro.store.failures import Dropped, Unavailable, WrongType
+from quatro.store.node import Argument
 from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
 from quatro.store.packing import Packed
 
@@ -16,6 +18,7 @@ _REPLACE = Script("replace")
 _FIELDS = ("commit", *map(bytes.decode, STATE_FIELDS))
 
 MOST_KEPT = 32
+GAME_BYTES = 1000  # a game's keys, its jobs and its places in lists
 
 
 class StoredGame(NamedTuple):
@@ -116,14 +119,19 @@ class GameStore:
         whole: Whole,
         changes: Sequence[IndexChange],
         announce: bool = False,
+        adds: int = 0,
     ) -> bool:
         """Store it packed, or return False if the game has moved on."""
         commit = new_commit_id()
         fields = [part for pair in whole.packed_fields(commit).items() for part in pair]
+        if not old.packed:
+            receipts = map(footprint, whole.receipts, whole.receipts.values())
+            adds = sum(map(len, fields)) - sum(map(len, whole.state + whole.log)) - sum(receipts)
         touched, triples = _spread(game_id, changes)
         version = len(whole.log) if announce else ""
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
-        return bool(self._connection.run(_REPLACE, touched, *head, len(fields), *fields, *triples))
+        arguments = [*head, len(fields), *fields, *triples]
+        return bool(self._connection.run(_REPLACE, touched, *arguments, adds=adds))
 
     def _hashes(self, game_ids: Sequence[str]) -> Sequence[Mapping[bytes, bytes]]:
         return self._connection.read_whole_hashes([*map(keys.game, game_ids)])
@@ -172,19 +180,22 @@ class GameStore:
         if old.packed:
             return self._commit_packed(game_id, old, new, entry, changes, receipt)
         fields: list[Argument] = []
+        adds = len(entry) if old.commit else len(entry) + GAME_BYTES
         for name, before, after in zip(_FIELDS, old[:-1], new[:-1], strict=True):
             if after != before:
                 fields += (name, after)
+                adds += len(after) - len(before)
         if receipt:
             fields += (f"k:{receipt.name}", receipt.value)
+            adds += footprint(*receipt)
         touched, triples = _spread(game_id, changes)
         channel = keys.game_channel(game_id)
         arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
         arguments += [len(fields), *fields, *triples, news]
         try:
-            return bool(self._connection.run(_COMMIT, touched, *arguments, again=False))
+            return bool(self._connection.run(_COMMIT, touched, *arguments, again=False, adds=adds))
         except Dropped:
-            if self._connection.run(_COMMIT, touched, *arguments, again=False):
+            if self._connection.run(_COMMIT, touched, *arguments, again=False, adds=adds):
                 return True
             # The first try may have landed, with another commit after it. Only a receipt can tell.
             if receipt:
@@ -207,7 +218,14 @@ class GameStore:
         whole.log = [*whole.log, entry] if entry else whole.log
         if receipt:
             whole.add_field(f"k:{receipt.name}".encode(), receipt.value)
-        return self.replace(game_id, old=old, whole=whole, changes=changes, announce=bool(entry))
+        return self.replace(
+            game_id,
+            old=old,
+            whole=whole,
+            changes=changes,
+            announce=bool(entry),
+            adds=footprint(entry),
+        )
 
     def reindex(
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False

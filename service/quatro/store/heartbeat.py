@@ -9,7 +9,8 @@ from typing import NamedTuple
 from quatro.settings import SettingError
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Script, Unavailable
+from quatro.store.connection import Connection, Script, durably
+from quatro.store.failures import Unavailable
 
 BEAT_MILLISECONDS = 300
 LATE_MILLISECONDS = 900  # past this, an outage of the API may have begun
@@ -32,7 +33,7 @@ class Beats(NamedTuple):
 
 
 class Heartbeat:
-    """A process beats only while every Redis node would take its writes."""
+    """A process beats only while every Redis node would take its writes, and keep them."""
 
     def __init__(self, connection: Connection, clock: Clock) -> None:
         self._connection = connection
@@ -78,15 +79,17 @@ class Heartbeat:
 
     def check_writable(self) -> None:
         """Raises Unavailable unless every node would take a move."""
-        for key in self._connection.key_on_each_node():
-            self._connection.run(_WRITABLE, [key])
+        with durably():
+            for key in self._connection.key_on_each_node():
+                self._connection.run(_WRITABLE, [key])
 
     def _beat(self, whose: int) -> tuple[int, Beats]:
-        for key in self._connection.key_on_each_node():
-            if key != keys.HEARTBEAT:  # the beat itself tries that node
-                self._connection.run(_WRITABLE, [key])
-        now = self._clock.now()
-        times = self._connection.run(_BEAT, [keys.HEARTBEAT], now, GAP_MILLISECONDS, whose)
+        with durably():
+            for key in self._connection.key_on_each_node():
+                if key != keys.HEARTBEAT:  # the beat itself tries that node
+                    self._connection.run(_WRITABLE, [key])
+            now = self._clock.now()
+            times = self._connection.run(_BEAT, [keys.HEARTBEAT], now, GAP_MILLISECONDS, whose)
         return now, Beats._make(int(time or 0) for time in times)
 
     def _keep_beating(self, check_redis: Callable[[], bool], checked: bool) -> None:

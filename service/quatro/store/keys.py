@@ -15,6 +15,12 @@ HEARTBEAT = "quatro:pulse"
 MIGRATIONS = "quatro:migrations"
 
 
+def barrier_beside(key: str) -> str:
+    """A key in the same hash slot, which is written and deleted before a WAIT."""
+    tag = key.partition("{")[2].partition("}")[0] or key
+    return f"quatro:{{{tag}}}:barrier"
+
+
 def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
     """A bucket and 96 random bits."""
     entropy = entropy or secrets.token_bytes(13)

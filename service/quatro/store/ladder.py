@@ -102,7 +102,7 @@ def set_standing(plan: Plan, old: Account, new: Standing) -> None:
     plan.check("HGET", player, "listed", gives=old.listed)
     plan.write("ZREM", keys.ladder("ranks"), old.standing.rank)
     plan.write("ZREM", keys.ladder("ranked"), old.listed)
-    plan.write("HSET", player, "standing", new.dump())
+    plan.write("HSET", player, "standing", new.dump(), replaces=old.stored_standing)
     new.list_in(plan)
 
 

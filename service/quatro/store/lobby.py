@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from quatro.store import keys
-from quatro.store.connection import Command, Connection
+from quatro.store.connection import Connection
+from quatro.store.node import Command
 
 PLACE = re.compile(rf"[0-9]{{13}}-{keys.GAME_ID.pattern}")
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from quatro.store.connection import Connection, Denied
+from quatro.store.connection import Connection
+from quatro.store.failures import Rejected
 
 
 class Memory(NamedTuple):
@@ -15,15 +16,16 @@ class Memory(NamedTuple):
 
 
 def fullest(connection: Connection) -> Memory:
-    """Of a cluster's masters. It is all zeros for a user who may not ask."""
+    """Of a cluster's masters. It is all zeros where Redis does not say."""
     try:
         nodes = [
             Memory(
-                used=int(info["used_memory"]) - int(info.get("mem_not_counted_for_evict", 0)),
+                used=int(info.get("used_memory", 0))
+                - int(info.get("mem_not_counted_for_evict", 0)),
                 limit=int(info.get("maxmemory", 0)),
             )
             for info in connection.info("memory")
         ]
-    except Denied:
+    except Rejected:
         nodes = []
     return max(nodes, key=lambda node: (node.share, node.used), default=Memory(used=0, limit=0))

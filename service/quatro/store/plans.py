@@ -6,12 +6,13 @@ from typing import Any
 import orjson
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Script
+from quatro.store.connection import Connection, Script, footprint
 from quatro.store.games import IndexChange, StoredReceipt
 
 DAY_SECONDS = 86_400
 
 _PLAN = Script("plan")
+_ADDS_NOTHING = ("PUBLISH", "ZREM", "HDEL", "UNLINK")
 
 
 class Plan:
@@ -21,13 +22,21 @@ class Plan:
         self._keys: dict[str, int] = {}
         self._checks: list[list[Any]] = []
         self._writes: list[list[Any]] = []
+        self._adds = 0
 
     def check(self, command: str, key: str, *arguments: str, gives: str) -> None:
         self._checks.append([gives, command, self.index_of(key), *arguments])
 
-    def write(self, command: str, key: str, *arguments: str | int) -> None:
-        """Besides Redis's commands, there are those that `plan.lua` defines."""
+    def write(self, command: str, key: str, *arguments: str | int, replaces: str = "") -> None:
+        """Besides Redis's commands, there are those that `plan.lua` defines.
+
+        Given the value that it `replaces`, only the difference is charged.
+        """
         self._writes.append([command, self.index_of(key), *map(str, arguments)])
+        if replaces:
+            self._adds += len(str(arguments[-1])) - len(replaces)
+        elif command not in _ADDS_NOTHING:
+            self._adds += footprint(key, *arguments)
 
     def index_of(self, key: str) -> int:
         return self._keys.setdefault(key, len(self._keys) + 1)
@@ -47,6 +56,5 @@ class Plan:
             self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
 
     def carry_out(self, connection: Connection) -> bool:
-        return bool(
-            connection.run(_PLAN, list(self._keys), orjson.dumps((self._checks, self._writes)))
-        )
+        steps = orjson.dumps((self._checks, self._writes))
+        return bool(connection.run(_PLAN, list(self._keys), steps, adds=self._adds))

@@ -155,7 +155,10 @@ class PlayerStore:
     def rotate(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
         plan, player = Plan(), keys.player(name)
         plan.check("HGET", player, "proof", gives=old)
-        plan.write("HSET", player, "proof", new)
+        # Only the last one's receipt is kept, since this is allowed on a full Redis.
+        if last := self._connection.call("HGET", player, "rotated"):
+            plan.write("UNLINK", keys.ladder("receipt", last.decode()))
+        plan.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
         plan.keep(receipt)
         plan.write("PUBLISH", player, keys.player_channel(name))
         return plan.carry_out(self._connection)

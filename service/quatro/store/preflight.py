@@ -1,13 +1,13 @@
 """Whether a Redis can serve at all, and whether it will keep what it acknowledges."""
 
 import re
-from contextlib import suppress
 
 import orjson
 
-from quatro.settings import SettingError, Settings
+from quatro.settings import SettingError
 from quatro.store import keys
-from quatro.store.connection import Connection, Denied, Script
+from quatro.store.connection import Connection, Script
+from quatro.store.failures import Denied, Rejected
 
 _RIGHTS = Script("rights")
 
@@ -55,59 +55,78 @@ NEEDED = [
     ("PING",),
     ("TIME",),
 ]
-_DURABLE = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 
 
-def check(connection: Connection, settings: Settings) -> list[str]:
+def check(connection: Connection) -> list[str]:
     """Returns warnings. Raises SettingError if it cannot serve, Unavailable if it cannot say."""
-    _check_version(connection)
-    _check_rights(connection)
-    return _warnings(connection, settings)
-
-
-def _check_version(connection: Connection) -> None:
-    with suppress(Denied):
-        for info in connection.info("server"):
-            version = info.get("redis_version", "7")
-            if int(re.findall("[0-9]+", version)[0]) < 7:
-                raise SettingError(
-                    f"This Redis is version {version}, and Quatro needs 7.0 or later"
-                )
-
-
-def _check_rights(connection: Connection) -> None:
-    try:
-        denied = [
-            NEEDED[place - 1] for place in connection.run(_RIGHTS, [_KEY], orjson.dumps(NEEDED))
-        ]
-    except Denied:
-        denied = [("EVALSHA or EVAL", _KEY)]
-    if denied:
-        commands = ", ".join(dict.fromkeys(command[0] for command in denied))
-        raise SettingError(
-            f"The Redis user may not run {commands}, at all or on what is ours. "
-            "Its ACL needs those commands, the keys ~quatro:* and the channels &quatro:*"
-        )
-
-
-def _warnings(connection: Connection, settings: Settings) -> list[str]:
     warnings = []
-    try:
-        connection.info("memory")
-    except Denied:
-        warnings.append("The Redis user may not run INFO, so no room is kept for running games")
-    try:
-        nodes = connection.config(*_DURABLE, "min-replicas-to-write")
-    except Denied:
-        return [*warnings, "The Redis user may not run CONFIG GET, so durability is not checked"]
-    for config in nodes:
-        warnings += [
-            f"Redis can lose acknowledged moves: {name} is {config[name]}, and should be {wanted}"
-            for name, wanted in _DURABLE.items()
-            if config.get(name, wanted) != wanted
-        ]
-        if settings.redis_mode == "sentinel" and config.get("min-replicas-to-write") == "0":
-            warnings.append(
-                "Redis can lose acknowledged moves: min-replicas-to-write is 0, and should be 1"
-            )
+    for step, if_rejected in _STEPS:
+        try:
+            warnings += step(connection)
+        except Rejected:  # hosts forbid all sorts of things, in all sorts of words
+            warnings.append(if_rejected)
     return list(dict.fromkeys(warnings))
+
+
+def _version(connection: Connection) -> list[str]:
+    for info in connection.info("server"):
+        version = info.get("redis_version", "7")
+        if int(re.findall("[0-9]+", version)[0]) < 7:
+            raise SettingError(f"This Redis is version {version}, and Quatro needs 7.0 or later")
+    return []
+
+
+def _rights(connection: Connection) -> list[str]:
+    needed = [*NEEDED, ("WAIT", "1", "1")] if connection.waits_for_replicas() else NEEDED
+    try:
+        places = connection.run(_RIGHTS, [_KEY], orjson.dumps(needed))
+        denied = [needed[place - 1][0] for place in places]
+    except Denied:
+        denied = ["EVALSHA or EVAL"]
+    if denied:
+        raise SettingError(
+            f"The Redis user may not run {', '.join(dict.fromkeys(denied))}, at all or on what is "
+            "ours. Its ACL needs those commands, the keys ~quatro:* and the channels &quatro:*"
+        )
+    return []
+
+
+def _memory(connection: Connection) -> list[str]:
+    nodes = connection.info("memory")
+    for info in nodes:
+        # Even a volatile policy takes receipts, without which a retry would be carried out twice.
+        if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+            raise SettingError(
+                f"Redis's maxmemory-policy is {policy}, which lets it drop Quatro's keys; "
+                "set it to noeviction"
+            )
+    if all("used_memory" in info for info in nodes):
+        return []
+    return ["Redis does not say how full it is, so no memory is kept for running games"]
+
+
+def _log(connection: Connection) -> list[str]:
+    is_off = any(info.get("aof_enabled") == "0" for info in connection.info("persistence"))
+    return [f"{_CAN_LOSE}: appendonly is no, and should be yes"] if is_off else []
+
+
+def _fsync(connection: Connection) -> list[str]:
+    return [
+        f"{_CAN_LOSE}: appendfsync is {value}, and should be always"
+        for value in connection.config("appendfsync")
+        if value != "always"
+    ]
+
+
+_CAN_LOSE = "Redis can lose acknowledged moves"
+_NO_INFO = (
+    "The Redis user may not run INFO, so its settings and replicas are unknown, "
+    "and no memory is kept for running games"
+)
+_STEPS = (
+    (_version, _NO_INFO),
+    (_rights, "Redis does not say what its user may run, so that is not checked"),
+    (_memory, _NO_INFO),
+    (_log, _NO_INFO),
+    (_fsync, "The Redis user may not run CONFIG GET, so appendfsync is not checked"),
+)

@@ -1,21 +1,22 @@
 """Following a master through its Sentinels' announcements.
 
-In a planned failover the old master takes writes for ten seconds after its replica was promoted,
-and they are all lost. So commands are held from the first announcement until the promotion.
+In a planned failover the old master goes on taking writes after one replica was promoted, and
+another replica goes on confirming them. So commands are held from the first announcement until the
+promotion, and a change that was under way is not acknowledged.
 """
 
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from redis.connection import AbstractConnection
 from redis.sentinel import MasterNotFoundError
 
-from quatro.store.connection import Command, Direct
-
-Address: TypeAlias = tuple[str, int]
+from quatro.store.connection import Connection
+from quatro.store.failures import Unavailable
+from quatro.store.node import Address, Command, Node
 
 ASK_SECONDS = 1.0  # also with no announcement, since one can be missed
 HOLD_SECONDS = 1.5
@@ -27,33 +28,41 @@ class Report(NamedTuple):
     promoting: bool  # a replica is about to take over
 
 
-class Followed(Direct):
+class Followed(Connection):
     def __init__(
-        self,
-        options: Mapping[str, Any],
-        size: int,
-        master: str,
-        sentinels: Sequence[Callable[[], AbstractConnection]],
+        self, name: str, sentinels: Sequence[Node], node_at: Callable[[Address], Node], size: int
     ) -> None:
-        super().__init__(options, size, locate=self._find_master)
-        self._name = master
-        self._sentinels = list(sentinels)
+        super().__init__(size)
+        self._name = name
+        self._sentinels = sentinels
+        self._node_at = node_at
         self._reports: dict[int, Report] = {}
-        self._master: Address | None = None
+        self._address: Address | None = None
+        self._node: Node | None = None
+        self._failure: Exception | None = None  # the last in reaching a Sentinel
         self._settled = threading.Event()
         self._lock = threading.Lock()
         self._started = False
 
-    def _exchange(self, commands: Sequence[Command]) -> list[Any]:
-        self._find_master()
-        return super()._exchange(commands)
+    def open(self) -> AbstractConnection:
+        return self._master().open()
 
-    def _find_master(self) -> Address:
+    def _nodes(self) -> list[Node]:
+        return [self._master()]
+
+    def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]:
+        node = self._master()
+        replies = node.exchange(commands, is_durable)
+        if is_durable and self._master() is not node:
+            raise Unavailable("Failover", "is failing over")
+        return replies
+
+    def _master(self) -> Node:
         if not self._started:
             self._start()
-        if not self._settled.wait(HOLD_SECONDS) or self._master is None:
-            raise MasterNotFoundError
-        return self._master
+        if not self._settled.wait(HOLD_SECONDS) or self._node is None:
+            raise MasterNotFoundError from self._failure
+        return self._node
 
     def _start(self) -> None:
         with self._lock:
@@ -63,15 +72,17 @@ class Followed(Direct):
 
     def _follow_forever(self, index: int) -> None:
         while True:
-            news: Any = self._sentinels[index]()
-            asking: Any = self._sentinels[index]()
-            with suppress(Exception):
+            news: Any = self._sentinels[index].open()
+            asking: Any = self._sentinels[index].open()
+            try:
                 news.send_command("PSUBSCRIBE", "*")
                 while True:
                     while news.can_read():
                         news.read_response()
                     self._take(index, self._ask(asking))
                     news.can_read(timeout=ASK_SECONDS)
+            except Exception as error:
+                self._failure = error
             self._take(index, None)
             for connection in (news, asking):
                 with suppress(Exception):
@@ -103,8 +114,9 @@ class Followed(Direct):
             if any(each.promoting for each in current):
                 self._settled.clear()
                 return
-            if current and self._master not in [each.master for each in current]:
-                self._master = current[0].master
-                self.leave_server()
-            if self._master:
+            if current and self._address not in [each.master for each in current]:
+                self._address = current[0].master
+                self._node = self._node_at(self._address)
+                self.generation += 1
+            if self._node:
                 self._settled.set()

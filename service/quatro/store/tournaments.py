@@ -66,7 +66,7 @@ class TournamentStore:
                 plan.write("HDEL", key, name)
             for name, value in after.items():
                 if before.get(name) != value:
-                    plan.write("HSET", key, name, value)
+                    plan.write("HSET", key, name, value, replaces=before.get(name, ""))
         for game_id in reports_used:
             plan.write("HDEL", reports, game_id)
         if receipt:

@@ -44,6 +44,8 @@ def dump(tournament: Tournament, old: Fields) -> Fields:
     head = {
         name: value for name, value in vars(tournament).items() if name not in ("id", "entrants")
     }
+    if not tournament.stalled:  # so that a head from before this field is not rewritten
+        del head["stalled"]
     entrants = {ENTRANT + name: _json(each) for name, each in tournament.entrants.items()}
     others = {name: value for name, value in old.items() if not name.startswith(ENTRANT)}
     return {**others, "head": _json(head), **entrants}

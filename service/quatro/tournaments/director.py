@@ -15,11 +15,13 @@ from quatro.model import Options, Seat, Table
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.store import keys, notices
+from quatro.store.failures import Full
 from quatro.store.games import IndexChange
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.plans import Plan
 from quatro.store.players import Account
 from quatro.store.queues import Lease
+from quatro.store.quota import Purpose, Quota
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import Draft, TournamentRepository
@@ -27,6 +29,7 @@ from quatro.tournaments.rounds import Report, Rounds
 from quatro.tournaments.tournament import Tournament
 
 MOST_TRIES = 10
+STALL_MILLISECONDS = 3000
 QUIET_MILLISECONDS = 10_000  # with no report for this long, its games are looked at
 
 
@@ -38,14 +41,16 @@ class Director:
         games: GameRepository,
         players: Registry,
         ladder_store: LadderStore,
+        quota: Quota,
         admit_game: Callable[[str], None],
     ) -> None:
-        """`admit_game` charges an address for one game, or raises a Refusal."""
+        """`admit_game` counts one game against an address's rate limit, or raises a Refusal."""
         self._tournaments = tournaments
         self._games = games
         self._players = players
         self._ladder = ladder_store
         self._clock = tournaments.clock
+        self._quota = quota
         self._admit_game = admit_game
         self._reporter = Reporter(games, tournaments)
 
@@ -56,9 +61,23 @@ class Director:
             if draft is None:
                 lease.finish()
                 return
-            if self._try_step(draft, allowance, lease):
+            tournament = draft.tournament
+            purpose: Purpose = "running" if tournament.status == "playing" else "exempt"
+            try:
+                with self._quota.charging(tournament.client, purpose):
+                    if self._try_step(draft, allowance, lease):
+                        return
+            except Full:
+                self._stall(tournament.id)
+                lease.put_off(STALL_MILLISECONDS)
                 return
         lease.put_off(0)
+
+    def _stall(self, tournament_id: str) -> None:
+        with self._quota.charging("", "exempt"):
+            if draft := self._tournaments.draft(tournament_id):
+                draft.tournament.stalled = "storage_full"
+                self._tournaments.commit(draft)
 
     def _try_step(self, draft: Draft, allowance: "_Allowance", lease: Lease) -> bool:
         tournament, clock = draft.tournament, self._clock
@@ -75,6 +94,7 @@ class Director:
         rounds.advance(clock.now())
         ready = rounds.ready()
         begun = ready[: allowance.for_games(tournament.client, len(ready))]
+        tournament.stalled = "rate_limited" if len(begun) < len(ready) else None
         for pairing in begun:
             rounds.begin_game(pairing)
         if not self._tournaments.commit(draft, reports_used=list(reports)):
@@ -125,7 +145,7 @@ class Director:
         return self._games.create(Table.open(game_id, header, now), claims=[claim])
 
     def _look_for_lost_games(self, rounds: Rounds) -> None:
-        """A failover can lose a game or its report."""
+        """A game can be damaged, or lost with its report when a primary and its replica die."""
         in_play, tournament = rounds.in_play(), rounds.tournament
         for game_id, table in zip(in_play, self._games.find(list(in_play)), strict=True):
             if isinstance(table, Table) and table.result:
@@ -150,7 +170,7 @@ class Director:
 
 
 class _Allowance:
-    """The games that an organiser has been charged for in this step, and that are not yet begun."""
+    """The games that an organiser has been allowed in this step, and that are not yet begun."""
 
     def __init__(self, admit_game: Callable[[str], None]) -> None:
         self._admit_game = admit_game

@@ -37,7 +37,6 @@ class Registration:
         organiser: str,
         client: str,
         attempt: Attempt,
-        admit: Callable[[], None],
     ) -> Tournament:
         # A retry must look in the same bucket as its first copy.
         tournament_id = keys.game_id(bucket=keys.bucket_for(attempt.name) if attempt.name else None)
@@ -54,7 +53,6 @@ class Registration:
             created_at=self._tournaments.clock.now(),
             entrants={bot.name: bot for bot in bots},
         )
-        admit()
         organised = self._reserve(tournament)
         self._note(organiser, tournament)
         if self._tournaments.create(tournament, attempt):
@@ -64,13 +62,10 @@ class Registration:
             self._tournaments.made_by(tournament_id[:2], attempt) or tournament_id
         )
 
-    def enter(
-        self, tournament_id: str, name: str, attempt: Attempt, admit: Callable[[], None]
-    ) -> Tournament:
+    def enter(self, tournament_id: str, name: str, attempt: Attempt) -> Tournament:
         def add(tournament: Tournament) -> None:
             if name not in tournament.entrants:
                 tournament.enter(name)
-                admit()
                 self._note(name, tournament)
 
         return self._tournaments.change(tournament_id, add, attempt)

@@ -12,7 +12,8 @@ from quatro.model.enums import TournamentStatus
 from quatro.players.attempts import ONCE, Attempt
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Unavailable
+from quatro.store.connection import Connection
+from quatro.store.failures import Unavailable
 from quatro.store.games import IndexChange, StoredReceipt
 from quatro.store.queues import GENERAL, Kind
 from quatro.store.tournaments import StoredTournament, TournamentStore

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
-from quatro.model.enums import System, TournamentStatus
+from quatro.model.enums import Stall, System, TournamentStatus
 from quatro.tournaments import systems
 from quatro.tournaments.standings import Tally
 
@@ -57,6 +57,7 @@ class Tournament:
     paired: int = 0  # rounds
     games_made: int = 0  # with byes and walkovers
     rests_until: int | None = None
+    stalled: Stall | None = None
     ended_at: int | None = None
     told: bool = False  # of its end
     headcount: int = 0  # of entrants, for a list that does not read them

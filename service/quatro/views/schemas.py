@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, NewType, TypeAlias, TypedDict
 
 from quatro.bots.levels import Level
-from quatro.model.enums import NoticeType, Outcome, System, TournamentStatus
+from quatro.model.enums import NoticeType, Outcome, Stall, System, TournamentStatus
 from quatro.model.events import Leaving
 from quatro.model.rounds import Cell as Cell
 from quatro.model.rounds import Line as Line
@@ -518,6 +518,11 @@ class Tournament(TypedDict):
     options: Annotated[TournamentOptions, "The terms that it is played on."]
     round: Annotated[int | None, "The present round, from 1. It is null before the start."]
     rounds: Annotated[int | None, "How many rounds it has. It is null before the start."]
+    stalled: Annotated[
+        Stall | None,
+        "Why it makes no games for now, or null. The storage is too full for the address that "
+        "created it, or that address is over its `create` limit. It goes on by itself.",
+    ]
     entrants: Annotated[int, "How many entrants it has."]
     standings: Annotated[list[Standing], "The entrants, the best first. In a list it is empty."]
     created_at: Annotated[Timestamp, "When the tournament was created."]

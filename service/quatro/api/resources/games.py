@@ -108,5 +108,6 @@ def get_replay(who: Viewer) -> Response[schemas.Replay]:
     """
     table = who.seen.table
     table.check_finished("its replay")
+    service.games.confirm_end(table)
     build = replay_text if request.wants_text else replay.whole_replay
     return log_response(who.caller, who.seen, 0, partial(build, table))

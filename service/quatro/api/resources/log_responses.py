@@ -60,5 +60,6 @@ def _replays(pages: Iterator[list[str]]) -> Iterator[bytes]:
                     raise table
                 if not isinstance(table, Table) or not table.result or table.header.deleted:
                     continue
+                service.games.confirm_end(table)
                 pieces = build(table, stretches(table, 0))
             yield b"".join([*pieces, b"\n"])

@@ -39,13 +39,13 @@ def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
         caller=who.caller,
         attempt=request.attempt_by(who.caller),
         client=request.client,
-        quota=service.quota,
+        spend=service.spend,
     )
     seating = service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
     return seating_response(seating)
 
 
-@blueprint.delete("/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED])
+@blueprint.delete("/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED], purpose="exempt")
 def cancel(who: Player) -> Response[None]:
     """Cancel your seek
 

@@ -57,7 +57,7 @@ def invitations(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]
     return games_response(page, who.caller)
 
 
-@blueprint.delete("/v1/me", status=204, limit="rotate", costly=True)
+@blueprint.delete("/v1/me", status=204, limit="rotate", purpose="exempt", costly=True)
 def close(who: Player) -> Response[None]:
     """Close your account
 
@@ -68,7 +68,7 @@ def close(who: Player) -> Response[None]:
     return responses.nothing()
 
 
-@blueprint.post("/v1/me/token", limit="rotate")
+@blueprint.post("/v1/me/token", limit="rotate", purpose="exempt")
 def rotate_token(who: RotatingPlayer) -> Response[schemas.Registration]:
     """Replace your token
 

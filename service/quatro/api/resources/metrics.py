@@ -19,7 +19,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from quatro.api.context import costly, request, service
 from quatro.errors import Code, Refusal
 from quatro.store import memory
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 from quatro.store.queues import QUEUES
 
 _OWN = CollectorRegistry()

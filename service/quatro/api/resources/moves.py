@@ -14,6 +14,7 @@ from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
+from quatro.store.connection import without_replicas
 from quatro.views.schemas import Game
 
 blueprint = ApiBlueprint(
@@ -64,6 +65,7 @@ class ExchangeRequest(MoveRequest):
 
 @blueprint.post(
     "/v1/games/<id>/moves/place",
+    purpose="running",
     errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
     example={"tile": "R2", "column": 3},
 )
@@ -78,7 +80,9 @@ def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[Game]:
     return _play(who, query, PLACES[tile_of(body.tile)][body.column], body.version)
 
 
-@blueprint.post("/v1/games/<id>/moves/swap", errors=_OF_ANY_MOVE, example={"columns": [1, 5]})
+@blueprint.post(
+    "/v1/games/<id>/moves/swap", purpose="running", errors=_OF_ANY_MOVE, example={"columns": [1, 5]}
+)
 def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[Game]:
     """Swap two columns
 
@@ -91,6 +95,7 @@ def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[Game]:
 
 @blueprint.post(
     "/v1/games/<id>/moves/exchange",
+    purpose="running",
     errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
     example={"tile": "R2"},
 )
@@ -121,7 +126,8 @@ def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Res
         seen = Seen(table, receipt.seat)
         if wait and not seen.ends_a_wait_for_turn():
             wait.has_seen(seen.version)
-            with suppress(Refusal):  # the move is made, so nothing that stops the wait is an error
+            # The move is made, so nothing that stops the wait is an error.
+            with suppress(Refusal), without_replicas():
                 if repeated:
                     spend("wait")
                 seen = wait.until(Seen.ends_a_wait_for_turn, query.timeout)

@@ -9,7 +9,7 @@ from marshmallow import ValidationError
 from quatro.api import responses
 from quatro.api.auth import Viewer
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
-from quatro.api.context import costly, pace, request, spend
+from quatro.api.context import costly, pace, request, service, spend
 from quatro.api.fields import Whole, past_version
 from quatro.api.inputs import Query, optional
 from quatro.api.resources.game_responses import news_for, view_of
@@ -101,6 +101,7 @@ def review(who: Viewer, query: ReviewQuery) -> Response[Review]:
     """
     table = who.seen.table
     table.check_finished("its review")
+    service.games.confirm_end(table)
     if not table.match:
         raise refusals.never_began("review")
     number, last = query.round or table.match.number, table.match.number

@@ -1,7 +1,6 @@
 """Registered players, their ratings and their finished games."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import cast
 
 from marshmallow import validate
@@ -112,9 +111,8 @@ def register(body: RegisterRequest) -> Response[Registration]:
     Guests play without this. It gives you a rating, a history, challenges and tournaments. Only
     whoever runs the ladder can replace a lost token.
     """
-    players, admit = service.players, partial(service.quota.take_for_name, request.client)
-    players.check_may_register(body.code)
-    return registration_response(players.register(body.name, request.attempt_by(Caller()), admit))
+    service.players.check_may_register(body.code)
+    return registration_response(service.players.register(body.name, request.attempt_by(Caller())))
 
 
 @blueprint.get("/v1/players", endpoint="list", limit="history", costly=True)

@@ -51,7 +51,7 @@ class JoinRequest(Input):
             caller=who.caller,
             attempt=request.attempt_by(who.caller),
             client=request.client,
-            quota=service.quota,
+            spend=service.spend,
             name=self.name,
             age=self.age,
         )
@@ -158,7 +158,7 @@ class LeaveQuery(Query):
 
 def seated_applicant(who: Seated) -> Applicant:
     return Applicant(
-        caller=who.caller, attempt=who.attempt, client=request.client, quota=service.quota
+        caller=who.caller, attempt=who.attempt, client=request.client, spend=service.spend
     )
 
 
@@ -203,6 +203,7 @@ def join(who: Newcomer, body: JoinRequest, id: str) -> Response[schemas.Seating]
 @blueprint.post(
     "/v1/games/<id>/decline",
     limit="join",
+    purpose="exempt",
     errors=[Code.FORBIDDEN, Code.GAME_OVER, Code.ALREADY_STARTED],
 )
 def decline(who: Player, id: str) -> Response[schemas.Game]:
@@ -214,7 +215,9 @@ def decline(who: Player, id: str) -> Response[schemas.Game]:
     return game_response(who.caller, seen_by(who.caller, table))
 
 
-@blueprint.post("/v1/games/<id>/leave", errors=[Code.GAME_OVER, Code.ALREADY_STARTED])
+@blueprint.post(
+    "/v1/games/<id>/leave", purpose="exempt", errors=[Code.GAME_OVER, Code.ALREADY_STARTED]
+)
 def leave(who: Seated, query: LeaveQuery, id: str) -> Response[schemas.Game]:
     """Leave a game
 
@@ -267,7 +270,7 @@ def rematch(who: Seated, body: RematchRequest, id: str) -> Response[schemas.Seat
     return seating_response(seated, last_token=who.caller.token)
 
 
-@blueprint.delete("/v1/games/<id>/rematch", limit="join")
+@blueprint.delete("/v1/games/<id>/rematch", limit="join", purpose="exempt")
 def decline_rematch(who: Seated, id: str) -> Response[schemas.Game]:
     """Decline a rematch
 

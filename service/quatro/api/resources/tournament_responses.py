@@ -48,6 +48,7 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
         },
         "round": tournament.round,
         "rounds": tournament.rounds,
+        "stalled": None if tournament.is_over else tournament.stalled,
         "entrants": tournament.headcount,
         "standings": [
             {

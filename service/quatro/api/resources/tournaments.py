@@ -128,7 +128,6 @@ def create(who: Player, body: TournamentRequest) -> Response[Tournament]:
         organiser=who.name,
         client=request.client,
         attempt=request.attempt_by(who.caller),
-        admit=partial(service.quota.take_for_game, request.client, 1),
     )
     response = tournament_response(tournament)
     response.location = f"{request.script_root}/v1/tournaments/{tournament.id}"
@@ -186,9 +185,8 @@ def enter(who: Player, id: str) -> Response[Tournament]:
     You may until it starts, and to do so again is no error. Each of your games then begins by
     itself, with its clock running, and you get a `game_started` notice.
     """
-    admit = partial(service.quota.take_for_name, request.client)
     return tournament_response(
-        service.registration.enter(id, who.name, request.attempt_by(who.caller), admit)
+        service.registration.enter(id, who.name, request.attempt_by(who.caller))
     )
 
 
@@ -196,6 +194,7 @@ def enter(who: Player, id: str) -> Response[Tournament]:
     "/v1/tournaments/<id>/entries/<name>",
     limit="join",
     costly=True,
+    purpose="exempt",
     errors=[Code.FORBIDDEN],
 )
 def withdraw(who: Player, id: str, name: str) -> Response[Tournament]:
@@ -225,7 +224,13 @@ def start(who: Player, id: str) -> Response[Tournament]:
     )
 
 
-@blueprint.post("/v1/tournaments/<id>/cancel", limit="join", costly=True, errors=[Code.FORBIDDEN])
+@blueprint.post(
+    "/v1/tournaments/<id>/cancel",
+    limit="join",
+    costly=True,
+    purpose="exempt",
+    errors=[Code.FORBIDDEN],
+)
 def cancel(who: Player, id: str) -> Response[Tournament]:
     """Cancel a tournament
 

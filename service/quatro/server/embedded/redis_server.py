@@ -17,7 +17,7 @@ from quatro.server.embedded import data_folder, memory
 from quatro.server.embedded.processes import Backoff, Child, say, stop_all
 from quatro.settings import Settings
 from quatro.store import embedded, programs, topology
-from quatro.store.connection import Unavailable
+from quatro.store.failures import Unavailable
 
 SOCKET = "redis.sock"
 LONGEST_SOCKET_PATH = 100

@@ -1,5 +1,5 @@
 #!lua
--- Enters a challenge in all its sets, unless one of them is full. Returns that one's place, or 0.
+-- Enters a challenge in all its sets, unless one of them is full. Returns that one's place, or -1.
 -- KEYS: sets of games by time. ARGV: the game, the time, then two for each set: the most that it
 -- may hold, and how long an entry lasts, or 0 for as long as its game waits.
 local now = tonumber(ARGV[2])
@@ -15,4 +15,4 @@ for index, key in ipairs(KEYS) do
   redis.call('ZADD', key, ARGV[2], ARGV[1])
   if lasts > 0 then redis.call('EXPIRE', key, math.ceil(lasts / 1000)) end
 end
-return 0
+return -1

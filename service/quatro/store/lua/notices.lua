@@ -1,4 +1,4 @@
-#!lua flags=no-writes
+#!lua flags=no-writes,allow-oom
 -- The newest id, and the notices after the id in ARGV[1]. Ids rise by one.
 local last = redis.call('LRANGE', KEYS[1], -1, -1)[1]
 local newest = tonumber(last and string.match(last, '^%d+') or 0)

@@ -1,4 +1,4 @@
-#!lua flags=no-writes
+#!lua flags=no-writes,allow-oom
 -- Returns the places of the commands that this user may not run. ARGV[1] is a JSON list of them.
 local denied = {}
 for index, command in ipairs(cjson.decode(ARGV[1])) do

@@ -8,6 +8,11 @@ from quatro.views.text.layout import CURL, aligned, counted, duration, page, pri
 
 MOST_COLUMNS = 26  # of a round robin's square; a larger one is laid out by rounds, as a Swiss is
 
+_STALLS = {
+    "storage_full": " Its next games wait for room in the service's storage.",
+    "rate_limited": " Its next games wait, since its organiser's address is making too many.",
+}
+
 
 class Encounter(NamedTuple):
     """One entrant's side of a pairing."""
@@ -61,9 +66,9 @@ def _terms(tournament: Tournament) -> str:
 def _state(tournament: Tournament) -> str:
     entrants = counted(tournament["entrants"], "entrant")
     if tournament["status"] == "playing":
-        return (
-            f"It has {entrants}, and is in round {tournament['round']} of {tournament['rounds']}."
-        )
+        place = f"round {tournament['round']} of {tournament['rounds']}"
+        stalled = tournament["stalled"]
+        return f"It has {entrants}, and is in {place}.{_STALLS[stalled] if stalled else ''}"
     return f"It has {entrants}, and is {tournament['status']}."
 
 

@@ -1,0 +1,89 @@
+"""The ways in which Redis fails us. To a client, each is a 503."""
+
+from ssl import SSLError
+
+from redis.exceptions import (
+    AuthenticationError,
+    ConnectionError,
+    MovedError,
+    NoPermissionError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    ResponseError,
+    TimeoutError,
+)
+from redis.sentinel import MasterNotFoundError
+
+from quatro.errors import Code, Refusal
+
+
+class Unavailable(Refusal):
+    """Redis did not do it, or did not say so. `cause` is safe to log."""
+
+    def __init__(self, cause: str, state: str = "is not answering") -> None:
+        detail = f"The service's storage {state}; try again, with the same Idempotency-Key"
+        super().__init__(Code.UNAVAILABLE, detail, retry_after=1)
+        self.cause = cause
+
+
+class Silent(Unavailable):
+    """No answer came in time."""
+
+
+class Dropped(Unavailable):
+    """The connection broke or led to the wrong node, so the command may or may not have run."""
+
+
+class Full(Unavailable):
+    """There is no memory for this, at all or within its address's quota."""
+
+
+class WrongType(Unavailable):
+    """A key does not hold the kind of value that we put there."""
+
+
+class Rejected(Unavailable):
+    """Redis will not run this command, now or later."""
+
+
+class Denied(Rejected):
+    """The user lacks the right, or the host has taken the command away."""
+
+
+_REFUSES_FOR_NOW = {
+    "NOREPLICAS": "has too few replicas to take a write",
+    "MISCONF": "cannot write to its disk",
+    "BUSY": "is busy with a script",
+}
+
+
+def unavailable(error: Exception) -> Unavailable:
+    cause, text = _tls_fault(error) or type(error).__name__, str(error)
+    if isinstance(error, OutOfMemoryError):
+        return Full("OOM", "is full")
+    if isinstance(error, ReadOnlyError):
+        return Unavailable("READONLY", "is a replica, which takes no writes")
+    if isinstance(error, AuthenticationError):
+        return Unavailable(cause, "refuses its password")
+    if isinstance(error, NoPermissionError) or "unknown command" in text:
+        return Denied("NOPERM", "does not allow this")
+    if "WRONGTYPE" in text:
+        return WrongType("WRONGTYPE", "holds something that is not ours")
+    if (word := text.partition(" ")[0]) in _REFUSES_FOR_NOW:
+        return Unavailable(word, _REFUSES_FOR_NOW[word])
+    if type(error) is ResponseError:
+        return Rejected(cause, "refuses a command")
+    if isinstance(error, TimeoutError | MasterNotFoundError):
+        return Silent(cause)
+    return Dropped(cause) if isinstance(error, ConnectionError | MovedError) else Unavailable(cause)
+
+
+def _tls_fault(error: BaseException | None) -> str | None:
+    """redis-py wraps it in an error that reads like an outage."""
+    while error:
+        if isinstance(error, SSLError) and error.reason:
+            return f"TLS: {getattr(error, 'verify_message', None) or error.reason}"
+        if isinstance(error, OSError) and "handshake" in str(error):
+            return "TLS: no answer to the handshake"
+        error = error.__cause__ or error.__context__
+    return None
