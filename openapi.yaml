@@ -4537,9 +4537,9 @@ paths:
         description: Only the games against this player.
         schema:
           type: string
-          minLength: 3
+          minLength: 2
           maxLength: 30
-          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+          pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
         required: false
       - in: query
         name: rated
@@ -4714,9 +4714,9 @@ paths:
         description: Only the games against this player.
         schema:
           type: string
-          minLength: 3
+          minLength: 2
           maxLength: 30
-          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+          pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
         required: false
       - in: query
         name: rated
@@ -4861,9 +4861,11 @@ paths:
       operationId: players.versus
       tags: [players]
       summary: Get two players' results against each other
-      description: They are the first one's, in public games of two seats that were neither `custom` nor
-        aborted.
-      security: []
+      description: They are the first one's, in games of two seats that were neither `custom` nor aborted.
+        Private games count only for a token of one of the two.
+      security:
+      - token: []
+      - {}
       parameters:
       - in: path
         name: name
@@ -4891,6 +4893,24 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Versus'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
             text/plain:
               schema:
                 type: string
@@ -8964,9 +8984,9 @@ components:
           description: Challenge these registered players. With any `bots`, they fill all the other seats.
           items:
             type: string
-            minLength: 3
+            minLength: 2
             maxLength: 30
-            pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+            pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
       additionalProperties: false
     Seating:
       description: A seat that you have taken.
@@ -9061,6 +9081,9 @@ components:
         version:
           type: integer
           description: The version that the turn's first step made.
+        before:
+          type: integer
+          description: The version at which its player had to choose.
         seat:
           type: integer
           description: The seat that played it.
@@ -9078,12 +9101,12 @@ components:
           - $ref: '#/components/schemas/Turn'
           - type: 'null'
         verdict:
-          description: '`missed_win` passed over a win, and `risky` took 0.15 or more above the least
-            risk on offer.'
+          description: The first that applies. `missed_win` passed over a win. After `losing` the next
+            player won at once, though less risk was on offer. `risky` took 0.15 or more above the least.
           anyOf:
           - $ref: '#/components/schemas/Verdict'
           - type: string
-      required: [best, risk, seat, steps, verdict, version]
+      required: [before, best, risk, seat, steps, verdict, version]
     Review:
       description: One round, turn by turn.
       type: object
@@ -9312,9 +9335,9 @@ components:
       properties:
         name:
           type: string
-          minLength: 3
+          minLength: 2
           maxLength: 30
-          pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+          pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
           description: No one else may have it, in any letter case.
           examples: [ada-bot]
         code:
@@ -9579,9 +9602,9 @@ components:
           description: If given, the only players who may enter.
           items:
             type: string
-            minLength: 3
+            minLength: 2
             maxLength: 30
-            pattern: ^[A-Za-z0-9_-]{3,30}$(?!\n)
+            pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
         public:
           type: [boolean, 'null']
           description: List it and its games. If not, its id is the invitation.
@@ -9827,7 +9850,7 @@ components:
     Verdict:
       description: Later releases may add values.
       type: string
-      enum: [sound, risky, missed_win]
+      enum: [sound, risky, losing, missed_win]
     Admission:
       description: Later releases may add values.
       type: string

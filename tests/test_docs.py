@@ -22,6 +22,7 @@ SHELL_SESSIONS_PRINT = {
     "README.md": ["Ada (seat 0) wins"],
     "docs/guides/curl.md": [") wins", "guest): Bo"],
     "docs/guides/competing.md": ["and is finished"],
+    "docs/reference/players.md": ['"name":"bo"', '"invited":["bo"]'],
 }
 
 
@@ -44,7 +45,9 @@ def anchors(page):
 
 
 @pytest.fixture
-def run(stack, tmp_path):
+def run(stack, own, page, tmp_path):
+    if page == "docs/reference/players.md":  # its names are short, and so may be taken
+        stack = own(worker=False)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     env = {**os.environ, "QUATRO_URL": stack.url, "PATH": path, "XDG_CONFIG_HOME": str(tmp_path)}
 

@@ -640,8 +640,8 @@ class Players:
     def versus(self, name: str, other: str) -> models.Versus:
         """Get two players' results against each other.
 
-        They are the first one's, in public games of two seats that were neither `custom` nor
-        aborted.
+        They are the first one's, in games of two seats that were neither `custom` nor aborted.
+        Private games count only for a token of one of the two.
 
         Args:
             name: The player's name, in any letter case.
@@ -1642,8 +1642,8 @@ class AsyncPlayers:
     async def versus(self, name: str, other: str) -> models.Versus:
         """Get two players' results against each other.
 
-        They are the first one's, in public games of two seats that were neither `custom` nor
-        aborted.
+        They are the first one's, in games of two seats that were neither `custom` nor aborted.
+        Private games count only for a token of one of the two.
 
         Args:
             name: The player's name, in any letter case.

@@ -698,6 +698,8 @@ class ReviewedTurn(Model):
 
     version: int
     """The version that the turn's first step made."""
+    before: int
+    """The version at which its player had to choose."""
     seat: int
     """The seat that played it."""
     steps: list[Move]
@@ -706,8 +708,8 @@ class ReviewedTurn(Model):
     """The chance, 0 to 1, that the next player holds a tile that then wins at once."""
     best: Turn | None
     """A win, or else the least risk on offer. It is null if nothing could be placed."""
-    verdict: Literal["sound", "risky", "missed_win"] | str
-    """`missed_win` passed over a win, and `risky` took 0.15 or more above the least risk on offer."""
+    verdict: Literal["sound", "risky", "losing", "missed_win"] | str
+    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. `risky` took 0.15 or more above the least."""
 
 
 class Review(Model):

@@ -103,8 +103,9 @@ def test_one_name_is_asked_ten_times_until_it_accepts(api):
 
 
 def test_open_challenges_and_invitations_are_capped_and_an_ended_one_makes_room_at_once(own):
-    api = own(worker=False).api
-    target, *hosts = (Player(api) for _ in range(7))
+    stack = own(worker=False)
+    api = stack.api
+    target, *hosts = (Player(stack.client(f"127.0.0.{n}")) for n in range(1, 8))
     games = [ok(invite(host, target), 201)["game"]["id"] for host in hosts[:5] for _ in range(10)]
     assert over(invite(hosts[5], target)) == "invitations"
     ok(decline(target, games[-1]))
@@ -115,3 +116,22 @@ def test_open_challenges_and_invitations_are_capped_and_an_ended_one_makes_room_
     assert over(invite(hosts[0], hosts[1])) == "challenges"
     ok(api.post(f"/v1/games/{games[0]}/leave", token=hosts[0].token))
     ok(invite(hosts[0], hosts[1]), 201)
+
+
+def test_one_address_cannot_use_up_an_inbox(own):
+    stack = own(worker=False)
+    target, friend = Player(stack.api), Player(stack.client("127.0.0.3"))
+    pests = [Player(stack.client("127.0.0.2")) for _ in range(7)]
+
+    def send_all():
+        answers = [invite(pest, target) for pest in pests for _ in range(5)]
+        assert "our address" in answers[-1].json()["detail"]
+        return [answer.json()["game"]["id"] for answer in answers if answer.is_success]
+
+    for _ in range(2):
+        sent = send_all()
+        assert len(sent) == 25
+        ok(invite(friend, target), 201)
+        for game_id in sent:
+            ok(decline(target, game_id))
+    assert send_all() == []  # or they could push the friend's Notices out

@@ -82,6 +82,10 @@ def test_filters_and_head_to_head(api):
     for one, two, wins in ((ada, bo, 2), (bo, ada, 1)):
         tally = ok(api.get(f"/v1/players/{one.name}/versus/{two.name}"))
         assert tally == {"games": 3, "wins": wins, "draws": 0, "losses": 3 - wins}
+        path = f"/v1/players/{one.name}/versus/{two.name}"
+        assert ok(api.get(path, cy.token)) == tally
+        with_private = {"games": 4, "wins": wins + (one is ada), "losses": 3 - wins + (one is bo)}
+        assert ok(api.get(path, ada.token)) == ok(api.get(path, bo.token)) == tally | with_private
     refused(api.get(f"/v1/players/{ada.name}/versus/no-one-at-all"), 404, "not_found")
 
 
@@ -163,3 +167,12 @@ def test_games_that_piled_up_are_rated_in_the_order_of_their_ends(own, launch):
     oldest_first = eventually(lambda: len(found := ada.history()) == 6 and found)[::-1]
     afters = [record["rating_after"] for record in oldest_first]
     assert [record["rating_before"] for record in oldest_first] == [1500, *afters[:-1]]
+
+
+def test_one_s_own_score_against_a_bot_has_unrated_games_too(api):
+    ada = Player(api)
+    for public in (True, False):
+        ok(api.create(ada.token, bots=["careful"], public=public).act("leave"))
+    eventually(lambda: len(ada.history(opponent="careful")) == 2)
+    path = f"/v1/players/careful/versus/{ada.name}"
+    assert [ok(api.get(path, token))["wins"] for token in (None, ada.token)] == [0, 2]

@@ -43,7 +43,7 @@ def test_with_registration_closed_only_the_admin_gives_out_names_and_tokens(own)
     assert admin("remove", "ada").returncode == 0
     for arguments, said in [
         (("register", "ada"), "was taken"),
-        (("register", "a b"), "3 to 30"),
+        (("register", "a b"), "2 to 30"),
         (("reset-token", "ada"), "No player"),
         (("reset-token", "careful"), "no token"),
         (("delete-game", "x"), "no game"),

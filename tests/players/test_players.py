@@ -18,7 +18,7 @@ def test_a_name_is_unique_in_any_case(api):
     refused(api.get("/v1/players/{ladder}"), 404, "not_found")
 
 
-@pytest.mark.parametrize("name", ["ab", "x" * 31, "a b", "abc\n", "ａｂｃ", "{a}", None])
+@pytest.mark.parametrize("name", ["a", "x" * 31, "a b", "abc\n", "ａｂｃ", "{a}", None])
 def test_a_wrong_name(api, name):
     refused(api.post("/v1/players", {"name": name}), 422, "invalid_request")
 

@@ -31,7 +31,7 @@ def test_one_registers_with_the_code_and_signs_in_elsewhere(visit, own):
     page = visit("/#/account", origin=api.url)
     for name, code, refusal in [
         ("Zoé", "owl", "use only letters without accents"),
-        ("zo", "owl", "use 3 to 30 characters"),
+        ("z", "owl", "use 2 to 30 characters"),
         ("zoe", "cat", "That code is wrong."),
         ("expert", "owl", "Someone already has the name expert."),
     ]:

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         _copy(action, Path(subject), settings_from(arguments))
         return 0
     if action == "register" and not NAME.fullmatch(subject):
-        raise CommandError("A name has 3 to 30 characters from A-Z, a-z, 0-9, - and _")
+        raise CommandError("A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _")
     with _reaching(settings_from(arguments)) as settings:
         service = Service(settings)
         try:

@@ -1,6 +1,7 @@
 """Games whose seats are reserved for players who were invited by name."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from quatro.errors import Code, ProblemParams, Refusal
 from quatro.games.lists import SEATING_MILLISECONDS
@@ -16,8 +17,18 @@ from quatro.store.paging import Page, take_page
 MOST_CHALLENGES = 20
 MOST_INVITATIONS = 50
 MOST_UNACCEPTED = 10  # invitations of one name by one host, in an hour
+# What one address may take of a player's invitations and Notices, under whatever names.
+MOST_FROM_AN_ADDRESS, MOST_UNACCEPTED_FROM_AN_ADDRESS = 25, 50
 HOUR = 3_600_000
 RETRY_SECONDS = 120  # over a minute, so that the SDK does not sit through its retries
+
+
+class Rule(NamedTuple):
+    """What a cap is about."""
+
+    limit: Literal["challenges", "unaccepted", "invitations"]
+    invitee: str = ""
+    is_by_address: bool = False
 
 
 def invitees_named(players: Registry, host: Caller, names: Sequence[str]) -> list[str]:
@@ -35,7 +46,7 @@ def reserve(games: GameRepository, players: Registry, table: Table) -> None:
     now = table.header.created_at
     caps = _caps(players, table)
     while caps and (full := players.store.add_to_all(list(caps), table.id, now)):
-        if full.milliseconds or not _prune(games, full.games, caps[full]):
+        if full.milliseconds or not _prune(games, full.games, caps[full].invitee):
             raise _too_many(full, caps[full])
 
 
@@ -47,7 +58,13 @@ def release(players: Registry, table: Table) -> None:
 
 def note_acceptance(players: Registry, table: Table, caller: Caller) -> None:
     if table.header.host and caller.player:
-        players.store.set_of("asked", table.header.host, caller.player).clear()
+        for asker in (table.header.host, address_of(table)):
+            players.store.set_of("asked", asker, caller.player).clear()
+
+
+def address_of(challenge: Table) -> str:
+    """To stand in a key where a name would. No name has an @."""
+    return f"@{challenge.header.client}"
 
 
 def decline(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> Table:
@@ -69,19 +86,27 @@ def invitations(
     return take_page(places, load, limit)
 
 
-def _caps(players: Registry, table: Table) -> dict[Cap, str | None]:
-    """Each with the invitee that it is about."""
+def _caps(players: Registry, table: Table) -> dict[Cap, Rule]:
     host, set_of = table.header.host, players.store.set_of
     if not host:
         return {}
-    caps: dict[Cap, str | None] = {Cap(set_of("challenges", host), MOST_CHALLENGES): None}
+    caps = {Cap(set_of("challenges", host), MOST_CHALLENGES): Rule("challenges")}
+    address = address_of(table)
     for name in table.header.invited:
-        caps[Cap(set_of("asked", host, name), MOST_UNACCEPTED, HOUR)] = name
-        caps[Cap(set_of("invitations", name), MOST_INVITATIONS)] = name
+        caps |= {
+            Cap(set_of("asked", host, name), MOST_UNACCEPTED, HOUR): Rule("unaccepted", name),
+            Cap(set_of("asked", address, name), MOST_UNACCEPTED_FROM_AN_ADDRESS, HOUR): Rule(
+                "unaccepted", name, is_by_address=True
+            ),
+            Cap(set_of("invitations", name), MOST_INVITATIONS): Rule("invitations", name),
+            Cap(set_of("invitations", name, address), MOST_FROM_AN_ADDRESS): Rule(
+                "invitations", name, is_by_address=True
+            ),
+        }
     return caps
 
 
-def _prune(games: GameRepository, listed: GameSet, invitee: str | None) -> bool:
+def _prune(games: GameRepository, listed: GameSet, invitee: str) -> bool:
     """The workers take a game out a moment after it stops waiting. True if this found any."""
     now, ended = games.clock.now(), []
     places = list(listed.newest_first(None, step=100))
@@ -96,15 +121,16 @@ def _prune(games: GameRepository, listed: GameSet, invitee: str | None) -> bool:
     return bool(ended)
 
 
-def _too_many(cap: Cap, invitee: str | None) -> Refusal:
-    params = ProblemParams(requests=cap.most)
-    if invitee is None:
-        params["limit"] = "challenges"
+def _too_many(cap: Cap, rule: Rule) -> Refusal:
+    params = ProblemParams(limit=rule.limit, requests=cap.most)
+    if rule.limit == "challenges":
         detail = f"You have {cap.most} open challenges; leave one, or wait for an answer"
-    elif cap.milliseconds:
-        params |= {"limit": "unaccepted", "name": invitee, "seconds": cap.milliseconds // 1000}
-        detail = f"You have invited {invitee} {cap.most} times in an hour, and none was accepted"
+    elif rule.limit == "unaccepted":
+        params |= {"name": rule.invitee, "seconds": cap.milliseconds // 1000}
+        who = "Your address has" if rule.is_by_address else "You have"
+        detail = f"{who} invited {rule.invitee} {cap.most} times in an hour, and none was accepted"
     else:
-        params |= {"limit": "invitations", "name": invitee}
-        detail = f"{invitee} has {cap.most} open invitations; try again later"
+        params["name"] = rule.invitee
+        whose = " from your address" if rule.is_by_address else ""
+        detail = f"{rule.invitee} has {cap.most} open invitations{whose}; try again later"
     return Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=RETRY_SECONDS)

@@ -1,6 +1,7 @@
 """A player's finished games."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from quatro.bots.levels import RATED_LEVELS
 from quatro.games.repository import GameRepository
 from quatro.store import records
 from quatro.store.paging import Page, take_page
-from quatro.store.records import PLACE_LENGTH, Record, RecordStore
+from quatro.store.records import PLACE_LENGTH, Record, RecordStore, Tally
 
 # With the last batch and what was fetched ahead, a page reads fewer than 1,000.
 MOST_WALKED = 700
@@ -51,6 +52,28 @@ def page(
         items=[Past(*pair) for pair in zip(found.items, kept, strict=True)],
         next_cursor=found.next_cursor and found.next_cursor[:PLACE_LENGTH],
     )
+
+
+def versus(
+    store: RecordStore, name: str, other: str, *, asker: str | None, pause: Callable[[], None]
+) -> Tally:
+    """Public games are counted as they end. Either of the two also gets those in their Records."""
+    if asker == other != name:
+        wins, draws, losses = versus(store, other, name, asker=asker, pause=pause)
+        return Tally(wins=losses, draws=draws, losses=wins)
+    wins, draws, losses = store.versus(name, other)
+    if asker != name:
+        return Tally(wins, draws, losses)
+    search = Search(name=name, private_too=True, opponent=other, rated=False)
+    more = Counter[str]()
+    # A bot is on the ladder only for rated games, so its other public ones were not counted.
+    for public in (False, True) if other in RATED_LEVELS else (False,):
+        for walked, record in enumerate(store.naming(name, other, public=public)):
+            if record and len(record.seats) == 2 and not record.custom and search.finds(record):
+                more[record.outcome] += 1
+            if walked % records.STEP == 0:
+                pause()
+    return Tally(wins + more["win"], draws + more["draw"], losses + more["loss"])
 
 
 def games_with_replays(

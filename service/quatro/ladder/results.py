@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from quatro.bots.levels import RATED_LEVELS
 from quatro.errors import TooNew
+from quatro.games.challenges import address_of
 from quatro.games.jobs import Stage, awaits_count, predates_notices, stage_of
 from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
@@ -108,6 +109,7 @@ class Results:
             set_of("challenges", header.host).forget_in(plan, table.id)
             for name in header.invited:
                 set_of("invitations", name).forget_in(plan, table.id)
+                set_of("invitations", name, address_of(table)).forget_in(plan, table.id)
         for name in there.intersection(header.player_names):
             if table.result:
                 set_of("games", name).forget_in(plan, table.id)

@@ -21,7 +21,7 @@ from quatro.store.failures import Unavailable
 from quatro.store.games import StoredReceipt
 from quatro.store.players import Account, PlayerStore, Standing
 
-NAME = re.compile(r"[A-Za-z0-9_-]{3,30}")
+NAME = re.compile(r"[A-Za-z0-9_-]{2,30}")
 TOKEN = re.compile(rf"qp_({NAME.pattern})_[0-9a-f]{{40}}")
 
 PRESENCE_STEPS = 20  # a seeker's presence is written at most this often in one lapse

@@ -11,7 +11,7 @@ from quatro.store.connection import Connection
 from quatro.store.plans import DAY_SECONDS, Plan
 from quatro.store.players import Account, Standing
 
-RANK = re.compile(r"[0-9]{10}-[a-z0-9_-]{3,30}")
+RANK = re.compile(r"[0-9]{10}-[a-z0-9_-]{2,30}")
 
 Listing: TypeAlias = Literal["ranks", "ranked", "names"]
 """Everyone by rating, those who are not provisional by rating, and everyone by name."""

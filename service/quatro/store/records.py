@@ -129,6 +129,11 @@ class RecordStore:
         walks = [self._walk(keys.records(name, public=kind), before, wanted) for kind in kinds]
         return iter(heapq.merge(*walks, reverse=True))
 
+    def naming(self, name: str, other: str, *, public: bool) -> Iterator[Record | None]:
+        """One's Records of one kind, with None for each that cannot be about the other."""
+        for stored in self._walk(keys.records(name, public=public), None, STEP):
+            yield load(stored) if f'"{other}"' in stored else None
+
     def versus(self, name: str, other: str) -> Tally:
         first, second = sorted((name.lower(), other.lower()))
         fields = [f"{second} {outcome}" for outcome in _OPPOSITE]

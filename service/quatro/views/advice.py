@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from quatro.bots.lookahead import Risk, Turn, whole_turns
 from quatro.model.events import Entry
@@ -27,7 +28,8 @@ def review(
     players: int, log: Iterable[Entry], number: int, pause: Callable[[], None] = lambda: None
 ) -> schemas.Review:
     """`log` starts at version 1. It is read no further than that round."""
-    turns = [turn.judged(pause) for turn in _turns_of(players, log, number)]
+    played = _turns_of(players, log, number)
+    turns = [turn.judged(reply, pause) for turn, reply in zip_longest(played, played[1:])]
     return {"round": number, "turns": turns}
 
 
@@ -37,11 +39,12 @@ class _Played:
     seat: int
     board: Board  # before the turn
     hand: list[Tile]  # that the drop was chosen from, so after any exchange
+    next_seat: int
     next_holds: int
     steps: list[Move] = field(default_factory=list)
     must_place: bool = False  # the tile that its exchange drew fits
 
-    def judged(self, pause: Callable[[], None]) -> schemas.ReviewedTurn:
+    def judged(self, reply: "_Played | None", pause: Callable[[], None]) -> schemas.ReviewedTurn:
         risk = _risk(self.board, self.hand, self.next_holds)
         best, least = None, 0.0
         for turn in whole_turns(self.board, self.hand):
@@ -53,13 +56,17 @@ class _Played:
             pause()
         played = self._as_one_turn()
         taken = risk.after(played)
+        handed_over = reply and reply.seat == self.next_seat and reply._as_one_turn().wins
         verdict: schemas.Verdict = "sound"
         if best and best.wins and not played.wins:
             verdict = "missed_win"
+        elif best and handed_over and taken - least > _ROUNDING:
+            verdict = "losing"
         elif best and taken - least >= RISKY - _ROUNDING:
             verdict = "risky"
         return {
             "version": self.version,
+            "before": self.version - 1,
             "seat": self.seat,
             "steps": [*map(projection.move, self.steps)],
             "risk": taken,
@@ -101,6 +108,7 @@ def _add_step(
         seat=event.seat,
         board=before.board,
         hand=before.hands[event.seat][:],
+        next_seat=rival,
         next_holds=len(before.hands[rival]),
     )
     if isinstance(event, Exchanged):

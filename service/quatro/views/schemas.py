@@ -348,7 +348,7 @@ class Replay(TypedDict):
 
 # Analysis and reviews
 
-Verdict: TypeAlias = Literal["sound", "risky", "missed_win"]
+Verdict: TypeAlias = Literal["sound", "risky", "losing", "missed_win"]
 
 _RISK = "The chance, 0 to 1, that the next player holds a tile that then wins at once."
 
@@ -377,6 +377,7 @@ class ReviewedTurn(TypedDict):
     """A turn that was played, judged by what its player could see."""
 
     version: Annotated[int, "The version that the turn's first step made."]
+    before: Annotated[int, "The version at which its player had to choose."]
     seat: Annotated[int, "The seat that played it."]
     steps: Annotated[list[Move], "Its moves: an exchange, a drop and a swap, or fewer."]
     risk: Annotated[float, _RISK]
@@ -386,8 +387,8 @@ class ReviewedTurn(TypedDict):
     ]
     verdict: Annotated[
         Verdict,
-        "`missed_win` passed over a win, and `risky` took 0.15 or more above the least risk on "
-        "offer.",
+        "The first that applies. `missed_win` passed over a win. After `losing` the next player "
+        "won at once, though less risk was on offer. `risky` took 0.15 or more above the least.",
     ]
 
 

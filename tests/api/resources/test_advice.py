@@ -65,7 +65,25 @@ def test_a_review_names_a_risk_a_missed_win_and_a_win(api):
     assert missed["best"]["steps"] == [move("R2 3")]
     assert (won["risk"], won["steps"]) == (0, [move("R1P 3")])
     text = api.get(f"{ada.path}/review", format="text").text
-    assert "missed a win: R2 in column 3" in text and "1 sound, 1 risky, 0 missed wins" in text
+    assert (
+        "missed a win: R2 in column 3" in text
+        and "1 sound, 1 risky, 0 losing, 0 missed wins" in text
+    )
+
+
+def test_even_a_small_risk_is_losing_if_it_hands_over_the_win(api):
+    margins = []
+    for seed in range(12):
+        seats = api.start(seed=str(seed))
+        assert play_out(seats, seed)["result"]["reason"] == "line"
+        *earlier, last, _ = ok(api.get(f"{seats[0].path}/review"))["turns"]
+        assert "losing" not in [turn["verdict"] for turn in earlier]
+        assert last["before"] == last["version"] - 1
+        if last["best"] and not last["best"]["wins"]:
+            margin = last["risk"] - last["best"]["risk"]
+            assert last["verdict"] == ("losing" if margin else "sound")
+            margins.append(margin)
+    assert any(0 < margin < 0.15 for margin in margins)
 
 
 @pytest.mark.parametrize(("draws", "steps"), [("G1S", 3), ("B0", 2), ("R2M", 1)])

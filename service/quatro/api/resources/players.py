@@ -8,7 +8,7 @@ from marshmallow import validate
 from quatro.api import responses
 from quatro.api.auth import Newcomer
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import request, service
+from quatro.api.context import pace, request, service
 from quatro.api.fields import Flag, Text, Whole
 from quatro.api.inputs import Input, Query, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
@@ -49,7 +49,7 @@ _NAME = validate.Regexp(f"^{NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-
 
 
 def player_name() -> Text:
-    return Text(3, 30, _NAME)
+    return Text(2, 30, _NAME)
 
 
 class RegisterRequest(Input):
@@ -198,14 +198,17 @@ def replays(who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Repl
     return replays_response(pages(), most=query.limit)
 
 
-@blueprint.get("/v1/players/<name>/versus/<other>", limit="history")
-def versus(name: str, other: str) -> Response[schemas.Versus]:
+@blueprint.get("/v1/players/<name>/versus/<other>", limit="history", costly=True)
+def versus(who: Newcomer, name: str, other: str) -> Response[schemas.Versus]:
     """Get two players' results against each other
 
-    They are the first one's, in public games of two seats that were neither `custom` nor aborted.
+    They are the first one's, in games of two seats that were neither `custom` nor aborted. Private
+    games count only for a token of one of the two.
     """
     name, other = (service.players.get(each).standing.name for each in (name, other))
-    wins, draws, losses = service.records.versus(name, other)
+    wins, draws, losses = history.versus(
+        service.records, name, other, asker=who.caller.player, pause=pace
+    )
     tally: schemas.Versus = {
         "games": wins + draws + losses,
         "wins": wins,

@@ -41,8 +41,8 @@ def review_text(review: schemas.Review, narrator: Narrator) -> str:
     for seat in sorted({turn["seat"] for turn in turns}):
         verdicts = Counter(turn["verdict"] for turn in turns if turn["seat"] == seat)
         missed = counted(verdicts["missed_win"], "missed win")
-        tally = f"{verdicts['sound']} sound, {verdicts['risky']} risky, {missed}"
-        lines.append(f"{narrator.who(seat)}: {tally}.")
+        tally = ", ".join(f"{verdicts[each]} {each}" for each in ("sound", "risky", "losing"))
+        lines.append(f"{narrator.who(seat)}: {tally}, {missed}.")
     return page(lines)
 
 
@@ -57,7 +57,7 @@ def _verdict(turn: schemas.ReviewedTurn) -> str:
         return "sound"
     if turn["verdict"] == "missed_win":
         return f"missed a win: {_steps(best['steps'])}"
-    return f"risky: {_steps(best['steps'])} had {_outcome(best)}"
+    return f"{turn['verdict']}: {_steps(best['steps'])} had {_outcome(best)}"
 
 
 def _outcome(turn: schemas.Turn) -> str:

@@ -87,6 +87,7 @@ function headToHead(player, rival, signal) {
     const other = await findPlayer(input.value, signal);
     const tally = await get("/v1/players/{name}/versus/{other}", {
       path: { name, other: other.name },
+      token: me()?.token,
       signal,
     });
     const list = gamesOf(name, other.name, signal);

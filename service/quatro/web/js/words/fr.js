@@ -329,6 +329,8 @@ export default {
   "replay.to_game": "Aller à la partie",
   "verdict.sound": "correct",
   "verdict.risky": "risqué",
+  "verdict.losing": "perdant",
+  "verdict.losing.why": "Ce coup a offert la victoire. Il valait mieux {turn}.",
   "verdict.missed_win": "gain manqué",
   "verdict.risky.why": "Risqué. Il valait mieux {turn}.",
   "verdict.missed_win.why": "Un gain manqué ! Il fallait {turn}.",
@@ -342,7 +344,7 @@ export default {
   "account.returning": "J’ai une clé secrète",
   "account.name": "Nom à inscrire",
   "account.name_help":
-    "De 3 à 30 lettres sans accent, chiffres, - ou _. Tout le monde le voit : évitez votre nom complet.",
+    "De 2 à 30 lettres sans accent, chiffres, - ou _. Tout le monde le voit : évitez votre nom complet.",
   "account.code_help": "Demandez-le à la personne qui gère ce site.",
   "account.register": "S’inscrire",
   "account.sign_in": "Se connecter",
@@ -385,7 +387,7 @@ export default {
   "versus.title": "Face à face",
   "versus.other": "Adversaire",
   "versus.help":
-    "Le score compte les parties publiques à deux. Les parties privées ne comptent pas.",
+    "Le score compte les parties à deux. Les parties privées comptent si vous êtes l’un des deux.",
   "versus.compare": "Comparer",
   "versus.result":
     "{name} contre {other} : {wins} {wins:gagnée|gagnées}, {draws} {draws:nulle|nulles}, {losses} {losses:perdue|perdues}.",
