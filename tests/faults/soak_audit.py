@@ -1,17 +1,22 @@
-"""Checks the ladder after a soak, against a recount of the games that its players saw end."""
+"""Checks the service after a soak, against what its players were told."""
 
+import asyncio
 from collections import Counter, defaultdict
 from itertools import permutations
 
 import pytest
 
 from quatro.bots.levels import RATED_LEVELS
-from quatro_sdk.errors import NotFound
+from quatro_sdk.errors import NotFound, Unauthorized
+from tests.faults.soak_club import PATIENCE
 
 FIRST_RATING = 1500
 
 
-async def audit(club, stranger):
+async def audit(club, ledger, stranger):
+    await check_tokens(club)
+    for game_id, result in ledger.results.items():
+        assert (await stranger.games.get(game_id)).result == result, "A game came back to life"
     games = list(club.games.values())
     for member in club.regulars:
         await check_notices(club, member)
@@ -30,6 +35,21 @@ async def audit(club, stranger):
         met = [game for game in games if game.options.public and outcome_of(other, game)]
         assert tally_in(await stranger.players.versus(one, other)) == recount(one, met)
     await check_is_gone(club.leaver.name, stranger)
+
+
+async def check_tokens(club):
+    assert club.replaced and (await club.rotator.client.me.get()).name == club.rotator.name
+    for client in (*club.replaced, club.leaver.client):
+        with pytest.raises(Unauthorized):
+            await client.me.get()
+
+
+async def check_history(member, game_ids):
+    """Each game is recorded once, a moment after its end."""
+    async with asyncio.timeout(PATIENCE):
+        while len(records := await records_of(member.client, member.name)) < len(game_ids):
+            await asyncio.sleep(0.5)
+    assert sorted(record.id for record in records) == sorted(game_ids)
 
 
 def names_in(game):

@@ -11,7 +11,7 @@ from quatro_sdk.errors import Unauthorized
 from tests.faults.soak_games import TURN_SECONDS, play_out
 
 REGULARS = ("ada", "bob", "cyd", "dee")
-LEAVER = "eve"
+LEAVER, ROTATOR = "eve", "fay"
 PATIENCE = 120  # seconds; it only keeps a lost notice from hanging the test
 
 
@@ -20,6 +20,10 @@ class Member:
     name: str
     client: AsyncQuatro
     notices: list = field(default_factory=list)
+
+    @staticmethod
+    async def register(name, client):
+        return Member(name, client.with_token((await client.players.register(name)).token))
 
     async def follow_notices(self):
         while True:
@@ -35,20 +39,18 @@ class Member:
 
 
 class Club:
-    def __init__(self, members, done):
-        *self.regulars, self.leaver = members
+    def __init__(self, members, done, ledger):
+        *self.regulars, self.leaver, self.rotator = members
         self.games = {}  # each as it ended, by its id
         self.challenges = {}  # the names of the host and the invitee, by the game's id
-        self.moves = 0
-        self._done, self._chance = done, random.Random(0)
+        self.replaced = []  # a client for each token that was replaced
+        self._done, self._chance, self._ledger = done, random.Random(0), ledger
 
     @staticmethod
-    async def register(clients, done):
-        members = []
-        for name, client in zip((*REGULARS, LEAVER), cycle(clients)):
-            token = (await client.players.register(name)).token
-            members.append(Member(name, client.with_token(token)))
-        return Club(members, done)
+    async def register(clients, done, ledger):
+        names = (*REGULARS, LEAVER, ROTATOR)
+        members = [await Member.register(*pair) for pair in zip(names, cycle(clients))]
+        return Club(members, done, ledger)
 
     async def play(self, is_time_to_leave):
         ada, bob, cyd, dee = self.regulars
@@ -57,7 +59,15 @@ class Club:
             self._keep_challenging(ada, bob),
             self._keep_challenging(dee, cyd),
             self._play_and_leave(ada, is_time_to_leave),
+            self._keep_replacing_token(self.rotator),
         )
+
+    async def _keep_replacing_token(self, member):
+        while not self._done.is_set():
+            token = (await member.client.me.rotate_token()).token
+            self.replaced.append(member.client)
+            member.client = member.client.with_token(token)
+            await asyncio.sleep(0.25)
 
     async def _keep_seeking(self, member):
         while not self._done.is_set():
@@ -101,7 +111,6 @@ class Club:
         await self._play_out((host.client, hosted), (invitee.client, joined))
 
     async def _play_out(self, *seatings):
-        moves = await play_out(seatings, self._chance)
-        self.moves += moves
+        await play_out(seatings, self._chance, self._ledger)
         client, seating = seatings[0]
         self.games[seating.game.id] = await client.games.get(seating.game.id)

@@ -1,43 +1,69 @@
 """Playing a game in the soak, and checking it against what the service acknowledged."""
 
 import asyncio
+from dataclasses import dataclass, field
 
 from quatro.replays.verification import verify
+from quatro_sdk.errors import Conflict
 
 TURN_SECONDS = 15  # well over the SDK's longest pause between tries
+
+
+@dataclass
+class Ledger:
+    """What the service has acknowledged."""
+
+    moves: int = 0
+    results: dict = field(default_factory=dict)  # of the games whose replays were shown, by id
 
 
 async def play_seat(me, game, chance):
     """Returns every move that the service acknowledged, in order."""
     acknowledged = []
     while not game.result:
-        if game.legal_moves:
-            move = chance.choice(game.legal_moves)
-            acknowledged.append(move.model_dump())
-            game = await me.moves.play(game.id, move, wait="turn")
-        else:
+        if not game.legal_moves:
             game = await me.games.get(game.id, wait="turn")
+            continue
+        move = chance.choice(game.legal_moves)
+        try:
+            game = await me.moves.play(game.id, move, wait="turn")
+            acknowledged.append(move.model_dump())
+        except Conflict:  # it answered a move that was never acknowledged, and is to come again
+            game = await me.games.get(game.id)
     return acknowledged
 
 
-async def play_out(seatings, chance):
-    """Plays a game from each (client, seating). Returns the number of their moves."""
+async def replay_of(me, game_id):
+    while True:
+        try:
+            return await me.games.replay(game_id)
+        except Conflict:  # likewise, the last move was seen before a replica had it
+            await asyncio.sleep(0.2)
+
+
+async def play_out(seatings, chance, ledger):
+    """Plays a game from each (client, seating)."""
     acknowledged = await asyncio.gather(*(play_seat(me, s.game, chance) for me, s in seatings))
     me, seating = seatings[0]
-    replay = (await me.games.replay(seating.game.id)).model_dump(mode="json")
+    shown = await replay_of(me, seating.game.id)
+    replay = shown.model_dump(mode="json")
     verify(replay)
-    assert replay["result"]["reason"] != "forfeit", replay["events"][-6:]
     stored = [[m["move"] for m in replay["moves"] if m["seat"] == s.seat] for _, s in seatings]
-    assert stored == acknowledged
-    return sum(map(len, acknowledged))
+    assert stored == acknowledged, "A move was lost or doubled"
+    assert replay["result"]["reason"] != "forfeit", replay["events"][-6:]
+    ledger.moves += sum(map(len, acknowledged))
+    ledger.results[shown.id] = shown.result
 
 
-async def play_as_guests(clients, chance):
+async def play_a_game(clients, chance, ledger):
+    """Between two guests or two registered players, and perhaps a bot. Returns its id."""
     bots = chance.choice([[], ["random"]])
     host = await clients[0].games.create(
         players=2 + len(bots), bots=bots, public=True, turn_seconds=TURN_SECONDS
     )
     seatings = host, await clients[1].games.join(host.game.id)
-    return await play_out(
-        [(c.with_token(s.token), s) for c, s in zip(clients, seatings, strict=True)], chance
-    )
+    seated = [
+        c.with_token(s.token) if s.token else c for c, s in zip(clients, seatings, strict=True)
+    ]
+    await play_out([*zip(seated, seatings, strict=True)], chance, ledger)
+    return host.game.id

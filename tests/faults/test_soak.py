@@ -14,17 +14,18 @@ import psutil
 import pytest
 
 from quatro.store import keys
-from tests.faults.soak_audit import audit, has_begun
+from quatro.store.queues import GENERAL
+from tests.faults.soak_audit import audit, check_history, has_begun
 from tests.faults.soak_balancer import Balancer
-from tests.faults.soak_club import Club
-from tests.faults.soak_games import TURN_SECONDS, play_as_guests
+from tests.faults.soak_club import Club, Member
+from tests.faults.soak_games import TURN_SECONDS, Ledger, play_a_game
 from tests.support.proxy import Relay
-from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
-from tests.support.topologies import Cluster, Watched
+from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker
+from tests.support.topologies import ReplicatedCluster, Watched
 
 AT_ONCE = int(os.environ.get("SOAK_GAMES", 20))
 LEAST_MOVES = int(os.environ.get("SOAK_MOVES", 0))  # on each kind of Redis
-BETWEEN_FAULTS = 20 if LEAST_MOVES else 2
+BETWEEN_FAULTS = 10 if LEAST_MOVES else 2
 
 
 def restart(process, after=0):
@@ -52,26 +53,23 @@ def one_redis(launch, cleanup, faults):
 
 
 def sentinel(launch, cleanup, faults):
-    watched = Watched(launch, *DURABLE)
-    watched.harms = {"planned failover": watched.fail_over}
+    watched = Watched(launch, *DURABLE, down_after_seconds=2)
+    watched.harms = {"unplanned failover": watched.crash, "planned failover": watched.fail_over}
     watched.masters = lambda: [watched.master()]
     return watched
 
 
 def cluster(launch, cleanup, faults):
-    shards = Cluster(launch)
-    # First those that do not have the heartbeat, whose loss alone would stop the clocks.
-    nodes = cycle(sorted(shards.nodes, key=lambda node: node is shards.node_of(keys.HEARTBEAT)))
-
-    def shard_outage():
-        restart(next(nodes), after=TURN_SECONDS + 2)
-        eventually(shards.is_whole, 60)
-
-    def kill_the_ladders():
-        restart(shards.node_of(keys.ladder()))
-        eventually(shards.is_whole, 60)
-
-    shards.harms = {"shard outage": shard_outage, "ladder's shard killed": kill_the_ladders}
+    shards = ReplicatedCluster(launch)
+    key_on = {shards.node_of(key): key for key in (GENERAL.key(b) for b in keys.BUCKETS)}
+    # Not the heartbeat's shard, whose loss alone would stop the clocks.
+    quiet = next(key for node, key in key_on.items() if node is not shards.node_of(keys.HEARTBEAT))
+    turns = cycle(key_on.values())
+    shards.harms = {
+        "unplanned failover": lambda: shards.crash(next(turns)),
+        "unplanned failover of the ladder": lambda: shards.crash(keys.ladder()),
+        "outage of a shard": lambda: shards.crash(quiet, outage=TURN_SECONDS + 2),
+    }
     shards.masters = lambda: shards.nodes
     return shards
 
@@ -80,7 +78,7 @@ def cluster(launch, cleanup, faults):
 @pytest.mark.parametrize("topology", [one_redis, sentinel, cluster])
 def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, caplog):
     caplog.set_level("ERROR", "quatro_sdk")
-    done, faults, games = threading.Event(), Counter(), []
+    done, faults, ledger = threading.Event(), Counter(), Ledger()
     with ExitStack() as cleanup:
         redis = topology(launch, cleanup, faults)
         servers = [launch(Gunicorn, redis.url, workers=2, **redis.settings) for _ in range(2)]
@@ -97,7 +95,9 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
         def do_harm():
             try:
                 for name in cycle(harms):
-                    if done.wait(BETWEEN_FAULTS) or (faults[name] and sum(games) >= LEAST_MOVES):
+                    if faults[name] and name.startswith("outage"):  # they are long, so once will do
+                        continue
+                    if done.wait(BETWEEN_FAULTS) or (faults[name] and ledger.moves >= LEAST_MOVES):
                         return
                     with suppress(psutil.NoSuchProcess):
                         harms[name]()
@@ -105,23 +105,31 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
             finally:
                 done.set()
 
-        async def keep_playing(chance):
+        async def keep_playing(number):
+            """Registered players have every other table, and guests the rest."""
+            chance, members, game_ids = random.Random(number), [], []
             try:
                 async with balancer.clients() as clients:
+                    if number % 2:
+                        names = (f"host{number}", f"rival{number}")
+                        members = await asyncio.gather(*map(Member.register, names, clients))
+                        clients = [member.client for member in members]
                     while not done.is_set():
-                        games.append(await play_as_guests(clients, chance))
+                        game_ids.append(await play_a_game(clients, chance, ledger))
+                    for member in members:
+                        await check_history(member, game_ids)
             finally:
                 done.set()
 
         async def main():
             async with balancer.clients() as clients:
-                club = await Club.register(clients, done)
+                club = await Club.register(clients, done, ledger)
                 following = [asyncio.create_task(each.follow_notices()) for each in club.regulars]
-                playing = [keep_playing(random.Random(n)) for n in range(AT_ONCE)]
+                playing = [keep_playing(number) for number in range(AT_ONCE)]
                 playing.append(club.play(is_time_to_leave=lambda: faults["web worker killed"]))
                 try:
                     await asyncio.gather(*playing, asyncio.to_thread(do_harm))
-                    await audit(club, stranger=clients[0])
+                    await audit(club, ledger, stranger=clients[0])
                 finally:
                     done.set()
                     for task in following:
@@ -136,10 +144,11 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
         for game in club.games.values()
     )
     notices = sum(len(member.notices) for member in club.regulars)
-    print(f"\n{topology.__name__}: {len(games)} games, {sum(games)} moves, {dict(faults)}")
-    print(f"registered players: {dict(kinds)}, {club.moves} moves, {notices} notices")
+    games = len(ledger.results.keys() | club.games.keys())
+    print(f"\n{topology.__name__}: {games} games, {ledger.moves} moves, {dict(faults)}")
+    print(f"the club: {dict(kinds)}, {notices} notices, {len(club.replaced)} tokens replaced")
     assert kinds.keys() == {"rated", "accepted", "declined"}
     assert all(faults.values()) and faults.keys() >= harms.keys()
     stored = sum(len(node.client.keys("*:game:*")) for node in redis.masters())
-    assert stored == len(games) + len(club.games)
+    assert stored == games
     assert not any('"status":500' in server.log for server in servers)
