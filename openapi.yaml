@@ -2371,8 +2371,7 @@ paths:
       operationId: games.picture
       tags: [games]
       summary: Get a picture of the board
-      description: It is an SVG with no script, font or link, and shows no hand. The last move and any
-        winning line are marked.
+      description: It is an SVG with no script, font or link. The last move and any winning line are marked.
       security:
       - token: []
       - {}
@@ -2406,13 +2405,189 @@ paths:
           minimum: 1
           maximum: 50
         required: false
+      - in: query
+        name: hand
+        description: Also draw your hand. This needs the token of a seat.
+        schema:
+          type: boolean
+        required: false
       responses:
         '200':
-          description: A picture, as SVG.
+          description: A picture.
           content:
             image/svg+xml:
               schema:
                 type: string
+            text/plain:
+              schema:
+                type: string
+        '304':
+          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/board.png:
+    get:
+      operationId: games.png
+      tags: [games]
+      summary: Get that picture as a PNG
+      description: It is for chats, most of which do not show an SVG.
+      security:
+      - token: []
+      - {}
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: version
+        description: Draw the board as it was at this version. By default, the newest.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+        required: false
+      - in: query
+        name: round
+        description: Draw the board that this round ended on.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 50
+        required: false
+      - in: query
+        name: hand
+        description: Also draw your hand. This needs the token of a seat.
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '200':
+          description: A picture.
+          content:
+            image/png:
+              schema:
+                type: string
+                format: binary
             text/plain:
               schema:
                 type: string

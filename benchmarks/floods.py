@@ -120,6 +120,7 @@ def floods(at: Targets) -> dict[str, Flood]:
             ("games.picture",),
             [request(f"{long}?version=1000"), request(f"{long}/board.svg")],
         ),
+        "its PNG": Flood(("games.png",), [request(f"{long}/board.png")]),
         "it as text": Flood(
             (), [request(f"{long}{route}?format=text") for route in ("", "/events", "/replay")]
         ),

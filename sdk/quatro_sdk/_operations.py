@@ -306,22 +306,54 @@ class Games:
         """
         return self._transport.request(models.Game, "DELETE", f"/v1/games/{segment(id)}/rematch")
 
-    def picture(self, id: str, *, version: int | None = None, round: int | None = None) -> str:
+    def picture(
+        self,
+        id: str,
+        *,
+        version: int | None = None,
+        round: int | None = None,
+        hand: bool | None = None,
+    ) -> str:
         """Get a picture of the board.
 
-        It is an SVG with no script, font or link, and shows no hand. The last move and any winning
-        line are marked.
+        It is an SVG with no script, font or link. The last move and any winning line are marked.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
             version: Draw the board as it was at this version. By default, the newest.
             round: Draw the board that this round ended on.
+            hand: Also draw your hand. This needs the token of a seat.
         """
         return self._transport.request(
             str,
             "GET",
             f"/v1/games/{segment(id)}/board.svg",
-            query={"version": version, "round": round},
+            query={"version": version, "round": round, "hand": hand},
+        )
+
+    def png(
+        self,
+        id: str,
+        *,
+        version: int | None = None,
+        round: int | None = None,
+        hand: bool | None = None,
+    ) -> bytes:
+        """Get that picture as a PNG.
+
+        It is for chats, most of which do not show an SVG.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            version: Draw the board as it was at this version. By default, the newest.
+            round: Draw the board that this round ended on.
+            hand: Also draw your hand. This needs the token of a seat.
+        """
+        return self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/games/{segment(id)}/board.png",
+            query={"version": version, "round": round, "hand": hand},
         )
 
     def review(self, id: str, *, round: int | None = None) -> models.Review:
@@ -1307,23 +1339,53 @@ class AsyncGames:
         )
 
     async def picture(
-        self, id: str, *, version: int | None = None, round: int | None = None
+        self,
+        id: str,
+        *,
+        version: int | None = None,
+        round: int | None = None,
+        hand: bool | None = None,
     ) -> str:
         """Get a picture of the board.
 
-        It is an SVG with no script, font or link, and shows no hand. The last move and any winning
-        line are marked.
+        It is an SVG with no script, font or link. The last move and any winning line are marked.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
             version: Draw the board as it was at this version. By default, the newest.
             round: Draw the board that this round ended on.
+            hand: Also draw your hand. This needs the token of a seat.
         """
         return await self._transport.request(
             str,
             "GET",
             f"/v1/games/{segment(id)}/board.svg",
-            query={"version": version, "round": round},
+            query={"version": version, "round": round, "hand": hand},
+        )
+
+    async def png(
+        self,
+        id: str,
+        *,
+        version: int | None = None,
+        round: int | None = None,
+        hand: bool | None = None,
+    ) -> bytes:
+        """Get that picture as a PNG.
+
+        It is for chats, most of which do not show an SVG.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            version: Draw the board as it was at this version. By default, the newest.
+            round: Draw the board that this round ended on.
+            hand: Also draw your hand. This needs the token of a seat.
+        """
+        return await self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/games/{segment(id)}/board.png",
+            query={"version": version, "round": round, "hand": hand},
         )
 
     async def review(self, id: str, *, round: int | None = None) -> models.Review:

@@ -13,7 +13,7 @@ from quatro.api.blueprint import operations_of
 from quatro.api.fields import one_of
 from quatro.api.inputs import Input, optional
 from quatro.api.openapi import spec as writer
-from quatro.api.responses import Picture, Response
+from quatro.api.responses import Response, Svg
 from quatro.errors import Code
 from quatro.views import schemas
 from tests.support.contract import check_shape, spec
@@ -84,7 +84,7 @@ def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
 
 
 def test_a_picture_is_svg_and_every_answer_can_be_text():
-    paths = spec_answering(Picture)["paths"]
+    paths = spec_answering(Svg)["paths"]
     assert list(paths["/new"]["get"]["responses"]["200"]["content"]) == [
         "image/svg+xml",
         "text/plain",

@@ -8,10 +8,12 @@ import pytest
 
 from quatro.rules import ACTION, CODE, COLOR, EMPTY, NUMBER, TILES, Board, Event, Sight, tile_of
 from quatro.rules.events import Placed, Swapped, TurnStarted
+from quatro.rules.picture import _DIGITS
 
 Cell = tuple[int, int]
 
 FILLS = {"red": "#f2685c", "green": "#4cc38a", "blue": "#6aa9ff", "yellow": "#f6cd4c"}
+DIGIT = "{*}path[@transform]"
 CORNERS = {"red": 3, "green": 0, "blue": 4, "yellow": 10}  # triangle, circle, diamond, star
 
 
@@ -26,7 +28,7 @@ HAND = (tile_of("R1P"), tile_of("Y3M"), tile_of("B3S"))
 
 
 def cell_of(group: Element) -> Cell:
-    x, y = map(int, re.findall(r"-?\d+", group.attrib["transform"]))
+    x, y = map(int, re.findall(r"-?\d+", group.attrib["transform"])[:2])
     return (x - 8) // 60, 5 - (y - 8) // 60
 
 
@@ -34,6 +36,11 @@ def holding(svg: str, path: str) -> dict[Cell, Element]:
     """The positioned groups with a child like `path`, by their cell."""
     groups = fromstring(svg).iterfind(".//{*}g[@transform]")
     return {cell_of(group): group for group in groups if group.find(path) is not None}
+
+
+def number_in(group: Element) -> int:
+    (digit,) = group.iterfind(DIGIT)
+    return _DIGITS.index(digit.attrib["d"])
 
 
 def ringed(svg: str) -> set[Cell]:
@@ -65,22 +72,22 @@ def test_it_is_small_plain_svg_that_refers_to_nothing(board: Board) -> None:
     root = fromstring(svg)
     tags = {element.tag.removeprefix("{http://www.w3.org/2000/svg}") for element in root.iter()}
     attributes = {name for element in root.iter() for name in element.attrib}
-    assert tags <= {"svg", "title", "desc", "g", "rect", "circle", "path", "line", "text"}
+    assert tags <= {"svg", "title", "desc", "g", "rect", "circle", "path", "line"}
     assert not attributes & {"id", "class"}
     assert not [name for name in attributes if name.startswith("on") or "href" in name]
     assert "url(" not in svg
     assert svg.isascii()
-    assert len(svg) < 16_000
+    assert len(svg) < 24_000
 
 
 @pytest.mark.parametrize("board", [EMPTY, WON, FULL])
 def test_each_tile_is_in_its_cell(board: Board) -> None:
     drawn = {
-        cell: (group[0].get("fill"), group.findtext("{*}text"))
-        for cell, group in holding(board.picture(), "{*}text").items()
+        cell: (group[0].get("fill"), number_in(group))
+        for cell, group in holding(board.picture(), DIGIT).items()
     }
     assert drawn == {
-        (column, row): (FILLS[COLOR[tile]], str(NUMBER[tile]))
+        (column, row): (FILLS[COLOR[tile]], NUMBER[tile])
         for column, stack in enumerate(board.columns)
         for row, tile in enumerate(stack)
     }
@@ -89,9 +96,9 @@ def test_each_tile_is_in_its_cell(board: Board) -> None:
 def test_each_tile_has_its_mark_and_its_action_symbol() -> None:
     symbols = set()
     for tile in TILES:
-        group = holding(EMPTY.place(tile, 3).picture(), "{*}text")[3, 0]
+        group = holding(EMPTY.place(tile, 3).picture(), DIGIT)[3, 0]
         assert corners(group[1]) == CORNERS[COLOR[tile]], CODE[tile]
-        symbol = group.find("{*}path[@stroke]")
+        symbol = group.find("{*}path[@stroke='#fff']")
         assert (symbol is None) == (ACTION[tile] is None), CODE[tile]
         if symbol is not None:
             symbols.add((ACTION[tile], symbol.get("d")))
@@ -99,9 +106,9 @@ def test_each_tile_has_its_mark_and_its_action_symbol() -> None:
 
 
 def test_the_columns_are_numbered_from_the_left() -> None:
-    texts = fromstring(EMPTY.picture()).iterfind(".//{*}text")
-    numbers = [(int(text.attrib["x"]) // 60, text.text) for text in texts]
-    assert numbers == [(column, str(column)) for column in range(7)]
+    digits = fromstring(EMPTY.picture()).iterfind(DIGIT)
+    numbers = [(cell_of(digit)[0], _DIGITS.index(digit.attrib["d"])) for digit in digits]
+    assert numbers == [(column, column) for column in range(7)]
 
 
 def test_the_last_drop_and_the_line_have_different_marks() -> None:
@@ -118,8 +125,8 @@ def test_swapped_columns_are_marked_even_if_empty() -> None:
 
 def test_the_hand_is_under_the_rack() -> None:
     svg = EMPTY.picture(hand=HAND)
-    tiles = holding(svg, "{*}text")
-    assert [group.findtext("{*}text") for group in tiles.values()] == ["1", "3", "3"]
+    tiles = holding(svg, DIGIT)
+    assert [number_in(group) for group in tiles.values()] == [1, 3, 3]
     assert all(row < 0 for _, row in tiles)
     assert int(fromstring(svg).attrib["height"]) > int(fromstring(EMPTY.picture()).attrib["height"])
 

@@ -143,6 +143,7 @@ def test_tiles_go_where_codes_do_and_a_picture_is_text(stack):
         game = client.games.create(bots=["random"], first_seat=0).game
         assert client.analysis.run(game.board, game.hand).moves
         assert "<svg" in client.games.picture(game.id)
+        assert client.games.png(game.id).startswith(b"\x89PNG")
         setup = models.SetupRequest(hands=[game.hand[:1], game.hand[1:]])
         assert client.games.create(setup=setup, bots=["random"]).game.hand == game.hand[:1]
 

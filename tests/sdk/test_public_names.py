@@ -15,7 +15,7 @@ NAMES = """
 """
 METHODS = {
     "games": """create join get list add_bot decline leave rematch decline_rematch events stream
-        replay review picture""",
+        replay review picture png""",
     "moves": "play place swap exchange",
     "analysis": "run",
     "rules": "get",

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -24,7 +23,7 @@ from werkzeug.http import parse_options_header
 
 from quatro.api.context import Request
 from quatro.api.fields import quoted
-from quatro.api.throttle import UNDER_GEVENT
+from quatro.api.throttle import UNDER_GEVENT, resting_after
 from quatro.errors import Code, Refusal
 
 MOST_BYTES = 64 * 1024
@@ -44,12 +43,8 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     raw, content_type = _receive(request), request.environ.get("CONTENT_TYPE", "")
     if len(raw) <= LONG:
         return body(raw, content_type, schema)
-    with request.share.costly_work:
-        began = time.monotonic()
-        try:
-            return body(raw, content_type, schema)
-        finally:
-            time.sleep(time.monotonic() - began)  # it cannot pause on the way, so it rests after
+    with request.share.costly_work, resting_after():
+        return body(raw, content_type, schema)
 
 
 def _receive(request: Request) -> bytes:

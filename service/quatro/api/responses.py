@@ -16,7 +16,8 @@ from quatro.players.credentials import digest
 from quatro.views.projection import encode
 
 Shown = TypeVar("Shown")
-Picture = NewType("Picture", str)  # in SVG
+Svg = NewType("Svg", str)
+Png = NewType("Png", bytes)
 
 JSON = "application/json; charset=utf-8"  # old PowerShell would read it as Latin-1 otherwise
 TEXT = "text/plain; charset=utf-8"
@@ -61,9 +62,13 @@ def encoded(pieces: list[bytes]) -> Response[Any]:
     return Response(b"".join([*pieces, b"\n"]), content_type=JSON)
 
 
-def picture(svg: str) -> Response[Picture]:
+def svg(picture: str) -> Response[Svg]:
     policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
-    return Response(svg, headers=policy, content_type="image/svg+xml")
+    return Response(picture, headers=policy, content_type="image/svg+xml")
+
+
+def png(picture: bytes) -> Response[Png]:
+    return Response(picture, content_type="image/png")
 
 
 def nothing() -> Response[None]:
@@ -97,7 +102,8 @@ def cached(facts: tuple[object, ...], make: Callable[[], Response[Shown]]) -> Re
     where = (quatro.__version__, request.script_root, request.path, request.wants_text)
     tag = digest(repr((where, facts)), size=12)
     response = Response[Shown](status=304) if request.if_none_match.contains_weak(tag) else make()
-    if request.accept_encodings["gzip"] and len(response.data) >= LEAST_GZIPPED:
+    would_shrink = len(response.data) >= LEAST_GZIPPED and response.mimetype != "image/png"
+    if request.accept_encodings["gzip"] and would_shrink:
         response.data = gzip.compress(response.data, compresslevel=3)
         response.content_encoding = "gzip"
     response.set_etag(tag, weak=True)  # it is the same with and without gzip

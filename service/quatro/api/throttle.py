@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
-from time import monotonic
+from time import monotonic, sleep
 from typing import TypeAlias
 from weakref import WeakSet
 
@@ -39,6 +39,16 @@ def let_others_catch_up() -> None:
     """
     if UNDER_GEVENT:
         gevent.sleep(0)
+
+
+@contextmanager
+def resting_after() -> Iterator[None]:
+    """For costly work that cannot pause on the way. The others then get as long as it took."""
+    began = monotonic()
+    try:
+        yield
+    finally:
+        sleep(monotonic() - began)
 
 
 class Pacer:

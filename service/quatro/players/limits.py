@@ -17,6 +17,7 @@ LimitName: TypeAlias = Literal[
     "rotate",
     "history",
     "review",
+    "png",
     "download",
 ]
 
@@ -36,6 +37,7 @@ LIMITS: dict[LimitName, Limit] = {
     "rotate": Limit(600, 3600),
     "history": Limit(6000, 60),
     "review": Limit(600, 60),
+    "png": Limit(600, 60),
     "download": Limit(600, 3600),
 }
 

@@ -1,7 +1,8 @@
 """A board as an SVG picture.
 
 It has no ids, classes or style sheets, so that any number of pictures can share a page, and it
-brings its own background, so that the page may be light or dark.
+brings its own background, so that the page may be light or dark. Its digits are paths, so that it
+needs no font.
 """
 
 from collections.abc import Iterable, Sequence
@@ -46,6 +47,16 @@ _SYMBOLS: dict[Action, str] = {
     "push": "M45 42v10m-4-4l4 4 4-4",
     "minus_two": "M38 47h4m3-3c1-3 6-2 5 1l-5 6h6",
 }
+# Strokes around their centre, 11 wide and 17 high.
+_DIGITS = (
+    "M0-8.5c-7.3 0-7.3 17 0 17s7.3-17 0-17z",
+    "M-4.5-5l5-3.5v17M-4.5 8.5h10",
+    "M-5-5c1-5 10-4.5 10 1 0 4-6 7-10 12.5h10.5",
+    "M-5-6.5c3-3.5 9.5-2.5 9.5 2q0 4-5.5 4 6.5 0 6.5 4.5c0 5-7.5 5.5-11 2.5",
+    "M3 8.5v-17l-9 12h12",
+    "M4.5-8.5h-8l-1 7.5c5-2.5 10-.5 10 4.3 0 5.7-7.5 6.2-10.5 3.5",
+    "M4-8c-7-2-9.5 4-9.5 10.5 0 8 11 8 11 .5 0-6-9-6.5-11-.5",
+)
 
 
 def draw(
@@ -59,9 +70,8 @@ def draw(
     height = _RACK_HEIGHT + (_HAND_HEIGHT if hand else 0)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}"'
-        f' viewBox="0 0 {_WIDTH} {height}" role="img" fill="{_NIGHT}" font-family="sans-serif"'
-        ' font-size="27" font-weight="bold" text-anchor="middle"'
-        ' style="max-width:100%;height:auto">',
+        f' viewBox="0 0 {_WIDTH} {height}" role="img" fill="{_NIGHT}"'
+        ' stroke-linecap="round" stroke-linejoin="round" style="max-width:100%;height:auto">',
         "<title>UNO Quatro board</title>",
         f"<desc>{_description(columns, dropped, exchanged, line, hand)}</desc>",
         _background(height),
@@ -103,10 +113,17 @@ def _column_numbers(swapped: Sequence[int]) -> str:
     for column in range(COLUMNS):
         x, _ = _centre(column, 0)
         if column in swapped:
-            numbers.append(f'<text x="{x - 10}" y="{_FLOOR + 22}" fill="{_NIGHT}">{column}</text>')
+            numbers.append(_digit(column, x - 10, _FLOOR + 16, _NIGHT, scale=0.65))
         else:
-            numbers.append(f'<text x="{x}" y="{_FLOOR + 22}">{column}</text>')
-    return f'<g font-size="17" fill="{_SOFT}">{"".join(numbers)}</g>'
+            numbers.append(_digit(column, x, _FLOOR + 16, _SOFT, scale=0.65))
+    return "".join(numbers)
+
+
+def _digit(digit: int, x: int, y: int, stroke: str, scale: float = 1) -> str:
+    return (
+        f'<path d="{_DIGITS[digit]}" transform="translate({x} {y}) scale({scale})" fill="none"'
+        f' stroke="{stroke}" stroke-width="3.6"/>'
+    )
 
 
 def _holes(columns: Sequence[bytes]) -> str:
@@ -142,7 +159,7 @@ def _tile(tile: Tile) -> str:
     shapes = [
         f'<rect {_FACE} fill="{_FILLS[color]}"/>',
         _MARKS[color],
-        f'<text x="31" y="38">{NUMBER[tile]}</text>',
+        _digit(NUMBER[tile], 31, 28, _NIGHT),
     ]
     if action:
         shapes.append('<rect x="35" y="39" width="20" height="16" rx="7"/>')
@@ -151,10 +168,7 @@ def _tile(tile: Tile) -> str:
 
 
 def _symbol(action: Action, stroke: str) -> str:
-    return (
-        f'<path d="{_SYMBOLS[action]}" fill="none" stroke="{stroke}" stroke-width="2"'
-        ' stroke-linejoin="round"/>'
-    )
+    return f'<path d="{_SYMBOLS[action]}" fill="none" stroke="{stroke}" stroke-width="2"/>'
 
 
 def _line_mark(line: Line) -> str:
@@ -169,7 +183,7 @@ def _line_mark(line: Line) -> str:
 def _drop_mark(cell: Cell) -> str:
     """Dashes on a dark ring, which need no colour to differ from the line's solid rings."""
     ring = f'<rect {_RING} stroke="{_NIGHT}"/>'
-    dashes = f'<rect {_RING} stroke="#fff" stroke-dasharray="8 4.7"/>'
+    dashes = f'<rect {_RING} stroke="#fff" stroke-dasharray="4 8.7"/>'
     return _at(*_corner(*cell), ring + dashes)
 
 

@@ -26,6 +26,7 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "rotate": lambda: api.post("/v1/me/token", token="x"),
         "history": lambda: api.get(ada.path, version=1),
         "download": lambda: api.get("/v1/players/careful/replays"),
+        "png": lambda: api.get(f"{ada.path}/board.png"),
         "review": lambda: api.get(f"{ada.path}/review"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}

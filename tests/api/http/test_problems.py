@@ -96,7 +96,10 @@ def test_a_wrong_field_gives_its_facts(api, body, fault):
         ("/v1/games/ID/chat", "/docs lists them all"),
         ("/v1/gmaes", "did you mean /v1/games?"),
         ("/games/ID/replay", "did you mean /v1/games/{id}/replay?"),
-        ("/v1/games/ID/board", "did you mean /v1/games/{id}/board.svg?"),
+        (
+            "/v1/games/ID/board",
+            "did you mean /v1/games/{id}/board.svg or /v1/games/{id}/board.png?",
+        ),
         ("/v1/games/ID/moves/Place", "did you mean /v1/games/{id}/moves/place?"),
     ],
 )

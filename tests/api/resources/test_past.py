@@ -1,8 +1,10 @@
 """Earlier versions and pictures."""
 
+import io
 import random
 from xml.etree import ElementTree
 
+import pygame
 import pytest
 
 from quatro.model import Header, Options, Seat, Table, history
@@ -120,6 +122,58 @@ def test_the_picture_follows_the_last_move_and_shows_no_hand(api):
     swapped = board("R0|||||G1S").picture(last=[(5, 0)], swapped=[3, 5])
     assert drawn() == drawn(ada.token) == swapped
     refused(api.get(f"{ada.path}/board.svg", version=5), 422, "invalid_request")
+
+
+def pixels(answer):
+    assert answer.headers["content-type"] == "image/png"
+    return pygame.image.load(io.BytesIO(answer.content))
+
+
+def test_the_png_has_its_numbers_though_it_is_drawn_with_no_font(api):
+    ada, _ = api.position("G1 / Y5", "R0|R1P|B2S|B3|G4|G5S")
+    image = pixels(api.get(f"{ada.path}/board.png"))
+    assert image.get_size() == (436, 402)
+
+    def ink(x, y, color):
+        box = [(across, down) for across in range(-7, 8) for down in range(-5, 10)]
+        return frozenset(p for p in box if image.get_at((x + p[0], y + p[1])) == color)
+
+    on_tiles = {ink(39 + 60 * column, 336, pygame.Color("#151a26")) for column in range(6)}
+    under_columns = {ink(38 + 60 * column, 384, pygame.Color("#c3cadb")) for column in range(7)}
+    assert (len(on_tiles), len(under_columns)) == (6, 7)
+    assert all(on_tiles | under_columns)
+
+
+def test_a_seat_can_have_its_own_hand_drawn_as_it_is_or_was(api):
+    ada, bo = api.position("R2 G1 / Y5")
+    path = f"{ada.path}/board.svg"
+    ada.play("R2 0")
+    assert "Hand: yellow 5." in api.get(path, bo.token, hand=True).text
+    assert "Hand: red 2, green 1." in api.get(path, ada.token, hand=True, version=2).text
+    assert "Hand" not in api.get(path, ada.token, hand=False).text
+    png = f"{ada.path}/board.png"
+    assert pixels(api.get(png, bo.token, hand=True)).get_at((200, 455)) == pygame.Color("#f6cd4c")
+    assert api.get(png, bo.token, hand=True, format="text").text.endswith("Your hand: Y5\n")
+
+
+@pytest.mark.parametrize("name", ["board.svg", "board.png"])
+def test_a_picture_of_a_hand_is_for_nobody_else(api, name):
+    ada, bo = api.position("R2 / Y5")
+    path = f"{ada.path}/{name}"
+    for token in (None, Player(api).token, api.create().token):
+        refused(api.get(path, token, hand=True), 401, "unauthorized")
+    hers = api.get(path, ada.token, hand=True)
+    assert "private" in hers.headers["cache-control"]
+    assert "Authorization" in hers.headers["vary"]
+
+    def again(token, query):
+        headers = {"If-None-Match": hers.headers["etag"], "Authorization": f"Bearer {token}"}
+        return api.request("GET", path + query, headers=headers)
+
+    assert again(ada.token, "?hand=true").status_code == 304
+    for other in (again(bo.token, "?hand=true"), again(ada.token, "")):
+        assert other.status_code == 200
+        assert other.content != hers.content
 
 
 def test_a_picture_is_sent_again_only_when_the_game_has_moved(api):

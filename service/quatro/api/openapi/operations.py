@@ -11,7 +11,7 @@ from quatro.api.blueprint import Operation
 from quatro.api.inputs import schema_of
 from quatro.api.openapi.shapes import shape_of
 from quatro.api.openapi.spelling import reference
-from quatro.api.responses import EventStream, Lines, Picture
+from quatro.api.responses import EventStream, Lines, Png, Svg
 from quatro.errors import Code, Refusal
 from quatro.model import Header, Options, Seat, Table
 from quatro.rules import Setup, parse_move
@@ -41,6 +41,10 @@ RETRY_AFTER = {
 }
 # For `format=text`. It goes last, since generators take the first form that they can read.
 AS_TEXT = {"text/plain": {"schema": {"type": "string"}}}
+PICTURES = {
+    Svg: {"image/svg+xml": {"schema": {"type": "string"}}},
+    Png: {"image/png": {"schema": {"type": "string", "format": "binary"}}},
+}
 
 
 def describe(operation: Operation) -> dict[str, Any]:
@@ -102,9 +106,8 @@ def _successes(operation: Operation) -> dict[int, Any]:
 
 
 def _whole_answer(operation: Operation) -> dict[str, Any]:
-    if shown_by(operation) is Picture:
-        picture = {"image/svg+xml": {"schema": {"type": "string"}}}
-        return {"description": "A picture, as SVG.", "content": {**picture, **AS_TEXT}}
+    if picture := PICTURES.get(shown_by(operation)):
+        return {"description": "A picture.", "content": {**picture, **AS_TEXT}}
     shape = shape_of(shown_by(operation))
     as_json: dict[str, Any] = {"schema": shape}
     if example := _example_answer(operation):

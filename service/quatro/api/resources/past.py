@@ -1,31 +1,34 @@
 """Looking back: a game at an earlier version, its picture, and the review of a round."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
+import resvg_py
 from marshmallow import ValidationError
 
 from quatro.api import responses
-from quatro.api.auth import Viewer
+from quatro.api.auth import Seated, Viewer
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
 from quatro.api.context import costly, pace, request, service, spend
-from quatro.api.fields import Whole, past_version
+from quatro.api.fields import Flag, Whole, past_version
 from quatro.api.inputs import Query, optional
 from quatro.api.resources.game_responses import news_for, view_of
 from quatro.api.resources.log_responses import is_long, stretches
-from quatro.api.responses import Picture, Response
+from quatro.api.responses import Png, Response, Shown, Svg
+from quatro.api.throttle import resting_after
 from quatro.errors import Code, Refusal
+from quatro.games import playing
 from quatro.games.waiting import Seen
 from quatro.model import Table, history, refusals
 from quatro.model.events import Entry
 from quatro.players.credentials import Caller
-from quatro.rules import MAX_ROUNDS
+from quatro.rules import CODE, MAX_ROUNDS
 from quatro.views import advice, projection, schemas
 from quatro.views.schemas import Review
 from quatro.views.text import layout
 from quatro.views.text.advice import review_text
-from quatro.views.text.game import Setting, game_text
+from quatro.views.text.game import Setting, game_text, hand_lines
 from quatro.views.text.story import Narrator
 
 blueprint = ApiBlueprint("past", __name__, tag="games", path_parameters=GAME_IN_PATH)
@@ -36,6 +39,7 @@ class PictureQuery(Query):
         past_version(), "Draw the board as it was at this version. By default, the newest."
     )
     round = optional(Whole(1, MAX_ROUNDS), "Draw the board that this round ended on.")
+    hand = optional(Flag(), "Also draw your hand. This needs the token of a seat.", default=False)
 
     def check(self) -> None:
         if self.version and self.round:
@@ -58,14 +62,36 @@ def past_game_response(caller: Caller, seen: Seen, version: int) -> Response[sch
     return responses.show(game, lambda _: game_text(game, setting, news_for(then)))
 
 
-@blueprint.get("/v1/games/<id>/board.svg", endpoint="picture", limit="history", cached=True)
-def get_picture(who: Viewer, query: PictureQuery) -> Response[Picture]:
+@blueprint.get("/v1/games/<id>/board.svg", limit="history", cached=True)
+def picture(who: Viewer, query: PictureQuery) -> Response[Svg]:
     """Get a picture of the board
 
-    It is an SVG with no script, font or link, and shows no hand. The last move and any winning line
-    are marked.
+    It is an SVG with no script, font or link. The last move and any winning line are marked.
     """
+    return _picture(who, query, responses.svg)
+
+
+@blueprint.get("/v1/games/<id>/board.png", limit="png", cached=True)
+def png(who: Viewer, query: PictureQuery) -> Response[Png]:
+    """Get that picture as a PNG
+
+    It is for chats, most of which do not show an SVG.
+    """
+    return _picture(who, query, _as_png)
+
+
+def _as_png(svg: str) -> Response[Png]:
+    with costly(), resting_after():
+        return responses.png(resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True))
+
+
+def _picture(
+    who: Viewer, query: PictureQuery, respond: Callable[[str], Response[Shown]]
+) -> Response[Shown]:
     table = who.seen.table
+    if query.hand:
+        Seated.check_present(request)
+    seat = playing.own_seat_of(who.caller, table.header) if query.hand else None
     version = query.version or table.version
     _check_exists(table, version)
     if query.round and query.round > (ended := len(table.rounds)):
@@ -73,17 +99,18 @@ def get_picture(who: Viewer, query: PictureQuery) -> Response[Picture]:
             "round", f"{ended} rounds have been played out.", least=1, most=ended
         )
 
-    def draw() -> Response[Picture]:
+    def draw() -> Response[Shown]:
         players, log = table.header.options.players, _log(table)
         with costly(is_long(table, 0)):
             position = history.position_at(players, log, version=version, end_of_round=query.round)
+        hand = [] if seat is None else position.hands[seat]
         if request.wants_text:
-            return responses.text(layout.page(layout.grid_of(position.board)))
+            lines = [*layout.grid_of(position.board), *hand_lines([CODE[tile] for tile in hand])]
+            return responses.text(layout.page(lines))
         last = [position.last_drop] if position.last_drop else []
-        svg = position.board.picture(last=last, swapped=position.last_swap)
-        return responses.picture(svg)
+        return respond(position.board.picture(last=last, swapped=position.last_swap, hand=hand))
 
-    return responses.cached((table.version, table.updated_at, version, query.round), draw)
+    return responses.cached((table.version, table.updated_at, version, query.round, seat), draw)
 
 
 @blueprint.get(

@@ -28,7 +28,6 @@ def game_text(game: schemas.Game, setting: Setting, news: Sequence[schemas.Event
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
     )
     version = f"{game['version']} of {setting.newest}" if setting.newest else game["version"]
-    hand = "  ".join(tile["code"] for tile in game["hand"])
     return page(
         [
             f"Game {game['id']}: {stage}, version {version}, {game['bag']} tiles in the bag",
@@ -40,7 +39,7 @@ def game_text(game: schemas.Game, setting: Setting, news: Sequence[schemas.Event
             *(seat_line(seat, game) for seat in game["seats"]),
             "",
             *_last_round(game, narrator),
-            *([f"Your hand: {hand}"] if hand else []),
+            *hand_lines([tile["code"] for tile in game["hand"]]),
             *_state(game, narrator, setting.now),
             *([] if setting.newest else _commands(game, setting)),
         ]
@@ -80,6 +79,10 @@ def update_text(
 def board_of(game: schemas.Game) -> list[str]:
     has_ended = len(game["rounds"]) == game["round"]
     return grid(game["board"], game["rounds"][-1]["line"] if has_ended else None)
+
+
+def hand_lines(codes: Sequence[str]) -> list[str]:
+    return [f"Your hand: {'  '.join(codes)}"] if codes else []
 
 
 def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
