@@ -4564,8 +4564,9 @@ paths:
       operationId: players.leaderboard
       tags: [players]
       summary: Get the leaderboard
-      description: It lists every player, and three of the service's bots, with the highest rating first.
-        A player whose rating moves while you page may show twice or not at all. Any other shows once.
+      description: First come the ranked players and three of the service's bots, with the highest rating
+        first. Provisional players follow in the same way, and then those who have not played. A player
+        who moves while you page may show twice or not at all. Any other shows once.
       security: []
       parameters:
       - in: query
@@ -4593,7 +4594,7 @@ paths:
         required: false
       - in: query
         name: provisional
-        description: Give `false` for the ranked players alone.
+        description: Give `false` for the ranked players alone, or `true` for the rest.
         schema:
           type: boolean
         required: false
@@ -5992,7 +5993,9 @@ paths:
       summary: Seek a rated game
       description: This seats a registered player in a game that is waiting or has just started, with
         60 seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
-        seconds after your last request or open wait.
+        seconds after your last request or open wait. With `bot_after` and two seats, a player who is
+        `provisional` or `held` gets a bot at once. So does one who must wait after repeated no-shows,
+        and any other seek of theirs gets a 429.
       security:
       - token: []
       parameters:
@@ -9537,7 +9540,7 @@ components:
           description: The player's estimated strength. Everyone starts at 1500.
         uncertainty:
           type: number
-          description: The rating's standard deviation. It starts at 500.
+          description: The rating's standard deviation. It starts at 500. A bot's is 0.
         games:
           type: integer
           description: How many rated games have been counted.
@@ -9550,16 +9553,27 @@ components:
         losses:
           type: integer
           description: How many of those games the player lost, left or ran out of time in.
+        bot_games:
+          type: integer
+          description: How many of those games had two seats, and a bot in the other.
+        bot_rating:
+          type: [number, 'null']
+          description: A rating from the `bot_games` alone, or null with none.
+        held:
+          type: boolean
+          description: Whether `rating` is held down to 150 above `bot_rating`, the most for a ranked
+            player.
         provisional:
           type: boolean
-          description: Whether they have had fewer than 10 rated games.
+          description: Whether they have no rank yet, with fewer than 10 `bot_games`.
         rank:
           type: [integer, 'null']
           description: Their place from 1, among those who are not provisional.
         online:
           type: boolean
           description: Whether their token was used in about the last minute.
-      required: [bot, draws, games, losses, name, online, provisional, rank, rating, uncertainty, wins]
+      required: [bot, bot_games, bot_rating, draws, games, held, losses, name, online, provisional, rank,
+        rating, uncertainty, wins]
     Registration:
       description: A player and their token.
       type: object
@@ -9726,7 +9740,8 @@ components:
           type: [number, 'null']
           minimum: 0.0
           maximum: 3600.0
-          description: The seconds until the service's bots fill the empty seats. By default, never.
+          description: The most seconds until bots near your rating fill the empty seats. By default,
+            never.
       additionalProperties: false
     TournamentRequest:
       description: Only the name is required.

@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, cycle, islice
+from itertools import count
 from math import comb, exp, log
 from random import Random
-from statistics import median
+from statistics import median, quantiles
 
+from quatro.bots.levels import RATED_LEVELS, nearest_first
 from quatro.ladder import ratings
 from quatro.ladder.ratings import LEAST_MOVES, Finish
-from quatro.players.limits import LIMITS
-from quatro.store.players import Standing
+from quatro.store.standing import Standing
 
 SHARES = (0.55, 0.65)  # of the games that the stronger of two wins
 CHECKPOINTS = (10, 30, 100, 300, 1000)  # games of each player
 DUELS, FIELDS = 100, 25
 LEVELS = (-1.0, -0.5, 0.0, 0.5)  # strengths are log-odds
-NAMES_AN_HOUR = LIMITS["register"].requests
+THROWN, CAREERS = 200, 400
+BOT_GAMES = (10, 30, 100)
+# The first one's score against the second, as the arena measured it.
+SCORES = {("careful", "random"): 0.97, ("expert", "random"): 0.985, ("expert", "careful"): 0.833}
 
 WON, LOST = Finish(won=True, out=False, moves=17), Finish(won=False, out=False, moves=17)
 
@@ -40,7 +43,7 @@ def season(strengths: Sequence[float], chance: Random) -> Iterator[tuple[int, li
             wins = chance.random() < 1 / (1 + exp(strengths[other] - strengths[one]))
             rate(ladder, (one, other), (WON, LOST) if wins else (LOST, WON))
         if games in CHECKPOINTS:
-            yield games, [ratings.rating_of(standing) for standing in ladder]
+            yield games, [standing.rating for standing in ladder]
 
 
 def majority_is_right(share: float, games: int) -> float:
@@ -87,16 +90,34 @@ def in_a_field() -> None:
     print(f"  the field's strongest player ends at {median(best):,.0f}")
 
 
-def farm(title: str, *, moves: int, names: int) -> None:
-    """A newcomer meets these names in turn, and each leaves after that many moves."""
-    checkpoints, found = (10, NAMES_AN_HOUR, 24 * NAMES_AN_HOUR), []
-    ladder = [Standing(name="")] * (1 + names)
-    finishes = Finish(won=True, out=False, moves=moves), Finish(won=False, out=True, moves=moves)
-    for games, name in enumerate(islice(cycle(range(1, 1 + names)), checkpoints[-1]), 1):
-        rate(ladder, (0, name), finishes)
-        if games in checkpoints:
-            found.append(f"{ratings.rating_of(ladder[0]):,.0f} after {games:,}")
-    print(f"  {title}: {', '.join(found)}")
+def after_thrown_games(games: int) -> Standing:
+    """A newcomer beats fresh names, which leave as soon as that counts."""
+    ladder = [Standing(name="")] * (1 + games)
+    for name in range(1, 1 + games):
+        rate(ladder, (0, name), (WON, Finish(won=False, out=True, moves=LEAST_MOVES)))
+    return ladder[0]
+
+
+def against_bots(standing: Standing, strength: str, chance: Random) -> Iterator[Standing]:
+    """After each game of a player as strong as that bot, against those that matchmaking gives."""
+    for _ in range(BOT_GAMES[-1]):
+        level = nearest_first(standing.capped_rating)[0]
+        score = SCORES.get((strength, level)) or 1 - SCORES.get((level, strength), 0.5)
+        wins = chance.random() < score
+        finishes = (WON, LOST) if wins else (LOST, WON)
+        played, _ = ratings.as_played(finishes, [standing, Standing(name=level)])
+        standing = ratings.with_bot_game(played, [None, level], "win" if wins else "loss")
+        yield standing
+
+
+def collusion(strength: str, thrown: int) -> None:
+    def spread(found: list[float]) -> str:
+        return f"{median(found):,.0f} ({quantiles(found, n=20)[-1]:,.0f})"
+
+    chance, start = Random(0), after_thrown_games(thrown)
+    careers = [list(against_bots(start, strength, chance)) for _ in range(CAREERS)]
+    spreads = [spread([career[games - 1].rating for career in careers]) for games in BOT_GAMES]
+    print(f"  {strength}, {thrown} thrown wins: {', '.join(spreads)}", flush=True)
 
 
 def main() -> None:
@@ -104,7 +125,7 @@ def main() -> None:
     for share in SHARES:
         head_to_head(share)
     in_a_field()
-    farm("fresh names that leave at once", moves=0, names=24 * NAMES_AN_HOUR)
-    farm("fresh names that make three moves", moves=LEAST_MOVES, names=24 * NAMES_AN_HOUR)
-    farm("one hour's names, used again", moves=LEAST_MOVES, names=NAMES_AN_HOUR)
-    farm("one name, used again", moves=LEAST_MOVES, names=1)
+    print(f"  the median rating (and the 95th percentile) after {BOT_GAMES} games against bots")
+    for strength in RATED_LEVELS:
+        for thrown in (0, THROWN):
+            collusion(strength, thrown)

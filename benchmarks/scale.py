@@ -52,7 +52,7 @@ async def a_move(launch: Any) -> None:
 
 async def a_rated_game(launch: Any) -> None:
     """On a cluster whose third node is given nothing but the ladder's slot."""
-    cluster = Cluster(launch, alone=keys.ladder("ranks"))
+    cluster = Cluster(launch, alone=keys.ladder("board"))
     ladder = cluster.nodes[2]
     server = launch(Gunicorn, cluster.url, **cluster.settings)
     worker = launch(Worker, cluster.url, **cluster.settings)

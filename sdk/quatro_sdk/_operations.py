@@ -601,13 +601,14 @@ class Players:
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        It lists every player, and three of the service's bots, with the highest rating first. A
-        player whose rating moves while you page may show twice or not at all. Any other shows once.
+        First come the ranked players and three of the service's bots, with the highest rating
+        first. Provisional players follow in the same way, and then those who have not played. A
+        player who moves while you page may show twice or not at all. Any other shows once.
 
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
-            provisional: Give `false` for the ranked players alone.
+            provisional: Give `false` for the ranked players alone, or `true` for the rest.
         """
         return self._transport.request(
             models.PlayerPage,
@@ -784,11 +785,13 @@ class Matchmaking:
 
         This seats a registered player in a game that is waiting or has just started, with 60
         seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
-        seconds after your last request or open wait.
+        seconds after your last request or open wait. With `bot_after` and two seats, a player who
+        is `provisional` or `held` gets a bot at once. So does one who must wait after repeated no-
+        shows, and any other seek of theirs gets a 429.
 
         Args:
             players: How many seats the game has, 2 by default.
-            bot_after: The seconds until the service's bots fill the empty seats. By default, never.
+            bot_after: The most seconds until bots near your rating fill the empty seats. By default, never.
         """
         return self._transport.request(
             models.Seating,
@@ -1633,13 +1636,14 @@ class AsyncPlayers:
     ) -> models.PlayerPage:
         """Get the leaderboard.
 
-        It lists every player, and three of the service's bots, with the highest rating first. A
-        player whose rating moves while you page may show twice or not at all. Any other shows once.
+        First come the ranked players and three of the service's bots, with the highest rating
+        first. Provisional players follow in the same way, and then those who have not played. A
+        player who moves while you page may show twice or not at all. Any other shows once.
 
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
-            provisional: Give `false` for the ranked players alone.
+            provisional: Give `false` for the ranked players alone, or `true` for the rest.
         """
         return await self._transport.request(
             models.PlayerPage,
@@ -1818,11 +1822,13 @@ class AsyncMatchmaking:
 
         This seats a registered player in a game that is waiting or has just started, with 60
         seconds for each turn. While it waits, seeking again gives the same seat. A seek lapses 60
-        seconds after your last request or open wait.
+        seconds after your last request or open wait. With `bot_after` and two seats, a player who
+        is `provisional` or `held` gets a bot at once. So does one who must wait after repeated no-
+        shows, and any other seek of theirs gets a 429.
 
         Args:
             players: How many seats the game has, 2 by default.
-            bot_after: The seconds until the service's bots fill the empty seats. By default, never.
+            bot_after: The most seconds until bots near your rating fill the empty seats. By default, never.
         """
         return await self._transport.request(
             models.Seating,

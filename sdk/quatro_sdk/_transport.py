@@ -167,7 +167,8 @@ class _Retries:
         asked: float = getattr(error, "retry_after", None) or 0
         self.failures += 1
         may_pass = isinstance(error, TEMPORARY) and asked <= LONGEST_RETRY_AFTER
-        if not may_pass or self.failures > self.limit:
+        is_penalty = isinstance(error, RateLimited) and error.is_for_no_shows
+        if not may_pass or is_penalty or self.failures > self.limit:
             raise error from None
         # By the fourth, about a second has passed, so it is more than a blip.
         if self.failures == 4 or (self.failures == 1 and not self.contact.is_made):

@@ -56,6 +56,11 @@ class Conflict(ApiError):
 class RateLimited(ApiError):
     """429, retries included."""
 
+    @property
+    def is_for_no_shows(self) -> bool:
+        """Whether a seek must wait, after games that were left at their start."""
+        return self.params.limit in ("no_shows", "no_shows_at_address")
+
 
 class Unavailable(ApiError):
     """502, 503 or 504, retries included. A POST may or may not have taken effect."""

@@ -791,7 +791,7 @@ class Player(Model):
     rating: float
     """The player's estimated strength. Everyone starts at 1500."""
     uncertainty: float
-    """The rating's standard deviation. It starts at 500."""
+    """The rating's standard deviation. It starts at 500. A bot's is 0."""
     games: int
     """How many rated games have been counted."""
     wins: int
@@ -800,8 +800,14 @@ class Player(Model):
     """How many of those games were draws."""
     losses: int
     """How many of those games the player lost, left or ran out of time in."""
+    bot_games: int
+    """How many of those games had two seats, and a bot in the other."""
+    bot_rating: float | None
+    """A rating from the `bot_games` alone, or null with none."""
+    held: bool
+    """Whether `rating` is held down to 150 above `bot_rating`, the most for a ranked player."""
     provisional: bool
-    """Whether they have had fewer than 10 rated games."""
+    """Whether they have no rank yet, with fewer than 10 `bot_games`."""
     rank: int | None
     """Their place from 1, among those who are not provisional."""
     online: bool

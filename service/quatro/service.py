@@ -6,6 +6,7 @@ from quatro.games.repository import GameRepository
 from quatro.ladder.closing import Closer
 from quatro.ladder.directory import Directory
 from quatro.ladder.matchmaking import Matchmaker
+from quatro.ladder.no_shows import NoShows
 from quatro.players import limits
 from quatro.players.registry import Registry
 from quatro.settings import Settings
@@ -43,7 +44,8 @@ class Service:
         self.closer = Closer(
             self.games, self.players, self.schedule, also=self.registration.see_off
         )
-        self.matchmaker = Matchmaker(self.games, self.players, self.ladder)
+        no_shows = NoShows(self.ladder, self.records, by_address=settings.rate_limit)
+        self.matchmaker = Matchmaker(self.games, self.players, self.ladder, no_shows)
 
     def spend(self, limit: limits.LimitName, client: str) -> None:
         limits.spend(self.connection, self.settings, limit, client, self.clock.now())

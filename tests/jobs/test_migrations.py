@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from quatro.games.jobs import UPKEEP
+from quatro.games.jobs import TO_LADDER, UPKEEP
 from quatro.jobs import migrations
 from quatro.jobs.migrations import MIGRATION, MIGRATIONS
 from quatro.jobs.worker import Worker
@@ -20,7 +20,14 @@ from tests.support import released, servers
 from tests.support.api import Api, ok, play_out
 from tests.support.ladder import Player, make_moves, pages
 from tests.support.servers import Gunicorn, RedisServer, eventually
-from tests.support.stored import do_due_jobs, is_packed, long_game, service_on
+from tests.support.stored import (
+    do_due_jobs,
+    do_job,
+    is_packed,
+    long_game,
+    play_every_seat,
+    service_on,
+)
 
 FAR = 2**42
 NAMES = ("ada", "bob", "cyd")
@@ -43,7 +50,8 @@ def old_games(redis, monkeypatch):
     for name in NAMES:
         service_on(redis).players.register(name, ONCE)
         redis.client.hdel(keys.player(name), "listed")
-    redis.client.delete(keys.ladder("names"))
+        redis.client.zadd(keys.ladder("ranks"), {f"4975000000-{name}": 0})
+    redis.client.delete(keys.ladder("names"), keys.ladder("board"))
     for queue, job in OLD_JOBS.items():
         redis.client.zadd(keys.jobs(job.bucket, queue), {job.name: FAR})
     redis.client.zadd(keys.jobs("02", "sweeps"), {"020/sweep": 0, "020/backlog": 0, "02/relist": 0})
@@ -58,6 +66,8 @@ def check_migrated(redis, game_ids):
     assert is_done(redis)
     assert all(is_packed(redis, each) for each in game_ids)
     assert redis.client.zrange(keys.ladder("names"), 0, -1) == [*map(str.encode, NAMES)]
+    assert redis.client.zcard(keys.ladder("board")) == len(NAMES)
+    assert not redis.client.exists(keys.ladder("ranks"))
     assert all(key.endswith(b":chores") for key in redis.client.keys("*:jobs:*"))
     filed = service_on(redis).schedule.find(GENERAL)
     others = {job: due for due, job in filed if job.kind_name != UPKEEP.name}
@@ -109,6 +119,66 @@ def test_an_old_job_does_not_put_off_the_same_one_filed_since(redis):
     service.schedule.add(job, due=5)
     migrations.join_queues(service, "")
     assert service.schedule.find(GENERAL) == [(5, job)]
+
+
+def test_a_game_that_is_counted_during_the_recount_is_not_lost(own):
+    stack = own(worker=False)
+    ada, service = Player(stack.api, "ada"), service_on(stack.redis)
+    stack.redis.client.zadd(keys.ladder("ranks"), {"4975000000-ada": 0})
+
+    def play_a_bot():
+        seat = ada.seek(bot_after=0)
+        assert do_job(stack.redis, UPKEEP, seat.id)
+        play_every_seat(stack.redis, seat.id)
+        assert do_job(stack.redis, TO_LADDER.kind, seat.id)
+        return ada.record()
+
+    def read_and_then_play(*arguments, **options):
+        found = list(read(*arguments, **options))
+        if len(found) == 2:
+            records.append(play_a_bot())
+        return found
+
+    records, read = [play_a_bot(), play_a_bot()], service.records.newest_first
+    with patch.object(service.records, "newest_first", read_and_then_play):
+        migrations.rank_by_bot_games(service, "")
+    assert ada.record() == records[2] and records[2]["bot_games"] == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", released.COMMITS)
+def test_an_earlier_releases_players_are_ranked_by_their_games_against_bots(redis, launch, release):
+    code = released.code(release)
+    old = [launch(kind, redis.url, code=code) for kind in (Gunicorn, servers.Worker)]
+    api = Api(old[0].url)
+    ada, bob, _ = (Player(api, name) for name in NAMES)
+    for players in (3, *[2] * 10):
+        seat = ada.seek(players=players, bot_after=0)
+        while not seat.get(wait="turn")["result"]:
+            seat.play(seat.game["legal_moves"][0])
+    eventually(lambda: ada.record()["games"] == 11)
+    for _ in range(10):
+        bob.beat(ada)
+    then = {each.name: each.record() for each in (ada, bob)}
+    for process in old:
+        process.stop()
+
+    ada.api = bob.api = api = Api(launch(Gunicorn, redis.url).url)
+    launch(servers.Worker, redis.url)
+    eventually(lambda: is_done(redis) and len(ada.history()) == 21)
+    board = list(pages(api, "/v1/leaderboard"))
+    assert [
+        (each["name"], each["bot_games"], bool(each["rank"])) for each in board if not each["bot"]
+    ] == [
+        ("ada", 10, True),
+        ("bob", 0, False),
+        ("cyd", 0, False),
+    ]
+    assert [each["rating"] for each in board if each["bot"]] == [2060, 1500, 270]
+    for player in (ada, bob):
+        now, old = player.record(), then[player.name]
+        assert all(now[field] == old[field] for field in ("wins", "draws", "losses", "uncertainty"))
+        assert now["rating"] == old["rating"] or now["held"]
 
 
 @pytest.mark.slow

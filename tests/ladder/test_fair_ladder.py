@@ -1,15 +1,12 @@
 """What counts for a rating, who is ranked, and paging while ratings move."""
 
-from dataclasses import replace
-
 import pytest
 
 from quatro.games.jobs import TO_LADDER
-from quatro.store import ladder
-from quatro.store.plans import Plan
+from quatro.store import keys
 from tests.support.api import ok
 from tests.support.ladder import Player, make_moves, pages
-from tests.support.stored import do_job, service_on
+from tests.support.stored import do_job, service_on, set_standing
 
 
 @pytest.fixture
@@ -17,16 +14,11 @@ def alone(own):
     return own(worker=False)
 
 
-def set_standing(service, name, **changes):
-    plan, account = Plan(), service.players.get(name)
-    ladder.set_standing(plan, account, replace(account.standing, **changes))
-    assert plan.carry_out(service.connection)
-
-
 def test_those_who_never_move_feed_no_one_and_are_forgiven_three_times_a_day(alone):
     farmer, feeder = Player(alone.api), Player(alone.api)
 
     def no_show(seconds_later=0):
+        alone.redis.client.delete(keys.ladder("no_shows", feeder.name.lower()))  # with no wait
         farmer.seek()
         seat = feeder.seek()
         service = service_on(alone.redis, seconds_later)
@@ -52,21 +44,28 @@ def test_a_win_counts_once_the_loser_has_made_three_moves(alone, moves, outcome)
     assert [player.history()[0]["outcome"] for player in (ada, bo)] == [outcome, "loss"]
 
 
-def test_only_those_with_ten_games_and_the_bots_are_ranked(alone):
+def test_the_ranked_come_first_then_the_provisional_and_then_those_who_have_not_played(alone):
     api, service = alone.api, service_on(alone.redis)
-    for name, mu, wins in (("strong", 40, 10), ("lucky", 45, 9), ("weak", 5, 10)):
-        set_standing(service, Player(api, name).name, mu=mu, wins=wins)
+    Player(api, "absent")
+    for name, mu, bot_mu, bot_games in (
+        ("strong", 40, 40, 10),
+        ("held", 60, 26, 10),
+        ("weak", 4, 30, 10),
+        ("lucky", 45, 45, 9),
+        ("unlucky", 3, 25, 0),
+    ):
+        Player(api, name)
+        set_standing(service, name, mu=mu, wins=12, bot_mu=bot_mu, bot_games=bot_games)
 
     def board(**query):
-        return [
-            (p["name"], p["rank"], p["provisional"]) for p in pages(api, "/v1/leaderboard", **query)
-        ]
+        found = pages(api, "/v1/leaderboard", limit=2, **query)
+        return [(p["name"], p["rank"], p["provisional"]) for p in found]
 
-    bots = [(name, rank, False) for rank, name in enumerate(["careful", "expert", "random"], 2)]
-    assert board(provisional=False, limit=2) == [("strong", 1, False), *bots, ("weak", 5, False)]
-    assert board() == [("lucky", None, True), *board(provisional=False)]
-    assert board(provisional=True) == [("lucky", None, True)]
-    set_standing(service, "lucky", wins=10)
+    ranked = ["strong", "expert", "held", "careful", "random", "weak"]
+    assert board(provisional=False) == [(name, n, False) for n, name in enumerate(ranked, 1)]
+    assert board(provisional=True) == [(n, None, True) for n in ("lucky", "unlucky", "absent")]
+    assert board() == [*board(provisional=False), *board(provisional=True)]
+    set_standing(service, "lucky", bot_games=10)
     assert [ok(api.get(f"/v1/players/{n}"))["rank"] for n in ("lucky", "strong")] == [1, 2]
 
 
@@ -75,7 +74,7 @@ def test_a_name_whose_rating_stays_shows_once_however_the_others_move(alone, que
     api, service = alone.api, service_on(alone.redis)
     names = [Player(api, f"name{number:02}").name for number in range(30)]
     for number, name in enumerate(names):
-        set_standing(service, name, mu=number // 2, wins=10)
+        set_standing(service, name, mu=number // 2, wins=10, bot_games=10)
     shown = []
     for step, player in enumerate(pages(api, "/v1/leaderboard", limit=4, **query)):
         shown.append(player["name"])

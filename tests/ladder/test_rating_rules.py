@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from quatro.ladder import ratings
 from quatro.ladder.ratings import Finish
-from quatro.store.players import Standing
+from quatro.store.standing import Standing
 
 NEW = Standing(name="new")
 WON, STAYED = Finish(won=True, out=False, moves=9), Finish(won=False, out=False, moves=9)

@@ -61,6 +61,7 @@ def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tm
         ROOT / "examples/random_bot.py",
         "--name",
         "rita",
+        "--no-bots",
     ]
     env = {**environment(url=stack.server.url), "XDG_CONFIG_HOME": str(tmp_path)}
     bot = launch(Process, command, env)

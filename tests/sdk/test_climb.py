@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from quatro.store import keys
 from quatro_sdk import Conflict, Forbidden, InvalidRequest, Unauthorized, climb
 from quatro_sdk.bot.notices import Inbox, Missed
 from quatro_sdk.bot.seat import Throttle
@@ -15,6 +16,7 @@ from tests.support.api import ok, play_out
 from tests.support.ladder import Player
 from tests.support.proxy import Relay
 from tests.support.servers import eventually, quatro
+from tests.support.stored import service_on
 
 
 def first_move(game):
@@ -142,11 +144,34 @@ def test_a_replaced_token_ends_the_run(api, start):
 
 def test_an_aborted_game_is_said_to_be_so(api, start, caplog):
     bot, seat = Player(api), Player(api).seek()
-    run = start(bot, seek=True, games=1)
+    run = start(bot, seek=True, bot_after=None, games=1)
     becomes(seat, "playing")
     ok(seat.act("leave"))
     assert run.result(20).games == 0
     assert f"Game {seat.id} counts as aborted" in caplog.text and "Rated" not in caplog.text
+
+
+def test_a_bot_that_must_wait_after_no_shows_takes_challenges_and_then_seeks(
+    stack, api, start, caplog
+):
+    def must_wait(seconds):
+        bot, last = Player(api), service_on(stack.redis).clock.now() - 1000 * (60 - seconds)
+        times = {at: at for at in (last - 1, last)}
+        stack.redis.client.zadd(keys.ladder("no_shows", bot.name.lower()), times)
+        return bot, start(bot, seek=True, bot_after=None)
+
+    bot, run = must_wait(60)
+    eventually(lambda: "Waiting to seek again. You have dropped out" in caplog.text)
+    seat = challenge(Player(api), bot)
+    becomes(seat, "playing")
+    seat.act("leave")
+    run.stop.set()
+    assert run.result(20).games == 0
+
+    bot, run = must_wait(1)
+    eventually(lambda: bot.games()["items"])
+    run.stop.set()
+    run.result(20)
 
 
 @pytest.mark.parametrize("loss", ["the newest", "some between"])

@@ -60,4 +60,4 @@ def test_two_games_that_rate_one_player_at_once_lose_neither_result(redis):
     assert count(second, [win_for("bob"), win_for("ada")])
     standings = [players.get(name).standing for name in ("ada", "bob")]
     assert [standing.wins for standing in standings] == [2, 1]
-    assert list(ladder.walk("ranks", None, 10)) == [standing.rank for standing in standings]
+    assert list(ladder.walk("board", None, 10)) == [standing.place for standing in standings]

@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from random import Random
 from unittest.mock import Mock
 
@@ -69,21 +70,32 @@ def do_due_jobs(service, *kinds):
 
 def long_game(redis, rounds=50):
     """The id of a finished game, played with no server."""
-    games, chance = service_on(redis).games, Random(0)
+    games = service_on(redis).games
     seats = [Seat(name="Ada"), Seat(name="Bo")]
     header = new_header(
         now=games.clock.now(), options=Options(rounds=rounds), seats=seats, client=""
     )
     table = Table.open(keys.game_id(), header, header.created_at)
     games.create(table)
+    play_every_seat(redis, table.id)
+    return table.id
+
+
+def play_every_seat(redis, game_id):
+    """To the game's end, a bot's too."""
+    games, chance = service_on(redis).games, Random(0)
 
     def move(table, now):
         table.play(table.turn, chance.choice(table.match.round.legal_moves()), now)
         return 0
 
-    while not games.change(table.id, move).table.result:
+    while not games.change(game_id, move).table.result:
         continue
-    return table.id
+
+
+def set_standing(service, name, **changes):
+    account = service.players.get(name)
+    assert service.ladder.replace_standing(account, replace(account.standing, **changes))
 
 
 def is_packed(redis, game_id):

@@ -191,7 +191,8 @@ class Run:
     def _wants_a_seek(self) -> bool:
         """An unrated game may have no clock, so it never keeps the bot from seeking."""
         has_room = self._active.rated_now < self._plan.parallel
-        return self._plan.seeks and has_room and not self._has_begun_enough()
+        is_wanted = self._plan.seeks and has_room and not self._has_begun_enough()
+        return is_wanted and self._seeker.may_seek
 
     def _seek(self) -> None:
         self._seeker.seek()

@@ -1,9 +1,14 @@
 """A bot's place in matchmaking."""
 
+import logging
+import time
+
 from quatro_sdk.bot.games import ActiveGames
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import Conflict, InvalidRequest, NotFound
+from quatro_sdk.errors import Conflict, InvalidRequest, NotFound, RateLimited
 from quatro_sdk.models import Game
+
+log = logging.getLogger("quatro_sdk")
 
 
 class Seeker:
@@ -13,14 +18,24 @@ class Seeker:
         self._me, self._active = me, active
         self._players, self._bot_after = players, bot_after
         self._waiting: Game | None = None
+        self._refused_until = 0.0
 
     @property
     def is_waiting(self) -> bool:
         return self._waiting is not None
 
+    @property
+    def may_seek(self) -> bool:
+        return time.monotonic() >= self._refused_until
+
     def seek(self) -> None:
-        seating = self._me.matchmaking.seek(players=self._players, bot_after=self._bot_after)
-        self._note(seating.game)
+        try:
+            seating = self._me.matchmaking.seek(players=self._players, bot_after=self._bot_after)
+        except RateLimited as refusal:  # the bot goes on with its other games meanwhile
+            log.warning("Waiting to seek again. %s.", refusal.detail)
+            self._refused_until = time.monotonic() + (refusal.retry_after or 1)
+        else:
+            self._note(seating.game)
 
     def wait(self) -> None:
         """For a second at most. Asking is also what keeps the seek from being dropped."""

@@ -8,3 +8,10 @@ LEVELS: tuple[Level, ...] = get_args(Level)  # weakest first
 
 # These have a record on the ladder and fill its empty seats. A player may be named after any other.
 RATED_LEVELS: tuple[Level, ...] = ("random", "careful", "expert")
+
+# Fixed, so that they anchor the ladder. The gaps fit their scores against each other.
+BOT_RATINGS: dict[str, int] = {"random": 270, "careful": 1500, "expert": 2060}
+
+
+def nearest_first(rating: float) -> list[Level]:
+    return sorted(RATED_LEVELS, key=lambda level: abs(BOT_RATINGS[level] - rating))

@@ -14,8 +14,9 @@ from typing import TypeAlias
 from quatro.errors import Unreadable
 from quatro.games.jobs import UPKEEP, due_entries
 from quatro.jobs.upkeep import Upkeep
+from quatro.ladder.ratings import with_bot_games_recounted
 from quatro.service import Service
-from quatro.store import keys
+from quatro.store import keys, records
 from quatro.store.ladder import name_at
 from quatro.store.migrations import DONE, MigrationStore
 from quatro.store.players import Account
@@ -27,6 +28,7 @@ Migration: TypeAlias = Callable[[Service, str], str]
 MIGRATION = Kind("migration", GENERAL)
 JOB = MIGRATION.job(keys.BUCKETS[0])
 AT_ONCE = 50
+RECORDS_AT_ONCE = 2000
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +39,18 @@ def join_queues(service: Service, place: str) -> str:
     return place if moved_any else DONE
 
 
-def list_players(service: Service, place: str) -> str:
-    """Release 1.0 kept only the list of everyone by rating."""
+def rank_by_bot_games(service: Service, place: str) -> str:
+    """Releases 1.0 and 1.1 had no bot rating, and listed players by their rating alone."""
     ranks = list(islice(service.ladder.walk("ranks", place, AT_ONCE), AT_ONCE))
-    for account in service.players.accounts([*map(name_at, ranks)]):
-        if isinstance(account, Account) and not account.closed:
-            service.ladder.relist(account)
-    return ranks[-1] if ranks else DONE
+    if not ranks:
+        service.ladder.drop_old_lists()
+        return DONE
+    read = 0
+    for rank in ranks:
+        read += _recount_bot_games(service, name_at(rank))
+        if read >= RECORDS_AT_ONCE:
+            return rank
+    return ranks[-1]
 
 
 def catch_games_up(service: Service, place: str) -> str:
@@ -88,7 +95,7 @@ def forget_ages(service: Service, place: str) -> str:
 # Redis knows each by its name here, so a name is never changed or used again.
 MIGRATIONS: dict[str, Migration] = {
     "join_queues": join_queues,
-    "list_players": list_players,
+    "rank_by_bot_games": rank_by_bot_games,
     "catch_games_up": catch_games_up,
     "forget_ages": forget_ages,
 }
@@ -114,6 +121,21 @@ def take_step(service: Service, lease: Lease) -> None:
 def _unfinished(store: MigrationStore) -> list[tuple[str, str]]:
     """Their names and places."""
     return [pair for pair in store.places(list(MIGRATIONS)).items() if pair[1] != DONE]
+
+
+def _recount_bot_games(service: Service, name: str) -> int:
+    """Returns how many Records it read. A game that is counted meanwhile makes it start again."""
+    while True:
+        (account,) = service.players.store.accounts([name])
+        if not isinstance(account, Account) or account.closed:
+            return 0
+        stored = service.records.newest_first(
+            name, private_too=False, before=None, wanted=records.STEP
+        )
+        found = [record for record in map(records.load, stored) if record]
+        standing = with_bot_games_recounted(account.standing, reversed(found))
+        if service.ladder.replace_standing(account, standing):
+            return len(found)
 
 
 def _next_jobs(schedule: Schedule, bucket: str, since: int) -> list[Filed]:

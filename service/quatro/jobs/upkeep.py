@@ -5,7 +5,6 @@ import logging
 from quatro.games import jobs
 from quatro.games.jobs import UPKEEP
 from quatro.games.repository import Draft
-from quatro.ladder.matchmaking import fill_with_bots
 from quatro.players.attempts import RECEIPT_MILLISECONDS
 from quatro.service import Service
 from quatro.store.packed_games import PackingFailed
@@ -53,7 +52,7 @@ class Upkeep:
             return self._games.settle(draft, UPKEEP)
         asked = [seat.bots_at for _, seat in table.header.taken if seat.bots_at is not None]
         if asked and min(asked) <= now:
-            fill_with_bots(table, now)
+            self._matchmaker.fill_with_bots(table, now)
             return self._games.settle(draft, UPKEEP)
         due = min([*asked, *self._matchmaker.lapses(table).values()])
         return self._games.settle(draft, UPKEEP, due)

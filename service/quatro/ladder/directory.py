@@ -2,14 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from quatro.bots.levels import RATED_LEVELS
 from quatro.players.registry import ONLINE_MILLISECONDS, Registry
 from quatro.store.clock import Clock
-from quatro.store.ladder import LadderStore, name_at
+from quatro.store.ladder import LadderStore, is_ranked, name_at
 from quatro.store.paging import Page, take_page
-from quatro.store.players import Account, Standing
+from quatro.store.players import Account
+from quatro.store.standing import Standing, Tier
 
 
 class Profile(NamedTuple):
@@ -33,14 +35,12 @@ class Directory:
     def by_rating(
         self, *, provisional: bool | None, limit: int, cursor: str | None
     ) -> Page[Profile]:
-        """A cursor is a rating and a name, so whoever stays where they are is shown once."""
-
-        def is_wanted(account: Account) -> bool:
-            return provisional in (None, account.standing.is_provisional)
-
+        """A cursor is a place, so whoever stays where they are is shown once."""
         self._list_the_bots()
-        ranks = self._store.walk("ranked" if provisional is False else "ranks", cursor, limit + 1)
-        return self._page(ranks, name_at, is_wanted, limit)
+        start = max(cursor or "", str(Tier.PROVISIONAL)) if provisional else cursor
+        places = self._store.walk("board", start, limit + 1)
+        wanted = takewhile(is_ranked, places) if provisional is False else places
+        return self._page(wanted, name_at, lambda _: True, limit)
 
     def by_name(self, *, online: bool | None, limit: int, cursor: str | None) -> Page[Profile]:
         self._list_the_bots()

@@ -2,32 +2,39 @@
 
 For each size, the ladder points at one open game, and seekers take its seats by the game's own
 compare-and-set. So no game is overfilled, and a player who is already in it keeps their seat.
+A seeker who is to meet a bot gets a game that the ladder does not point at.
 """
 
 from dataclasses import replace
-from random import SystemRandom
+from statistics import fmean
 
-from quatro.bots.levels import RATED_LEVELS
+from quatro.bots.levels import nearest_first
 from quatro.errors import Code, Refusal, Unreadable
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
+from quatro.ladder.no_shows import NoShows
 from quatro.model import Options, Table, refusals
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller
 from quatro.players.registry import PRESENCE_STEPS, Registry
+from quatro.store import keys
 from quatro.store.failures import Unavailable
 from quatro.store.ladder import LadderStore
 from quatro.store.players import Account, Seek
+from quatro.store.standing import Standing
 
 TURN_SECONDS = 60
 MOST_TRIES = 50
 
 
 class Matchmaker:
-    def __init__(self, games: GameRepository, players: Registry, ladder: LadderStore) -> None:
+    def __init__(
+        self, games: GameRepository, players: Registry, ladder: LadderStore, no_shows: NoShows
+    ) -> None:
         self.games = games
         self.players = players
         self._ladder = ladder
+        self._no_shows = no_shows
 
     def seek(self, who: Applicant, *, size: int, bot_after: float | None) -> Seating:
         store, name, attempt = self.players.store, who.caller.player or "", who.attempt
@@ -39,7 +46,9 @@ class Matchmaker:
             if not sought or sought in failed:
                 sought = self._standing_seek(who.caller, account)
             if not sought or sought in failed:
-                sought = Seek(game_id=self._open_game(size), size=size)
+                sought = self._new_seek(
+                    who, account.standing, size, allows_bots=bot_after is not None
+                )
                 if sought in failed:
                     self._ladder.replace_open_game(size, old=sought.game_id)
                     continue
@@ -101,6 +110,25 @@ class Matchmaker:
                 return True
         return False
 
+    def fill_with_bots(self, table: Table, now: int) -> None:
+        """With those nearest to the seekers' rating. They differ, since each has one standing."""
+        accounts = self.players.store.accounts(table.header.player_names)
+        rating = fmean(
+            (each.standing if isinstance(each, Account) else Standing(name="")).capped_rating
+            for each in accounts
+        )
+        table.seat_bots(dict(zip(table.free_seats(), nearest_first(rating), strict=False)), now)
+
+    def _new_seek(
+        self, who: Applicant, standing: Standing, size: int, *, allows_bots: bool
+    ) -> Seek:
+        refusal = self._no_shows.refusal(standing.name, who.client, self.games.clock.now())
+        if allows_bots and size == 2 and (standing.needs_bot_games or refusal):
+            return Seek(game_id=keys.game_id(), size=size, against_bot=True)
+        if refusal:
+            raise refusal
+        return Seek(game_id=self._open_game(size), size=size)
+
     def _find(self, game_id: str) -> Table | Unreadable | None:
         return self.games.find([game_id])[0]
 
@@ -131,8 +159,10 @@ class Matchmaker:
 
     def _sit(self, who: Applicant, sought: Seek, bot_after: float | None) -> Seating:
         games, caller, now = self.games, who.caller, self.games.clock.now()
+        if sought.against_bot:
+            bot_after = 0
         bots_at = None if bot_after is None else now + int(bot_after * 1000)
-        seat = replace(who.seat(caller, now), bots_at=bots_at)
+        seat = replace(who.seat(caller, now), bots_at=bots_at, client=who.client)
 
         while (draft := games.draft(sought.game_id)) and draft.table.status == "waiting":
             if not self.drop_one_who_left(draft.table, now):
@@ -160,9 +190,3 @@ class Matchmaker:
 
         outcome = games.change(sought.game_id, sit, who.attempt)
         return Seating(caller=caller, seat=outcome.receipt.seat, table=outcome.table)
-
-
-def fill_with_bots(table: Table, now: int) -> None:
-    free = table.free_seats()
-    levels = SystemRandom().sample(RATED_LEVELS, len(free))  # all different: each has one record
-    table.seat_bots(dict(zip(free, levels, strict=True)), now)

@@ -1,13 +1,14 @@
 """What a result does to its players' standings. Pure."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from quatro.bots.levels import RATED_LEVELS
 from quatro.model.enums import Outcome
-from quatro.store.players import Standing
+from quatro.store.records import Record
+from quatro.store.standing import FIRST_MU, FIRST_SIGMA, Standing
 
-SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
 LEAST_MOVES = 3  # a seat that goes out before this many gives the others nothing
 
 _RANKS = {"winner": 1.0, "still in": 2.0, "out": 3.0}
@@ -27,10 +28,6 @@ class Finish(NamedTuple):
     @property
     def is_no_show(self) -> bool:
         return self.out and not self.moves
-
-
-def rating_of(standing: Standing) -> float:
-    return round(SCALE * standing.mu, 1)
 
 
 def outcomes(finishes: Sequence[Finish]) -> list[Outcome]:
@@ -64,24 +61,50 @@ def after(
 
 def as_played(finishes: Sequence[Finish], standings: Sequence[Standing]) -> list[Standing]:
     """The model alone, as for a game that release 1.0 ended. Those who went out come last."""
-    from openskill.models import PlackettLuce  # only now: web workers never rate
-
-    newcomer = Standing(name="")
-    model = PlackettLuce(mu=newcomer.mu, sigma=newcomer.sigma)
     ranks = [_RANKS["winner" if f.won else "out" if f.out else "still in"] for f in finishes]
-    teams = [[model.rating(standing.mu, standing.sigma)] for standing in standings]
-    rated = model.rate(teams, ranks=ranks)
+    rated = _rate([(standing.mu, standing.sigma) for standing in standings], ranks)
     return [
         replace(
             standing,
-            mu=rating.mu,
-            sigma=rating.sigma,
+            mu=mu,
+            sigma=sigma,
             wins=standing.wins + (outcome == "win"),
             draws=standing.draws + (outcome == "draw"),
             losses=standing.losses + (outcome == "loss"),
         )
-        for standing, outcome, (rating,) in zip(standings, outcomes(finishes), rated, strict=True)
+        for standing, outcome, (mu, sigma) in zip(standings, outcomes(finishes), rated, strict=True)
     ]
+
+
+def with_bot_game(standing: Standing, bots: Sequence[str | None], outcome: Outcome) -> Standing:
+    """Counts a rated game towards the bot rating, if it is one against a bot alone.
+
+    `bots` has each seat's level, or None for a player's.
+    """
+    levels = [level for level in RATED_LEVELS if level in bots]
+    if standing.is_bot or len(bots) != 2 or not levels or outcome == "aborted":
+        return standing
+    bot = Standing(name=levels[0])
+    ranks = {"win": [1.0, 2.0], "draw": [1.0, 1.0], "loss": [2.0, 1.0]}[outcome]
+    (mu, sigma), _ = _rate([(standing.bot_mu, standing.bot_sigma), (bot.mu, bot.sigma)], ranks)
+    return replace(standing, bot_mu=mu, bot_sigma=sigma, bot_games=standing.bot_games + 1)
+
+
+def with_bot_games_recounted(standing: Standing, oldest_first: Iterable[Record]) -> Standing:
+    standing = replace(standing, bot_mu=FIRST_MU, bot_sigma=FIRST_SIGMA, bot_games=0)
+    for record in oldest_first:
+        if record.rated:
+            standing = with_bot_game(standing, [seat.bot for seat in record.seats], record.outcome)
+    return standing
+
+
+def _rate(seats: Sequence[tuple[float, float]], ranks: list[float]) -> list[tuple[float, float]]:
+    """Each seat's mu and sigma, from before a game to after it."""
+    from openskill.models import PlackettLuce  # only now: web workers never rate
+
+    model = PlackettLuce(mu=FIRST_MU, sigma=FIRST_SIGMA)
+    rated = model.rate([[model.rating(mu, sigma)] for mu, sigma in seats], ranks=ranks)
+    return [(rating.mu, rating.sigma) for (rating,) in rated]
 
 
 def _held_to_its_outcome(old: Standing, new: Standing) -> Standing:

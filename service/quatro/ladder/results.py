@@ -18,8 +18,9 @@ from quatro.store import ladder, notices, records
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.notices import Notice
 from quatro.store.plans import Plan
-from quatro.store.players import Account, Standing
+from quatro.store.players import Account
 from quatro.store.records import Record, RecordedSeat
+from quatro.store.standing import Standing
 
 DAY = 86_400_000
 FORGIVEN_NO_SHOWS = 3  # in a day
@@ -86,6 +87,12 @@ class Results:
                 and _forgive(plan, account, table.updated_at)
             ]
             changes = ratings.after(finishes, before, forgiven)
+            _note_no_shows(plan, table, finishes)
+        bots = [seat.bot for _, seat in table.header.taken]
+        changes = [
+            new and ratings.with_bot_game(new, bots, outcome)
+            for new, outcome in zip(changes, ratings.outcomes(finishes), strict=True)
+        ]
         for account, new in zip(seated, changes, strict=True):
             if account and new and not account.closed:
                 ladder.set_standing(plan, account, new)
@@ -138,6 +145,15 @@ def _forgive(plan: Plan, account: Account, now: int) -> bool:
     return True
 
 
+def _note_no_shows(plan: Plan, table: Table, finishes: list[Finish]) -> None:
+    """Any early drop-out spoils a game for the other players. A bot does not mind."""
+    if len(table.header.player_names) > 1:
+        for number, seat in table.header.taken:
+            if seat.player and finishes[number].is_early:
+                # An earlier release's seat has no address.
+                ladder.add_no_show(plan, seat.player, seat.client or "", table.updated_at)
+
+
 def _news(table: Table, told: int) -> Iterator[tuple[NoticeType, int, list[str]]]:
     """What has happened since that stage, when, and who is to hear of it."""
     header = table.header
@@ -181,11 +197,15 @@ def _record(
                 reason=table.result.reason,
                 custom=header.custom,
                 rated=header.rated,
-                rating_before=ratings.rating_of(account.standing) if new else None,
-                rating_after=ratings.rating_of(new) if new else None,
+                rating_before=account.standing.rating if new else None,
+                rating_after=new.rating if new else None,
                 tournament=header.tournament,
             )
             records.add(plan, account.standing.name, record, public=header.options.public)
+            if header.rated and changes is None:  # release 1.0 counted it, and had no bot rating
+                bots = [each.bot for each in record.seats]
+                counted = ratings.with_bot_game(account.standing, bots, record.outcome)
+                ladder.set_standing(plan, account, counted)
     is_fair = header.options.public and not header.custom and "aborted" not in outcomes
     if is_fair and len(there) == 2 and there[0] and there[1]:
         records.count_meeting(plan, there[0].standing.name, there[1].standing.name, outcomes[0])

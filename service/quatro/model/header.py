@@ -31,6 +31,7 @@ class Seat:
     player: str | None = None
     since: int = 0
     bots_at: int | None = None  # when this seeker wants bots to fill the empty seats
+    client: str | None = None  # a seeker's address, which answers for a no-show
 
     @staticmethod
     def for_bot(level: Level) -> Seat:

@@ -19,7 +19,8 @@ from quatro.store.clock import Clock
 from quatro.store.connection import Connection
 from quatro.store.failures import Unavailable
 from quatro.store.games import StoredReceipt
-from quatro.store.players import Account, PlayerStore, Standing
+from quatro.store.players import Account, PlayerStore
+from quatro.store.standing import Standing
 
 NAME = re.compile(r"[A-Za-z0-9_-]{2,30}")
 TOKEN = re.compile(rf"qp_({NAME.pattern})_[0-9a-f]{{40}}")

@@ -22,7 +22,7 @@ from quatro.store.node import LOOK_SECONDS, Address, Command, Node, key_of
 # The last key on a node stands for it, and a heartbeat need not try its own node twice.
 _KEY_IN_SLOT = {
     key_slot(key.encode()): key
-    for key in (keys.ladder("ranks"), *(keys.lobby(b, "all") for b in keys.BUCKETS), keys.HEARTBEAT)
+    for key in (keys.ladder("board"), *(keys.lobby(b, "all") for b in keys.BUCKETS), keys.HEARTBEAT)
 }
 
 

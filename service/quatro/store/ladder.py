@@ -1,4 +1,4 @@
-"""The lists of players, the marks of games that were entered, and the game for seekers."""
+"""The lists of players, the marks of entered games, the game for seekers, and no-shows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,13 @@ import orjson
 from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.plans import DAY_SECONDS, Plan
-from quatro.store.players import Account, Standing
+from quatro.store.players import Account, add_to_lists
+from quatro.store.standing import Standing, Tier
 
 RANK = re.compile(r"[0-9]{10}-[a-z0-9_-]{2,30}")
 
-Listing: TypeAlias = Literal["ranks", "ranked", "names"]
-"""Everyone by rating, those who are not provisional by rating, and everyone by name."""
+Listing: TypeAlias = Literal["board", "names", "ranks"]
+"""Everyone as on the leaderboard, by name, and by rating as releases 1.0 and 1.1 listed them."""
 
 
 class Marks(NamedTuple):
@@ -26,6 +27,10 @@ class Marks(NamedTuple):
 
 def name_at(rank: str) -> str:
     return rank.partition("-")[2]
+
+
+def is_ranked(place: str) -> bool:
+    return place.startswith(str(Tier.RANKED))
 
 
 class LadderStore:
@@ -48,16 +53,29 @@ class LadderStore:
         return sorted(name.decode() for name in names)
 
     def ranks_of(self, accounts: Sequence[Account]) -> list[int | None]:
-        commands = [("ZRANK", keys.ladder("ranked"), account.listed) for account in accounts]
-        places = self._connection.batch(commands) if commands else []
-        return [None if place is None else place + 1 for place in places]
+        places = [account.standing.place for account in accounts]
+        commands = [("ZRANK", keys.ladder("board"), place) for place in places]
+        found = self._connection.batch(commands) if commands else []
+        return [
+            index + 1 if index is not None and is_ranked(place) else None
+            for place, index in zip(places, found, strict=True)
+        ]
 
-    def relist(self, account: Account) -> None:
-        """Enters a player in every list. Whoever changes them meanwhile does that too."""
-        if account.listed != account.standing.listing:
-            plan = Plan()
-            set_standing(plan, account, account.standing)
-            plan.carry_out(self._connection)
+    def replace_standing(self, old: Account, new: Standing) -> bool:
+        """False if the player has changed meanwhile."""
+        plan = Plan()
+        set_standing(plan, old, new)
+        return plan.carry_out(self._connection)
+
+    def drop_old_lists(self) -> None:
+        self._connection.call("UNLINK", keys.ladder("ranks"), keys.ladder("ranked"))
+
+    def no_shows(self, name: str, client: str, now: int) -> tuple[list[int], list[int]]:
+        """The times of the last day's, oldest first: those of that name, and of that address."""
+        since = now - 1000 * DAY_SECONDS
+        commands = [("ZRANGEBYSCORE", key, since, "+inf") for key in _no_show_keys(name, client)]
+        own, at_address = self._connection.batch(commands)
+        return [*map(int, own)], [*map(int, at_address)]
 
     def marks(self, game_id: str) -> Marks:
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]
@@ -100,16 +118,26 @@ def set_standing(plan: Plan, old: Account, new: Standing) -> None:
     player = keys.player(new.name)
     check_unchanged(plan, old)
     plan.check("HGET", player, "listed", gives=old.listed)
-    plan.write("ZREM", keys.ladder("ranks"), old.standing.rank)
-    plan.write("ZREM", keys.ladder("ranked"), old.listed)
+    plan.write("ZREM", keys.ladder("board"), old.listed)
     plan.write("HSET", player, "standing", new.dump(), replaces=old.stored_standing)
-    new.list_in(plan)
+    add_to_lists(plan, new)
 
 
 def set_no_shows(plan: Plan, account: Account, times: Sequence[int]) -> None:
     player = keys.player(account.standing.name)
     plan.check("HGET", player, "no_shows", gives=account.stored_no_shows)
     plan.write("HSET", player, "no_shows", orjson.dumps(times).decode())
+
+
+def add_no_show(plan: Plan, name: str, client: str, at: int) -> None:
+    for key in _no_show_keys(name, client):
+        plan.write("ZREMRANGEBYSCORE", key, 0, at - 1000 * DAY_SECONDS)
+        plan.write("ZADD", key, at, at)
+        plan.write("EXPIRE", key, DAY_SECONDS)
+
+
+def _no_show_keys(name: str, client: str) -> tuple[str, str]:
+    return keys.ladder("no_shows", name.lower()), keys.ladder("no_shows_at", client)
 
 
 def set_matched(plan: Plan, name: str, game_id: str) -> None:

@@ -12,7 +12,7 @@ from quatro.store.games import IndexChange, StoredReceipt
 DAY_SECONDS = 86_400
 
 _PLAN = Script("plan")
-_ADDS_NOTHING = ("PUBLISH", "ZREM", "HDEL", "UNLINK")
+_ADDS_NOTHING = ("PUBLISH", "ZREM", "ZREMRANGEBYSCORE", "HDEL", "UNLINK", "EXPIRE")
 
 
 class Plan:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,80 +9,19 @@ from typing import NamedTuple
 
 import orjson
 
-from quatro.bots.levels import RATED_LEVELS
 from quatro.errors import Damaged, TooNew, Unreadable
 from quatro.store import game_sets, keys
 from quatro.store.connection import Connection, Script
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
 from quatro.store.plans import Plan
+from quatro.store.standing import Standing
 
 FORMAT = 1  # also that of a player with no `format` field
-PROVISIONAL_GAMES = 10
-UNRANKED = "-"
 
 _PRESENT = Script("present")
 _FIELDS = ("format", "standing", "proof", "seek", "seen", "closed", "listed", "no_shows", "matched")
-_SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Standing:
-    name: str
-    mu: float = 25.0
-    sigma: float = 25.0 / 3
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-
-    @property
-    def rank(self) -> str:
-        """Sorts the best first."""
-        return f"{5_000_000_000 - round(self.mu * 1_000_000):010}-{self.name.lower()}"
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def is_bot(self) -> bool:
-        return self.name in RATED_LEVELS
-
-    @property
-    def is_provisional(self) -> bool:
-        return self.games < PROVISIONAL_GAMES and not self.is_bot
-
-    @property
-    def listing(self) -> str:
-        """What stands for it among the ranked."""
-        return UNRANKED if self.is_provisional else self.rank
-
-    def list_in(self, plan: Plan) -> None:
-        plan.write("ZADD", keys.ladder("ranks"), 0, self.rank)
-        plan.write("ZADD", keys.ladder("names"), 0, self.name.lower())
-        if not self.is_provisional:
-            plan.write("ZADD", keys.ladder("ranked"), 0, self.rank)
-        plan.write("HSET", keys.player(self.name), "listed", self.listing)
-
-    def dump(self) -> str:
-        return orjson.dumps(self).decode()
-
-    @staticmethod
-    def load(text: str) -> Standing:
-        stored = orjson.loads(text)
-        standing = Standing(
-            name=stored.pop("name"),
-            mu=float(stored.pop("mu")),
-            sigma=float(stored.pop("sigma")),
-            wins=int(stored.pop("wins")),
-            draws=int(stored.pop("draws")),
-            losses=int(stored.pop("losses")),
-        )
-        if stored:
-            raise TooNew("player")  # to write it back would drop those fields
-        if not isinstance(standing.name, str) or not math.isfinite(standing.mu + standing.sigma):
-            raise ValueError("This is no standing")
-        return standing
+_SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b( bot)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,14 +31,17 @@ class Seek:
     game_id: str
     size: int
     pending: bool = False  # they may not have the seat yet
+    against_bot: bool = False  # the game is theirs alone, and a bot joins it at once
 
     def dump(self) -> str:
-        return f"{'?' if self.pending else ''}{self.game_id} {self.size}"
+        return f"{'?' * self.pending}{self.game_id} {self.size}{' bot' * self.against_bot}"
 
     @staticmethod
     def load(text: str) -> Seek | None:
-        found = _SEEK.match(text)
-        return Seek(game_id=found[2], size=int(found[3]), pending=bool(found[1])) if found else None
+        if not (found := _SEEK.match(text)):
+            return None
+        pending, game_id, size, bot = found.groups()
+        return Seek(game_id=game_id, size=int(size), pending=bool(pending), against_bot=bool(bot))
 
 
 class Account(NamedTuple):
@@ -108,7 +49,7 @@ class Account(NamedTuple):
     proof: str  # the hash of the token; empty for the service's bots
     seen: int
     closed: bool
-    listed: str  # the standing's `listing`, once the migration has reached this player
+    listed: str  # the standing's `place`, once the migration has reached this player
     no_shows: list[int]  # the times of those that were forgiven lately
     matched: str  # the game of their last seek, once it has begun
     # These are as Redis has them, for a compare-and-set.
@@ -148,7 +89,7 @@ class PlayerStore:
         if receipt:
             plan.check("GET", keys.ladder("receipt", receipt.name), gives="")
         plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
-        standing.list_in(plan)
+        add_to_lists(plan, standing)
         plan.keep(receipt)
         return plan.carry_out(self._connection)
 
@@ -184,8 +125,7 @@ class PlayerStore:
         plan.check("HGET", player, "standing", gives=account.stored_standing)
         plan.check("HGET", player, "listed", gives=account.listed)
         plan.write("HSET", player, "closed", 1, "proof", "", "seek", "")
-        plan.write("ZREM", keys.ladder("ranks"), account.standing.rank)
-        plan.write("ZREM", keys.ladder("ranked"), account.listed)
+        plan.write("ZREM", keys.ladder("board"), account.listed)
         for listing in ("names", "online"):
             plan.write("ZREM", keys.ladder(listing), name)
         for public in (True, False):
@@ -200,6 +140,12 @@ class PlayerStore:
 
     def add_to_all(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
         return game_sets.add_to_all(self._connection, caps, game_id, now)
+
+
+def add_to_lists(plan: Plan, standing: Standing) -> None:
+    plan.write("ZADD", keys.ladder("board"), 0, standing.place)
+    plan.write("ZADD", keys.ladder("names"), 0, standing.name.lower())
+    plan.write("HSET", keys.player(standing.name), "listed", standing.place)
 
 
 def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:

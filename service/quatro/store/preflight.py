@@ -43,7 +43,7 @@ NEEDED = [
     *((command, _KEY, *rest) for command, rest in _ON_A_KEY.items()),
     *(
         ("HSET", key, "f", "v")
-        for key in (keys.HEARTBEAT, keys.ladder("ranks"), keys.limit("a", "b"))
+        for key in (keys.HEARTBEAT, keys.ladder("board"), keys.limit("a", "b"))
     ),
     *(
         ("PUBLISH", each, "")

@@ -408,12 +408,20 @@ class Player(TypedDict):
     name: Annotated[str, "The name, in the letter case that it was registered with."]
     bot: Annotated[bool, "Whether this is one of the service's own bots, there as a landmark."]
     rating: Annotated[float, "The player's estimated strength. Everyone starts at 1500."]
-    uncertainty: Annotated[float, "The rating's standard deviation. It starts at 500."]
+    uncertainty: Annotated[
+        float, "The rating's standard deviation. It starts at 500. A bot's is 0."
+    ]
     games: Annotated[int, "How many rated games have been counted."]
     wins: Annotated[int, "How many of those games the player won."]
     draws: Annotated[int, "How many of those games were draws."]
     losses: Annotated[int, "How many of those games the player lost, left or ran out of time in."]
-    provisional: Annotated[bool, "Whether they have had fewer than 10 rated games."]
+    bot_games: Annotated[int, "How many of those games had two seats, and a bot in the other."]
+    bot_rating: Annotated[float | None, "A rating from the `bot_games` alone, or null with none."]
+    held: Annotated[
+        bool,
+        "Whether `rating` is held down to 150 above `bot_rating`, the most for a ranked player.",
+    ]
+    provisional: Annotated[bool, "Whether they have no rank yet, with fewer than 10 `bot_games`."]
     rank: Annotated[int | None, "Their place from 1, among those who are not provisional."]
     online: Annotated[bool, "Whether their token was used in about the last minute."]
 

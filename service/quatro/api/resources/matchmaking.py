@@ -21,7 +21,7 @@ class SeekRequest(Input):
     players = optional(Whole(2, 4), "How many seats the game has, 2 by default.", default=2)
     bot_after = optional(
         Seconds(3600),
-        "The seconds until the service's bots fill the empty seats. By default, never.",
+        "The most seconds until bots near your rating fill the empty seats. By default, never.",
     )
 
 
@@ -34,6 +34,9 @@ def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
     This seats a registered player in a game that is waiting or has just started, with 60 seconds
     for each turn. While it waits, seeking again gives the same seat. A seek lapses 60 seconds
     after your last request or open wait.
+
+    With `bot_after` and two seats, a player who is `provisional` or `held` gets a bot at once.
+    So does one who must wait after repeated no-shows, and any other seek of theirs gets a 429.
     """
     seeker = Applicant(
         caller=who.caller,

@@ -18,12 +18,12 @@ from quatro.bots.levels import Level
 from quatro.errors import Code
 from quatro.ladder import history
 from quatro.ladder.directory import Profile
-from quatro.ladder.ratings import SCALE, rating_of
 from quatro.players.credentials import Caller
 from quatro.players.registry import NAME, Registered
 from quatro.rules.events import Reason
 from quatro.store import records
 from quatro.store.ladder import RANK
+from quatro.store.standing import SCALE
 from quatro.views import schemas
 from quatro.views.projection import timestamp
 from quatro.views.schemas import Player, Registration
@@ -63,7 +63,9 @@ class RegisterRequest(Input):
 
 class LeaderboardQuery(PageQuery):
     cursor = cursor_like(RANK)
-    provisional = optional(Flag(), "Give `false` for the ranked players alone.")
+    provisional = optional(
+        Flag(), "Give `false` for the ranked players alone, or `true` for the rest."
+    )
 
 
 class PlayersQuery(PageQuery):
@@ -76,12 +78,15 @@ def player_view(profile: Profile) -> Player:
     return {
         "name": standing.name,
         "bot": standing.is_bot,
-        "rating": rating_of(standing),
+        "rating": standing.rating,
         "uncertainty": round(SCALE * standing.sigma, 1),
         "games": standing.games,
         "wins": standing.wins,
         "draws": standing.draws,
         "losses": standing.losses,
+        "bot_games": standing.bot_games,
+        "bot_rating": standing.bot_rating,
+        "held": standing.is_held,
         "provisional": standing.is_provisional,
         "rank": profile.rank,
         "online": profile.online,
@@ -136,8 +141,9 @@ def get(name: str) -> Response[Player]:
 def get_leaderboard(query: LeaderboardQuery) -> Response[Page[Player]]:
     """Get the leaderboard
 
-    It lists every player, and three of the service's bots, with the highest rating first. A player
-    whose rating moves while you page may show twice or not at all. Any other shows once.
+    First come the ranked players and three of the service's bots, with the highest rating first.
+    Provisional players follow in the same way, and then those who have not played. A player who
+    moves while you page may show twice or not at all. Any other shows once.
     """
     page = service.directory.by_rating(
         provisional=query.provisional, limit=query.limit, cursor=query.cursor

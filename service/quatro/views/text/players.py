@@ -1,8 +1,10 @@
 """Registered players as text. Their names are plain ASCII."""
 
+from quatro.store.standing import BOT_GAMES_TO_RANK, MOST_ABOVE_BOT_RATING
 from quatro.views.schemas import Notices, Player, Record, RecordedSeat, Registration, Versus
 from quatro.views.text.layout import CURL, ago, aligned, counted, page, printable
 
+_NOTES = ("bot", "provisional", "held", "online")
 _NEWS = {
     "invited": "You are invited to game {game}.",
     "invitation_ended": "Game {game} will not be played.",
@@ -20,9 +22,25 @@ def player_text(player: Player) -> str:
         [
             f"{player['name']}{bot} is rated {rating}, and is {place}.",
             f"{counted(player['games'], 'rated game')}: {_results(player)}.",
+            *_about_bot_games(player),
             *(["They are online."] if player["online"] else []),
         ]
     )
+
+
+def _about_bot_games(player: Player) -> list[str]:
+    games, rating = player["bot_games"], player["bot_rating"]
+    advice = "For such a game, send `bot_after` to POST /v1/matchmaking."
+    if player["provisional"]:
+        needed = f"{BOT_GAMES_TO_RANK} two-seat games against the service's bots"
+        return [f"A rank takes {needed}, and they have had {games}.", advice]
+    if rating is None:
+        return []
+    lines = [f"Their {games} two-seat games against the service's bots rate them {rating:.0f}."]
+    if player["held"]:
+        held = f"Their rating is held at {MOST_ABOVE_BOT_RATING} above that"
+        lines += [f"{held}, until they do better in those.", advice]
+    return lines
 
 
 def registration_text(registration: Registration) -> str:
@@ -33,7 +51,8 @@ def registration_text(registration: Registration) -> str:
 
 
 def player_list(players: list[Player]) -> list[str]:
-    headings = ("rank", "player", "rating", "give or take", "games", "won", "drawn", "lost", "")
+    results = ("games", "won", "drawn", "lost", "bot games")
+    headings = ("rank", "player", "rating", "give or take", *results, "")
     rows = [
         (
             player["rank"] or "",
@@ -44,11 +63,12 @@ def player_list(players: list[Player]) -> list[str]:
             player["wins"],
             player["draws"],
             player["losses"],
-            ", ".join(note for note in ("bot", "provisional", "online") if player.get(note)),
+            player["bot_games"],
+            ", ".join(note for note in _NOTES if player.get(note)),
         )
         for player in players
     ]
-    return aligned([headings, *rows], right=(0, 2, 3, 4, 5, 6, 7))
+    return aligned([headings, *rows], right=(0, 2, 3, 4, 5, 6, 7, 8))
 
 
 def record_list(records: list[Record], now: int) -> list[str]:

@@ -357,7 +357,7 @@ export default {
   "leaderboard.ranked_help": "Three of the bots are here too, so that you can compare.",
   "leaderboard.provisional": "Provisional",
   "leaderboard.provisional_help":
-    "A rating is provisional, and has no rank, until the player has 10 rated games.",
+    "A rating is provisional, and has no rank, until the player has 10 rated games against bots.",
   "leaderboard.empty": "No one is here yet.",
   "player.rating": "Rating {rating} ±{uncertainty}",
   "player.rank": "Rank {rank}",
@@ -556,6 +556,10 @@ export default {
     "You have challenged {name} {requests} times in an hour. Try again later.",
   "problem.rate_limited.invitations":
     "{name} already has {requests} open challenges. Try again later.",
+  "problem.rate_limited.no_shows":
+    "You left several rated games at their start. Try again in {wait}, or accept a bot.",
+  "problem.rate_limited.no_shows_at_address":
+    "Players on your network left several games early. Try again in {wait}, or accept a bot.",
   "problem.rate_limited.tournaments":
     "You have {requests} unfinished tournaments. Cancel one first.",
   "misfit.no_match":

@@ -371,7 +371,7 @@ export default {
   "leaderboard.ranked_help": "Trois des robots y sont aussi, pour pouvoir se comparer.",
   "leaderboard.provisional": "Provisoire",
   "leaderboard.provisional_help":
-    "Une cote est provisoire, et sans rang, tant que le joueur n’a pas 10 parties classées.",
+    "Une cote est provisoire, et sans rang, tant que le joueur n’a pas 10 parties classées contre des robots.",
   "leaderboard.empty": "Il n’y a encore personne.",
   "player.rating": "Cote {rating} ±{uncertainty}",
   "player.rank": "Rang {rank}",
@@ -578,6 +578,10 @@ export default {
     "Vous avez défié {name} {requests} fois en une heure. Réessayez plus tard.",
   "problem.rate_limited.invitations":
     "{name} a déjà {requests} défis en attente. Réessayez plus tard.",
+  "problem.rate_limited.no_shows":
+    "Vous avez quitté plusieurs parties dès le début. Réessayez dans {wait}, ou acceptez un robot.",
+  "problem.rate_limited.no_shows_at_address":
+    "Des joueurs de votre réseau ont quitté plusieurs parties dès le début. Réessayez dans {wait}, ou acceptez un robot.",
   "problem.rate_limited.tournaments":
     "Vous avez {requests} tournois non terminés. Annulez-en un d’abord.",
   "misfit.no_match": "En colonne {column}, elle toucherait {touches}, mais ni {color} ni {number}.",

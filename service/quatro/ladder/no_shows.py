@@ -1,0 +1,57 @@
+"""How long someone who keeps dropping out of other players' games must wait for another."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from quatro.errors import Code, Refusal
+from quatro.store import records
+from quatro.store.ladder import LadderStore
+from quatro.store.records import Record, RecordStore
+
+FIRST_WAIT_SECONDS = 60
+LONGEST_WAIT_SECONDS = 3600
+RECORDS_READ = 50
+
+
+class NoShows:
+    def __init__(self, ladder: LadderStore, history: RecordStore, *, by_address: bool) -> None:
+        self._ladder = ladder
+        self._history = history
+        self._by_address = by_address
+
+    def refusal(self, name: str, client: str, now: int) -> Refusal | None:
+        """None if this seeker may meet other players now."""
+        own, at_address = self._ladder.no_shows(name, client, now)
+        limit, who, seconds = "no_shows", "You have", seconds_to_wait(own, now)
+        shared = seconds_to_wait(at_address, now) if self._by_address else 0
+        # A name with nothing to its credit may be the same person again.
+        if shared > seconds and (own or not self._has_stayed(name, at_address)):
+            limit, who, seconds = "no_shows_at_address", "Players at your address have", shared
+        if not seconds:
+            return None
+        detail = (
+            f"{who} dropped out at the start of several rated games; "
+            f"try again in {seconds} s, or send `bot_after` for two seats to play a bot now"
+        )
+        return Refusal(Code.RATE_LIMITED, detail, params={"limit": limit}, retry_after=seconds)
+
+    def _has_stayed(self, name: str, no_shows: Sequence[int]) -> bool:
+        """To the end of a rated game, by the time of the last of these no-shows."""
+
+        def stayed(record: Record) -> bool:
+            was_stood_up = record.outcome == "aborted" and record.finished_at in no_shows
+            return was_stood_up or record.outcome == "win" or record.reason in ("line", "draw")
+
+        stored = self._history.newest_first(
+            name, private_too=False, before=f"{no_shows[-1] + 1:013}", wanted=RECORDS_READ
+        )
+        found = map(records.load, islice(stored, RECORDS_READ))
+        return any(record and record.rated and stayed(record) for record in found)
+
+
+def seconds_to_wait(no_shows: Sequence[int], now: int) -> int:
+    """Given their times, oldest first. The first one is free, and then each doubles the wait."""
+    if len(no_shows) < 2:
+        return 0
+    wait = min(FIRST_WAIT_SECONDS << (len(no_shows) - 2), LONGEST_WAIT_SECONDS)
+    return max(0, wait - (now - no_shows[-1]) // 1000)

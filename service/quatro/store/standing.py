@@ -1,0 +1,109 @@
+"""A player's results on the ladder, and the rating and the place that follow from them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+import orjson
+
+from quatro.bots.levels import BOT_RATINGS
+from quatro.errors import TooNew
+
+SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
+FIRST_MU, FIRST_SIGMA = 25.0, 25.0 / 3
+BOT_GAMES_TO_RANK = 10
+MOST_ABOVE_BOT_RATING = 150
+
+
+class Tier(IntEnum):
+    """The parts of the leaderboard, in order."""
+
+    RANKED = 0
+    PROVISIONAL = 1
+    UNPLAYED = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    name: str
+    mu: float = FIRST_MU
+    sigma: float = FIRST_SIGMA
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    # From two-seat games against the service's bots alone, since no one can bribe those.
+    bot_mu: float = FIRST_MU
+    bot_sigma: float = FIRST_SIGMA
+    bot_games: int = 0
+
+    def __post_init__(self) -> None:
+        if self.is_bot:  # no result moves its rating, not even one that an earlier release stored
+            object.__setattr__(self, "mu", BOT_RATINGS[self.name] / SCALE)
+            object.__setattr__(self, "sigma", 0.0)
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def is_bot(self) -> bool:
+        return self.name in BOT_RATINGS
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.bot_games < BOT_GAMES_TO_RANK and not self.is_bot
+
+    @property
+    def bot_rating(self) -> float | None:
+        return round(SCALE * self.bot_mu, 1) if self.bot_games else None
+
+    @property
+    def capped_rating(self) -> float:
+        """As much of the rating as their games against bots support, if they have had any."""
+        cap = math.inf if self.bot_rating is None else self.bot_rating + MOST_ABOVE_BOT_RATING
+        return round(min(SCALE * self.mu, cap), 1)
+
+    @property
+    def rating(self) -> float:
+        return round(SCALE * self.mu, 1) if self.is_provisional else self.capped_rating
+
+    @property
+    def is_held(self) -> bool:
+        return self.rating < round(SCALE * self.mu, 1)
+
+    @property
+    def needs_bot_games(self) -> bool:
+        return self.is_provisional or self.is_held
+
+    @property
+    def place(self) -> str:
+        """Its member of the leaderboard, which sorts the best first."""
+        unranked = Tier.PROVISIONAL if self.games else Tier.UNPLAYED
+        tier = unranked if self.is_provisional else Tier.RANKED
+        return f"{tier}{500_000_000 - round(self.rating * 10):09}-{self.name.lower()}"
+
+    def dump(self) -> str:
+        return orjson.dumps(self).decode()
+
+    @staticmethod
+    def load(text: str) -> Standing:
+        stored = orjson.loads(text)
+        standing = Standing(
+            name=stored.pop("name"),
+            mu=float(stored.pop("mu")),
+            sigma=float(stored.pop("sigma")),
+            wins=int(stored.pop("wins")),
+            draws=int(stored.pop("draws")),
+            losses=int(stored.pop("losses")),
+            bot_mu=float(stored.pop("bot_mu", FIRST_MU)),
+            bot_sigma=float(stored.pop("bot_sigma", FIRST_SIGMA)),
+            bot_games=int(stored.pop("bot_games", 0)),
+        )
+        if stored:
+            raise TooNew("player")  # to write it back would drop those fields
+        total = standing.mu + standing.sigma + standing.bot_mu + standing.bot_sigma
+        if not isinstance(standing.name, str) or not math.isfinite(total):
+            raise ValueError("This is no standing")
+        return standing
