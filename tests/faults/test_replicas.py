@@ -108,6 +108,19 @@ def test_no_seed_is_shown_until_the_end_is_on_the_replica(replicated):
     eventually(lambda: stack.api.get(f"{ada.path}/replay").is_success)
 
 
+def test_neither_a_closing_nor_a_notice_is_told_of_before_the_replica_has_it(replicated):
+    stack = replicated()
+    ada, bo = Player(stack.api), Player(stack.api)
+    stack.api.create(ada.token, invite=[bo.name])
+    eventually(bo.notices)
+    with frozen(stack.replica):
+        players = stack.apps[0].extensions["quatro"].players
+        assert players.store.close(players.get(ada.name))
+        lacks_a_replica(stack.api.request("DELETE", "/v1/me", ada.token))
+        lacks_a_replica(stack.api.get("/v1/me/notices", bo.token, wait="change"))
+        assert len(bo.notices()) == 1
+
+
 @pytest.mark.slow
 def test_no_one_loses_on_time_while_the_replica_is_away(replicated):
     stack = replicated()

@@ -145,11 +145,11 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
         with costly(operation.costly):
             if operation.limit:
                 spend(operation.limit)
-            if credential:
-                given["who"] = credential.verify(request)
-            let_others_catch_up()
             charging = request.service.quota.charging
             with nullcontext() if is_read else charging(request.client, operation.purpose):
+                if credential:  # in here, since a 401 can tell of a closed account
+                    given["who"] = credential.verify(request)
+                let_others_catch_up()
                 response = operation.view(**{name: given[name] for name in operation.parameters})
         if operation.status != 200:
             response.status_code = operation.status

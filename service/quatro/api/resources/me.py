@@ -13,6 +13,7 @@ from quatro.api.responses import Response
 from quatro.errors import Refusal
 from quatro.games import challenges, lists
 from quatro.players.notices import Inbox, Unread
+from quatro.store.connection import durably
 from quatro.store.lobby import PLACE
 from quatro.views import schemas
 from quatro.views.projection import timestamp
@@ -102,6 +103,9 @@ def notices(who: Player, query: NoticesQuery) -> Response[schemas.Notices]:
     if not unread.notices and query.wait and query.timeout:
         with wait_for(inbox) as wait:
             unread = wait.until(lambda now: now.version != after, query.timeout)
+    if query.wait and unread.notices:
+        with durably():  # or after a failover, their ids could be given to other notices
+            unread = inbox.read()
     with costly(len(unread.notices) > MOST_CHEAP):
         return _notices_response(unread)
 
