@@ -79,7 +79,6 @@ def test_the_loser_of_a_round_sees_the_move_and_the_board_that_ended_it(api):
         "|[R0 ][R4 ][R5 ][R2 ]  .    .   B0  |",
         "Round 2 begins.",
         f"places {opening['tile']} in column",
-        "Round 1 went to Guest (seat 1), who scored 1.",
     ]
     assert re.search(".*".join(map(re.escape, story)), text, re.S), text
     assert "places B0" not in text
@@ -99,11 +98,11 @@ def test_a_deadline_is_time_left_and_a_guest_cannot_pass_for_a_player(api):
     guest = api.join(host.id, name=player.name)
     host.play("R2 0")
     text = api.get(host.path, guest.token, format="text").text
-    assert f"{player.name} (seat 0, registered as {player.name}) places R2" in text
+    assert f"{player.name} (seat 0, registered) places R2" in text
     assert f"you, guest): {player.name}\n" in text
     assert "Your turn: place a tile, with 2 hours left." in text
     listed = api.get("/v1/me/games", player.token, format="text").text
-    assert f"Seat 0 (registered as {player.name})" in listed and "Seat 1 (guest)" in listed
+    assert f"Seat 0 (registered): {player.name}" in listed and "Seat 1 (guest)" in listed
     assert f"the turn of {player.name} (seat 1), with 2 hours left" in listed
 
 
@@ -164,3 +163,26 @@ def test_a_problem_comes_as_text_too(api):
         404,
         "There is no such thing (404 not_found).",
     )
+
+
+def test_a_seats_note_does_not_repeat_its_name(api):
+    player = Player(api)
+    for name, note in [
+        (player.name.upper(), "registered"),
+        ("Mum", f"registered as {player.name}"),
+    ]:
+        seat = api.create(player.token, name=name, bots=["careful"], first_seat=0)
+        text = api.get(seat.path, format="text").text
+        assert f"score 0, {note}): {name}\n" in text
+        assert f"the turn of {name} (seat 0, {note}) to" in text
+        assert "score 0, bot): Careful bot\n" in text
+
+
+def test_the_end_of_a_round_is_told_once(api):
+    ada, bo = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
+    ada.play("R2 3")
+    for route in ("", "/events"):
+        text = api.get(bo.path + route, bo.token, format="text").text
+        assert "and scores 1." in text and "went to" not in text
+    text = api.get(f"{bo.path}/events", bo.token, after=3, format="text").text
+    assert "Round 1 went to Guest (seat 0), who scored 1." in text

@@ -8,7 +8,7 @@ from quatro.model import Status
 from quatro.rules.tiles import listed
 from quatro.views import schemas
 from quatro.views.text.layout import CURL, LEGEND, counted, duration, grid, page, printable
-from quatro.views.text.story import Narrator
+from quatro.views.text.story import Narrator, standing_of
 
 
 class Setting(NamedTuple):
@@ -22,7 +22,13 @@ class Setting(NamedTuple):
     newest: int | None = None  # the newest version, if the Game is an earlier one
 
 
-def game_text(game: schemas.Game, setting: Setting, news: Sequence[schemas.Event] = ()) -> str:
+def game_text(
+    game: schemas.Game,
+    setting: Setting,
+    news: Sequence[schemas.Event] = (),
+    *,
+    round_is_told: bool = False,
+) -> str:
     narrator = Narrator(game["seats"])
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
@@ -38,7 +44,7 @@ def game_text(game: schemas.Game, setting: Setting, news: Sequence[schemas.Event
             "",
             *(seat_line(seat, game) for seat in game["seats"]),
             "",
-            *_last_round(game, narrator),
+            *([] if round_is_told or _ends_a_round(news) else _last_round(game, narrator)),
             *hand_lines([tile["code"] for tile in game["hand"]]),
             *_state(game, narrator, setting.now),
             *([] if setting.newest else _commands(game, setting)),
@@ -63,17 +69,18 @@ def seating_text(
 def update_text(
     game: schemas.Game, setting: Setting, stretches: Iterable[Sequence[schemas.Event]]
 ) -> Iterator[str]:
-    narrator, told = Narrator(game["seats"]), False
+    narrator, told, round_is_told = Narrator(game["seats"]), False, False
     for events in stretches:
         lines = [*_story(game, narrator, events)]
         told = told or bool(lines)
+        round_is_told = round_is_told or _ends_a_round(events)
         yield page(lines)
     yield "\n" if told else "Nothing new has happened.\n\n"
     is_only_watching = game["turn"] is not None and not game["legal_moves"]
     if is_only_watching:
         yield page([*board_of(game), *_state(game, narrator, setting.now)])
     else:
-        yield game_text(game, setting)
+        yield game_text(game, setting, round_is_told=round_is_told)
 
 
 def board_of(game: schemas.Game) -> list[str]:
@@ -96,12 +103,6 @@ def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
     # The name comes last, so that it cannot pass for one of the notes.
     mark = ">" if seat["seat"] == game["turn"] else " "
     return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {printable(seat['name'])}"
-
-
-def standing_of(seat: schemas.Seat) -> str:
-    if seat["bot"]:
-        return f"bot: {printable(seat['bot'])}"
-    return f"registered as {printable(seat['player'])}" if seat["player"] else "guest"
 
 
 def waiting_for(game: schemas.Game) -> str:
@@ -150,6 +151,10 @@ def _story(
             yield narrator.tell(event) or ""  # its board is the one that follows
         else:
             yield from narrator.story([event])
+
+
+def _ends_a_round(events: Sequence[schemas.Event]) -> bool:
+    return any(event["type"] == "round_ended" for event in events)
 
 
 def _last_round(game: schemas.Game, narrator: Narrator) -> list[str]:

@@ -9,6 +9,17 @@ from quatro.views import replay, schemas
 from quatro.views.text.layout import grid, page, printable
 
 
+def standing_of(seat: schemas.Seat) -> str:
+    """What a name cannot prove, since anyone may sit under any. It does not repeat the name."""
+    name, level, player = seat["name"], seat["bot"], seat["player"]
+    if level:
+        return "bot" if name.lower() == f"{level} bot" else f"bot: {printable(level)}"
+    if player:
+        is_own_name = name.isascii() and name.lower() == player.lower()
+        return "registered" if is_own_name else f"registered as {printable(player)}"
+    return "guest"
+
+
 class Narrator:
     """Knows who is in each seat, as the events go by."""
 
@@ -26,8 +37,7 @@ class Narrator:
         """Whatever a name says, the last brackets are ours."""
         seat = self._present.get(number)
         if seat and seat["player"]:
-            note = f"registered as {printable(seat['player'])}"
-            return f"{printable(seat['name'])} (seat {number}, {note})"
+            return f"{printable(seat['name'])} (seat {number}, {standing_of(seat)})"
         return self._named(number)
 
     def _named(self, number: int) -> str:
