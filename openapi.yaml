@@ -1993,9 +1993,10 @@ paths:
       operationId: games.rematch
       tags: [games]
       summary: Ask for a rematch
-      description: Everyone who asks gets their old seat in the same new game, with the same options and
-        bots, a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
-        ten minutes. A game has at most three offers.
+      description: 'Everyone who asks gets their old seat in the same new game, with the same options
+        and bots, a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or
+        after one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
+        three offers.'
       security:
       - token: []
       parameters:
@@ -5420,6 +5421,12 @@ paths:
           type: string
           minLength: 1
           maxLength: 100
+        required: false
+      - in: query
+        name: my_turn
+        description: Only the games in which you owe a move, or only the others.
+        schema:
+          type: boolean
         required: false
       responses:
         '200':

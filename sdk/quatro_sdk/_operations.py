@@ -278,7 +278,8 @@ class Games:
 
         Everyone who asks gets their old seat in the same new game, with the same options and bots,
         a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
-        ten minutes. A game has at most three offers.
+        one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
+        three offers.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -703,7 +704,9 @@ class Me:
         """
         return self._transport.request(None, "DELETE", "/v1/me")
 
-    def games(self, *, limit: int | None = None, cursor: str | None = None) -> models.GamePage:
+    def games(
+        self, *, limit: int | None = None, cursor: str | None = None, my_turn: bool | None = None
+    ) -> models.GamePage:
         """List your unfinished games.
 
         They are those that you are still in, newest first, as you see them. A bot that crashed
@@ -712,9 +715,13 @@ class Me:
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
+            my_turn: Only the games in which you owe a move, or only the others.
         """
         return self._transport.request(
-            models.GamePage, "GET", "/v1/me/games", query={"limit": limit, "cursor": cursor}
+            models.GamePage,
+            "GET",
+            "/v1/me/games",
+            query={"limit": limit, "cursor": cursor, "my_turn": my_turn},
         )
 
     def invitations(
@@ -1311,7 +1318,8 @@ class AsyncGames:
 
         Everyone who asks gets their old seat in the same new game, with the same options and bots,
         a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
-        ten minutes. A game has at most three offers.
+        one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
+        three offers.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -1739,7 +1747,7 @@ class AsyncMe:
         return await self._transport.request(None, "DELETE", "/v1/me")
 
     async def games(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self, *, limit: int | None = None, cursor: str | None = None, my_turn: bool | None = None
     ) -> models.GamePage:
         """List your unfinished games.
 
@@ -1749,9 +1757,13 @@ class AsyncMe:
         Args:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
+            my_turn: Only the games in which you owe a move, or only the others.
         """
         return await self._transport.request(
-            models.GamePage, "GET", "/v1/me/games", query={"limit": limit, "cursor": cursor}
+            models.GamePage,
+            "GET",
+            "/v1/me/games",
+            query={"limit": limit, "cursor": cursor, "my_turn": my_turn},
         )
 
     async def invitations(

@@ -54,6 +54,11 @@ def test_a_host_is_told_who_declined_and_withdraws_with_ctrl_c(stack, api, termi
     host.send_signal(signal.SIGINT)
     assert host.shows("called off") and bo.invitations() == []
 
+    host = terminal(*flags, "--challenge", bo.name, "--turn-seconds", "259200")
+    assert host.shows("to accept")
+    host.send_signal(signal.SIGINT)
+    assert host.shows("Your seat is kept") and len(bo.invitations()) == 1
+
 
 def test_a_guest_waits_declines_one_and_plays_another(api, terminal):
     ada, bo = Player(api), Player(api)

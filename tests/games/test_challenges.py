@@ -2,11 +2,13 @@
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, UPKEEP
+from quatro.games.jobs import TO_LADDER, UPKEEP, expires_at
 from tests.support.api import at_once, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.servers import eventually
-from tests.support.stored import do_job
+from tests.support.stored import do_job, service_on
+
+DAY = 86_400
 
 
 def invite(host, *guests, key=None, **options):
@@ -49,7 +51,7 @@ def test_only_the_invited_sit_down_and_everyone_is_told(api):
 def test_a_challenge_that_does_not_start_is_ended_for_all(own, ending):
     stack = own(worker=False)
     ada, bo = Player(stack.api), Player(stack.api)
-    host = stack.api.create(ada.token, invite=[bo.name])
+    host = stack.api.create(ada.token, invite=[bo.name], turn_seconds=60)
     if ending == "declined":
         assert ok(decline(bo, host.id)) == ok(decline(bo, host.id))
         assert [(e["type"], e.get("name")) for e in host.events(after=1)] == [
@@ -66,6 +68,33 @@ def test_a_challenge_that_does_not_start_is_ended_for_all(own, ending):
     assert do_job(stack.redis, TO_LADDER.kind, host.id, seconds_later=602)
     assert (told(ada, 1), told(bo, 2)) == (["invitation_ended"], ["invited", "invitation_ended"])
     assert ada.history() == [] == stack.redis.client.keys("*:invitations:*")
+
+
+@pytest.mark.parametrize("kind", ["challenge", "rematch"])
+@pytest.mark.parametrize(("clock", "stands"), [(60, 600), (3 * DAY, 3 * DAY), (None, 7 * DAY)])
+def test_an_offer_stands_for_one_turn_or_a_week(own, kind, clock, stands):
+    stack = own(worker=False)
+    api = stack.api
+    if kind == "challenge":
+        game_id = api.create(Player(api).token, invite=[Player(api).name], turn_seconds=clock).id
+    else:
+        ada, _ = api.start(turn_seconds=clock)
+        ok(ada.act("leave"))
+        game_id = ok(ada.act("rematch"), 201)["game"]["id"]
+    assert do_job(stack.redis, UPKEEP, game_id, seconds_later=stands - 60)
+    assert ok(api.get(f"/v1/games/{game_id}"))["status"] == "waiting"
+    assert do_job(stack.redis, UPKEEP, game_id, seconds_later=stands + 1)
+    assert ok(api.get(f"/v1/games/{game_id}"))["result"]["reason"] == "abandoned"
+
+
+def test_an_offer_and_its_last_game_are_kept_while_it_stands(own):
+    stack = own(worker=False)
+    ada, _ = stack.api.start()
+    ok(ada.act("leave"))
+    rematch = ok(ada.act("rematch"), 201)["game"]["id"]
+    games = service_on(stack.redis, keep_days=1).games
+    for table in (games.get(ada.id), games.get(rematch)):
+        assert expires_at(table, games.settings) >= table.updated_at + 7 * DAY * 1000
 
 
 def test_a_wrong_invitation_is_refused_by_its_cause(api):

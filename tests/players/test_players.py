@@ -72,3 +72,22 @@ def test_rotation_locks_the_old_token_out_at_once(own):
         refused(response, 401, "unauthorized")
     assert ok(api.post("/v1/me/token", token=ada.token, key=key))["token"] == new
     assert len(ok(api.get(seat.path, new))["hand"]) == 3
+
+
+def test_a_players_games_can_be_only_those_in_which_a_move_is_owed(api):
+    ada = Player(api)
+    owed, others = [], [api.create(ada.token).id]  # that one has not started
+    for first_seat in (0, 1, 0, 1):
+        seat = api.create(ada.token, first_seat=first_seat)
+        api.join(seat.id)
+        (others if first_seat else owed).append(seat.id)
+
+    def page(**query):
+        found = ok(api.get("/v1/me/games", ada.token, **query))
+        return [game["id"] for game in found["items"]], found["next_cursor"]
+
+    first, cursor = page(my_turn=True, limit=1)
+    second, end = page(my_turn=True, limit=1, cursor=cursor)
+    assert (sorted(first + second), end) == (sorted(owed), None)
+    assert sorted(page(my_turn=False)[0]) == sorted(others)
+    assert sorted(page()[0]) == sorted(owed + others)

@@ -110,6 +110,18 @@ def test_challenges_past_the_bound_wait_for_room(api, start, caplog):
     assert is_played_out(last)
 
 
+def test_no_room_is_kept_for_slow_challenges_that_its_player_accepted(api, start):
+    bot, ada, away = Player(api), Player(api), Player(api)
+    slow = [challenge(ada, bot, away, turn_seconds=3 * 86_400) for _ in range(4)]
+    for seat in slow:
+        api.join(seat.id, bot.token)
+    run = start(bot)
+    assert is_played_out(challenge(ada, bot))
+    run.stop.set()
+    run.result(10)
+    assert {seat.get()["status"] for seat in slow} == {"waiting"}
+
+
 def test_a_game_for_three_is_played_when_full_and_called_off_at_a_stop(api, start):
     bot, ada, bo = Player(api), Player(api), Player(api)
     run, full = start(bot), challenge(ada, bot, bo)

@@ -27,16 +27,24 @@ class AcceptPolicy:
             raise ValueError("--accept (`accept=`) takes all, or names such as ada,bo")
 
     def objection_to(self, game: Game) -> str | None:
-        clock = game.options.turn_seconds
         if not self._is_for_all and host_of(game).lower() not in self._names:
             return "that name is not among those to accept"
         if game.custom:
             return "its host chose the tiles"
         if game.options.rounds != 1:
             return "it has more than one round"
-        if clock is None or not SHORTEST_CLOCK <= clock <= LONGEST_CLOCK:
+        if _is_slow(game) or (game.options.turn_seconds or 0) < SHORTEST_CLOCK:
             return f"it has no clock of {SHORTEST_CLOCK} to {LONGEST_CLOCK} seconds"
         return None
+
+
+def _is_slow(game: Game) -> bool:
+    """It may wait or last for days. The bot accepts none, and keeps no room for one."""
+    return game.options.turn_seconds is None or game.options.turn_seconds > LONGEST_CLOCK
+
+
+def _takes_room(game: Game) -> bool:
+    return not game.rated and game.you != HOST_SEAT and not _is_slow(game)
 
 
 def host_of(game: Game) -> str:
@@ -57,7 +65,7 @@ class Invitations:
         """An earlier run may have accepted some of these."""
         self._is_stale = True
         self._unstarted = {
-            game.id: host_of(game) for game in unfinished if game.invited and game.you != HOST_SEAT
+            game.id: host_of(game) for game in unfinished if game.invited and _takes_room(game)
         }
 
     def note_new(self) -> None:
@@ -101,8 +109,7 @@ class Invitations:
         # Or one host could take all the room with games that wait for someone who is away.
         if len(game.invited) > 1 and host_of(game) in self._unstarted.values():
             return False
-        playing = self._active.games.values()
-        as_guest = {each.id for each in playing if not each.rated and each.you != HOST_SEAT}
+        as_guest = {each.id for each in self._active.games.values() if _takes_room(each)}
         return len(as_guest | self._unstarted.keys()) < self._most
 
     def _accept(self, invitation: Game) -> None:

@@ -10,11 +10,12 @@ from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
 from quatro.rules.tiles import listed
 from quatro.views import schemas
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import duration, printable
 from quatro_sdk import Conflict, Game, NotFound, Quatro, paginate
 from quatro_sdk.bot.challenges import HOST_SEAT, LONGEST_CLOCK, host_of
 
 REFRESH_SECONDS = 2
+SLOW_SECONDS = 3600  # with longer turns, no one need be there when the game starts
 HINT = "Type a number to accept, such as {number}, or `decline {number}`, or quit"
 
 
@@ -65,9 +66,11 @@ def decline(me: Quatro, game_id: str, console: Console) -> None:
 
 
 def call_off(me: Quatro, game_id: str) -> bool:
-    """True if it was a challenge that still waited, whose clock could start with no one there."""
+    """True if it was a challenge that still waited, whose clock could run out with no one there."""
     game = me.games.get(game_id)
     if game.status != "waiting" or not game.invited:
+        return False
+    if game.options.turn_seconds is None or game.options.turn_seconds > SLOW_SECONDS:
         return False
     try:
         if game.you == HOST_SEAT:
@@ -170,7 +173,7 @@ def _described(game: Game) -> str:
     terms = [
         f"{options.players} players",
         "1 round" if options.rounds == 1 else f"up to {options.rounds} rounds",
-        f"{options.turn_seconds} seconds a turn" if options.turn_seconds else "no clock",
+        f"{duration(options.turn_seconds)} a turn" if options.turn_seconds else "no clock",
     ]
     if options.players > 2:
         seated = [seat.player or seat.name for seat in game.seats if seat.seat != HOST_SEAT]

@@ -16,6 +16,7 @@ from quatro.store.games import IndexChange
 from quatro.store.queues import BOTS, CLOCKS, GENERAL, Kind
 
 DAY = 24 * 3600 * 1000
+WEEK = 7 * DAY
 IDLE_DAYS = 30  # between the upkeep jobs of a game that has no expiry
 REMINDER_MILLISECONDS = 60_000  # until a finished game's outbox is looked at again
 LISTS = ("all", "waiting", "playing", "finished")
@@ -97,6 +98,12 @@ def _possible_entries(header: Header) -> tuple[OutboxEntry, ...]:
     return (TO_LADDER, TO_TOURNAMENT) if header.has_players or header.tournament else ()
 
 
+def offer_milliseconds(table: Table, settings: Settings) -> int:
+    """How long a challenge or a rematch on this game's terms stands."""
+    turn = table.header.options.turn_seconds
+    return max(turn * 1000 if turn else WEEK, int(settings.abandon_seconds * 1000))
+
+
 def expires_at(table: Table, settings: Settings) -> int | None:
     if any(entry.is_pending(table) for entry in _possible_entries(table.header)):
         return None
@@ -104,7 +111,12 @@ def expires_at(table: Table, settings: Settings) -> int | None:
         return table.header.created_at
     if not settings.keep_days:
         return None
-    return max(table.updated_at, table.deadline or 0) + int(settings.keep_days * DAY)
+    header, keep = table.header, int(settings.keep_days * DAY)
+    if header.rematch:  # the offer is accepted through this game
+        keep = max(keep, offer_milliseconds(table, settings))
+    elif header.reserved and not header.rated and table.status == "waiting":
+        keep += offer_milliseconds(table, settings)
+    return max(table.updated_at, table.deadline or 0) + keep
 
 
 class Needs(NamedTuple):

@@ -27,8 +27,17 @@ def public(
 
 
 def unfinished(
-    games: GameRepository, players: Registry, caller: Caller, *, limit: int, cursor: str | None
+    games: GameRepository,
+    players: Registry,
+    caller: Caller,
+    *,
+    my_turn: bool | None,
+    limit: int,
+    cursor: str | None,
 ) -> Page[Table]:
+    def is_wanted(table: Table) -> bool:
+        return my_turn in (None, table.turn == table.header.seat_of[caller.occupant])
+
     listed = players.store.set_of("games", caller.player or "")
 
     def load(places: list[str]) -> list[Table | None]:
@@ -37,7 +46,7 @@ def unfinished(
         gone, over = [], []
         for game_id, table in zip(game_ids, games.find(game_ids), strict=True):
             is_in = isinstance(table, Table) and _is_still_in(caller, table)
-            shown.append(table if is_in and isinstance(table, Table) else None)
+            shown.append(table if is_in and isinstance(table, Table) and is_wanted(table) else None)
             if table is None:
                 gone.append(game_id)
             elif isinstance(table, Table) and not is_in and table.status != "waiting":

@@ -59,16 +59,17 @@ class Upkeep:
 
     def _abandoned_at(self, draft: Draft) -> int:
         header, games = draft.table.header, self._games
+        grace = int(games.settings.abandon_seconds * 1000)
         if header.reserved:
-            seen = [header.created_at]
+            due = header.created_at + jobs.offer_milliseconds(draft.table, games.settings)
         else:
             looked = games.store.last_seen(draft.table.id, len(header.seats))
             seen = [
                 max(looked[number], seat.since) for number, seat in header.taken if not seat.bot
             ]
+            due = max(seen, default=0) + grace
         up_since = self._heartbeat.up_since()
-        seen.append(games.clock.now() if up_since is None else up_since)
-        return max(seen) + int(games.settings.abandon_seconds * 1000)
+        return max(due, (games.clock.now() if up_since is None else up_since) + grace)
 
     def _pack(self, draft: Draft, now: int, next_due: int) -> bool:
         """Also drops the receipts that have lapsed."""

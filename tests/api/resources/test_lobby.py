@@ -52,7 +52,7 @@ def test_an_expired_game_is_hidden_at_once_and_then_leaves_no_key(own, launch):
 
 def test_games_that_nobody_attends_are_abandoned(own):
     api = own(abandon_seconds=2, real=True).api
-    ada, _ = api.start()
+    ada, _ = api.start(turn_seconds=2)
     ada.act("leave")
     attended, private = api.create(public=True), api.create()
     with api.stream(attended.game["stream_url"]):

@@ -4,7 +4,7 @@ from quatro.api import responses
 from quatro.api.auth import Player, RotatingPlayer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import costly, pace, request, service, wait_for
-from quatro.api.fields import one_of, version
+from quatro.api.fields import Flag, one_of, version
 from quatro.api.inputs import TimedQuery, optional
 from quatro.api.paging import Page, PageQuery, cursor_like
 from quatro.api.resources import players
@@ -26,6 +26,10 @@ class MyGamesQuery(PageQuery):
     cursor = cursor_like(PLACE)
 
 
+class UnfinishedQuery(MyGamesQuery):
+    my_turn = optional(Flag(), "Only the games in which you owe a move, or only the others.")
+
+
 @blueprint.get("/v1/me")
 def get(who: Player) -> Response[schemas.Player]:
     """Get your own standing"""
@@ -33,7 +37,7 @@ def get(who: Player) -> Response[schemas.Player]:
 
 
 @blueprint.get("/v1/me/games", costly=True)
-def games(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
+def games(who: Player, query: UnfinishedQuery) -> Response[Page[schemas.Game]]:
     """List your unfinished games
 
     They are those that you are still in, newest first, as you see them. A bot that crashed picks
@@ -41,7 +45,12 @@ def games(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
     """
     caller = who.caller
     page = lists.unfinished(
-        service.games, service.players, caller, limit=query.limit, cursor=query.cursor
+        service.games,
+        service.players,
+        caller,
+        my_turn=query.my_turn,
+        limit=query.limit,
+        cursor=query.cursor,
     )
     return games_response(page, caller)
 

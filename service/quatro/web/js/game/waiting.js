@@ -20,7 +20,7 @@ import {
   storageWarning,
 } from "../ui/parts.js";
 import { isolated, levelChoices } from "../words/names.js";
-import { gameTerms } from "../words/terms.js";
+import { gameTerms, offerTime } from "../words/terms.js";
 import { list, t } from "../words/words.js";
 import { whileJoining } from "./sharing.js";
 import { sit, whoFields } from "./sit.js";
@@ -100,7 +100,7 @@ function forSeated(game, token, signal) {
   const label = t(isReserved || game.rated ? "waiting.call_off" : "waiting.leave");
   const leaving = row(button(label, () => leave(game, token, signal)));
   if (game.rated) return [aside(t("waiting.seek_help")), leaving];
-  if (isReserved) return [aside(t("waiting.lapses")), leaving];
+  if (isReserved) return [aside(t("waiting.lapses", { time: offerTime(game.options) })), leaving];
   const level = select(levelChoices(), "casual");
   const addBot = () => {
     const body = { level: /** @type {Api.Level} */ (level.value) };

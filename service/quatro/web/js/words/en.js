@@ -158,7 +158,7 @@ export default {
   "waiting.invited": "Waiting for {names} to accept",
   "waiting.seeking": "Looking for an opponent…",
   "waiting.seek_help": "Keep this page open. The game starts by itself, with its clock running.",
-  "waiting.lapses": "If there is no answer in 10 minutes, this game is called off.",
+  "waiting.lapses": "If there is no answer in {time}, this game is called off.",
   "waiting.rematch": "This is a rematch. Its players accept it from their last game.",
   "waiting.take_seat": "Take a seat",
   "waiting.invite": "Send this link to a friend",
@@ -383,7 +383,8 @@ export default {
   "challenge.title": "Challenge {name}",
   "challenge.online": "{name} is online.",
   "challenge.away": "{name} is not online just now.",
-  "challenge.help": "A challenge stays open for 10 minutes, and is not rated.",
+  "challenge.help":
+    "A challenge is not rated. It stays open for one turn and at least 10 minutes, or for a week with no clock.",
   "challenge.needs_account": "You need a registered name to challenge someone.",
   "challenge.send": "Send the challenge",
   "challenge.their_page": "See {name}’s page",

@@ -165,7 +165,7 @@ export default {
   "waiting.seeking": "Recherche d’un adversaire…",
   "waiting.seek_help":
     "Gardez cette page ouverte. La partie commence toute seule, chrono en marche.",
-  "waiting.lapses": "Sans réponse dans les 10 minutes, cette partie est annulée.",
+  "waiting.lapses": "Sans réponse sous {time}, cette partie est annulée.",
   "waiting.rematch": "C’est une revanche. Ses joueurs l’acceptent depuis leur partie précédente.",
   "waiting.take_seat": "Prendre une place",
   "waiting.invite": "Envoyez ce lien à un ami",
@@ -401,7 +401,8 @@ export default {
   "challenge.title": "Défier {name}",
   "challenge.online": "{name} est en ligne.",
   "challenge.away": "{name} n’est pas en ligne pour l’instant.",
-  "challenge.help": "Un défi reste ouvert 10 minutes, et ne compte pas pour la cote.",
+  "challenge.help":
+    "Un défi ne compte pas pour la cote. Il reste ouvert le temps d’un tour, 10 minutes au moins, ou une semaine sans chrono.",
   "challenge.needs_account": "Il faut un nom inscrit pour défier quelqu’un.",
   "challenge.send": "Envoyer le défi",
   "challenge.their_page": "Voir la page de {name}",

@@ -3,6 +3,8 @@
 import { duration, facts, maybe, t } from "./words.js";
 
 const MOST_ROUNDS = 50; // what a game with a target has, unless it was given fewer
+const SHORTEST_OFFER = 600;
+const WEEK = 7 * 86400;
 
 /** @param {Api.Options} options */
 export const isOpenEnded = ({ rounds, target_score }) =>
@@ -11,6 +13,13 @@ export const isOpenEnded = ({ rounds, target_score }) =>
 /** @param {number | null} seconds */
 const clock = (seconds) =>
   seconds ? t("terms.clock", { time: duration(seconds) }) : t("terms.no_clock");
+
+/**
+ * How long a challenge or an offer of a rematch stands.
+ * @param {Api.Options} options
+ */
+export const offerTime = ({ turn_seconds }) =>
+  duration(Math.max(turn_seconds ?? WEEK, SHORTEST_OFFER));
 
 /** @param {Api.Game} game */
 export function gameTerms({ options, rated, custom }) {
