@@ -6519,7 +6519,7 @@ paths:
         required: false
       - in: query
         name: mine
-        description: List those that you organise or have entered, private ones too.
+        description: List those that you organise, are in or are invited to, private too.
         schema:
           type: boolean
         required: false
@@ -7023,7 +7023,8 @@ paths:
       tags: [tournaments]
       summary: Withdraw an entrant
       description: That player may, and so may the organiser. After the start, a game in progress plays
-        out and counts, and the games that they had left are walkovers.
+        out and counts, unless both have withdrawn, and the games that they had left are walkovers. Someone
+        whom the organiser removes cannot enter again, ranks last and cannot win.
       security:
       - token: []
       parameters:
@@ -9794,14 +9795,13 @@ components:
             $ref: '#/components/schemas/Level'
         invite:
           type: [array, 'null']
-          minItems: 0
+          minItems: 1
           maxItems: 256
-          description: If given, the only players who may enter.
+          description: If given, the only players who may enter, besides you. Each gets a notice.
           items:
             type: string
-            minLength: 2
-            maxLength: 30
-            pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
+            minLength: 0
+            maxLength: 1024
         public:
           type: [boolean, 'null']
           description: List it and its games. If not, its id is the invitation.
@@ -9837,7 +9837,7 @@ components:
             - type: string
         invite:
           type: [array, 'null']
-          description: The only players who may enter. Null lets anyone.
+          description: Who may enter, besides its organiser. Null lets anyone.
           items:
             type: string
         public:
@@ -9850,7 +9850,7 @@ components:
       properties:
         rank:
           type: integer
-          description: From 1, by points and then by the tie-break. Ties share a rank.
+          description: From 1, by points, the tie-break and then their own games. Ties share a rank.
         name:
           type: string
           description: A registered player's name, or a bot's, such as `Careful bot`.
@@ -9881,7 +9881,10 @@ components:
         withdrawn:
           type: boolean
           description: Whether they have been withdrawn since the start.
-      required: [bot, draws, games, losses, name, points, rank, tiebreak, wins, withdrawn]
+        removed:
+          type: boolean
+          description: Whether it was the organiser who withdrew them. They then rank last.
+      required: [bot, draws, games, losses, name, points, rank, removed, tiebreak, wins, withdrawn]
     Tournament:
       description: An event of two-seat games, which runs itself once it is started.
       type: object
@@ -9919,6 +9922,22 @@ components:
           - $ref: '#/components/schemas/Stall'
           - type: string
           - type: 'null'
+        next_round_at:
+          type: [string, 'null']
+          format: date-time
+          description: When the rest between two rounds ends, during one.
+        winners:
+          type: [array, 'null']
+          description: The names to announce, which rank 1 alone does not tell. It is null unless it has
+            finished, and empty if no one won, as when no one played.
+          items:
+            type: string
+        decided_by:
+          description: What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks.
+          anyOf:
+          - $ref: '#/components/schemas/Decider'
+          - type: string
+          - type: 'null'
         entrants:
           type: integer
           description: How many entrants it has.
@@ -9931,8 +9950,8 @@ components:
           type: string
           format: date-time
           description: When the tournament was created.
-      required: [created_at, entrants, id, name, options, organiser, round, rounds, stalled, standings,
-        status, version]
+      required: [created_at, decided_by, entrants, id, name, next_round_at, options, organiser, round,
+        rounds, stalled, standings, status, version, winners]
     TournamentPage:
       description: One page of a list.
       type: object
@@ -9955,7 +9974,7 @@ components:
           description: The round that it belongs to.
         game:
           type: [string, 'null']
-          description: The game's id. It is null for a bye or a walkover.
+          description: The game's id. It is null if none was made, as for a bye.
         names:
           type: array
           description: The entrants, by seat. Seat 0 opens, and a bye has one name.
@@ -9968,7 +9987,7 @@ components:
           - type: string
         winner:
           type: [integer, 'null']
-          description: The seat that won, if one did.
+          description: The seat that won, if any. Both can lose a no-show or walkover.
         ending:
           description: How it ended. It is null while it is being played.
           anyOf:
@@ -10059,7 +10078,7 @@ components:
     NoticeType:
       description: Later releases may add values.
       type: string
-      enum: [invited, invitation_ended, game_started, game_finished, tournament_finished]
+      enum: [invited, invitation_ended, game_started, game_finished, tournament_invited, tournament_finished]
     System:
       description: Later releases may add values.
       type: string
@@ -10072,6 +10091,10 @@ components:
       description: Later releases may add values.
       type: string
       enum: [storage_full, rate_limited]
+    Decider:
+      description: Later releases may add values.
+      type: string
+      enum: [points, sonneborn_berger, buchholz, head_to_head]
     Ending:
       description: Later releases may add values.
       type: string
@@ -10135,8 +10158,9 @@ x-problems:
     title: You may not do this
     params:
       reason: '`closed`: registration is closed. `no_code`: registering needs a `code`. `wrong_code`:
-        the `code` is wrong. `not_invited`: you were not invited. `not_organiser`: only the tournament''s
-        organiser may do this. `bot`: this cannot be done to one of the service''s bots.'
+        the `code` is wrong. `not_invited`: you were not invited. `removed`: the tournament''s organiser
+        removed you. `not_organiser`: only the tournament''s organiser may do this. `bot`: this cannot
+        be done to one of the service''s bots.'
   not_found:
     status: 404
     title: There is no such thing

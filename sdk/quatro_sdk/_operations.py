@@ -851,7 +851,7 @@ class Tournaments:
             turn_seconds: The seconds for each turn, 60 by default.
             pause_seconds: A rest between rounds, 0 by default.
             bots: The service's bots that enter.
-            invite: If given, the only players who may enter.
+            invite: If given, the only players who may enter, besides you. Each gets a notice.
             public: List it and its games. If not, its id is the invitation.
         """
         return self._transport.request(
@@ -888,7 +888,7 @@ class Tournaments:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
             status: List only those with this status.
-            mine: List those that you organise or have entered, private ones too.
+            mine: List those that you organise, are in or are invited to, private too.
         """
         return self._transport.request(
             models.TournamentPage,
@@ -941,7 +941,8 @@ class Tournaments:
         """Withdraw an entrant.
 
         That player may, and so may the organiser. After the start, a game in progress plays out and
-        counts, and the games that they had left are walkovers.
+        counts, unless both have withdrawn, and the games that they had left are walkovers. Someone
+        whom the organiser removes cannot enter again, ranks last and cannot win.
 
         Args:
             id: The id of the tournament.
@@ -1893,7 +1894,7 @@ class AsyncTournaments:
             turn_seconds: The seconds for each turn, 60 by default.
             pause_seconds: A rest between rounds, 0 by default.
             bots: The service's bots that enter.
-            invite: If given, the only players who may enter.
+            invite: If given, the only players who may enter, besides you. Each gets a notice.
             public: List it and its games. If not, its id is the invitation.
         """
         return await self._transport.request(
@@ -1930,7 +1931,7 @@ class AsyncTournaments:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
             status: List only those with this status.
-            mine: List those that you organise or have entered, private ones too.
+            mine: List those that you organise, are in or are invited to, private too.
         """
         return await self._transport.request(
             models.TournamentPage,
@@ -1983,7 +1984,8 @@ class AsyncTournaments:
         """Withdraw an entrant.
 
         That player may, and so may the organiser. After the start, a game in progress plays out and
-        counts, and the games that they had left are walkovers.
+        counts, unless both have withdrawn, and the games that they had left are walkovers. Someone
+        whom the organiser removes cannot enter again, ranks last and cannot win.
 
         Args:
             id: The id of the tournament.

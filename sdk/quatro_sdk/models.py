@@ -903,7 +903,12 @@ class Notice(Model):
     """When it happened."""
     type: (
         Literal[
-            "invited", "invitation_ended", "game_started", "game_finished", "tournament_finished"
+            "invited",
+            "invitation_ended",
+            "game_started",
+            "game_finished",
+            "tournament_invited",
+            "tournament_finished",
         ]
         | str
     )
@@ -937,7 +942,7 @@ class TournamentOptions(Model):
     bots: list[Literal["random", "casual", "careful", "expert"] | str]
     """The service's bots that were entered."""
     invite: list[str] | None
-    """The only players who may enter. Null lets anyone."""
+    """Who may enter, besides its organiser. Null lets anyone."""
     public: bool
     """Whether it and its games are listed."""
 
@@ -946,7 +951,7 @@ class Standing(Model):
     """One entrant's place in a tournament."""
 
     rank: int
-    """From 1, by points and then by the tie-break. Ties share a rank."""
+    """From 1, by points, the tie-break and then their own games. Ties share a rank."""
     name: str
     """A registered player's name, or a bot's, such as `Careful bot`."""
     bot: Literal["random", "casual", "careful", "expert"] | str | None
@@ -965,6 +970,8 @@ class Standing(Model):
     """It is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."""
     withdrawn: bool
     """Whether they have been withdrawn since the start."""
+    removed: bool
+    """Whether it was the organiser who withdrew them. They then rank last."""
 
 
 class Tournament(Model):
@@ -988,6 +995,12 @@ class Tournament(Model):
     """How many rounds it has. It is null before the start."""
     stalled: Literal["storage_full", "rate_limited"] | str | None
     """Why it makes no games for now, or null. The storage is too full for the address that created it, or that address is over its `create` limit. It goes on by itself."""
+    next_round_at: AwareDatetime | None
+    """When the rest between two rounds ends, during one."""
+    winners: list[str] | None
+    """The names to announce, which rank 1 alone does not tell. It is null unless it has finished, and empty if no one won, as when no one played."""
+    decided_by: Literal["points", "sonneborn_berger", "buchholz", "head_to_head"] | str | None
+    """What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks."""
     entrants: int
     """How many entrants it has."""
     standings: list[Standing]
@@ -1011,13 +1024,13 @@ class TournamentGame(Model):
     round: int
     """The round that it belongs to."""
     game: str | None
-    """The game's id. It is null for a bye or a walkover."""
+    """The game's id. It is null if none was made, as for a bye."""
     names: list[str]
     """The entrants, by seat. Seat 0 opens, and a bye has one name."""
     status: Literal["waiting", "playing", "finished"] | str
     """It is `playing` until the tournament has its result."""
     winner: int | None
-    """The seat that won, if one did."""
+    """The seat that won, if any. Both can lose a no-show or walkover."""
     ending: Literal["win", "draw", "no_show", "walkover", "bye", "aborted"] | str | None
     """How it ended. It is null while it is being played."""
     counts: bool

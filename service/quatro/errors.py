@@ -290,6 +290,7 @@ REASONS = {
         "no_code": "registering needs a `code`",
         "wrong_code": "the `code` is wrong",
         "not_invited": "you were not invited",
+        "removed": "the tournament's organiser removed you",
         "not_organiser": "only the tournament's organiser may do this",
         "bot": "this cannot be done to one of the service's bots",
     },

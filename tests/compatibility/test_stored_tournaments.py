@@ -43,6 +43,8 @@ def test_stored_tournaments_open_and_play_on(own, launch, version):
     for path, then in fixture["answers"].items():
         assert includes(ok(stack.api.get(path, ada.token)), then), path
     assert all(cup.get()["status"] == status for status, cup in cups.items())
+    finished = cups["finished"].get()
+    assert finished["winners"] == [e["name"] for e in finished["standings"] if e["rank"] == 1]
     replays = stack.api.get(f"{cups['finished'].path}/replays").text.splitlines()
     assert len(replays) == 3
     for replay in replays:

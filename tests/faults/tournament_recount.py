@@ -18,6 +18,17 @@ def names_in(replay):
     return tuple(seat["name"] for seat in replay["seats"])
 
 
+def rank_of(name, scores, margin):
+    """`margin` is one's wins less losses against another, which parts those whose scores are level."""
+    rank = 1
+    while True:
+        rank += sum(score > scores[name] for score in scores.values())
+        level = [each for each in scores if scores[each] == scores[name]]
+        scores = {one: sum(margin(one, other) for other in level) for one in level}
+        if len(set(scores.values())) == 1:
+            return rank
+
+
 def recount(replays, *, system, rounds, games):
     """By name. It takes every pairing to have been played out, with no walkover."""
     rows, taken = defaultdict(Counter), defaultdict(Counter)
@@ -38,7 +49,9 @@ def recount(replays, *, system, rounds, games):
             row["tiebreak"] += rows[rival]["points"] * (1 if system == "swiss" else points)
     scores = {name: (row["points"], row["tiebreak"]) for name, row in rows.items()}
     for name, row in rows.items():
-        row["rank"] = 1 + sum(score > scores[name] for score in scores.values())
+        row["rank"] = rank_of(
+            name, scores, lambda one, other: taken[one][other] - taken[other][one]
+        )
     return {name: {column: row[column] for column in COLUMNS} for name, row in rows.items()}
 
 

@@ -48,6 +48,19 @@ def test_a_bot_that_is_killed_halfway_resumes_and_prints_its_place(api, launch, 
     assert ada.record()["games"] == 0
 
 
+@pytest.mark.parametrize("removed", [True, False])
+def test_a_bot_claims_no_place_if_it_was_removed_or_no_one_played(api, caplog, removed):
+    ada, cup = Player(api), Cup(Player(api), turn_seconds=1, games=2)
+    cup.begin([ada, Player(api)])
+    if removed:
+        ok(cup.withdraw(ada.name))
+    cup.until_over()
+    with caplog.at_level("INFO", "quatro_sdk"):
+        climb(first, ada.name, api.url, token=ada.token, tournament=cup.id)
+    assert ("was removed by its organiser" if removed else "It has no winner") in caplog.text
+    assert "place" not in caplog.text
+
+
 def test_a_cancel_stops_the_bots_and_a_latecomer_is_told(api, caplog):
     ada, late, cup = Player(api), Player(api), Cup(Player(api))
     with ThreadPoolExecutor() as pool:

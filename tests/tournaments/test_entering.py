@@ -6,6 +6,7 @@ from quatro.errors import Refusal
 from quatro.tournaments.tournament import Terms, Tournament
 from tests.support.api import at_once, new_key, ok, refused
 from tests.support.ladder import Player, pages
+from tests.support.servers import eventually
 from tests.support.tournaments import Cup
 
 
@@ -34,11 +35,41 @@ def test_entries_at_once_all_land_and_a_late_retry_does_not_enter_again(api):
     assert set(cup.standings()) == {player.name for player in players[1:]}
 
 
-def test_with_invite_no_one_else_may_enter(api):
-    host, ada = Player(api), Player(api)
-    cup = Cup(host, invite=[ada.name.upper()])
+def test_with_invite_only_they_and_the_organiser_may_enter_and_they_are_told(api):
+    host, ada, other = Player(api), Player(api), Player(api)
+    cup = Cup(host, invite=[ada.name.upper(), ada.name])
+    assert [each["id"] for each in pages(api, "/v1/tournaments", ada.token, mine=True)] == [cup.id]
+    (notice,) = eventually(ada.notices)
+    assert (notice["type"], notice["tournament"]) == ("tournament_invited", cup.id)
+    text = api.get("/v1/me/notices", ada.token, format="text").text
+    assert f"You are invited to tournament {cup.id}." in text
     assert ok(cup.enter(ada))["options"]["invite"] == [ada.name]
-    assert refused(cup.enter(host), 403, "forbidden")["params"] == {"reason": "not_invited"}
+    assert ok(cup.enter(host))["entrants"] == 2
+    assert refused(cup.enter(other), 403, "forbidden")["params"] == {"reason": "not_invited"}
+    ok(cup.cancel())
+    assert [each["type"] for each in eventually(host.notices)] == ["tournament_finished"]
+    assert [each["type"] for each in ada.notices()] == ["tournament_invited", "tournament_finished"]
+
+
+def test_every_wrong_invitee_is_shown(api):
+    wrong = ["no-one-at-all", "Zoë b", "", "a\x1b[2J", "x" * 31, "expert"]
+    body = {"name": "Cup", "invite": [Player(api).name, *wrong]}
+    problem = refused(api.post("/v1/tournaments", body, Player(api).token), 422, "invalid_request")
+    shown = ["no-one-at-all", "'Zoë b'", "''", "'a\\x1b[2J'", "x" * 31, "expert"]
+    assert all(a in b for a, b in zip(shown, problem["errors"]["invite"], strict=True))
+    fields = [fault["field"] for fault in problem["params"]["faults"]]
+    assert fields == [f"invite[{index}]" for index in range(1, 7)]
+
+
+def test_one_who_left_may_enter_again_but_not_one_who_was_removed(api):
+    host, ada = Player(api), Player(api)
+    cup = Cup(host)
+    for player in (host, ada):
+        ok(cup.enter(player))
+        ok(cup.withdraw(player.name, by=player))
+        ok(cup.enter(player))
+    ok(cup.withdraw(ada.name.upper()))
+    assert refused(cup.enter(ada), 403, "forbidden")["params"] == {"reason": "removed"}
 
 
 @pytest.mark.parametrize(
@@ -49,6 +80,7 @@ def test_with_invite_no_one_else_may_enter(api):
         ({"name": "x", "rounds": 3}, "rounds"),
         ({"name": "x", "bots": ["random", "Random"]}, "bots"),
         ({"name": "x", "invite": ["no-one-at-all"]}, "invite"),
+        ({"name": "x", "invite": []}, "invite"),
         ({"name": "x", "games": 201}, "games"),
     ],
 )

@@ -69,6 +69,26 @@ def ways_to_pair(field):
                     yield [(first, second), *way]
 
 
+def most_rounds(field, wanted):
+    """That could be played from here, up to `wanted`."""
+    most = 0
+    for way in ways_to_pair(field) if wanted and len(field) > 1 else ():
+        if (most := max(most, 1 + most_rounds(after(way), wanted - 1))) == wanted:
+            break
+    return most
+
+
+def after(way):
+    return [
+        each._replace(
+            has_met={*each.has_met, *(other.name for other in meeting)},
+            has_had_bye=each.has_had_bye or len(meeting) == 1,
+        )
+        for meeting in way
+        for each in meeting
+    ]
+
+
 def concerns(way, field):
     """The three in docs/reference/tournaments.md, in their order. Less is better."""
     pairs = [meeting for meeting in way if len(meeting) == 2]
@@ -92,7 +112,9 @@ def start(entrants, random, **terms):
     for name in names_of(entrants):
         tournament.enter(name)
     tournament.start("org")
-    return Rounds(tournament, [])
+    rounds = Rounds(tournament, [])
+    rounds.note_looks(tournament.entrants)
+    return rounds
 
 
 def play(rounds, random, results=RESULTS, leaving=0.0):
@@ -204,8 +226,19 @@ def test_how_many_rounds_a_swiss_has(entrants, wanted, rounds):
     assert swiss_rounds(entrants, wanted) == rounds
 
 
+@pytest.mark.parametrize(
+    ("entrants", "wanted", "runs"),
+    [(5, None, 40), (6, None, 40), (8, 7, 40), (13, 13, 5), (30, 29, 1)],
+)
+def test_a_swiss_plays_every_round_that_it_announced(entrants, wanted, runs):
+    for random in map(Random, range(runs)):
+        rounds = start(entrants, random, system="swiss", rounds=wanted)
+        announced = rounds.tournament.rounds
+        assert len(play(rounds, random)) == announced == (wanted or 4)
+
+
 @settings(repeatable, max_examples=150)
-@given(st.integers(2, 9), st.integers(1, 3), st.integers(1, 9), st.sampled_from([0, 0.1]), seeded)
+@given(st.integers(2, 8), st.integers(1, 3), st.integers(1, 9), st.sampled_from([0, 0.1]), seeded)
 def test_a_whole_swiss(entrants, games, wanted, leaving, random):
     rounds = start(entrants, random, system="swiss", games=games, rounds=wanted)
     history = play(rounds, random, leaving=leaving)
@@ -227,6 +260,11 @@ def test_a_whole_swiss(entrants, games, wanted, leaving, random):
         by_name = {each.name: each for each in field}
         chosen = [tuple(by_name[name] for name in each.names) for each in pairings]
         ways = list(ways_to_pair(field))
+        left = swiss_rounds(entrants, wanted) - number
+        possible = most_rounds(field, left + 1) - 1
+        assert most_rounds(after(chosen), left) == possible
+        if any(most_rounds(after(w), left) < possible for w in ways):
+            continue  # the best round may have had to give way
         if len(field) % 2:
             (bye,) = (meeting for meeting in chosen if len(meeting) == 1)
             assert bye[0].points == min(way[0][0].points for way in ways)

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from itertools import combinations, count
 from types import SimpleNamespace
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, TO_TOURNAMENT
+from quatro.games.jobs import TO_LADDER, TO_TOURNAMENT, UPKEEP
 from quatro.jobs.catalogue import delete_game
 from quatro.replays.verification import verify
 from quatro.store import keys
@@ -148,20 +149,81 @@ def test_entrants_who_never_connect_run_out_of_time(api):
     )
 
 
+def text_of(cup, part=""):
+    return cup.api.get(cup.path + part, format="text").text
+
+
+def test_two_who_never_turn_up_score_nothing_and_no_one_wins(api):
+    cup = Cup(Player(api), turn_seconds=1, games=1)
+    cup.begin([Player(api), Player(api)])
+    ended = cup.until_over()
+    assert (ended["winners"], ended["decided_by"]) == ([], None)
+    assert [(each["points"], each["losses"]) for each in ended["standings"]] == [(0, 1)] * 2
+    assert [(each["ending"], each["winner"]) for each in cup.games()] == [("no_show", None)]
+    assert "It has no winner." in text_of(cup) and "a loss for both" in text_of(cup, "/games")
+
+
+@pytest.mark.parametrize("path", ["/v1/games/{}", "/v1/games/{}/events", "/v1/me/games"])
+def test_a_look_at_the_game_is_enough_to_score_when_the_opener_never_moves(hall, path):
+    cup, players = hall.begin(2, games=1)
+    (game,) = cup.games()
+    opener, second = sorted(players, key=lambda player: game["names"].index(player.name))
+    ok(hall.api.get(path.format(game["game"]), second.token))
+    ok(hall.api.post(f"/v1/games/{game['game']}/leave", token=opener.token))
+    hall.work()
+    assert (cup.get()["winners"], cup.get()["decided_by"]) == ([second.name], "points")
+    assert f"{second.name} wins." in text_of(cup)
+
+
+def test_the_leader_does_not_win_once_removed(hall):
+    cup, (ada, bo) = hall.begin(2, games=3)
+    for loser in (ada, bo, bo):
+        seats = [cup.seat_of(loser), cup.seat_of(bo if loser is ada else ada)]
+        make_moves(seats, by=seats[0], count=1)
+        if len(cup.games()) == 3:
+            ok(cup.withdraw(ada.name))
+            ok(cup.withdraw(ada.name, by=ada))
+        ok(seats[0].act("leave"))
+        hall.work()
+    rows = [(e["rank"], e["name"], e["points"], e["removed"]) for e in cup.get()["standings"]]
+    assert rows == [(1, bo.name, 1, False), (2, ada.name, 2, True)]
+    assert cup.get()["winners"] == [bo.name] and "removed" in text_of(cup)
+
+
 def test_after_a_withdrawal_the_present_game_counts_and_the_rest_are_walkovers(hall):
     cup, players = hall.begin(4, games=2)
-    first = cup.games()[0]
-    gone = [player for player in players if player.name in first["names"]]
-    for player in gone:
+    ok(cup.withdraw(players[0].name, by=players[0]))
+    hall.work()
+    (first,) = cup.games(player=players[0].name)
+    assert first["status"] == "playing"
+    cup.play_out(players, hall.work)
+    own = cup.games(player=players[0].name)
+    assert [each["game"] for each in own] == [first["game"], *[None] * 5]
+    assert sum(each["points"] for each in cup.get()["standings"]) == 12
+
+
+def test_a_game_between_two_who_have_withdrawn_ends_at_once_and_both_lose(hall):
+    cup, players = hall.begin(2, games=2, turn_seconds=DAY)
+    seats = [cup.seat_of(player) for player in players]
+    make_moves(seats, by=seats[0], count=2)
+    for player in players:
         ok(cup.withdraw(player.name, by=player))
     hall.work()
-    assert cup.games()[0]["status"] == "playing"
-    cup.play_out(players, hall.work)
-    own = cup.games(player=gone[0].name)
-    assert [each["game"] for each in own] == [first["game"], *[None] * 5]
-    assert own[1]["winner"] is None
-    assert sum(cup.standings()[player.name]["points"] for player in gone) == 1
-    assert sum(each["points"] for each in cup.get()["standings"]) == 11
+    ended = cup.get()
+    assert (ended["status"], ended["winners"]) == ("finished", [])
+    assert [(each["points"], each["losses"]) for each in ended["standings"]] == [(0, 2)] * 2
+    shown = [(each["game"], each["winner"], each["counts"]) for each in cup.games()]
+    assert shown == [(seats[0].id, None, True), (None, None, True)]
+    assert [each["outcome"] for each in players[0].history()] == ["aborted"]
+
+    do_due_jobs(hall.service, UPKEEP)  # which packs it
+    path = f"/v1/games/{seats[0].id}"
+    game = ok(hall.api.get(path))
+    assert game["result"] == {"winners": [], "reason": "abandoned"}
+    assert ok(hall.api.get(path, version=game["version"] - 1))["status"] == "playing"
+    assert verify(ok(hall.api.get(f"{path}/replay")))[-1].game["board"] == game["board"]
+    for part in ("", "/events", "/replay", "/review"):
+        assert hall.api.get(path + part, format="text").status_code == 200
 
 
 def test_a_closed_account_and_a_deleted_game_do_not_stall_it(hall):
@@ -205,12 +267,17 @@ def test_after_a_cancel_a_game_plays_out_and_does_not_count(hall):
 
 def test_it_rests_between_rounds(hall):
     cup, players = hall.begin(3, games=1, pause_seconds=600)
+    assert cup.get()["next_round_at"] is None
     ok(next(filter(None, map(cup.seat_of, players))).act("leave"))
+    before = hall.service.clock.now()
     hall.work()
+    resumes = cup.get()["next_round_at"]
+    began = round(1000 * datetime.fromisoformat(resumes).timestamp()) - 600_000
+    assert before <= began <= hall.service.clock.now() and resumes in text_of(cup)
     hall.work(seconds_later=590)
     assert cup.get()["round"] == 1
     hall.work(seconds_later=601)
-    assert cup.get()["round"] == 2
+    assert (cup.get()["round"], cup.get()["next_round_at"]) == (2, None)
 
 
 def test_its_games_are_its_organisers_and_wait_while_that_allowance_is_spent(hall):

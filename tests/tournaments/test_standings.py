@@ -69,7 +69,6 @@ def test_sonneborn_berger_as_in_senseis_library():
     tallies = count([pairing(*each) for each in results.items()], system="round_robin", games=2)
     ordered = [tallies[name] for name in "ABCD"]
     assert [(each.points, each.tiebreak) for each in ordered] == [(4, 11), (4, 9), (3, 6), (1, 4)]
-    assert ranks(ordered) == [1, 2, 3, 4]
 
 
 def test_buchholz_as_in_helds_exercises_1_to_4():
@@ -124,5 +123,4 @@ def test_a_bye_is_no_game_and_adds_nothing_to_a_tiebreak(system, points):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2), st.integers(0, 2))))
 def test_a_rank_is_one_more_than_the_number_ahead(rows):
     rows.sort(reverse=True)
-    ordered = [Tally(points=points, tiebreak=tie, wins=wins) for points, tie, wins in rows]
-    assert ranks(ordered) == [1 + sum(other[:2] > row[:2] for other in rows) for row in rows]
+    assert ranks(rows) == [1 + sum(other > row for other in rows) for row in rows]

@@ -143,8 +143,11 @@ def test_a_wrong_invitee_is_named_and_the_uninvited_are_not_offered_entry(visit,
     field(page, "Invited players").fill(ada.name)
     button(page, "Create").click()
     says(page.locator("main"), f"Only these players may enter: {ada.name}.")
-    says(page.locator(".lead"), "You organise it, but are not among its invited players.")
-    expect(page.locator("main .row > button").first).to_have_text("Start the tournament")
+    says(page.locator(".lead"), "You organise it, and play only if you enter.")
+    uninvited = visit(page.url[page.url.index("/#") :], player=Player(api))
+    says(uninvited.locator("main"), f"Only these players may enter: {ada.name}.")
+    expect(button(page, "Enter")).to_have_count(1)
+    expect(button(uninvited, "Enter")).to_have_count(0)
 
 
 def test_only_whoever_has_the_bye_is_told_to_sit_out(visit, own):

@@ -49,7 +49,13 @@ class Entry:
 
 
 def _place(standing: Standing, tournament: Tournament) -> str:
+    if standing.removed:
+        return f"{standing.name} was removed by its organiser."
+    if tournament.winners == []:
+        return "It has no winner."
+    points = f"{standing.points:g} point{'s' * (standing.points != 1)}"
+    if standing.rank == 1 and tournament.winners and standing.name not in tournament.winners:
+        return f"{standing.name} has {points}, but is not its winner."
     is_shared = sum(each.rank == standing.rank for each in tournament.standings) > 1
     place = f"{'shares' if is_shared else 'takes'} place {standing.rank} of {tournament.entrants}"
-    points = f"{standing.points:g} point{'s' * (standing.points != 1)}"
     return f"{standing.name} {place}, with {points}{', withdrawn' * standing.withdrawn}."

@@ -1,5 +1,6 @@
 """Pages of games: the public ones, and a player's own."""
 
+from quatro.games.playing import attend
 from quatro.games.repository import GameRepository
 from quatro.model import Status, Table
 from quatro.players.credentials import Caller
@@ -51,6 +52,8 @@ def unfinished(
                 gone.append(game_id)
             elif isinstance(table, Table) and not is_in and table.status != "waiting":
                 over.append(game_id)  # in one that waits, they may be just sitting down
+        for table in filter(None, shown):
+            attend(games, caller, table)
         now = games.clock.now()
         listed.forget(gone, created_by=now - SEATING_MILLISECONDS)
         listed.forget(over, created_by=now)

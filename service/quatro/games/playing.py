@@ -58,7 +58,16 @@ def look(games: GameRepository, caller: Caller, table: Table) -> int | None:
     seat = seat_of(caller, table.header)
     if seat is not None and table.status == "waiting" and table.header.options.public:
         games.store.touch(table.id, seat, games.clock.now())
+    if seat is not None:
+        attend(games, caller, table)
     return seat
+
+
+def attend(games: GameRepository, seated: Caller, table: Table) -> None:
+    """Tells its tournament that they have turned up. With a second tile down, both have moved."""
+    tournament, match = table.header.tournament, table.match
+    if tournament and seated.player and match and sum(map(len, match.round.board.columns)) < 2:
+        games.store.touch_tournament(tournament, seated.player)
 
 
 def moves_made(games: GameRepository, table: Table) -> Counter[int]:

@@ -197,7 +197,7 @@ class Table:
         self.events.append(Declined(name=name))
         self._abandon()
 
-    def delete(self, now: int) -> None:
+    def abort(self, now: int) -> None:
         """If it is not over, it ends with no result, and counts for no one."""
         if self.status == "waiting":
             self.abandon(now)
@@ -206,6 +206,9 @@ class Table:
             self.match.result, self.deadline = ABANDONED, None
             self.events.append(Finished(result=ABANDONED))
             self.header = replace(self.header, counted=True, edition=EDITION)
+
+    def delete(self, now: int) -> None:
+        self.abort(now)
         self.header = replace(self.header, deleted=True)
 
     def restart_clock(self, deadline: int, now: int) -> None:

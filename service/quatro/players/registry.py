@@ -134,19 +134,26 @@ class Registry:
         raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
 
     def invitees(self, names: Sequence[str]) -> list[str]:
-        """In the letter case that each was registered with."""
-        found = []
-        for index, (name, account) in enumerate(zip(names, self.accounts(names), strict=True)):
-            if not isinstance(account, Account) or account.closed:
+        """In the letter case that each was registered with. A refusal has every wrong one."""
+        well_formed = [name for name in names if NAME.fullmatch(name)]
+        accounts = dict(zip(well_formed, self.accounts(well_formed), strict=True))
+        found: list[str] = []
+        faults: list[str] = []
+        for index, name in enumerate(names):
+            account, field = accounts.get(name), f"[{index}]"
+            if name not in accounts:
+                shown = repr(name[:40]) + "…" * (len(name) > 40)
+                faults.append(Fault(f"{shown} cannot be a player's name.", "unknown", field=field))
+            elif not isinstance(account, Account) or account.closed:
                 message = f"No player is called {name}; /v1/players lists them."
-                fault = Fault(message, "unknown", field=f"[{index}]")
+                faults.append(Fault(message, "unknown", field=field))
             elif account.standing.is_bot:
                 message = f"{name} is one of the service's bots; put it in `bots`."
-                fault = Fault(message, "invalid", field=f"[{index}]")
+                faults.append(Fault(message, "invalid", field=field))
             else:
                 found.append(account.standing.name)
-                continue
-            raise Refusal.of_fields({"invite": [fault]})
+        if faults:
+            raise Refusal.of_fields({"invite": faults})
         return found
 
     def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:

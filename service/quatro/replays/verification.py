@@ -58,6 +58,9 @@ def verify(replay: Any) -> list[Step]:
             else:
                 table.play(step["seat"], parse_move(step["move"]), 0)
         steps.append(_step(table))
+    if not table.result and replay.get("result") == {"winners": [], "reason": "abandoned"}:
+        table.abort(0)  # as a tournament does when both entrants have withdrawn
+        steps.append(_step(table))
     with _reading("events"):
         _compare_events(replay["events"], [event for step in steps for event in step.events])
         _expect("moves", moves, list(steps_in(replay["events"])), "the events give")

@@ -19,8 +19,11 @@ class GameSet:
 
     def add(self, game_id: str, created_at: int) -> None:
         plan = Plan()
-        plan.write("ZADD", self.key, created_at, game_id)
+        self.add_in(plan, game_id, created_at)
         plan.carry_out(self._connection)
+
+    def add_in(self, plan: Plan, game_id: str, created_at: int) -> None:
+        plan.write("ZADD", self.key, created_at, game_id)
 
     def newest_first(self, before: str | None, step: int) -> Iterator[str]:
         """Their places, as in the lobby. The set may shrink between steps."""

@@ -13,6 +13,8 @@ from quatro.store.node import Argument
 from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
 from quatro.store.packing import Packed
 
+LOOKED = "looked:"  # and an entrant's name, in a tournament's hash
+
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
 _REPLACE = Script("replace")
 _FIELDS = ("commit", *map(bytes.decode, STATE_FIELDS))
@@ -237,6 +239,9 @@ class GameStore:
 
     def touch(self, game_id: str, seat: int, now: int) -> None:
         self._connection.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
+
+    def touch_tournament(self, tournament_id: str, name: str) -> None:
+        self._connection.run(_TOUCH, [keys.tournament(tournament_id)], LOOKED + name, 1)
 
     def last_seen(self, game_id: str, seats: int) -> list[int]:
         fields = [f"seen:{seat}" for seat in range(seats)]

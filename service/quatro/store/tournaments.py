@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from quatro.store import keys
 from quatro.store.connection import Connection
-from quatro.store.games import IndexChange, StoredReceipt, new_commit_id
+from quatro.store.games import LOOKED, IndexChange, StoredReceipt, new_commit_id
 from quatro.store.plans import DAY_SECONDS, Plan
 
 FORMAT = 1
@@ -17,6 +17,11 @@ Fields = Mapping[str, str]
 class StoredTournament(NamedTuple):
     main: Fields  # `format`, `commit`, `head`, and a field for each entrant
     pairings: Fields
+
+    @property
+    def looked(self) -> list[str]:
+        """The entrants who have looked at a game of theirs. No commit writes these fields."""
+        return [name.removeprefix(LOOKED) for name in self.main if name.startswith(LOOKED)]
 
 
 class TournamentStore:

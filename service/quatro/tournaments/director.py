@@ -5,9 +5,10 @@ its pairing, so to make it a second time does nothing.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
-from quatro.errors import Damaged, Refusal
+from quatro.errors import Damaged, Refusal, Unreadable
 from quatro.games.jobs import Stage
 from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header
@@ -57,6 +58,8 @@ class Director:
     def step(self, lease: Lease) -> None:
         allowance = _Allowance(self._admit_game)
         for _ in range(MOST_TRIES):
+            # First, so that the draft has every look that came before these games' ends.
+            reports = self._reporter.waiting_for(lease.job.subject)
             draft = self._tournaments.draft(lease.job.subject, with_pairings=True)
             if draft is None:
                 lease.finish()
@@ -65,7 +68,7 @@ class Director:
             purpose: Purpose = "running" if tournament.status == "playing" else "exempt"
             try:
                 with self._quota.charging(tournament.client, purpose):
-                    if self._try_step(draft, allowance, lease):
+                    if self._try_step(draft, reports, allowance, lease):
                         return
             except Full:
                 self._stall(tournament.id)
@@ -79,13 +82,13 @@ class Director:
                 draft.tournament.stalled = "storage_full"
                 self._tournaments.commit(draft)
 
-    def _try_step(self, draft: Draft, allowance: "_Allowance", lease: Lease) -> bool:
+    def _try_step(
+        self, draft: Draft, reports: dict[str, Report], allowance: "_Allowance", lease: Lease
+    ) -> bool:
         tournament, clock = draft.tournament, self._clock
         assert draft.pairings is not None
-        rounds, reports = (
-            Rounds(tournament, draft.pairings),
-            self._reporter.waiting_for(tournament.id),
-        )
+        rounds = Rounds(tournament, draft.pairings)
+        rounds.note_looks(draft.stored.looked)
         if tournament.status == "open" and tournament.lapses_at <= clock.now():
             tournament.cancel(tournament.organiser, tournament.lapses_at)
         for game_id, pairing in rounds.in_play().items():
@@ -105,8 +108,12 @@ class Director:
             if pairing.is_making:
                 self._make(tournament, pairing, game_id)
                 pairing.is_making = False
+            if rounds.is_deserted(pairing):
+                self._abort(game_id)
+        if tournament.status == "open":
+            self._tell(tournament, tournament.invitees, Stage.INVITED)
         if tournament.is_over and not tournament.told:
-            self._tell_of_its_end(tournament)
+            self._tell(tournament, [tournament.organiser, *tournament.players], Stage.ENDED)
             tournament.told = True
         if not self._tournaments.commit(draft):
             return False
@@ -144,6 +151,13 @@ class Director:
         claim = IndexChange(keys.created(game_id[:2], game_id), game_id, change="claim")
         return self._games.create(Table.open(game_id, header, now), claims=[claim])
 
+    def _abort(self, game_id: str) -> None:
+        """Its report follows as any other's does. One that is damaged or lost is looked for later."""
+        with suppress(Unreadable):
+            while (draft := self._games.draft(game_id)) and not draft.table.result:
+                draft.table.abort(self._clock.now())
+                self._games.commit(draft)
+
     def _look_for_lost_games(self, rounds: Rounds) -> None:
         """A game can be damaged, or lost with its report when a primary and its replica die."""
         in_play, tournament = rounds.in_play(), rounds.tournament
@@ -155,17 +169,18 @@ class Director:
             ):
                 self._reporter.send(tournament.id, game_id, Report(winner=None, aborted=True))
 
-    def _tell_of_its_end(self, tournament: Tournament) -> None:
-        names = list(dict.fromkeys([tournament.organiser, *tournament.players]))
+    def _tell(self, tournament: Tournament, names: list[str], stage: Stage) -> None:
         notice = notices.Notice(
-            at=tournament.ended_at or 0, type="tournament_finished", tournament=tournament.id
+            at=tournament.ended_at or tournament.created_at,
+            type="tournament_finished" if stage == Stage.ENDED else "tournament_invited",
+            tournament=tournament.id,
         )
-        while not (marks := self._ladder.marks(tournament.id)).stage:
+        while (marks := self._ladder.marks(tournament.id)).stage < stage:
             plan = Plan()
-            for account in self._players.accounts(names):
+            for account in self._players.accounts(list(dict.fromkeys(names))):
                 if isinstance(account, Account) and not account.closed:
                     notices.send(plan, account.standing.name, notice)
-            self._ladder.enter(plan, tournament.id, old=marks, new=Marks(False, Stage.ENDED))
+            self._ladder.enter(plan, tournament.id, old=marks, new=Marks(False, stage))
         self._ladder.retire_marks(tournament.id)
 
 

@@ -1,6 +1,6 @@
 """One pairing of a round, and its games. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -14,6 +14,8 @@ class Score(StrEnum):
     ABSENT = "l"
     DRAWN = "="
     ABORTED = "x"  # it scores for no one
+    BOTH_ABSENT = "a"  # never stored: it is a win of someone who has not turned up
+    BOTH_WITHDREW = "q"  # in the course of the game
     WALKED_OVER = "+"
     FORFEITED = "-"
     BOTH_FORFEITED = "n"
@@ -22,6 +24,7 @@ class Score(StrEnum):
 
 WINS = (Score.WON, Score.RIVAL_ABSENT, Score.WALKED_OVER)
 LOSSES = (Score.LOST, Score.ABSENT, Score.FORFEITED)
+BOTH_LOSE = (Score.BOTH_ABSENT, Score.BOTH_WITHDREW, Score.BOTH_FORFEITED)
 UNPLAYED = (Score.WALKED_OVER, Score.FORFEITED, Score.BOTH_FORFEITED, Score.BYE)
 
 
@@ -42,8 +45,22 @@ class Pairing:
     def is_done(self, games: int) -> bool:
         return len(self.scores) >= (games if len(self.names) == 2 else 1)
 
-    def as_counted(self) -> "Pairing":
-        return replace(self, scores=self.scores[:-1]) if self.ended_late else self
+    @property
+    def was_played(self) -> bool:
+        """A no-show that the opener won counts, since the other's turn comes only after a move."""
+        return any(
+            score in (Score.WON, Score.LOST, Score.DRAWN)
+            or (score not in UNPLAYED and self.winner(game) == self.seats(game)[0])
+            for game, score in enumerate(self.scores)
+        )
+
+    def as_counted(self, absent: Collection[str]) -> "Pairing":
+        """Without a game that ended late, and with a loss for both where an absentee won."""
+        scores = list(self.scores[:-1] if self.ended_late else self.scores)
+        for game, score in enumerate(scores):
+            if self.winner(game) in absent:
+                scores[game] = Score.BOTH_FORFEITED if score in UNPLAYED else Score.BOTH_ABSENT
+        return replace(self, scores="".join(scores))
 
     def seats(self, game: int) -> list[str]:
         """Seat 0 opens."""

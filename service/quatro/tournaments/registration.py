@@ -15,6 +15,7 @@ from quatro.store import keys, lobby
 from quatro.store.connection import Connection
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.paging import STEP, Page, take_page
+from quatro.store.plans import Plan
 from quatro.tournaments.repository import TournamentRepository, list_name
 from quatro.tournaments.tournament import Entrant, Terms, Tournament
 
@@ -54,7 +55,7 @@ class Registration:
             entrants={bot.name: bot for bot in bots},
         )
         organised = self._reserve(tournament)
-        self._note(organiser, tournament)
+        self._note([organiser, *tournament.invitees], tournament)
         if self._tournaments.create(tournament, attempt):
             return tournament
         organised.forget([tournament_id], created_by=tournament.created_at)
@@ -66,7 +67,7 @@ class Registration:
         def add(tournament: Tournament) -> None:
             if name not in tournament.entrants:
                 tournament.enter(name)
-                self._note(name, tournament)
+                self._note([name], tournament)
 
         return self._tournaments.change(tournament_id, add, attempt)
 
@@ -97,7 +98,7 @@ class Registration:
     def page(
         self, *, of: str | None, status: TournamentStatus | None, limit: int, cursor: str | None
     ) -> Page[Tournament]:
-        """The public ones, or else those that one player organises or has entered."""
+        """The public ones, or else those that one player organises, has entered or is invited to."""
 
         def load(places: list[str]) -> list[Tournament | None]:
             ids = [*map(lobby.game_at, places)]
@@ -140,9 +141,12 @@ class Registration:
             organised.forget(over, created_by=tournament.created_at + SEATING_MILLISECONDS)
         return organised
 
-    def _note(self, name: str, tournament: Tournament) -> None:
+    def _note(self, names: list[str], tournament: Tournament) -> None:
         """Before the change itself, so that no crash can hide a tournament from its player."""
-        self._set_of(name).add(tournament.id, tournament.created_at)
+        plan = Plan()
+        for name in names:
+            self._set_of(name).add_in(plan, tournament.id, tournament.created_at)
+        plan.carry_out(self._connection)
 
     def _set_of(self, name: str) -> GameSet:
         return self._players.store.set_of("tournaments", name)

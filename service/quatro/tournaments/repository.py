@@ -87,8 +87,11 @@ class TournamentRepository:
         if not (main := self.store.read("tournament", tournament_id)):
             return None
         pairings = self.store.read("pairings", tournament_id) if with_pairings else {}
+        tournament = codec.load(tournament_id, main)
+        if tournament.status == "finished" and tournament.winners is None:  # under release 1.1
+            tournament.name_winners(self.pairings(tournament_id))
         return Draft(
-            tournament=codec.load(tournament_id, main),
+            tournament=tournament,
             stored=StoredTournament(main, pairings),
             pairings=codec.load_pairings(pairings) if with_pairings else None,
         )
@@ -96,7 +99,8 @@ class TournamentRepository:
     def create(self, tournament: Tournament, attempt: Attempt) -> bool:
         draft = Draft(tournament=tournament, stored=StoredTournament({}, {}))
         receipt = attempt.keeping(orjson.dumps((attempt.body, tournament.id)))
-        return self.commit(draft, next_step=tournament.lapses_at, receipt=receipt)
+        next_step = tournament.created_at if tournament.invitees else tournament.lapses_at
+        return self.commit(draft, next_step=next_step, receipt=receipt)
 
     def made_by(self, bucket: str, attempt: Attempt) -> str | None:
         """The tournament that an earlier copy of this request created or changed."""

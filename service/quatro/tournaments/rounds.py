@@ -1,7 +1,7 @@
 """How a tournament goes on: results come in, walkovers are given, and rounds are paired. Pure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from quatro.store import keys
@@ -43,13 +43,25 @@ class Rounds:
         games = self.tournament.terms.games
         return [each for each in self.pairings if not each.is_playing and not each.is_done(games)]
 
+    def is_deserted(self, of: Pairing) -> bool:
+        entrants = self.tournament.entrants
+        return self.tournament.status == "playing" and all(entrants[n].withdrawn for n in of.names)
+
+    def note_looks(self, names: Iterable[str]) -> None:
+        """These have looked at a game of theirs. After the end, that changes nothing."""
+        if self.tournament.status == "playing":
+            for name in names:
+                self.tournament.entrants[name].attendance = "came"
+
     def begin_game(self, of: Pairing) -> None:
         self._give_serial(of)
         of.is_making = True
 
     def record(self, of: Pairing, report: Report) -> None:
         seats = of.seats(len(of.scores))
-        if report.winner is None:
+        if report.aborted and self.is_deserted(of):
+            of.scores += Score.BOTH_WITHDREW
+        elif report.winner is None:
             of.scores += Score.ABORTED if report.aborted else Score.DRAWN
         elif seats[report.winner] == of.names[0]:
             of.scores += Score.RIVAL_ABSENT if report.no_shows else Score.WON
@@ -62,7 +74,9 @@ class Rounds:
         for seat, name in enumerate(seats):
             entrant = self.tournament.entrants[name]
             if seat in report.moved:
-                entrant.no_shows = 0
+                entrant.no_shows, entrant.attendance = 0, "came"
+            elif entrant.attendance == "awaited":
+                entrant.attendance = "absent"
             entrant.no_shows += seat in report.no_shows
             entrant.withdrawn |= entrant.no_shows >= MOST_NO_SHOWS
 
@@ -78,8 +92,17 @@ class Rounds:
             if tournament.paired != tournament.rounds and self._is_resting(now):
                 return
             if tournament.paired == tournament.rounds or not self._pair_next_round():
-                tournament.status, tournament.ended_at = "finished", now
-                tournament.rounds = tournament.paired
+                self._finish(now)
+
+    def _finish(self, now: int) -> None:
+        tournament = self.tournament
+        tournament.status, tournament.ended_at = "finished", now
+        tournament.rounds = tournament.paired
+        for entrant in tournament.entrants.values():
+            if entrant.attendance == "awaited":
+                entrant.attendance = "absent"
+        self._count()
+        tournament.name_winners(self.pairings)
 
     def _is_resting(self, now: int) -> bool:
         tournament = self.tournament
@@ -93,7 +116,9 @@ class Rounds:
         tournament, number = self.tournament, self.tournament.paired + 1
         tournament.rests_until = None
         if tournament.terms.system == "swiss":
-            meetings = systems.swiss(self._candidates())
+            meetings = systems.swiss(
+                self._candidates(), (tournament.rounds or 0) - tournament.paired
+            )
         else:
             meetings = systems.round_robin([each.name for each in tournament.by_lot()], number)
         for board, names in enumerate(meetings or ()):
@@ -148,7 +173,13 @@ class Rounds:
         of.serials.append(self.tournament.games_made)
 
     def _count(self) -> None:
-        terms = self.tournament.terms
-        totals = standings.count(self.pairings, system=terms.system, games=terms.games)
-        for name, entrant in self.tournament.entrants.items():
+        tournament = self.tournament
+        totals = standings.count(
+            self.pairings,
+            system=tournament.terms.system,
+            games=tournament.terms.games,
+            absent=tournament.absent,
+            removed={name for name, entrant in tournament.entrants.items() if entrant.removed},
+        )
+        for name, entrant in tournament.entrants.items():
             entrant.tally = totals[name]

@@ -1,11 +1,11 @@
 """Points, tie-breaks and ranks. Pure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from quatro.model.enums import System
-from quatro.tournaments.pairings import LOSSES, WINS, Pairing, Score
+from quatro.tournaments.pairings import BOTH_LOSE, LOSSES, WINS, Pairing, Score
 
 
 @dataclass(kw_only=True)
@@ -15,25 +15,37 @@ class Tally:
     draws: int = 0
     losses: int = 0
     tiebreak: float = 0
+    behind: int = 0  # of those who are level on both, how many their own games put ahead
 
 
 def tallies_in(pairing: Pairing) -> list[Tally]:
     """For each of its two names."""
-    won, lost = (sum(map(pairing.scores.count, scores)) for scores in (WINS, LOSSES))
-    drawn, neither = map(pairing.scores.count, (Score.DRAWN, Score.BOTH_FORFEITED))
+    won, lost, neither = (
+        sum(map(pairing.scores.count, scores)) for scores in (WINS, LOSSES, BOTH_LOSE)
+    )
+    drawn = pairing.scores.count(Score.DRAWN)
     return [
         Tally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + neither)
         for wins, losses in ((won, lost), (lost, won))
     ]
 
 
-def count(pairings: Iterable[Pairing], *, system: System, games: int) -> dict[str, Tally]:
+def count(
+    pairings: Iterable[Pairing],
+    *,
+    system: System,
+    games: int,
+    absent: Collection[str] = (),
+    removed: Collection[str] = (),
+) -> dict[str, Tally]:
     """The tie-break is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."""
     totals: dict[str, Tally] = defaultdict(Tally)
     meetings = []
-    for pairing in pairings:
+    margins: dict[str, dict[str, int]] = defaultdict(dict)
+    for pairing in (each.as_counted(absent) for each in pairings):
         if len(pairing.names) == 1:
-            totals[pairing.names[0]].points += games / 2 if system == "swiss" else 0
+            (name,) = pairing.names
+            totals[name].points += games / 2 if system == "swiss" and name not in absent else 0
         elif pairing.scores:
             for name, rival, own in zip(
                 pairing.names, pairing.names[::-1], tallies_in(pairing), strict=True
@@ -44,15 +56,36 @@ def count(pairings: Iterable[Pairing], *, system: System, games: int) -> dict[st
                 total.draws += own.draws
                 total.losses += own.losses
                 meetings.append((total, rival, 1 if system == "swiss" else own.points))
+            first, second = pairing.names
+            lead = sum(map(pairing.scores.count, WINS)) - sum(map(pairing.scores.count, LOSSES))
+            margins[first][second], margins[second][first] = lead, -lead
     for total, rival, weight in meetings:
         total.tiebreak += weight * totals[rival].points
+    level = defaultdict(list)
+    for name, total in totals.items():
+        level[name in removed, total.points, total.tiebreak].append(name)
+    for names in level.values():
+        _part_by_own_games(names, totals, margins)
     return totals
 
 
-def ranks(ordered: Sequence[Tally]) -> list[int]:
-    """Of tallies that have the best first. Those that are level share a rank."""
-    first_places: dict[tuple[float, float], int] = {}
-    return [
-        first_places.setdefault((tally.points, tally.tiebreak), place)
-        for place, tally in enumerate(ordered, 1)
-    ]
+def _part_by_own_games(
+    names: Sequence[str], totals: Mapping[str, Tally], margins: Mapping[str, Mapping[str, int]]
+) -> None:
+    """By wins less losses, which is fair to two who never met. Those still level go round again."""
+    by_margin = defaultdict(list)
+    for name in names:
+        by_margin[sum(margins[name].get(rival, 0) for rival in names)].append(name)
+    if len(by_margin) == 1:
+        return
+    for margin, still_level in by_margin.items():
+        ahead = sum(len(others) for better, others in by_margin.items() if better > margin)
+        for name in still_level:
+            totals[name].behind += ahead
+        _part_by_own_games(still_level, totals, margins)
+
+
+def ranks(merits: Sequence[object]) -> list[int]:
+    """The best comes first. Those that are equal share a rank."""
+    first_places: dict[object, int] = {}
+    return [first_places.setdefault(merit, place) for place, merit in enumerate(merits, 1)]

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
-from quatro.model.enums import Stall, System, TournamentStatus
+from quatro.model.enums import Decider, Stall, System, TournamentStatus
 from quatro.tournaments import systems
+from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.standings import Tally
 
 DAY = 86_400_000
@@ -40,6 +42,18 @@ class Entrant:
     withdrawn: bool = False
     no_shows: int = 0  # since their last move
     tally: Tally = field(default_factory=Tally)
+    # Release 1.1 recorded neither of these, so None is "not known".
+    removed: bool | None = None  # by the organiser, after the start
+    attendance: Literal["awaited", "absent", "came"] | None = None  # awaited until a game is missed
+
+    @property
+    def merit(self) -> tuple[bool, float, float, int]:
+        """The least is the best."""
+        return bool(self.removed), -self.tally.points, -self.tally.tiebreak, self.tally.behind
+
+    @property
+    def may_have_been_removed(self) -> bool:
+        return self.withdrawn and self.removed is not False
 
 
 @dataclass(kw_only=True, repr=False)
@@ -60,6 +74,9 @@ class Tournament:
     stalled: Stall | None = None
     ended_at: int | None = None
     told: bool = False  # of its end
+    winners: Sequence[str] | None = None  # once it has finished
+    decided_by: Decider | None = None
+    barred: Sequence[str] = ()  # whom the organiser removed before the start
     headcount: int = 0  # of entrants, for a list that does not read them
     entrants: dict[str, Entrant] = field(default_factory=dict)
 
@@ -76,6 +93,14 @@ class Tournament:
         return [name for name, entrant in self.entrants.items() if not entrant.bot]
 
     @property
+    def absent(self) -> set[str]:
+        return {name for name, entrant in self.entrants.items() if entrant.attendance == "absent"}
+
+    @property
+    def invitees(self) -> list[str]:
+        return [name for name in self.terms.invite or () if name != self.organiser]
+
+    @property
     def lapses_at(self) -> int:
         return self.created_at + OPEN_DAYS * DAY
 
@@ -89,10 +114,27 @@ class Tournament:
         return sorted(self.entrants.values(), key=lambda entrant: self.derive(entrant.name))
 
     def by_rank(self) -> list[Entrant]:
-        return sorted(
-            self.entrants.values(),
-            key=lambda each: (-each.tally.points, -each.tally.tiebreak, each.name.lower()),
-        )
+        return sorted(self.entrants.values(), key=lambda each: (each.merit, each.name.lower()))
+
+    def name_winners(self, pairings: Sequence[Pairing]) -> None:
+        """If no game was played, it takes having come, and having missed no turn."""
+        was_played = any(each.was_played for each in pairings)
+        contenders = [each for each in self.by_rank() if not each.may_have_been_removed]
+        self.winners = [
+            each.name
+            for each in contenders
+            if each.merit == contenders[0].merit and each.tally.points
+            if was_played or (each.attendance == "came" and not each.no_shows)
+        ]
+        if len(self.winners) == 1:
+            self.decided_by = self._decider(*(each.tally for each in contenders[:2]))
+
+    def _decider(self, first: Tally, second: Tally | None = None) -> Decider | None:
+        if second is None or first.points != second.points:
+            return "points"
+        if first.tiebreak != second.tiebreak:
+            return "buchholz" if self.terms.system == "swiss" else "sonneborn_berger"
+        return "head_to_head" if first.behind != second.behind else None
 
     def derive(self, label: str) -> bytes:
         return hashlib.sha256(f"{label}:{self.secret}".encode()).digest()
@@ -108,7 +150,10 @@ class Tournament:
         if name in self.entrants:
             return
         self._check_open()
-        if self.terms.invite is not None and name not in self.terms.invite:
+        if name in self.barred:
+            detail = "Its organiser removed you from this tournament, so you cannot enter again"
+            raise Refusal(Code.FORBIDDEN, detail, params={"reason": "removed"})
+        if self.terms.invite is not None and name not in (self.organiser, *self.terms.invite):
             detail = "Only the players whom its organiser invited may enter this tournament"
             raise Refusal(Code.FORBIDDEN, detail, params={"reason": "not_invited"})
         count = len(self.entrants) + 1
@@ -121,12 +166,16 @@ class Tournament:
 
     def withdraw(self, name: str, by: str) -> None:
         known = self.name_of(name)
-        if by.lower() != (known or name).lower():
+        if is_removal := by.lower() != (known or name).lower():
             self._check_organiser(by, "withdraw someone else")
         if known and self.status == "open":
             del self.entrants[known]
+            if is_removal:
+                self.barred = [*self.barred, known]
         elif known and self.status == "playing":
             self.entrants[known].withdrawn = True
+            if is_removal:
+                self.entrants[known].removed = True
 
     def start(self, by: str) -> None:
         self._check_organiser(by, "start it")
@@ -135,6 +184,8 @@ class Tournament:
             detail = "A tournament needs two entrants, one of them a registered player"
             raise Refusal(Code.TOO_FEW_ENTRANTS, detail, params={"entrants": len(self.entrants)})
         self.status, self.rounds = "playing", self.terms.rounds_for(len(self.entrants))
+        for entrant in self.entrants.values():
+            entrant.removed, entrant.attendance = False, "came" if entrant.bot else "awaited"
 
     def cancel(self, by: str, now: int) -> None:
         self._check_organiser(by, "cancel it")

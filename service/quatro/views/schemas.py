@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, NewType, TypeAlias, TypedDict
 
 from quatro.bots.levels import Level
-from quatro.model.enums import NoticeType, Outcome, Stall, System, TournamentStatus
+from quatro.model.enums import Decider, NoticeType, Outcome, Stall, System, TournamentStatus
 from quatro.model.events import Leaving
 from quatro.model.rounds import Cell as Cell
 from quatro.model.rounds import Line as Line
@@ -497,14 +497,18 @@ class TournamentOptions(TypedDict):
     turn_seconds: Annotated[int, "The seconds for each turn."]
     pause_seconds: Annotated[int, "The seconds of rest between two rounds."]
     bots: Annotated[Sequence[Level], "The service's bots that were entered."]
-    invite: Annotated[Sequence[str] | None, "The only players who may enter. Null lets anyone."]
+    invite: Annotated[
+        Sequence[str] | None, "Who may enter, besides its organiser. Null lets anyone."
+    ]
     public: Annotated[bool, "Whether it and its games are listed."]
 
 
 class Standing(TypedDict):
     """One entrant's place in a tournament."""
 
-    rank: Annotated[int, "From 1, by points and then by the tie-break. Ties share a rank."]
+    rank: Annotated[
+        int, "From 1, by points, the tie-break and then their own games. Ties share a rank."
+    ]
     name: Annotated[str, "A registered player's name, or a bot's, such as `Careful bot`."]
     bot: Annotated[Level | None, "The level, if this is one of the service's bots."]
     points: Annotated[float, "A win is 1 and a draw a half. A Swiss bye is half of `games`."]
@@ -514,6 +518,7 @@ class Standing(TypedDict):
     losses: Annotated[int, "The games lost, with walkovers."]
     tiebreak: Annotated[float, "It is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."]
     withdrawn: Annotated[bool, "Whether they have been withdrawn since the start."]
+    removed: Annotated[bool, "Whether it was the organiser who withdrew them. They then rank last."]
 
 
 class Tournament(TypedDict):
@@ -532,6 +537,16 @@ class Tournament(TypedDict):
         "Why it makes no games for now, or null. The storage is too full for the address that "
         "created it, or that address is over its `create` limit. It goes on by itself.",
     ]
+    next_round_at: Annotated[Timestamp | None, "When the rest between two rounds ends, during one."]
+    winners: Annotated[
+        Sequence[str] | None,
+        "The names to announce, which rank 1 alone does not tell. It is null unless it has "
+        "finished, and empty if no one won, as when no one played.",
+    ]
+    decided_by: Annotated[
+        Decider | None,
+        "What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks.",
+    ]
     entrants: Annotated[int, "How many entrants it has."]
     standings: Annotated[list[Standing], "The entrants, the best first. In a list it is empty."]
     created_at: Annotated[Timestamp, "When the tournament was created."]
@@ -541,10 +556,10 @@ class TournamentGame(TypedDict):
     """One game of a tournament, or a bye or a walkover in place of one."""
 
     round: Annotated[int, "The round that it belongs to."]
-    game: Annotated[str | None, "The game's id. It is null for a bye or a walkover."]
+    game: Annotated[str | None, "The game's id. It is null if none was made, as for a bye."]
     names: Annotated[list[str], "The entrants, by seat. Seat 0 opens, and a bye has one name."]
     status: Annotated[Status, "It is `playing` until the tournament has its result."]
-    winner: Annotated[int | None, "The seat that won, if one did."]
+    winner: Annotated[int | None, "The seat that won, if any. Both can lose a no-show or walkover."]
     ending: Annotated[Ending | None, "How it ended. It is null while it is being played."]
     counts: Annotated[
         bool, "Whether it is in the standings: not if it was aborted, or ended after a cancel."

@@ -22,6 +22,8 @@ _ENDINGS: dict[str, schemas.Ending | None] = {
     Score.LOST: "win",
     Score.RIVAL_ABSENT: "no_show",
     Score.ABSENT: "no_show",
+    Score.BOTH_ABSENT: "no_show",
+    Score.BOTH_WITHDREW: "walkover",
     Score.DRAWN: "draw",
     Score.ABORTED: "aborted",
 }
@@ -29,7 +31,8 @@ _ENDINGS: dict[str, schemas.Ending | None] = {
 
 def tournament_view(tournament: Tournament) -> schemas.Tournament:
     terms, ranked = tournament.terms, tournament.by_rank()
-    ranks = standings.ranks([entrant.tally for entrant in ranked])
+    ranks = standings.ranks([entrant.merit for entrant in ranked])
+    rests_until = None if tournament.is_over else tournament.rests_until
     return {
         "id": tournament.id,
         "version": tournament.version,
@@ -49,6 +52,9 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
         "round": tournament.round,
         "rounds": tournament.rounds,
         "stalled": None if tournament.is_over else tournament.stalled,
+        "next_round_at": timestamp(rests_until) if rests_until else None,
+        "winners": tournament.winners,
+        "decided_by": tournament.decided_by,
         "entrants": tournament.headcount,
         "standings": [
             {
@@ -62,6 +68,7 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
                 "losses": entrant.tally.losses,
                 "tiebreak": entrant.tally.tiebreak,
                 "withdrawn": entrant.withdrawn,
+                "removed": bool(entrant.removed),
             }
             for rank, entrant in zip(ranks, ranked, strict=True)
         ],
@@ -71,8 +78,10 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
 
 def game_view(rounds: Rounds, fixture: Fixture) -> schemas.TournamentGame:
     pairing, number = fixture.pairing, fixture.number
-    names, winner = pairing.seats(number), pairing.winner(number)
-    is_counted = number < len(pairing.as_counted().scores)
+    counted = pairing.as_counted(rounds.tournament.absent)
+    if is_counted := number < len(counted.scores):
+        fixture = fixture._replace(pairing=counted)
+    names, winner = pairing.seats(number), fixture.pairing.winner(number)
     return {
         "round": pairing.round,
         "game": fixture.game_id(rounds),
@@ -89,7 +98,8 @@ def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
     if not request.wants_text:
         return responses.json(tournament_view(tournament))
     pairings = service.tournaments.pairings(tournament.id)
-    encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted())]
+    absent = tournament.absent
+    encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted(absent))]
     origin = request.service_url
     needs_code = bool(service.settings.registration_code)
     return responses.text(

@@ -16,7 +16,6 @@ from quatro.api.fields import Flag, Text, Whole, check_name, items, one_of, vers
 from quatro.api.inputs import Input, TimedQuery, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
 from quatro.api.resources.log_responses import replays_response
-from quatro.api.resources.players import player_name
 from quatro.api.resources.seats import MOST_TURN_SECONDS
 from quatro.api.resources.tournament_responses import (
     game_view,
@@ -68,7 +67,11 @@ class TournamentRequest(Input):
     )
     pause_seconds = optional(Whole(0, 600), "A rest between rounds, 0 by default.", default=0)
     bots = optional(items(one_of(LEVELS), 0, len(LEVELS)), "The service's bots that enter.")
-    invite = optional(items(player_name(), 0, _MOST), "If given, the only players who may enter.")
+    # Any text gets past this, so that one refusal has the malformed names with the unknown ones.
+    invite = optional(
+        items(Text(0, 1024), 1, _MOST),
+        "If given, the only players who may enter, besides you. Each gets a notice.",
+    )
     public = optional(
         Flag(), "List it and its games. If not, its id is the invitation.", default=False
     )
@@ -87,7 +90,7 @@ class TournamentRequest(Input):
             turn_seconds=self.turn_seconds,
             pause_seconds=self.pause_seconds,
             bots=self.bots or [],
-            invite=self.invite or None,
+            invite=self.invite,
             public=self.public,
         )
 
@@ -95,7 +98,7 @@ class TournamentRequest(Input):
 class TournamentsQuery(PageQuery):
     cursor = cursor_like(PLACE)
     status = optional(one_of(STATUSES), "List only those with this status.")
-    mine = optional(Flag(), "List those that you organise or have entered, private ones too.")
+    mine = optional(Flag(), "List those that you organise, are in or are invited to, private too.")
 
 
 class TournamentQuery(TimedQuery):
@@ -201,7 +204,8 @@ def withdraw(who: Player, id: str, name: str) -> Response[Tournament]:
     """Withdraw an entrant
 
     That player may, and so may the organiser. After the start, a game in progress plays out and
-    counts, and the games that they had left are walkovers.
+    counts, unless both have withdrawn, and the games that they had left are walkovers. Someone whom
+    the organiser removes cannot enter again, ranks last and cannot win.
     """
     return tournament_response(service.registration.withdraw(id, name, by=who.name))
 

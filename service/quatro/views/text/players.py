@@ -10,6 +10,7 @@ _NEWS = {
     "invitation_ended": "Game {game} will not be played.",
     "game_started": "Game {game} has started.",
     "game_finished": "Game {game} is over.",
+    "tournament_invited": "You are invited to tournament {tournament}.",
     "tournament_finished": "Tournament {tournament} is over.",
 }
 

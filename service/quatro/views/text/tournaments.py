@@ -12,6 +12,11 @@ _STALLS = {
     "storage_full": " Its next games wait for room in the service's storage.",
     "rate_limited": " Its next games wait, since its organiser's address is making too many.",
 }
+_DECIDERS = {
+    "sonneborn_berger": " on the Sonneborn-Berger tie-break",
+    "buchholz": " on the Buchholz tie-break",
+    "head_to_head": " on the games between those who were level",
+}
 
 
 class Encounter(NamedTuple):
@@ -67,9 +72,23 @@ def _state(tournament: Tournament) -> str:
     entrants = counted(tournament["entrants"], "entrant")
     if tournament["status"] == "playing":
         place = f"round {tournament['round']} of {tournament['rounds']}"
+        if resumes := tournament["next_round_at"]:
+            return f"It has {entrants}, and rests after {place}. The next begins at {resumes}."
         stalled = tournament["stalled"]
         return f"It has {entrants}, and is in {place}.{_STALLS[stalled] if stalled else ''}"
-    return f"It has {entrants}, and is {tournament['status']}."
+    return f"It has {entrants}, and is {tournament['status']}.{_winners(tournament)}"
+
+
+def _winners(tournament: Tournament) -> str:
+    match tournament["winners"]:
+        case None:
+            return ""
+        case []:
+            return " It has no winner."
+        case [name]:
+            return f" {name} wins{_DECIDERS.get(tournament['decided_by'] or '', '')}."
+        case names:
+            return f" {', '.join(names[:-1])} and {names[-1]} share first place."
 
 
 def _standings(tournament: Tournament) -> list[str]:
@@ -84,7 +103,7 @@ def _standings(tournament: Tournament) -> list[str]:
             standing["draws"],
             standing["losses"],
             _points(standing["tiebreak"]),
-            "withdrawn" * standing["withdrawn"],
+            "removed" if standing["removed"] else "withdrawn" * standing["withdrawn"],
         )
         for standing in tournament["standings"]
     ]
@@ -137,8 +156,8 @@ def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str
 
 def _result(game: TournamentGame) -> str:
     if game["winner"] is None:
-        told = {None: "being played", "walkover": "both are withdrawn", "aborted": "aborted"}
-        return told.get(game["ending"]) or f"a {game['ending']}"
+        told = {None: "being played", "bye": "a bye", "draw": "a draw", "aborted": "aborted"}
+        return told.get(game["ending"], "a loss for both")
     how = {"walkover": " by a walkover", "no_show": " by a no-show"}.get(game["ending"] or "", "")
     late = "" if game["counts"] else ", after the cancel"
     return f"{game['names'][game['winner']]} wins{how}{late}"

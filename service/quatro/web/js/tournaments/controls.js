@@ -13,7 +13,8 @@ import { t } from "../words/words.js";
 const ownStanding = ({ standings }) => standings.find(({ name }) => name === me()?.name);
 
 /** @param {Api.Tournament} tournament */
-const isInvited = ({ options }) => options.invite?.includes(me()?.name ?? "") ?? true;
+const isInvited = ({ options: { invite }, organiser }) =>
+  !invite || [organiser, ...invite].includes(me()?.name ?? "");
 
 /** @param {Api.Tournament} tournament */
 const isOn = ({ status }) => status === "open" || status === "playing";
@@ -27,8 +28,7 @@ export function ownPart(tournament) {
   if (!isOn(tournament)) return "";
   if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
   const isOrganising = tournament.status === "open" && tournament.organiser === me()?.name;
-  if (!isOrganising) return "";
-  return t(isInvited(tournament) ? "tournament.you_organise" : "tournament.you_only_organise");
+  return isOrganising ? t("tournament.you_organise") : "";
 }
 
 /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string} */

@@ -62,7 +62,7 @@ export function newTournamentForm(signal) {
         turn_seconds: Number(clock.value),
         pause_seconds: Number(rest.value),
         bots: bots.filter(({ box }) => box.checked).map(({ level }) => level),
-        invite: names,
+        invite: names.length ? names : null,
         public: listed.checked,
       },
       token,

@@ -62,7 +62,8 @@ function rowOf({ game: id, names: entrants, status, ending, winner }, key, names
     const label = t(urgent ? "own.play" : "watch");
     return { key, title, detail: t("tournament.in_play"), label, href: links.game(id), urgent };
   }
-  const kind = ending === "walkover" && winner === null ? "unplayed" : ending;
+  const bothLost = winner === null && (ending === "walkover" || ending === "no_show");
+  const kind = bothLost ? "unplayed" : ending;
   const detail = maybe(`ending.${kind}`, { name: winner === null ? "" : shown[winner] }) ?? "";
   return {
     key,

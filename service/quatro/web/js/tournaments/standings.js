@@ -9,9 +9,9 @@ import { ownName } from "../words/names.js";
 import { list, maybe, number, t } from "../words/words.js";
 
 /** @param {Api.Tournament} tournament */
-export function winners({ status, standings }) {
-  const best = standings.filter(({ rank }) => rank === 1);
-  if (status !== "finished" || !best.length) return "";
+export function winners({ winners: names, standings }) {
+  const best = standings.filter(({ name }) => names?.includes(name));
+  if (!best.length) return "";
   return t("tournament.winners", { names: list(best.map(ownName)), count: best.length });
 }
 

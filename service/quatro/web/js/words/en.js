@@ -432,7 +432,7 @@ export default {
   "tournaments.pause": "Rest between rounds",
   "tournaments.no_pause": "None",
   "tournaments.invite_help":
-    "If you give names, with commas between them, only those players may enter, so give yours too if you want to play. Send them the link yourself.",
+    "If you give names, with commas between them, only you and those players may enter. Send them the link yourself.",
   "tournaments.create": "Create",
   "tournament.one": "tournament",
   "tournament.by": "Organised by {name}",
@@ -445,7 +445,6 @@ export default {
   "tournament.you_withdrew":
     "You are no longer in this tournament. That happens when you withdraw, are removed, or miss two games.",
   "tournament.you_organise": "You organise it, and play only if you enter.",
-  "tournament.you_only_organise": "You organise it, but are not among its invited players.",
   "tournament.your_bye": "You sit this round out.",
   "tournament.sign_in": "Sign in to enter",
   "tournament.enter": "Enter",
@@ -482,7 +481,7 @@ export default {
   "ending.draw": "A draw",
   "ending.no_show": "{name} won: the other made no move",
   "ending.walkover": "{name} won: the other had left the tournament",
-  "ending.unplayed": "Not played: both had left the tournament",
+  "ending.unplayed": "Not played out: a loss for both",
   "ending.bye": "Sits this round out",
   "ending.aborted": "Stopped, and not counted",
   "cross.title": "Cross-table",
@@ -515,6 +514,7 @@ export default {
   "problem.forbidden.closed": "Registration is closed. Ask whoever runs this site for a token.",
   "problem.forbidden.no_code": "You need the code to register.",
   "problem.forbidden.wrong_code": "That code is wrong.",
+  "problem.forbidden.removed": "The organiser removed you from this tournament.",
   "problem.forbidden.not_invited": "You were not invited.",
   "problem.forbidden.not_organiser": "Only the organiser may do that.",
   "problem.forbidden.bot": "That cannot be done to a bot.",

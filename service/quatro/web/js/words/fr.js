@@ -451,7 +451,7 @@ export default {
   "tournaments.pause": "Pause entre les rondes",
   "tournaments.no_pause": "Aucune",
   "tournaments.invite_help":
-    "Si vous donnez des noms, séparés par des virgules, seuls ces joueurs peuvent participer : ajoutez le vôtre pour jouer aussi. Envoyez-leur le lien vous-même.",
+    "Si vous donnez des noms, séparés par des virgules, seuls ces joueurs et vous pouvez participer. Envoyez-leur le lien vous-même.",
   "tournaments.create": "Créer",
   "tournament.one": "tournoi",
   "tournament.by": "Organisé par {name}",
@@ -464,7 +464,6 @@ export default {
   "tournament.you_withdrew":
     "Vous n’êtes plus dans ce tournoi. Cela arrive quand on se retire, qu’on en est retiré, ou qu’on manque deux parties.",
   "tournament.you_organise": "Vous l’organisez. Pour y jouer aussi, choisissez Participer.",
-  "tournament.you_only_organise": "Vous l’organisez, mais n’êtes pas parmi les joueurs invités.",
   "tournament.your_bye": "Vous ne jouez pas cette ronde.",
   "tournament.sign_in": "Se connecter pour participer",
   "tournament.enter": "Participer",
@@ -501,7 +500,7 @@ export default {
   "ending.draw": "Égalité",
   "ending.no_show": "{name} a gagné : l’autre n’a joué aucun coup",
   "ending.walkover": "{name} a gagné : l’autre a quitté le tournoi",
-  "ending.unplayed": "Pas jouée : les deux ont quitté le tournoi",
+  "ending.unplayed": "Pas menée à terme, et perdue par les deux",
   "ending.bye": "Ne joue pas cette ronde",
   "ending.aborted": "Arrêtée, et non comptée",
   "cross.title": "Grille des résultats",
@@ -537,6 +536,7 @@ export default {
     "Les inscriptions sont fermées. Demandez une clé secrète à la personne qui gère ce site.",
   "problem.forbidden.no_code": "Il faut le code pour s’inscrire.",
   "problem.forbidden.wrong_code": "Ce code est faux.",
+  "problem.forbidden.removed": "Votre inscription à ce tournoi a été retirée par son organisateur.",
   "problem.forbidden.not_invited": "Vous n’avez pas reçu d’invitation.",
   "problem.forbidden.not_organiser": "Seul l’organisateur peut le faire.",
   "problem.forbidden.bot": "On ne peut pas faire cela à un robot.",
