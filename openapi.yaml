@@ -8471,7 +8471,7 @@ components:
             type: integer
         reason:
           description: '`line` ends a game of one round, and `score` one of several. `forfeit` means that
-            the others went out. An `abandoned` game never began.'
+            the others went out. An `abandoned` game never began, or was stopped.'
           anyOf:
           - $ref: '#/components/schemas/Reason'
           - type: string
@@ -9648,7 +9648,7 @@ components:
           - $ref: '#/components/schemas/Outcome'
           - type: string
         reason:
-          description: How the game ended. It is `abandoned` if it was deleted.
+          description: How the game ended. It is `abandoned` if it was stopped.
           anyOf:
           - $ref: '#/components/schemas/Reason'
           - type: string

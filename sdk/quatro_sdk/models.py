@@ -126,7 +126,7 @@ class Result(Model):
     winners: list[int]
     """The seats that won. Several share a win, and a draw has none."""
     reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
-    """`line` ends a game of one round, and `score` one of several. `forfeit` means that the others went out. An `abandoned` game never began."""
+    """`line` ends a game of one round, and `score` one of several. `forfeit` means that the others went out. An `abandoned` game never began, or was stopped."""
 
 
 class Options(Model):
@@ -857,7 +857,7 @@ class Record(Model):
     outcome: Literal["win", "draw", "loss", "aborted"] | str
     """How it went for this player. An `aborted` game did not count."""
     reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
-    """How the game ended. It is `abandoned` if it was deleted."""
+    """How the game ended. It is `abandoned` if it was stopped."""
     custom: bool
     """Whether its creator gave a `seed` or a `setup`."""
     rated: bool

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from quatro.replays.verification import verify
+from quatro.store import keys
 from quatro.store.tournaments import FORMAT
 from tests.compatibility.snapshot import includes, restore
 from tests.support.api import ok
@@ -28,6 +29,30 @@ def as_if_just_taken(text):
         return (datetime.fromisoformat(found[0]) + timedelta(seconds=age)).isoformat()
 
     return DATE.sub(later, MILLISECONDS.sub(lambda found: str(int(found[0]) + 1000 * age), text))
+
+
+@pytest.mark.parametrize(
+    ("scores", "withdrawn", "winners"),
+    [("1", "", ["ada", "bob"]), ("1", "ada", ["bob"]), ("l", "", [])],
+)
+def test_a_finished_one_keeps_its_ranks_and_gains_its_winners(own, scores, withdrawn, winners):
+    """As 1.1.0 stored it: two share first place, though one beat the other."""
+    fixture = json.loads(
+        as_if_just_taken(Path(__file__).with_name("tournaments-1.json").read_text())
+    )
+    stack, cup_id = own(worker=False), fixture["tournaments"]["finished"]
+    redis = stack.redis.client
+    restore(redis, fixture["redis"])
+    for name in ("ada", "bob"):
+        entrant = json.loads(redis.hget(keys.tournament(cup_id), f"e:{name}"))
+        entrant["tally"] |= {"points": 2, "tiebreak": 3}
+        entrant["withdrawn"] = name == withdrawn
+        redis.hset(keys.tournament(cup_id), f"e:{name}", json.dumps(entrant))
+    for place, stored in redis.hgetall(pairings := keys.tournament(cup_id, "pairings")).items():
+        if len((pairing := json.loads(stored))["names"]) == 2:
+            redis.hset(pairings, place, json.dumps(pairing | {"scores": scores}))
+    shown = ok(stack.api.get(f"/v1/tournaments/{cup_id}"))
+    assert ([each["rank"] for each in shown["standings"]], shown["winners"]) == ([1, 1, 3], winners)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

@@ -19,7 +19,7 @@ def names_in(replay):
 
 
 def rank_of(name, scores, margin):
-    """`margin` is one's wins less losses against another, which parts those whose scores are level."""
+    """`margin` is one's wins less losses against another. It parts those who are level."""
     rank = 1
     while True:
         rank += sum(score > scores[name] for score in scores.values())

@@ -37,18 +37,20 @@ def test_entries_at_once_all_land_and_a_late_retry_does_not_enter_again(api):
 
 def test_with_invite_only_they_and_the_organiser_may_enter_and_they_are_told(api):
     host, ada, other = Player(api), Player(api), Player(api)
-    cup = Cup(host, invite=[ada.name.upper(), ada.name])
+    unwilling = Player(api)
+    cup = Cup(host, invite=[ada.name.upper(), ada.name, unwilling.name])
     assert [each["id"] for each in pages(api, "/v1/tournaments", ada.token, mine=True)] == [cup.id]
     (notice,) = eventually(ada.notices)
     assert (notice["type"], notice["tournament"]) == ("tournament_invited", cup.id)
     text = api.get("/v1/me/notices", ada.token, format="text").text
     assert f"You are invited to tournament {cup.id}." in text
-    assert ok(cup.enter(ada))["options"]["invite"] == [ada.name]
+    assert ok(cup.enter(ada))["options"]["invite"] == [ada.name, unwilling.name]
     assert ok(cup.enter(host))["entrants"] == 2
     assert refused(cup.enter(other), 403, "forbidden")["params"] == {"reason": "not_invited"}
     ok(cup.cancel())
     assert [each["type"] for each in eventually(host.notices)] == ["tournament_finished"]
     assert [each["type"] for each in ada.notices()] == ["tournament_invited", "tournament_finished"]
+    assert list(pages(api, "/v1/tournaments", unwilling.token, mine=True)) == []
 
 
 def test_every_wrong_invitee_is_shown(api):

@@ -1,4 +1,4 @@
-"""Seeded events with absences and withdrawals, against a recount from what happened in each game."""
+"""Seeded events with absences and withdrawals, against a recount from their games."""
 
 from collections import Counter, defaultdict
 from random import Random

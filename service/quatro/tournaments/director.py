@@ -152,7 +152,7 @@ class Director:
         return self._games.create(Table.open(game_id, header, now), claims=[claim])
 
     def _abort(self, game_id: str) -> None:
-        """Its report follows as any other's does. One that is damaged or lost is looked for later."""
+        """Its report follows like any other. A damaged or lost game is looked for later."""
         with suppress(Unreadable):
             while (draft := self._games.draft(game_id)) and not draft.table.result:
                 draft.table.abort(self._clock.now())
@@ -180,6 +180,12 @@ class Director:
             for account in self._players.accounts(list(dict.fromkeys(names))):
                 if isinstance(account, Account) and not account.closed:
                     notices.send(plan, account.standing.name, notice)
+            if stage == Stage.ENDED:  # so that unwanted invitations cannot pile up in a list
+                for name in tournament.invitees:
+                    if name not in tournament.entrants:
+                        self._players.store.set_of("tournaments", name).forget_in(
+                            plan, tournament.id
+                        )
             self._ladder.enter(plan, tournament.id, old=marks, new=Marks(False, stage))
         self._ladder.retire_marks(tournament.id)
 

@@ -56,11 +56,12 @@ class Pairing:
 
     def as_counted(self, absent: Collection[str]) -> "Pairing":
         """Without a game that ended late, and with a loss for both where an absentee won."""
-        scores = list(self.scores[:-1] if self.ended_late else self.scores)
-        for game, score in enumerate(scores):
-            if self.winner(game) in absent:
-                scores[game] = Score.BOTH_FORFEITED if score in UNPLAYED else Score.BOTH_ABSENT
-        return replace(self, scores="".join(scores))
+        scores = self.scores[:-1] if self.ended_late else self.scores
+        for name, wins in zip(self.names, (WINS, LOSSES), strict=False):
+            for win in wins if name in absent else ():
+                loss = Score.BOTH_FORFEITED if win in UNPLAYED else Score.BOTH_ABSENT
+                scores = scores.replace(win, loss)
+        return replace(self, scores=scores)
 
     def seats(self, game: int) -> list[str]:
         """Seat 0 opens."""

@@ -98,7 +98,7 @@ class Registration:
     def page(
         self, *, of: str | None, status: TournamentStatus | None, limit: int, cursor: str | None
     ) -> Page[Tournament]:
-        """The public ones, or else those that one player organises, has entered or is invited to."""
+        """The public ones, or else those that one player organises, is in or is invited to."""
 
         def load(places: list[str]) -> list[Tournament | None]:
             ids = [*map(lobby.game_at, places)]

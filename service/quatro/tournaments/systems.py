@@ -76,7 +76,7 @@ def swiss(ranked: Sequence[Candidate], rounds: int = 1) -> list[Meeting] | None:
 
 
 def _weights(ranked: Sequence[Candidate]) -> dict[Pair, int]:
-    """Of those who may meet. Each step of a concern outweighs all that the lesser ones add up to."""
+    """Of those who may meet. Each step of a concern outweighs the sum of all lesser ones."""
     count = per_gap = len(ranked)
     gaps = round(2 * (ranked[0].points - ranked[-1].points))
     most = per_gap * gaps**2 + 2

@@ -79,7 +79,7 @@ class Result(TypedDict):
     reason: Annotated[
         Reason,
         "`line` ends a game of one round, and `score` one of several. `forfeit` means that the "
-        "others went out. An `abandoned` game never began.",
+        "others went out. An `abandoned` game never began, or was stopped.",
     ]
 
 
@@ -449,7 +449,7 @@ class Record(TypedDict):
     seat: Annotated[int, "The seat that this player had."]
     seats: Annotated[list[RecordedSeat], "Everyone in the game, by seat."]
     outcome: Annotated[Outcome, "How it went for this player. An `aborted` game did not count."]
-    reason: Annotated[Reason, "How the game ended. It is `abandoned` if it was deleted."]
+    reason: Annotated[Reason, "How the game ended. It is `abandoned` if it was stopped."]
     custom: Annotated[bool, "Whether its creator gave a `seed` or a `setup`."]
     rated: Annotated[bool, "Whether it came from matchmaking."]
     rating_before: Annotated[float | None, "This player's rating before it, if it was counted."]

@@ -97,7 +97,7 @@ class Narrator:
             "score": f"{winners} {wins} on points.",
             "forfeit": f"{winners} {wins} by forfeit: the others left or ran out of time.",
             "draw": "The game is a draw.",
-            "abandoned": "The game was abandoned before it began.",
+            "abandoned": "The game was called off, and has no result.",
         }.get(result["reason"], "The game is over.")
 
 

@@ -370,7 +370,8 @@ export default {
   "chart.summary": "It went from {first} to {last} in {count} rated {count:game|games}.",
   "versus.title": "Head to head",
   "versus.other": "Opponent",
-  "versus.help": "The score counts games of two players. Private ones count if you are one of the two.",
+  "versus.help":
+    "The score counts games of two players. Private ones count if you are one of the two.",
   "versus.compare": "Compare",
   "versus.result": "{name} against {other}: {wins} won, {draws} drawn, {losses} lost.",
   "online.title": "Players",
