@@ -107,6 +107,22 @@ def test_a_rated_game_puts_one_on_the_leaderboard_and_the_chart(visit, own):
     says(panel(page, "Head to head"), "ada against bob: 1 won, 0 drawn, 0 lost.")
 
 
+def test_whoever_must_wait_after_no_shows_is_told_so_and_may_play_a_bot(visit, own):
+    api = own().api
+    ada, bo = Player(api), Player(api)
+    for _ in range(2):
+        bo.seek()
+        ok(ada.seek().act("leave"))
+    eventually(lambda: len(ada.history()) == 2)
+    page = visit(player=ada, origin=api.url)
+    page.get_by_role("checkbox").uncheck()
+    button(page, "Find an opponent").click()
+    says(panel(page, "Rated game"), "You left several rated games at their start. Try again in")
+    page.get_by_role("checkbox").check()
+    button(page, "Find an opponent").click()
+    says(page.locator("main"), "Careful bot")
+
+
 def test_a_rated_game_that_does_not_count_says_so(visit, own):
     api = own().api
     ada = Player(api)
