@@ -6,7 +6,7 @@ info:
     one colour or one number. This is an unofficial implementation; UNO is a trademark of Mattel.
 
     **A first game.** `POST /v1/games` with `{"bots": ["careful"]}` gives you a token and a game. Get
-    the game with `?wait=turn`, post any of its `legal_moves` unchanged to `moves/{type}?wait=turn`, and
+    the game with `?wait=turn`, post any of its `legal_moves` unchanged to `moves?wait=turn`, and
     repeat until `status` is `finished`.
 
     **Trying it at `/docs`.** Execute *Create a game*, then execute the move that the bar at the foot of
@@ -2808,6 +2808,336 @@ paths:
         '422':
           description: '`invalid_request`: A field has a wrong value.'
           x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+  /v1/games/{id}/moves:
+    post:
+      operationId: moves.play
+      tags: [moves]
+      summary: Make any move
+      description: Post an entry of `legal_moves` unchanged. It does the same as the route for its `type`.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      - in: query
+        name: timeout
+        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
+        schema:
+          type: number
+          minimum: 0.0
+          maximum: 55.0
+        required: false
+      - in: query
+        name: wait
+        description: Hold the answer until it is your move, you are out, or the game is over.
+        schema:
+          type: string
+          enum: [turn]
+        required: false
+      - in: header
+        name: Idempotency-Key
+        description: A random secret. For 24 hours, a repeat with it has no second effect.
+        schema:
+          type: string
+          pattern: ^[!-~]{16,128}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - $ref: '#/components/schemas/Move'
+              - $ref: '#/components/schemas/PlayRequest'
+            example:
+              type: place
+              tile: R2
+              column: 3
+      responses:
+        '200':
+          description: A game as one seat, or a spectator, sees it. Every key is always present.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Game'
+              example:
+                id: 1f6c0d9a4be27738a51c90e4d2
+                version: 2
+                status: playing
+                round: 1
+                turn: 1
+                phase: place
+                board:
+                - []
+                - []
+                - []
+                - - code: R2
+                    color: red
+                    number: 2
+                    action: null
+                - []
+                - []
+                - []
+                bag: 37
+                seats:
+                - seat: 0
+                  name: Ada
+                  bot: null
+                  player: null
+                  tiles: 3
+                  score: 0
+                  out: false
+                - seat: 1
+                  name: Bo
+                  bot: null
+                  player: null
+                  tiles: 3
+                  score: 0
+                  out: false
+                you: 0
+                hand:
+                - code: G1S
+                  color: green
+                  number: 1
+                  action: swap
+                - code: B4P
+                  color: blue
+                  number: 4
+                  action: push
+                - code: G4
+                  color: green
+                  number: 4
+                  action: null
+                legal_moves: []
+                deadline: null
+                rounds: []
+                result: null
+                rematch: null
+                rematch_of: null
+                options:
+                  players: 2
+                  bots: []
+                  public: false
+                  first_seat: null
+                  rounds: 1
+                  target_score: null
+                  scoring: wins
+                  turn_seconds: null
+                custom: true
+                rated: false
+                commitment: null
+                created_at: '2026-12-25T12:00:00.000Z'
+                stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
+                invited: []
+                tournament: null
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`not_started`: The game has not started. `game_over`: The game is over. `stale_version`:
+            The game has moved on. `not_your_turn`: It is not your turn. `wrong_phase`: Another kind of
+            move is owed. `tile_not_in_hand`: You do not hold that tile. `column_full`: The column is
+            full. `must_place`: You can place a tile, so you may not exchange. `no_match`: The tile matches
+            none that it would touch.'
+          x-codes: [not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand,
+            column_full, must_place, no_match]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The tile matches none that it would touch
+                code: no_match
+                detail: R2 would touch G1 in column 1 and does not match it; it fits column 3
+                type: /docs#problem-no_match
+                params:
+                  tile: R2
+                  column: 1
+                  touches: [G1]
+                  fits: [3]
+                  playable:
+                  - tile: R2
+                    fits: [3]
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+            A field has a wrong value.'
+          x-codes: [idempotency_mismatch, invalid_request]
           content:
             application/problem+json:
               schema:
@@ -8721,7 +9051,7 @@ components:
         legal_moves:
           type: array
           description: Every move that you may make now, so none unless it is your turn. Post one unchanged
-            to `moves/{type}`.
+            to `moves`.
           items:
             $ref: '#/components/schemas/Move'
         deadline:
@@ -9306,6 +9636,40 @@ components:
           items:
             $ref: '#/components/schemas/ReviewedTurn'
       required: [round, turns]
+    PlayRequest:
+      description: A move, with the fields that its `type` has in `legal_moves`.
+      type: object
+      properties:
+        version:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 2147483647
+          description: Refuse the move unless the game is at this version.
+        type:
+          description: The kind of move.
+          $ref: '#/components/schemas/Phase'
+        tile:
+          description: The code of the tile to place or exchange.
+          anyOf:
+          - $ref: '#/components/schemas/TileCode'
+          - $ref: '#/components/schemas/Tile'
+          - type: 'null'
+        column:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 6
+          description: The column to place it in, from 0 on the left to 6.
+        columns:
+          type: [array, 'null']
+          minItems: 2
+          maxItems: 2
+          description: The two columns to swap.
+          items:
+            type: integer
+            minimum: 0
+            maximum: 6
+      required: [type]
+      additionalProperties: false
     PlaceRequest:
       description: A tile and where to drop it.
       type: object
@@ -10113,6 +10477,11 @@ components:
           type: string
           not:
             enum: [place, swap, exchange]
+        version:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 2147483647
+          description: Refuse the move unless the game is at this version.
       required: [type]
     UnknownEvent:
       description: A kind of event from a later release. Pass over it.

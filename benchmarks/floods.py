@@ -198,6 +198,7 @@ def floods(at: Targets) -> dict[str, Flood]:
         ),
         "moves and seats": Flood(
             (
+                "moves.play",
                 "moves.place",
                 "moves.swap",
                 "moves.exchange",
@@ -208,6 +209,7 @@ def floods(at: Targets) -> dict[str, Flood]:
             ),
             [
                 *moves,
+                request(f"{idle}/moves", seat, {"type": "exchange", "tile": "R2"}),
                 request(f"{idle}/moves/swap", seat, {"columns": [0, 1]}),
                 *(request(f"{long}/{action}", player, {}) for action in ("leave", "rematch")),
                 request(f"{long}/rematch", player).replace(b"GET", b"DELETE"),

@@ -26,7 +26,7 @@ while [ "$(jq -r .status <<<"$game")" != finished ]; do
     *) moves=$(jq -c '.legal_moves[0]' <<<"$game") ;;
   esac
   for move in $moves; do
-    game=$(post "$path/moves/$(jq -r .type <<<"$move")?wait=turn" "$move")
+    game=$(post "$path/moves?wait=turn" "$move")
   done
 done
 jq -c .result <<<"$game"

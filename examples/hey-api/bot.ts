@@ -21,17 +21,10 @@ async function place({ board, hand }: api.Game) {
 }
 
 function play(game: api.Game) {
-  for (const move of game.legal_moves) {
-    switch (move.type) {
-      case "place":
-        return place(game);
-      case "swap":
-        return api.movesSwap({ ...options, body: move });
-      case "exchange":
-        return api.movesExchange({ ...options, body: move });
-    }
-  }
-  return api.gamesGet(options);
+  const move = game.legal_moves.at(-1);
+  if (!move) return api.gamesGet(options);
+  if (move.type === "place") return place(game);
+  return api.movesPlay({ ...options, body: { ...move, version: game.version } });
 }
 
 let game = seating.game;

@@ -12,7 +12,7 @@ import httpx
 from quatro_client import AuthenticatedClient, models
 from quatro_client.api.analysis import analysis_run
 from quatro_client.api.games import games_create, games_events, games_get
-from quatro_client.api.moves import moves_exchange, moves_place, moves_swap
+from quatro_client.api.moves import moves_place, moves_play
 
 URL = os.environ.get("QUATRO_URL", "http://127.0.0.1:8000")
 
@@ -36,16 +36,12 @@ def best_placing(game: models.Game, client: AuthenticatedClient) -> models.Place
 
 
 def play(game: models.Game, client: AuthenticatedClient) -> models.Game | models.Problem | None:
-    for move in game.legal_moves:
-        match move:
-            case models.PlaceMove():
-                return moves_place.sync(game.id, client=client, body=best_placing(game, client))
-            case models.SwapMove(columns=columns):
-                return moves_swap.sync(game.id, client=client, body=models.SwapRequest(columns))
-            case models.ExchangeMove(tile=code):
-                exchange = models.ExchangeRequest(code)
-                return moves_exchange.sync(game.id, client=client, body=exchange)
-    return games_get.sync(game.id, client=client, wait=models.GamesGetWait.TURN)
+    if not game.legal_moves:
+        return games_get.sync(game.id, client=client, wait=models.GamesGetWait.TURN)
+    move = game.legal_moves[-1]
+    if isinstance(move, models.PlaceMove):
+        return moves_place.sync(game.id, client=client, body=best_placing(game, client))
+    return moves_play.sync(game.id, client=client, body=move)
 
 
 def main() -> None:

@@ -28,17 +28,10 @@ async function place({ board, hand }: Game) {
 }
 
 function play(game: Game) {
-  for (const move of game.legal_moves) {
-    switch (move.type) {
-      case "place":
-        return place(game);
-      case "swap":
-        return api.POST("/v1/games/{id}/moves/swap", { ...options, body: move });
-      case "exchange":
-        return api.POST("/v1/games/{id}/moves/exchange", { ...options, body: move });
-    }
-  }
-  return api.GET("/v1/games/{id}", options);
+  const move = game.legal_moves.at(-1);
+  if (!move) return api.GET("/v1/games/{id}", options);
+  if (move.type === "place") return place(game);
+  return api.POST("/v1/games/{id}/moves", { ...options, body: { ...move, version: game.version } });
 }
 
 let game: Game = seating.game;

@@ -39,12 +39,22 @@ class Field:
     required: bool
     description: str
     place: str = "body"
+    is_move: bool = False
 
     @property
     def declaration(self) -> str:
         if self.required:
             return f"{self.name}: {self.annotation}"
         return f"{self.name}: {self.annotation.removesuffix(' | None')} | None = None"
+
+
+MOVE = Field(
+    name="move",
+    annotation="AnyMove",
+    required=True,
+    description="An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`.",
+    is_move=True,
+)
 
 
 @dataclass(frozen=True)
@@ -158,6 +168,11 @@ class Spec:
         if body and "properties" not in body:
             raise Unsupported("its body is not an object with `properties`")
         places["body"] = self._fields(body, is_argument=True)
+        if "Move" in references(declared.get("requestBody")):  # one argument has a Move's fields
+            kinds = [self._schemas[name] for name in references(self._schemas["Move"])]
+            own = {name for kind in kinds for name in kind["properties"]}
+            rest = [field for field in places["body"] if field.name not in own]
+            places["body"] = [MOVE, *rest]
         if declared["operationId"].startswith("moves."):  # the path names the type already
             places["body"] = [field for field in places["body"] if field.name != "type"]
         return [argument for arguments in places.values() for argument in arguments]
@@ -165,8 +180,9 @@ class Spec:
     def _body(self, declared: Node) -> Node:
         if "requestBody" not in declared:
             return {}
-        reference = declared["requestBody"]["content"]["application/json"]["schema"]
-        return dict(self._schemas[name_of(reference)])
+        schema = declared["requestBody"]["content"]["application/json"]["schema"]
+        *_, request = references(schema)  # any before it are answers that fit it
+        return dict(self._schemas[request])
 
     def _answer(self, declared: Node) -> tuple[str, str]:
         """The operation's reader, and what it returns."""

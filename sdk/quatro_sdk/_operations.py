@@ -3,7 +3,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from quatro_sdk import models
-from quatro_sdk._transport import AsyncTransport, Transport, segment
+from quatro_sdk._transport import AnyMove, AsyncTransport, Transport, fields_of, segment
 
 VERSION = "2.0.0"
 
@@ -379,6 +379,37 @@ class Moves:
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
+
+    def play(
+        self,
+        id: str,
+        move: AnyMove,
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn"] | str | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Game:
+        """Make any move.
+
+        Post an entry of `legal_moves` unchanged. It does the same as the route for its `type`.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            move: An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, column_full, must_place, no_match.
+        """
+        return self._transport.request(
+            models.Game,
+            "POST",
+            f"/v1/games/{segment(id)}/moves",
+            query={"timeout": timeout, "wait": wait},
+            body={**fields_of(move)},
+            key=idempotency_key,
+        )
 
     def place(
         self,
@@ -1422,6 +1453,37 @@ class AsyncMoves:
 
     def __init__(self, transport: AsyncTransport) -> None:
         self._transport = transport
+
+    async def play(
+        self,
+        id: str,
+        move: AnyMove,
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn"] | str | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Game:
+        """Make any move.
+
+        Post an entry of `legal_moves` unchanged. It does the same as the route for its `type`.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            move: An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until it is your move, you are out, or the game is over.
+
+        Raises Conflict with the code not_started, game_over, stale_version, not_your_turn,
+        wrong_phase, tile_not_in_hand, column_full, must_place, no_match.
+        """
+        return await self._transport.request(
+            models.Game,
+            "POST",
+            f"/v1/games/{segment(id)}/moves",
+            query={"timeout": timeout, "wait": wait},
+            body={**fields_of(move)},
+            key=idempotency_key,
+        )
 
     async def place(
         self,

@@ -14,11 +14,11 @@ from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar, cast
 from urllib.parse import quote
 
 import httpx2
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from quatro_sdk.errors import (
@@ -29,7 +29,7 @@ from quatro_sdk.errors import (
     Unavailable,
     from_response,
 )
-from quatro_sdk.models import Tile, Update
+from quatro_sdk.models import Move, Tile, Update
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm  # unlike `type`, it admits None and unions
@@ -46,6 +46,25 @@ LONGEST_RETRY_AFTER = 60.0
 TEMPORARY = (ConnectionFailed, RateLimited, Unavailable)
 
 log = logging.getLogger("quatro_sdk")
+
+
+class HasDict(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+AnyMove: TypeAlias = Move | Mapping[str, Any] | HasDict
+"""An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`."""
+
+
+def fields_of(move: AnyMove) -> dict[str, Any]:
+    plain: Any = move
+    if isinstance(move, BaseModel):
+        plain = move.model_dump()
+    elif hasattr(move, "to_dict"):
+        plain = move.to_dict()
+    if not isinstance(plain, Mapping) or not isinstance(plain.get("type"), str):
+        raise TypeError(f"{move!r:.100} is not a move; give one of game.legal_moves")
+    return dict(plain)
 
 
 def segment(text: str) -> str:

@@ -4,34 +4,25 @@ import ipaddress
 import os
 import re
 import ssl
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 import httpx2
-from pydantic import BaseModel
 
 from quatro_sdk import _operations
-from quatro_sdk._transport import AsyncTransport, Http, Transport, encode, segment
+from quatro_sdk._transport import AnyMove as AnyMove
+from quatro_sdk._transport import AsyncTransport, Http, Transport, encode, fields_of
 from quatro_sdk.errors import QuatroError
-from quatro_sdk.models import Game, Move
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 Item = TypeVar("Item")
 
 
-class HasDict(Protocol):
-    def to_dict(self) -> dict[str, Any]: ...
-
-
 class Page(Protocol[Item]):
     items: list[Item]
     next_cursor: str | None
-
-
-AnyMove: TypeAlias = Move | Mapping[str, Any] | HasDict
-"""An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`."""
 
 
 class Quatro(_operations.Operations):
@@ -45,8 +36,6 @@ class Quatro(_operations.Operations):
         silence: Seconds without a heartbeat after which a stream reconnects.
         http: Your own httpx2 client, which is used as it is, proxy settings included.
     """
-
-    moves: "Moves"
 
     def __init__(
         self,
@@ -69,7 +58,6 @@ class Quatro(_operations.Operations):
             silence=silence,
         )
         super().__init__(self._transport)
-        self.moves = Moves(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
@@ -103,8 +91,6 @@ class Quatro(_operations.Operations):
 class AsyncQuatro(_operations.AsyncOperations):
     """`Quatro` for asyncio: the same arguments and methods, awaited."""
 
-    moves: "AsyncMoves"
-
     def __init__(
         self,
         url: str | None = None,
@@ -126,7 +112,6 @@ class AsyncQuatro(_operations.AsyncOperations):
             silence=silence,
         )
         super().__init__(self._transport)
-        self.moves = AsyncMoves(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
         """A client on the same connections. None, as in a player's Seating, keeps the token."""
@@ -157,46 +142,6 @@ class AsyncQuatro(_operations.AsyncOperations):
         await self.close()
 
 
-class Moves(_operations.Moves):
-    def play(
-        self,
-        id: str,
-        move: AnyMove,
-        *,
-        version: int | None = None,
-        wait: Literal["turn"] | str | None = None,
-        timeout: float | None = None,
-        idempotency_key: str | None = None,
-    ) -> Game:
-        """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
-        body: dict[str, Any] = {"version": version, **_as_dict(move)}
-        path = f"/v1/games/{segment(id)}/moves/{segment(body['type'])}"
-        query = {"wait": wait, "timeout": timeout}
-        return self._transport.request(
-            Game, "POST", path, query=query, body=body, key=idempotency_key
-        )
-
-
-class AsyncMoves(_operations.AsyncMoves):
-    async def play(
-        self,
-        id: str,
-        move: AnyMove,
-        *,
-        version: int | None = None,
-        wait: Literal["turn"] | str | None = None,
-        timeout: float | None = None,
-        idempotency_key: str | None = None,
-    ) -> Game:
-        """Make any move, such as one of `game.legal_moves`. The other arguments are `place`'s."""
-        body: dict[str, Any] = {"version": version, **_as_dict(move)}
-        path = f"/v1/games/{segment(id)}/moves/{segment(body['type'])}"
-        query = {"wait": wait, "timeout": timeout}
-        return await self._transport.request(
-            Game, "POST", path, query=query, body=body, key=idempotency_key
-        )
-
-
 def paginate(method: Callable[..., Page[Item]], **options: Any) -> Iterator[Item]:
     """Every item of a `Quatro`'s list, as in `paginate(client.players.list, online=True)`."""
     options.setdefault("limit", 100)
@@ -210,18 +155,7 @@ def paginate(method: Callable[..., Page[Item]], **options: Any) -> Iterator[Item
 
 def encode_move(move: AnyMove) -> bytes:
     """The JSON that `moves.play` sends for it."""
-    return encode(_as_dict(move))
-
-
-def _as_dict(move: AnyMove) -> dict[str, Any]:
-    plain: Any = move
-    if isinstance(move, BaseModel):
-        plain = move.model_dump()
-    elif hasattr(move, "to_dict"):
-        plain = move.to_dict()
-    if not isinstance(plain, Mapping) or not isinstance(plain.get("type"), str):
-        raise TypeError(f"{move!r:.100} is not a move; give one of game.legal_moves")
-    return dict(plain)
+    return encode(fields_of(move))
 
 
 def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:

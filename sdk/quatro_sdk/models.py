@@ -176,7 +176,7 @@ class Game(Model):
     hand: list[Tile]
     """Your tiles. A spectator has none."""
     legal_moves: list[Move]
-    """Every move that you may make now, so none unless it is your turn. Post one unchanged to `moves/{type}`."""
+    """Every move that you may make now, so none unless it is your turn. Post one unchanged to `moves`."""
     deadline: AwareDatetime | None
     """When `turn` runs out of time, if it has a clock."""
     rounds: list[RoundResult]

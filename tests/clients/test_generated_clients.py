@@ -39,7 +39,7 @@ def check_plays(stack, folder, *command, **settings):
     assert any(re.fullmatch(f"winners .* by {NEW_VALUES['reason']}", line) for line in lines)
     bodies = {path.rpartition("/")[2]: body for path, body in proxy.posted}
     assert "code" in bodies["place"]["tile"] and "code" in bodies["analysis"]["hand"][0]
-    assert len(bodies["swap"]["columns"]) == 2
+    assert bodies["moves"]["type"] in ("swap", "exchange")
 
 
 @pytest.mark.parametrize("example", ["typescript", "hey-api"])

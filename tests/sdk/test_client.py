@@ -169,5 +169,5 @@ def test_what_a_newer_service_adds_does_not_break_it(api, side):
     assert isinstance(read.events[0], models.JoinedEvent)
     assert read.events[-1] == models.UnknownEvent(type="emote", face=":)")
     side.finish(client.moves.play("x", read.game.legal_moves[0]))
-    assert side.requests[1].url.path == "/v1/games/x/moves/bid"
+    assert side.requests[1].url.path == "/v1/games/x/moves"
     assert json.loads(side.requests[1].content) == {"type": "bid", "amount": 2}

@@ -39,7 +39,7 @@ def request_for(api, name):
         seat, _ = api.position("R2 G1S / Y5", "R0|R4|R5")
         if name == "moves.swap":
             seat.play("G1S 6")
-        elif name not in ("moves.place", "games.leave"):
+        elif name not in ("moves.play", "moves.place", "games.leave"):
             seat.play("R2 3")
     if name == "players.register":
         body = {"name": secrets.token_hex(6)}

@@ -180,7 +180,7 @@ def test_a_rated_game_and_a_tournaments_have_no_hint(visit, own):
 def test_a_move_on_its_way_is_shown_and_locks_the_turn(visit, api):
     ada, _ = api.position("R2 G1 / Y5")
     page = visit(seat=ada)
-    held = Held(page, "**/moves/place")
+    held = Held(page, "**/moves")
     drop(page, "R2", 3)
     expect(status(page)).to_have_text("Sending your move…")
     expect(page.locator(".coming")).to_have_attribute("data-code", "R2")

@@ -316,10 +316,13 @@ def test_an_optional_parameter_is_empty_even_if_it_has_an_example(visit):
     assert reference.press("games.list").url.endswith("/v1/games")
 
 
-def test_an_svg_is_shown_as_a_picture(reference):
+@pytest.mark.parametrize("name", ["games.picture", "games.png"])
+def test_a_picture_is_shown(reference, name):
     playing(reference)
-    reference.execute("games.picture")
-    expect(reference.page.locator("img.picture")).to_have_js_property("naturalWidth", 436)
+    reference.execute(name)
+    expect(reference.page.locator(".live-responses-table img")).to_have_js_property(
+        "naturalWidth", 436
+    )
 
 
 def test_a_problems_type_leads_to_its_entry(visit):

@@ -90,7 +90,7 @@ def test_a_failing_service_leaves_the_first_page_as_it_is(visit, api):
 def test_a_failing_service_leaves_the_game_to_be_played_on(visit, api):
     ada, bo = api.position("R2 / Y5", draws="B0 B1 B3")
     page = visit(seat=ada)
-    fail(page, "**/moves/place", times=1)
+    fail(page, "**/moves", times=1)
     drop(page, "R2", 0)
     says(status(page), "is playing")
     fail(page, "**/v1/**")

@@ -37,6 +37,7 @@ class Input:
 
     declared: ClassVar[dict[str, _Declared]] = {}
     same_without: ClassVar[tuple[str, ...]] = ()  # fields that a retry may add or leave out
+    fits: ClassVar[str] = ""  # the schema of an answer that can be sent as this body, unchanged
 
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declared)}

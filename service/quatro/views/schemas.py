@@ -125,7 +125,7 @@ class Game(TypedDict):
     legal_moves: Annotated[
         list[Move],
         "Every move that you may make now, so none unless it is your turn. Post one unchanged to "
-        "`moves/{type}`.",
+        "`moves`.",
     ]
     deadline: Annotated[Timestamp | None, "When `turn` runs out of time, if it has a clock."]
     rounds: Annotated[

@@ -176,7 +176,7 @@ def test_wrong_routes(api):
         "/v1/games/{id}/moves/place"
         in refused(api.post(f"{game.path}/move/place"), 404, "not_found")["detail"]
     )
-    assert "moves/exchange" in api.post(f"{game.path}/moves").json()["detail"]
+    assert "{id}/moves" in api.post(f"{game.path}/move").json()["detail"]
     assert "{id}/seats" in api.post(f"{game.path}/join").json()["detail"]
     assert "id missing" in api.post("/v1/games//moves/place").json()["detail"]
     assert "/v1 twice" in api.get("/v1/v1/rules").json()["detail"]

@@ -60,7 +60,10 @@ def describe(operation: Operation) -> dict[str, Any]:
         "parameters": _parameters(operation),
     }
     if operation.body:
-        content = {"schema": schema_of(operation.body), "example": operation.example}
+        schema: Any = schema_of(operation.body)
+        if operation.body.fits:  # a typed client can then send even a kind that it does not know
+            schema = {"anyOf": [reference(operation.body.fits), schema]}
+        content = {"schema": schema, "example": operation.example}
         described["requestBody"] = {
             "required": any(each.field.required for each in operation.body.declared.values()),
             "content": {"application/json": content},
@@ -174,6 +177,7 @@ def _example_answer(operation: Operation) -> object:
     group, _, kind = operation.name.partition(".")
     if group != "moves" or not operation.example:
         return None
+    kind = str(operation.example.get("type", kind))
     board = _NO_RED if kind == "exchange" else None
     header = Header(
         created_at=_NOW,

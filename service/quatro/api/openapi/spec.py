@@ -80,6 +80,9 @@ def _spell_for_generators(schemas: dict[str, Any], plugin: Any) -> None:
     for union in shapes.UNIONS:
         variants = {kind: _name(shape) for kind, shape in shapes.variants_of(union).items()}
         spelling.declare_union(schemas, union, variants)
+    # Or TypeScript would refuse `{ ...move, version }` as a body.
+    version = schemas["PlayRequest"]["properties"]["version"]
+    schemas["UnknownMove"]["properties"]["version"] = version
 
 
 def _mend_parameters(document: dict[str, Any]) -> None:

@@ -1,16 +1,18 @@
-"""The three moves."""
+"""The three moves, and one route for any of them."""
 
 from contextlib import nullcontext, suppress
+
+from marshmallow import ValidationError
 
 from quatro.api.auth import Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
 from quatro.api.context import service, spend
 from quatro.api.fields import TileCode, column, column_pair, one_of, version
-from quatro.api.inputs import Input, optional, required
+from quatro.api.inputs import MISSING, Input, optional, required
 from quatro.api.resources.game_responses import game_response, watch
 from quatro.api.resources.games import TurnQuery
 from quatro.api.responses import Response
-from quatro.errors import Code, Refusal
+from quatro.errors import Code, Fault, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
@@ -24,6 +26,7 @@ blueprint = ApiBlueprint(
     path_parameters=GAME_IN_PATH,
 )
 
+_FIELDS_OF = {"place": ["tile", "column"], "swap": ["columns"], "exchange": ["tile"]}
 _TYPE = "You may send this, so that an entry of `legal_moves` can be posted unchanged."
 _TILE = "The code of a tile in your hand."
 _OF_ANY_MOVE = (
@@ -61,6 +64,48 @@ class ExchangeRequest(MoveRequest):
 
     tile = required(TileCode(), _TILE, example="R2")
     type = optional(one_of(("exchange",)), _TYPE)
+
+
+class PlayRequest(MoveRequest):
+    """A move, with the fields that its `type` has in `legal_moves`."""
+
+    fits = "Move"
+
+    type = required(one_of(tuple(_FIELDS_OF)), "The kind of move.")
+    tile = optional(TileCode(), "The code of the tile to place or exchange.")
+    column = optional(column(), "The column to place it in, from 0 on the left to 6.")
+    columns = optional(column_pair(), "The two columns to swap.")
+
+    def check(self) -> None:
+        wanted, faults = _FIELDS_OF[self.type], {}
+        for name in ("tile", "column", "columns"):
+            if name in wanted and name not in self.loaded:
+                faults[name] = [f"{MISSING} A move of type `{self.type}` has it."]
+            elif name not in wanted and name in self.loaded:
+                message = f"A move of type `{self.type}` has only {' and '.join(wanted)}."
+                faults[name] = [Fault(message, "unknown", choices=wanted)]
+        if faults:
+            raise ValidationError(faults)
+
+    def move(self) -> Move:
+        if self.columns:
+            return Swap(*self.columns)
+        tile = tile_of(self.loaded["tile"])
+        return EXCHANGES[tile] if self.column is None else PLACES[tile][self.column]
+
+
+@blueprint.post(
+    "/v1/games/<id>/moves",
+    purpose="running",
+    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.MUST_PLACE, Code.NO_MATCH],
+    example={"type": "place", "tile": "R2", "column": 3},
+)
+def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[Game]:
+    """Make any move
+
+    Post an entry of `legal_moves` unchanged. It does the same as the route for its `type`.
+    """
+    return _play(who, query, body.move(), body.version)
 
 
 @blueprint.post(

@@ -194,13 +194,5 @@ export class Turn {
 
 /** @type {(game: Api.Game, move: Api.Move, view: GameView) => Promise<unknown>} */
 function sendMove({ id, version }, move, { token, signal }) {
-  const request = { path: { id }, token, signal };
-  switch (move.type) {
-    case "place":
-      return post("/v1/games/{id}/moves/place", { ...request, body: { ...move, version } });
-    case "swap":
-      return post("/v1/games/{id}/moves/swap", { ...request, body: { ...move, version } });
-    case "exchange":
-      return post("/v1/games/{id}/moves/exchange", { ...request, body: { ...move, version } });
-  }
+  return post("/v1/games/{id}/moves", { path: { id }, body: { ...move, version }, token, signal });
 }

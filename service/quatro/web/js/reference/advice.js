@@ -39,10 +39,11 @@ function obstacleInGame(operation) {
   if (operation.needsToken && !memory.pasted && seatsIn(suggestGame(operation)).length === 0) {
     return "This needs a seat. Create or join a game, or give its token to Authorize.";
   }
-  if (!operation.move) return null;
+  if (!operation.isMove) return null;
   const owed = owedOperation();
   if (!owed) return standing(game);
-  return owed === operation ? null : `The move that you owe now is “${owed.summary}”.`;
+  if (!operation.move || owed === operation) return null;
+  return `The move that you owe now is “${owed.summary}”.`;
 }
 
 // Why the operation would be refused as it is prefilled, or null.

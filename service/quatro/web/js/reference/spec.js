@@ -30,7 +30,8 @@ function describe(path, method) {
     takesToken: security.length > 0,
     needsToken: security.length > 0 && security.every((choice) => Object.keys(choice).length > 0),
     inGame: path.startsWith("/v1/games/{id}"),
-    move: path.match(/\/moves\/(\w+)$/)?.[1],
+    isMove: declared.tags.includes("moves"),
+    move: path.match(/\/moves\/(\w+)$/)?.[1], // if it takes only one type
     needsFinishedGame: conflicts.includes("not_finished"),
     // In a game, only those who were not invited are forbidden anything.
     needsInvitation: path.startsWith("/v1/games/{id}") && "403" in declared.responses,

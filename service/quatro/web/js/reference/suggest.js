@@ -40,15 +40,16 @@ export function suggestParameter(operation, parameter) {
   if (parameter.required) return undefined;
   // Someone who holds the next seat too would be waiting for themselves.
   const waits =
-    operation.move && parameter.name === "wait" && seatsIn(memory.game?.id).length === 1;
+    operation.isMove && parameter.name === "wait" && seatsIn(memory.game?.id).length === 1;
   return waits ? "turn" : null;
 }
 
 // The text of the body, or undefined to leave it to the spec.
 export function suggestBody(operation) {
   let body = operation.example;
-  if (operation.move) {
-    body = memory.game?.legal_moves.find((move) => move.type === operation.move) ?? body;
+  if (operation.isMove) {
+    const fits = (move) => !operation.move || move.type === operation.move;
+    body = memory.game?.legal_moves.find(fits) ?? body;
   } else if (operation.answer === "Registration" && body?.name) {
     body = { ...body, name: `${body.name}-${nameSuffix}` };
   }
