@@ -170,7 +170,7 @@ class Spec:
         places["body"] = self._fields(body, is_argument=True)
         if "Move" in references(declared.get("requestBody")):  # one argument has a Move's fields
             kinds = [self._schemas[name] for name in references(self._schemas["Move"])]
-            own = {name for kind in kinds for name in kind["properties"]}
+            own = {name for kind in kinds for name in kind["required"]}
             rest = [field for field in places["body"] if field.name not in own]
             places["body"] = [MOVE, *rest]
         if declared["operationId"].startswith("moves."):  # the path names the type already

@@ -385,6 +385,7 @@ class Moves:
         id: str,
         move: AnyMove,
         *,
+        version: int | None = None,
         timeout: float | None = None,
         wait: Literal["turn"] | str | None = None,
         idempotency_key: str | None = None,
@@ -396,6 +397,7 @@ class Moves:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             move: An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`.
+            version: Refuse the move unless the game is at this version.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
             wait: Hold the answer until it is your move, you are out, or the game is over.
 
@@ -407,7 +409,7 @@ class Moves:
             "POST",
             f"/v1/games/{segment(id)}/moves",
             query={"timeout": timeout, "wait": wait},
-            body={**fields_of(move)},
+            body={"version": version, **fields_of(move)},
             key=idempotency_key,
         )
 
@@ -1459,6 +1461,7 @@ class AsyncMoves:
         id: str,
         move: AnyMove,
         *,
+        version: int | None = None,
         timeout: float | None = None,
         wait: Literal["turn"] | str | None = None,
         idempotency_key: str | None = None,
@@ -1470,6 +1473,7 @@ class AsyncMoves:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             move: An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`.
+            version: Refuse the move unless the game is at this version.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
             wait: Hold the answer until it is your move, you are out, or the game is over.
 
@@ -1481,7 +1485,7 @@ class AsyncMoves:
             "POST",
             f"/v1/games/{segment(id)}/moves",
             query={"timeout": timeout, "wait": wait},
-            body={**fields_of(move)},
+            body={"version": version, **fields_of(move)},
             key=idempotency_key,
         )
 
