@@ -2881,6 +2881,451 @@ paths:
             text/plain:
               schema:
                 type: string
+  /v1/games/{id}/webhook:
+    put:
+      operationId: games.set_webhook
+      tags: [games]
+      summary: Set your seat's webhook
+      description: It is told of each of your turns and of the end, and may answer with your move. If
+        it is your turn now, it is told at once. A rematch keeps it.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookRequest'
+            example:
+              url: https://bot.example.org/quatro
+      responses:
+        '200':
+          description: Where a seat's turns are sent. Its secret is never shown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '409':
+          description: '`game_over`: The game is over.'
+          x-codes: [game_over]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 409
+                title: The game is over
+                code: game_over
+                detail: The game is over; get its replay, or ask for a rematch
+                type: /docs#problem-game_over
+                params:
+                  reason: finished
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    get:
+      operationId: games.webhook
+      tags: [games]
+      summary: Get your seat's webhook
+      description: It shows how deliveries have fared. After the game's last delivery, there is none.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: Where a seat's turns are sent. Its secret is never shown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    delete:
+      operationId: games.delete_webhook
+      tags: [games]
+      summary: Remove your seat's webhook
+      description: Remove your seat's webhook.
+      security:
+      - token: []
+      parameters:
+      - in: path
+        name: id
+        description: The id of the game, from its Seating or from the lobby.
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '204':
+          description: It is done, and there is nothing to show.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
   /v1/games/{id}/moves:
     post:
       operationId: moves.play
@@ -6323,6 +6768,379 @@ paths:
             text/plain:
               schema:
                 type: string
+  /v1/me/webhook:
+    put:
+      operationId: me.set_webhook
+      tags: [me]
+      summary: Set your webhook
+      description: Every seat that you take from now on gets it, in tournaments too. Replacing your token
+        ends every webhook that you set with it.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookRequest'
+            example:
+              url: https://bot.example.org/quatro
+      responses:
+        '200':
+          description: Where a seat's turns are sent. Its secret is never shown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: '`malformed_body`: The body cannot be read.'
+          x-codes: [malformed_body]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 400
+                title: The body cannot be read
+                code: malformed_body
+                detail: The body must be a JSON object, not a list
+                type: /docs#problem-malformed_body
+                params: {}
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '408':
+          description: '`too_slow`: The body came too slowly.'
+          x-codes: [too_slow]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 408
+                title: The body came too slowly
+                code: too_slow
+                detail: Send the whole body within 5 seconds
+                type: /docs#problem-too_slow
+                params:
+                  seconds: 5
+            text/plain:
+              schema:
+                type: string
+        '413':
+          description: '`too_large`: The request is too large.'
+          x-codes: [too_large]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 413
+                title: The request is too large
+                code: too_large
+                detail: A body may have at most 65536 bytes
+                type: /docs#problem-too_large
+                params:
+                  bytes: 65536
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '429':
+          description: '`rate_limited`: Too many requests.'
+          x-codes: [rate_limited]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 429
+                title: Too many requests
+                code: rate_limited
+                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
+                  2 s
+                type: /docs#problem-rate_limited
+                params:
+                  limit: create
+                  requests: 1200
+                  seconds: 60
+                  name: ada
+                  retry_after: 2
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    get:
+      operationId: me.webhook
+      tags: [me]
+      summary: Get your webhook
+      description: It shows how deliveries have fared, over all your games.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '200':
+          description: Where a seat's turns are sent. Its secret is never shown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '404':
+          description: '`not_found`: There is no such thing.'
+          x-codes: [not_found]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 404
+                title: There is no such thing
+                code: not_found
+                detail: 'There is no game with this id: check it, or it has expired'
+                type: /docs#problem-not_found
+                params:
+                  reason: game
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
+    delete:
+      operationId: me.delete_webhook
+      tags: [me]
+      summary: Remove your webhook
+      description: The seats that you have already taken keep theirs.
+      security:
+      - token: []
+      parameters:
+      - in: query
+        name: format
+        description: Ask for `text` to read the answer at a terminal.
+        schema:
+          type: string
+          enum: [json, text]
+        required: false
+      responses:
+        '204':
+          description: It is done, and there is nothing to show.
+        '401':
+          description: '`unauthorized`: The token is missing or wrong.'
+          x-codes: [unauthorized]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 401
+                title: The token is missing or wrong
+                code: unauthorized
+                detail: 'Send the token as `Authorization: Bearer TOKEN`'
+                type: /docs#problem-unauthorized
+                params:
+                  reason: missing
+            text/plain:
+              schema:
+                type: string
+        '422':
+          description: '`invalid_request`: A field has a wrong value.'
+          x-codes: [invalid_request]
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 422
+                title: A field has a wrong value
+                code: invalid_request
+                detail: 'formt: Unknown field; did you mean `format`?'
+                type: /docs#problem-invalid_request
+                params:
+                  faults:
+                  - field: formt
+                    reason: unknown
+                    choices: [format]
+                errors:
+                  formt: ['Unknown field; did you mean `format`?']
+            text/plain:
+              schema:
+                type: string
+        '503':
+          description: '`unavailable`: The service cannot answer now.'
+          x-codes: [unavailable]
+          headers:
+            Retry-After:
+              description: The seconds to wait before you try again.
+              required: true
+              schema:
+                type: integer
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+              example:
+                status: 503
+                title: The service cannot answer now
+                code: unavailable
+                detail: This server is stopping; try again
+                type: /docs#problem-unavailable
+                params:
+                  retry_after: 1
+            text/plain:
+              schema:
+                type: string
   /v1/matchmaking:
     post:
       operationId: matchmaking.seek
@@ -8411,6 +9229,79 @@ paths:
             text/plain:
               schema:
                 type: string
+webhooks:
+  your_turn:
+    post:
+      summary: It is your turn
+      description: The service sends this to a seat's webhook.
+      parameters:
+      - in: header
+        name: webhook-id
+        description: A repeat of a delivery has the same one.
+        schema:
+          type: string
+      - in: header
+        name: webhook-timestamp
+        description: When it was sent, in seconds since 1970.
+        schema:
+          type: string
+      - in: header
+        name: webhook-signature
+        description: 'With a `secret`: the signature, as in Standard Webhooks 1.0.'
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Delivery'
+      responses:
+        2XX:
+          description: It is delivered. If the body is an entry of `legal_moves`, that is played.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Move'
+        '410':
+          description: The webhook is removed.
+        default:
+          description: Like no answer in 10 seconds, this is tried again, ever more slowly, until the
+            turn is over or a day has passed.
+  game_finished:
+    post:
+      summary: Your game is over
+      description: The service sends this to a seat's webhook.
+      parameters:
+      - in: header
+        name: webhook-id
+        description: A repeat of a delivery has the same one.
+        schema:
+          type: string
+      - in: header
+        name: webhook-timestamp
+        description: When it was sent, in seconds since 1970.
+        schema:
+          type: string
+      - in: header
+        name: webhook-signature
+        description: 'With a `secret`: the signature, as in Standard Webhooks 1.0.'
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Delivery'
+      responses:
+        2XX:
+          description: It is delivered.
+        '410':
+          description: The webhook is removed.
+        default:
+          description: Like no answer in 10 seconds, this is tried again, ever more slowly, until the
+            turn is over or a day has passed.
 components:
   schemas:
     PlaceMove:
@@ -9636,6 +10527,39 @@ components:
           items:
             $ref: '#/components/schemas/ReviewedTurn'
       required: [round, turns]
+    WebhookRequest:
+      description: Where to send turns.
+      type: object
+      properties:
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+          description: It must be `https` and lead to a public address, unless the server allows other
+            networks.
+          examples: ['https://bot.example.org/quatro']
+        secret:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 200
+          pattern: ^whsec_([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$(?!\n)
+          description: '`whsec_` and base64, to sign each delivery as Standard Webhooks does.'
+      required: [url]
+      additionalProperties: false
+    Webhook:
+      description: Where a seat's turns are sent. Its secret is never shown.
+      type: object
+      properties:
+        url:
+          type: string
+          description: The URL. Only you can see it.
+        failures:
+          type: integer
+          description: How many tries in a row have failed.
+        last_error:
+          type: [string, 'null']
+          description: What was wrong with the last try or its move, if anything.
+      required: [failures, last_error, url]
     PlayRequest:
       description: A move, with the fields that its `type` has in `legal_moves`.
       type: object
@@ -10383,6 +11307,30 @@ components:
           type: string
           description: It is always `ok`. A probe that fails gets a problem instead.
       required: [status]
+    Delivery:
+      description: What a webhook is sent.
+      type: object
+      properties:
+        type:
+          description: Why it is sent.
+          anyOf:
+          - $ref: '#/components/schemas/DeliveryType'
+          - type: string
+        game:
+          description: The game, as your seat sees it.
+          $ref: '#/components/schemas/Game'
+        events:
+          type: array
+          description: The events since the last delivery of this game.
+          items:
+            $ref: '#/components/schemas/Event'
+        seconds:
+          type: [number, 'null']
+          description: The time left to answer with a move. It is null at the end.
+        seed:
+          type: integer
+          description: A seed below 2³¹ for your own random numbers, fixed for this game.
+      required: [events, game, seconds, seed, type]
     Leaving:
       description: Later releases may add values.
       type: string
@@ -10463,6 +11411,10 @@ components:
       description: Later releases may add values.
       type: string
       enum: [win, draw, no_show, walkover, bye, aborted]
+    DeliveryType:
+      description: Later releases may add values.
+      type: string
+      enum: [your_turn, game_finished]
     TileCode:
       description: The `code` of a Tile.
       type: string
@@ -10535,7 +11487,7 @@ x-problems:
     title: There is no such thing
     params:
       reason: '`game`: no game has this id. `player`: no player has this name. `tournament`: no tournament
-        has this id. `route`: no route has this path.'
+        has this id. `webhook`: no webhook is set. `route`: no route has this path.'
   method_not_allowed:
     status: 405
     title: This route takes another method

@@ -12,6 +12,7 @@ PARTS = (
     "waiters",
     "promptness",
     "idle",
+    "webhooks",
     "fairness",
     "scale",
     "tournament",

@@ -183,6 +183,24 @@ def floods(at: Targets) -> dict[str, Flood]:
             ],
             connections=1000,
         ),
+        "webhooks": Flood(
+            tuple(
+                f"{tag}.{deed}webhook"
+                for tag in ("games", "me")
+                for deed in ("set_", "", "delete_")
+            ),
+            [
+                each
+                for path, token in ((f"{idle}/webhook", seat), ("/v1/me/webhook", player))
+                for each in (
+                    # It is refused, so that nothing is sent anywhere.
+                    request(path, token, {"url": "https://127.1/"}).replace(b"POST", b"PUT"),
+                    request(path, token),
+                    request(path, token).replace(b"GET", b"DELETE"),
+                )
+            ],
+            connections=1000,
+        ),
         "metrics and the spec": Flood((), [request("/metrics"), request("/openapi.json")]),
         "bodies of 60 KB": Flood((), [request("/v1/games", body={"bots": [[]] * 20_000})]),
         "forms that are slow to read": Flood((), slow_forms),

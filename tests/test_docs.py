@@ -25,6 +25,8 @@ SHELL_SESSIONS_PRINT = {
     "docs/reference/players.md": ['"name":"bo"', '"invited":["bo"]'],
 }
 
+RUN_BY_THEIR_OWN_TESTS = {"docs/guides/slow-games.md"}
+
 
 def read(page):
     return (ROOT / page).read_text()
@@ -70,12 +72,17 @@ def test_a_python_example_runs(run, page, index):
     assert run([sys.executable, "-c"], blocks(page, "python")[index])
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "bash")])
+@pytest.mark.parametrize("page", SHELL_SESSIONS_PRINT)
 def test_a_pages_bash_examples_run_as_one_session(run, page):
     needs.program("curl"), needs.program("jq")
     output = run(["bash", "-ec"], "".join(blocks(page, "bash")))
     quoted = "".join(blocks(page, "text")).splitlines()
     assert [text for text in (*SHELL_SESSIONS_PRINT[page], *quoted) if text not in output] == []
+
+
+def test_every_page_with_bash_examples_is_run():
+    pages = {page for page in PAGES if blocks(page, "bash")}
+    assert pages - SHELL_SESSIONS_PRINT.keys() == RUN_BY_THEIR_OWN_TESTS
 
 
 def test_every_setting_code_rate_and_queue_is_documented():

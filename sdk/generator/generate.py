@@ -100,10 +100,11 @@ def references(node: Any) -> Iterator[str]:
 class Spec:
     def __init__(self, document: Node) -> None:
         self._paths: Node = document["paths"]
+        self._webhooks: Node = document.get("webhooks", {})
         self._schemas: Node = document["components"]["schemas"]
 
     def models(self) -> list[Model]:
-        """Those that the methods give or take, each after the ones that it uses."""
+        """Those of the methods and of webhooks, each after the ones that it uses."""
         found: dict[str, Model] = {}
 
         def visit(node: Node) -> None:
@@ -117,6 +118,7 @@ class Spec:
             for declared in path_item.values():
                 visit(declared["responses"])
                 visit(self._body(declared))  # its fields are arguments, so it needs no model
+        visit(self._webhooks)
         return list(found.values())
 
     def operations(self) -> dict[str, list[Operation]]:

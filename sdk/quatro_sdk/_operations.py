@@ -373,6 +373,44 @@ class Games:
             models.Review, "GET", f"/v1/games/{segment(id)}/review", query={"round": round}
         )
 
+    def set_webhook(self, id: str, url: str, *, secret: str | None = None) -> models.Webhook:
+        """Set your seat's webhook.
+
+        It is told of each of your turns and of the end, and may answer with your move. If it is
+        your turn now, it is told at once. A rematch keeps it.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            url: It must be `https` and lead to a public address, unless the server allows other networks.
+            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+
+        Raises Conflict with the code game_over.
+        """
+        return self._transport.request(
+            models.Webhook,
+            "PUT",
+            f"/v1/games/{segment(id)}/webhook",
+            body={"url": url, "secret": secret},
+        )
+
+    def webhook(self, id: str) -> models.Webhook:
+        """Get your seat's webhook.
+
+        It shows how deliveries have fared. After the game's last delivery, there is none.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        return self._transport.request(models.Webhook, "GET", f"/v1/games/{segment(id)}/webhook")
+
+    def delete_webhook(self, id: str) -> None:
+        """Remove your seat's webhook.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        return self._transport.request(None, "DELETE", f"/v1/games/{segment(id)}/webhook")
+
 
 class Moves:
     """The three moves. With `?wait=turn`, a bot needs one request a move."""
@@ -806,6 +844,34 @@ class Me:
             "/v1/me/notices",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
+
+    def set_webhook(self, url: str, *, secret: str | None = None) -> models.Webhook:
+        """Set your webhook.
+
+        Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
+        every webhook that you set with it.
+
+        Args:
+            url: It must be `https` and lead to a public address, unless the server allows other networks.
+            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+        """
+        return self._transport.request(
+            models.Webhook, "PUT", "/v1/me/webhook", body={"url": url, "secret": secret}
+        )
+
+    def webhook(self) -> models.Webhook:
+        """Get your webhook.
+
+        It shows how deliveries have fared, over all your games.
+        """
+        return self._transport.request(models.Webhook, "GET", "/v1/me/webhook")
+
+    def delete_webhook(self) -> None:
+        """Remove your webhook.
+
+        The seats that you have already taken keep theirs.
+        """
+        return self._transport.request(None, "DELETE", "/v1/me/webhook")
 
 
 class Matchmaking:
@@ -1449,6 +1515,46 @@ class AsyncGames:
             models.Review, "GET", f"/v1/games/{segment(id)}/review", query={"round": round}
         )
 
+    async def set_webhook(self, id: str, url: str, *, secret: str | None = None) -> models.Webhook:
+        """Set your seat's webhook.
+
+        It is told of each of your turns and of the end, and may answer with your move. If it is
+        your turn now, it is told at once. A rematch keeps it.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+            url: It must be `https` and lead to a public address, unless the server allows other networks.
+            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+
+        Raises Conflict with the code game_over.
+        """
+        return await self._transport.request(
+            models.Webhook,
+            "PUT",
+            f"/v1/games/{segment(id)}/webhook",
+            body={"url": url, "secret": secret},
+        )
+
+    async def webhook(self, id: str) -> models.Webhook:
+        """Get your seat's webhook.
+
+        It shows how deliveries have fared. After the game's last delivery, there is none.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        return await self._transport.request(
+            models.Webhook, "GET", f"/v1/games/{segment(id)}/webhook"
+        )
+
+    async def delete_webhook(self, id: str) -> None:
+        """Remove your seat's webhook.
+
+        Args:
+            id: The id of the game, from its Seating or from the lobby.
+        """
+        return await self._transport.request(None, "DELETE", f"/v1/games/{segment(id)}/webhook")
+
 
 class AsyncMoves:
     """The three moves. With `?wait=turn`, a bot needs one request a move."""
@@ -1882,6 +1988,34 @@ class AsyncMe:
             "/v1/me/notices",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
+
+    async def set_webhook(self, url: str, *, secret: str | None = None) -> models.Webhook:
+        """Set your webhook.
+
+        Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
+        every webhook that you set with it.
+
+        Args:
+            url: It must be `https` and lead to a public address, unless the server allows other networks.
+            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+        """
+        return await self._transport.request(
+            models.Webhook, "PUT", "/v1/me/webhook", body={"url": url, "secret": secret}
+        )
+
+    async def webhook(self) -> models.Webhook:
+        """Get your webhook.
+
+        It shows how deliveries have fared, over all your games.
+        """
+        return await self._transport.request(models.Webhook, "GET", "/v1/me/webhook")
+
+    async def delete_webhook(self) -> None:
+        """Remove your webhook.
+
+        The seats that you have already taken keep theirs.
+        """
+        return await self._transport.request(None, "DELETE", "/v1/me/webhook")
 
 
 class AsyncMatchmaking:

@@ -721,6 +721,17 @@ class Review(Model):
     """The turns in which a move was made, in order."""
 
 
+class Webhook(Model):
+    """Where a seat's turns are sent. Its secret is never shown."""
+
+    url: str
+    """The URL. Only you can see it."""
+    failures: int
+    """How many tries in a row have failed."""
+    last_error: str | None
+    """What was wrong with the last try or its move, if anything."""
+
+
 class Analysis(Model):
     """What a hand can do."""
 
@@ -1051,3 +1062,18 @@ class Health(Model):
 
     status: str
     """It is always `ok`. A probe that fails gets a problem instead."""
+
+
+class Delivery(Model):
+    """What a webhook is sent."""
+
+    type: Literal["your_turn", "game_finished"] | str
+    """Why it is sent."""
+    game: Game
+    """The game, as your seat sees it."""
+    events: list[Event]
+    """The events since the last delivery of this game."""
+    seconds: float | None
+    """The time left to answer with a move. It is null at the end."""
+    seed: int
+    """A seed below 2³¹ for your own random numbers, fixed for this game."""

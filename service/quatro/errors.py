@@ -298,6 +298,7 @@ REASONS = {
         "game": "no game has this id",
         "player": "no player has this name",
         "tournament": "no tournament has this id",
+        "webhook": "no webhook is set",
         "route": "no route has this path",
     },
     Code.NOT_STARTED: {

@@ -99,6 +99,7 @@ class Settings:
     cors_origins: tuple[str, ...] = _setting(("*",), _origins)
     rate_limit: bool = _setting(True, _switch)
     rate_limit_factor: float = _setting(1.0, _number(float, 0.0001, 1000))
+    webhook_networks: tuple[IPv4Network | IPv6Network, ...] = _setting((), _networks)
     trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = _setting((), _networks)
 
     @staticmethod

@@ -49,6 +49,7 @@ def replicated(own, launch, monkeypatch):
     def make(**options):
         stack = own(*AT_ONCE, **options)
         stack.replica = replica_of(launch, stack.redis)
+        eventually(lambda: stack.api.post("/v1/games").is_success)
         return stack
 
     return make
@@ -77,7 +78,9 @@ def test_a_retry_that_finds_its_receipt_waits_too(launch, program):
     with Stack(servers=2, redis_url=primary.url) as stack:
         api, key = stack.client(), new_key()
         ada, _ = api.position("R2 / Y5")
-        for app in stack.apps:  # a beat's own failure would refuse the retry before it looks
+        for app in stack.apps:
+            ada.get()  # so that each server knows the game, and goes straight to its commit
+            # A beat's own failure would refuse the retry before it looks
             app.extensions["quatro"].heartbeat.stop()
         time.sleep(0.4)
         with frozen(replica):

@@ -15,12 +15,12 @@ NAMES = """
 """
 METHODS = {
     "games": """create join get list add_bot decline leave rematch decline_rematch events stream
-        replay review picture png""",
+        replay review picture png webhook set_webhook delete_webhook""",
     "moves": "play place swap exchange",
     "analysis": "run",
     "rules": "get",
     "players": "register get list leaderboard games replays versus",
-    "me": "get games invitations notices rotate_token close",
+    "me": "get games invitations notices rotate_token close webhook set_webhook delete_webhook",
     "matchmaking": "seek cancel",
     "tournaments": "create list get enter withdraw start cancel games replays",
     "health": "live ready",

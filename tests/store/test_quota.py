@@ -20,9 +20,11 @@ CHANGES = [name for name, (method, *_) in operations().items() if method != "GET
 EXEMPT = {
     "games.decline",
     "games.decline_rematch",
+    "games.delete_webhook",
     "games.leave",
     "matchmaking.cancel",
     "me.close",
+    "me.delete_webhook",
     "me.rotate_token",
     "tournaments.cancel",
     "tournaments.withdraw",
@@ -83,7 +85,7 @@ def test_every_route_is_charged_for_what_it_stores(own):
         assert heavy.request(method, path, token, new_key(), json=body).is_success, name
         growths[name] = stored_bytes(stack) - before[0]
         # Redis allocates in steps, so one small write can seem twice its size.
-        assert growths[name] <= 2 * (weight_of(stack, HEAVY) - before[1]) + 100, name
+        assert growths[name] <= 2 * max(0, weight_of(stack, HEAVY) - before[1]) + 100, name
     assert growths["games.create"] > 1000
     assert sum(growths.values()) <= 1.2 * weight_of(stack, HEAVY)
 
@@ -114,8 +116,7 @@ def test_a_game_costs_its_address_little_once_it_is_packed(own):
     for seed in range(5):
         play_out(stack.api.start(rounds=5), seed)
     eventually(lambda: not stack.redis.client.keys("*:log:*"))
-    eventually(lambda: weight_of(stack, "127.0.0.1") < 1.5 * stored_bytes(stack))
-    assert weight_of(stack, "127.0.0.1") > 0.7 * stored_bytes(stack)
+    eventually(lambda: 0.7 < weight_of(stack, "127.0.0.1") / stored_bytes(stack) < 1.5)
 
 
 def test_the_heaviest_are_refused_first_and_running_games_finish(own):

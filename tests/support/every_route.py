@@ -31,6 +31,12 @@ def request_for(api, name):
             ok(eventually(lambda: cup.seat_of(player)).act("leave"))
             cup.until_over()
         return method, path.format(id=cup.id, name=player.name), player.token, body
+    if name.endswith("webhook"):  # in a game that never begins, so that nothing is sent there
+        seat = api.create()
+        path, token = path.format(id=seat.id), seat.token if "{id}" in path else player.token
+        if method != "PUT":
+            ok(api.request("PUT", path, token, json={"url": "https://bot.invalid/"}))
+        return method, path, token, body
     if name in ("games.join", "games.add_bot"):
         seat = api.create()
     elif name == "moves.exchange":

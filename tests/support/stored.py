@@ -47,7 +47,7 @@ def do_job(redis, kind, game_id, seconds_later=0, **settings):
     """As a worker would, that much later, with the service up all along. False if it is not due."""
     service = service_on(redis, seconds_later + SKEW, **settings)
     service.heartbeat = Mock(up_since=Mock(return_value=0))
-    owner = service.games.get(game_id).header.client if kind.queue.has_owners else ""
+    owner = service.games.get(game_id).header.client if kind.has_owners else ""
     lease = service.schedule.lease(kind.job(game_id, owner))
     if lease:
         handlers_of(service).run(lease)

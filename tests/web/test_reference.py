@@ -154,10 +154,23 @@ def organising(reference):
     reference.execute("tournaments.enter")
 
 
+def with_a_webhook(reference):
+    waiting(reference)  # it never begins, so nothing is sent to the example's URL
+    reference.execute("games.set_webhook")
+
+
+def registered_with_a_webhook(reference):
+    registered(reference)
+    reference.execute("me.set_webhook")
+
+
 # Name an operation here if `state_for` guesses wrongly.
 STATES = {
     "games.join": waiting,
     "games.add_bot": waiting,
+    "games.set_webhook": waiting,
+    "games.webhook": with_a_webhook,
+    "me.webhook": registered_with_a_webhook,
     "games.decline": invited,
     "games.replay": finished,
     "games.review": finished,

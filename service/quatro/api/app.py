@@ -27,6 +27,7 @@ from quatro.api.resources import (
     rules,
     seats,
     tournaments,
+    webhooks,
 )
 from quatro.settings import SettingError, Settings
 
@@ -36,11 +37,13 @@ RESOURCES = (
     events.blueprint,
     seats.blueprint,
     past.blueprint,
+    webhooks.of_seats,
     moves.blueprint,
     analysis.blueprint,
     rules.blueprint,
     players.blueprint,
     me.blueprint,
+    webhooks.of_players,
     matchmaking.blueprint,
     tournaments.blueprint,
     health.blueprint,

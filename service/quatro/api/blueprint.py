@@ -37,7 +37,7 @@ class Operation:
     returns: Any
     path_parameters: Mapping[str, str]  # with their descriptions
 
-    # These are the options of `blueprint.get`, `post` and `delete`.
+    # These are the options of `blueprint.get`, `post`, `put` and `delete`.
     status: int = 200
     errors: Sequence[Code] = ()  # besides those that any such route can give
     limit: LimitName | None = None
@@ -45,6 +45,10 @@ class Operation:
     purpose: Purpose = "new"  # of what it stores, unless it is a GET
     cached: bool = False  # it can answer with an ETag, or a 304
     example: Mapping[str, object] | None = None  # of its body
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PUT")
 
     @property
     def credential(self) -> type[Credential] | None:
@@ -119,7 +123,7 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
     Whatever it writes is charged to the request's address, and is on a replica before it returns.
     """
     credential, query, body = operation.credential, operation.query, operation.body or Input
-    is_read = operation.method == "GET"
+    is_read, has_body = operation.method == "GET", operation.has_body
     query_schema = schema_of(query)(elsewhere=dict.fromkeys(body.declared, "the body"))
     body_schema = schema_of(body)(elsewhere=dict.fromkeys(query.declared, "the URL, after ?"))
 
@@ -139,7 +143,7 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
             credential.check_present(request)
         request.query = usual_queries.get(request.query_string) or read_query(request.args)
         given["query"] = request.query
-        if operation.method == "POST":
+        if has_body:
             given["body"] = body_schema.read(parsing.body_of(request, body_schema))
             request.fingerprint = given["body"].fingerprint()
         with costly(operation.costly):
@@ -172,6 +176,6 @@ def _fault_in(operation: Operation) -> str | None:
         return "needs <id> in its path to verify its token"
     if operation.limit and operation.limit not in LIMITS:
         return f"has the unknown limit `{operation.limit}`"
-    if operation.body and operation.method != "POST":
-        return "has a body, so it must be a POST"
+    if operation.body and not operation.has_body:
+        return "has a body, so it must be a POST or a PUT"
     return None

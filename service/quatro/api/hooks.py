@@ -13,11 +13,11 @@ blueprint = Blueprint("hooks", __name__)
 
 log = logging.getLogger("quatro.requests")
 
-_METHODS = ("GET", "POST", "DELETE", "HEAD", "OPTIONS")
+_METHODS = ("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _EXPOSED = "Retry-After, Location, Date, ETag, X-Request-Id"
 _PREFLIGHT = {
-    "Access-Control-Allow-Methods": "GET, POST, DELETE",
+    "Access-Control-Allow-Methods": "GET, POST, PUT, DELETE",
     # The wildcard does not cover Authorization.
     "Access-Control-Allow-Headers": (
         "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, *"

@@ -11,6 +11,7 @@ from quatro.arena.entrants import (
     Terms,
     entrant_named,
     level_named,
+    seat_name,
 )
 from quatro.arena.plan import Fault, Fixture, Plan, Played
 from quatro.bots import STRATEGIES, Strategy
@@ -93,7 +94,9 @@ class Referee:
 def header_of(plan: Plan, fixture: Fixture) -> Header:
     return Header(
         options=Options(players=len(fixture.seats), first_seat=0),
-        seats=tuple(Seat(name=plan.entrants[place][-MOST_NAME:]) for place in fixture.seats),
+        seats=tuple(
+            Seat(name=seat_name(plan.entrants[place])[-MOST_NAME:]) for place in fixture.seats
+        ),
         seed=f"{plan.seed}-{fixture.number}",
         custom=True,
     )

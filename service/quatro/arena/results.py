@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
-from quatro.arena.entrants import is_program
+from quatro.arena.entrants import is_endpoint, is_program
 from quatro.arena.plan import Fault, Plan, Played
 from quatro.arena.schedule import Schedule
 from quatro.arena.statistics import THRESHOLD, Sprt, interval
@@ -129,7 +129,7 @@ def _entrant(name: str, place: int, tally: Tally) -> dict[str, Any]:
         "score": score,
         "interval": (0.0, 1.0) if score is None else interval(score, standing.games),
         "ms_per_move": 1000 * standing.seconds / max(1, standing.moves),
-        "clock": "wall" if is_program(name) else "cpu",
+        "clock": "wall" if is_program(name) or is_endpoint(name) else "cpu",
         "faults": standing.faults,
     }
 

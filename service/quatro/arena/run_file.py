@@ -11,7 +11,7 @@ from pathlib import Path
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from quatro.arena.entrants import level_named
+from quatro.arena.entrants import level_named, seat_name
 from quatro.arena.plan import Fault, Plan, Played
 from quatro.arena.schedule import Schedule
 from quatro.views.replay import FORMAT
@@ -59,7 +59,7 @@ class RunFile:
     def __init__(self, path: Path, plan: Plan, schedule: Schedule) -> None:
         self._path, self._schedule = path, schedule
         self._run = _Run(
-            entrants=[level_named(name) or printable(name) for name in plan.entrants],
+            entrants=[level_named(name) or printable(seat_name(name)) for name in plan.entrants],
             seed=plan.seed,
             players=schedule.players,
             gauntlet=schedule.gauntlet,

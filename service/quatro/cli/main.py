@@ -137,7 +137,7 @@ def parser() -> argparse.ArgumentParser:
         "entrants",
         nargs="+",
         metavar="BOT",
-        help="2 or more of: FILE.py:FUNCTION, 'exec:COMMAND', random, casual, careful, expert",
+        help="2 or more of: FILE.py:FUNCTION, 'exec:COMMAND', URL, random, casual, careful, expert",
     )
     arena.add_argument(
         "--games", type=_count(1), metavar="N", help="how many in all (1000; 100000 with --sprt)"
@@ -181,7 +181,7 @@ def parser() -> argparse.ArgumentParser:
     arena.add_argument("--json", action="store_true", help="print the report as JSON")
 
     bot = command("bot", "leave a bot playing on the ladder")
-    bot.add_argument("bot", metavar="BOT", help="FILE.py:FUNCTION or 'exec:COMMAND'")
+    bot.add_argument("bot", metavar="BOT", help="FILE.py:FUNCTION, 'exec:COMMAND' or a URL")
     bot.add_argument("--name", required=True, help="registered on first use; its token is saved")
     bot.add_argument(
         "--players", type=_count(2, 4), default=2, metavar="N", help="seats in a game (2)"

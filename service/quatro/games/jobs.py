@@ -4,7 +4,7 @@ A commit reaches only the game's own hash slot. What the ladder or a tournament 
 therefore an outbox entry: the commit files a job, which delivers it and notes that in the header.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
@@ -22,8 +22,9 @@ REMINDER_MILLISECONDS = 60_000  # until a finished game's outbox is looked at ag
 LISTS = ("all", "waiting", "playing", "finished")
 
 CLOCK = Kind("clock", CLOCKS)
-BOT_MOVE = Kind("bot_move", BOTS)
+BOT_MOVE = Kind("bot_move", BOTS, has_owners=True)
 UPKEEP = Kind("upkeep", GENERAL)  # every game has one, until it is deleted
+DELIVERY = Kind("webhook", GENERAL, has_owners=True)  # one for each seat
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,10 +120,32 @@ def expires_at(table: Table, settings: Settings) -> int | None:
     return max(table.updated_at, table.deadline or 0) + keep
 
 
+class DueDelivery(NamedTuple):
+    """When any of this changes, its job is filed anew."""
+
+    turn: str
+    webhook_id: str
+    retry_at: int  # or 0
+
+
+def deliveries_of(table: Table) -> dict[int, DueDelivery]:
+    return {
+        seat: DueDelivery(turn, webhook.id, webhook.retry_at if webhook.failing == turn else 0)
+        for seat, webhook in table.header.webhooks.items()
+        if (turn := table.turn_of(seat)) and turn != webhook.told
+    }
+
+
+def delivery_change(table: Table, seat: int, need: DueDelivery | None) -> IndexChange:
+    job = DELIVERY.job(f"{table.id}.{seat}", owner=table.header.client)
+    return job.due_at((need.retry_at or table.updated_at) if need else None)
+
+
 class Needs(NamedTuple):
     due: dict[Kind, int]
     outbox: Sequence[OutboxEntry] = ()
     listed: Status | None = None  # in the lobby
+    deliveries: Mapping[int, DueDelivery] = {}  # by seat
 
 
 NO_NEEDS = Needs(due={})
@@ -145,7 +168,8 @@ def needs_of(table: Table, settings: Settings) -> Needs:
     if table.bot_to_move:
         due[BOT_MOVE] = table.updated_at
     hidden = not header.options.public or (header.reserved and not table.match)
-    return Needs(due=due, outbox=outbox, listed=None if hidden else status)
+    deliveries = deliveries_of(table) if header.webhooks else NO_NEEDS.deliveries
+    return Needs(due=due, outbox=outbox, listed=None if hidden else status, deliveries=deliveries)
 
 
 def job_change(table: Table, kind: Kind, due: int | None) -> IndexChange:
@@ -164,6 +188,10 @@ def changes(table: Table, before: Needs, after: Needs) -> list[IndexChange]:
     for entry in after.outbox:  # only its handler removes it
         if entry not in before.outbox:
             found.append(job_change(table, entry.kind, table.updated_at))
+    if after.deliveries != before.deliveries:
+        for seat in {*before.deliveries, *after.deliveries}:
+            if (need := after.deliveries.get(seat)) != before.deliveries.get(seat):
+                found.append(delivery_change(table, seat, need))
     if after.listed != before.listed:
         found += _lobby_changes(table, after.listed)
     return found

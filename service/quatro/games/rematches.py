@@ -7,6 +7,7 @@ import hashlib
 from dataclasses import replace
 
 from quatro.errors import Code, Refusal, Unreadable
+from quatro.games import webhooks
 from quatro.games.playing import own_seat_of
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
@@ -42,6 +43,7 @@ def ask(
     new_id = header.rematch if header.rematch and not replaces else _id_of(header, past)
     holder = _holder(caller, new_id)
     seat = replace(dict(header.taken)[number], occupant=holder.occupant, bots_at=None)
+    seat = webhooks.carry_over(seat, caller, holder, who.client)
 
     def announce(table: Table, now: int) -> int:
         if (table.header.rematch, table.header.past_offers) == (header.rematch, header.past_offers):

@@ -54,6 +54,7 @@ class Applicant:
             age=self.age,
             player=holder.player,
             since=now,
+            webhook=holder.webhook,
         )
 
 

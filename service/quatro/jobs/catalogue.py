@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, TO_TOURNAMENT, UPKEEP, OutboxEntry
+from quatro.games.jobs import (
+    BOT_MOVE,
+    CLOCK,
+    DELIVERY,
+    TO_LADDER,
+    TO_TOURNAMENT,
+    UPKEEP,
+    OutboxEntry,
+)
 from quatro.games.repository import Draft
 from quatro.jobs import migrations, outbox, turns
 from quatro.jobs.handlers import Handler, Handlers
@@ -16,6 +24,8 @@ from quatro.store.queues import Lease
 from quatro.tournaments.director import Director
 from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import STEP
+from quatro.webhooks.courier import Courier
+from quatro.webhooks.deliveries import Deliveries
 
 MOST_TRIES = 5
 
@@ -32,6 +42,7 @@ def handlers_of(service: Service) -> Handlers:
             BOT_MOVE: _on_a_game(service, partial(turns.move_for_bot, games)),
             UPKEEP: _on_a_game(service, Upkeep(service).do),
             CLOSING: partial(_close_account, service),
+            DELIVERY: _courier(service).take,
             STEP: _director(service).step,
             migrations.MIGRATION: partial(migrations.take_step, service),
             **deliveries,
@@ -82,6 +93,11 @@ def _receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
         TO_LADDER: Results(service.games, service.players, service.ladder),
         TO_TOURNAMENT: Reporter(service.games, service.tournaments),
     }
+
+
+def _courier(service: Service) -> Courier:
+    deliveries = Deliveries(service.connection, service.games, service.players, service.quota)
+    return Courier(deliveries, service.settings.webhook_networks)
 
 
 def _director(service: Service) -> Director:

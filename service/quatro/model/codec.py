@@ -24,6 +24,7 @@ from quatro.model.events import (
 from quatro.model.header import Header, Options, Seat
 from quatro.model.rounds import Rounds
 from quatro.model.table import Table
+from quatro.model.webhook import Webhook
 from quatro.rules import COLUMNS, Board, Draws, Event, Line, Match, Result, Round, Setup
 from quatro.rules.events import (
     Drew,
@@ -199,7 +200,7 @@ def load_header(roster: bytes, more: bytes) -> Header:
             **stored,
             "options": load_fields(Options, {**options, "bots": tuple(options["bots"])}),
             "setup": setup and Setup.from_dict(setup),
-            "seats": tuple(seat and load_fields(Seat, seat) for seat in seats),
+            "seats": tuple(seat and _load_seat(seat) for seat in seats),
         },
     )
 
@@ -227,7 +228,14 @@ def _with_declines(entry: Entry, header: Header) -> Entry:
 
 
 def _dump_seat(seat: Seat) -> dict[str, Any]:
-    return {name: value for name, value in vars(seat).items() if value is not None}
+    stored = {**vars(seat), "webhook": seat.webhook and seat.webhook.stored()}
+    return {name: value for name, value in stored.items() if value is not None}
+
+
+def _load_seat(stored: dict[str, Any]) -> Seat:
+    if "webhook" in stored:
+        stored["webhook"] = Webhook.load(stored["webhook"], "game")
+    return load_fields(Seat, stored)
 
 
 def _dump_match(match: Match) -> _Match:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from quatro.bots.levels import Level
+from quatro.model.webhook import Webhook
 from quatro.rules import Scoring, Setup, Terms, commitment
 
 
@@ -32,6 +33,8 @@ class Seat:
     since: int = 0
     bots_at: int | None = None  # when this seeker wants bots to fill the empty seats
     client: str | None = None  # a seeker's address, which answers for a no-show
+    webhook: Webhook | None = None
+    sealed_webhook: str | None = None  # for a rematch; only the seat's token opens it
 
     @staticmethod
     def for_bot(level: Level) -> Seat:
@@ -94,6 +97,10 @@ class Header:
     def has_players(self) -> bool:
         """Registered ones. No other game has anything to do with the ladder."""
         return bool(self.player_names or self.invited)
+
+    @cached_property
+    def webhooks(self) -> dict[int, Webhook]:
+        return {number: seat.webhook for number, seat in self.taken if seat.webhook}
 
     @cached_property
     def commitment(self) -> str | None:

@@ -20,6 +20,7 @@ from quatro.model.events import (
 )
 from quatro.model.header import Header, Seat
 from quatro.model.rounds import Rounds
+from quatro.model.webhook import END, Webhook
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
 from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
 
@@ -106,6 +107,28 @@ class Table:
 
     def is_out(self, seat: int | None) -> bool:
         return self.match is not None and seat in self.match.round.out
+
+    def turn_of(self, seat: int) -> str | None:
+        """A name for this seat's present turn, or for the end. None while it waits for others."""
+        if self.result:
+            return END
+        if self.match and self.turn == seat:
+            return f"{self.match.number}.{self.match.round.turns}"
+        return None
+
+    def webhook_of(self, seat: int) -> Webhook | None:
+        return self.header.webhooks.get(seat)
+
+    def set_webhook(self, number: int, webhook: Webhook | None, *, sealed: str | None) -> None:
+        """It adds no version, since no one else may know of it."""
+        seat = self.header.seats[number]
+        if seat and (seat.webhook, seat.sealed_webhook) != (webhook, sealed):
+            changed = replace(seat, webhook=webhook, sealed_webhook=sealed)
+            self.header = self.header.with_seat(number, changed)
+
+    def update_webhook(self, number: int, webhook: Webhook | None) -> None:
+        seat = self.header.seats[number]
+        self.set_webhook(number, webhook, sealed=seat.sealed_webhook if seat else None)
 
     def free_seats(self) -> list[int]:
         return [number for number, seat in enumerate(self.header.seats) if not seat]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from quatro.errors import Code, Refusal
+from quatro.model.webhook import Webhook
 
 SEAT_TOKEN = re.compile(r"qs_[0-9a-f]{40}")
 
@@ -32,6 +33,7 @@ class Caller:
     token: str | None = None
     proof: str | None = None  # the hash of the token
     player: str | None = None
+    webhook: Webhook | None = None  # for each seat that this player takes
 
     @staticmethod
     def guest(token: str) -> Caller:

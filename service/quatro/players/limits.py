@@ -19,6 +19,7 @@ LimitName: TypeAlias = Literal[
     "review",
     "png",
     "download",
+    "webhook",
 ]
 
 
@@ -39,6 +40,7 @@ LIMITS: dict[LimitName, Limit] = {
     "review": Limit(600, 60),
     "png": Limit(600, 60),
     "download": Limit(600, 3600),
+    "webhook": Limit(600, 3600),
 }
 
 

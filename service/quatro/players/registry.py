@@ -12,6 +12,7 @@ import orjson
 
 from quatro.bots.levels import RATED_LEVELS
 from quatro.errors import Code, Fault, Refusal, Unreadable
+from quatro.model.webhook import Webhook
 from quatro.players.attempts import ONCE, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
 from quatro.settings import Settings
@@ -99,7 +100,21 @@ class Registry:
 
     def identify(self, token: str) -> Caller:
         account = self._present(_name_in(token), digest(token))
-        return Caller(token=token, proof=account.proof, player=account.standing.name)
+        webhook = account.webhook and account.webhook.for_a_seat()
+        return Caller(
+            token=token, proof=account.proof, player=account.standing.name, webhook=webhook
+        )
+
+    def webhook_for_seat(self, name: str) -> Webhook | None:
+        (account,) = self.store.accounts([name])
+        webhook = account.webhook if isinstance(account, Account) else None
+        return webhook and webhook.for_a_seat()
+
+    def set_webhook(self, caller: Caller, webhook: Webhook | None) -> None:
+        while True:
+            account = self._present(caller.player or "", caller.proof or "")
+            if account.webhook == webhook or self.store.replace_webhook(account, webhook):
+                return
 
     def identify_by_key(self, key: str, game_id: str) -> Caller:
         name, _, given = key.partition(".")

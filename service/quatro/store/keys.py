@@ -13,6 +13,7 @@ GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
 HEARTBEAT = "quatro:pulse"
 MIGRATIONS = "quatro:migrations"
+DELIVERIES = "quatro:deliveries"
 
 
 def barrier_beside(key: str) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import orjson
 
 from quatro.errors import Damaged, TooNew, Unreadable
+from quatro.model.webhook import Webhook
 from quatro.store import game_sets, keys
 from quatro.store.connection import Connection, Script
 from quatro.store.game_sets import Cap, GameSet
@@ -20,7 +21,18 @@ from quatro.store.standing import Standing
 FORMAT = 1  # also that of a player with no `format` field
 
 _PRESENT = Script("present")
-_FIELDS = ("format", "standing", "proof", "seek", "seen", "closed", "listed", "no_shows", "matched")
+_FIELDS = (
+    "format",
+    "standing",
+    "proof",
+    "seek",
+    "seen",
+    "closed",
+    "listed",
+    "no_shows",
+    "matched",
+    "webhook",
+)
 _SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b( bot)?")
 
 
@@ -54,12 +66,18 @@ class Account(NamedTuple):
     matched: str  # the game of their last seek, once it has begun
     # These are as Redis has them, for a compare-and-set.
     stored_standing: str
+    stored_webhook: str
     stored_seek: str
     stored_no_shows: str
 
     @property
     def seek(self) -> Seek | None:
         return Seek.load(self.stored_seek)
+
+    @property
+    def webhook(self) -> Webhook | None:
+        stored = self.stored_webhook and orjson.loads(self.stored_webhook)
+        return Webhook.load(stored, "player") if stored else None
 
     @property
     def may_be_seeking(self) -> bool:
@@ -99,9 +117,21 @@ class PlayerStore:
         # Only the last one's receipt is kept, since this is allowed on a full Redis.
         if last := self._connection.call("HGET", player, "rotated"):
             plan.write("UNLINK", keys.ladder("receipt", last.decode()))
+        plan.write("HDEL", player, "webhook")
         plan.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
         plan.keep(receipt)
         plan.write("PUBLISH", player, keys.player_channel(name))
+        return plan.carry_out(self._connection)
+
+    def replace_webhook(self, account: Account, new: Webhook | None) -> bool:
+        plan, player = Plan(), keys.player(account.standing.name)
+        plan.check("HGET", player, "proof", gives=account.proof)
+        plan.check("HGET", player, "webhook", gives=account.stored_webhook)
+        if new:
+            stored = orjson.dumps(new.stored()).decode()
+            plan.write("HSET", player, "webhook", stored, replaces=account.stored_webhook)
+        else:
+            plan.write("HDEL", player, "webhook")
         return plan.carry_out(self._connection)
 
     def set_seek(
@@ -124,6 +154,7 @@ class PlayerStore:
         player = keys.player(name)
         plan.check("HGET", player, "standing", gives=account.stored_standing)
         plan.check("HGET", player, "listed", gives=account.listed)
+        plan.write("HDEL", player, "webhook")
         plan.write("HSET", player, "closed", 1, "proof", "", "seek", "")
         plan.write("ZREM", keys.ladder("board"), account.listed)
         for listing in ("names", "online"):
@@ -166,6 +197,7 @@ def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
             no_shows=[*map(int, orjson.loads(stored["no_shows"] or "[]"))],
             matched=stored["matched"],
             stored_standing=stored["standing"],
+            stored_webhook=stored["webhook"],
             stored_seek=stored["seek"],
             stored_no_shows=stored["no_shows"],
         )

@@ -27,7 +27,6 @@ class Queue:
     stored_as: str
     usual_kind: str  # which its jobs leave out of their names
     lease_milliseconds: int
-    has_owners: bool = False  # they take turns, so that no one's jobs crowd out another's
     is_immediate: bool = False  # its jobs are due as soon as they are filed
 
     def key(self, bucket: str) -> str:
@@ -44,7 +43,6 @@ BOTS = Queue(
     stored_as="bots",
     usual_kind="bot_move",
     lease_milliseconds=3000,
-    has_owners=True,
     is_immediate=True,
 )
 GENERAL = Queue(name="general", stored_as="chores", usual_kind="upkeep", lease_milliseconds=5000)
@@ -57,13 +55,14 @@ class Kind:
     name: str
     queue: Queue
     threads: int = 1  # in each worker, for this kind alone
+    has_owners: bool = False  # they take turns, so that no one's jobs crowd out another's
 
     def job(self, subject: str, owner: str = "") -> Job:
         """`subject` starts with a bucket, as a game's id does."""
         if subject[:2] not in keys.BUCKETS or " " in subject or "/" in subject:
             raise ValueError("A job's subject starts with a bucket, and has no space or slash")
         name = subject if self.name == self.queue.usual_kind else f"{subject}/{self.name}"
-        return Job(self.queue, f"{name} {owner}" if self.queue.has_owners else name)
+        return Job(self.queue, f"{name} {owner}" if self.has_owners else name)
 
 
 class Job(NamedTuple):

@@ -141,7 +141,8 @@ class Director:
                 seats.append(Seat.for_bot(level))
             else:
                 player = Caller(player=name)
-                seats.append(Seat(name=name, occupant=player.occupant, player=name, since=now))
+                seat = Seat(name=name, occupant=player.occupant, player=name, since=now)
+                seats.append(replace(seat, webhook=self._players.webhook_for_seat(name)))
                 self._players.note_game(player, game_id, created_at=now)
         terms = tournament.terms
         options = Options(public=terms.public, first_seat=0, turn_seconds=terms.turn_seconds)

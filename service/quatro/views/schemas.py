@@ -399,6 +399,29 @@ class Review(TypedDict):
     turns: Annotated[list[ReviewedTurn], "The turns in which a move was made, in order."]
 
 
+# Webhooks
+
+DeliveryType: TypeAlias = Literal["your_turn", "game_finished"]
+
+
+class Webhook(TypedDict):
+    """Where a seat's turns are sent. Its secret is never shown."""
+
+    url: Annotated[str, "The URL. Only you can see it."]
+    failures: Annotated[int, "How many tries in a row have failed."]
+    last_error: Annotated[str | None, "What was wrong with the last try or its move, if anything."]
+
+
+class Delivery(TypedDict):
+    """What a webhook is sent."""
+
+    type: Annotated[DeliveryType, "Why it is sent."]
+    game: Annotated[Game, "The game, as your seat sees it."]
+    events: Annotated[list[Event], "The events since the last delivery of this game."]
+    seconds: Annotated[float | None, "The time left to answer with a move. It is null at the end."]
+    seed: Annotated[int, "A seed below 2³¹ for your own random numbers, fixed for this game."]
+
+
 # Players
 
 

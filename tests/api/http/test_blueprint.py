@@ -19,7 +19,7 @@ from tests.support.servers import ROOT
 def test_every_resource_is_listed():
     modules = ROOT.glob("service/quatro/api/resources/*.py")
     declaring = {path.stem for path in modules if "= ApiBlueprint(" in path.read_text()}
-    assert declaring == {blueprint.name for blueprint in RESOURCES}
+    assert declaring == {blueprint.import_name.rpartition(".")[2] for blueprint in RESOURCES}
 
 
 @pytest.mark.parametrize("kind", Credential.__subclasses__(), ids=lambda kind: kind.__name__)

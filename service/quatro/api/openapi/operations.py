@@ -137,13 +137,15 @@ def _stream(name: str) -> dict[int, Any]:
 def _codes(operation: Operation) -> list[Code]:
     """The last one of each status is its example."""
     codes = []
+    if operation.has_body:
+        codes += [Code.MALFORMED_BODY, Code.TOO_SLOW, Code.TOO_LARGE]
     if operation.method == "POST":
-        codes += [Code.MALFORMED_BODY, Code.TOO_SLOW, Code.TOO_LARGE, Code.IDEMPOTENCY_MISMATCH]
+        codes.append(Code.IDEMPOTENCY_MISMATCH)
     if operation.credential:
         codes.append(Code.UNAUTHORIZED)
     if operation.path_parameters:
         codes.append(Code.NOT_FOUND)
-    if operation.limit or operation.costly or operation.method == "POST":
+    if operation.limit or operation.costly or operation.has_body:
         codes.append(Code.RATE_LIMITED)
     return list(dict.fromkeys([*codes, Code.INVALID_REQUEST, Code.UNAVAILABLE, *operation.errors]))
 

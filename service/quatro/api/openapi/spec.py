@@ -12,10 +12,11 @@ import quatro
 from quatro.api.app import RESOURCES
 from quatro.api.blueprint import operations_of
 from quatro.api.inputs import InputSchema
-from quatro.api.openapi import shapes, spelling
+from quatro.api.openapi import shapes, spelling, webhooks
 from quatro.api.openapi.operations import describe, shown_by
 from quatro.api.responses import Response
 from quatro.errors import REASONS, Code, ProblemParams
+from quatro.views.schemas import Delivery
 
 
 def build() -> dict[str, Any]:
@@ -41,11 +42,12 @@ def build() -> dict[str, Any]:
         spec.path(operation.path, operations={operation.method.lower(): describe(operation)})
         if get_origin(operation.returns) is not Response:  # apispec does not follow `x-message`
             plugin.converter.resolve_nested_schema(shapes.shape_of(shown_by(operation)))
-    document: dict[str, Any] = spec.to_dict()
+    plugin.converter.resolve_nested_schema(shapes.shape_of(Delivery))
+    document: dict[str, Any] = {**spec.to_dict(), "webhooks": webhooks.describe()}
     _describe_schemas(document, plugin)
     _spell_for_generators(document["components"]["schemas"], plugin)
     _mend_parameters(document)
-    order = ("openapi", "info", "servers", "tags", "paths", "components")
+    order = ("openapi", "info", "servers", "tags", "paths", "webhooks", "components")
     return {**{key: document[key] for key in order}, "x-problems": _problems()}
 
 

@@ -18,7 +18,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from quatro.api.context import costly, request, service
 from quatro.errors import Code, Refusal
-from quatro.store import memory
+from quatro.store import memory, webhooks
 from quatro.store.failures import Unavailable
 from quatro.store.queues import QUEUES
 
@@ -110,6 +110,7 @@ def _from_redis() -> list[Metric]:
         silence.add_metric([], service.heartbeat.silence_seconds())
         for queue in QUEUES:
             due.add_metric([queue.name], service.schedule.count_due(queue))
+        counts = webhooks.counts(service.connection)
         fullest = memory.fullest(service.connection)
     except Unavailable:
         up.add_metric([], 0)
@@ -121,7 +122,13 @@ def _from_redis() -> list[Metric]:
     limit = GaugeMetricFamily(
         "quatro_redis_memory_limit_bytes", "That node's limit.", fullest.limit
     )
-    return [up, _writable(_takes_writes()), due, silence, used, limit]
+    delivered = CounterMetricFamily(
+        "quatro_webhook_deliveries", "Those that got a 2xx, over all workers.", counts.delivered
+    )
+    failed = CounterMetricFamily(
+        "quatro_webhook_failures", "Tries that got none, over all workers.", counts.failed
+    )
+    return [up, _writable(_takes_writes()), due, silence, used, limit, delivered, failed]
 
 
 def _writable(value: bool) -> Metric:

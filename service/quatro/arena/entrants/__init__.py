@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from quatro.arena.entrants.endpoint import Endpoint, name_of
 from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
 from quatro.arena.entrants.function import Function
 from quatro.arena.entrants.program import Program
@@ -16,8 +17,10 @@ __all__ = [
     "Question",
     "Terms",
     "entrant_named",
+    "is_endpoint",
     "is_program",
     "level_named",
+    "seat_name",
 ]
 
 
@@ -29,14 +32,25 @@ def is_program(name: str) -> bool:
     return name.lower().startswith("exec:")
 
 
+def is_endpoint(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def seat_name(name: str) -> str:
+    """For the other entrants, and for replays."""
+    return name_of(name) if is_endpoint(name) else name
+
+
 def entrant_named(name: str, terms: Terms) -> Entrant:
-    """`exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
+    """A URL, `exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
+    if is_endpoint(name):
+        return Endpoint(name, terms)
     if is_program(name):
         return Program(_words(name[5:]), terms)
     source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
     is_file = source.endswith(".py")
     if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
-        kinds = f"FILE.py:FUNCTION, 'exec:COMMAND' or one of {', '.join(LEVELS)}"
+        kinds = f"FILE.py:FUNCTION, 'exec:COMMAND', a URL or one of {', '.join(LEVELS)}"
         raise CannotStart(f"There is no bot {name!r}; give {kinds}")
     if is_file and not Path(source).is_file():
         raise CannotStart(f"There is no file {source}")

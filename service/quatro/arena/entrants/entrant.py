@@ -1,13 +1,12 @@
 """What every kind of entrant does."""
 
 from abc import ABC, abstractmethod
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from quatro.arena.process import BotProcess
-from quatro.rules import Move, parse_move
+from quatro.rules import Move
 
 MOST_SHOWN = 100
 
@@ -89,22 +88,6 @@ class Entrant(ABC):
             raise Forfeit(f"could not be started again. {error}") from None
         assert self._process
         return self._process
-
-
-def move_from(written: dict[str, Any]) -> Move:
-    """As leniently as the API reads it. Raises ValueError."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(plain, value[:3])]
-        if isinstance(value, float) and value.is_integer():
-            return int(value)
-        return value.get("code") if isinstance(value, dict) else value
-
-    with suppress(ValueError):
-        return parse_move(written)
-    fields = {name: plain(value) for name, value in written.items()}
-    return parse_move({**fields, "type": str(fields.get("type")).lower()})
 
 
 def too_slow(seconds: float | None) -> str:

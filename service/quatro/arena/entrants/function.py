@@ -15,11 +15,11 @@ from quatro.arena.entrants.entrant import (
     Forfeit,
     Question,
     Terms,
-    move_from,
     shown,
     too_slow,
 )
 from quatro.arena.process import SHOW_STACK, BotProcess, Ended, Overflowing, Silent, deadline_in
+from quatro.webhooks.protocol import move_from
 
 
 class Function(Entrant):

@@ -16,12 +16,12 @@ from quatro.arena.entrants.entrant import (
     Forfeit,
     Question,
     Terms,
-    move_from,
     shown,
     too_slow,
 )
 from quatro.arena.process import BotProcess, Ended, Overflowing, Silent, deadline_in
 from quatro.rules import Move
+from quatro.webhooks.protocol import move_from
 
 GLANCE_SECONDS = 0.002
 FLUSH_SECONDS = 0.25

@@ -1,7 +1,15 @@
 """Registered players as text. Their names are plain ASCII."""
 
 from quatro.store.standing import BOT_GAMES_TO_RANK, MOST_ABOVE_BOT_RATING
-from quatro.views.schemas import Notices, Player, Record, RecordedSeat, Registration, Versus
+from quatro.views.schemas import (
+    Notices,
+    Player,
+    Record,
+    RecordedSeat,
+    Registration,
+    Versus,
+    Webhook,
+)
 from quatro.views.text.layout import CURL, ago, aligned, counted, page, printable
 
 _NOTES = ("bot", "provisional", "held", "online")
@@ -115,3 +123,12 @@ def _rival(seat: RecordedSeat) -> str:
     if seat["player"] or seat["bot"]:
         return seat["player"] or seat["name"]
     return f"a guest called {printable(repr(seat['name']))}"
+
+
+def webhook_text(webhook: Webhook) -> str:
+    lines = [f"Your turns are sent to {printable(webhook['url'])}"]
+    if webhook["failures"]:
+        lines.append(f"There have been {counted(webhook['failures'], 'failure')} in a row.")
+    if webhook["last_error"]:
+        lines.append(f"{printable(webhook['last_error'])}.")
+    return page(lines)

@@ -1,0 +1,124 @@
+"""A seat's webhook, and a player's."""
+
+from marshmallow import validate
+
+from quatro.api import responses
+from quatro.api.auth import Player, Seated
+from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
+from quatro.api.context import request, service
+from quatro.api.fields import Text
+from quatro.api.inputs import Input, optional, required
+from quatro.api.responses import Response
+from quatro.errors import Code, Refusal
+from quatro.games import webhooks
+from quatro.model.webhook import Webhook
+from quatro.players.credentials import Caller
+from quatro.views import schemas
+from quatro.views.text.players import webhook_text
+from quatro.webhooks.addresses import fault_in
+from quatro.webhooks.protocol import SECRET
+
+of_seats = ApiBlueprint("seat_webhooks", __name__, tag="games", path_parameters=GAME_IN_PATH)
+of_players = ApiBlueprint("player_webhooks", __name__, tag="me")
+
+_EXAMPLE = {"url": "https://bot.example.org/quatro"}
+_SECRET = validate.Regexp(
+    SECRET,
+    error="Give whsec_ and then base64, as from `openssl rand -base64 32`.",
+)
+
+
+class WebhookRequest(Input):
+    """Where to send turns."""
+
+    url = required(
+        Text(1, 2000),
+        "It must be `https` and lead to a public address, unless the server allows other networks.",
+        example=_EXAMPLE["url"],
+    )
+    secret = optional(
+        Text(1, 200, _SECRET),
+        "`whsec_` and base64, to sign each delivery as Standard Webhooks does.",
+    )
+
+    def webhook(self, caller: Caller) -> Webhook:
+        if fault := fault_in(self.url, service.settings.webhook_networks):
+            raise Refusal.of_fields({"url": [f"{fault}."]})
+        return webhooks.new(caller, request.client, self.url, self.secret)
+
+
+@of_seats.put(
+    "/v1/games/<id>/webhook",
+    endpoint="set_webhook",
+    limit="webhook",
+    errors=[Code.GAME_OVER],
+    example=_EXAMPLE,
+)
+def set_for_seat(who: Seated, body: WebhookRequest) -> Response[schemas.Webhook]:
+    """Set your seat's webhook
+
+    It is told of each of your turns and of the end, and may answer with your move. If it is your
+    turn now, it is told at once. A rematch keeps it.
+    """
+    webhook = body.webhook(who.caller)
+    webhooks.set_for_seat(service.games, who.game_id, who.caller, webhook)
+    return _response(webhook)
+
+
+@of_seats.get("/v1/games/<id>/webhook", endpoint="webhook")
+def get_for_seat(who: Seated) -> Response[schemas.Webhook]:
+    """Get your seat's webhook
+
+    It shows how deliveries have fared. After the game's last delivery, there is none.
+    """
+    return _response(webhooks.of_seat(service.games.get(who.game_id), who.caller))
+
+
+@of_seats.delete("/v1/games/<id>/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
+def delete_for_seat(who: Seated) -> Response[None]:
+    """Remove your seat's webhook"""
+    webhooks.set_for_seat(service.games, who.game_id, who.caller, None)
+    return responses.nothing()
+
+
+@of_players.put("/v1/me/webhook", endpoint="set_webhook", limit="webhook", example=_EXAMPLE)
+def set_for_player(who: Player, body: WebhookRequest) -> Response[schemas.Webhook]:
+    """Set your webhook
+
+    Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
+    every webhook that you set with it.
+    """
+    webhook = body.webhook(who.caller)
+    service.players.set_webhook(who.caller, webhook)
+    return _response(webhook)
+
+
+@of_players.get("/v1/me/webhook", endpoint="webhook", errors=[Code.NOT_FOUND])
+def get_for_player(who: Player) -> Response[schemas.Webhook]:
+    """Get your webhook
+
+    It shows how deliveries have fared, over all your games.
+    """
+    return _response(service.players.get(who.name).webhook)
+
+
+@of_players.delete("/v1/me/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
+def delete_for_player(who: Player) -> Response[None]:
+    """Remove your webhook
+
+    The seats that you have already taken keep theirs.
+    """
+    service.players.set_webhook(who.caller, None)
+    return responses.nothing()
+
+
+def _response(webhook: Webhook | None) -> Response[schemas.Webhook]:
+    if webhook is None:
+        detail = "No webhook is set. One is dropped after a 410, or if it never answers"
+        raise Refusal(Code.NOT_FOUND, detail, params={"reason": "webhook"})
+    view: schemas.Webhook = {
+        "url": webhook.url,
+        "failures": webhook.failures,
+        "last_error": webhook.last_error,
+    }
+    return responses.show(view, webhook_text)

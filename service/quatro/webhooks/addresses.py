@@ -1,0 +1,61 @@
+"""Where a delivery may go. By default, nowhere on the service's own network."""
+
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import TypeAlias
+
+import httpx2
+
+Networks: TypeAlias = Sequence[IPv4Network | IPv6Network]
+
+ONLY_PUBLIC = (
+    "A webhook must be https at a public address, unless its network is in QUATRO_WEBHOOK_NETWORKS"
+)
+
+_IPV6_INTERNET = ip_network("2000::/3")  # the rest has several ways to wrap an IPv4 address
+# Python takes these for global: protocol assignments, tunnels into IPv4, and Azure's host agent.
+_NOT_PUBLIC = [
+    *map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16", "2001::/23", "2002::/16"))
+]
+
+
+def is_allowed(scheme: str, address: str, networks: Networks) -> bool:
+    found = ip_address(address)
+    found = getattr(found, "ipv4_mapped", None) or found
+    return any(found in network for network in networks) or (
+        scheme == "https" and _is_public(found)
+    )
+
+
+def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    if address.version == 6 and address not in _IPV6_INTERNET:
+        return False
+    is_special = address.is_multicast or any(address in network for network in _NOT_PUBLIC)
+    return address.is_global and not is_special
+
+
+def fault_in(text: str, networks: Networks) -> str | None:
+    """What can be said against a URL with no lookup. It never quotes the URL."""
+    try:
+        url = httpx2.URL(text)
+        host = url.raw_host.decode()
+    except (httpx2.InvalidURL, ValueError):
+        return "This is no URL"
+    if url.scheme not in ("http", "https") or not host or not 0 < (url.port or 1) < 2**16:
+        return "Give a whole URL, such as https://bot.example.org/quatro"
+    if url.userinfo:
+        return "Leave the user and password out; sign with a `secret`, or put a key in the path"
+    if known := _literal(host):
+        return None if is_allowed(url.scheme, known, networks) else ONLY_PUBLIC
+    return None if url.scheme == "https" or networks else ONLY_PUBLIC
+
+
+def _literal(host: str) -> str | None:
+    """The address, in any spelling that the system reads as one, such as 0x7f.1."""
+    if f".{host.rstrip('.')}".endswith(".localhost"):
+        return "127.0.0.1"
+    with suppress(OSError, UnicodeError):
+        return str(socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)[0][4][0])
+    return None

@@ -1,0 +1,167 @@
+"""Receivers that are slow, endless or somewhere that they should not be, and workers that die."""
+
+import asyncio
+import socket
+import ssl
+import subprocess
+from itertools import chain, repeat
+
+import pytest
+
+from quatro.webhooks import sending
+from tests.support import needs
+from tests.support.api import ok
+from tests.support.ladder import Player
+from tests.support.receivers import LOOPBACK, SECRET, any_move, set_webhook, webhook_of
+from tests.support.servers import eventually, free_port
+from tests.support.tournaments import Cup
+
+
+def error_from(api, url):
+    seat, _ = api.position("R2 / Y5")
+    ok(set_webhook(seat, url))
+    return eventually(lambda: ok(webhook_of(seat))["last_error"])
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """Every name under .test leads to loopback, with no lookup."""
+    real, asked = socket.getaddrinfo, []
+
+    def look_up(host, *arguments, **options):
+        name = host.decode() if isinstance(host, bytes) else host
+        if name.endswith(".test") and not options.get("flags"):
+            asked.append(name)
+            host = "127.0.0.1"
+        return real(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return asked
+
+
+def test_a_name_that_leads_to_our_own_network_is_not_connected_to(own, receiver, names):
+    inside = receiver()
+    url = f"https://inside.test:{inside.server_port}/"
+    assert "QUATRO_WEBHOOK_NETWORKS" in error_from(own().api, url)
+    assert inside.got == []
+
+
+def test_a_name_is_looked_up_once_and_its_certificate_is_checked(
+    own, receiver, names, tmp_path, monkeypatch
+):
+    certificate, key = tmp_path / "bot.crt", tmp_path / "bot.key"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=bot -addext subjectAltName=DNS:bot.test"
+    command = [needs.program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    api, bot = own(**LOOPBACK).api, receiver(tls=tls)
+    ok(set_webhook(api.position("R2 / Y5")[0], f"https://bot.test:{bot.server_port}/"))
+    bot.wait_for(1)
+    assert (bot.got[0].headers["Host"], names) == (f"bot.test:{bot.server_port}", ["bot.test"])
+    assert "certificate" in error_from(api, f"https://other.test:{bot.server_port}/")
+
+
+def test_neither_a_redirect_nor_a_proxy_variable_is_followed(own, receiver, monkeypatch):
+    elsewhere = receiver()
+    for variable in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
+        monkeypatch.setenv(variable, f"http://127.0.0.1:{elsewhere.server_port}")
+    for variable in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(variable, raising=False)
+    moved = receiver(lambda _: [f"HTTP/1.1 307 No\r\nLocation: {elsewhere.url}\r\n\r\n".encode()])
+    assert "redirects are not followed" in error_from(own(**LOOPBACK).api, moved.url)
+    assert elsewhere.got == []
+
+
+def test_an_answer_is_bounded_in_time_and_size(home, receiver, monkeypatch):
+    monkeypatch.setattr(sending, "ANSWER_SECONDS", 1)
+
+    def drip(start):
+        yield start
+        while not slow.closed.wait(0.1):
+            yield b"x"
+
+    slow = receiver(lambda _: drip(b"HTTP/1.1 200 OK\r\nX-Slow: "))
+    assert "no answer in 1 seconds" in error_from(home.api, slow.url)
+    slow_body = receiver(lambda _: drip(b"HTTP/1.1 200 OK\r\n\r\n"))
+    assert "did not come whole" in error_from(home.api, slow_body.url)
+    endless = receiver(lambda _: chain([b"HTTP/1.1 200 OK\r\n\r\n"], repeat(b"x" * 4096)))
+    assert "over 16384 bytes" in error_from(home.api, endless.url)
+    assert "broke" in error_from(home.api, receiver(lambda _: [b"nonsense\r\n\r\n"]).url)
+    assert "No connection" in error_from(home.api, f"http://127.0.0.1:{free_port()}/")
+
+
+def test_a_receiver_that_hangs_holds_only_its_own_share(home, receiver, monkeypatch):
+    monkeypatch.setattr(sending, "ANSWER_SECONDS", 60)
+    stuck = receiver()
+    stuck.answer = stuck.hang
+    for _ in range(30):
+        ok(set_webhook(home.api.position("R2 / Y5")[0], stuck.url))
+    stuck.wait_for(sending.MOST_FROM_CLIENT_TO_HOST)
+    ok(set_webhook(seat := home.api.create(bots=["random"]), receiver(any_move).url))
+    timed, _ = home.api.start(turn_seconds=1)
+    eventually(lambda: seat.get()["result"] and timed.get()["result"])
+    assert len(stuck.got) == sending.MOST_FROM_CLIENT_TO_HOST
+    ok(set_webhook(home.client("127.0.0.2").position("R2 / Y5")[0], stuck.url))
+    stuck.wait_for(sending.MOST_FROM_CLIENT_TO_HOST + 1)
+    stuck.closed.set()
+    stuck.wait_for(31)
+    assert len({each.headers["webhook-id"] for each in stuck.got}) == len(stuck.got)
+
+
+@pytest.mark.parametrize(
+    ("place", "most"),
+    [
+        (lambda n: ("http://127.0.0.1:1/", f"client {n}"), sending.MOST_TO_HOST),
+        (lambda n: (f"http://127.0.0.1:{n + 1}/", "client"), sending.MOST_FROM_CLIENT),
+    ],
+)
+def test_deliveries_in_flight_are_bounded_for_a_host_and_for_an_address(place, most, monkeypatch):
+    """It only reserves, and so connects nowhere."""
+
+    async def at_once(self, url):
+        return [url.host]
+
+    async def count_admitted():
+        sender, admitted = sending.Sender(()), []
+
+        async def hold(number):
+            async with sender.reserve(*place(number)):
+                admitted.append(number)
+                await asyncio.Event().wait()
+
+        await asyncio.wait([asyncio.create_task(hold(n)) for n in range(200)], timeout=0.01)
+        return len(admitted)
+
+    monkeypatch.setattr(sending.Sender, "_look_up", at_once)
+    assert asyncio.run(count_admitted()) == most
+
+
+@pytest.mark.slow
+def test_an_endpoint_plays_a_tournament_through_a_kill_of_the_worker(own, receiver):
+    stack = own(real=True, **LOOPBACK)
+
+    def answer(delivery):
+        if len(bot.got) == 5:  # so that this delivery is in flight
+            stack.worker.kill()
+        return any_move(delivery)
+
+    ada, bot = Player(stack.api), receiver(answer)
+    body = {"url": bot.url, "secret": SECRET}
+    ok(stack.api.request("PUT", "/v1/me/webhook", ada.token, json=body))
+    cup = Cup(ada, bots=["random", "casual", "careful"], turn_seconds=10)
+    cup.begin([ada])
+    eventually(lambda: stack.worker.popen.poll() is not None)
+    stack.worker.start()
+    assert cup.until_over()["status"] == "finished"
+    own_games = cup.games(player=ada.name)
+    assert len(own_games) == cup.standings()[ada.name]["games"] == 6
+    eventually(lambda: [each.json["type"] for each in bot.got].count("game_finished") >= 6)
+    ends = {d["game"]["id"]: d["game"]["result"] for d in bot.wait_for(0) if d["game"]["result"]}
+    assert ends.keys() == {game["game"] for game in own_games}
+    assert "forfeit" not in [result["reason"] for result in ends.values()]
+    assert [each.headers["webhook-id"] for each in bot.got].count(
+        bot.got[4].headers["webhook-id"]
+    ) == 2
+    assert "s3cret" not in stack.worker.log + stack.server.log
