@@ -48,9 +48,10 @@ async def play_out(seatings, chance, ledger):
     shown = await replay_of(me, seating.game.id)
     replay = shown.model_dump(mode="json")
     verify(replay)
+    times = [(each["at"], each["type"], each.get("seat")) for each in replay["events"]]
+    assert not any(each["left"] for each in replay["moves"]), f"Lost on time: {times}"
     stored = [[m["move"] for m in replay["moves"] if m["seat"] == s.seat] for _, s in seatings]
-    assert stored == acknowledged, "A move was lost or doubled"
-    assert replay["result"]["reason"] != "forfeit", replay["events"][-6:]
+    assert stored == acknowledged, f"Lost or doubled: {stored} for {acknowledged}"
     ledger.moves += sum(map(len, acknowledged))
     ledger.results[shown.id] = shown.result
 
