@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from quatro.cli.main import main
+from quatro.replays.files import replays_in
 from tests.support.servers import ROOT, environment
 
 PAIR = ("casual", "random")
@@ -94,6 +95,25 @@ def test_a_run_goes_on_from_wherever_it_was_cut(arena, file, flags, whole, extra
     assert file.read_bytes() == after
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text + "\n",
+        lambda text: text + "\r\n ",
+        lambda text: "\ufeff" + text,
+        lambda text: "\ufeff" + text[:-99],
+        lambda text: "\n" + text.replace("\n", "\r\n\r\n"),
+        lambda text: text.replace(',"', ', "'),
+    ],
+)
+def test_a_run_goes_on_from_a_file_that_an_editor_saved(arena, file, edit):
+    unbroken = arena(*PAIR, "--games=5")
+    arena(*PAIR, "--games=3", "--replays", file)
+    file.write_bytes(edit(file.read_text()).encode())
+    assert untimed(arena(*PAIR, "--games=5", "--replays", file)) == untimed(unbroken)
+    assert [found.document["arena"]["number"] for found in replays_in(str(file))] == [*range(5)]
+
+
 def test_a_run_that_1_1_0_began_goes_on_with_the_games_that_it_would_have_played(arena, file):
     shutil.copy(ROOT / "tests/arena/saved/run-1.1.0.jsonl", file)
     before, entrants = file.read_bytes(), ("random", "casual", "careful", "expert")
@@ -139,10 +159,11 @@ def test_another_runs_file_is_refused_untouched(arena, refusal, file, arguments,
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda lines: [b"my notes"], "line 1 is not a game"),
+        (lambda lines: [b"my notes"], "line 1 is not JSON"),
         (lambda lines: [lines[0].partition(b',"arena":')[0], b"}"], "line 1 is not a game"),
-        (lambda lines: [lines[0], lines[1][:99], b"\n", lines[2]], "line 2 is not a game"),
-        (lambda lines: [lines[0], lines[2]], "line 2 has game 2"),
+        (lambda lines: [lines[0], lines[1][:99], b"\n", lines[2]], "line 2 is not JSON"),
+        (lambda lines: [lines[0].decode().encode("utf-16")], "it is UTF-16"),
+        (lambda lines: [lines[0], b"\n", lines[2]], "line 3 has game 2"),
     ],
 )
 def test_a_damaged_or_foreign_file_is_refused_untouched(arena, refusal, file, damage, cause):

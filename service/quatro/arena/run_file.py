@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 from pydantic import BaseModel, ValidationError
@@ -14,10 +15,12 @@ from pydantic import BaseModel, ValidationError
 from quatro.arena.entrants import level_named, seat_name
 from quatro.arena.plan import Fault, Plan, Played
 from quatro.arena.schedule import Schedule
+from quatro.errors import CommandError
+from quatro.replays import files
 from quatro.views.replay import FORMAT
 from quatro.views.text.layout import printable
 
-OPENING = b'{"format":%d,"id":"arena-0",' % FORMAT  # of every such file
+OPENING = f'{{"format":{FORMAT},"id":"arena-0",'  # of every such file
 KEY = b',"arena":'
 
 
@@ -80,14 +83,21 @@ class RunFile:
     def games(self) -> Iterator[Played]:
         """The games on file. Its end is mended only once all of it has proved to be this run's."""
         with self._explaining(), open(self._descriptor, "rb", closefd=False) as file:
-            kept, line = 0, b"\n"
-            for number, line in enumerate(file):
-                if _is_cut_short(line, number):
-                    os.ftruncate(self._descriptor, kept)
+            if not (encoding := files.encoding_of(file)).startswith("utf-8"):
+                raise self._refusal(f"it is {encoding.upper()}, and games are added as UTF-8")
+            is_ended = True
+            for number, (place, line) in enumerate(files.filled(files.lines_of(file))):
+                is_ended = line.endswith(("\n", "\r"))
+                try:
+                    document = files.parse(line, f"line {place}", is_line=True)
+                except CommandError as error:
+                    if is_ended or not _may_be_cut(line, number):
+                        raise self._refusal(str(error)) from None
+                    cut = len(line.encode(errors="surrogateescape"))
+                    os.ftruncate(self._descriptor, os.fstat(self._descriptor).st_size - cut)
                     return
-                yield self._game(line, number)
-                kept += len(line)
-            if not line.endswith(b"\n"):
+                yield self._game(document, number, f"line {place}")
+            if not is_ended:
                 self._write(b"\n")
 
     def append(self, game: Played) -> None:
@@ -116,19 +126,21 @@ class RunFile:
         while data:
             data = data[os.write(self._descriptor, data) :]
 
-    def _game(self, line: bytes, number: int) -> Played:
-        damaged = f"line {number + 1} is not a game as --replays writes it"
+    def _game(self, document: dict[str, Any], number: int, place: str) -> Played:
+        damaged = f"{place} is not a game as --replays writes it"
         try:
-            parsed = _Line.model_validate_json(line)
-        except ValidationError:
+            parsed = _Line.model_validate(document)
+            del document["arena"]
+            replay = orjson.dumps(document)
+        except (ValidationError, orjson.JSONEncodeError):
             raise self._refusal(damaged) from None
         notes, winners = parsed.arena, parsed.result.winners
         if notes.run != self._run:
-            raise self._refusal(f"line {number + 1} is from {_difference(notes.run, self._run)}")
+            raise self._refusal(f"{place} is from {_difference(notes.run, self._run)}")
         if notes.number != number:
-            raise self._refusal(f"line {number + 1} has game {notes.number}, not game {number}")
+            raise self._refusal(f"{place} has game {notes.number}, not game {number}")
         if notes.seats != self._schedule.fixture(number).seats:
-            raise self._refusal(f"line {number + 1} is from another schedule")
+            raise self._refusal(f"{place} is from another schedule")
         is_sound = (
             len(notes.seats) == len(notes.seconds) == len(notes.moves)
             and all(seat in range(len(notes.seats)) for seat in winners)
@@ -136,7 +148,6 @@ class RunFile:
         )
         if not is_sound:
             raise self._refusal(damaged)
-        replay, _, _ = line.rpartition(KEY)
         return Played(
             number=number,
             seats=notes.seats,
@@ -144,7 +155,7 @@ class RunFile:
             moves=notes.moves,
             winner=notes.seats[winners[0]] if winners else None,
             faults=notes.faults,
-            replay=replay + b"}" if replay else line,  # another tool may have spaced it out
+            replay=replay,
         )
 
     def _refusal(self, cause: str) -> RunFileError:
@@ -160,16 +171,9 @@ class RunFile:
             raise RunFileError(f"Cannot keep replays in {self._path}: {error.strerror}") from None
 
 
-def _is_cut_short(line: bytes, number: int) -> bool:
-    if line.endswith(b"\n"):
-        return False
-    if number == 0 and not OPENING.startswith(line[: len(OPENING)]):
-        return False  # nothing shows that this file is the arena's to cut
-    try:
-        orjson.loads(line)
-    except orjson.JSONDecodeError:
-        return True
-    return False
+def _may_be_cut(line: str, number: int) -> bool:
+    """Only if it begins as a game does, or a game before it shows that the file is the arena's."""
+    return number > 0 or OPENING.startswith(line[: len(OPENING)])
 
 
 def _difference(theirs: _Run, ours: _Run) -> str:

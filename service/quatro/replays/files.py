@@ -1,9 +1,9 @@
-"""Reading a file of one replay in any layout, or of many, one a line."""
+"""Reading a file of one replay in any layout, or of many, one a line, such as an arena's."""
 
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from typing import Any, NamedTuple, cast
@@ -24,7 +24,7 @@ def replays_in(source: str) -> Iterator[Found]:
         raise CommandError(f"{name} is closed; pipe a replay in, or name its file")
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as file:
-            yield from _replays(_lines(cast(io.BufferedReader, file)), name)
+            yield from _replays(lines_of(cast(io.BufferedReader, file)), name)
     except UnicodeDecodeError as error:
         raise _undecodable(name, error.encoding) from None
     except OSError as error:
@@ -32,37 +32,44 @@ def replays_in(source: str) -> Iterator[Found]:
 
 
 def _replays(lines: Iterator[str], name: str) -> Iterator[Found]:
-    start, filled = [], []
+    start, first_two = [], []
     for line in lines:
         start.append(line)
         if line.strip():
-            filled.append(line)
-        if len(filled) == 2:
+            first_two.append(line)
+        if len(first_two) == 2:
             break
     # Either of the two will do, so that a damaged first line is named like any other.
-    if len(filled) < 2 or not any(map(_is_replay, filled)):
-        yield Found(_parse("".join(chain(start, lines)), name))
+    if len(first_two) < 2 or not any(map(_is_replay, first_two)):
+        yield Found(parse("".join(chain(start, lines)), name))
         return
-    for number, line in enumerate(chain(start, lines), 1):
-        if line.strip():
-            yield Found(_parse(line, f"{name}, line {number},", is_line=True), number)
+    for number, line in filled(chain(start, lines)):
+        yield Found(parse(line, f"{name}, line {number},", is_line=True), number)
 
 
-def _lines(file: io.BufferedReader) -> Iterator[str]:
-    """Bytes that are not UTF-8 are kept as surrogates, so that `_parse` can name their line."""
-    encoding = json.detect_encoding(file.peek(4))
-    return io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="\n")
+def encoding_of(file: io.BufferedReader) -> str:
+    return json.detect_encoding(file.peek(4))
+
+
+def lines_of(file: io.BufferedReader) -> Iterator[str]:
+    """Bytes that are not UTF-8 are kept as surrogates, so that `parse` can name their line."""
+    return io.TextIOWrapper(file, encoding_of(file), errors="surrogateescape", newline="")
+
+
+def filled(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number."""
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _is_replay(line: str) -> bool:
     try:
-        _parse(line, "")
+        parse(line, "")
     except CommandError:
         return False
     return True
 
 
-def _parse(text: str, name: str, is_line: bool = False) -> dict[str, Any]:
+def parse(text: str, name: str, is_line: bool = False) -> dict[str, Any]:
     try:
         # To encode refuses a surrogate. Files that were joined keep their byte-order marks.
         document = json.loads(text.encode().decode("utf-8-sig"), parse_float=_number)
