@@ -164,3 +164,5 @@ def test_one_address_cannot_use_up_an_inbox(own):
         for game_id in sent:
             ok(decline(target, game_id))
     assert send_all() == []  # or they could push the friend's Notices out
+    cup = {"name": "Cup", "invite": [target.name]}
+    assert over(pests[0].api.post("/v1/tournaments", cup, pests[0].token)) == "unaccepted"

@@ -77,13 +77,13 @@ def create_app(settings: Settings | None = None) -> Flask:
     app = App("quatro", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = parsing.MOST_BYTES + 1  # see parsing._receive
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
-    app.wsgi_app = PublicUrl(app.wsgi_app, settings)  # type: ignore[method-assign]
     for blueprint in (hooks.blueprint, problems.blueprint, metrics.blueprint, pages.blueprint):
         app.register_blueprint(blueprint)
     for blueprint in RESOURCES:
         app.register_blueprint(blueprint)
 
     service = app.extensions["quatro"] = WebService(settings, metrics.WAITERS)
+    app.wsgi_app = PublicUrl(app.wsgi_app, service.proxies)  # type: ignore[method-assign]
     try:
         service.start()
     except SettingError as error:

@@ -37,7 +37,6 @@ class WebService(Service):
         self.proxies = Proxies(settings.trusted_proxies)
         self.throttle = Throttle(settings)
         self.waiters = Waiters(settings, self.listener, waiters_gauge)
-        self.stopping = False
         self.connection.throttle = _share_of_redis
 
     def start(self) -> None:
@@ -47,11 +46,10 @@ class WebService(Service):
     def close(self) -> None:
         """It ends its waits, and takes no more. Other requests are still answered."""
         super().close()
-        self.stopping = True
         self.waiters.release_all()
 
     def check_not_stopping(self) -> None:
-        if self.stopping:
+        if self.waiters.stopping:
             raise Refusal(Code.UNAVAILABLE, "This server is stopping; try again", retry_after=1)
 
 

@@ -11,7 +11,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from quatro.players.credentials import digest
-from quatro.settings import SettingError, Settings
+from quatro.settings import SettingError
 
 MOST_HOPS = 10
 MOST_ADDRESS = 60  # characters
@@ -61,9 +61,9 @@ class Proxies:
 class PublicUrl:
     """Middleware for the scheme and the path that clients use. A proxy may take that path off."""
 
-    def __init__(self, app: WSGIApplication, settings: Settings) -> None:
+    def __init__(self, app: WSGIApplication, proxies: Proxies) -> None:
         self._app = app
-        self._proxies = Proxies(settings.trusted_proxies)
+        self._proxies = proxies
         self._behind_proxy = ProxyFix(self._mount, x_for=0, x_proto=1, x_prefix=1)
         self._configured = os.environ.get("SCRIPT_NAME", "").rstrip("/")
         if not _PREFIX.fullmatch(self._configured):

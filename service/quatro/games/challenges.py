@@ -50,6 +50,15 @@ def reserve(games: GameRepository, players: Registry, table: Table) -> None:
             raise _too_many(full, caps[full])
 
 
+def count_invitations(
+    players: Registry, names: Sequence[str], client: str, *, to: str, now: int
+) -> None:
+    """For a tournament's, which share an address's hourly cap with its challenges."""
+    caps = dict(_hourly_cap(players, f"@{client}", name) for name in names)
+    if caps and (full := players.store.add_to_all(list(caps), to, now)):
+        raise _too_many(full, caps[full])
+
+
 def release(players: Registry, table: Table) -> None:
     """The game was not created after all."""
     for cap in _caps(players, table):
@@ -93,17 +102,18 @@ def _caps(players: Registry, table: Table) -> dict[Cap, Rule]:
     caps = {Cap(set_of("challenges", host), MOST_CHALLENGES): Rule("challenges")}
     address = address_of(table)
     for name in table.header.invited:
-        caps |= {
-            Cap(set_of("asked", host, name), MOST_UNACCEPTED, HOUR): Rule("unaccepted", name),
-            Cap(set_of("asked", address, name), MOST_UNACCEPTED_FROM_AN_ADDRESS, HOUR): Rule(
-                "unaccepted", name, is_by_address=True
-            ),
-            Cap(set_of("invitations", name), MOST_INVITATIONS): Rule("invitations", name),
-            Cap(set_of("invitations", name, address), MOST_FROM_AN_ADDRESS): Rule(
-                "invitations", name, is_by_address=True
-            ),
-        }
+        caps[Cap(set_of("asked", host, name), MOST_UNACCEPTED, HOUR)] = Rule("unaccepted", name)
+        caps.update([_hourly_cap(players, address, name)])
+        caps[Cap(set_of("invitations", name), MOST_INVITATIONS)] = Rule("invitations", name)
+        from_there = Cap(set_of("invitations", name, address), MOST_FROM_AN_ADDRESS)
+        caps[from_there] = Rule("invitations", name, is_by_address=True)
     return caps
+
+
+def _hourly_cap(players: Registry, address: str, name: str) -> tuple[Cap, Rule]:
+    asked = players.store.set_of("asked", address, name)
+    rule = Rule("unaccepted", name, is_by_address=True)
+    return Cap(asked, MOST_UNACCEPTED_FROM_AN_ADDRESS, HOUR), rule
 
 
 def _prune(games: GameRepository, listed: GameSet, invitee: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from quatro.errors import Code, ProblemParams, Refusal
-from quatro.games.challenges import RETRY_SECONDS
+from quatro.games.challenges import RETRY_SECONDS, count_invitations
 from quatro.games.lists import SEATING_MILLISECONDS
 from quatro.model import Seat
 from quatro.model.enums import TournamentStatus
@@ -53,6 +53,9 @@ class Registration:
             client=client,
             created_at=self._tournaments.clock.now(),
             entrants={bot.name: bot for bot in bots},
+        )
+        count_invitations(
+            self._players, tournament.invitees, client, to=tournament_id, now=tournament.created_at
         )
         organised = self._reserve(tournament)
         self._note([organiser, *tournament.invitees], tournament)
