@@ -1,5 +1,8 @@
 """`climb`: challenges, notices and saved tokens."""
 
+import re
+import shlex
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -12,6 +15,7 @@ from quatro.store import keys
 from quatro_sdk import Conflict, Forbidden, InvalidRequest, Unauthorized, climb
 from quatro_sdk.bot.notices import Inbox, Missed
 from quatro_sdk.bot.seat import Throttle
+from quatro_sdk.bot.tokens import path_for
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
 from tests.support.proxy import Relay
@@ -232,6 +236,21 @@ def test_one_name_has_its_own_saved_token_for_each_url(stack, tmp_path, monkeypa
     # This address would take the token, if it were sent there.
     with Relay(stack.servers[0].port) as relay, pytest.raises(Conflict, match="name_taken"):
         climb(None, "traveller", f"127.0.0.1:{relay.port}", games=0)
+
+
+def test_a_token_that_is_saved_for_another_url_is_pointed_out(stack, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "my files"))
+    for name in ("mover", "mover-2"):
+        climb(None, name, stack.url, games=0)
+    with Relay(stack.servers[0].port) as relay:
+        moved = f"127.0.0.1:{relay.port}"
+        with pytest.raises(Conflict, match="name_taken") as refusal:
+            climb(None, "Mover", moved, games=0)
+        said = " ".join(refusal.value.__notes__)
+        assert path_for(stack.url, "mover").read_text().strip() not in said
+        (command,) = re.findall("`(cp .*?)`", said)
+        subprocess.run(shlex.split(command), check=True)
+        assert climb(None, "Mover", moved, games=0).name == "mover"
 
 
 @pytest.mark.parametrize("options", [{"seek": False}, {"accept": []}, {"accept": "ada,"}])

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import secrets
+import shlex
 from pathlib import Path
 
 from quatro_sdk.client import Quatro
@@ -39,7 +40,7 @@ def sign_in(client: Quatro, name: str, code: str | None = None) -> str:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
-        saved = path.read_text(errors="replace").strip()
+        saved = _read(path)
         if saved and not saved.startswith("key:"):
             client.with_token(saved).me.get()
             return saved
@@ -54,12 +55,28 @@ def sign_in(client: Quatro, name: str, code: str | None = None) -> str:
             "token_file", f"Cannot keep the token in {path}: {error.strerror}"
         ) from None
     except Conflict as taken:
+        for other in _saved_for_other_urls(path):
+            taken.add_note(
+                f"A token for {name} is saved for another URL, and was not sent. If this is the "
+                f"same service, run `{shlex.join(['cp', str(other), str(path)])}` and try again"
+            )
         taken.add_note("If the name is yours, give its token in QUATRO_TOKEN, or as `token=`.")
         raise
     except (Unauthorized, ValueError):
         detail = f"The service refuses the token in {path}; put the present one there, or delete it"
         raise QuatroError("token_file", detail) from None
     return token
+
+
+def _saved_for_other_urls(path: Path) -> list[Path]:
+    name, _, owner = path.name.rpartition("-")
+    others = sorted(path.parent.glob(f"{name}-{'[0-9a-f]' * len(owner)}"))
+    readable = [other for other in others if os.access(other, os.R_OK)]
+    return [other for other in readable if (saved := _read(other)) and not saved.startswith("key:")]
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8-sig", errors="replace").strip()
 
 
 def _register(client: Quatro, name: str, code: str | None, key: str) -> str:
