@@ -48,6 +48,59 @@ def test_a_bot_that_is_killed_halfway_resumes_and_prints_its_place(api, launch, 
     assert ada.record()["games"] == 0
 
 
+FAILS_IN_FOUR_GAMES = """
+    import pathlib
+    def choose(game):
+        marks = pathlib.Path(__file__ + ".games")
+        with marks.open("a") as file:
+            print(game.id, file=file)
+        games = marks.read_text().split()
+        if games.count(game.id) == 2 and len(set(games)) <= 4:
+            return DEED
+        return game.legal_moves[0]
+    """
+
+
+@pytest.mark.parametrize(
+    ("deed", "said"),
+    [
+        ("1 / 0", "return 1 / 0"),
+        (
+            "dict(type='place', tile=[t for c in game.board for t in c][0].code, column=0)",
+            "move is refused",
+        ),
+    ],
+)
+def test_a_mistake_costs_only_its_game(api, launch, tmp_path, deed, said):
+    ada, cup = Player(api), Cup(Player(api), bots=["random", "casual", "careful"], games=2)
+    file = function(tmp_path, FAILS_IN_FOUR_GAMES.replace("DEED", deed))
+    command = [sys.executable, "-m", "quatro", "bot", file, "--name", ada.name]
+    bot = launch(
+        Process, [*command, "--tournament", cup.id], environment(url=api.url, token=ada.token)
+    )
+    eventually(lambda: ada.name in cup.standings())
+    ok(cup.start())
+    assert bot.popen.wait(90) == 0
+    assert said in bot.log and not cup.standings()[ada.name]["withdrawn"]
+    eventually(lambda: len(ada.history()) == 6)
+    assert sum(record["reason"] == "forfeit" for record in ada.history()) == bot.log.count(said)
+
+
+def test_an_exception_costs_climb_only_its_game(api, caplog):
+    ada, cup, games = Player(api), Cup(Player(api), bots=["random"], games=2), []
+
+    def choose(game):
+        games.append(game.id)
+        return 1 / 0 if game.id == games[0] else first(game)
+
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(climb, choose, ada.name, api.url, token=ada.token, tournament=cup.id)
+        eventually(lambda: ada.name in cup.standings())
+        ok(cup.start())
+        run.result(timeout=60)
+    assert len(set(games)) == 2 and "ZeroDivisionError" in caplog.text
+
+
 @pytest.mark.parametrize("removed", [True, False])
 def test_a_bot_claims_no_place_if_it_was_removed_or_no_one_played(api, caplog, removed):
     ada, cup = Player(api), Cup(Player(api), turn_seconds=1, games=2)

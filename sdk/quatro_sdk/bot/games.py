@@ -50,12 +50,19 @@ class ActiveGames:
     """Its methods belong to one thread. `wake` is set when there is a game to `collect`."""
 
     def __init__(
-        self, me: Quatro, strategy: Strategy, rating: Rating, parallel: int, wake: threading.Event
+        self,
+        me: Quatro,
+        strategy: Strategy,
+        rating: Rating,
+        parallel: int,
+        wake: threading.Event,
+        *,
+        in_tournament: bool,
     ) -> None:
         self.games: dict[str, Game] = {}  # each as it was when it was begun
         self.rated_begun = 0
         self._me, self._strategy, self._rating, self._wake = me, strategy, rating, wake
-        self._throttle = Throttle(parallel)
+        self._throttle, self._in_tournament = Throttle(parallel), in_tournament
         self._begun: set[str] = set()
         self._ended: SimpleQueue[tuple[str, Game | BaseException]] = SimpleQueue()
 
@@ -105,8 +112,10 @@ class ActiveGames:
         self._wake.set()
 
     def _play_out(self, game: Game) -> Game:
+        # To stop in a tournament would cost all its other games.
+        resigns = self._in_tournament or game.tournament is not None
         try:
-            return Seat(self._strategy, self._me, game, self._throttle).play()
+            return Seat(self._strategy, self._me, game, self._throttle, resigns=resigns).play()
         except NotFound:
             # It may be the bot's own, from a request that `choose` made.
             try:

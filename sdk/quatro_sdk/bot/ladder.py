@@ -51,7 +51,8 @@ def climb(
     one to register, and is $QUATRO_REGISTRATION_CODE by default.
 
     With the id of a `tournament`, it enters that, seeks nothing, plays every game that starts for
-    its player, and returns when the tournament ends.
+    its player, and returns when the tournament ends. An exception or an illegal move is then
+    logged, and costs only that game.
     """
     plan = Plan(
         seeks=seek and tournament is None,
@@ -127,7 +128,14 @@ class Run:
         self._name = player.name
         self._entry: Entry | None = None
         self._rating = Rating(me, player)
-        self._active = ActiveGames(me, strategy, self._rating, plan.parallel, self._wake)
+        self._active = ActiveGames(
+            me,
+            strategy,
+            self._rating,
+            plan.parallel,
+            self._wake,
+            in_tournament=plan.tournament is not None,
+        )
         self._seeker = Seeker(me, self._active, plan.players, plan.bot_after)
         self._invitations = (
             Invitations(me, self._active, plan.policy, plan.parallel) if plan.policy else None

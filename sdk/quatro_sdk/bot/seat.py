@@ -11,7 +11,7 @@ from typing import Any
 
 from quatro_sdk.bot.strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
 from quatro_sdk.client import Quatro
-from quatro_sdk.errors import Conflict
+from quatro_sdk.errors import Conflict, InvalidRequest
 from quatro_sdk.models import Game
 
 # The game moved on while the bot was thinking. Any other refusal is the bot's own mistake.
@@ -89,13 +89,20 @@ class Throttle:
 
 class Seat:
     def __init__(
-        self, strategy: Strategy, me: Quatro, game: Game, throttle: Throttle | None = None
+        self,
+        strategy: Strategy,
+        me: Quatro,
+        game: Game,
+        throttle: Throttle | None = None,
+        *,
+        resigns: bool = False,
     ) -> None:
+        """If it `resigns`, what the bot does wrong costs this game, and is not raised."""
         if game.you is None:
             raise ValueError("This client has no seat in the game; give it the Seating's token")
         self._strategy, self._me, self._game = strategy, me, game
         self._throttle = throttle or Throttle(1)
-        self._context = Context()
+        self._context, self._resigns = Context(), resigns
 
     def play(self) -> Game:
         try:
@@ -132,15 +139,26 @@ class Seat:
                 self._context.seconds = self._seconds_until(deadline)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:
-            with suppress(Conflict):  # its clock has ended it already
-                return self._me.games.leave(game_id)
-            return None
+            return self._resign()
+        except Exception:
+            if not self._resigns:
+                raise
+            log.exception("In game %s, the bot failed. It resigns that game, and goes on.", game_id)
+            return self._resign()
         try:
             return self._me.moves.play(game_id, move, version=version, wait=wait)
-        except Conflict as refusal:
-            if refusal.code not in _OVERTAKEN:
+        except (Conflict, InvalidRequest, TypeError, ValueError) as refusal:
+            if isinstance(refusal, Conflict) and refusal.code in _OVERTAKEN:
+                return None
+            if not self._resigns:
                 raise
-            return None
+            log.error("In game %s, the bot's move is refused, so it resigns: %s", game_id, refusal)
+            return self._resign()
+
+    def _resign(self) -> Game | None:
+        with suppress(Conflict):  # its clock has ended it already
+            return self._me.games.leave(self._game.id)
+        return None
 
     def _seconds_until(self, deadline: datetime | None) -> float | None:
         if deadline is None:

@@ -46,7 +46,10 @@ def run(arguments: argparse.Namespace) -> int:
     log.setLevel(logging.INFO)
     try:
         bot = Processes(
-            arguments.bot, start_seconds=arguments.start_seconds, most_idle=arguments.parallel
+            arguments.bot,
+            start_seconds=arguments.start_seconds,
+            most_idle=arguments.parallel,
+            in_tournament=arguments.tournament is not None,
         )
         with closing(bot):
             climb(
@@ -64,12 +67,16 @@ def run(arguments: argparse.Namespace) -> int:
                 code=arguments.code,
             )
     except (BotFailed, CannotStart) as error:
-        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
+        raise CommandError(_printable_lines(str(error))) from None
     except QuatroError as error:
         raise CommandError(
             printable(". ".join([str(error), *getattr(error, "__notes__", ())]))
         ) from None
     return 0
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.splitlines()))
 
 
 class BotFailed(Exception):
@@ -89,9 +96,12 @@ class _Process:
 class Processes(Strategy):
     """Runs the bot in one process for each game that is being played."""
 
-    def __init__(self, name: str, *, start_seconds: float, most_idle: int) -> None:
+    def __init__(
+        self, name: str, *, start_seconds: float, most_idle: int, in_tournament: bool
+    ) -> None:
         """Raises CannotStart."""
         self._name, self._start_seconds, self._most_idle = name, start_seconds, most_idle
+        self._in_tournament = in_tournament
         self._lock = threading.Lock()
         self._busy: dict[str, _Process] = {}
         self._forfeits_in_a_row = 0
@@ -116,13 +126,16 @@ class Processes(Strategy):
             if game.rated or not was_late:
                 self._forfeits_in_a_row += 1
             story = f"In game {game.id}, {self._name} {forfeit.why}"
-            if forfeit.mistake:
-                raise BotFailed(f"{story}\n{forfeit.traceback or ''}".rstrip()) from None
-            if self._forfeits_in_a_row >= MOST_FORFEITS_IN_A_ROW:
+            trace = f"\n{forfeit.traceback.rstrip()}" if forfeit.traceback else ""
+            # To stop in a tournament would cost all its other games.
+            may_stop = not (self._in_tournament or game.tournament)
+            if may_stop and forfeit.mistake:
+                raise BotFailed(f"{story}{trace}") from None
+            if may_stop and self._forfeits_in_a_row >= MOST_FORFEITS_IN_A_ROW:
                 raise BotFailed(
                     f"{story}, and that is {MOST_FORFEITS_IN_A_ROW} games in a row"
                 ) from None
-            log.error("%s. It resigns that game, and is started again.", printable(story))
+            log.error("%s", _printable_lines(f"{story}. It resigns that game, and goes on.{trace}"))
             raise Resignation from None
 
     def end_game(self, game: Game, context: Context) -> None:
