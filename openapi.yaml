@@ -10262,6 +10262,15 @@ components:
         result:
           description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
+        rated:
+          type: boolean
+          description: Whether it came from matchmaking.
+        rematch_of:
+          type: [string, 'null']
+          description: In a rematch, the id of the game before it.
+        tournament:
+          type: [string, 'null']
+          description: The id of its tournament, if that is public.
       required: [commitment, custom, events, format, id, moves, opener, options, result, rounds, seats,
         seed, setup]
     Update:

@@ -20,11 +20,13 @@ PAGES = ["README.md", "CHANGELOG.md", "sdk/README.md", *DOCS]
 
 SHELL_SESSIONS_PRINT = {
     "README.md": ["Ada (seat 0) wins"],
+    "docs/guides/bots.md": ["1 failed", "1 passed", "SPRT: better"],
     "docs/guides/curl.md": [") wins", "guest): Bo"],
     "docs/guides/competing.md": ["and is finished"],
     "docs/reference/players.md": ['"name":"bo"', '"invited":["bo"]'],
 }
 
+SLOW = {"docs/guides/bots.md"}
 RUN_BY_THEIR_OWN_TESTS = {"docs/guides/slow-games.md"}
 
 
@@ -72,7 +74,13 @@ def test_a_python_example_runs(run, page, index):
     assert run([sys.executable, "-c"], blocks(page, "python")[index])
 
 
-@pytest.mark.parametrize("page", SHELL_SESSIONS_PRINT)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page in SLOW))
+        for page in SHELL_SESSIONS_PRINT
+    ],
+)
 def test_a_pages_bash_examples_run_as_one_session(run, page):
     needs.program("curl"), needs.program("jq")
     output = run(["bash", "-ec"], "".join(blocks(page, "bash")))

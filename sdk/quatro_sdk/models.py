@@ -663,6 +663,12 @@ class Replay(Model):
     """How each round that was played out ended."""
     result: Result
     """Who won the game, and how."""
+    rated: bool | None = None
+    """Whether it came from matchmaking."""
+    rematch_of: str | None = None
+    """In a rematch, the id of the game before it."""
+    tournament: str | None = None
+    """The id of its tournament, if that is public."""
 
 
 class Update(Model):

@@ -71,7 +71,7 @@ def test_a_tampered_replay_is_refused_with_the_place_named(replay, place):
 
 
 def test_a_review_is_the_services_own_for_every_round(stack, replay):
-    printed = quatro("replay", "-", "--review", stdin=json.dumps(replay)).stdout
+    printed = quatro("replay", f"{stack.url}/v1/games/{replay['id']}", "--review").stdout
     for number in (1, 2):
         served = Api(stack.url).get(f"/v1/games/{replay['id']}/review", round=number, format="text")
         assert "verdict" in served.text and served.text.split("The game had 2")[0] in printed

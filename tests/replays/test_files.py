@@ -35,7 +35,7 @@ def test_many_or_one_in_any_encoding(replay, encoding):
 def test_each_is_told_as_it_would_be_alone(replay, flags):
     _, said = replay("\n".join(LINES), *flags)
     for number, line in enumerate(LINES, 1):
-        assert f"Line {number}:\n{replay(line, *flags)[1]}" in said
+        assert f"Line {number}:\n{replay(line, *flags)[1]}" in said.replace(f" --line {number}", "")
 
 
 @pytest.mark.parametrize("place", range(3))

@@ -60,6 +60,8 @@ def test_any_replay(raw):
     status, said = run("-", stdin=raw)
     assert "Verified" in said if status == 0 else said.count("\n") == 1
     assert said.replace("\n", "").isprintable()
+    status, said = run("-", "--position=2", stdin=raw)
+    assert json.loads(said)["game"]["legal_moves"] if status == 0 else said.count("\n") == 1
 
 
 @pytest.mark.parametrize(

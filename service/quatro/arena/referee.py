@@ -85,7 +85,7 @@ class Referee:
         plan, place = self._plan, fixture.seats[seat]
         if level := self._levels[place]:
             return _ServiceBot(STRATEGIES[level])
-        seed = _seed_for(plan, fixture.number, seat)
+        seed = seed_for(header_of(plan, fixture).seed, seat)
         return _UserBot(
             self._entrants[place], seat=seat, seed=seed, seconds=plan.move_seconds or None
         )
@@ -145,7 +145,8 @@ class _UserBot:
         )
 
 
-def _seed_for(plan: Plan, number: int, seat: int) -> int:
+def seed_for(game_seed: str, seat: int) -> int:
     """One-way, because the run's seed gives away every hand. It fits any language's `int`."""
-    digest = hashlib.sha256(f"entrant:{seat}:{number}:{plan.seed}".encode()).digest()
+    run_seed, _, number = game_seed.rpartition("-")
+    digest = hashlib.sha256(f"entrant:{seat}:{number}:{run_seed}".encode()).digest()
     return int.from_bytes(digest[:4]) >> 1

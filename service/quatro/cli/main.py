@@ -92,8 +92,24 @@ def parser() -> argparse.ArgumentParser:
     )
     replay.add_argument("--commitment", metavar="HEX", help="the one that you saw during play")
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
-    replay.add_argument(
+    replay.add_argument("--line", type=_count(1), metavar="N", help="only the replay on this line")
+    instead = replay.add_mutually_exclusive_group()
+    instead.add_argument(
         "--review", action="store_true", help="judge each turn, in place of telling the story"
+    )
+    instead.add_argument(
+        "--position",
+        type=_count(0),
+        metavar="VERSION",
+        help="print the line that a bot in the seat to move was given then",
+    )
+    replay.add_argument("--json", action="store_true", help="print the review as JSON")
+    replay.add_argument("--bot", metavar="BOT", help="put that position to a bot, as in the arena")
+    replay.add_argument(
+        "--move-seconds",
+        type=_seconds,
+        metavar="N",
+        help="its time for a move; 0 is no limit (the game's clock, or 10 in an arena's game)",
     )
 
     play = command("play", "play or watch a game in the terminal")
@@ -225,7 +241,7 @@ def parser() -> argparse.ArgumentParser:
         _add_storage_flags(action)
     _add_storage_flags(admin)
 
-    for runs_bots in (arena, bot):
+    for runs_bots in (arena, bot, replay):
         runs_bots.add_argument(
             "--start-seconds",
             type=_count(1, 86_400),

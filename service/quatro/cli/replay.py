@@ -7,11 +7,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from quatro.cli import position
 from quatro.errors import CommandError
 from quatro.replays import verification
 from quatro.replays.files import Found, replays_in
+from quatro.replays.positions import log_of
 from quatro.store.keys import GAME_ID
 from quatro.views import advice, schemas
+from quatro.views.projection import encode
 from quatro.views.text import layout
 from quatro.views.text.advice import review_text
 from quatro.views.text.story import Narrator
@@ -19,20 +22,36 @@ from quatro_sdk import Quatro, QuatroError
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.bot is not None and arguments.position is None:
+        raise CommandError("--bot needs --position VERSION; --review lists those worth asking")
+    if arguments.json and not arguments.review:
+        raise CommandError("--json goes with --review")
     replays = _read(arguments.source)
-    first = next(replays)
-    if first.line is None:
+    first = _on_line(replays, arguments.line) if arguments.line else next(replays)
+    if first.line is None or arguments.line:
         _check_one(first, arguments)
+    elif arguments.position is not None:
+        raise CommandError("This file has many replays; choose one with --line N")
     else:
         _check_many(chain([first], replays), arguments)
     return 0
+
+
+def _on_line(replays: Iterable[Found], line: int) -> Found:
+    for found in replays:
+        if (found.line or 1) == line:
+            return found
+    raise CommandError(f"There is no replay on line {line}")
 
 
 def _check_one(found: Found, arguments: argparse.Namespace) -> None:
     steps = _verify(found)
     if arguments.commitment and arguments.commitment.lower() != found.document["commitment"]:
         raise CommandError("This replay is refused at commitment: it is not the one that you gave")
-    _tell(found.document, steps, arguments)
+    if arguments.position is None:
+        _tell(found, steps, arguments)
+    else:
+        position.show(found.document, steps, arguments)
 
 
 def _check_many(replays: Iterable[Found], arguments: argparse.Namespace) -> None:
@@ -44,15 +63,18 @@ def _check_many(replays: Iterable[Found], arguments: argparse.Namespace) -> None
         if arguments.commitment and arguments.commitment.lower() != document["commitment"]:
             continue
         told += 1
-        if arguments.quiet and not (arguments.review or arguments.commitment):
+        if arguments.json:
+            _tell(found, steps, arguments)
+        elif arguments.quiet and not (arguments.review or arguments.commitment):
             print(f"Line {found.line}: {_narrator(steps).verdict(document['result'])}")
         else:
             print(f"Line {found.line}:")
-            _tell(document, steps, arguments)
+            _tell(found, steps, arguments)
             print()
     if not told:
         raise CommandError(f"None of these {verified} replays has the commitment that you gave")
-    print(f"Verified: every move of all {verified} replays follows the rules.")
+    if not arguments.json:
+        print(f"Verified: every move of all {verified} replays follows the rules.")
 
 
 def _verify(found: Found) -> list[verification.Step]:
@@ -67,12 +89,16 @@ def _narrator(steps: list[verification.Step]) -> Narrator:
     return Narrator(steps[0].game["seats"] if steps else ())
 
 
-def _tell(
-    document: dict[str, Any], steps: list[verification.Step], arguments: argparse.Namespace
-) -> None:
-    narrator = _narrator(steps)
+def _tell(found: Found, steps: list[verification.Step], arguments: argparse.Namespace) -> None:
+    document, narrator = found.document, _narrator(steps)
+    if arguments.json:
+        for review in _reviews(document, steps):
+            print(encode(review).decode())
+        return
     if arguments.review:
-        _print_reviews(steps, document["moves"], narrator)
+        source = [arguments.source, *(["--line", str(found.line)] if found.line else [])]
+        for review in _reviews(document, steps):
+            print(review_text(review, narrator, source))
     elif not arguments.quiet:
         _print_story(steps, narrator)
     fairness = (
@@ -85,24 +111,17 @@ def _tell(
 
 
 def _print_story(steps: list[verification.Step], narrator: Narrator) -> None:
-    for events, game, _ in steps:
+    for events, game, *_ in steps:
         print(layout.page(narrator.story(events)), end="")
         if events[-1]["type"] == "turn_started" and any(game["board"]):
             print("", *layout.grid(game["board"]), "", sep="\n")
 
 
-def _print_reviews(
-    steps: list[verification.Step], moves: list[schemas.ReplayStep], narrator: Narrator
-) -> None:
-    if not steps:
-        return
-    game = steps[-1].game
-    # The replay's own versions, which also count joins and restarted clocks.
-    versions = [0, *(move["version"] for move in moves)]
-    log = [step.entry._replace(version=v) for step, v in zip(steps, versions, strict=True)]
-    for number in range(1, (game["round"] or 0) + 1):
-        review = advice.review(len(game["seats"]), log, number)
-        print(review_text(review, narrator))
+def _reviews(document: dict[str, Any], steps: list[verification.Step]) -> Iterator[schemas.Review]:
+    if steps:
+        game, log = steps[-1].game, log_of(document, steps)
+        for number in range(1, (game["round"] or 0) + 1):
+            yield advice.review(len(game["seats"]), log, number)
 
 
 def _read(source: str) -> Iterator[Found]:

@@ -26,6 +26,7 @@ class Step(NamedTuple):
     events: list[schemas.Event]
     game: schemas.Game  # after them
     entry: Entry
+    table: Table
 
 
 class BadReplay(Exception):
@@ -38,19 +39,19 @@ class BadReplay(Exception):
 
 def verify(replay: Any) -> list[Step]:
     """Play a replay again. Returns the events of each step with the Game after them."""
-    with _reading("format"):
+    with reading("format"):
         _expect("format", replay["format"], FORMAT, "this release reads")
-    with _reading("seed"):
+    with reading("seed"):
         promised = None if replay["custom"] is True else commitment(replay["seed"])
         _expect("commitment", replay["commitment"], promised, "the seed hashes to")
     if "opener" in replay and replay["opener"] is None:
         return _verify_abandoned(replay)
     table = _start(replay)
     steps = [_step(table)]
-    with _reading("moves"):
+    with reading("moves"):
         moves = list(replay["moves"])
     for index, step in enumerate(moves):
-        with _reading(f"moves[{index}]"):
+        with reading(f"moves[{index}]"):
             if step["seat"] not in range(len(table.header.seats)) or table.is_out(step["seat"]):
                 raise ValueError(f"seat {step['seat']!r:.20} is not in the game")
             if step["move"] is None:
@@ -61,20 +62,20 @@ def verify(replay: Any) -> list[Step]:
     if not table.result and replay.get("result") == {"winners": [], "reason": "abandoned"}:
         table.abort(0)  # as a tournament does when both entrants have withdrawn
         steps.append(_step(table))
-    with _reading("events"):
+    with reading("events"):
         _compare_events(replay["events"], [event for step in steps for event in step.events])
         _expect("moves", moves, list(steps_in(replay["events"])), "the events give")
     if not table.result:
         raise BadReplay("moves", "they stop before the game is over")
     last: Unchecked = steps[-1].game
     for name in ("rounds", "result", "seats"):
-        with _reading(name):
+        with reading(name):
             _expect(name, replay[name], last[name])
     return steps
 
 
 def _verify_abandoned(replay: Unchecked) -> list[Step]:
-    with _reading("result"):
+    with reading("result"):
         _expect("result", replay["result"], {"winners": [], "reason": "abandoned"})
         _expect("moves", [*replay["moves"], *replay["rounds"]], [])
         _expect("events", replay["events"][-1]["result"], replay["result"])
@@ -82,15 +83,15 @@ def _verify_abandoned(replay: Unchecked) -> list[Step]:
 
 
 def _start(replay: Unchecked) -> Table:
-    with _reading("seed"):
+    with reading("seed"):
         commitment(replay["seed"])  # a custom game's seed must be text as well
-    with _reading("options"):
+    with reading("options"):
         options = Options(**replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
             raise ValueError("a game has 2 to 4 players and 1 to 50 rounds")
         if options.scoring not in ("wins", "tiles") or options.target_score not in _TARGETS:
             raise ValueError("scoring is wins or tiles, and target_score is 1 to 10,000")
-    with _reading("seats"):
+    with reading("seats"):
         seats = tuple(
             Seat(name=s["name"], bot=s["bot"], player=s["player"]) for s in replay["seats"]
         )
@@ -104,11 +105,11 @@ def _start(replay: Unchecked) -> Table:
         if sorted(told, key=bool) != bots:
             for number, pair in enumerate(zip(told, bots, strict=True)):
                 _expect(f"seats[{number}].bot", *pair, "options.bots gives")
-    with _reading("setup"):
+    with reading("setup"):
         setup = replay["setup"] and Setup.from_dict(replay["setup"])
         if setup and (len(setup.hands) != options.players or not replay["custom"]):
             raise ValueError("it needs a custom game, and one hand for each seat")
-    with _reading("opener"):
+    with reading("opener"):
         opener = replay["opener"]
         fixed = 0 if setup and options.first_seat is None else options.first_seat
         if (
@@ -125,7 +126,8 @@ def _start(replay: Unchecked) -> Table:
 def _step(table: Table) -> Step:
     events = projection.events([table.last_entry], EVERY_SEAT)
     played = [event for event in events if event["type"] != "joined"]
-    return Step(events=list(played), game=projection.game(table, None), entry=table.last_entry)
+    game = projection.game(table, None)
+    return Step(events=list(played), game=game, entry=table.last_entry, table=table.copy())
 
 
 def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:
@@ -163,7 +165,7 @@ def _expect(place: str, told: Any, right: Any, source: str = "the rules give") -
 
 
 @contextmanager
-def _reading(place: str) -> Iterator[None]:
+def reading(place: str) -> Iterator[None]:
     """Names the place when a replay from anywhere turns out to have the wrong shape."""
     try:
         yield

@@ -34,6 +34,9 @@ def build(table: Table, log: Iterable[Entry]) -> schemas.Replay:
         "opener": header.opener,
         "moves": list(steps_in(events)),
         "events": events,
+        "rated": game["rated"],
+        "rematch_of": game["rematch_of"],
+        "tournament": game["tournament"],
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, NewType, TypeAlias, TypedDict
+from typing import Annotated, Literal, NewType, NotRequired, TypeAlias, TypedDict
 
 from quatro.bots.levels import Level
 from quatro.model.enums import Decider, NoticeType, Outcome, Stall, System, TournamentStatus
@@ -344,6 +344,10 @@ class Replay(TypedDict):
     events: Annotated[list[Event], "Every event, with every seat's tiles."]
     rounds: Annotated[Sequence[RoundResult], "How each round that was played out ended."]
     result: Annotated[Result, "Who won the game, and how."]
+    # Files that were saved before 2.0.0 lack these.
+    rated: NotRequired[Annotated[bool, "Whether it came from matchmaking."]]
+    rematch_of: NotRequired[Annotated[str | None, "In a rematch, the id of the game before it."]]
+    tournament: NotRequired[Annotated[str | None, "The id of its tournament, if that is public."]]
 
 
 # Analysis and reviews

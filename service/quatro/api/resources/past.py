@@ -142,13 +142,13 @@ def review(who: Viewer, query: ReviewQuery) -> Response[Review]:
 def _review(table: Table, number: int, last: int) -> Response[Review]:
     judged = advice.review(table.header.options.players, _log(table), number, pace)
     narrator = Narrator(projection.game(table, None)["seats"])
-    url = f"{request.service_url}/v1/games/{table.id}/review"
+    url = f"{request.service_url}/v1/games/{table.id}"
     others = [
         f"The game had {last} rounds. For another:",
-        f'  curl "{url}?round={number % last + 1}&format=text"',
+        f'  curl "{url}/review?round={number % last + 1}&format=text"',
     ]
     ending = layout.page(others) if last > 1 else ""
-    return responses.show(judged, lambda view: review_text(view, narrator) + ending)
+    return responses.show(judged, lambda view: review_text(view, narrator, [url]) + ending)
 
 
 def _check_exists(table: Table, version: int) -> None:

@@ -121,7 +121,9 @@ def _stop_the_clock_at_breakpoints(pipes: Pipes, *, has_terminal: bool) -> None:
             pipes.reply(at_breakpoint=True)
 
     def refuse(*_: object, **__: object) -> None:
-        raise RuntimeError("breakpoint() needs the terminal, which only `arena --game N` gives")
+        raise RuntimeError(
+            "breakpoint() needs the terminal, which only `arena --game N` and `replay --bot` give"
+        )
 
     if has_terminal:
         sys.addaudithook(on_audit)

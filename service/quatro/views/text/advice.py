@@ -1,10 +1,11 @@
 """An analysis and a review as text."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 
 from quatro.views import schemas
-from quatro.views.text.layout import aligned, counted, page
+from quatro.views.text.layout import aligned, counted, grid, page, printable
 from quatro.views.text.story import Narrator
 
 RISK = "Risk is the chance that the next player holds a tile that then wins at once."
@@ -23,7 +24,8 @@ def analysis_text(analysis: schemas.Analysis) -> str:
     return page(lines)
 
 
-def review_text(review: schemas.Review, narrator: Narrator) -> str:
+def review_text(review: schemas.Review, narrator: Narrator, source: Sequence[str]) -> str:
+    """`source` has the arguments by which `quatro replay` finds this game."""
     turns = review["turns"]
     if not turns:
         return f"No move was made in round {review['round']}.\n"
@@ -43,7 +45,28 @@ def review_text(review: schemas.Review, narrator: Narrator) -> str:
         missed = counted(verdicts["missed_win"], "missed win")
         tally = ", ".join(f"{verdicts[each]} {each}" for each in ("sound", "risky", "losing"))
         lines.append(f"{narrator.who(seat)}: {tally}, {missed}.")
+    if marked := [turn for turn in turns if turn["verdict"] != "sound"]:
+        lines += ["", "To ask a bot again, with its name for BOT:"]
+        command = f"quatro replay {printable(shlex.join(source))}"
+        for turn in marked:
+            note = f"seat {turn['seat']}, {turn['verdict'].replace('_', ' ')}"
+            lines.append(f"  {command} --position {turn['before']} --bot BOT  # {note}")
     return page(lines)
+
+
+def comparison_text(
+    game: schemas.Game, chosen: schemas.ReviewedTurn, played: schemas.ReviewedTurn | None
+) -> str:
+    """What a bot does in this Game, beside what was done."""
+    rows = [("", "turn", "risk"), ("bot", _steps(chosen["steps"]), _risk(chosen))]
+    rows += [
+        ("played", _steps(played["steps"]), _risk(played)) if played else ("played", "no move", "")
+    ]
+    if best := chosen["best"]:
+        rows.append(("best", _steps(best["steps"]), _outcome(best)))
+    hand = " ".join(tile["code"] for tile in game["hand"])
+    heading = f"At version {game['version']}, seat {game['you']} holds {hand}."
+    return page([heading, "", *grid(game["board"]), "", *aligned(rows, right=[2]), "", RISK])
 
 
 def _risk(turn: schemas.ReviewedTurn) -> str:
