@@ -5347,10 +5347,10 @@ paths:
       parameters:
       - in: query
         name: format
-        description: Ask for `text` to read the answer at a terminal.
+        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
         schema:
           type: string
-          enum: [json, text]
+          enum: [json, text, csv]
         required: false
       - in: query
         name: limit
@@ -5381,6 +5381,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PlayerPage'
+            text/csv:
+              schema:
+                type: string
             text/plain:
               schema:
                 type: string
@@ -5479,10 +5482,10 @@ paths:
         required: true
       - in: query
         name: format
-        description: Ask for `text` to read the answer at a terminal.
+        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
         schema:
           type: string
-          enum: [json, text]
+          enum: [json, text, csv]
         required: false
       - in: query
         name: opponent
@@ -5522,6 +5525,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RecordPage'
+            text/csv:
+              schema:
+                type: string
             text/plain:
               schema:
                 type: string
@@ -7780,7 +7786,8 @@ paths:
       operationId: tournaments.get
       tags: [tournaments]
       summary: Get a tournament
-      description: It has the standings so far. As text, it has a cross-table too.
+      description: It has the standings so far. As text, it has a cross-table too. As CSV, it has only
+        the standings.
       security: []
       parameters:
       - in: path
@@ -7791,10 +7798,10 @@ paths:
         required: true
       - in: query
         name: format
-        description: Ask for `text` to read the answer at a terminal.
+        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
         schema:
           type: string
-          enum: [json, text]
+          enum: [json, text, csv]
         required: false
       - in: query
         name: timeout
@@ -7826,6 +7833,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Tournament'
+            text/csv:
+              schema:
+                type: string
             text/plain:
               schema:
                 type: string
@@ -8816,10 +8826,10 @@ paths:
         required: true
       - in: query
         name: format
-        description: Ask for `text` to read the answer at a terminal.
+        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
         schema:
           type: string
-          enum: [json, text]
+          enum: [json, text, csv]
         required: false
       - in: query
         name: limit
@@ -8860,6 +8870,9 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TournamentGamePage'
+            text/csv:
+              schema:
+                type: string
             text/plain:
               schema:
                 type: string

@@ -155,6 +155,7 @@ def floods(at: Targets) -> dict[str, Flood]:
                     cup,
                     f"{cup}?format=text",
                     f"{cup}/games?limit=100",
+                    f"{cup}/games?format=csv",
                     f"{cup}/replays",
                     "/v1/tournaments",
                 )

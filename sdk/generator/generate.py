@@ -4,7 +4,7 @@ import subprocess
 import sys
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -40,6 +40,7 @@ class Field:
     description: str
     place: str = "body"
     is_move: bool = False
+    constant: str = ""  # the code of a value that is always sent
 
     @property
     def declaration(self) -> str:
@@ -81,6 +82,17 @@ class Operation:
     summary: str
     description: str
     conflict_codes: list[str]
+    constants: list[Field]
+
+    def as_csv(self) -> "Operation":
+        return replace(
+            self,
+            name=f"{self.name}_csv",
+            arguments=[each for each in self.arguments if each.name not in ("limit", "cursor")],
+            returns="bytes",
+            summary=f"{self.summary}, as a CSV file with every row",
+            constants=[Field("format", "str", True, "", place="query", constant='"csv"')],
+        )
 
 
 def name_of(reference: Node) -> str:
@@ -142,8 +154,12 @@ class Spec:
                     summary=declared["summary"],
                     description=declared.get("description", ""),
                     conflict_codes=declared["responses"].get("409", {}).get("x-codes", []),
+                    constants=[],
                 )
                 groups.setdefault(group, []).append(operation)
+                forms = declared["responses"].get("200", {}).get("content", {})
+                if "application/json" in forms and "text/csv" in forms:
+                    groups[group].append(operation.as_csv())
         return groups
 
     def _model(self, name: str, schema: Node) -> Model:

@@ -689,6 +689,20 @@ class Players:
             query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
 
+    def leaderboard_csv(self, *, provisional: bool | None = None) -> bytes:
+        """Get the leaderboard, as a CSV file with every row.
+
+        First come the ranked players and three of the service's bots, with the highest rating
+        first. Provisional players follow in the same way, and then those who have not played. A
+        player who moves while you page may show twice or not at all. Any other shows once.
+
+        Args:
+            provisional: Give `false` for the ranked players alone, or `true` for the rest.
+        """
+        return self._transport.request(
+            bytes, "GET", "/v1/leaderboard", query={"provisional": provisional, "format": "csv"}
+        )
+
     def games(
         self,
         name: str,
@@ -715,6 +729,26 @@ class Players:
             "GET",
             f"/v1/players/{segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
+        )
+
+    def games_csv(
+        self, name: str, *, opponent: str | None = None, rated: bool | None = None
+    ) -> bytes:
+        """List a player's finished games, as a CSV file with every row.
+
+        Newest first, as far back as their last 10,000. Private games show only to that player's own
+        token. A filtered page may be short, and still have a `next_cursor`.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+        """
+        return self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/players/{segment(name)}/games",
+            query={"opponent": opponent, "rated": rated, "format": "csv"},
         )
 
     def replays(
@@ -1006,7 +1040,8 @@ class Tournaments:
     ) -> models.Tournament:
         """Get a tournament.
 
-        It has the standings so far. As text, it has a cross-table too.
+        It has the standings so far. As text, it has a cross-table too. As CSV, it has only the
+        standings.
 
         Args:
             id: The id of the tournament.
@@ -1019,6 +1054,32 @@ class Tournaments:
             "GET",
             f"/v1/tournaments/{segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait},
+        )
+
+    def get_csv(
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> bytes:
+        """Get a tournament, as a CSV file with every row.
+
+        It has the standings so far. As text, it has a cross-table too. As CSV, it has only the
+        standings.
+
+        Args:
+            id: The id of the tournament.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
+        """
+        return self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/tournaments/{segment(id)}",
+            query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
         )
 
     def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -1104,6 +1165,23 @@ class Tournaments:
             "GET",
             f"/v1/tournaments/{segment(id)}/games",
             query={"limit": limit, "cursor": cursor, "round": round, "player": player},
+        )
+
+    def games_csv(self, id: str, *, round: int | None = None, player: str | None = None) -> bytes:
+        """List a tournament's games, as a CSV file with every row.
+
+        They come in the order in which they were made, with byes and walkovers among them.
+
+        Args:
+            id: The id of the tournament.
+            round: List only this round's.
+            player: List only this entrant's.
+        """
+        return self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/tournaments/{segment(id)}/games",
+            query={"round": round, "player": player, "format": "csv"},
         )
 
     def replays(self, id: str) -> Iterator[models.Replay]:
@@ -1833,6 +1911,20 @@ class AsyncPlayers:
             query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
 
+    async def leaderboard_csv(self, *, provisional: bool | None = None) -> bytes:
+        """Get the leaderboard, as a CSV file with every row.
+
+        First come the ranked players and three of the service's bots, with the highest rating
+        first. Provisional players follow in the same way, and then those who have not played. A
+        player who moves while you page may show twice or not at all. Any other shows once.
+
+        Args:
+            provisional: Give `false` for the ranked players alone, or `true` for the rest.
+        """
+        return await self._transport.request(
+            bytes, "GET", "/v1/leaderboard", query={"provisional": provisional, "format": "csv"}
+        )
+
     async def games(
         self,
         name: str,
@@ -1859,6 +1951,26 @@ class AsyncPlayers:
             "GET",
             f"/v1/players/{segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
+        )
+
+    async def games_csv(
+        self, name: str, *, opponent: str | None = None, rated: bool | None = None
+    ) -> bytes:
+        """List a player's finished games, as a CSV file with every row.
+
+        Newest first, as far back as their last 10,000. Private games show only to that player's own
+        token. A filtered page may be short, and still have a `next_cursor`.
+
+        Args:
+            name: The player's name, in any letter case.
+            opponent: Only the games against this player.
+            rated: Only the games that were rated, or only those that were not.
+        """
+        return await self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/players/{segment(name)}/games",
+            query={"opponent": opponent, "rated": rated, "format": "csv"},
         )
 
     def replays(
@@ -2150,7 +2262,8 @@ class AsyncTournaments:
     ) -> models.Tournament:
         """Get a tournament.
 
-        It has the standings so far. As text, it has a cross-table too.
+        It has the standings so far. As text, it has a cross-table too. As CSV, it has only the
+        standings.
 
         Args:
             id: The id of the tournament.
@@ -2163,6 +2276,32 @@ class AsyncTournaments:
             "GET",
             f"/v1/tournaments/{segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait},
+        )
+
+    async def get_csv(
+        self,
+        id: str,
+        *,
+        timeout: float | None = None,
+        after: int | None = None,
+        wait: Literal["change"] | str | None = None,
+    ) -> bytes:
+        """Get a tournament, as a CSV file with every row.
+
+        It has the standings so far. As text, it has a cross-table too. As CSV, it has only the
+        standings.
+
+        Args:
+            id: The id of the tournament.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            after: The last version that you have seen, 0 by default.
+            wait: Hold the answer until there is a later version.
+        """
+        return await self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/tournaments/{segment(id)}",
+            query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
         )
 
     async def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -2248,6 +2387,25 @@ class AsyncTournaments:
             "GET",
             f"/v1/tournaments/{segment(id)}/games",
             query={"limit": limit, "cursor": cursor, "round": round, "player": player},
+        )
+
+    async def games_csv(
+        self, id: str, *, round: int | None = None, player: str | None = None
+    ) -> bytes:
+        """List a tournament's games, as a CSV file with every row.
+
+        They come in the order in which they were made, with byes and walkovers among them.
+
+        Args:
+            id: The id of the tournament.
+            round: List only this round's.
+            player: List only this entrant's.
+        """
+        return await self._transport.request(
+            bytes,
+            "GET",
+            f"/v1/tournaments/{segment(id)}/games",
+            query={"round": round, "player": player, "format": "csv"},
         )
 
     def replays(self, id: str) -> AsyncIterator[models.Replay]:

@@ -35,7 +35,7 @@ def body(name):
 @pytest.mark.parametrize(
     ("content", "returns"),
     [
-        ({"text/csv": {}, "application/json": {"schema": NOTE}}, "models.Note"),
+        ({"text/plain": {}, "application/json": {"schema": NOTE}}, "models.Note"),
         ({"text/csv": {}}, "str"),
         ({"image/png": {}, "text/plain": {}}, "bytes"),
     ],
@@ -43,6 +43,13 @@ def body(name):
 def test_what_a_method_returns(content, returns):
     (operation,) = Spec(document(content=content)).operations()["notes"]
     assert operation.returns == returns
+
+
+def test_csv_beside_json_gets_a_method_of_its_own():
+    content = {"text/csv": {}, "application/json": {"schema": NOTE}}
+    code = sources(document(content=content))["_operations.py"]
+    assert "def new(self) -> models.Note:" in code and "def new_csv(self) -> bytes:" in code
+    assert 'request(bytes, "GET", "/notes", query={"format": "csv"})' in code
 
 
 def test_a_put_sends_its_body_and_any_prose_is_a_docstring():

@@ -27,6 +27,7 @@ from quatro.settings import Settings
 IDEMPOTENCY_KEY = re.compile(r"[!-~]{16,128}")
 
 _REQUEST_ID = re.compile(r"[0-9A-Za-z-]{8,64}")
+_MAY_HAVE_FORMAT = re.compile(rb"format|%")  # it spares a move the parsing of its query
 
 
 class WebService(Service):
@@ -72,9 +73,10 @@ class Request(flask.Request):
     @property
     def wants_text(self) -> bool:
         """By `format`, or else if `Accept` ranks plain text above JSON and server-sent events."""
-        asked = self.args.get("format", "").lower() if b"format" in self.query_string else ""
-        if asked in ("text", "json"):
-            return asked == "text"
+        if _MAY_HAVE_FORMAT.search(self.query_string):
+            asked = self.args.get("format", "").lower()
+            if asked in ("text", "json"):
+                return asked == "text"
         if "text/" not in self.environ.get("HTTP_ACCEPT", "").lower():
             return False
         named = {kind.partition(";")[0].lower(): q for kind, q in self.accept_mimetypes}

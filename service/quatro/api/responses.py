@@ -81,6 +81,10 @@ def event_stream(messages: Iterator[bytes]) -> EventStream[Any]:
 
 
 def lines(pieces: Iterator[bytes]) -> Lines[Any]:
+    return download(pieces, TEXT if request.wants_text else "application/x-ndjson; charset=utf-8")
+
+
+def download(pieces: Iterator[bytes], kind: str) -> Lines[Any]:
     """If `pieces` raises, the answer breaks off with no last chunk, and never looks whole."""
 
     def to_the_end() -> Iterator[bytes]:
@@ -90,7 +94,6 @@ def lines(pieces: Iterator[bytes]) -> Lines[Any]:
         except Refusal:
             raise ConnectionResetError(errno.ECONNRESET, "The download broke off") from None
 
-    kind = TEXT if request.wants_text else "application/x-ndjson; charset=utf-8"
     return Lines(flask.stream_with_context(to_the_end()), headers=_UNBUFFERED, content_type=kind)
 
 

@@ -11,13 +11,34 @@ from quatro.store.clock import Clock
 from quatro.store.ladder import LadderStore, is_ranked, name_at
 from quatro.store.paging import Page, take_page
 from quatro.store.players import Account
-from quatro.store.standing import Standing, Tier
+from quatro.store.standing import SCALE, Standing, Tier
+from quatro.views.schemas import Player
 
 
 class Profile(NamedTuple):
     standing: Standing
     rank: int | None
     online: bool
+
+
+def player_view(profile: Profile) -> Player:
+    standing = profile.standing
+    return {
+        "name": standing.name,
+        "bot": standing.is_bot,
+        "rating": standing.rating,
+        "uncertainty": round(SCALE * standing.sigma, 1),
+        "games": standing.games,
+        "wins": standing.wins,
+        "draws": standing.draws,
+        "losses": standing.losses,
+        "bot_games": standing.bot_games,
+        "bot_rating": standing.bot_rating,
+        "held": standing.is_held,
+        "provisional": standing.is_provisional,
+        "rank": profile.rank,
+        "online": profile.online,
+    }
 
 
 class Directory:

@@ -1,7 +1,7 @@
 """A player's finished games."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,15 +74,3 @@ def versus(
             if walked % records.STEP == 0:
                 pause()
     return Tally(wins + more["win"], draws + more["draw"], losses + more["loss"])
-
-
-def games_with_replays(
-    store: RecordStore, games: GameRepository, search: Search
-) -> Iterator[list[str]]:
-    """Their ids, newest first, a page at a time. A page may be empty."""
-    cursor = None
-    while True:
-        found = page(store, games, search, limit=records.STEP, cursor=cursor)
-        yield [past.record.game for past in found.items if past.has_replay]
-        if not (cursor := found.next_cursor):
-            return

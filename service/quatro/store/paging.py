@@ -18,6 +18,20 @@ class Page(Generic[Item]):
     next_cursor: str | None
 
 
+def every_page(fetch: Callable[..., Page[Item]]) -> Iterator[list[Item]]:
+    """`fetch` takes a `limit` and a `cursor`. A page may be empty."""
+    page = fetch(limit=STEP, cursor=None)
+    yield page.items
+    while page.next_cursor:
+        page = fetch(limit=STEP, cursor=page.next_cursor)
+        yield page.items
+
+
+def in_steps(items: Iterator[Item]) -> Iterator[list[Item]]:
+    while step := list(islice(items, STEP)):
+        yield step
+
+
 def take_page(
     places: Iterator[str],
     load: Callable[[list[str]], Sequence[Item | None]],

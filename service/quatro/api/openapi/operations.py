@@ -8,6 +8,7 @@ import orjson
 
 from quatro.api import context
 from quatro.api.blueprint import Operation
+from quatro.api.exports import ExportQuery
 from quatro.api.inputs import schema_of
 from quatro.api.openapi.shapes import shape_of
 from quatro.api.openapi.spelling import reference
@@ -41,6 +42,7 @@ RETRY_AFTER = {
 }
 # For `format=text`. It goes last, since generators take the first form that they can read.
 AS_TEXT = {"text/plain": {"schema": {"type": "string"}}}
+AS_CSV = {"text/csv": {"schema": {"type": "string"}}}
 PICTURES = {
     Svg: {"image/svg+xml": {"schema": {"type": "string"}}},
     Png: {"image/png": {"schema": {"type": "string", "format": "binary"}}},
@@ -116,7 +118,9 @@ def _whole_answer(operation: Operation) -> dict[str, Any]:
     if example := _example_answer(operation):
         as_json["example"] = example
     description = " ".join((shape.__doc__ or "").split())
-    return {"description": description, "content": {"application/json": as_json, **AS_TEXT}}
+    as_csv = AS_CSV if issubclass(operation.query, ExportQuery) else {}
+    content = {"application/json": as_json, **as_csv, **AS_TEXT}
+    return {"description": description, "content": content}
 
 
 def _stream(name: str) -> dict[int, Any]:

@@ -1,6 +1,7 @@
 """Registered players, their ratings and their finished games."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import cast
 
 from marshmallow import validate
@@ -9,6 +10,7 @@ from quatro.api import responses
 from quatro.api.auth import Newcomer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import pace, request, service
+from quatro.api.exports import ExportQuery, csv_response
 from quatro.api.fields import Flag, Text, Whole
 from quatro.api.inputs import Input, Query, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
@@ -17,13 +19,13 @@ from quatro.api.responses import Lines, Response
 from quatro.bots.levels import Level
 from quatro.errors import Code
 from quatro.ladder import history
-from quatro.ladder.directory import Profile
+from quatro.ladder.directory import player_view
 from quatro.players.credentials import Caller
 from quatro.players.registry import NAME, Registered
 from quatro.rules.events import Reason
 from quatro.store import records
 from quatro.store.ladder import RANK
-from quatro.store.standing import SCALE
+from quatro.store.paging import every_page
 from quatro.views import schemas
 from quatro.views.projection import timestamp
 from quatro.views.schemas import Player, Registration
@@ -61,7 +63,7 @@ class RegisterRequest(Input):
     code = optional(Text(0, 1024), "The code for registering, if this ladder asks for one.")
 
 
-class LeaderboardQuery(PageQuery):
+class LeaderboardQuery(PageQuery, ExportQuery):
     cursor = cursor_like(RANK)
     provisional = optional(
         Flag(), "Give `false` for the ranked players alone, or `true` for the rest."
@@ -71,26 +73,6 @@ class LeaderboardQuery(PageQuery):
 class PlayersQuery(PageQuery):
     cursor = cursor_like(NAME)
     online = optional(Flag(), "Give `true` for those who are there now.")
-
-
-def player_view(profile: Profile) -> Player:
-    standing = profile.standing
-    return {
-        "name": standing.name,
-        "bot": standing.is_bot,
-        "rating": standing.rating,
-        "uncertainty": round(SCALE * standing.sigma, 1),
-        "games": standing.games,
-        "wins": standing.wins,
-        "draws": standing.draws,
-        "losses": standing.losses,
-        "bot_games": standing.bot_games,
-        "bot_rating": standing.bot_rating,
-        "held": standing.is_held,
-        "provisional": standing.is_provisional,
-        "rank": profile.rank,
-        "online": profile.online,
-    }
 
 
 def player_response(name: str) -> Response[Player]:
@@ -145,10 +127,10 @@ def get_leaderboard(query: LeaderboardQuery) -> Response[Page[Player]]:
     Provisional players follow in the same way, and then those who have not played. A player who
     moves while you page may show twice or not at all. Any other shows once.
     """
-    page = service.directory.by_rating(
-        provisional=query.provisional, limit=query.limit, cursor=query.cursor
-    )
-    return page_response(page, player_view, player_list)
+    fetch = partial(service.directory.by_rating, provisional=query.provisional)
+    if query.format == "csv":
+        return csv_response(Player, every_page(fetch), player_view)
+    return page_response(fetch(limit=query.limit, cursor=query.cursor), player_view, player_list)
 
 
 class _Filters(Query):
@@ -165,7 +147,7 @@ class _Filters(Query):
         )
 
 
-class RecordsQuery(_Filters, PageQuery):
+class RecordsQuery(_Filters, PageQuery, ExportQuery):
     cursor = cursor_like(records.PLACE)
 
 
@@ -181,6 +163,8 @@ def games(who: Newcomer, query: RecordsQuery, name: str) -> Response[Page[schema
     token. A filtered page may be short, and still have a `next_cursor`.
     """
     search = query.search(who, name)
+    if query.format == "csv":
+        return csv_response(schemas.Record, _every_past(who, search), _record_view)
     page = history.page(
         service.records, service.games, search, limit=query.limit, cursor=query.cursor
     )
@@ -194,14 +178,15 @@ def replays(who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Repl
     They come one to a line, newest first, for each of their Records whose game has not expired.
     `quatro replay` checks such a file.
     """
-    search = query.search(who, name)
+    pages = _every_past(who, query.search(who, name))
+    game_ids = ([past.record.game for past in page if past.has_replay] for page in pages)
+    return replays_response(game_ids, most=query.limit)
 
-    def pages() -> Iterator[list[str]]:
-        for game_ids in history.games_with_replays(service.records, service.games, search):
-            service.players.recheck(who.caller)
-            yield game_ids
 
-    return replays_response(pages(), most=query.limit)
+def _every_past(who: Newcomer, search: history.Search) -> Iterator[list[history.Past]]:
+    for page in every_page(partial(history.page, service.records, service.games, search)):
+        service.players.recheck(who.caller)
+        yield page
 
 
 @blueprint.get("/v1/players/<name>/versus/<other>", limit="history", costly=True)

@@ -12,6 +12,7 @@ from marshmallow import ValidationError
 from quatro.api.auth import Newcomer, Player
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import admit_costly, one_at_a_time, request, service, wait_for
+from quatro.api.exports import ExportQuery, csv_response
 from quatro.api.fields import Flag, Text, Whole, check_name, items, one_of, version
 from quatro.api.inputs import Input, TimedQuery, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_like, page_response
@@ -31,7 +32,7 @@ from quatro.store.lobby import PLACE
 from quatro.tournaments.following import WatchedTournament, fixtures
 from quatro.tournaments.rounds import Rounds
 from quatro.tournaments.tournament import MOST_ENTRANTS, Terms
-from quatro.views.schemas import Replay, Tournament, TournamentGame
+from quatro.views.schemas import Replay, Standing, Tournament, TournamentGame
 from quatro.views.text.tournaments import tournament_games, tournament_list
 
 SYSTEMS: tuple[System, ...] = get_args(System)
@@ -101,12 +102,12 @@ class TournamentsQuery(PageQuery):
     mine = optional(Flag(), "List those that you organise, are in or are invited to, private too.")
 
 
-class TournamentQuery(TimedQuery):
+class TournamentQuery(TimedQuery, ExportQuery):
     after = optional(version(), "The last version that you have seen, 0 by default.", default=0)
     wait = optional(one_of(("change",)), "Hold the answer until there is a later version.")
 
 
-class GamesQuery(PageQuery):
+class GamesQuery(PageQuery, ExportQuery):
     cursor = cursor_like(re.compile("[0-9]{1,9}"))
     round = optional(Whole(1, _MOST), "List only this round's.")
     player = optional(Text(1, 40), "List only this entrant's.")
@@ -159,7 +160,8 @@ def list_tournaments(who: Newcomer, query: TournamentsQuery) -> Response[Page[To
 def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     """Get a tournament
 
-    It has the standings so far. As text, it has a cross-table too.
+    It has the standings so far. As text, it has a cross-table too. As CSV, it has only the
+    standings.
     """
     tournaments = service.tournaments
     known = tournaments.get(id)
@@ -169,10 +171,12 @@ def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     if waits := query.wait and query.timeout and known.version == query.after:
         with wait_for(WatchedTournament(tournaments, known)) as wait:
             known = wait.until(lambda now: now.version > query.after, query.timeout)
-    is_costly = known.headcount > MOST_CHEAP or request.wants_text
+    is_costly = known.headcount > MOST_CHEAP or request.wants_text or query.format == "csv"
     if is_costly and not waits:  # those who waited are never refused: they all wake at once
         admit_costly()
     with one_at_a_time() if is_costly else nullcontext():
+        if query.format == "csv":
+            return csv_response(Standing, iter([tournament_view(known)["standings"]]), dict)
         return tournament_response(known)
 
 
@@ -255,7 +259,10 @@ def games(query: GamesQuery, id: str) -> Response[Page[TournamentGame]]:
     They come in the order in which they were made, with byes and walkovers among them.
     """
     rounds = _rounds_of(id)
-    found = fixtures(rounds, after=int(query.cursor or 0), round=query.round, name=query.player)
+    wanted = partial(fixtures, rounds, round=query.round, name=query.player)
+    if query.format == "csv":
+        return csv_response(TournamentGame, paging.in_steps(wanted()), partial(game_view, rounds))
+    found = wanted(after=int(query.cursor or 0))
     shown = list(islice(found, query.limit))
     cursor = str(shown[-1].serial) if next(found, None) else None
     page = paging.Page(items=shown, next_cursor=cursor)
@@ -273,7 +280,7 @@ def replays(id: str) -> Lines[Replay]:
     def pages() -> Iterator[list[str]]:
         rounds = _rounds_of(id)
         played = filter(None, (each.game_id(rounds) for each in fixtures(rounds)))
-        while game_ids := list(islice(played, paging.STEP)):
+        for game_ids in paging.in_steps(played):
             kept = service.games.store.exist(game_ids)
             yield [game_id for game_id, is_kept in zip(game_ids, kept, strict=True) if is_kept]
 
