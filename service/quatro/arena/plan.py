@@ -4,15 +4,28 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 
+class Skipped(NamedTuple):
+    """An entrant that cannot start."""
+
+    place: int  # on the command line
+    name: str
+    why: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     entrants: tuple[str, ...]
+    labels: dict[int, str] = field(default_factory=dict)  # by entrant
+    skipped: tuple[Skipped, ...] = ()
     seed: str
     move_seconds: float = 10  # 0 is no limit
     start_seconds: float = 30
     replays: Literal["none", "losses", "all"] = "none"  # the losses are the first entrant's
     debugging: bool = False  # a Python bot gets the terminal, for `breakpoint()`
     has_spare_cores: bool = False  # one for each bot that is thinking, besides its referee's
+
+    def name_of(self, entrant: int) -> str:
+        return self.labels.get(entrant, self.entrants[entrant])
 
 
 class Fixture(NamedTuple):

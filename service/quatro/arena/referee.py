@@ -92,11 +92,10 @@ class Referee:
 
 
 def header_of(plan: Plan, fixture: Fixture) -> Header:
+    names = (plan.labels.get(place, seat_name(plan.entrants[place])) for place in fixture.seats)
     return Header(
         options=Options(players=len(fixture.seats), first_seat=0),
-        seats=tuple(
-            Seat(name=seat_name(plan.entrants[place])[-MOST_NAME:]) for place in fixture.seats
-        ),
+        seats=tuple(Seat(name=name[-MOST_NAME:]) for name in names),
         seed=f"{plan.seed}-{fixture.number}",
         custom=True,
     )

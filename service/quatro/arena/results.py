@@ -86,7 +86,8 @@ def report(plan: Plan, tally: Tally) -> dict[str, Any]:
     return {
         "games": tally.games,
         "seed": plan.seed,
-        "entrants": [_entrant(name, place, tally) for place, name in enumerate(plan.entrants)],
+        "entrants": [_entrant(plan, place, tally) for place in range(len(plan.entrants))],
+        "skipped": [{"name": each.name, "why": each.why} for each in plan.skipped],
         "faults": [
             {**asdict(fault), "reproduce": reproduce(plan, tally.schedule, fault.game)}
             for fault in tally.faults
@@ -107,7 +108,11 @@ def report(plan: Plan, tally: Tally) -> dict[str, Any]:
 
 def reproduce(plan: Plan, schedule: Schedule, number: int) -> str:
     """The command that plays one game of this run again."""
-    words = ["quatro", "arena", *plan.entrants, f"--seed={plan.seed}", "--game", str(number)]
+    entrants = [
+        f"{plan.labels[place]}={bot}" if place in plan.labels else bot
+        for place, bot in enumerate(plan.entrants)
+    ]
+    words = ["quatro", "arena", *entrants, f"--seed={plan.seed}", "--game", str(number)]
     words += ["--move-seconds", str(plan.move_seconds)]
     if plan.start_seconds != Plan.start_seconds:
         words += ["--start-seconds", str(plan.start_seconds)]
@@ -118,10 +123,10 @@ def reproduce(plan: Plan, schedule: Schedule, number: int) -> str:
     return shlex.join(words)
 
 
-def _entrant(name: str, place: int, tally: Tally) -> dict[str, Any]:
-    standing, score = tally.standings[place], tally.score(place)
+def _entrant(plan: Plan, place: int, tally: Tally) -> dict[str, Any]:
+    bot, standing, score = plan.entrants[place], tally.standings[place], tally.score(place)
     return {
-        "name": name,
+        "name": plan.name_of(place),
         "games": standing.games,
         "wins": standing.wins,
         "draws": standing.draws,
@@ -129,7 +134,7 @@ def _entrant(name: str, place: int, tally: Tally) -> dict[str, Any]:
         "score": score,
         "interval": (0.0, 1.0) if score is None else interval(score, standing.games),
         "ms_per_move": 1000 * standing.seconds / max(1, standing.moves),
-        "clock": "wall" if is_program(name) or is_endpoint(name) else "cpu",
+        "clock": "wall" if is_program(bot) or is_endpoint(bot) else "cpu",
         "faults": standing.faults,
     }
 

@@ -1,21 +1,26 @@
 """`quatro admin`: what whoever runs a ladder may do. There is no route for it."""
 
 import argparse
+import sys
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from quatro.errors import CommandError, Refusal
 from quatro.jobs.catalogue import delete_game
-from quatro.players.attempts import ONCE
+from quatro.ladder.directory import player_view
 from quatro.players.registry import NAME
 from quatro.server.embedded import backups, data_folder, redis_server
 from quatro.server.embedded.processes import say, settings_from
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.failures import Unavailable
+from quatro.store.paging import every_page
+from quatro.views import spreadsheet
 from quatro.views.text.layout import printable
 
 _WITH_YOUR_OWN_REDIS = {
@@ -25,18 +30,21 @@ _WITH_YOUR_OWN_REDIS = {
 
 
 def run(arguments: argparse.Namespace) -> int:
-    action, subject = arguments.action, arguments.subject
+    action = arguments.action
     if action in ("backup", "restore"):
-        _copy(action, Path(subject), settings_from(arguments))
+        _copy(action, Path(arguments.subject), settings_from(arguments))
         return 0
-    if action == "register" and not NAME.fullmatch(subject):
-        raise CommandError("A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _")
     with _reaching(settings_from(arguments)) as settings:
         service = Service(settings)
         try:
             service.check_redis()
             with service.quota.charging("", "exempt"):
-                _change(service, action, subject)
+                if action == "register":
+                    _register(service, _checked(arguments.names))
+                elif action == "players":
+                    _print_players(service)
+                else:
+                    _change(service, action, arguments.subject)
         except Unavailable as error:
             raise CommandError(f"Redis did not do it ({error.cause}); try again") from None
         except Refusal as refusal:
@@ -44,10 +52,36 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _checked(given: list[str]) -> list[str]:
+    """They may come from a file with a BOM or CRLF, through `$(cat FILE)`."""
+    names = [name.strip("\ufeff\r") for name in given if name.strip("\ufeff\r")] or given
+    counts, faults = Counter(name.lower() for name in names), []
+    if malformed := [repr(name) for name in names if not NAME.fullmatch(name)]:
+        rule = "A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _"
+        faults.append(f"{rule}, unlike {', '.join(malformed)}")
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        faults.append(f"Given more than once, in some letter case: {', '.join(repeated)}")
+    if faults:
+        raise CommandError(printable(". ".join(["No one is registered", *faults])))
+    return names
+
+
+def _register(service: Service, names: list[str]) -> None:
+    players = service.players.register_all(names)
+    if len(players) == 1:
+        print(players[0].token)
+    else:
+        sys.stdout.buffer.write(spreadsheet.whole([player._asdict() for player in players]))
+
+
+def _print_players(service: Service) -> None:
+    pages = every_page(partial(service.directory.by_name, online=None))
+    rows = [player_view(profile) for page in pages for profile in page]
+    sys.stdout.buffer.write(spreadsheet.whole(rows))
+
+
 def _change(service: Service, action: str, subject: str) -> None:
-    if action == "register":
-        print(service.players.register(subject, ONCE).token)
-    elif action == "reset-token":
+    if action == "reset-token":
         print(service.players.reset_token(subject).token)
     elif action == "remove":
         service.closer.close(subject)

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from quatro.arena import pool
+from quatro.arena import lineup, pool
 from quatro.arena.entrants import CannotStart
 from quatro.arena.plan import Plan, Played
 from quatro.arena.results import Tally, report
 from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import Schedule
 from quatro.arena.statistics import Sprt
-from quatro.cli.arena_text import Commentary, as_text
+from quatro.cli.arena_text import Commentary, as_text, broken_text
 from quatro.errors import CommandError
+from quatro.views import spreadsheet
 from quatro.views.text.layout import printable
 
 GAMES, SPRT_GAMES = 1000, 100_000
@@ -24,7 +25,10 @@ GAMES, SPRT_GAMES = 1000, 100_000
 
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
+    arguments.jobs = arguments.jobs or pool.all_cores()
     plan = _plan(arguments)
+    if arguments.skip_broken:
+        plan = _skipping(arguments, plan)
     schedule = Schedule(len(plan.entrants), arguments.players, arguments.gauntlet)
     tally = Tally(schedule, Sprt(*arguments.sprt) if arguments.sprt else None)
     numbers = _numbers(arguments)
@@ -41,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.json:
         print(json.dumps(report(plan, tally), indent=2))
+    elif arguments.csv:
+        sys.stdout.buffer.write(spreadsheet.whole(report(plan, tally)["entrants"]))
     else:
         print(as_text(report(plan, tally), is_one_game=arguments.game is not None))
     return 0 if tally.games == len(numbers) or tally.is_decided else 130
@@ -63,14 +69,36 @@ def _check(arguments: argparse.Namespace) -> None:
 
 
 def _plan(arguments: argparse.Namespace) -> Plan:
+    labels, bots = zip(*map(lineup.label_and_bot, arguments.entrants), strict=True)
+    if repeated := [label for label in labels if label and labels.count(label) > 1]:
+        raise CommandError(f"Two bots have the label {repeated[0]}; give each its own")
     return Plan(
-        entrants=tuple(arguments.entrants),
+        entrants=bots,
+        labels={place: label for place, label in enumerate(labels) if label},
         seed=printable(arguments.seed),
         move_seconds=arguments.move_seconds,
         start_seconds=arguments.start_seconds,
         replays="all" if arguments.replays else "losses" if arguments.save_losses else "none",
         debugging=arguments.game is not None,
     )
+
+
+def _skipping(arguments: argparse.Namespace, plan: Plan) -> Plan:
+    plan = lineup.without_the_broken(plan, arguments.jobs)
+    if plan.skipped:
+        print(broken_text(plan), end="\n\n", file=sys.stderr)
+        if len(plan.entrants) < (seats := arguments.players or 2):
+            raise CommandError(f"Too few bots are left for a game of {seats}")
+        if plan.skipped[0].place == 0 and (arguments.gauntlet or arguments.save_losses):
+            raise CommandError("The first bot cannot be skipped with --gauntlet or --save-losses")
+    return plan
+
+
+def _refuse_the_broken(plan: Plan, jobs: int) -> None:
+    checked = lineup.without_the_broken(plan, jobs)
+    if checked.skipped:
+        advice = "\n\nTo play with the others, add --skip-broken" * (len(checked.entrants) > 1)
+        raise CommandError(broken_text(checked) + advice)
 
 
 def _numbers(arguments: argparse.Namespace) -> range:
@@ -111,8 +139,10 @@ def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: rang
             commentary.resume(arguments.replays)
         if is_over():
             return
+        if not arguments.skip_broken:  # only now, since a finished run's report needs no bots
+            _refuse_the_broken(plan, arguments.jobs)
         left = numbers[tally.games :]
-        jobs = min(len(left), arguments.jobs or pool.all_cores())
+        jobs = min(len(left), arguments.jobs)
         playing = pool.play_all(plan, map(tally.schedule.fixture, left), jobs)
         for game in stack.enter_context(closing(playing)):
             count(game, run_file)

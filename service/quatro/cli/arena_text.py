@@ -30,11 +30,22 @@ def as_text(report: Report, *, is_one_game: bool = False) -> str:
     if report["schedule"]["gauntlet"]:
         parts.append(_gauntlet(report, names))
     parts.append(_summary(report, is_one_game))
+    if report["skipped"]:
+        parts.append(_skipped(report))
     if report["sprt"]:
         parts.append(_verdict(report["sprt"], names[0]))
     firsts = {fault["entrant"]: fault for fault in reversed(report["faults"])}
     parts += (_fault(report, names, firsts[entrant]) for entrant in sorted(firsts))
     return "\n\n".join("\n".join(lines) for lines in parts)
+
+
+def broken_text(plan: Plan) -> str:
+    """Of a plan that has skipped some."""
+    count = len(plan.skipped)
+    lines = [f"{count} of the {count + len(plan.entrants)} bots cannot start."]
+    for each in plan.skipped:
+        lines += ["", *f"{each.name}: {each.why}".splitlines()]
+    return "\n".join(map(printable, lines))
 
 
 def shortened(name: str, width: int) -> str:
@@ -118,6 +129,12 @@ def _above(games: int, step: int) -> int:
     return (games // step + 1) * step
 
 
+def _skipped(report: Report) -> Iterator[str]:
+    yield "Skipped, because they cannot start:"
+    for each in report["skipped"]:
+        yield printable(f"{each['name']}: {each['why'].splitlines()[0]}")
+
+
 def _verdict(sprt: Report, name: str) -> Iterator[str]:
     low, high = f"{100 * sprt['low']:g}%", f"{100 * sprt['high']:g}%"
     meanings = {
@@ -144,7 +161,7 @@ class Commentary:
 
     def __init__(self, plan: Plan, tally: Tally, total: int) -> None:
         self._plan, self._tally = plan, tally
-        self._name = shortened(printable(plan.entrants[0]), PROGRESS_NAME_WIDTH)
+        self._name = shortened(printable(plan.name_of(0)), PROGRESS_NAME_WIDTH)
         self._console = Console(stderr=True)
         self.progress = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True)),
@@ -161,7 +178,7 @@ class Commentary:
         """Call it once the game is in the tally."""
         for fault in game.faults:
             if self._tally.standings[fault.entrant].faults == 1:
-                name = self._plan.entrants[fault.entrant]
+                name = self._plan.name_of(fault.entrant)
                 self._say(f"{name} forfeited game {fault.game}: it {fault.why}")
                 if not self._plan.debugging:
                     again = reproduce(self._plan, self._tally.schedule, fault.game)

@@ -152,7 +152,7 @@ def parser() -> argparse.ArgumentParser:
     arena.add_argument(
         "entrants",
         nargs="+",
-        metavar="BOT",
+        metavar="[LABEL=]BOT",
         help="2 or more of: FILE.py:FUNCTION, 'exec:COMMAND', URL, random, casual, careful, expert",
     )
     arena.add_argument(
@@ -194,7 +194,12 @@ def parser() -> argparse.ArgumentParser:
     arena.add_argument(
         "--save-losses", metavar="DIR", help="keep replays of the first bot's losses"
     )
-    arena.add_argument("--json", action="store_true", help="print the report as JSON")
+    arena.add_argument(
+        "--skip-broken", action="store_true", help="play without the bots that cannot start"
+    )
+    form = arena.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the report as JSON")
+    form.add_argument("--csv", action="store_true", help="print a row for each bot, as CSV")
 
     bot = command("bot", "leave a bot playing on the ladder")
     bot.add_argument("bot", metavar="BOT", help="FILE.py:FUNCTION, 'exec:COMMAND' or a URL")
@@ -227,8 +232,10 @@ def parser() -> argparse.ArgumentParser:
 
     admin = command("admin", "manage players, games and backups, whether the service runs or not")
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
+    register = actions.add_parser("register", help="register players, and print their tokens")
+    register.add_argument("names", nargs="+", metavar="NAME", help="with several, it prints CSV")
+    actions.add_parser("players", help="print every player, as CSV")
     for name, subject, purpose in (
-        ("register", "NAME", "register a player, and print their token"),
         ("reset-token", "NAME", "end a player's token, and print a new one"),
         ("remove", "NAME", "close a player's account for good"),
         ("delete-game", "ID", "take a game out of the store"),
@@ -236,10 +243,9 @@ def parser() -> argparse.ArgumentParser:
         ("backup", "FILE", "copy the embedded Redis's data to a file"),
         ("restore", "FILE", "fill an empty data folder from a backup or a dump.rdb"),
     ):
-        action = actions.add_parser(name, help=purpose)
-        action.add_argument("subject", metavar=subject)
+        actions.add_parser(name, help=purpose).add_argument("subject", metavar=subject)
+    for action in (admin, *actions.choices.values()):
         _add_storage_flags(action)
-    _add_storage_flags(admin)
 
     for runs_bots in (arena, bot, replay):
         runs_bots.add_argument(

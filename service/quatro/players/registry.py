@@ -53,6 +53,25 @@ class Registry:
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         return Registered(name, token)
 
+    def register_all(self, names: Sequence[str]) -> list[Registered]:
+        """All or none, of names that are well formed and distinct."""
+        tokens = {
+            name: ONCE.token(secrets.token_hex(16), at=0, prefix=f"qp_{name}_") for name in names
+        }
+        proofs = {name: digest(token) for name, token in tokens.items()}
+        self.accounts(RATED_LEVELS)  # so that the bots have taken their names
+        self.store.register_all(proofs)
+        # Redis's reply may have been lost, so the accounts tell what has happened.
+        taken = [
+            name
+            for name, account in zip(names, self.store.accounts(names), strict=True)
+            if account and not (isinstance(account, Account) and account.proof == proofs[name])
+        ]
+        if taken:
+            detail = f"No one is registered. Each of these is or was taken: {', '.join(taken)}"
+            raise Refusal(Code.NAME_TAKEN, detail, params={"name": taken[0]})
+        return [Registered(name, token) for name, token in tokens.items()]
+
     def check_may_rotate(self, token: str, attempt: Attempt) -> None:
         """A retry carries the token that it revoked, so its receipt will do instead."""
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -101,14 +101,18 @@ class PlayerStore:
         return (name and self._connection.call("GET", keys.ladder("receipt", name))) or b""
 
     def register(self, standing: Standing, proof: str, receipt: StoredReceipt | None) -> bool:
-        plan, player = Plan(), keys.player(standing.name)
-        plan.check("HGET", player, "standing", gives="")
-        plan.check("HGET", player, "format", gives="")
+        plan = Plan()
+        _add_player(plan, standing, proof)
         if receipt:
             plan.check("GET", keys.ladder("receipt", receipt.name), gives="")
-        plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
-        add_to_lists(plan, standing)
         plan.keep(receipt)
+        return plan.carry_out(self._connection)
+
+    def register_all(self, proofs: Mapping[str, str]) -> bool:
+        """By name. If any is taken, none is registered."""
+        plan = Plan()
+        for name, proof in proofs.items():
+            _add_player(plan, Standing(name=name), proof)
         return plan.carry_out(self._connection)
 
     def rotate(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
@@ -171,6 +175,14 @@ class PlayerStore:
 
     def add_to_all(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
         return game_sets.add_to_all(self._connection, caps, game_id, now)
+
+
+def _add_player(plan: Plan, standing: Standing, proof: str) -> None:
+    player = keys.player(standing.name)
+    plan.check("HGET", player, "standing", gives="")
+    plan.check("HGET", player, "format", gives="")
+    plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
+    add_to_lists(plan, standing)
 
 
 def add_to_lists(plan: Plan, standing: Standing) -> None:

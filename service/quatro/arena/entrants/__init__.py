@@ -1,7 +1,6 @@
 """Users' bots, each in a process of its own. The arena and `quatro bot` both ask them this way."""
 
-import shlex
-from pathlib import Path
+import os
 
 from quatro.arena.entrants.endpoint import Endpoint, name_of
 from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
@@ -46,22 +45,13 @@ def entrant_named(name: str, terms: Terms) -> Entrant:
     if is_endpoint(name):
         return Endpoint(name, terms)
     if is_program(name):
-        return Program(_words(name[5:]), terms)
+        return Program(name[5:], terms)
     source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
     is_file = source.endswith(".py")
     if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
         kinds = f"FILE.py:FUNCTION, 'exec:COMMAND', a URL or one of {', '.join(LEVELS)}"
         raise CannotStart(f"There is no bot {name!r}; give {kinds}")
-    if is_file and not Path(source).is_file():
+    source = os.path.expanduser(source)
+    if is_file and not os.path.isfile(source):
         raise CannotStart(f"There is no file {source}")
     return Function(source, function or "choose", terms)
-
-
-def _words(command: str) -> list[str]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise CannotStart(f"The command {command!r} cannot be split: {error}") from None
-    if not words:
-        raise CannotStart("Give a command after exec:, in quotes, such as 'exec:node bot.js'")
-    return words

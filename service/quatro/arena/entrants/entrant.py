@@ -62,6 +62,18 @@ class Entrant(ABC):
     def confirm(self) -> None:  # noqa: B027 - a kind that knows at its start has nothing to add
         """Take a moment to see that it has not failed at once. Raises CannotStart."""
 
+    def try_out(self) -> None:
+        """Starts it and ends it, with no question asked. Raises CannotStart."""
+        try:
+            self.start()
+            self._prove_start()
+        finally:
+            self._kill()  # it has no work to save
+            self.close()
+
+    def _prove_start(self) -> None:  # noqa: B027 - as for `confirm`
+        """Unlike `confirm`, it waits until it is sure, and may leave the process unfit to play."""
+
     @abstractmethod
     def ask(self, question: Question) -> Answer:
         """Raises Forfeit, or CannotStart if this shows that it never really began."""

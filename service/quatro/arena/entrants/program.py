@@ -9,6 +9,7 @@ from time import monotonic
 
 import orjson
 
+from quatro.arena.entrants.command import NO_SHELL, operator_in, words_of
 from quatro.arena.entrants.entrant import (
     Answer,
     CannotStart,
@@ -32,8 +33,8 @@ log = logging.getLogger(__name__)
 
 
 class Program(Entrant):
-    def __init__(self, command: list[str], terms: Terms) -> None:
-        self._command = command
+    def __init__(self, command: str, terms: Terms) -> None:
+        self._command, self._operator = words_of(command), operator_in(command)
         self._start_seconds, self._spins = terms.start_seconds, terms.spins
         self._has_begun = False  # some process of it has read a line
         self._has_moved = False
@@ -45,15 +46,31 @@ class Program(Entrant):
         try:
             self._process, self._is_new = BotProcess(self._command, spins=self._spins), True
         except OSError as error:
-            raise CannotStart(self._why_not(error)) from None
+            needs_shell = self._operator or "=" in self._command[0]
+            advice = f". {NO_SHELL}" if needs_shell else ""
+            raise CannotStart(self._why_not(error) + advice) from None
 
     def confirm(self) -> None:
+        self._warn_of_operator()
         try:
             if self._process:
                 self._process.has_written(deadline_in(CONFIRM_SECONDS))
         except Ended as ending:
             self._kill()
             raise self._cannot_start(f"{ending} before it read a line") from None
+
+    def _prove_start(self) -> None:
+        assert self._process
+        self._warn_of_operator()
+        self._process.send(b" ", deadline_in(self._start_seconds))  # it can read this, but not act
+        self._wait_until_it_reads(self._process)
+
+    def _warn_of_operator(self) -> None:
+        if self._operator:
+            program = self._command[0]
+            log.warning(
+                "The command %r gets %r as plain text. %s", program, self._operator, NO_SHELL
+            )
 
     def ask(self, question: Question) -> Answer:
         was_told_of_end, self._is_between_games = self._is_between_games, False
@@ -146,9 +163,7 @@ class Program(Entrant):
     def _why_not(self, error: OSError) -> str:
         program = self._command[0]
         if error.errno == errno.ENOENT and not os.path.exists(program):
-            has_shell_syntax = not {"&&", "|", ";"}.isdisjoint(self._command) or "=" in program
-            advice = ". No shell runs it; for one, write exec:sh -c '...'" * has_shell_syntax
-            return f"The command {program!r} is not found{advice}"
+            return f"The command {program!r} is not found"
         cause = {
             errno.ENOENT: "its #! line names a program that is not found, or ends in CRLF",
             errno.EACCES: f"it is not executable; try chmod +x {shlex.quote(program)}",

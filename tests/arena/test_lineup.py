@@ -1,0 +1,135 @@
+"""Labels, the check before the first game, `--skip-broken` and `--csv`."""
+
+import csv
+import json
+import shlex
+
+import pytest
+
+from quatro.arena.entrants.command import operator_in, words_of
+from quatro.arena.lineup import label_and_bot
+from quatro.cli.main import main
+from tests.arena.bots import function, left_in, program
+from tests.support.receivers import Receiver, any_move
+
+FIRST = "def choose(game): return game.legal_moves[0]"
+MOVES = "if move: print(move, flush=True)"
+
+
+@pytest.fixture(autouse=True)
+def in_its_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def broken(tmp_path):
+    late = program(tmp_path, MOVES, before="import time; time.sleep(0.7); import nowhere")
+    return [f"typo={function(tmp_path, 'def choose(:', 'typo.py')}", "gone.py", f"late={late}"]
+
+
+def test_every_broken_entrant_is_named_before_the_first_game(refusal, broken, tmp_path):
+    said = refusal("random", "casual", *broken, "--replays", "run.jsonl")
+    assert "3 of the 5 bots cannot start" in said and "--skip-broken" in said
+    for part in ("\ntypo: ", "SyntaxError", "There is no file gone.py", "\nlate: "):
+        assert part in said
+    assert not (tmp_path / "run.jsonl").read_text() and not left_in(tmp_path)
+
+
+def test_skipping_plays_and_resumes_as_if_they_had_not_been_given(arena, broken):
+    report = arena(*broken, "Bo=casual", "random", "--skip-broken", "--games=4", "--replays=run")
+    assert [each["name"] for each in report["skipped"]] == ["typo", "gone.py", "late"]
+    assert "SyntaxError" in report["skipped"][0]["why"]
+    assert [(row["name"], row["games"]) for row in report["entrants"]] == [("Bo", 4), ("random", 4)]
+    assert arena("Bo=casual", "random", "--games=4", "--replays=run") == {**report, "skipped": []}
+
+
+def test_the_text_report_lists_the_skipped(capsys):
+    assert main(["arena", "random", "casual", "x=gone.py", "--skip-broken", "--games=1"]) == 0
+    assert "cannot start:\nx: There is no file gone.py" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("random gone.py", "Too few bots are left for a game of 2"),
+        ("random random gone.py --players 3", "a game of 3"),
+        ("gone.py random casual --gauntlet", "The first bot cannot be skipped"),
+        ("a=random a=casual", "Two bots have the label a"),
+    ],
+)
+def test_a_lineup_that_cannot_play_is_refused(refusal, arguments, said):
+    assert said in refusal(*arguments.split(), "--skip-broken")
+
+
+def test_a_finished_run_is_reported_without_its_bots(arena, tmp_path):
+    arguments = (function(tmp_path, FIRST), "random", "--games=2", "--replays=run")
+    report = arena(*arguments)
+    (tmp_path / "bot.py").unlink()
+    assert arena(*arguments) == report
+
+
+@pytest.mark.parametrize(
+    "bot",
+    ["a.py", "exec:./bot --depth=2", "http://127.0.0.1/?a=b", "runs/a=b.py", "depth=2.py:choose"],
+)
+def test_an_equals_sign_within_a_bot_makes_no_label(tmp_path, bot):
+    (tmp_path / "depth=2.py").touch()
+    assert label_and_bot(bot) == (None, bot)
+    assert label_and_bot(f"Zoë B={bot}") == ("Zoë B", bot)
+
+
+def test_a_label_is_the_name_everywhere_and_a_urls_path_is_in_no_replay(arena, tmp_path):
+    wrong = function(tmp_path, "def choose(game): 1 / 0")
+    with Receiver(any_move) as bot:
+        report = arena(f"Zoë={bot.url}", f"Bo={wrong}", "--games=1", "--replays=run")
+    assert [(row["name"], row["clock"]) for row in report["entrants"]] == [
+        ("Zoë", "wall"),
+        ("Bo", "cpu"),
+    ]
+    assert shlex.split(report["faults"][0]["reproduce"])[2:4] == [f"Zoë={bot.url}", f"Bo={wrong}"]
+    saved = (tmp_path / "run").read_text()
+    assert [seat["name"] for seat in json.loads(saved)["seats"]] == ["Zoë", "Bo"]
+    assert "s3cret" in bot.url and "s3cret" not in saved
+
+
+def test_csv_has_the_rows_of_the_json_report(arena, capsys):
+    arguments = ["Zoë=casual", "@bo=random", "--games=4"]
+    expected = arena(*arguments)["entrants"]
+    assert main(["arena", *arguments, "--jobs=1", "--csv"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith(f"\ufeff{','.join(expected[0])}\n")
+    rows = csv.DictReader(printed[1:].splitlines())
+    assert [(row["name"], float(row["score"])) for row in rows] == [
+        ("Zoë", expected[0]["score"]),
+        ("'@bo", expected[1]["score"]),
+    ]
+
+
+def test_a_tilde_is_the_home_folder_unless_it_is_quoted(arena, tmp_path, monkeypatch):
+    (home := tmp_path / "my home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    words = words_of(r"""~/bot ~ '~/a' "b ~/c" \~ d~""")
+    assert words == [f"{home}/bot", str(home), "~/a", "b ~/c", "~", "d~"]
+    function(home, FIRST)
+    command = program(home, MOVES).replace(f"'{home}/program.py'", "~/program.py")
+    assert "~" in command and arena(command, "a=~/bot.py", "--games=1")["faults"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "operator"),
+    [
+        ("./bot 2>log.txt", ">"),
+        ("./bot|tee log", "|"),
+        ("make && ./bot", "&&"),
+        ("./bot $DEPTH", "$"),
+        ("sh -c './bot 2>log.txt'", None),
+        (r'./bot "a \" ; b" \; --depth=2', None),
+    ],
+)
+def test_only_an_unquoted_operator_counts(command, operator):
+    assert operator_in(command) == operator
+
+
+def test_an_operator_gets_one_warning(arena, tmp_path, caplog):
+    arena(f"{program(tmp_path, MOVES)} 2>log.txt", "random", "--games=2")
+    assert caplog.text.count("gets '>' as plain text. No shell runs it") == 1
