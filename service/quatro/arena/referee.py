@@ -37,6 +37,7 @@ class Referee:
             repeatable=True,
             debugging=plan.debugging,
             spins=plan.has_spare_cores,
+            is_tried_out=True,
         )
         self._entrants = {
             place: entrant_named(name, terms)

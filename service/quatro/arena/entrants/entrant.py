@@ -33,6 +33,7 @@ class Terms(NamedTuple):
     repeatable: bool = False  # a Python bot's generators are seeded
     debugging: bool = False
     spins: bool = False  # both sides poll for a moment before they sleep
+    is_tried_out: bool = False  # so any warning about it has been given
 
 
 class CannotStart(Exception):

@@ -35,6 +35,10 @@ log = logging.getLogger(__name__)
 class Program(Entrant):
     def __init__(self, command: str, terms: Terms) -> None:
         self._command, self._operator = words_of(command), operator_in(command)
+        if self._operator and not terms.is_tried_out:
+            log.warning(
+                "The command %r gets %r as plain text. %s", command, self._operator, NO_SHELL
+            )
         self._start_seconds, self._spins = terms.start_seconds, terms.spins
         self._has_begun = False  # some process of it has read a line
         self._has_moved = False
@@ -51,7 +55,6 @@ class Program(Entrant):
             raise CannotStart(self._why_not(error) + advice) from None
 
     def confirm(self) -> None:
-        self._warn_of_operator()
         try:
             if self._process:
                 self._process.has_written(deadline_in(CONFIRM_SECONDS))
@@ -61,16 +64,8 @@ class Program(Entrant):
 
     def _prove_start(self) -> None:
         assert self._process
-        self._warn_of_operator()
         self._process.send(b" ", deadline_in(self._start_seconds))  # it can read this, but not act
         self._wait_until_it_reads(self._process)
-
-    def _warn_of_operator(self) -> None:
-        if self._operator:
-            program = self._command[0]
-            log.warning(
-                "The command %r gets %r as plain text. %s", program, self._operator, NO_SHELL
-            )
 
     def ask(self, question: Question) -> Answer:
         was_told_of_end, self._is_between_games = self._is_between_games, False
