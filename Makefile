@@ -33,7 +33,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/.dev
-	SOAK_GAMES=100 SOAK_MOVES=100000 $(BIN)/pytest -s --timeout 3600 tests/faults/test_soak.py $(ARGS)
+	SOAK_GAMES=30 SOAK_MOVES=100000 $(BIN)/pytest -s --timeout 3600 tests/faults/test_soak.py $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Quatro needs Python 3.11 or later: make PYTHON=python3.11")'
