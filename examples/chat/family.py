@@ -21,6 +21,7 @@ app = Flask(__name__)
 quatro = Quatro()  # at QUATRO_URL
 OWN_URL = os.environ.get("FAMILY_URL", "http://127.0.0.1:5000")
 THREE_DAYS = 3 * 24 * 3600
+EXAMPLES = {"place": "R2 3", "swap": "swap 1 5", "exchange": "exchange R2"}
 
 
 def file_of(name: str) -> Path:
@@ -50,23 +51,24 @@ def new_game(names: tuple[str, str]) -> None:
 @click.argument("name")
 @click.argument("words", nargs=-1, required=True)
 def play(name: str, words: tuple[str, ...]) -> None:
-    """Such as `R2 3`, `swap 1 5` or `exchange R2`."""
+    if not file_of(name).exists():
+        raise click.ClickException(f"{name} has no seat; start a game with `flask new`")
     seat = json.loads(file_of(name).read_text())
     moves = quatro.with_token(seat["token"]).moves
     try:
         match words:
-            case ("swap", left, right):
+            case ("swap", left, right) if (left + right).isdecimal():
                 game = moves.swap(seat["game"], [int(left), int(right)])
             case ("exchange", tile):
                 game = moves.exchange(seat["game"], tile)
-            case (tile, column):
+            case (tile, column) if column.isdecimal():
                 game = moves.place(seat["game"], tile, int(column))
             case _:
-                raise ValueError("Write a move such as R2 3, swap 1 5 or exchange R2")
-    except (QuatroError, ValueError) as error:
+                raise click.ClickException(f"Write a move such as {', '.join(EXAMPLES.values())}")
+    except QuatroError as error:
         raise click.ClickException(str(error)) from None
-    if game.legal_moves:  # a turn is told only once
-        print(f"To {name}: Now {game.phase}.")
+    if game.legal_moves and game.phase:  # a turn is told only once
+        print(f"To {name}: Your turn goes on. Write a move such as {EXAMPLES[game.phase]}.")
 
 
 @app.post("/turns/<name>")

@@ -88,6 +88,7 @@ def test_the_pauses_double_until_a_day_has_passed_and_a_stranger_is_left_alone()
     [
         (move("Y5 0"), "Its move was illegal: "),
         ({"type": "place", "tile": "R2", "column": 9}, "Its answer was no move: "),
+        ({"move": move("R2 0")}, "Its answer was no move: Give one entry"),
         ({"padding": "x" * 20_000, **move("R2 0")}, "Its answer was over 16384 bytes"),
     ],
 )
@@ -168,6 +169,16 @@ def test_a_players_webhook_goes_to_each_later_seat_and_ends_with_their_token(hom
     games = service_on(home.redis).games
     eventually(lambda: not games.get(waiting.id).header.webhooks)
     assert waiting.id not in str(bot.got)
+
+
+def test_a_players_webhook_still_shows_the_wrong_move_that_lost_a_game(home, receiver):
+    ada, bot = Player(home.api), receiver(lambda _: {"type": "swap", "columns": [0, 1]})
+    ok(home.api.request("PUT", "/v1/me/webhook", ada.token, json={"url": bot.url}))
+    seat = home.api.create(ada.token, bots=["random"], first_seat=0)
+    last_error(seat)
+    ok(seat.act("leave"))
+    eventually(lambda: is_dropped(seat))
+    assert "illegal" in ok(home.api.get("/v1/me/webhook", ada.token))["last_error"]
 
 
 def test_a_players_webhook_that_never_answers_is_dropped(home, receiver):

@@ -41,9 +41,16 @@ class Rating:
         before, self.player = self.player, self._me.me.get()
         if (games := self.player.games) > before.games:
             plural = "s" * (games > 1)
-            log.info("Rated %.0f after %d rated game%s.", self.player.rating, games, plural)
+            rating, rank = self.player.rating, _rank_of(self.player)
+            log.info("Rated %.0f after %d rated game%s. %s.", rating, games, plural, rank)
         now = time.monotonic()
         self._due = {game_id: due for game_id, due in self._due.items() if due > now}
+
+
+def _rank_of(player: Player) -> str:
+    if player.provisional:
+        return f"No rank yet: that takes 10 games against bots, and it has had {player.bot_games}"
+    return f"Rank {player.rank}" + ", held down by its games against bots" * player.held
 
 
 class ActiveGames:

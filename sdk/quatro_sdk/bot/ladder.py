@@ -206,12 +206,13 @@ class Run:
         self._seeker.seek()
         if not self._has_sought:
             self._has_sought = True
-            self._read_lists()  # the last run's seek may have been matched a moment ago
+            # The last run's seek may have been matched a moment ago, and so may this one.
+            self._read_lists(is_resuming=False)
 
-    def _read_lists(self) -> None:
+    def _read_lists(self, *, is_resuming: bool = True) -> None:
         unfinished = list(paginate(self._me.me.games))[::-1]  # oldest first
         for game in unfinished:
-            if self._active.begin(game):
+            if self._active.begin(game) and is_resuming:
                 log.info("Resuming game %s.", game.id)
         if self._invitations:
             self._invitations.start_afresh(unfinished)

@@ -145,7 +145,8 @@ class Deliveries:
         if not old or old.id != delivery.webhook.id:
             return
         if isinstance(outcome, Answer):
-            new = old.answered(error)
+            # A wrong move stays on show, since its game may be lost before anyone looks.
+            new = old.answered(error or (None if old.failures else old.last_error))
         elif not isinstance(outcome, Gone):
             new = old.failed(str(outcome))
         if new != old:

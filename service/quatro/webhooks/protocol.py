@@ -36,6 +36,8 @@ def move_in(body: bytes) -> Move | None:
         written = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         if isinstance(written, dict) and not {"tile", "column", "columns"}.isdisjoint(written):
             return move_from(written)
+    if b"tile" in body or b"column" in body:
+        raise ValueError("Give one entry of `legal_moves` as JSON, with nothing around it")
     return None
 
 

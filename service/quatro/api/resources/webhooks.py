@@ -114,7 +114,10 @@ def delete_for_player(who: Player) -> Response[None]:
 
 def _response(webhook: Webhook | None) -> Response[schemas.Webhook]:
     if webhook is None:
-        detail = "No webhook is set. One is dropped after a 410, or if it never answers"
+        detail = (
+            "There is no webhook. One ends with its game or its token, after a 410, "
+            "or if it never answers"
+        )
         raise Refusal(Code.NOT_FOUND, detail, params={"reason": "webhook"})
     view: schemas.Webhook = {
         "url": webhook.url,
