@@ -169,7 +169,7 @@ def test_what_would_be_lost_or_misread_is_refused():
 
 
 def test_owners_take_turns():
-    ready, kind = ReadyJobs(), Kind("bot_move", BOTS)
+    ready, kind = ReadyJobs(), Kind("bot_move", BOTS, has_owners=True)
     greedy = [kind.job(f"00game{number}", "greedy") for number in range(100)]
     modest = kind.job("00mine", "modest")
     for job in [*greedy, greedy[0], modest]:

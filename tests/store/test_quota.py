@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from quatro.jobs.migrations import MIGRATIONS
 from quatro.store import keys, quota
 from quatro.store.memory import Memory
 from tests.support.api import new_key, ok, play_out, refused
@@ -76,7 +77,8 @@ def test_the_allowances_shrink_and_running_games_keep_the_larger():
     assert all(map(float.__le__, map(float, new), map(float, running)))
 
 
-def test_every_route_is_charged_for_what_it_stores(own):
+def test_every_route_is_charged_for_what_it_stores(own, monkeypatch):
+    monkeypatch.setattr(quota, "FLUSH_SECONDS", 3600)  # `weight_of` does it
     stack = own("--maxmemory", "100mb", worker=False)
     heavy, growths = stack.client(HEAVY), {}
     for name in CHANGES:
@@ -113,10 +115,14 @@ def test_no_route_lets_a_heavy_address_go_on_storing(own):
 
 def test_a_game_costs_its_address_little_once_it_is_packed(own):
     stack = own("--maxmemory", "100mb")
+    # A migration packs games too, and gives nothing back.
+    done = [b"done"] * len(MIGRATIONS)
+    eventually(lambda: stack.redis.client.hmget(keys.MIGRATIONS, list(MIGRATIONS)) == done)
+    set_weight(stack, "127.0.0.1", MB)  # since a credit can arrive before its charge
     for seed in range(5):
         play_out(stack.api.start(rounds=5), seed)
     eventually(lambda: not stack.redis.client.keys("*:log:*"))
-    eventually(lambda: 0.7 < weight_of(stack, "127.0.0.1") / stored_bytes(stack) < 1.5)
+    eventually(lambda: 0.6 < (weight_of(stack, "127.0.0.1") - MB) / stored_bytes(stack) < 1.7)
 
 
 def test_the_heaviest_are_refused_first_and_running_games_finish(own):

@@ -35,7 +35,12 @@ def test_the_guide_runs_and_its_front_end_plays_to_the_end(own, launch, tmp_path
     }
     shell = launch(Process, ["bash", "-ec", f"{script}echo All done; wait"], env, tmp_path)
     eventually(lambda: "All done" in shell.log or shell.popen.poll() is not None, 120)
-    for quoted in (*re.findall(r"```text\n(.*?)\n```", GUIDE), "Games: 20", ") wins", "All done"):
+    for quoted in (
+        *re.findall(r"```text\n(.*?)\n```", GUIDE),
+        "Games: 20",
+        "For the replay:",
+        "All done",
+    ):
         assert quoted in shell.log
     assert (tmp_path / "mum.png").read_bytes().startswith(b"\x89PNG")
 

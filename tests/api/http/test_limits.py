@@ -27,6 +27,7 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "history": lambda: api.get(ada.path, version=1),
         "download": lambda: api.get("/v1/players/careful/replays"),
         "png": lambda: api.get(f"{ada.path}/board.png"),
+        "webhook": lambda: api.request("PUT", "/v1/me/webhook", "x", json={"url": "x"}),
         "review": lambda: api.get(f"{ada.path}/review"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
