@@ -90,6 +90,13 @@ def drop(page, code, number):
     column(page, number).click()
 
 
+def click_again(control):
+    """The second half of a double click, however long ago the first was."""
+    control.hover()
+    control.page.mouse.down(click_count=2)
+    control.page.mouse.up(click_count=2)
+
+
 def id_on(page):
     """Of the game, the replay or the tournament that the page goes to."""
     pattern = re.compile(r"#/(?:game|replay|tournament)/(\w+)")

@@ -9,6 +9,7 @@ from tests.support.page import (
     button,
     caption,
     choose,
+    click_again,
     drop,
     field,
     link,
@@ -16,7 +17,6 @@ from tests.support.page import (
     saying,
     says,
     status,
-    tile,
 )
 from tests.support.positions import setup
 
@@ -68,17 +68,13 @@ def test_the_hosts_hand_is_hidden_though_the_game_starts_before_the_join_is_answ
     answer.release()
 
 
-def test_an_exchange_names_no_tile_and_a_double_tap_shows_no_hand(share):
+def test_an_exchange_names_no_tile_and_a_double_click_shows_no_hand(share):
     page = share("R0 / B0", "G1|B3|G2|B1|G3|B2S|G1S", "Y5")
-    page.clock.install()
     waits_for(page, "Ada").click()
-    tile(page, "R0").wait_for()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
     choose(page, "R0")
-    expect(waits_for(page, "Bo")).to_be_disabled()
+    click_again(waits_for(page, "Bo"))
     says(caption(page), "Ada can place nothing, and exchanges a tile.")
     expect(page.locator("main")).not_to_contain_text(saying("yellow 5"))
-    page.clock.resume()
     waits_for(page, "Bo").click()
     choose(page, "B0")
 
@@ -96,9 +92,11 @@ def test_resigning_says_for_whom_and_the_rematch_starts_hidden(share):
     page = share("R2 / Y5")
     waits_for(page, "Ada").click()
     drop(page, "R2", 0)
-    waits_for(page, "Bo")
+    taking = waits_for(page, "Bo")
+    expect(button(page, "Resign")).to_have_count(0)
+    taking.click()
     button(page, "Resign").click()
-    says(status(page), "Ada resigned")
-    assert saying("Resign for Ada?").match(page.questions[0])
+    says(status(page), "Bo resigned")
+    assert saying("Resign for Bo?").match(page.questions[0])
     page.locator(".ending .primary").click()
     waits_for(page, "")

@@ -29,8 +29,11 @@ export function underTheBoard({ game, scene, turn, element }) {
   return h("div", { class: "tray holding" }, hint, turn.hand.element, rules);
 }
 
-/** @param {GameView} view */
-export function sideButtons({ game, scene, token, signal }) {
+/**
+ * @param {GameView} view
+ * @param {boolean} hasDevice False while the device is being passed, when anyone may hold it.
+ */
+export function sideButtons({ game, scene, token, signal }, hasDevice) {
   const resign = async () => {
     const warning = game.tournament && t("game.resign_in_tournament");
     const question = about(scene, game.you ?? 0, "game.confirm_resign");
@@ -39,7 +42,7 @@ export function sideButtons({ game, scene, token, signal }) {
   };
   const isIn = game.status === "playing" && game.you !== null && !game.seats[game.you].out;
   return [
-    isIn && button(t("game.resign"), resign),
+    isIn && hasDevice && button(t("game.resign"), resign),
     !game.result &&
       game.tournament &&
       linkButton(t("game.to_tournament"), links.tournament(game.tournament)),

@@ -6,9 +6,6 @@ import { go, links } from "../ui/links.js";
 import { button } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
-// The button appears where the hand was, and must not take the second half of a double tap.
-const GUARD_MILLISECONDS = 600;
-
 /** The address of the seat whose player last said that they have the device. */
 let holder = "";
 /** The id of a game that one more person is joining from this device. */
@@ -46,8 +43,5 @@ export function cover(id, seat, name) {
     holder = links.game(id, seat);
     go(holder);
   }
-  const asking = button(t("game.play_as", { name }), takeDevice, "primary");
-  asking.disabled = true;
-  setTimeout(() => (asking.disabled = false), GUARD_MILLISECONDS);
-  return h("div", { class: "tray" }, asking);
+  return h("div", { class: "tray" }, button(t("game.play_as", { name }), takeDevice, "primary"));
 }

@@ -124,7 +124,7 @@ export class GameView {
       return underTheBoard(this);
     });
     if (game.result) this.ending.draw(game);
-    refill(this.#buttons, state, () => sideButtons(this));
+    refill(this.#buttons, [state, awaited], () => sideButtons(this, awaited === null));
     fill(this.#progress, progress(game));
   }
 

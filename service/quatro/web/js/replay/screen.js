@@ -76,7 +76,16 @@ function showSteps(main, replay, start, signal) {
 
   /** @type {(label: string, sign: string, by: number) => HTMLElement} */
   const stepper = (label, sign, by) =>
-    h("button", { type: "button", "aria-label": label, onclick: () => go(position + by) }, sign);
+    h(
+      "button",
+      {
+        type: "button",
+        "aria-label": label,
+        "data-repeats": true,
+        onclick: () => go(position + by),
+      },
+      sign,
+    );
 
   slider.addEventListener("input", () => go(slider.valueAsNumber));
   addEventListener("keydown", onKey, { signal });

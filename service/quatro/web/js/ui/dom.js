@@ -1,5 +1,7 @@
 // Elements are built from text nodes only, so a player's name can never become markup.
 
+import "./gestures.js";
+
 /**
  * @typedef {Node | string | number | false | null | undefined} Leaf
  * @typedef {Leaf | (Leaf | Leaf[])[]} Child
