@@ -91,6 +91,12 @@ paths:
           type: string
           enum: [waiting, playing, finished]
         required: false
+      - in: query
+        name: attended
+        description: Give `true` to leave out a waiting game whose players have been away for a minute.
+        schema:
+          type: boolean
+        required: false
       responses:
         '200':
           description: One page of a list.

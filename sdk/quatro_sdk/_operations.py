@@ -20,6 +20,7 @@ class Games:
         limit: int | None = None,
         cursor: str | None = None,
         status: Literal["waiting", "playing", "finished"] | str | None = None,
+        attended: bool | None = None,
     ) -> models.GamePage:
         """List public games.
 
@@ -29,12 +30,13 @@ class Games:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
             status: List only the games with this status.
+            attended: Give `true` to leave out a waiting game whose players have been away for a minute.
         """
         return self._transport.request(
             models.GamePage,
             "GET",
             "/v1/games",
-            query={"limit": limit, "cursor": cursor, "status": status},
+            query={"limit": limit, "cursor": cursor, "status": status, "attended": attended},
         )
 
     def create(
@@ -1236,6 +1238,7 @@ class AsyncGames:
         limit: int | None = None,
         cursor: str | None = None,
         status: Literal["waiting", "playing", "finished"] | str | None = None,
+        attended: bool | None = None,
     ) -> models.GamePage:
         """List public games.
 
@@ -1245,12 +1248,13 @@ class AsyncGames:
             limit: The most items on a page, 20 by default.
             cursor: To get the next page, give the last one's `next_cursor`.
             status: List only the games with this status.
+            attended: Give `true` to leave out a waiting game whose players have been away for a minute.
         """
         return await self._transport.request(
             models.GamePage,
             "GET",
             "/v1/games",
-            query={"limit": limit, "cursor": cursor, "status": status},
+            query={"limit": limit, "cursor": cursor, "status": status, "attended": attended},
         )
 
     async def create(

@@ -4,10 +4,11 @@ from quatro.games.playing import attend
 from quatro.games.repository import GameRepository
 from quatro.model import Status, Table
 from quatro.players.credentials import Caller
-from quatro.players.registry import Registry
+from quatro.players.registry import ONLINE_MILLISECONDS, Registry
 from quatro.store import lobby
 from quatro.store.connection import Connection
 from quatro.store.paging import Page, take_page
+from quatro.store.players import Account
 
 SEATING_MILLISECONDS = 60_000  # a game is indexed before it is created, by no more than this
 
@@ -15,16 +16,39 @@ SEATING_MILLISECONDS = 60_000  # a game is indexed before it is created, by no m
 def public(
     connection: Connection,
     games: GameRepository,
+    players: Registry,
     *,
     status: Status | None,
+    attended: bool | None,
     limit: int,
     cursor: str | None,
 ) -> Page[Table]:
     def load(places: list[str]) -> list[Table | None]:
         found = games.find([*map(lobby.game_at, places)])
-        return [t if isinstance(t, Table) and status in (None, t.status) else None for t in found]
+        shown = [t if isinstance(t, Table) and status in (None, t.status) else None for t in found]
+        if attended is None:
+            return shown
+        away = _unattended(games, players, [t for t in shown if t and t.status == "waiting"])
+        return [t if t and (t.id not in away) == attended else None for t in shown]
 
     return take_page(lobby.newest_first(connection, status or "all", cursor, limit), load, limit)
+
+
+def _unattended(games: GameRepository, players: Registry, waiting: list[Table]) -> set[str]:
+    """The ids of those whose start no one would notice. A player who is online gets a notice."""
+    now = games.clock.now()
+    names = list({name for table in waiting for name in table.header.player_names})
+    online = {
+        name
+        for name, account in zip(names, players.accounts(names), strict=True)
+        if isinstance(account, Account) and account.seen >= now - ONLINE_MILLISECONDS
+    }
+    return {
+        table.id
+        for table, seen in zip(waiting, games.last_attended(waiting), strict=True)
+        if seen < now - games.settings.seek_seconds * 1000
+        and online.isdisjoint(table.header.player_names)
+    }
 
 
 def unfinished(

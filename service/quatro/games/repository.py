@@ -125,6 +125,15 @@ class GameRepository:
                 if not self.get(table.id).result:
                     raise Unavailable("Failover", "has just lost the end of this game")
 
+    def last_attended(self, waiting: Sequence[Table]) -> list[int]:
+        """When anyone last sat down in each of these public games, or looked from their seat."""
+        seats = max((len(table.header.seats) for table in waiting), default=0)
+        looks = self.store.last_seen([table.id for table in waiting], seats)
+        return [
+            max((max(at[n], seat.since) for n, seat in t.header.taken if not seat.bot), default=0)
+            for t, at in zip(waiting, looks, strict=True)
+        ]
+
     def has_expired(self, table: Table) -> bool:
         expiry = jobs.expires_at(table, self.settings)
         return expiry is not None and expiry <= self.clock.now()

@@ -63,11 +63,7 @@ class Upkeep:
         if header.reserved:
             due = header.created_at + jobs.offer_milliseconds(draft.table, games.settings)
         else:
-            looked = games.store.last_seen(draft.table.id, len(header.seats))
-            seen = [
-                max(looked[number], seat.since) for number, seat in header.taken if not seat.bot
-            ]
-            due = max(seen, default=0) + grace
+            due = games.last_attended([draft.table])[0] + grace
         up_since = self._heartbeat.up_since()
         return max(due, (games.clock.now() if up_since is None else up_since) + grace)
 

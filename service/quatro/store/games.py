@@ -243,9 +243,10 @@ class GameStore:
     def touch_tournament(self, tournament_id: str, name: str) -> None:
         self._connection.run(_TOUCH, [keys.tournament(tournament_id)], LOOKED + name, 1)
 
-    def last_seen(self, game_id: str, seats: int) -> list[int]:
+    def last_seen(self, game_ids: Sequence[str], seats: int) -> list[list[int]]:
         fields = [f"seen:{seat}" for seat in range(seats)]
-        return [int(at or 0) for at in self._connection.call("HMGET", keys.game(game_id), *fields)]
+        found = self._connection.read_hashes([*map(keys.game, game_ids)], fields)
+        return [[int(at or 0) for at in times] for times in found]
 
 
 def _stored(fields: Sequence[bytes | None]) -> StoredGame | None:

@@ -8,7 +8,7 @@ from marshmallow import ValidationError
 from quatro.api.auth import Viewer
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
 from quatro.api.context import request, service, spend
-from quatro.api.fields import one_of, past_version
+from quatro.api.fields import Flag, one_of, past_version
 from quatro.api.inputs import TimedQuery, optional
 from quatro.api.paging import Page, PageQuery, cursor_like
 from quatro.api.resources.game_responses import (
@@ -60,6 +60,9 @@ class GameQuery(TurnQuery):
 class LobbyQuery(PageQuery):
     cursor = cursor_like(PLACE)
     status = optional(one_of(STATUSES), "List only the games with this status.")
+    attended = optional(
+        Flag(), "Give `true` to leave out a waiting game whose players have been away for a minute."
+    )
 
 
 @blueprint.get("/v1/games", endpoint="list", costly=True)
@@ -71,7 +74,9 @@ def list_games(query: LobbyQuery) -> Response[Page[schemas.Game]]:
     page = lists.public(
         service.connection,
         service.games,
+        service.players,
         status=query.status,
+        attended=query.attended,
         limit=query.limit,
         cursor=query.cursor,
     )
