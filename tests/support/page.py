@@ -10,6 +10,13 @@ from tests.support.servers import eventually
 PHONE = {"viewport": {"width": 360, "height": 640}}
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
 
+NO_STORAGE = """
+    for (const name of ["localStorage", "sessionStorage"]) {
+        const get = () => { throw new DOMException("", "SecurityError"); };
+        Object.defineProperty(window, name, { get });
+    }
+"""
+
 # Makes one random choice, if there is one to make. True once the game is over.
 STEP = """() => {
     const any = (query) => {

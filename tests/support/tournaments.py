@@ -1,7 +1,7 @@
 import random
 
 from tests.support.api import Seat, ok
-from tests.support.ladder import pages
+from tests.support.ladder import make_moves, pages
 from tests.support.servers import eventually
 
 
@@ -69,3 +69,19 @@ class Cup:
                     seat.play(random.choice(seat.game["legal_moves"]))
 
         return self.until_over(move)
+
+    def resign_out(self, players, loser_of):
+        """Each game is resigned by the name that `loser_of` picks from its two."""
+        by_name = {player.name: player for player in players}
+
+        def resign():
+            for game in self.games():
+                if game["status"] != "playing":
+                    continue
+                seats = {name: self.seat_of(by_name[name]) for name in game["names"]}
+                if all(seat and seat.id == game["game"] for seat in seats.values()):
+                    loser = seats[loser_of(sorted(seats))]
+                    make_moves(list(seats.values()), by=loser, count=1)  # or it is a no-show
+                    ok(loser.act("leave"))
+
+        return self.until_over(resign)

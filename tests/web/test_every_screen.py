@@ -1,6 +1,6 @@
 """Every screen, on a desk and on a phone, in both languages, passes axe and fits its width.
 
-Nothing may stand in the way of its menu. With QUATRO_SCREENSHOTS set to a folder, a picture
+Nothing may cover its menu, nor a game. With QUATRO_SCREENSHOTS set to a folder, a picture
 of each is saved there.
 """
 
@@ -12,26 +12,29 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
-from tests.support.page import choose, column, drop, tile
+from tests.support.page import NO_STORAGE, choose, column, drop, tile
 from tests.support.positions import NEARLY_DRAWN, NO_RED, setup
+from tests.support.servers import eventually
+from tests.support.stored import service_on, set_standing
 from tests.support.tournaments import Cup
 
 pytestmark = pytest.mark.slow
 
-SIZES = {"desk": {"width": 1200, "height": 800}, "phone": {"width": 360, "height": 640}}
+SIZES = {"desk": {"width": 1200, "height": 800}, "phone": {"width": 320, "height": 568}}
 MIDDLE = "Y1 B1|G2 G3P R3S|B3 Y3|R4 R5M B5 G5S|G4M Y4S|B2S|Y0S G0M"
 AXE = """async () => (await axe.run()).violations.map(
     ({ id, nodes }) => [id, nodes.map((node) => node.html.slice(0, 150))]
 )"""
-# A dialog is meant to cover everything.
-COVERED_MENU = """() => [...document.querySelectorAll("body:not(:has(:modal)) nav :is(a, button)")]
-    .filter((control) => {
-        const { x, y, width, height } = control.getBoundingClientRect();
-        const top = width && document.elementFromPoint(x + width / 2, y + height / 2);
-        return top && !control.contains(top);
-    })
-    .map((control) => `${control.textContent} is covered`)
-"""
+COVERED = """() => {
+    const boxes = (query) => [...document.querySelectorAll(query)].map(
+        (part) => [part.className || part.id || part.tagName, part.getBoundingClientRect()]
+    );
+    const parts = boxes(scrollY ? "nav" : "nav, .seats, .play");
+    return boxes(".messages [role=alert]").flatMap(([message, a]) => parts
+        .filter(([, b]) => a.left < b.right && b.left < a.right)
+        .filter(([, b]) => a.top < b.bottom && b.top < a.bottom)
+        .map(([part]) => `${message} covers ${part}`));
+}"""
 
 
 @pytest.fixture(params=["desk-en", "desk-fr", "phone-en", "phone-fr"])
@@ -42,6 +45,7 @@ def tour(request, visit, own, web_tools):
 class Tour:
     def __init__(self, name, visit, stack, axe):
         self.name, self._visit, self.api, self._axe = name, visit, stack.api, axe.read_text()
+        self.redis = stack.redis
         self.faults = {}
 
     def visit(self, path=None, **options):
@@ -53,7 +57,7 @@ class Tour:
     def check(self, page, screen, once_there):
         expect(page.locator(once_there).first).to_be_visible()
         page.evaluate(f"() => {{ if (!window.axe) {{ {self._axe}\n }} }}")
-        faults = page.evaluate(AXE) + page.evaluate(COVERED_MENU)
+        faults = page.evaluate(AXE) + page.evaluate(COVERED)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("It is too wide")
         faults += re.findall(r".*(?:undefined|\bnull\b|NaN|[{}]).*", page.inner_text("body"))
@@ -101,6 +105,11 @@ def test_a_guests_screens(tour):
     check(page, "not-found", "main .button")
     check(tour.visit(f"/#/game/{ada.id}"), "watching", ".tray")
 
+    page = tour.visit("/", script=NO_STORAGE)
+    page.locator("form .primary").click()
+    check(page, "no-storage", ".hand:not(.idle)")
+    page.close()
+
     page = tour.visit(seat=api.create(name="Marie-Charlotte", first_seat=0))
     page.locator("summary").click()
     page.locator("details form button").click()
@@ -133,6 +142,8 @@ def test_a_guests_screens(tour):
     page.locator(".ending").wait_for()
     ok(bo.act("rematch"), 201)
     check(page, "draw", ".ending p:not(:empty)")
+    page.goto(f"{api.url}/#/")
+    check(page, "home-rematch", ".rows .primary")
 
     seats = api.position("R2 G1 / Y5 / B0", "R0|R4|R5", rounds=2, name="Ada", seed="tour")
     seats[0].play("G1 6")
@@ -148,6 +159,7 @@ def test_a_players_screens(tour):
     ada, bo, cy = (Player(api, name) for name in ("ada", "bo-with-a-rather-long-name", "cyd"))
     for winner, loser in [(ada, bo), (bo, ada), (ada, cy), (ada, bo)]:
         winner.beat(loser)
+    set_standing(service_on(tour.redis), "cyd", bot_games=10, wins=10, mu=40)
     check(tour.visit("/#/account"), "sign-in", "form")
 
     page = tour.visit("/#/account", player=ada)
@@ -156,10 +168,13 @@ def test_a_players_screens(tour):
         page.goto(f"{api.url}/#/{path}")
         check(page, screen, once_there)
 
+    for index in range(2):
+        page.locator("summary").nth(index).click()
     check(page, "account", ".copyable")
     go("", "home-signed-in", ".rows a")
     go("leaderboard", "leaderboard", "a:text-is('cyd')")
     go(f"player/ada?versus={bo.name}", "player", "[role=status] strong")
+    go("player/cyd", "player-held", ".chart")
     go("players", "online", ".rows a")
     go("challenge/cyd", "challenge", "form")
     invitation = api.create(bo.token, invite=["ada"], turn_seconds=60)
@@ -170,6 +185,13 @@ def test_a_players_screens(tour):
     check(page, "called-off", ".ending a")
     go(f"game/{ada.seek().id}", "seeking", ".below button")
     ada.cancel()
+    slow = api.create(ada.token, first_seat=0, players=4, bots=["casual", "careful", "random"])
+    invitation = api.create(bo.token, invite=["ada"], rounds=3, turn_seconds=60)
+    go(f"game/{slow.id}", "challenged-at-play", "body:has(.hand) #card small")
+    ok(invitation.act("leave"))
+    ok(slow.act("leave"))
+    check(page, "news", "body:has(.ending) #card .row > :only-child")
+    page.locator("#card button").click()
 
     for system in ("round_robin", "swiss"):
         cup = Cup(ada, "Friday cup", bots=["random", "casual"], system=system, games=1, public=True)
@@ -183,4 +205,26 @@ def test_a_players_screens(tour):
         page.reload()
         check(page, f"{system}-finished", ".cross")
     go("tournaments", "tournaments", ".rows a")
+    assert tour.faults == {}
+
+
+def test_a_tournaments_news(tour):
+    api, check = tour.api, tour.check
+    names = ["ada", "bob", "cyd", "dan"]
+    players = [Player(api, name) for name in names]
+    resting = Cup(players[0], "Friday cup", invite=names[1:], games=1, pause_seconds=300)
+    page = tour.visit("/", player=players[1])
+    check(page, "tournament-invitation", "#card a")
+    page.close()
+    resting.begin(players)
+    eventually(lambda: all(map(resting.seat_of, players)))
+    for player in players:
+        if seat := resting.seat_of(player):
+            ok(seat.act("leave"))
+    check(tour.visit(f"/#/tournament/{resting.id}"), "tournament-rest", "[role=timer]:not(:empty)")
+
+    cup = Cup(players[0], "Friday cup", games=1)
+    cup.begin(players)
+    cup.resign_out(players, lambda two: "ada" if two == ["ada", "dan"] else two[1])
+    check(tour.visit(f"/#/tournament/{cup.id}"), "tournament-tie-break", ".cross")
     assert tour.faults == {}

@@ -5,7 +5,19 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.ladder import Player
-from tests.support.page import button, fail, id_on, link, panel, rows, saved, says, status
+from tests.support.page import (
+    Held,
+    button,
+    fail,
+    id_on,
+    link,
+    notice,
+    panel,
+    rows,
+    saved,
+    says,
+    status,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -18,8 +30,13 @@ def look_again(page):
 def holding(*seats):
     return saved(
         {
-            f"seat:{seat.token}": {"game": seat.id, "token": seat.token, "seat": 0, "at": 0}
-            for seat in seats
+            f"seat:{seat.token}": {
+                "game": seat.id,
+                "token": seat.token,
+                "seat": seat.number,
+                "at": at,
+            }
+            for at, seat in enumerate(seats)
         }
     )
 
@@ -91,3 +108,90 @@ def test_the_lobby_shows_terms_and_every_game_and_moves_no_row(visit, own):
     button(watcher, "Games to watch").click()
     link(rows(watcher, "Lobby").filter(has_text="ada-bot"), "Watch").click()
     assert id_on(watcher) == oldest.id
+
+
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_a_person_who_waits_comes_before_any_number_of_newer_games(visit, api, is_registered):
+    ada = Player(api) if is_registered else None
+    token = ada and ada.token
+    waiting = api.create(token, first_seat=0)
+    api.join(waiting.id, name="Bo")
+    against_bot = api.create(token, bots=["random"], first_seat=0)
+    newer = [api.create(token, bots=["random"], first_seat=0) for _ in range(8)]
+    for seat in newer:
+        ok(seat.act("leave"))
+    newer += [api.create(token) for _ in range(8)]
+    page = visit(player=ada, script=None if ada else holding(waiting, against_bot, *newer))
+    says(rows(page, "Your games").nth(0), "Against BoYour turn")
+    says(rows(page, "Your games").nth(1), "Against Random botYour turn")
+
+
+def test_a_game_that_comes_to_wait_for_me_does_not_hide_behind_more(visit, api):
+    bo, ada = api.position("R2 / Y5", name="Bo")
+    page = visit(script=holding(ada, *(api.create() for _ in range(8))))
+    expect(rows(page, "Your games")).to_have_count(8)
+    expect(panel(page, "Your games")).not_to_contain_text("Bo")
+    bo.play("R2 0")
+    look_again(page)
+    says(rows(page, "Your games").last, "Against BoYour turn")
+
+
+def test_a_game_on_a_shared_device_takes_one_row(visit, api):
+    host = api.create(name="Mum", players=3, first_seat=1)
+    seats = [host, api.join(host.id, name="Kid"), api.join(host.id, name="Dad")]
+    page = visit(script=holding(*seats))
+    row = rows(page, "Your games")
+    says(row, "Mum, Kid and DadIt is Kid’s turn · on this device")
+    expect(link(row, "Play")).to_have_attribute("href", f"#/game/{host.id}?seat=1")
+    for seat in seats[1:]:
+        ok(seat.act("leave"))
+    look_again(page)
+    says(row, "Won by Mum")
+    expect(row).to_have_count(1)
+
+
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_an_offer_of_a_rematch_shows_at_home_while_it_stands(visit, api, is_registered):
+    ada = Player(api) if is_registered else None
+    mine = api.create(ada and ada.token)
+    theirs = api.join(mine.id)
+    ok(theirs.act("leave"))
+    page = visit("/", seat=mine, player=ada)
+    row = rows(page, "Your games")
+    link(row, "Replay").wait_for()
+    for is_taken_back in (True, False):
+        ok(theirs.act("rematch"), 201)
+        look_again(page)
+        says(row, "Guest wants a rematch" if ada else "Guest 2 wants a rematch")
+        if is_taken_back:
+            ok(api.request("DELETE", f"{theirs.path}/rematch", theirs.token))
+            look_again(page)
+            link(row, "Replay").wait_for()
+    link(row, "Answer").click()
+    button(page, "Accept").click()
+    expect(page.locator(".hand button")).to_have_count(3)
+
+
+def test_the_lobby_offers_a_game_only_while_its_host_is_there(visit, own):
+    api = own(worker=False, seek_seconds=2).api
+    host = api.create(name="Bo", public=True)
+    hosts_page = visit(seat=host, origin=api.url)
+    says(status(hosts_page), "Waiting for players")
+    page = visit(origin=api.url)
+    link(rows(page, "Lobby"), "Join").wait_for()
+    hosts_page.close()
+    says(rows(page, "Lobby"), "Gone")
+    visit(seat=host, origin=api.url)
+    link(rows(page, "Lobby"), "Join").wait_for()
+
+
+def test_whoever_loses_the_race_for_the_last_seat_is_told(visit, api):
+    host = api.create()
+    page = visit(f"/#/game/{host.id}")
+    joining = Held(page, "**/seats")
+    button(page, "Join").click()
+    joining.wait()
+    api.join(host.id)
+    expect(button(page, "Join")).to_have_count(0)
+    joining.release()
+    says(notice(page), "Someone took the last seat just before you, so you are watching.")

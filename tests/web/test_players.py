@@ -22,6 +22,7 @@ from tests.support.page import (
     without_clipboard,
 )
 from tests.support.servers import eventually
+from tests.support.stored import service_on, set_standing
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +31,7 @@ def test_one_registers_with_the_code_and_signs_in_elsewhere(visit, own):
     api = own(worker=False, registration_code="owl").api
     page = visit("/#/account", origin=api.url)
     for name, code, refusal in [
-        ("Zoé", "owl", "use only letters without accents"),
+        ("Zoé", "owl", "use only A to Z, a to z, 0 to 9"),
         ("z", "owl", "use 2 to 30 characters"),
         ("zoe", "cat", "That code is wrong."),
         ("expert", "owl", "Someone already has the name expert."),
@@ -190,8 +191,8 @@ def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
     says(status(ada), "bob declined the challenge")
     challenge()
     button(ada, "Call it off").click()
-    says(notice(bo), "ada’s challenge was called off.")
-    expect(card(bo)).to_be_empty()
+    says(card(bo), "ada’s challenge was called off.")
+    button(bo, "Close").click()
     challenge()
     link(ada, "Play").click()
     says(rows(ada, "Your games"), "Challenge to bob")
@@ -200,3 +201,67 @@ def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
     link(ada, "Go to the game").click()
     expect(ada.locator(".hand button")).to_have_count(3)
     assert id_on(ada) == id_on(bo)
+
+
+def test_the_menu_leads_to_ones_page_and_on_to_closing_the_account(visit, api):
+    ada = Player(api)
+    page = visit(player=ada)
+    link(page.locator("nav"), ada.name).click()
+    expect(page.locator("h1")).to_have_text(ada.name)
+    link(page, "Your account").click()
+    page.get_by_text("Close your account").click()
+    button(page, "Close it for good").click()
+    says(notice(page), "Your account is closed.")
+    link(page, "Sign in").wait_for()
+    assert page.questions == ["Close your account? This cannot be undone."]
+    assert api.get(f"/v1/players/{ada.name}").status_code == 404
+
+
+@pytest.mark.parametrize("is_answer_lost", [False, True])
+def test_replacing_the_token_keeps_one_signed_in(visit, api, is_answer_lost):
+    ada = Player(api)
+    page = visit("/#/account", player=ada)
+    page.get_by_text("Replace your token").click()
+    answer = Held(page, "**/v1/me/token", answers=True)
+    with page.expect_response(lambda response: response.status == 401):  # for the notices
+        button(page, "Replace it").click()
+    answer.wait()
+    says(page.locator("h1"), "You are signed in")
+    if is_answer_lost:
+        page.unroute("**/v1/me/token")
+        page.reload()
+    else:
+        answer.release()
+        says(notice(page), "You have a new token.")
+    expect(field(page, "Your token")).not_to_have_value(ada.token)
+    assert ok(api.get("/v1/me", field(page, "Your token").input_value()))["name"] == ada.name
+    assert ada.token not in page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_bot_is_found_by_the_name_that_the_page_shows(visit):
+    page = visit()
+    for typed in ("Expert bot", " robot  EXPERT ", "expert"):
+        link(page, "Players").click()
+        field(page, "Their registered name").fill(typed)
+        button(page, "Find").click()
+        expect(page.locator("h1")).to_have_text("Expert bot")
+
+
+def test_a_player_is_told_why_they_have_no_rank_or_a_held_rating(visit, own):
+    stack = own(worker=False)
+    service = service_on(stack.redis)
+    page = visit(player=Player(stack.api, "ada"), origin=stack.api.url)
+    for standing, why, row, label in [
+        ({"bot_games": 3}, "Played so far: 3.", "3/10ada", "Play a bot at once"),
+        ({"mu": 40}, "held at 150 above 1500", "adayouheld1650", "Play a bot at once"),
+        ({}, "Rank", "adayou1500", "Play a bot if no one comes in 10 seconds"),
+    ]:
+        set_standing(service, "ada", **{"wins": 10, "bot_games": 10, "mu": 25, **standing})
+        link(page, "Leaderboard").click()
+        says(page.locator("main"), row)
+        link(page.locator("main"), "ada").click()
+        says(page.locator("main"), why)
+        link(page, "Play").click()
+        expect(field(page, label)).to_be_checked()
+        if standing:
+            says(panel(page, "Rated game"), why)

@@ -5,8 +5,11 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.page import (
+    NO_STORAGE,
+    SMALL_PHONE,
     Held,
     button,
+    card,
     field,
     id_on,
     link,
@@ -18,13 +21,6 @@ from tests.support.page import (
 )
 
 pytestmark = pytest.mark.slow
-
-NO_STORAGE = """
-    for (const name of ["localStorage", "sessionStorage"]) {
-        const get = () => { throw new DOMException("", "SecurityError"); };
-        Object.defineProperty(window, name, { get });
-    }
-"""
 
 
 def game_on(page, api):
@@ -115,9 +111,13 @@ def test_the_link_is_copied_with_no_clipboard_api(visit, api, has_command):
 
 
 def test_with_storage_blocked_one_is_warned_and_can_still_play(visit):
-    page = visit(script=NO_STORAGE)
-    says(page.locator(".warning"), "If you reload or close this tab, you lose your seats")
+    page = visit(script=NO_STORAGE, **SMALL_PHONE)
     button(page, "Start").click()
     says(status(page), "choose a tile")
+    says(card(page), "If you reload or close this tab, you lose your seats")
+    expect(card(page)).to_be_in_viewport(ratio=1)
+    button(card(page), "Close").click()
+    expect(card(page)).to_be_empty()
+    button(page, "Menu").click()
     link(page, "Play").click()
     expect(rows(page, "Your games")).to_have_count(1)

@@ -1,10 +1,12 @@
 """Tournaments in the browser client."""
 
+import re
 from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.store.test_quota import MB, fill_to, set_weight
 from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.page import (
@@ -191,3 +193,86 @@ def test_a_cross_table_of_several_pages_adds_up_to_the_standings(visit, own, sys
         return {row[1]: sum(float(points_in(cell)) for cell in row[2:-1]) for row in crossed}
 
     eventually(lambda: sums() == {each["name"]: each["points"] for each in standings})
+
+
+@pytest.mark.parametrize(
+    ("system", "upset", "how"),
+    [
+        ("round_robin", "dan", "each have 2 points, so the tie-break decides: 3 to 2."),
+        ("swiss", "dan", "are level on points and on the tie-break, so the games among those"),
+        ("round_robin", None, None),
+    ],
+)
+def test_a_win_on_tie_break_is_explained(visit, api, system, upset, how):
+    names = [f"{name}-{system}-{upset}" for name in ("ada", "bob", "cyd", "dan")]
+    players = [Player(api, name) for name in names]
+    cup = Cup(players[0], system=system, games=1)
+    cup.begin(players)
+    # The earlier name wins, but for the upset of the first by the last.
+    cup.resign_out(players, lambda two: two[0] if upset and two == names[::3] else two[1])
+    page = visit(f"/#/tournament/{cup.id}")
+    says(page.locator(".lead"), f"{names[0]} wins!")
+    if how:
+        says(page.locator(".state"), f"{names[0]} and {names[1]} {how}")
+    else:
+        expect(page.locator(".state")).not_to_contain_text("tie-break")
+
+
+def test_the_rest_between_rounds_is_counted_down(visit, own):
+    api = own().api
+    ada = Player(api)
+    cup = Cup(ada, bots=["random", "casual", "careful"], games=1, pause_seconds=300)
+    cup.begin([ada])
+    page = visit(f"/#/tournament/{cup.id}", origin=api.url)
+    says(page.locator(".lead"), "Round 1 of 3")
+    expect(page.get_by_text("The next round starts in")).to_be_hidden()
+    ok(eventually(lambda: cup.seat_of(ada)).act("leave"))
+    timer = page.get_by_role("timer")
+    expect(timer).to_have_text(re.compile(r"^4:\d\d$"))
+    expect(timer).not_to_have_text(timer.inner_text())
+    ok(cup.cancel())
+    expect(timer).to_be_hidden()
+
+
+def test_a_stalled_tournament_says_why_until_it_goes_on(visit, own):
+    stack = own("--maxmemory", "40mb")
+    ada, bo = Player(stack.api), Player(stack.api)
+    cup = Cup(ada, games=3)
+    cup.begin([ada, bo])
+    seat = eventually(lambda: cup.seat_of(ada))
+    page = visit(f"/#/tournament/{cup.id}", origin=stack.api.url)
+    fill_to(stack, 0.87)
+    set_weight(stack, "127.0.0.1", 10 * MB)
+    ok(seat.act("leave"))
+    says(page.locator(".state"), "It is held up, because the service has no room")
+    set_weight(stack, "127.0.0.1", MB)
+    expect(page.locator(".state")).not_to_contain_text("held up")
+
+
+def test_an_invitation_has_a_card_even_in_a_new_browser(visit, api):
+    organiser, ada = Player(api), Player(api)
+    cup = Cup(organiser, "Friday", invite=[ada.name])
+    eventually(ada.notices)
+    page = visit(player=ada)
+    says(card(page), f"{organiser.name} invites you to the tournament Friday.")
+    link(card(page), "Open").click()
+    says(page.locator(".lead"), "You are invited.")
+    expect(card(page)).to_be_empty()
+    button(page, "Enter").click()
+    says(page.locator(".lead"), "You have entered")
+    assert ada.name in cup.standings()
+
+
+def test_an_organiser_who_has_not_entered_is_asked_before_the_start(visit, api):
+    ada = Player(api)
+    cup = Cup(ada, bots=["random"])
+    ok(cup.enter(Player(api)))
+    refusing = "confirm = (question) => !(window.asked = question)"
+    page = visit(f"/#/tournament/{cup.id}", player=ada, script=refusing)
+    button(page, "Start the tournament").click()
+    assert "Start it without you?" in page.evaluate("asked")
+    button(page, "Enter").click()
+    says(page.locator(".lead"), "You have entered")
+    button(page, "Start the tournament").click()
+    eventually(lambda: cup.get()["status"] == "playing")
+    ok(cup.cancel())

@@ -1,6 +1,7 @@
 from quatro.games.jobs import UPKEEP
 from tests.support.api import Api, ok, refused
-from tests.support.servers import Gunicorn
+from tests.support.ladder import Player
+from tests.support.servers import Gunicorn, eventually
 from tests.support.stored import do_job
 
 
@@ -64,3 +65,20 @@ def test_games_that_nobody_attends_are_abandoned(own):
         assert listed(api, status="waiting") == [attended.id]
     assert ok(api.get(attended.path, wait="turn"))["result"]["reason"] == "abandoned"
     assert private.get()["status"] == "waiting"
+
+
+def test_attended_leaves_out_the_games_whose_start_no_one_would_notice(own):
+    api = own(worker=False, seek_seconds=1).api
+    playing, _ = api.start(public=True)
+    online = api.create(Player(api).token, public=True)
+    away, watched = api.create(public=True, players=4), api.create(public=True)
+
+    def split():
+        watched.get()
+        ok(api.get(away.path))  # a spectator does not count
+        return set(listed(api, attended=True)), listed(api, attended=False)
+
+    eventually(lambda: split() == ({playing.id, online.id, watched.id}, [away.id]))
+    assert away.id in listed(api)
+    away.get()
+    assert away.id in listed(api, attended=True)

@@ -5,16 +5,20 @@ import { showGame } from "./game/screen.js";
 import { showHome } from "./home/screen.js";
 import { connection } from "./live/connection.js";
 import { showAccount } from "./players/account.js";
+import { calls } from "./players/calls.js";
 import { showChallenge } from "./players/challenge.js";
 import { runInbox } from "./players/inbox.js";
 import { showLeaderboard } from "./players/leaderboard.js";
+import { newsCard } from "./players/news.js";
 import { showOnline } from "./players/online.js";
 import { showPlayer } from "./players/player.js";
 import { showReplay } from "./replay/screen.js";
 import { account } from "./saved/account.js";
 import { resumePending } from "./saved/pending.js";
+import { storageCard } from "./saved/warning.js";
 import { showTournaments } from "./tournaments/list.js";
 import { showTournament } from "./tournaments/screen.js";
+import { drawCard, showCardsFrom } from "./ui/cards.js";
 import { fill, h } from "./ui/dom.js";
 import { drawFrame, drawTrouble } from "./ui/frame.js";
 import { here, links, rename, showAgain } from "./ui/links.js";
@@ -52,6 +56,7 @@ async function route() {
   const { signal } = screen;
   const { name, subject, query } = here();
   showLoading();
+  drawCard();
   try {
     await (SCREENS.get(subject ? `${name}/` : name) ?? showHome)({ main, subject, query, signal });
   } catch (error) {
@@ -89,5 +94,6 @@ account.addEventListener("change", () => {
   route();
 });
 account.addEventListener("lost", () => notify(t("account.lost"), 20));
+showCardsFrom(() => calls.card() ?? newsCard() ?? storageCard());
 runInbox();
 route();

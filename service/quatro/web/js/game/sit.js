@@ -1,11 +1,13 @@
 // Taking a seat, in whatever way.
 
+import { isProblem } from "../api.js";
 import { me } from "../saved/account.js";
 import { postSurely } from "../saved/pending.js";
 import { read, write } from "../saved/storage.js";
 import { h } from "../ui/dom.js";
 import { field, numberInput, pair, wholeNumber } from "../ui/forms.js";
 import { go, links } from "../ui/links.js";
+import { inform } from "../ui/notice.js";
 import { t } from "../words/words.js";
 
 /**
@@ -16,8 +18,14 @@ import { t } from "../words/words.js";
  * @param {AbortSignal} signal
  */
 export async function sit(route, input, signal) {
-  const { game, seat } = /** @type {Api.Seating} */ (await postSurely(route, input));
-  if (!signal.aborted) go(links.game(game.id, seat));
+  try {
+    const { game, seat } = /** @type {Api.Seating} */ (await postSurely(route, input));
+    if (!signal.aborted) go(links.game(game.id, seat));
+  } catch (error) {
+    // The game has started, so the form that would show this refusal is about to go.
+    if (!isProblem(error, "game_full")) throw error;
+    inform(t("lobby.too_late"));
+  }
 }
 
 /**

@@ -46,7 +46,7 @@ export function lobby(signal) {
  */
 async function load(status, count, signal) {
   const { items, hasMore } = await firstOf(count, (page) =>
-    get("/v1/games", { query: { status, ...page }, signal }),
+    get("/v1/games", { query: { status, attended: true, ...page }, signal }),
   );
   return { rows: items.map(rowOf), hasMore };
 }

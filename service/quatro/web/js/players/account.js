@@ -1,22 +1,23 @@
-// Registering, signing in with a token, and signing out.
+// Registering, signing in with a token, signing out, and replacing or ending the token.
 
-import { get, Problem } from "../api.js";
+import { get, Problem, remove } from "../api.js";
 import { me, signIn, signOut } from "../saved/account.js";
 import { postSurely } from "../saved/pending.js";
 import { copyable } from "../ui/copy.js";
 import { fill, h } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links } from "../ui/links.js";
+import { inform } from "../ui/notice.js";
 import {
   aside,
   button,
   columns,
+  foldout,
   heading,
   linkButton,
   panel,
   row,
   stack,
-  storageWarning,
 } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
@@ -29,7 +30,6 @@ export async function showAccount({ main, query, signal }) {
     main,
     heading(t("account.title")),
     aside(t("account.why")),
-    storageWarning(),
     columns(
       panel(
         t("account.new"),
@@ -95,7 +95,6 @@ function signedIn({ name, token }, next) {
     { class: "narrow" },
     heading(t("account.signed_in", { name })),
     stack(
-      storageWarning(),
       panel(
         t("account.token"),
         h("p", {}, t("account.keep_token")),
@@ -107,6 +106,27 @@ function signedIn({ name, token }, next) {
         linkButton(t("account.my_page"), links.player(name)),
         button(t("account.sign_out"), () => confirm(t("account.confirm_sign_out")) && signOut()),
       ),
+      lastResort("replace", async () => {
+        await postSurely("/v1/me/token", { token });
+      }),
+      lastResort("close", async () => {
+        await remove("/v1/me", { token });
+        signOut();
+      }),
     ),
   );
+}
+
+/**
+ * What cannot be undone is folded away, explained, and asked about.
+ * @type {(deed: "replace" | "close", act: () => Promise<void>) => HTMLElement}
+ */
+function lastResort(deed, act) {
+  async function ask() {
+    if (!confirm(t(`account.${deed}.confirm`))) return;
+    await act();
+    inform(t(`account.${deed}.done`));
+  }
+  const parts = [aside(t(`account.${deed}.help`)), row(button(t(`account.${deed}.button`), ask))];
+  return foldout(t(`account.${deed}`), parts, "panel");
 }

@@ -1,4 +1,4 @@
-// A signed-in player's notices, on whatever screen: challenges, and games that start.
+// A signed-in player's notices, on whatever screen: challenges, games that start, and news.
 
 import { get, isProblem } from "../api.js";
 import { nextAnswer } from "../live/follow.js";
@@ -8,9 +8,9 @@ import { me } from "../saved/account.js";
 import { read, write } from "../saved/storage.js";
 import { go, here, links } from "../ui/links.js";
 import { inform, report } from "../ui/notice.js";
-import { isolated } from "../words/names.js";
 import { maybe, sentences, t } from "../words/words.js";
-import { cards, isUrgent } from "./cards.js";
+import { calls, isUrgent } from "./calls.js";
+import { keepNews, readNews } from "./news.js";
 
 /** @import { Account } from "../saved/account.js" */
 
@@ -21,7 +21,7 @@ let running = new AbortController();
 export function runInbox() {
   running.abort();
   running = new AbortController();
-  cards.clear();
+  calls.clear();
   const player = me();
   if (player) {
     follow(player, running.signal).catch(
@@ -33,7 +33,7 @@ export function runInbox() {
 /** @type {(player: Account, signal: AbortSignal) => Promise<void>} */
 async function follow(player, signal) {
   const { name, token } = player;
-  let after = Number(read(`notice:${name}`)) || 0; // only so as not to fetch a thousand old ones
+  let after = Number(read(`notice:${name}`)) || 0;
   let isFirst = true;
   /** @type {(wait: {}, sending: import("../api.js").Sending) => Promise<{items: Api.Notice[]}>} */
   const ask = (wait, sending) =>
@@ -43,7 +43,7 @@ async function follow(player, signal) {
       const { items } = await (isFirst ? ask({}, { signal }) : nextAnswer(ask, signal));
       if (!isFirst && !items.length) continue;
       after = items.at(-1)?.id ?? after;
-      write(`notice:${name}`, after);
+      keepNews(player, items, after);
       await react(player, isFirst ? [] : items, signal);
       isFirst = false;
     } catch (error) {
@@ -72,12 +72,12 @@ async function react(player, notices, signal) {
   const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
   const called = hasLine() && nextCall(player, playing);
   if (called && !isAtPlay) takeTo(called, player, signal);
-  cards.update({
+  calls.update({
     invitations: invitations.items,
     playing,
     started: playing.filter((game) => game.tournament || isUrgent(game) || hasJustStarted(game)),
   });
-  for (const notice of notices) tellOf(notice, player, signal).catch(() => null);
+  readNews(player, signal).catch(() => null);
 }
 
 /**
@@ -92,26 +92,6 @@ function nextCall({ name }, playing) {
   const ids = games.map(({ id }) => id);
   if (call) write(`called:${name}`, ids);
   return call;
-}
-
-/**
- * Nothing is lost if this fails, since the lists show the same.
- * @type {(notice: Api.Notice, player: Account, signal: AbortSignal) => Promise<void>}
- */
-async function tellOf({ type, game, tournament }, { name, token }, signal) {
-  const once = { signal, once: true };
-  if (type === "tournament_finished" && tournament) {
-    cards.addTournament(await get("/v1/tournaments/{id}", { path: { id: tournament }, ...once }));
-  }
-  if (type !== "invitation_ended" || !game || game === here().subject) return;
-  const { events } = await get("/v1/games/{id}/events", { path: { id: game }, token, ...once });
-  const host = events.find((event) => event.type === "joined")?.name ?? "";
-  const isOwnDoing = events.some((event) =>
-    event.type === "declined" ? event.name === name : event.type === "left" && host === name,
-  );
-  if (isOwnDoing) return;
-  const key = host === name ? "inbox.own_challenge_ended" : "inbox.challenge_ended";
-  inform(t(key, { name: isolated(host) }));
 }
 
 /**

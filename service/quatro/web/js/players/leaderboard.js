@@ -10,6 +10,7 @@ import { t } from "../words/words.js";
 import { playerName, tally, tallyHead } from "./standing.js";
 
 const STEP = 10;
+const BOT_GAMES_FOR_RANK = 10;
 
 // How far More has gone, so that Back from a player's page shows the same rows.
 const lengths = { ranked: STEP, provisional: STEP };
@@ -71,17 +72,26 @@ async function best(count, provisional, signal) {
   return { players, hasMore: last.hasMore };
 }
 
-/** @type {(players: Api.Player[], provisional: boolean) => HTMLElement} */
+/** @type {(players: Api.Player[], provisional: boolean) => import("../ui/dom.js").Child} */
 function tableOf(players, provisional) {
-  const heads = [t("rank"), t("player"), t("rating"), tallyHead()];
+  const heads = [
+    t(provisional ? "leaderboard.bot_games" : "rank"),
+    t("player"),
+    t("rating"),
+    tallyHead(),
+  ];
   const rows = players.map((player) => [
-    player.rank ?? "–",
+    provisional ? `${player.bot_games}/${BOT_GAMES_FOR_RANK}` : (player.rank ?? "–"),
     [
       h("a", { href: links.player(player.name) }, playerName(player)),
       player.name === me()?.name && badge(t("seat.you")),
+      player.held && badge(t("leaderboard.held")),
     ],
     [Math.round(player.rating), h("small", {}, ` ±${Math.round(player.uncertainty)}`)],
     tally(player),
   ]);
-  return dataTable(t(provisional ? "leaderboard.provisional" : "leaderboard.ranked"), heads, rows);
+  return [
+    dataTable(t(provisional ? "leaderboard.provisional" : "leaderboard.ranked"), heads, rows),
+    players.some(({ held }) => held) && h("small", {}, t("leaderboard.held_help")),
+  ];
 }

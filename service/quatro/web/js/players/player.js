@@ -9,10 +9,11 @@ import { links, rename } from "../ui/links.js";
 import { report } from "../ui/notice.js";
 import { aside, columns, heading, linkButton, panel, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { facts, t } from "../words/words.js";
+import { LEVELS } from "../words/names.js";
+import { facts, languages, t } from "../words/words.js";
 import { ratingChart } from "./chart.js";
 import { recordRow } from "./records.js";
-import { playerName, tellRating } from "./standing.js";
+import { playerName, tellRating, whyBotGames } from "./standing.js";
 
 const CHARTED_GAMES = 200;
 
@@ -27,7 +28,8 @@ export async function showPlayer({ main, subject, query, signal }) {
     main,
     heading(playerName(player)),
     h("p", {}, standing(player)),
-    player.provisional && aside(t("leaderboard.provisional_help")),
+    whyBotGames(player) && aside(whyBotGames(player)),
+    isMe && h("p", {}, linkButton(t("account.yours"), links.account())),
     !isMe &&
       !player.bot &&
       h("p", {}, linkButton(t("challenge.button"), links.challenge(name), "primary")),
@@ -107,9 +109,20 @@ function headToHead(player, rival, signal) {
   return panel(t("versus.title"), asking, result, games);
 }
 
+/**
+ * The service knows a bot by its level, which is not what the page shows.
+ * @param {string} typed
+ */
+function botCalled(typed) {
+  const wanted = typed.trim().replace(/\s+/g, " ").toLowerCase();
+  return LEVELS.find((level) =>
+    Object.values(languages).some((words) => words[`bot.${level}`].toLowerCase() === wanted),
+  );
+}
+
 /** @type {(typed: string, signal: AbortSignal) => Promise<Api.Player>} */
 export async function findPlayer(typed, signal) {
-  const name = typed.trim();
+  const name = botCalled(typed) ?? typed.trim();
   // Anything else would make another route of the path.
   if (!/^[\w-]+$/.test(name)) {
     throw new Problem({ status: 404, code: "not_found", params: { reason: "player" } });

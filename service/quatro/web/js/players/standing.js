@@ -11,6 +11,15 @@ export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : n
 export const tellRating = ({ rating, uncertainty }) =>
   t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) });
 
+/**
+ * Why a player has no rank, or a held rating. Empty if neither is so.
+ * @param {Api.Player} player
+ */
+export function whyBotGames({ provisional, held, bot_games, bot_rating }) {
+  if (provisional) return t("player.no_rank", { count: bot_games });
+  return held ? t("player.held", { rating: Math.round(bot_rating ?? 0) }) : "";
+}
+
 export const tallyHead = () => h("abbr", { title: t("tally.long") }, t("tally"));
 
 /** @param {Api.Player | Api.Standing} results */

@@ -1,7 +1,7 @@
 // The registered player that this browser is signed in as.
 
 import { tokens } from "../api.js";
-import { erase, read, write } from "./storage.js";
+import { entries, erase, read, write } from "./storage.js";
 
 /** @typedef {{name: string, token: string}} Account */
 
@@ -27,6 +27,8 @@ export function signOut() {
 
 tokens.addEventListener("refused", (event) => {
   if (!me() || /** @type {CustomEvent} */ (event).detail !== me()?.token) return;
+  // A token that is being replaced stops working before the new one comes.
+  if (entries("pending:").some(([, pending]) => pending?.request?.token === me()?.token)) return;
   signOut();
   account.dispatchEvent(new Event("lost"));
 });

@@ -26,7 +26,7 @@ function allPending() {
 
 /**
  * It goes on even if the person moves to another screen.
- * @template {SeatingRoute | "/v1/players"} R
+ * @template {SeatingRoute | "/v1/players" | "/v1/me/token"} R
  * @param {R} route
  * @param {Api.Input<"post", R> & {token?: string}} input
  * @returns {Promise<Api.Answer<"post", R>>}
@@ -34,7 +34,8 @@ function allPending() {
 export function postSurely(route, input) {
   const request = /** @type {object} */ (input);
   // A registered player's seats need no new token, and the service lists them.
-  if (input.token && input.token === me()?.token) return send("POST", route, request);
+  const isPlayers = input.token && input.token === me()?.token;
+  if (isPlayers && route !== "/v1/me/token") return send("POST", route, request);
   const text = JSON.stringify(request);
   const earlier = allPending().find(
     (each) => each.route === route && JSON.stringify(each.request) === text,

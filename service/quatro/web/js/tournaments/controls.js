@@ -27,8 +27,9 @@ export function ownPart(tournament) {
   const own = ownStanding(tournament);
   if (!isOn(tournament)) return "";
   if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
-  const isOrganising = tournament.status === "open" && tournament.organiser === me()?.name;
-  return isOrganising ? t("tournament.you_organise") : "";
+  if (tournament.status !== "open") return "";
+  if (tournament.organiser === me()?.name) return t("tournament.you_organise");
+  return tournament.options.invite && isInvited(tournament) ? t("tournament.you_are_invited") : "";
 }
 
 /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string} */
@@ -52,13 +53,17 @@ export function controls(tournament, draw, signal) {
   }
   const request = { path: { id }, token: player.token, signal };
   const enter = async () => draw(await post("/v1/tournaments/{id}/entries", request));
-  const start = async () => draw(await post("/v1/tournaments/{id}/start", request));
+  const own = ownStanding(tournament);
+  const start = async () => {
+    if (own || confirm(t("tournament.confirm_start"))) {
+      draw(await post("/v1/tournaments/{id}/start", request));
+    }
+  };
   const cancel = async () => {
     if (confirm(t("tournament.confirm_cancel"))) {
       draw(await post("/v1/tournaments/{id}/cancel", request));
     }
   };
-  const own = ownStanding(tournament);
   const mayEnter = status === "open" && !own && isInvited(tournament);
   const isOrganiser = organiser === player.name;
   return [

@@ -49,7 +49,11 @@ function rowOf(tournament) {
     key: tournament.id,
     at: tournament.created_at,
     title: tournament.name,
-    detail: facts(tournamentStatus(tournament), tournamentTerms(tournament)),
+    detail: facts(
+      tournamentStatus(tournament),
+      tournament.stalled && t("tournament.stalled"),
+      tournamentTerms(tournament),
+    ),
     label: t("open"),
     href: links.tournament(tournament.id),
   };

@@ -1,6 +1,7 @@
 // One tournament, live: what you can do in it, its standings, its cross-table and its games.
 
 import { get, isProblem } from "../api.js";
+import { runClock } from "../game/clock.js";
 import { nextAnswer } from "../live/follow.js";
 import { pause } from "../live/pause.js";
 import { copyableLink } from "../ui/copy.js";
@@ -8,12 +9,12 @@ import { fill, h, refill, setText } from "../ui/dom.js";
 import { links, showAgain } from "../ui/links.js";
 import { aside, columns, heading, panel, row, stack } from "../ui/parts.js";
 import { tournamentStatus, tournamentTerms } from "../words/terms.js";
-import { facts, list, sentences, t } from "../words/words.js";
+import { facts, list, maybe, sentences, t } from "../words/words.js";
 import { controls, ownBye, ownPart, removable, removalForm } from "./controls.js";
 import { crossTable } from "./cross-table.js";
 import { Fixtures } from "./fixtures.js";
 import { roundList } from "./round-list.js";
-import { standingsTable, winners } from "./standings.js";
+import { standingsTable, tieBreak, winners } from "./standings.js";
 
 const LEAST_SECONDS_BETWEEN = 1; // a large tournament changes many times a second
 
@@ -24,6 +25,10 @@ export async function showTournament({ main, subject: id, signal }) {
   /** @type {Api.TournamentGame[]} */
   let all = [];
   const status = h("p", { class: "lead", role: "status" });
+  const why = h("p", { role: "status" });
+  const clock = h("strong", { role: "timer" });
+  const rest = h("p", {}, t("tournament.next_round"), " ", clock);
+  runClock(clock, () => tournament.next_round_at, signal);
   const [buttons, standings, cross, removal] = [row(), h("div"), h("div"), h("div")];
   const { invite } = tournament.options;
   const standingsPanel = panel(t("tournament.standings"), standings);
@@ -34,7 +39,7 @@ export async function showTournament({ main, subject: id, signal }) {
     heading(tournament.name),
     aside(facts(t("tournament.by", { name: tournament.organiser }), tournamentTerms(tournament))),
     invite && aside(t("tournament.invited", { names: list(invite) })),
-    status,
+    h("div", { class: "state" }, status, why, rest),
     stack(
       buttons,
       columns(
@@ -51,6 +56,11 @@ export async function showTournament({ main, subject: id, signal }) {
   function drawStatus() {
     const parts = [winners(tournament), ownBye(tournament, all), ownPart(tournament)];
     setText(status, sentences(`${tournamentStatus(tournament)}.`, ...parts));
+    setText(
+      why,
+      sentences(tieBreak(tournament), maybe(`tournament.stalled.${tournament.stalled}`)),
+    );
+    rest.hidden = !tournament.next_round_at;
   }
 
   /** @param {Api.Tournament} newer */

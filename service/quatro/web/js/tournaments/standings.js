@@ -15,6 +15,23 @@ export function winners({ winners: names, standings }) {
   return t("tournament.winners", { names: list(best.map(ownName)), count: best.length });
 }
 
+/**
+ * How a tie for first place was broken, if one was.
+ * @param {Api.Tournament} tournament
+ */
+export function tieBreak({ winners: names, decided_by, standings }) {
+  const first = standings.find(({ name }) => name === names?.[0]);
+  const second = standings.find((each) => each !== first && each.points === first?.points);
+  if (!first || !second) return "";
+  return maybe(`tournament.decided_by.${decided_by}`, {
+    name: ownName(first),
+    other: ownName(second),
+    points: first.points,
+    own: first.tiebreak,
+    theirs: second.tiebreak,
+  });
+}
+
 /** @param {Api.Standing} standing */
 function entrant(standing) {
   const { name, bot, withdrawn } = standing;

@@ -11,14 +11,20 @@ import { button } from "./parts.js";
 /** @param {string} selector */
 const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
+// Messages make the header grow, and a game fits itself into the height that is left.
+new ResizeObserver(([{ contentRect }]) =>
+  document.documentElement.style.setProperty("--header", `${contentRect.height}px`),
+).observe(part("header"));
+
 export function drawFrame() {
   document.documentElement.lang = language;
+  const name = me()?.name;
   const pages = [
     [t("nav.play"), links.home],
     [t("online.title"), links.online],
     [t("leaderboard.title"), links.leaderboard],
     [t("tournaments.title"), links.tournaments],
-    [me()?.name ?? t("account.sign_in"), links.account()],
+    name ? [name, links.player(name)] : [t("account.sign_in"), links.account()],
   ];
   const current = location.hash.split("?")[0] || links.home;
   const items = pages.map(([label, href]) =>

@@ -69,7 +69,10 @@ export class SteadyList {
       fill(this.#list);
     } else if (number !== this.#loads) return;
     const present = new Map(rows.map((each) => [each.key, each]));
-    for (const each of rows) this.#add(each);
+    for (const [place, each] of rows.entries()) {
+      // What waits for the reader must not hide behind More.
+      if (this.#shown.size < this.room || (each.urgent && place < this.room)) this.#add(each);
+    }
     for (const [key, shown] of this.#shown) {
       const isFurtherDown = hasMore && (shown.row.at ?? "") < (rows.at(-1)?.at ?? "");
       const gone = { ...shown.row, href: undefined, label: t("gone"), urgent: false };
@@ -84,13 +87,13 @@ export class SteadyList {
 
   /** @param {Row} added */
   #add(added) {
-    if (this.#shown.has(added.key) || this.#shown.size >= this.room) return;
+    if (this.#shown.has(added.key)) return;
     const element = this.#list.appendChild(h("li"));
     this.#shown.set(added.key, { row: added, element });
   }
 
   #showMore() {
-    this.room += this.step;
+    this.room = Math.max(this.room, this.#shown.size) + this.step;
     return this.update();
   }
 }

@@ -18,9 +18,9 @@ export default {
   try_now: "Try now",
   try_again: "Try again",
   "storage.page":
-    "This browser does not let the page save anything. If you reload or close this tab, you lose your seats and your list of games, and you are signed out.",
+    "This browser saves nothing. If you reload or close this tab, you lose your seats and are signed out.",
   "storage.tab":
-    "This browser saves things for this tab only. If you close it, you lose your seats and your list of games, and you are signed out.",
+    "This browser saves for this tab only. If you close it, you lose your seats and are signed out.",
   "copy.link": "Copy the link",
   "copy.done": "Copied.",
   "copy.by_hand": "It is selected. Press Ctrl+C, or hold a finger on it, to copy it.",
@@ -107,7 +107,8 @@ export default {
   "new.against": "Against",
   "new.friends": "Friends",
   "new.listed": "List it in the lobby",
-  "new.listed_help": "Anyone may then join or watch. If you set no clock, a turn has 5 minutes.",
+  "new.listed_help":
+    "Anyone may then join while you wait on this site, or watch. If you set no clock, a turn has 5 minutes.",
   "new.more": "More players, rounds and a clock",
   "new.length": "Length",
   "new.length_help":
@@ -124,6 +125,7 @@ export default {
   "seek.title": "Rated game",
   "seek.help": "Play whoever else is looking, with one minute a turn. It counts for your rating.",
   "seek.or_bot": "Play a bot if no one comes in {time}",
+  "seek.bot_now": "Play a bot at once",
   "seek.button": "Find an opponent",
   "seek.needs_account": "Rated games put you on the leaderboard. They need a registered name.",
   "seek.sign_in": "Register or sign in",
@@ -135,6 +137,7 @@ export default {
   "lobby.waiting.empty": "No one is waiting just now.",
   "lobby.playing.empty": "No public game is being played just now.",
   "lobby.free": "{count} free {count:seat|seats}",
+  "lobby.too_late": "Someone took the last seat just before you, so you are watching.",
   "own.title": "Your games",
   "own.empty": "Your games will show here.",
   "own.a_game": "Your game",
@@ -146,8 +149,11 @@ export default {
   "own.lost": "You lost",
   "own.out": "You are out",
   "own.as": "as {name}",
+  "own.won_by": "Won by {names}",
+  "own.shared": "on this device",
   "own.seeking": "Looking for a rated game",
   "own.challenge": "Challenge to {names}",
+  "own.rematch": "{names} {count:wants|want} a rematch",
   "outcome.win": "Won",
   "outcome.loss": "Lost",
   "outcome.draw": "Drawn",
@@ -332,7 +338,7 @@ export default {
   "account.returning": "I have a token",
   "account.name": "Name to register",
   "account.name_help":
-    "Use 2 to 30 letters without accents, digits, - or _. Everyone can see it, so do not use your full name.",
+    "Use 2 to 30 characters: A to Z, a to z, 0 to 9, - and _. Everyone can see it, so do not use your full name.",
   "account.code_help": "Ask whoever runs this site.",
   "account.register": "Register",
   "account.sign_in": "Sign in",
@@ -348,6 +354,19 @@ export default {
   "account.sign_out": "Sign out",
   "account.confirm_sign_out": "Sign out? You cannot come back without a copy of your token.",
   "account.lost": "Your token no longer works, so you have been signed out.",
+  "account.yours": "Your account",
+  "account.replace": "Replace your token",
+  "account.replace.help":
+    "Do this if someone else may have seen it. Your other devices and your bots will need the new one.",
+  "account.replace.button": "Replace it",
+  "account.replace.confirm": "Replace your token? The old one stops working at once.",
+  "account.replace.done": "You have a new token. Copy it, and keep it.",
+  "account.close": "Close your account",
+  "account.close.help":
+    "You resign your games, leave your tournaments, and lose your rating and your history. No one can register your name again.",
+  "account.close.button": "Close it for good",
+  "account.close.confirm": "Close your account? This cannot be undone.",
+  "account.close.done": "Your account is closed.",
 
   // Players
   "leaderboard.title": "Leaderboard",
@@ -359,8 +378,16 @@ export default {
   "leaderboard.provisional_help":
     "A rating is provisional, and has no rank, until the player has 10 rated games against bots.",
   "leaderboard.empty": "No one is here yet.",
+  "leaderboard.bot_games": "Bots",
+  "leaderboard.held": "held",
+  "leaderboard.held_help":
+    "A held rating would be higher, but may be at most 150 above what the player has shown against bots.",
   "player.rating": "Rating {rating} ±{uncertainty}",
   "player.rank": "Rank {rank}",
+  "player.no_rank":
+    "A rank takes 10 rated games, one to one, against a bot. Played so far: {count}.",
+  "player.held":
+    "The rating is held at 150 above {rating}, which is what games against bots alone give. Better results against bots will raise it.",
   "player.tally": "Rated games: {wins} won, {draws} drawn, {losses} lost",
   "player.online": "Online",
   "player.games": "Games",
@@ -407,8 +434,12 @@ export default {
   "inbox.last.loss": "You lost the last game.",
   "inbox.last.draw": "The last game was a draw.",
   "inbox.challenge_ended": "{name}’s challenge was called off.",
-  "inbox.own_challenge_ended": "Your challenge was declined, or got no answer.",
+  "inbox.challenge_lapsed": "{name}’s challenge ran out of time.",
+  "inbox.declined": "{name} declined your challenge.",
+  "inbox.unanswered": "{names} {count:has|have} not answered your challenge in time.",
   "inbox.tournament_cancelled": "The tournament {name} was cancelled.",
+  "inbox.does_not_count": "You may finish this game, but it no longer counts.",
+  "inbox.tournament_invited": "{organiser} invites you to the tournament {name}.",
 
   // Tournaments
   "system.round_robin": "All play all",
@@ -433,7 +464,7 @@ export default {
   "tournaments.pause": "Rest between rounds",
   "tournaments.no_pause": "None",
   "tournaments.invite_help":
-    "If you give names, with commas between them, only you and those players may enter. Send them the link yourself.",
+    "If you give names, with commas between them, those players are invited, and only you and they may enter.",
   "tournaments.create": "Create",
   "tournament.one": "tournament",
   "tournament.by": "Organised by {name}",
@@ -442,6 +473,19 @@ export default {
   "tournament.status.finished": "Finished",
   "tournament.status.cancelled": "Cancelled",
   "tournament.winners": "{names} {count:wins|share first place}!",
+  "tournament.decided_by.sonneborn_berger":
+    "{name} and {other} each have {points} {points:point|points}, so the tie-break decides: {own} to {theirs}. It adds up each opponent’s points, times the points taken from them.",
+  "tournament.decided_by.buchholz":
+    "{name} and {other} each have {points} {points:point|points}, so the tie-break decides: {own} to {theirs}. It adds up the opponents’ points.",
+  "tournament.decided_by.head_to_head":
+    "{name} and {other} are level on points and on the tie-break, so the games among those who are level decide.",
+  "tournament.next_round": "The next round starts in",
+  "tournament.stalled": "held up",
+  "tournament.stalled.storage_full":
+    "It is held up, because the service has no room for its next games. It will go on by itself.",
+  "tournament.stalled.rate_limited":
+    "It is held up, because its organiser’s network has started too many games. It will go on by itself.",
+  "tournament.you_are_invited": "You are invited.",
   "tournament.you_entered": "You have entered, and will be taken to each game when it starts.",
   "tournament.you_withdrew":
     "You are no longer in this tournament. That happens when you withdraw, are removed, or miss two games.",
@@ -450,6 +494,8 @@ export default {
   "tournament.sign_in": "Sign in to enter",
   "tournament.enter": "Enter",
   "tournament.start": "Start the tournament",
+  "tournament.confirm_start":
+    "You have not entered, and cannot once it has started. Start it without you?",
   "tournament.cancel": "Cancel the tournament",
   "tournament.confirm_cancel": "Cancel this tournament for everyone?",
   "tournament.withdraw": "Withdraw",
@@ -582,7 +628,7 @@ export default {
   "fault.length": "{field}: use {least} to {most} characters.",
   "fault.unprintable": "{field}: use characters that can be seen.",
   "fault.invalid": "{field}: this is not allowed.",
-  "fault.name.invalid": "Name: use only letters without accents, digits, - and _.",
+  "fault.name.invalid": "Name: use only A to Z, a to z, 0 to 9, - and _, with no accent or space.",
   "fault.invite.unknown": "Invited players: one of these names is not registered.",
   "fault.invite.invalid": "You can invite only other registered players, and no bot.",
   "fault.invite.named": "No registered player is called {name}.",

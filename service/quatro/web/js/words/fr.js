@@ -19,9 +19,9 @@ export default {
   try_now: "Réessayer",
   try_again: "Réessayer",
   "storage.page":
-    "Ce navigateur ne laisse rien enregistrer. Si vous rechargez ou fermez cet onglet, vous perdez vos places et la liste de vos parties, et il faudra vous reconnecter.",
+    "Ce navigateur n’enregistre rien. Recharger ou fermer cet onglet vous fait perdre vos places et vous déconnecte.",
   "storage.tab":
-    "Ce navigateur n’enregistre que pour cet onglet. Si vous le fermez, vous perdez vos places et la liste de vos parties, et il faudra vous reconnecter.",
+    "Ce navigateur n’enregistre que pour cet onglet. Le fermer vous fait perdre vos places et vous déconnecte.",
   "copy.link": "Copier le lien",
   "copy.done": "Copié.",
   "copy.by_hand": "Le texte est sélectionné. Pour le copier, faites Ctrl+C ou un appui long.",
@@ -111,7 +111,7 @@ export default {
   "new.friends": "Des amis",
   "new.listed": "L’afficher dans le salon",
   "new.listed_help":
-    "Tout le monde peut alors la rejoindre ou la regarder. Sans autre chrono, un tour dure 5 minutes.",
+    "Tout le monde peut alors la rejoindre tant que vous attendez sur ce site, ou la regarder. Sans autre chrono, un tour dure 5 minutes.",
   "new.more": "Plus de joueurs, manches et chrono",
   "new.length": "Durée",
   "new.length_help":
@@ -129,6 +129,7 @@ export default {
   "seek.help":
     "Jouez contre qui cherche aussi, avec une minute par tour. La partie compte pour votre cote.",
   "seek.or_bot": "Jouer contre un robot si personne ne vient en {time}",
+  "seek.bot_now": "Jouer tout de suite contre un robot",
   "seek.button": "Trouver un adversaire",
   "seek.needs_account":
     "Les parties classées vous font entrer au classement. Il faut un nom inscrit.",
@@ -141,6 +142,8 @@ export default {
   "lobby.waiting.empty": "Personne n’attend pour l’instant.",
   "lobby.playing.empty": "Aucune partie publique n’est en cours.",
   "lobby.free": "{count} {count:place libre|places libres}",
+  "lobby.too_late":
+    "Quelqu’un a pris la dernière place juste avant vous : vous regardez la partie.",
   "own.title": "Vos parties",
   "own.empty": "Vos parties s’afficheront ici.",
   "own.a_game": "Votre partie",
@@ -152,8 +155,11 @@ export default {
   "own.lost": "Vous avez perdu",
   "own.out": "Vous ne jouez plus",
   "own.as": "sous le nom {name}",
+  "own.won_by": "Gagnée par {names}",
+  "own.shared": "sur cet appareil",
   "own.seeking": "Recherche d’une partie classée",
   "own.challenge": "Défi lancé à {names}",
+  "own.rematch": "{names} {count:propose|proposent} une revanche",
   "outcome.win": "Gagnée",
   "outcome.loss": "Perdue",
   "outcome.draw": "Égalité",
@@ -344,7 +350,7 @@ export default {
   "account.returning": "J’ai une clé secrète",
   "account.name": "Nom à inscrire",
   "account.name_help":
-    "De 2 à 30 lettres sans accent, chiffres, - ou _. Tout le monde le voit : évitez votre nom complet.",
+    "De 2 à 30 caractères : A à Z, a à z, 0 à 9, - et _. Tout le monde le voit : évitez votre nom complet.",
   "account.code_help": "Demandez-le à la personne qui gère ce site.",
   "account.register": "S’inscrire",
   "account.sign_in": "Se connecter",
@@ -362,6 +368,20 @@ export default {
     "Se déconnecter ? Sans une copie de votre clé secrète, vous ne pourrez pas revenir.",
   "account.lost":
     "Votre clé secrète ne fonctionne plus. Il faut vous reconnecter avec la nouvelle.",
+  "account.yours": "Votre compte",
+  "account.replace": "Remplacer votre clé secrète",
+  "account.replace.help":
+    "Faites-le si quelqu’un a pu la voir. Vos autres appareils et vos robots auront besoin de la nouvelle.",
+  "account.replace.button": "La remplacer",
+  "account.replace.confirm":
+    "Remplacer votre clé secrète ? L’ancienne cesse aussitôt de fonctionner.",
+  "account.replace.done": "Vous avez une nouvelle clé. Copiez-la, et gardez-la.",
+  "account.close": "Fermer votre compte",
+  "account.close.help":
+    "Vous abandonnez vos parties, quittez vos tournois, et perdez votre cote et votre historique. Personne ne pourra reprendre votre nom.",
+  "account.close.button": "Le fermer pour de bon",
+  "account.close.confirm": "Fermer votre compte ? C’est définitif.",
+  "account.close.done": "Votre compte est fermé.",
 
   // Players
   "leaderboard.title": "Classement",
@@ -373,8 +393,16 @@ export default {
   "leaderboard.provisional_help":
     "Une cote est provisoire, et sans rang, tant que le joueur n’a pas 10 parties classées contre des robots.",
   "leaderboard.empty": "Il n’y a encore personne.",
+  "leaderboard.bot_games": "Robots",
+  "leaderboard.held": "plafonnée",
+  "leaderboard.held_help":
+    "Une cote plafonnée serait plus haute, mais ne peut dépasser de plus de 150 le niveau montré contre les robots.",
   "player.rating": "Cote {rating} ±{uncertainty}",
   "player.rank": "Rang {rank}",
+  "player.no_rank":
+    "Pour avoir un rang, il faut 10 parties classées, à deux, contre un robot. Déjà jouées : {count}.",
+  "player.held":
+    "La cote est plafonnée à 150 au-dessus de {rating}, ce que donnent les seules parties contre des robots. De meilleurs résultats contre eux la feront monter.",
   "player.tally":
     "Parties classées : {wins} {wins:gagnée|gagnées}, {draws} {draws:nulle|nulles}, {losses} {losses:perdue|perdues}",
   "player.online": "En ligne",
@@ -425,8 +453,12 @@ export default {
   "inbox.last.loss": "Vous avez perdu la partie précédente.",
   "inbox.last.draw": "La partie précédente a fini à égalité.",
   "inbox.challenge_ended": "Le défi de {name} est annulé.",
-  "inbox.own_challenge_ended": "Votre défi a été refusé, ou n’a pas eu de réponse.",
+  "inbox.challenge_lapsed": "Le défi de {name} a expiré.",
+  "inbox.declined": "{name} a refusé votre défi.",
+  "inbox.unanswered": "{names} {count:n’a|n’ont} pas répondu à temps à votre défi.",
   "inbox.tournament_cancelled": "Le tournoi {name} est annulé.",
+  "inbox.does_not_count": "Vous pouvez finir cette partie, mais elle ne compte plus.",
+  "inbox.tournament_invited": "{organiser} vous invite au tournoi {name}.",
 
   // Tournaments
   "system.round_robin": "Tous contre tous",
@@ -451,7 +483,7 @@ export default {
   "tournaments.pause": "Pause entre les rondes",
   "tournaments.no_pause": "Aucune",
   "tournaments.invite_help":
-    "Si vous donnez des noms, séparés par des virgules, seuls ces joueurs et vous pouvez participer. Envoyez-leur le lien vous-même.",
+    "Si vous donnez des noms, séparés par des virgules, ces joueurs sont invités, et seuls eux et vous pouvez participer.",
   "tournaments.create": "Créer",
   "tournament.one": "tournoi",
   "tournament.by": "Organisé par {name}",
@@ -460,6 +492,19 @@ export default {
   "tournament.status.finished": "Terminé",
   "tournament.status.cancelled": "Annulé",
   "tournament.winners": "{names} {count:gagne|se partagent la première place} !",
+  "tournament.decided_by.sonneborn_berger":
+    "{name} et {other} ont {points} {points:point|points} chacun, et le départage tranche : {own} contre {theirs}. Il additionne les points de chaque adversaire, multipliés par les points qu’on lui a pris.",
+  "tournament.decided_by.buchholz":
+    "{name} et {other} ont {points} {points:point|points} chacun, et le départage tranche : {own} contre {theirs}. Il additionne les points des adversaires.",
+  "tournament.decided_by.head_to_head":
+    "{name} et {other} sont à égalité de points et de départage : ce sont les parties entre ex æquo qui tranchent.",
+  "tournament.next_round": "La prochaine ronde commence dans",
+  "tournament.stalled": "en suspens",
+  "tournament.stalled.storage_full":
+    "Il est en suspens, car le service n’a pas de place pour ses prochaines parties. Il reprendra tout seul.",
+  "tournament.stalled.rate_limited":
+    "Il est en suspens, car le réseau de son organisateur a lancé trop de parties. Il reprendra tout seul.",
+  "tournament.you_are_invited": "Vous avez une invitation.",
   "tournament.you_entered": "Vous participez : chaque partie s’affichera dès qu’elle commencera.",
   "tournament.you_withdrew":
     "Vous n’êtes plus dans ce tournoi. Cela arrive quand on se retire, qu’on en est retiré, ou qu’on manque deux parties.",
@@ -468,6 +513,8 @@ export default {
   "tournament.sign_in": "Se connecter pour participer",
   "tournament.enter": "Participer",
   "tournament.start": "Lancer le tournoi",
+  "tournament.confirm_start":
+    "Vous ne participez pas, et ce ne sera plus possible ensuite. Le lancer sans vous ?",
   "tournament.cancel": "Annuler le tournoi",
   "tournament.confirm_cancel": "Annuler ce tournoi pour tout le monde ?",
   "tournament.withdraw": "Se retirer",
@@ -602,7 +649,8 @@ export default {
   "fault.length": "{field} : il faut de {least} à {most} caractères.",
   "fault.unprintable": "{field} : utilisez des caractères visibles.",
   "fault.invalid": "{field} : cette valeur n’est pas permise.",
-  "fault.name.invalid": "Nom : utilisez seulement des lettres sans accent, des chiffres, - et _.",
+  "fault.name.invalid":
+    "Nom : utilisez seulement A à Z, a à z, 0 à 9, - et _, sans accent ni espace.",
   "fault.invite.unknown": "Joueurs invités : un de ces noms n’est pas inscrit.",
   "fault.invite.invalid": "Vous ne pouvez inviter que d’autres joueurs inscrits, et pas de robot.",
   "fault.invite.named": "Aucun joueur inscrit ne s’appelle {name}.",

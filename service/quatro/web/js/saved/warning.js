@@ -1,0 +1,19 @@
+// The card that says that this browser will forget its seats.
+
+import { drawCard } from "../ui/cards.js";
+import { button } from "../ui/parts.js";
+import { t } from "../words/words.js";
+import { storageLifetime } from "./storage.js";
+
+let isClosed = false;
+
+/** @type {() => import("../ui/cards.js").Card | undefined} */
+export function storageCard() {
+  const span = storageLifetime();
+  if (isClosed || span === "always") return;
+  const close = button(t("close"), () => {
+    isClosed = true;
+    drawCard();
+  });
+  return { key: span, text: t(`storage.${span}`), buttons: [close], isQuiet: true };
+}
