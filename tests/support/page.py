@@ -104,6 +104,12 @@ def click_again(control):
     control.page.mouse.up(click_count=2)
 
 
+def stop_time(page):
+    """From now on, the page's pauses end only by `page.clock.run_for`."""
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))
+
+
 def id_on(page):
     """Of the game, the replay or the tournament that the page goes to."""
     pattern = re.compile(r"#/(?:game|replay|tournament)/(\w+)")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from quatro.games.jobs import CLOCK
 from tests.support.api import Seat, ok
+from tests.support.ladder import Player
 from tests.support.page import (
     PHONE,
     SMALL_PHONE,
@@ -69,8 +70,37 @@ def test_a_rematch_is_declined_or_left_and_offered_again(visit, api):
     ok(api.request("DELETE", f"{bo.path}/rematch", bo.token))
     says(status(page), "The rematch was declined or called off")
     link(page, "Back to the last game").click()
-    button(page, "Rematch").click()
-    says(page.locator("#notice"), "This game has had all its offers of a rematch.")
+    says(page.locator(".ending"), "This game has had all its offers of a rematch.")
+    expect(page.locator(".ending .primary")).to_have_text(["New game"])
+
+
+def test_an_offer_names_the_right_guest_and_is_answered_from_the_replay(visit, api):
+    ada, bo = api.start()
+    ok(bo.act("leave"))
+    page = visit(seat=ada, **SMALL_PHONE)
+    offer = Seat(api, ok(bo.act("rematch"), 201))
+    says(page.locator(".ending"), "Guest 2 wants a rematch.")
+    link(page, "Replay").click()
+    says(page.locator(".offer"), "Guest 2 wants a rematch.")
+    expect(button(page, "Accept")).to_be_in_viewport(ratio=0.99)
+    button(page, "Accept").click()
+    page.locator(".hand").wait_for()
+    assert id_on(page) == offer.id
+
+
+def test_a_rated_game_links_to_its_players_once_over_and_its_rematch_is_not_rated(visit, own):
+    api = own().api
+    ada, bo = Player(api), Player(api)
+    mine, theirs = ada.seek(), bo.seek()
+    page = visit(seat=mine, player=ada, origin=api.url)
+    page.locator(".hand").wait_for()
+    expect(page.locator(".seats a")).to_have_count(0)
+    ok(theirs.act("leave"))
+    says(page.locator(".ending"), "A rematch is not rated.")
+    ok(theirs.act("rematch"), 201)
+    says(page.locator(".ending"), "wants a rematch. A rematch is not rated.")
+    link(page, bo.name).click()
+    says(page.locator("h1"), bo.name)
 
 
 def test_enter_after_the_last_move_starts_nothing(visit, api):
@@ -96,8 +126,10 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
     says(summary, "et marquez 21 points.")
     says(summary, "Il vous manque 29 points pour arriver à 50.")
     expect(summary.locator(".winning")).to_have_count(4)
-    button(page, "Manche suivante").click()
+    says(summary, "10 pour la manche+ 11 pour 2 tuiles cachées")
+    summary.get_by_role("button").press("Enter")
     expect(summary).to_have_count(0)
+    expect(page.locator(".hand button").first).to_be_focused()
     page.reload()
     expect(page.locator(".last-round .winning")).to_have_count(4)
     expect(page.locator(".score")).to_have_text(["21", "0"])
@@ -111,7 +143,7 @@ def test_a_summary_of_four_scores_fits_a_small_phone(visit, api, size):
     ada, *_ = api.position("R2 / Y5 / G1 / B0", "R0|R4|R5", **terms)
     page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
     drop(page, "R2", 3)
-    for part in (".standing", ".line", "button"):
+    for part in (".standing", ".sum", "button"):
         expect(page.locator(f".summary {part}")).to_be_in_viewport(ratio=0.99)
 
 
@@ -126,6 +158,34 @@ def test_the_start_and_the_end_come_into_sight_on_a_scrolled_phone(visit, api):
     button(page, "Resign").click()
     says(status(page), "you resigned")
     expect(status(page)).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_points_are_added_up_from_the_hands_that_one_may_see(visit, api):
+    ada, bo, cy = api.position("R2 / Y5 G1S / B3", "R0|R4|R5", rounds=2, scoring="tiles")
+    page = visit(seat=bo)
+    ada.play("R2 3")
+    total = page.locator(".last-round .sum")
+    says(total, "+ 3 from 1 tile that only the replay shows= 24")
+    says(total, "10 for the round+ 11 from Guest 2")
+    expect(total.get_by_role("img")).to_have_accessible_name("yellow 5 and green 1 (swap)")
+    for seat in (ada, cy):
+        ok(seat.act("leave"))
+    link(page, "Replay").click()
+    says(page.locator(".round-ends .sum"), "+ 3 from Guest 3")
+    expect(page.locator(".round-ends .tile")).to_have_count(3)
+
+
+@pytest.mark.parametrize(
+    ("terms", "why"),
+    [
+        ({"age": 9}, "You start: the youngest does, or else it is drawn by lot."),
+        ({"first_seat": 1}, "Guest 2 starts: the game was set up that way."),
+    ],
+)
+def test_the_start_says_who_opens_and_why(visit, api, terms, why):
+    ada = api.create(**terms)
+    api.join(ada.id)
+    says(caption(visit(seat=ada)), why)
 
 
 def test_a_draw_gives_its_reason(visit, api):

@@ -19,6 +19,7 @@ from tests.support.page import (
     notice,
     says,
     status,
+    stop_time,
     tile,
 )
 from tests.support.positions import NO_RED, columns, setup
@@ -36,11 +37,6 @@ SPY = """
         if (target.matches(".cells .tile")) seen.push(propertyName);
     });
 """
-# From now on, no pause of the page's ever ends.
-STOP_TIME = """() => {
-    const set = setTimeout;
-    window.setTimeout = (action, delay) => (delay > 0 ? 0 : set(action));
-}"""
 
 
 @pytest.mark.slow
@@ -193,17 +189,18 @@ def test_a_move_on_its_way_is_shown_and_locks_the_turn(visit, api):
     expect(page.locator(".coming")).to_have_count(0)
 
 
-def test_no_animation_is_waited_for_on_the_players_clock(visit, api):
-    ada, bo, cy = api.position("R2 / Y5 / B1M", turn_seconds=300)
-    page = visit(seat=ada, reduced_motion="no-preference")
-    choose(page, "R2")
-    page.evaluate(STOP_TIME)
+def test_a_hint_takes_the_focus_and_a_choice_ends_the_call_for_one(visit, api):
+    page = visit(seat=api.position("G1 R2 / Y5", "R0|R4|R5")[0])
+    says(status(page), "choose a tile")
+    stop_time(page)
     column(page, 0).click()
-    bo.get(wait="turn")
-    bo.play("Y5 2")
-    cy.play("B1M 4")
-    expect(status(page)).to_contain_text("choose a tile")
-    assert board_on(page) == columns("R2||Y5||B1M")
+    says(notice(page), "Choose one of your tiles first.")
+    choose(page, "G1")
+    expect(notice(page)).to_be_empty()
+    button(page, "Hint").press("Enter")
+    expect(column(page, 3)).to_be_focused()
+    page.keyboard.press("Enter")
+    says(caption(page), "You line up")
 
 
 @pytest.mark.slow
@@ -219,7 +216,9 @@ def test_all_that_play_needs_is_in_sight_together(visit, api, size):
         for part in (".seats", ".status", ".caption", ".play .board", *parts):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         is_cut = "all => all.some((name) => name.scrollWidth > name.clientWidth)"
-        assert not page.locator(".who:has(small), .who:has(small) bdi").evaluate_all(is_cut)
+        assert not page.locator(".who:has(small), .tags, .seats .badge").evaluate_all(is_cut)
+        lines = "all => all.map((name) => Math.round(name.offsetHeight / 16))"
+        assert page.locator(".who").evaluate_all(lines) == [1] * 4
         assert page.evaluate("document.documentElement.scrollWidth") == size[0]
 
     drop(page, "R2", 0)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok
 from tests.support.page import (
+    SMALL_PHONE,
     board_on,
     button,
     caption,
@@ -49,6 +50,29 @@ def test_a_position_has_an_address_and_each_move_a_verdict(visit, api):
     says(caption(friend), "Round 2 begins.")
     friend.get_by_role("slider").press("End")
     says(status(friend), "Ada wins: Guest resigned")
+
+
+def test_the_turn_that_lost_is_found_on_a_phone_and_both_its_steps_have_its_verdict(visit, api):
+    ada, bo = api.position("G1S / R2", "R0|R4|||||R5")
+    ada.play("G1S 4")
+    ada.play({"type": "swap", "columns": [2, 6]})
+    bo.play("R2 3")
+    page = visit(f"/#/replay/{ada.id}", **SMALL_PHONE)
+    review = panel(page, "Review of the moves")
+    expect(review.locator(".choices .badge")).to_have_text(["losing", "losing", "sound"])
+    review.get_by_text("What the verdicts mean").click()
+    expect(review.get_by_text("The next player won at once")).to_be_visible()
+    button(page, "Copy the link").click()
+    expect(page.locator(".copyable small")).not_to_be_empty()
+
+    button(page, "Go to the turn that lost the game").click()
+    says(caption(page), "swaps columns 2 and 6.This handed over the win.")
+    expect(page.locator(".board")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".copyable small")).to_be_empty()
+    page.locator(".copyable").scroll_into_view_if_needed()
+    review.locator(".choices button").nth(1).click()
+    says(caption(page), "in column 4.This handed over the win.")
+    expect(caption(page)).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_game_that_never_began_and_a_position_out_of_range(visit, api):

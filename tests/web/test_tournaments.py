@@ -58,8 +58,8 @@ def test_one_is_created_entered_started_and_played(visit, own):
     assert id_on(ada) == id_on(bo)
     link(teacher, "Watch").wait_for()
     button(bo, "Resign").click()
-    says(notice(ada), "You won the last game. Your tournament game has started.")
-    says(notice(bo), "You lost the last game.")
+    says(notice(ada), "Your tournament game has started. Last game: You win: bob resigned")
+    says(notice(bo), "Last game: ada wins: you resigned")
     assert "you are out of the tournament" in bo.questions[0]
     eventually(lambda: table_on(teacher, "Standings")[0][:4] == ["1", "ada", "1", "1–0–0"])
     button(bo, "Resign").click()

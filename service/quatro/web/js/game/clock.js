@@ -2,6 +2,18 @@ import { serviceTime } from "../live/connection.js";
 import { setText } from "../ui/dom.js";
 
 const LOW_SECONDS = 10;
+const RESERVE_SECONDS = 15;
+
+/**
+ * How long the page may spend on showing things. What is left is the player's: 15 seconds, or three
+ * quarters of a short turn.
+ * @param {Api.Game} game
+ */
+export function secondsToSpare({ deadline, options: { turn_seconds: turn } }) {
+  if (!turn) return Infinity;
+  const left = deadline ? (Date.parse(deadline) - serviceTime()) / 1000 : turn;
+  return Math.max(0, left - Math.min(RESERVE_SECONDS, 0.75 * turn));
+}
 
 /** @type {(element: HTMLElement, deadline: () => string | null, signal: AbortSignal) => void} */
 export function runClock(element, deadline, signal) {

@@ -1,57 +1,69 @@
 // The summary of the round that has just ended. The next one starts at once, with its clock, so
-// the summary covers only the board, and goes as soon as the player chooses a tile.
+// the summary covers only the board, says so, and goes by itself if there is a clock.
 
 import { roundSummary } from "../table/summary.js";
 import { h, refill } from "../ui/dom.js";
 import { button, panel } from "../ui/parts.js";
 import { t } from "../words/words.js";
+import { secondsToSpare } from "./clock.js";
 
-/**
- * @import { Scene } from "../table/scene.js"
- * @import { Stage } from "../table/stage.js"
- */
-
-const ONLOOKER_MILLISECONDS = 6000; // play goes on under the summary without them
+const ONLOOKER_SECONDS = 6;
+const SHARE_OF_A_TURN = 1 / 6;
 
 export class Rounds {
   lastPanel = h("div", { class: "last-round", hidden: true });
   /** @type {HTMLElement | null} */
   #card = null;
+  #timer = 0;
 
-  /** @param {Stage} stage */
-  constructor(stage) {
-    this.stage = stage;
+  /** @param {import("./view.js").GameView} view */
+  constructor(view) {
+    this.view = view;
   }
 
-  /** @param {Scene} scene */
-  announce(scene) {
-    this.dismiss();
+  get isOpen() {
+    return this.#card !== null;
+  }
+
+  announce() {
+    const { scene, stage, game } = this.view;
     if (!scene.lastRound) return;
-    const onward = button(t("round.onward"), () => this.dismiss(), "primary");
     this.#card = h(
       "div",
       { class: "summary" },
-      h("div", {}, roundSummary(scene, scene.lastRound)),
-      onward,
+      h("div", { tabindex: 0 }, roundSummary(scene, scene.lastRound)),
+      button(t("round.onward", { round: scene.round }), () => this.goOn(), "primary"),
     );
-    this.stage.rack.append(this.#card);
-    this.stage.board.element.inert = true;
-    const card = this.#card;
-    const isOnlooker = scene.you === null || Boolean(scene.seats[scene.you]?.out);
-    if (isOnlooker) setTimeout(() => this.#card === card && this.dismiss(), ONLOOKER_MILLISECONDS);
+    stage.rack.append(this.#card);
+    stage.board.element.inert = true;
+    const turn = game.options.turn_seconds;
+    const seconds =
+      scene.player === null
+        ? ONLOOKER_SECONDS
+        : turn && Math.min(turn * SHARE_OF_A_TURN, secondsToSpare(game));
+    if (seconds !== null) this.#timer = setTimeout(() => this.goOn(), seconds * 1000);
   }
 
-  dismiss() {
+  goOn() {
+    if (!this.isOpen) return;
+    this.close();
+    this.view.playback.play();
+  }
+
+  close() {
+    const { stage, turn } = this.view;
     if (this.#card?.contains(document.activeElement)) {
-      this.stage.status.focus({ preventScroll: true });
+      stage.status.focus({ preventScroll: true }); // for whoever has no hand
+      turn.hand.focus();
     }
+    clearTimeout(this.#timer);
     this.#card?.remove();
     this.#card = null;
-    this.stage.board.element.inert = false;
+    stage.board.element.inert = false;
   }
 
-  /** @param {Scene} scene */
-  showLast(scene) {
+  showLast() {
+    const { scene } = this.view;
     const end = scene.options.rounds > 1 ? scene.lastRound : null;
     this.lastPanel.hidden = !end;
     refill(

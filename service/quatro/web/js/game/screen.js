@@ -7,31 +7,29 @@ import { fill } from "../ui/dom.js";
 import { links, rename, showAgain } from "../ui/links.js";
 import { notify } from "../ui/notice.js";
 import { t } from "../words/words.js";
-import { Playback } from "./playback.js";
 import { GameView } from "./view.js";
 
 /** @param {import("../ui/links.js").Screen} screen */
 export async function showGame({ main, subject: id, query, signal }) {
   await learnSeatNumbers(id, signal);
   const token = tokenFor(id, query.has("seat") ? Number(query.get("seat")) : null);
-  /** @type {{view: GameView, playback: Playback} | undefined} */
-  let shown;
+  /** @type {GameView | undefined} */
+  let view;
   try {
     for await (const update of followGame(id, token, signal)) {
       const { game } = update;
-      if (!shown) {
-        const view = new GameView(game, token, signal);
-        shown = { view, playback: new Playback(view, signal) };
+      if (!view) {
+        view = new GameView(game, token, signal);
         fill(main, view.element);
         // A reload must come back to this seat, though the browser may take another meanwhile.
         rename(links.game(id, game.you));
       }
-      if (update.events.length) shown.playback.add(update);
-      if (game.result) shown.view.ending.refresh(game);
+      if (update.events.length) view.playback.add(update);
+      if (game.result) view.ending.refresh(update);
     }
   } catch (error) {
     // A failover lost the last moves.
-    if (shown && isProblem(error, "invalid_request")) return showAgain();
+    if (view && isProblem(error, "invalid_request")) return showAgain();
     if (!token || !isProblem(error, "unauthorized")) throw error;
     // The seat was given up, perhaps in another tab.
     if (signal.aborted || !seatsIn(id).some((saved) => saved.token === token)) throw error;

@@ -43,7 +43,7 @@ export class Turn {
     this.#draw();
     const focused = document.activeElement;
     if (!focused?.matches("body, main, h1, .board *, .hand *")) return;
-    if (game.phase === "swap") this.view.stage.board.columns[0].focus({ preventScroll: true });
+    if (game.phase === "swap") this.#focusColumn(this.hint?.swap?.[0] ?? 0);
     else this.hand.focus();
   }
 
@@ -56,15 +56,20 @@ export class Turn {
 
   /** @type {(code: string, byKeyboard: boolean) => void} */
   chooseTile(code, byKeyboard) {
+    const wasAsked = this.game !== null;
     const game = this.#gameIfReady();
-    if (!game) return;
-    if (game.phase === "exchange") return void this.#send(game, { type: "exchange", tile: code });
+    // A press that hurries the others' moves may find its tile taken, or no tile that fits.
+    if (!game?.hand.some((tile) => tile.code === code)) return;
+    if (game.phase === "exchange") {
+      if (wasAsked) this.#send(game, { type: "exchange", tile: code });
+      return;
+    }
     const fits = this.#columnsFor(code);
     this.#forgetChoice();
     this.tile = fits.length ? code : null;
     this.advice = adviceOn(tileOf(code), fits, game, this.view.scene);
     this.#draw();
-    if (byKeyboard) this.view.stage.board.columns[fits[0]]?.focus({ preventScroll: true });
+    if (byKeyboard) this.#focusColumn(fits[0]);
   }
 
   /**
@@ -84,7 +89,7 @@ export class Turn {
   }
 
   undo() {
-    this.view.rounds.dismiss();
+    this.view.rounds.goOn();
     if (!this.game || this.sent) return;
     const { tile } = this;
     this.#forgetChoice();
@@ -99,6 +104,13 @@ export class Turn {
     if (this.game !== game || this.sent) return;
     this.#showHint(hint);
     this.#draw();
+    if (hint) this.#focusColumn(hint.column ?? hint.swap?.[0] ?? 0);
+    else this.hand.focus();
+  }
+
+  /** @param {number} column */
+  #focusColumn(column) {
+    this.view.stage.board.columns[column]?.focus({ preventScroll: true });
   }
 
   /** @param {Api.Turn | null} hint */
@@ -122,9 +134,12 @@ export class Turn {
     });
   }
 
+  // Whoever reaches for a tile or a column has seen enough, and has no more need of the last notice.
   #gameIfReady() {
-    this.view.rounds.dismiss();
-    if (!this.game) notify(whyNotNow(this.view.game), 3);
+    const { rounds, playback, game } = this.view;
+    rounds.close();
+    playback.play({ hurry: true });
+    notify(this.game ? "" : whyNotNow(game), 3);
     return this.sent ? null : this.game;
   }
 
@@ -178,7 +193,6 @@ export class Turn {
     this.#restOfHint = followsHint ? { ...hint, tile: null, column: null } : null;
     this.sent = move;
     this.#draw();
-    notify("");
     try {
       await sendMove(game, move, this.view);
       // A long poll can die without a word.

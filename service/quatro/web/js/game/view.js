@@ -13,8 +13,10 @@ import { gameTerms } from "../words/terms.js";
 import { t } from "../words/words.js";
 import { runClock } from "./clock.js";
 import { Ending } from "./ending.js";
+import { followOn, noteEnding } from "./interval.js";
 import { listenToKeys } from "./keys.js";
 import { Log } from "./log.js";
+import { Playback } from "./playback.js";
 import { progress, sideButtons, underTheBoard } from "./playing.js";
 import { Rounds } from "./rounds.js";
 import { awaitedSeat, cover } from "./sharing.js";
@@ -38,15 +40,20 @@ export class GameView {
     this.signal = signal;
     this.scene = new Scene(game);
     this.stage = new Stage({ onColumn: (column) => this.turn.chooseColumn(column) });
-    this.rounds = new Rounds(this.stage);
+    /** @type {Playback} */
+    this.playback = new Playback(this);
+    /** @type {Rounds} */
+    this.rounds = new Rounds(this);
     /** @type {Turn} */
     this.turn = new Turn(this);
-    this.ending = new Ending(token, signal);
+    /** @type {Ending} */
+    this.ending = new Ending(this);
     this.element = this.stage.element;
     fill(
       this.stage.side,
       h("div", { class: "about" }, this.#progress, aside(gameTerms(game)), this.#buttons),
       game.you !== null && storageWarning(),
+      followOn(this),
       this.rounds.lastPanel,
       this.#log.element,
       panel(t("rules.actions"), legend()),
@@ -60,14 +67,16 @@ export class GameView {
     this.game = this.scene.setting = game;
     this.scene.isShared = playableSeats(game).length > 1;
     this.turn.end();
+    document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
   }
 
   /** @type {(beat: Api.Event[], how: {moving: boolean, isNews: boolean}) => void} */
   show(beat, { moving, isNews }) {
     const { scene, stage } = this;
     if (moving) this.#showTaking(beat);
-    this.#log.add(beat, playBeat(scene, beat), scene.you);
-    if (beat[0].type === "round_started" && isNews) this.rounds.announce(scene);
+    this.rounds.close();
+    this.#log.add(beat, playBeat(scene, beat), scene.player);
+    if (beat[0].type === "round_started" && isNews) this.rounds.announce();
     if (!moving) return;
     this.#draw(true);
     stage.say(this.#status());
@@ -81,13 +90,19 @@ export class GameView {
     const awaited = awaitedSeat(game);
     this.#drawControls(awaited);
     this.#draw(false);
-    this.rounds.showLast(scene);
+    this.rounds.showLast();
     if (awaited !== null) stage.say(t("game.pass_to", { name: nameAt(scene, awaited) }));
     else if (game.legal_moves.length) this.turn.begin(game);
     else stage.say(this.#status());
-    if (game.result) this.rounds.dismiss();
+    if (game.result) this.rounds.close();
     if (before && before !== game.status) this.#bringIntoSight();
-    document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
+    if (game.result && before !== game.status) noteEnding(this);
+  }
+
+  // The new round's moves wait behind the last one's summary, but the game does not.
+  sayRoundBegun() {
+    const key = this.game.legal_moves.length ? "round.begun.yours" : "round.begun";
+    this.stage.say(t(key, { round: this.scene.round }));
   }
 
   // On a phone, the start or the end may find the page scrolled down to a form or to Resign.
@@ -123,7 +138,7 @@ export class GameView {
       if (awaited !== null) return cover(game.id, awaited, nameAt(scene, awaited));
       return underTheBoard(this);
     });
-    if (game.result) this.ending.draw(game);
+    if (game.result) this.ending.draw();
     refill(this.#buttons, [state, awaited], () => sideButtons(this, awaited === null));
     fill(this.#progress, progress(game));
   }

@@ -1,6 +1,7 @@
 // A signed-in player's notices, on whatever screen: challenges, games that start, and news.
 
 import { get, isProblem } from "../api.js";
+import { afterTheEnding } from "../game/interval.js";
 import { nextAnswer } from "../live/follow.js";
 import { hasLine } from "../live/line.js";
 import { LARGEST_PAGE } from "../live/pages.js";
@@ -8,7 +9,7 @@ import { me } from "../saved/account.js";
 import { read, write } from "../saved/storage.js";
 import { go, here, links } from "../ui/links.js";
 import { inform, report } from "../ui/notice.js";
-import { maybe, sentences, t } from "../words/words.js";
+import { sentences, t } from "../words/words.js";
 import { calls, isUrgent } from "./calls.js";
 import { keepNews, readNews } from "./news.js";
 
@@ -71,7 +72,7 @@ async function react(player, notices, signal) {
     notices.some(({ type, game }) => type === "game_started" && game === id);
   const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
   const called = hasLine() && nextCall(player, playing);
-  if (called && !isAtPlay) takeTo(called, player, signal);
+  if (called && !isAtPlay) takeTo(called);
   calls.update({
     invitations: invitations.items,
     playing,
@@ -94,23 +95,12 @@ function nextCall({ name }, playing) {
   return call;
 }
 
-/**
- * The next game can start at the moment that the last one ends, so its result is told here.
- * @type {(game: Api.Game, player: Account, signal: AbortSignal) => Promise<void>}
- */
-async function takeTo(game, { token }, signal) {
-  const { name, subject: id } = here();
+/** @param {Api.Game} game */
+async function takeTo(game) {
+  const last = await afterTheEnding(game);
+  if (last === null) return;
   const arrived = new Promise((done) => addEventListener("hashchange", done, { once: true }));
   go(links.game(game.id, game.you));
-  const asked =
-    name === "game" ? get("/v1/games/{id}", { path: { id }, token, signal, once: true }) : null;
-  const [last] = await Promise.all([asked?.catch(() => null), arrived]);
-  inform(sentences(last && lastOutcome(last), t("inbox.tournament_game")));
-}
-
-/** @param {Api.Game} game */
-function lastOutcome({ result, you }) {
-  if (!result || you === null || result.reason === "abandoned") return null;
-  const outcome = result.winners.includes(you) ? "win" : result.winners.length ? "loss" : "draw";
-  return maybe(`inbox.last.${outcome}`);
+  await arrived;
+  inform(sentences(t("inbox.tournament_game"), last));
 }

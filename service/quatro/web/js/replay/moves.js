@@ -2,9 +2,10 @@
 
 import { h, refill } from "../ui/dom.js";
 import { tellRoundEnd } from "../words/story.js";
-import { maybe, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { Scene } from "../table/scene.js";
-import { standingAfter } from "../table/summary.js";
+import { pointsSum, standingAfter } from "../table/summary.js";
+import { verdictBadge } from "./review.js";
 
 /**
  * @import { Review } from "./review.js"
@@ -45,8 +46,6 @@ export class MoveList {
   /** @type {(step: Step, index: number) => HTMLElement} */
   #item(step, index) {
     const verdict = this.review.of(step)?.verdict;
-    const label = verdict && maybe(`verdict.${verdict}`);
-    const mark = label && h("span", { class: "badge", "data-verdict": verdict }, label);
     const onclick = () => this.go(index);
     return h(
       "li",
@@ -56,7 +55,7 @@ export class MoveList {
         { type: "button", value: index, onclick },
         h("small", {}, index),
         h("span", {}, step.text),
-        mark,
+        verdict && verdictBadge(verdict),
       ),
     );
   }
@@ -69,7 +68,8 @@ export function roundEnds(replay, steps, go) {
     step.events.forEach((event) => scene.apply(event));
     const end = scene.lastRound;
     if (!step.endsRound || !end) return null;
-    const standing = replay.options.rounds > 1 && h("small", {}, standingAfter(scene, end));
+    const standing =
+      replay.options.rounds > 1 && h("small", {}, pointsSum(scene, end), standingAfter(scene, end));
     const text = h("span", {}, tellRoundEnd(scene, end), standing);
     return h(
       "li",

@@ -1,9 +1,11 @@
 // The service's verdict on each turn. A round's are fetched when it is first looked at.
 
 import { get } from "../api.js";
+import { h } from "../ui/dom.js";
 import { report } from "../ui/notice.js";
+import { aside, foldout } from "../ui/parts.js";
 import { tellTurn } from "../words/story.js";
-import { maybe } from "../words/words.js";
+import { maybe, t } from "../words/words.js";
 
 export class Review {
   /** @type {Map<number, Api.ReviewedTurn>} By the version of the turn's first move. */
@@ -41,9 +43,33 @@ export class Review {
   }
 
   /** @param {import("./steps.js").Step} step */
-  of({ version }) {
-    return version === null ? undefined : this.#turns.get(version);
+  of({ turn }) {
+    return turn === null ? undefined : this.#turns.get(turn);
   }
+
+  /**
+   * The last step of the turn that lost a round: it handed over the win, or else missed one.
+   * @type {(steps: import("./steps.js").Step[], round: number, winner?: number | null) => number}
+   */
+  fatalStep(steps, round, winner = null) {
+    return steps.findLastIndex((step) => {
+      const turn = step.round === round && winner !== null && this.of(step);
+      return turn && turn.seat !== winner && ["losing", "missed_win"].includes(turn.verdict);
+    });
+  }
+}
+
+export function verdictLegend() {
+  const items = /** @type {const} */ (["missed_win", "losing", "risky", "sound"]).map((verdict) =>
+    h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
+  );
+  return foldout(t("verdict.help"), [...items, aside(t("verdict.depth"))]);
+}
+
+/** @param {string} verdict */
+export function verdictBadge(verdict) {
+  const label = maybe(`verdict.${verdict}`);
+  return label && h("span", { class: "badge", "data-verdict": verdict }, label);
 }
 
 /** @param {Api.ReviewedTurn} turn */

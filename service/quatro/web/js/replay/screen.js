@@ -2,15 +2,16 @@
 
 import { get, isProblem } from "../api.js";
 import { Stage } from "../table/stage.js";
-import { copyable, linkInput } from "../ui/copy.js";
-import { fill, h } from "../ui/dom.js";
-import { fullUrl, links, rename } from "../ui/links.js";
-import { aside, heading, linkButton, panel, row } from "../ui/parts.js";
+import { copyableLink } from "../ui/copy.js";
+import { fill, h, refill } from "../ui/dom.js";
+import { links, rename } from "../ui/links.js";
+import { aside, button, heading, linkButton, panel, row } from "../ui/parts.js";
 import { explain } from "../words/refusals.js";
 import { tellResult } from "../words/story.js";
 import { t } from "../words/words.js";
 import { MoveList, roundEnds } from "./moves.js";
-import { Review, tellVerdict } from "./review.js";
+import { showOffers } from "./offer.js";
+import { Review, tellVerdict, verdictLegend } from "./review.js";
 import { sceneAt, stepsOf } from "./steps.js";
 
 const SETTLE_MILLISECONDS = 300; // a browser refuses too many changes of address
@@ -33,9 +34,10 @@ function showSteps(main, replay, start, signal) {
   const last = steps.length - 1;
   const stage = new Stage({ openHands: true });
   const review = new Review(replay.id, () => describe(), signal);
-  const moves = new MoveList(steps, review, go);
+  const moves = new MoveList(steps, review, jump);
   const slider = h("input", { type: "range", min: 0, max: last, "aria-label": t("moves") });
-  const link = linkInput(t("replay.link"), links.replay(replay.id));
+  const [fatal, link] = [row(), h("div")];
+  const offer = h("div", { class: "ending offer", role: "status" });
   let position = 0;
   let settling = 0;
 
@@ -49,10 +51,19 @@ function showSteps(main, replay, start, signal) {
     stage.say(
       position === last ? tellResult(scene) : t("replay.step", { step: position, steps: last }),
     );
-    link.value = fullUrl(links.replay(replay.id, position));
+    fill(link, copyableLink(t("replay.link"), links.replay(replay.id, position)));
     describe();
     clearTimeout(settling);
     settling = setTimeout(settle, SETTLE_MILLISECONDS);
+  }
+
+  /**
+   * From the lists, which on a phone are below the board.
+   * @param {number} wanted
+   */
+  function jump(wanted) {
+    go(wanted);
+    scrollTo(0, 0);
   }
 
   function settle() {
@@ -66,6 +77,10 @@ function showSteps(main, replay, start, signal) {
     const verdict = turn && tellVerdict(turn);
     stage.caption(verdict ? [steps[position].text, verdict] : [steps[position].text], 2);
     moves.show(position);
+    const { round } = steps[position];
+    const lost = review.fatalStep(steps, round, replay.rounds[round - 1]?.winner);
+    const label = t(replay.options.rounds > 1 ? "review.lost_round" : "review.lost", { round });
+    refill(fatal, lost, () => lost >= 0 && button(label, () => jump(lost)));
   }
 
   /** @param {KeyboardEvent} event */
@@ -99,15 +114,17 @@ function showSteps(main, replay, start, signal) {
       slider,
       stepper(t("replay.next"), "→", 1),
     ),
+    offer,
   );
   fill(
     stage.side,
-    panel(t("moves"), moves.element, h("small", {}, t("verdict.help"))),
+    panel(t("review.title"), fatal, moves.element, verdictLegend()),
     steps.some(({ endsRound }) => endsRound) &&
-      panel(t("replay.round_ends"), roundEnds(replay, steps, go)),
-    panel(t("replay.share"), aside(t("replay.share_help")), copyable(link, t("copy.link"))),
+      panel(t("replay.round_ends"), roundEnds(replay, steps, jump)),
+    panel(t("replay.share"), aside(t("replay.share_help")), link),
     row(linkButton(t("replay.to_game"), links.game(replay.id))),
   );
   fill(main, stage.element);
   go(start);
+  showOffers(offer, replay.id, signal).catch(() => null); // the replay is whole without it
 }

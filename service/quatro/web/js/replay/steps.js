@@ -8,7 +8,7 @@ import { playBeat } from "../table/stage.js";
  * @property {Api.Event[]} events
  * @property {string} text
  * @property {number} round
- * @property {number | null} version Of the move, if the step is one.
+ * @property {number | null} turn If the step is a move, the version that its turn's first step made.
  * @property {boolean} endsRound
  */
 
@@ -21,15 +21,18 @@ export function stepsOf(replay) {
   const dealt = beats.findIndex(([first]) => first.type === "round_started");
   const opening = beats.splice(0, dealt < 0 ? beats.length : dealt + 1).flat();
   const scene = new Scene(replay);
+  /** @type {number | null} */
+  let begun = null;
   return [opening, ...beats].map((events, index) => {
+    const isMove = ["placed", "swapped", "exchanged"].includes(events[0].type);
+    const turn = isMove ? (begun ??= events[0].version) : null;
+    if (events.some(({ type }) => type === "turn_started" || type === "round_ended")) begun = null;
     const told = playBeat(scene, events);
     return {
       events,
       text: (index ? told : told.slice(-1)).join(" "),
       round: scene.round ?? 1,
-      version: ["placed", "swapped", "exchanged"].includes(events[0].type)
-        ? events[0].version
-        : null,
+      turn,
       endsRound: events.some(({ type }) => type === "round_ended"),
     };
   });

@@ -42,8 +42,8 @@ export class Board {
     );
   }
 
-  /** @param {{board: Api.Tile[][], line: Api.Line | null, latest?: string | null}} position */
-  show({ board, line, latest }, moving = false) {
+  /** @param {{board: Api.Tile[][], line: Api.Line | null, latest?: string[], swapped?: number[]}} _ */
+  show({ board, line, latest = [], swapped = [] }, moving = false) {
     const winning = new Set(line?.cells.map(({ column, row }) => board[column][row].code));
     const gone = new Map(this.#tiles);
     board.forEach((stack, column) => {
@@ -51,13 +51,17 @@ export class Board {
         const element = this.#tiles.get(tile.code) ?? tileElement(tile);
         place(element, column, row);
         element.classList.toggle("winning", winning.has(tile.code));
-        element.classList.toggle("latest", tile.code === latest);
+        element.classList.toggle("latest", latest.includes(tile.code));
         if (!gone.delete(tile.code)) this.#add(tile.code, element, moving ? ROWS - row : 0);
       });
       const names = stack.map((tile) =>
         winning.has(tile.code) ? t("board.in_line", { tile: tileName(tile) }) : tileName(tile),
       );
-      this.#labels[column] = t("board.column", { column, tiles: list(names) || t("board.empty") });
+      this.columns[column].classList.toggle("swapped", swapped.includes(column));
+      this.#labels[column] = t(swapped.includes(column) ? "board.swapped" : "board.column", {
+        column,
+        tiles: list(names) || t("board.empty"),
+      });
     });
     for (const [code, element] of gone) this.#remove(code, element, moving);
     this.#stacks = board;

@@ -16,6 +16,7 @@
  * @property {Api.Line | null} line
  * @property {Api.Tile[][]} board
  * @property {{seat: number, score: number}[]} scores Of those who were still in.
+ * @property {{seat: number, hand: Sitter["hand"]}[]} counted The hands that the winner scored.
  * @property {boolean} isTooLong
  *
  * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} Setting A Game or a Replay.
@@ -37,8 +38,12 @@ export class Scene {
   turns = 0;
   /** @type {Api.Line | null} */
   line = null;
-  /** @type {string | null} The code of the tile that was dropped last. */
-  latest = null;
+  /** @type {string[]} The codes of the tiles dropped since the player's turn, or in the last one. */
+  latest = [];
+  /** @type {number[]} The columns swapped in that time. */
+  swapped = [];
+  /** @type {number | null} */
+  #lastMover = null;
   /** @type {RoundEnd | null} */
   lastRound = null;
   /** @type {number | null} */
@@ -56,6 +61,11 @@ export class Scene {
 
   get you() {
     return this.setting.you ?? null;
+  }
+
+  /** The viewer's seat, for as long as they have turns to come. */
+  get player() {
+    return this.you === null || this.result || this.seats[this.you]?.out ? null : this.you;
   }
 
   /** The seat that sentences call "you". */
@@ -96,7 +106,8 @@ export class Scene {
         this.board = structuredClone(event.board);
         this.round = event.round;
         this.turns = 0;
-        this.line = this.latest = null;
+        this.line = null;
+        this.#clearMarks();
         for (const each of this.seats) each?.hand.splice(0);
         break;
       case "turn_started":
@@ -106,12 +117,14 @@ export class Scene {
       case "placed":
         if (event.pushed_out) this.board[event.column].shift();
         this.board[event.column].push(event.tile);
-        this.latest = event.tile.code;
+        this.#noteMove(event.seat);
+        this.latest.push(event.tile.code);
         takeFrom(sitter, [event.tile]);
         break;
       case "swapped": {
         const [left, right] = event.columns;
         [this.board[left], this.board[right]] = [this.board[right], this.board[left]];
+        this.swapped.push(left, right);
         break;
       }
       case "drew":
@@ -119,6 +132,7 @@ export class Scene {
         break;
       case "exchanged":
       case "taken":
+        if (event.type === "exchanged") this.#noteMove(event.seat);
         takeFrom(sitter, event.tiles ?? Array(event.count).fill(null));
         break;
       case "round_ended":
@@ -131,6 +145,17 @@ export class Scene {
     }
   }
 
+  /** @param {number} seat */
+  #noteMove(seat) {
+    if ([null, seat, this.#lastMover].includes(this.player)) this.#clearMarks();
+    this.#lastMover = seat;
+  }
+
+  #clearMarks() {
+    this.latest = [];
+    this.swapped = [];
+  }
+
   /** @param {Api.Event & {type: "round_ended"}} event */
   #endRound({ winner, points, line, board }) {
     const scorer = winner === null ? null : this.seats[winner];
@@ -139,7 +164,12 @@ export class Scene {
       each && !each.out ? { seat, score: each.score } : [],
     );
     const isTooLong = this.turns >= VERY_MANY_TURNS;
-    this.lastRound = { round: this.round ?? 1, winner, points, line, board, scores, isTooLong };
+    const isCounted = scorer && this.options.scoring === "tiles";
+    const counted = this.seats.flatMap((each, seat) =>
+      isCounted && seat !== winner && each?.hand.length ? { seat, hand: [...each.hand] } : [],
+    );
+    const round = this.round ?? 1;
+    this.lastRound = { round, winner, points, line, board, scores, counted, isTooLong };
     this.line = line;
     this.turn = null;
   }

@@ -1,12 +1,15 @@
 // The players at the table, with their hands and scores.
 
 import { h } from "../ui/dom.js";
+import { links } from "../ui/links.js";
 import { badge } from "../ui/parts.js";
 import { seatName, tileName } from "../words/names.js";
 import { list, t } from "../words/words.js";
 import { tileElement } from "./tile.js";
 
 /** @import { Scene, Sitter } from "./scene.js" */
+
+const RATED_BOTS = ["random", "careful", "expert"]; // they have a page, as players do
 
 /** @type {(scene: Scene, openHands: boolean) => HTMLElement[]} */
 export function seatRows(scene, openHands) {
@@ -19,17 +22,24 @@ export function seatRows(scene, openHands) {
 function seatRow(scene, sitter, seat, openHands) {
   const { hand, score, out, player, name } = sitter;
   const shownName = seatName(sitter, scene.seats);
+  const label = h("bdi", { title: shownName, class: !sitter.bot && "chosen" }, shownName);
+  // During play, a slip of the finger must not lead away from the game.
+  const page = scene.setting.result && (player ?? RATED_BOTS.find((bot) => bot === sitter.bot));
   const who = h(
     "span",
     { class: "who" },
-    h("bdi", { title: shownName, class: !sitter.bot && "chosen" }, shownName),
+    page ? h("a", { href: links.player(page), class: !sitter.bot && "chosen" }, label) : label,
     sitter.bot &&
       h("small", { role: "img", "aria-label": t("seat.bot"), title: t("seat.bot") }, "⚙"),
+  );
+  const tags = h(
+    "span",
+    { class: "tags" },
     seat === scene.you && badge(t("seat.you")),
     player &&
       h(
         "span",
-        { class: "badge", title: t("seat.registered") },
+        { class: "badge registered", title: t("seat.registered") },
         player === name ? "✓" : `✓ ${player}`,
       ),
     out && badge(t("seat.out")),
@@ -44,6 +54,7 @@ function seatRow(scene, sitter, seat, openHands) {
     "li",
     { "data-seat": seat, "aria-current": scene.turn === seat && "true" },
     who,
+    tags,
     h("span", { class: "held", role: "img", "aria-label": holds }, tiles),
     hasScores &&
       h(

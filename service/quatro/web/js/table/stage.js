@@ -56,7 +56,8 @@ export class Stage {
   }
 
   /**
-   * Shows as many of the last lines as fit above the board, and at least `least` of them.
+   * Shows as many of the last lines as fit above the board, and at least `least` of them. The room
+   * that they take is not given back during play, or the board would move at every turn.
    * @type {(lines: string[], least?: number) => void}
    */
   caption(lines, least = 1) {
@@ -65,5 +66,9 @@ export class Stage {
     const room = parseFloat(getComputedStyle(caption).minHeight) + 1;
     while (caption.children.length > least && caption.offsetHeight > room)
       caption.firstChild?.remove();
+    if (caption.offsetHeight > room)
+      caption.style.setProperty("--grown", `${caption.offsetHeight}px`);
+    caption.scrollTop = caption.scrollHeight;
+    caption.tabIndex = caption.scrollTop > 0 ? 0 : -1;
   }
 }

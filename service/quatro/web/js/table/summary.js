@@ -1,12 +1,50 @@
 // The end of a round: who won it and how, and how the game stands.
 
 import { h } from "../ui/dom.js";
+import { tileName } from "../words/names.js";
 import { nameAt, tellRoundEnd, tellWhatIsLeft } from "../words/story.js";
-import { t } from "../words/words.js";
+import { list, t } from "../words/words.js";
 import { Board } from "./board.js";
 import { tileElement } from "./tile.js";
 
 /** @import { RoundEnd, Scene } from "./scene.js" */
+
+const ROUND_POINTS = 10;
+const ACTION_POINTS = 5;
+
+/** @param {Api.Tile} tile */
+const worth = ({ number, action }) => number + (action ? ACTION_POINTS : 0);
+
+/**
+ * The sum behind a round's points. Only a replay shows every hand, so in a game the hands of the
+ * others are one term.
+ * @type {(scene: Scene, end: RoundEnd) => HTMLElement | null}
+ */
+export function pointsSum(scene, { counted, points }) {
+  if (!counted.length) return null;
+  const terms = [h("span", {}, t("sum.round", { points: ROUND_POINTS }))];
+  const hidden = counted.filter(({ hand }) => hand.includes(null));
+  let rest = points - ROUND_POINTS;
+  for (const { seat, hand } of counted.filter((each) => !hidden.includes(each))) {
+    const tiles = hand.filter((tile) => tile !== null);
+    const held = tiles.reduce((sum, tile) => sum + worth(tile), 0);
+    const label = list(tiles.map(tileName));
+    rest -= held;
+    terms.push(
+      h(
+        "span",
+        {},
+        `+ ${t("sum.hand", { points: held, name: nameAt(scene, seat) })}`,
+        h("span", { class: "held", role: "img", "aria-label": label }, tiles.map(tileElement)),
+      ),
+    );
+  }
+  if (hidden.length) {
+    const count = hidden.flatMap(({ hand }) => hand).length;
+    terms.push(h("span", {}, `+ ${t("sum.hidden", { points: rest, count })}`));
+  }
+  return h("span", { class: "sum" }, terms, h("span", {}, `= ${points}`));
+}
 
 /** @type {(scene: Scene, end: RoundEnd) => HTMLElement} */
 export function standingAfter(scene, end) {
@@ -29,5 +67,6 @@ export function roundSummary(scene, end) {
     h("p", {}, standingAfter(scene, end)),
     h("div", { class: "rack" }, h("div", { class: "fitted" }, board.element)),
     h("div", { class: "line" }, line),
+    h("p", {}, pointsSum(scene, end)),
   ];
 }

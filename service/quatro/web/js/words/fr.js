@@ -187,6 +187,7 @@ export default {
   // The table
   board: "Plateau",
   "board.column": "Colonne {column}, depuis le bas : {tiles}",
+  "board.swapped": "Colonne {column}, tout juste échangée, depuis le bas : {tiles}",
   "board.empty": "vide",
   "board.playable": "Jouable.",
   "board.in_line": "{tile} (dans la ligne gagnante)",
@@ -218,6 +219,8 @@ export default {
   "game.rating": "Votre cote : {before} → {after}.",
   "game.turn_of": "À {name} de jouer",
   "game.not_counted": "Cette partie était trop courte pour compter pour votre cote.",
+  "game.last": "Votre partie précédente",
+  "game.last_was": "Partie précédente : {result}",
 
   // Your turn
   "prompt.place": "À vous : choisissez une tuile",
@@ -260,6 +263,14 @@ export default {
   "story.timeout.you": "Votre temps est écoulé.",
   "story.game": "La partie commence.",
   "story.round": "La manche {round} commence.",
+  opener: "{name} joue en premier.",
+  "opener.you": "Vous jouez en premier.",
+  "opener.youngest": "{name} joue en premier : c’est au plus jeune, ou sinon tiré au sort.",
+  "opener.youngest.you": "Vous jouez en premier : c’est au plus jeune, ou sinon tiré au sort.",
+  "opener.chosen": "{name} joue en premier : la partie a été créée ainsi.",
+  "opener.chosen.you": "Vous jouez en premier : la partie a été créée ainsi.",
+  "opener.in_turn": "{name} joue en premier : c’est chacun son tour.",
+  "opener.in_turn.you": "Vous jouez en premier : c’est chacun son tour.",
   "story.placed": "{name} pose {tile} en colonne {column}.",
   "story.placed.you": "Vous posez {tile} en colonne {column}.",
   "story.pushed": "Cela fait sortir {tile}.",
@@ -298,8 +309,14 @@ export default {
   "round.target.you": "Il vous manque {count} {count:point|points} pour arriver à {target}.",
   "round.target.all": "La partie se joue en {target} {target:point|points}.",
   "round.left": "Il reste {count} {count:manche|manches}.",
-  "round.onward": "Manche suivante",
+  "round.onward": "Voir la manche {round} en cours",
+  "round.begun": "La manche {round} a commencé",
+  "round.begun.yours": "La manche {round} a commencé : à vous de jouer",
   "round.last": "La fin de la manche {round}",
+  "sum.round": "{points} pour la manche",
+  "sum.hand": "{points} chez {name}",
+  "sum.hidden":
+    "{points} pour {count} {count:tuile cachée|tuiles cachées}, à revoir après la partie",
   "result.win": "{name} gagne",
   "result.win.you": "Vous gagnez",
   "result.shared": "{names} se partagent la victoire",
@@ -318,6 +335,7 @@ export default {
   "rematch.ask": "Revanche",
   "rematch.offered": "{names} {count:propose|proposent} une revanche.",
   "rematch.off": "La revanche est annulée.",
+  "rematch.not_rated": "Une revanche ne compte pas pour la cote.",
   "rematch.go": "Aller à la revanche",
   "rematch.last_game": "Retour à la partie précédente",
 
@@ -333,6 +351,9 @@ export default {
   "replay.share_help": "Qui a le lien peut voir toute la partie.",
   "replay.link": "Lien vers cette position",
   "replay.to_game": "Aller à la partie",
+  "review.title": "Analyse des coups",
+  "review.lost": "Voir le tour qui a coûté la partie",
+  "review.lost_round": "Voir le tour qui a coûté la manche {round}",
   "verdict.sound": "correct",
   "verdict.risky": "risqué",
   "verdict.losing": "perdant",
@@ -340,8 +361,14 @@ export default {
   "verdict.missed_win": "gain manqué",
   "verdict.risky.why": "Risqué. Il valait mieux {turn}.",
   "verdict.missed_win.why": "Un gain manqué ! Il fallait {turn}.",
-  "verdict.help":
-    "Un coup risqué donne au joueur suivant bien plus de chances de gagner aussitôt qu’un autre coup.",
+  "verdict.help": "Le sens des verdicts",
+  "verdict.missed_win.help": "Le joueur pouvait gagner, et ne l’a pas fait.",
+  "verdict.losing.help": "Le joueur suivant a gagné aussitôt, et il y avait un coup plus sûr.",
+  "verdict.risky.help":
+    "Ce coup donnait au joueur suivant bien plus de chances de gagner aussitôt qu’un autre.",
+  "verdict.sound.help": "Rien de tout cela.",
+  "verdict.depth":
+    "L’analyse part de ce que le joueur pouvait voir, et ne regarde qu’un tour plus loin.",
 
   // Your account
   "account.title": "S’inscrire ou se connecter",
@@ -449,9 +476,6 @@ export default {
   "inbox.tournament_game": "Votre partie de tournoi a commencé.",
   "inbox.tournament_over": "Le tournoi {name} est terminé.",
   "inbox.see_results": "Voir les résultats",
-  "inbox.last.win": "Vous avez gagné la partie précédente.",
-  "inbox.last.loss": "Vous avez perdu la partie précédente.",
-  "inbox.last.draw": "La partie précédente a fini à égalité.",
   "inbox.challenge_ended": "Le défi de {name} est annulé.",
   "inbox.challenge_lapsed": "Le défi de {name} a expiré.",
   "inbox.declined": "{name} a refusé votre défi.",

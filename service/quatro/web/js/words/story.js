@@ -43,9 +43,10 @@ export function tell(scene, event, later) {
     case "declined":
       return t("story.declined", { name: isolated(event.name) });
     case "round_started":
-      return scene.options.rounds === 1
-        ? t("story.game")
-        : t("story.round", { round: event.round });
+      return sentences(
+        t(scene.options.rounds === 1 ? "story.game" : "story.round", { round: event.round }),
+        tellOpener(scene, later),
+      );
     case "placed":
       return tellDrop(scene, event, later);
     case "swapped":
@@ -62,6 +63,20 @@ export function tell(scene, event, later) {
     case "rematch_declined":
       return about(scene, event.seat, "story.rematch_declined");
   }
+}
+
+/**
+ * The service does not say whether age or lot decided, since that would tell of the ages.
+ * @type {(scene: Scene, later: Api.Event[]) => string | undefined}
+ */
+function tellOpener(scene, later) {
+  const seat = later.find((event) => event.type === "turn_started")?.seat;
+  if (seat === undefined) return;
+  const { options, tournament, custom } = scene.setting;
+  if (scene.round !== 1 || tournament) return about(scene, seat, "opener.in_turn");
+  if (options.first_seat !== null) return about(scene, seat, "opener.chosen");
+  // A position that the host set up starts with seat 0, but `custom` may also mean a seed.
+  return about(scene, seat, custom && seat === 0 ? "opener" : "opener.youngest");
 }
 
 /** @type {(scene: Scene, event: Api.Event & {type: "placed"}, later: Api.Event[]) => string} */
