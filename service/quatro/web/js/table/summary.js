@@ -22,7 +22,8 @@ const worth = ({ number, action }) => number + (action ? ACTION_POINTS : 0);
  */
 export function pointsSum(scene, { counted, points }) {
   if (!counted.length) return null;
-  const terms = [h("span", {}, t("sum.round", { points: ROUND_POINTS }))];
+  /** @type {(string | HTMLElement)[]} */
+  const terms = [t("sum.round", { points: ROUND_POINTS })];
   const hidden = counted.filter(({ hand }) => hand.includes(null));
   let rest = points - ROUND_POINTS;
   for (const { seat, hand } of counted.filter((each) => !hidden.includes(each))) {
@@ -31,19 +32,15 @@ export function pointsSum(scene, { counted, points }) {
     const label = list(tiles.map(tileName));
     rest -= held;
     terms.push(
-      h(
-        "span",
-        {},
-        `+ ${t("sum.hand", { points: held, name: nameAt(scene, seat) })}`,
-        h("span", { class: "held", role: "img", "aria-label": label }, tiles.map(tileElement)),
-      ),
+      ` + ${t("sum.hand", { points: held, name: nameAt(scene, seat) })}`,
+      h("span", { class: "held", role: "img", "aria-label": label }, tiles.map(tileElement)),
     );
   }
   if (hidden.length) {
     const count = hidden.flatMap(({ hand }) => hand).length;
-    terms.push(h("span", {}, `+ ${t("sum.hidden", { points: rest, count })}`));
+    terms.push(` + ${t("sum.hidden", { points: rest, count })}`);
   }
-  return h("span", { class: "sum" }, terms, h("span", {}, `= ${points}`));
+  return h("span", { class: "sum" }, terms, ` =\u00a0${points}`);
 }
 
 /** @type {(scene: Scene, end: RoundEnd) => HTMLElement} */
