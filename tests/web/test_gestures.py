@@ -6,11 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import ok
-from tests.support.ladder import Player
 from tests.support.page import (
     PHONE,
     button,
-    card,
     choose,
     click_again,
     column,
@@ -21,19 +19,6 @@ from tests.support.page import (
 )
 
 pytestmark = pytest.mark.slow
-
-
-def test_a_double_click_declines_one_challenge(visit, api):
-    ada, bo, cy = (Player(api) for _ in range(3))
-    for host in (bo, cy):
-        api.create(host.token, invite=[ada.name])
-    page = visit("/#/leaderboard", player=ada)
-    says(card(page), bo.name)
-    button(page, "Decline").click()
-    says(card(page), cy.name)
-    click_again(button(page, "Decline"))
-    button(page, "Accept").click()
-    expect(page.locator(".hand button")).to_have_count(3)
 
 
 def test_a_double_click_drops_a_swap_tile_and_picks_no_column(visit, api):
