@@ -150,7 +150,7 @@ def test_a_guests_screens(tour):
     play_out(seats)
     check(tour.visit(seat=seats[0]), "finished", ".ending a")
     page = tour.visit(f"/#/replay/{seats[0].id}?move=1")
-    check(page, "replay", "[data-verdict]")
+    check(page, "replay", ".choices [data-verdict]")
     assert tour.faults == {}
 
 

@@ -85,7 +85,7 @@ def test_a_whole_game_against_the_casual_bot(driver, stack, api):
     assert find(".play .board")[0].size["height"] > 200
 
     replay.click()
-    eventually(lambda: find("[data-verdict]"))
+    eventually(lambda: find(".choices [data-verdict]"))
     find(".round-ends button")[0].click()
     eventually(lambda: board() == last_board)
     assert driver.execute_script("return errors") == []

@@ -37,7 +37,7 @@ def test_a_position_has_an_address_and_each_move_a_verdict(visit, api):
     button(page, "Next").click()
     says(caption(page), "A missed win! The way was to drop red 2 in column 3.")
     verdicts = [turn["verdict"] for turn in ok(api.get(f"{ada.path}/review", round=1))["turns"]]
-    shown = page.locator("[data-verdict]")
+    shown = page.locator(".choices [data-verdict]")
     assert shown.evaluate_all("all => all.map((each) => each.dataset.verdict)") == verdicts
     expect(page).to_have_url(re.compile(r"\?move=1$"))
 

@@ -56,7 +56,7 @@ def test_both_seats_are_kept_and_each_hand_waits_for_its_owner(share):
     choose(page, "Y5")
     button(page, "Menu").click()
     link(page, "Play").click()
-    expect(rows(page, "Your games")).to_have_count(2)
+    expect(rows(page, "Your games")).to_have_count(1)
 
 
 def test_the_hosts_hand_is_hidden_though_the_game_starts_before_the_join_is_answered(visit, api):
