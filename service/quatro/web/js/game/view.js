@@ -7,7 +7,7 @@ import { playBeat, Stage } from "../table/stage.js";
 import { flyAway } from "../table/tile.js";
 import { fill, h, refill } from "../ui/dom.js";
 import { notify } from "../ui/notice.js";
-import { aside, panel, storageWarning } from "../ui/parts.js";
+import { aside, panel } from "../ui/parts.js";
 import { nameAt, tellResult } from "../words/story.js";
 import { gameTerms } from "../words/terms.js";
 import { t } from "../words/words.js";
@@ -52,7 +52,6 @@ export class GameView {
     fill(
       this.stage.side,
       h("div", { class: "about" }, this.#progress, aside(gameTerms(game)), this.#buttons),
-      game.you !== null && storageWarning(),
       followOn(this),
       this.rounds.lastPanel,
       this.#log.element,

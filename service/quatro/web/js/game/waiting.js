@@ -9,16 +9,7 @@ import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/forms.js";
 import { go, links, showAgain } from "../ui/links.js";
 import { inform } from "../ui/notice.js";
-import {
-  aside,
-  button,
-  foldout,
-  linkButton,
-  panel,
-  row,
-  stack,
-  storageWarning,
-} from "../ui/parts.js";
+import { aside, button, foldout, linkButton, panel, row, stack } from "../ui/parts.js";
 import { isolated, levelChoices } from "../words/names.js";
 import { gameTerms, offerTime } from "../words/terms.js";
 import { list, t } from "../words/words.js";
@@ -78,7 +69,7 @@ function forNewcomer(game, token, signal) {
       sit("/v1/matchmaking", { body: { players: options.players }, token }, signal);
     return button(t("seek.button"), seek, "primary");
   }
-  return [storageWarning(), panel(t("waiting.take_seat"), joinForm(id, signal))];
+  return panel(t("waiting.take_seat"), joinForm(id, signal));
 }
 
 /** @type {(id: string, signal: AbortSignal, isAnother?: boolean) => HTMLElement} */

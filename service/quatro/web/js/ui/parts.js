@@ -1,7 +1,5 @@
 // Small pieces that most screens use.
 
-import { storageLifetime } from "../saved/storage.js";
-import { t } from "../words/words.js";
 import { h } from "./dom.js";
 import { action } from "./notice.js";
 
@@ -67,9 +65,4 @@ export function dataTable(label, heads, rows) {
   );
   const table = h("table", {}, h("thead", {}, h("tr", {}, heads.map(head))), body);
   return h("div", { class: "scrolls", role: "group", tabindex: 0, "aria-label": label }, table);
-}
-
-export function storageWarning() {
-  const span = storageLifetime();
-  return span !== "always" && h("p", { class: "warning" }, t(`storage.${span}`));
 }
