@@ -212,7 +212,7 @@ def test_a_round_that_went_on_too_long_gives_that_reason(visit):
 def test_whoever_is_out_of_time_or_only_watching_is_told(visit, api, stack):
     ada, _, _ = api.start(players=3, name="Ada", first_seat=0, turn_seconds=300)
     page, watcher = visit(seat=ada), visit(f"/#/game/{ada.id}")
-    says(watcher.locator(".tray"), "You are watching this game.")
+    says(watcher.locator(".tray"), "Every seat is taken, so you are watching.")
     expect(watcher.locator(".back")).to_have_count(9)
     assert watcher.locator(".in-sight .tile").count() == 0
     assert do_job(stack.redis, CLOCK, ada.id, seconds_later=301)

@@ -197,7 +197,7 @@ export default {
   "game.round": "Round {round}",
   "game.round_of": "Round {round} of {rounds}",
   "game.bag": "{count} {count:tile|tiles} in the bag",
-  "game.watching": "You are watching this game.",
+  "game.watching": "Every seat is taken, so you are watching.",
   "game.out": "You resigned, so you are out. You can watch the rest.",
   "game.out.timeout": "You ran out of time, so you are out. You can watch the rest.",
   "game.pass_to": "Pass the device to {name}",

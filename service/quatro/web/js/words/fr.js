@@ -204,7 +204,7 @@ export default {
   "game.round": "Manche {round}",
   "game.round_of": "Manche {round} sur {rounds}",
   "game.bag": "{count} {count:tuile|tuiles} dans le sac",
-  "game.watching": "Vous regardez cette partie.",
+  "game.watching": "Toutes les places sont prises : vous regardez.",
   "game.out": "Vous avez abandonné. Vous pouvez regarder la suite.",
   "game.out.timeout": "Votre temps est écoulé : vous ne jouez plus. Vous pouvez regarder la suite.",
   "game.pass_to": "Passez l’appareil à {name}",
