@@ -121,8 +121,6 @@ def test_a_game_costs_its_address_little_once_it_is_packed(own):
     set_weight(stack, "127.0.0.1", MB)  # since a credit can arrive before its charge
     for seed in range(5):
         play_out(stack.api.start(rounds=5), seed)
-    unpacked = weight_of(stack, "127.0.0.1")
-    stack.run_jobs_in_process()
     eventually(lambda: not stack.redis.client.keys("*:log:*"))
     eventually(lambda: 0.6 < (weight_of(stack, "127.0.0.1") - MB) / stored_bytes(stack) < 1.7)
 
