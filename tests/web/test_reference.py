@@ -356,7 +356,7 @@ def test_a_problems_type_leads_to_its_entry(visit):
 
 def test_a_spec_without_problems_has_no_such_section(visit):
     page = visit_with_spec(visit, lambda spec: spec.pop("x-problems", None))
-    expect(page.locator(".opblock")).to_have_count(len(OPERATIONS))
+    expect(page.locator(".opblock")).to_have_count(len(OPERATIONS) + len(SPEC["webhooks"]))
     expect(page.locator(".problems")).to_have_count(0)
 
 
