@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.servers import ROOT
 
 SLIPS = """
@@ -33,6 +35,7 @@ def answer() -> responses.Response[Player]:
 """
 
 
+@pytest.mark.slow
 def test_mypy_fails_each_slip(tmp_path):
     (tmp_path / "slips.py").write_text(SLIPS)
     command = [sys.executable, "-m", "mypy", tmp_path / "slips.py"]

@@ -4,6 +4,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from quatro_sdk import climb
 from tests.support.ladder import Player
 from tests.support.servers import Process, environment, eventually
@@ -26,6 +28,7 @@ def test_a_ladder_bot_whose_seek_is_lost_seeks_again(own):
     assert bot.result().name == player.name
 
 
+@pytest.mark.slow
 def test_the_terminal_follows_a_game_that_went_back(own, launch):
     stack = own(worker=False, real=True)
     ada, _ = stack.api.position("R2 / Y5", "R0|R4|R5")

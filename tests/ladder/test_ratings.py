@@ -49,6 +49,7 @@ def test_a_small_ladder_with_a_worker_killed_on_the_way(own, tmp_path, monkeypat
     ]
 
 
+@pytest.mark.slow
 def test_quatro_bot_resumes_after_a_crash_and_finishes_on_ctrl_c(own, launch, tmp_path):
     stack = own(real=True)
     rival = Player(stack.api)

@@ -29,6 +29,7 @@ def test_a_code_is_needed_if_one_is_set_and_never_logged(own):
     assert "-1234" not in stack.server.log + stack.api.get("/v1/rules", format="text").text
 
 
+@pytest.mark.slow
 def test_with_registration_closed_only_the_admin_gives_out_names_and_tokens(own):
     stack = own(worker=False, registration="closed")
 

@@ -56,6 +56,7 @@ def secure_redis(launch, tls, *options):
     return server
 
 
+@pytest.mark.slow
 def test_one_redis_with_a_password_and_tls(launch, tls):
     server = secure_redis(launch, tls)
     everything_works(service_on(launch, tls.url(server.tls_port)))

@@ -17,6 +17,7 @@ def first(game):
     return game.legal_moves[0]
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_killed_halfway_resumes_and_prints_its_place(api, launch, tmp_path):
     ada, cup = Player(api), Cup(Player(api), bots=["random", "casual"], games=2)
     code = """

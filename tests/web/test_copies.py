@@ -12,6 +12,7 @@ from tests.support.page import board_on, button, id_on, link, play_to_the_end
 from tests.support.servers import ROOT, Process, answers, eventually, free_port
 
 
+@pytest.mark.slow
 def test_a_game_against_a_bot_from_another_origin(visit, stack, launch, tmp_path):
     site, port = shutil.copytree(ROOT / "service/quatro/web", tmp_path / "site"), free_port()
     index = site / "index.html"
