@@ -54,7 +54,7 @@ def count_invitations(
     players: Registry, names: Sequence[str], client: str, *, to: str, now: int
 ) -> None:
     """For a tournament's, which share an address's hourly cap with its challenges."""
-    caps = dict(_hourly_cap(players, f"@{client}", name) for name in names)
+    caps = dict(_hourly_cap(players, address_of(client), name) for name in names)
     if caps and (full := players.store.add_to_all(list(caps), to, now)):
         raise _too_many(full, caps[full])
 
@@ -67,13 +67,13 @@ def release(players: Registry, table: Table) -> None:
 
 def note_acceptance(players: Registry, table: Table, caller: Caller) -> None:
     if table.header.host and caller.player:
-        for asker in (table.header.host, address_of(table)):
+        for asker in (table.header.host, address_of(table.header.client)):
             players.store.set_of("asked", asker, caller.player).clear()
 
 
-def address_of(challenge: Table) -> str:
+def address_of(client: str) -> str:
     """To stand in a key where a name would. No name has an @."""
-    return f"@{challenge.header.client}"
+    return f"@{client}"
 
 
 def decline(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> Table:
@@ -100,7 +100,7 @@ def _caps(players: Registry, table: Table) -> dict[Cap, Rule]:
     if not host:
         return {}
     caps = {Cap(set_of("challenges", host), MOST_CHALLENGES): Rule("challenges")}
-    address = address_of(table)
+    address = address_of(table.header.client)
     for name in table.header.invited:
         caps[Cap(set_of("asked", host, name), MOST_UNACCEPTED, HOUR)] = Rule("unaccepted", name)
         caps.update([_hourly_cap(players, address, name)])

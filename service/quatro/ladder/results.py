@@ -116,7 +116,7 @@ class Results:
             set_of("challenges", header.host).forget_in(plan, table.id)
             for name in header.invited:
                 set_of("invitations", name).forget_in(plan, table.id)
-                set_of("invitations", name, address_of(table)).forget_in(plan, table.id)
+                set_of("invitations", name, address_of(header.client)).forget_in(plan, table.id)
         for name in there.intersection(header.player_names):
             if table.result:
                 set_of("games", name).forget_in(plan, table.id)

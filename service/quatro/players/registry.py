@@ -119,15 +119,14 @@ class Registry:
 
     def identify(self, token: str) -> Caller:
         account = self._present(_name_in(token), digest(token))
-        webhook = account.webhook and account.webhook.for_a_seat()
+        webhook = account.webhook_for_a_seat
         return Caller(
             token=token, proof=account.proof, player=account.standing.name, webhook=webhook
         )
 
     def webhook_for_seat(self, name: str) -> Webhook | None:
         (account,) = self.store.accounts([name])
-        webhook = account.webhook if isinstance(account, Account) else None
-        return webhook and webhook.for_a_seat()
+        return account.webhook_for_a_seat if isinstance(account, Account) else None
 
     def set_webhook(self, caller: Caller, webhook: Webhook | None) -> None:
         while True:

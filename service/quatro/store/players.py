@@ -80,6 +80,11 @@ class Account(NamedTuple):
         return Webhook.load(stored, "player") if stored else None
 
     @property
+    def webhook_for_a_seat(self) -> Webhook | None:
+        webhook = self.webhook
+        return webhook and webhook.for_a_seat()
+
+    @property
     def may_be_seeking(self) -> bool:
         return bool(self.stored_seek) and not (self.matched and self.matched in self.stored_seek)
 
