@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 
 from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, UPKEEP
 from quatro.store import keys
-from quatro.store.connection import Connection
 from quatro.store.packing import BLOCK, Packed
 from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.positions import setup
 from tests.support.servers import Gunicorn, Launcher, RedisServer, eventually
-from tests.support.stored import do_job, is_packed, long_game, service_on
+from tests.support.stored import do_job, do_job_in, dying, is_packed, long_game, service_on
 
 HOUR = 3600
 
@@ -161,20 +160,12 @@ def finished(api):
 
 def test_a_worker_that_dies_at_any_step_loses_nothing(still):
     redis, api = still
-    send = Connection._once
     for last_step in range(1, 30):
-        ada, steps = finished(api), iter(range(last_step))
+        ada = finished(api)
         before = ada.replay()
-
-        def dying(connection, talk, steps=steps):
-            replies = send(connection, talk)
-            if next(steps, None) is None:
-                raise SystemExit
-            return replies
-
+        worker = dying(service_on(redis, seconds_later=HOUR), after=last_step, calls_of="_once")
         try:
-            with patch.object(Connection, "_once", dying):
-                do_job(redis, UPKEEP, ada.id, seconds_later=HOUR)
+            do_job_in(worker, UPKEEP, ada.id)
             break
         except SystemExit:
             assert ada.replay() == before

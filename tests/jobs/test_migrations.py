@@ -13,7 +13,6 @@ from quatro.jobs.worker import Worker
 from quatro.ladder.closing import CLOSING
 from quatro.players.attempts import ONCE
 from quatro.store import keys
-from quatro.store.connection import Direct
 from quatro.store.queues import GENERAL
 from quatro.tournaments.repository import STEP
 from tests.support import released, servers
@@ -23,6 +22,7 @@ from tests.support.servers import Gunicorn, RedisServer, eventually
 from tests.support.stored import (
     do_due_jobs,
     do_job,
+    dying,
     is_packed,
     long_game,
     play_every_seat,
@@ -91,20 +91,12 @@ def test_a_second_start_walks_nothing(redis, old_games):
 
 
 def test_a_worker_may_die_after_any_command(redis, old_games):
-    go_back, send = redis.mark("*"), Direct._exchange
-    for last in count():
-        sent = count()
-
-        def dying(connection, commands, is_durable, sent=sent, last=last):
-            replies = send(connection, commands, is_durable)
-            if commands[0][0] in ("EVALSHA", "EVAL") and next(sent) == last:  # every write is one
-                raise SystemExit
-            return replies
-
+    go_back = redis.mark("*")
+    for last in count(1):
         migrations.file_unless_done(service_on(redis))
         try:
-            with patch.object(Direct, "_exchange", dying):
-                do_due_jobs(service_on(redis), MIGRATION)
+            # Every write is a script.
+            do_due_jobs(dying(service_on(redis), after=last, calls_of="run"), MIGRATION)
             break
         except SystemExit:
             do_due_jobs(service_on(redis, seconds_later=10), MIGRATION)

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import replace
+from itertools import count
 from random import Random
 from unittest.mock import Mock
 
@@ -43,9 +44,26 @@ def service_on(redis, seconds_later=0, **settings):
     return service
 
 
+def dying(service, *, after, calls_of):
+    """Only this service dies. The shared stack's threads use the same classes meanwhile."""
+    send, calls = getattr(service.connection, calls_of), count(1)
+
+    def send_and_die(*arguments, **options):
+        reply = send(*arguments, **options)
+        if next(calls) >= after:
+            raise SystemExit
+        return reply
+
+    setattr(service.connection, calls_of, send_and_die)
+    return service
+
+
 def do_job(redis, kind, game_id, seconds_later=0, **settings):
     """As a worker would, that much later, with the service up all along. False if it is not due."""
-    service = service_on(redis, seconds_later + SKEW, **settings)
+    return do_job_in(service_on(redis, seconds_later + SKEW, **settings), kind, game_id)
+
+
+def do_job_in(service, kind, game_id):
     service.heartbeat = Mock(up_since=Mock(return_value=0))
     owner = service.games.get(game_id).header.client if kind.has_owners else ""
     lease = service.schedule.lease(kind.job(game_id, owner))
