@@ -9638,6 +9638,34 @@ components:
           type: string
           const: taken
       required: [at, count, seat, tiles, type, version]
+    CountedEvent:
+      description: 'With `scoring: tiles`, a won round''s other hands are laid face up. `round_ended`
+        follows.'
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version of the game that this event belongs to.
+        at:
+          type: string
+          format: date-time
+          description: When that version was made.
+        seat:
+          type: integer
+          description: The seat that this happened to.
+        type:
+          description: Which kind of event this is.
+          type: string
+          const: counted
+        tiles:
+          type: array
+          description: The tiles that this seat was left with.
+          items:
+            $ref: '#/components/schemas/Tile'
+        points:
+          type: integer
+          description: What they add to the 10 that the round's winner gets.
+      required: [at, points, seat, tiles, type, version]
     Cell:
       description: A place on the board.
       type: object
@@ -9803,6 +9831,7 @@ components:
       - $ref: '#/components/schemas/DrewEvent'
       - $ref: '#/components/schemas/ExchangedEvent'
       - $ref: '#/components/schemas/TakenEvent'
+      - $ref: '#/components/schemas/CountedEvent'
       - $ref: '#/components/schemas/RoundEndedEvent'
       - $ref: '#/components/schemas/FinishedEvent'
       - $ref: '#/components/schemas/RematchEvent'
@@ -9821,6 +9850,7 @@ components:
           drew: '#/components/schemas/DrewEvent'
           exchanged: '#/components/schemas/ExchangedEvent'
           taken: '#/components/schemas/TakenEvent'
+          counted: '#/components/schemas/CountedEvent'
           round_ended: '#/components/schemas/RoundEndedEvent'
           finished: '#/components/schemas/FinishedEvent'
           rematch: '#/components/schemas/RematchEvent'
@@ -11479,7 +11509,7 @@ components:
           type: string
           not:
             enum: [joined, left, round_started, turn_started, placed, swapped, drew, exchanged, taken,
-              round_ended, finished, rematch, rematch_declined, declined]
+              counted, round_ended, finished, rematch, rematch_declined, declined]
       required: [at, type, version]
   securitySchemes:
     token:

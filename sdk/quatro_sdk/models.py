@@ -536,6 +536,23 @@ class TakenEvent(Model):
     """Which kind of event this is."""
 
 
+class CountedEvent(Model):
+    """With `scoring: tiles`, a won round's other hands are laid face up. `round_ended` follows."""
+
+    version: int
+    """The version of the game that this event belongs to."""
+    at: AwareDatetime
+    """When that version was made."""
+    seat: int
+    """The seat that this happened to."""
+    type: Literal["counted"]
+    """Which kind of event this is."""
+    tiles: list[Tile]
+    """The tiles that this seat was left with."""
+    points: int
+    """What they add to the 10 that the round's winner gets."""
+
+
 class RoundEndedEvent(Model):
     """A round was won or drawn."""
 
@@ -624,6 +641,7 @@ Event = Annotated[
     | DrewEvent
     | ExchangedEvent
     | TakenEvent
+    | CountedEvent
     | RoundEndedEvent
     | FinishedEvent
     | RematchEvent

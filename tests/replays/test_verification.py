@@ -5,6 +5,7 @@ import pytest
 from quatro.replays.verification import BadReplay, verify
 from quatro.views import projection, replay
 from quatro.views.projection import encode
+from tests.replays.samples import ADA, played
 from tests.support.tables import table_after
 
 
@@ -24,3 +25,25 @@ def test_a_replay_that_stops_before_the_end_is_refused():
     }
     with pytest.raises(BadReplay, match="stop before the game is over"):
         verify(json.loads(encode(cut)))
+
+
+@pytest.fixture
+def on_points():
+    """A replay, and its two counted hands."""
+    whole = json.loads(played((ADA, ADA), rounds=2, scoring="tiles"))
+    first, second = (event for event in whole["events"] if event["type"] == "counted")
+    return whole, first, second
+
+
+def test_rounds_that_an_earlier_release_ended_have_no_counted_hands(on_points):
+    whole, *counted = on_points
+    for event in counted:
+        whole["events"].remove(event)
+        assert verify(whole)[-1].game["result"] == whole["result"]
+
+
+def test_a_counted_hand_is_checked(on_points):
+    whole, first, second = on_points
+    second["tiles"] = first["tiles"]
+    with pytest.raises(BadReplay, match=r"events\[\d+\]\.tiles"):
+        verify(whole)

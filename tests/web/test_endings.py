@@ -140,7 +140,7 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
 @pytest.mark.parametrize("size", [(320, 568), (568, 320)])
 def test_a_summary_of_four_scores_fits_a_small_phone(visit, api, size):
     terms = {"target_score": 100, "scoring": "tiles", "name": "Marie-Charlotte"}
-    ada, *_ = api.position("R2 / Y5 / G1 / B0", "R0|R4|R5", **terms)
+    ada, *_ = api.position("R2 / Y5 Y4 Y3 / G1 G2 G3 / B0 B1 B3", "R0|R4|R5", **terms)
     page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
     drop(page, "R2", 3)
     for part in (".standing", ".sum", "button"):
@@ -160,14 +160,17 @@ def test_the_start_and_the_end_come_into_sight_on_a_scrolled_phone(visit, api):
     expect(status(page)).to_be_in_viewport(ratio=0.99)
 
 
-def test_the_points_are_added_up_from_the_hands_that_one_may_see(visit, api):
+def test_the_points_are_added_up_from_the_hands_that_were_counted(visit, api):
     ada, bo, cy = api.position("R2 / Y5 G1S / B3", "R0|R4|R5", rounds=2, scoring="tiles")
     page = visit(seat=bo)
     ada.play("R2 3")
     total = page.locator(".last-round .sum")
-    says(total, "+ 3 from 1 hidden tile = 24")
     says(total, "10 for the round + 11 from Guest 2")
-    expect(total.get_by_role("img")).to_have_accessible_name("yellow 5 and green 1 (swap)")
+    says(total, "+ 3 from Guest 3")
+    says(total, "= 24")
+    own, other = total.get_by_role("img").all()
+    expect(own).to_have_accessible_name("yellow 5 and green 1 (swap)")
+    expect(other).to_have_accessible_name("blue 3")
     for seat in (ada, cy):
         ok(seat.act("leave"))
     link(page, "Replay").click()

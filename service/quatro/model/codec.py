@@ -27,6 +27,7 @@ from quatro.model.table import Table
 from quatro.model.webhook import Webhook
 from quatro.rules import COLUMNS, Board, Draws, Event, Line, Match, Result, Round, Setup
 from quatro.rules.events import (
+    Counted,
     Drew,
     Exchanged,
     Finished,
@@ -74,6 +75,7 @@ _EVENTS: dict[str, type[Event]] = {
         Drew,
         Exchanged,
         Taken,
+        Counted,
         RoundEnded,
         Finished,
         RematchOffered,

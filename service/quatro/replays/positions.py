@@ -86,7 +86,8 @@ def _restore(table: Table, replay: Unchecked, events: list[Unchecked]) -> None:
 
 
 def _seen_by(event: Unchecked, seat: int) -> Unchecked:
-    return {**event, "tiles": None} if "tiles" in event and event["seat"] != seat else event
+    is_secret = event["type"] in ("drew", "exchanged", "taken") and event["seat"] != seat
+    return {**event, "tiles": None} if is_secret else event
 
 
 def _milliseconds(timestamp: object) -> int:

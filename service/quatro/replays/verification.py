@@ -137,6 +137,10 @@ def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:
         version = list(group)
         # A version that only starts a turn is a clock restarted after an outage.
         kept += [] if [event["type"] for _, event in version] == ["turn_started"] else version
+    # The rounds that ended before 2.0.0 have no `counted`. Their points are checked all the same.
+    counted = [index for index, event in enumerate(played) if event["type"] == "counted"]
+    untold = set(counted[::-1][sum(event["type"] == "counted" for event in told) :])
+    played = [event for index, event in enumerate(played) if index not in untold]
     for (index, event), expected in zip_longest(kept, played, fillvalue=(len(told), None)):
         if event is None or not isinstance(expected, dict):
             raise BadReplay(f"events[{index}]", "the events and the moves do not end together")

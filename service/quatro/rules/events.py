@@ -96,6 +96,14 @@ class Taken(HandChanged, type="taken"):
     pass
 
 
+class Counted(Event, type="counted"):
+    """A hand is laid face up for the round's winner to score. Its round is over."""
+
+    seat: int
+    tiles: list[Tile]
+    points: int
+
+
 class RoundEnded(Event, type="round_ended"):
     winner: int | None
     points: int

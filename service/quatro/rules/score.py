@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from quatro.rules.deal import Chance, Draws, Setup
-from quatro.rules.events import Event, Finished, Result, RoundEnded, RoundStarted
+from quatro.rules.events import Counted, Event, Finished, Result, RoundEnded, RoundStarted
 from quatro.rules.moves import IllegalMove, Move
 from quatro.rules.round import Round
-from quatro.rules.tiles import ACTION, NUMBER
+from quatro.rules.tiles import ACTION, NUMBER, Tile
 
 MAX_ROUNDS = 50
 
@@ -78,8 +78,9 @@ class Match:
         ended.events.clear()
         if not ended.over:
             return
-        won = points(ended, self.terms.scoring)
+        won = 0
         if ended.winner is not None:
+            won = self._count_hands() if self.terms.scoring == "tiles" else 1
             self.scores[ended.winner] += won
         line, board = ended.board.line(), _columns(ended)
         self.events.append(RoundEnded(winner=ended.winner, points=won, line=line, board=board))
@@ -91,6 +92,15 @@ class Match:
             self.opener = ended.next_seat(self.opener)
             self.round = Round.deal(self.terms.players, self.opener, ended.chance, ended.out)
             self._announce_round()
+
+    def _count_hands(self) -> int:
+        counted = [
+            Counted(seat=seat, tiles=list(hand), points=sum(map(_worth, hand)))
+            for seat, hand in enumerate(self.round.hands)
+            if hand and seat != self.round.winner
+        ]
+        self.events += counted
+        return 10 + sum(hand.points for hand in counted)
 
     def _result_on_points(self) -> Result:
         if not any(self.scores):
@@ -105,15 +115,8 @@ class Match:
         self.events.append(Finished(result=result))
 
 
-def points(ended: Round, scoring: Scoring) -> int:
-    if ended.winner is None:
-        return 0
-    if scoring == "wins":
-        return 1
-    others = [
-        tile for seat, hand in enumerate(ended.hands) if seat != ended.winner for tile in hand
-    ]
-    return 10 + sum(NUMBER[tile] + (5 if ACTION[tile] else 0) for tile in others)
+def _worth(tile: Tile) -> int:
+    return NUMBER[tile] + (5 if ACTION[tile] else 0)
 
 
 def choose_opener(ages: Sequence[int | None], seed: str) -> int:

@@ -23,6 +23,7 @@ from quatro.model.rounds import Rounds, summary_of
 from quatro.model.table import Table
 from quatro.rules import ACTION, CODE, COLOR, EMPTY, NUMBER, TILES, Draws, Event, Move, Sight
 from quatro.rules.events import (
+    Counted,
     Drew,
     Exchanged,
     Finished,
@@ -188,6 +189,14 @@ def _event(event: Event, stamp: schemas.Stamp) -> schemas.Event:
         case RoundStarted():
             board = _board(event.board)
             return {**stamp, "type": "round_started", "round": event.number, "board": board}
+        case Counted():
+            return {
+                **stamp,
+                "type": "counted",
+                "seat": event.seat,
+                "tiles": _tiles(event.tiles),
+                "points": event.points,
+            }
         case RoundEnded():
             board = _board(event.board)
             return {**stamp, "type": "round_ended", **summary_of(event), "board": board}

@@ -247,6 +247,14 @@ class TakenEvent(TilesMoved):
     type: Annotated[Literal["taken"], _KIND_OF_EVENT]
 
 
+class CountedEvent(_SeatEvent):
+    """With `scoring: tiles`, a won round's other hands are laid face up. `round_ended` follows."""
+
+    type: Annotated[Literal["counted"], _KIND_OF_EVENT]
+    tiles: Annotated[list[Tile], "The tiles that this seat was left with."]
+    points: Annotated[int, "What they add to the 10 that the round's winner gets."]
+
+
 class RoundEndedEvent(Stamp, RoundResult):
     """A round was won or drawn."""
 
@@ -291,6 +299,7 @@ Event: TypeAlias = (
     | DrewEvent
     | ExchangedEvent
     | TakenEvent
+    | CountedEvent
     | RoundEndedEvent
     | FinishedEvent
     | RematchEvent

@@ -43,6 +43,23 @@ def test_games_that_differ_in_hidden_tiles_look_the_same(api):
     assert one != as_seen_by_others("R2M G1 G2 / B0 B1 B3 / Y3", "G4")
 
 
+@pytest.mark.parametrize(
+    ("scoring", "laid_down"),
+    [("wins", []), ("tiles", [(1, ["Y5", "G1S"], 11), (2, ["B3"], 3)])],
+)
+def test_only_a_hand_that_is_counted_is_laid_face_up(api, scoring, laid_down):
+    ada, bo, _ = api.position("R2 G4 / Y5 G1S / B3", "R0|R4|R5", rounds=2, scoring=scoring)
+    ada.play("R2 3")
+    for token, seat in ((ada.token, 0), (bo.token, 1), (None, None)):
+        events = ok(api.get(f"{ada.path}/events", token))["events"]
+        counted = [event for event in events if event["type"] == "counted"]
+        told = [(e["seat"], [tile["code"] for tile in e["tiles"]], e["points"]) for e in counted]
+        assert told == laid_down
+        assert all(e["seat"] == seat for e in events if e.get("tiles") and e not in counted)
+    text = api.get(f"{ada.path}/events", format="text").text
+    assert ("is left with Y5 and G1S, worth 11." in text) == bool(laid_down)
+
+
 @pytest.mark.parametrize("route", ["", "/events", "/stream", "/replay"])
 def test_a_wrong_token_is_never_a_spectator(api, route):
     ada, other = api.create(), api.create()

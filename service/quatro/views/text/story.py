@@ -76,6 +76,9 @@ class Narrator:
                 return f"{who(event['seat'])} cannot place, and puts back {_tiles(event)}."
             case "taken":
                 return f"{who(event['seat'])} loses {_tiles(event)} to the minus two."
+            case "counted":
+                held = listed(tile["code"] for tile in event["tiles"])
+                return f"{who(event['seat'])} is left with {held}, worth {event['points']}."
             case "round_ended":
                 if event["winner"] is None or event["line"] is None:
                     return "The round is a draw."

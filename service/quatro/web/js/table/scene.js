@@ -16,7 +16,7 @@
  * @property {Api.Line | null} line
  * @property {Api.Tile[][]} board
  * @property {{seat: number, score: number}[]} scores Of those who were still in.
- * @property {{seat: number, hand: Sitter["hand"]}[]} counted The hands that the winner scored.
+ * @property {{seat: number, hand: Api.Tile[]}[]} counted The hands that the winner scored.
  * @property {boolean} isTooLong
  *
  * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} Setting A Game or a Replay.
@@ -135,6 +135,9 @@ export class Scene {
         if (event.type === "exchanged") this.#noteMove(event.seat);
         takeFrom(sitter, event.tiles ?? Array(event.count).fill(null));
         break;
+      case "counted":
+        if (sitter) sitter.hand = [...event.tiles];
+        break;
       case "round_ended":
         this.#endRound(event);
         break;
@@ -165,9 +168,10 @@ export class Scene {
     );
     const isTooLong = this.turns >= VERY_MANY_TURNS;
     const isCounted = scorer && this.options.scoring === "tiles";
-    const counted = this.seats.flatMap((each, seat) =>
-      isCounted && seat !== winner && each?.hand.length ? { seat, hand: [...each.hand] } : [],
-    );
+    const counted = this.seats.flatMap((each, seat) => {
+      const hand = each?.hand.filter((tile) => tile !== null) ?? [];
+      return isCounted && seat !== winner && hand.length ? { seat, hand } : [];
+    });
     const round = this.round ?? 1;
     this.lastRound = { round, winner, points, line, board, scores, counted, isTooLong };
     this.line = line;

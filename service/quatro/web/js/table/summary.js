@@ -12,35 +12,27 @@ import { tileElement } from "./tile.js";
 const ROUND_POINTS = 10;
 const ACTION_POINTS = 5;
 
-/** @param {Api.Tile} tile */
-const worth = ({ number, action }) => number + (action ? ACTION_POINTS : 0);
+/** @param {Api.Tile[]} hand */
+const worth = (hand) =>
+  hand.reduce((sum, { number, action }) => sum + number + (action ? ACTION_POINTS : 0), 0);
 
 /**
- * The sum behind a round's points. Only a replay shows every hand, so in a game the hands of the
- * others are one term.
+ * The sum behind a round's points, unless a hand is missing: none was laid face up before 2.0.0.
  * @type {(scene: Scene, end: RoundEnd) => HTMLElement | null}
  */
 export function pointsSum(scene, { counted, points }) {
-  if (!counted.length) return null;
-  /** @type {(string | HTMLElement)[]} */
-  const terms = [t("sum.round", { points: ROUND_POINTS })];
-  const hidden = counted.filter(({ hand }) => hand.includes(null));
-  let rest = points - ROUND_POINTS;
-  for (const { seat, hand } of counted.filter((each) => !hidden.includes(each))) {
-    const tiles = hand.filter((tile) => tile !== null);
-    const held = tiles.reduce((sum, tile) => sum + worth(tile), 0);
-    const label = list(tiles.map(tileName));
-    rest -= held;
-    terms.push(
-      ` + ${t("sum.hand", { points: held, name: nameAt(scene, seat) })}`,
-      h("span", { class: "held", role: "img", "aria-label": label }, tiles.map(tileElement)),
-    );
-  }
-  if (hidden.length) {
-    const count = hidden.flatMap(({ hand }) => hand).length;
-    terms.push(` + ${t("sum.hidden", { points: rest, count })}`);
-  }
-  return h("span", { class: "sum" }, terms, ` =\u00a0${points}`);
+  const held = counted.flatMap(({ hand }) => hand);
+  if (!held.length || ROUND_POINTS + worth(held) !== points) return null;
+  const terms = counted.flatMap(({ seat, hand }) => [
+    ` + ${t("sum.hand", { points: worth(hand), name: nameAt(scene, seat) })}`,
+    h(
+      "span",
+      { class: "held", role: "img", "aria-label": list(hand.map(tileName)) },
+      hand.map(tileElement),
+    ),
+  ]);
+  const first = t("sum.round", { points: ROUND_POINTS });
+  return h("span", { class: "sum" }, first, terms, ` =\u00a0${points}`);
 }
 
 /** @type {(scene: Scene, end: RoundEnd) => HTMLElement} */

@@ -302,7 +302,6 @@ export default {
   "round.last": "How round {round} ended",
   "sum.round": "{points} for the round",
   "sum.hand": "{points} from {name}",
-  "sum.hidden": "{points} from {count} hidden {count:tile|tiles}",
   "result.win": "{name} wins",
   "result.win.you": "You win",
   "result.shared": "{names} share the win",

@@ -315,7 +315,6 @@ export default {
   "round.last": "La fin de la manche {round}",
   "sum.round": "{points} pour la manche",
   "sum.hand": "{points} chez {name}",
-  "sum.hidden": "{points} pour {count} {count:tuile cachée|tuiles cachées}",
   "result.win": "{name} gagne",
   "result.win.you": "Vous gagnez",
   "result.shared": "{names} se partagent la victoire",
