@@ -3401,6 +3401,7 @@ paths:
                 round: 1
                 turn: 1
                 phase: place
+                opener_chosen_by: creator
                 board:
                 - []
                 - []
@@ -3731,6 +3732,7 @@ paths:
                 round: 1
                 turn: 1
                 phase: place
+                opener_chosen_by: creator
                 board:
                 - []
                 - []
@@ -4057,6 +4059,7 @@ paths:
                 round: 1
                 turn: 1
                 phase: place
+                opener_chosen_by: creator
                 board:
                 - []
                 - []
@@ -4375,6 +4378,7 @@ paths:
                 round: 1
                 turn: 0
                 phase: place
+                opener_chosen_by: creator
                 board:
                 - - code: G1
                     color: green
@@ -9963,6 +9967,13 @@ components:
           - $ref: '#/components/schemas/Phase'
           - type: string
           - type: 'null'
+        opener_chosen_by:
+          description: 'What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age`
+            if anyone gave one, or else `lot`. It is null before the start.'
+          anyOf:
+          - $ref: '#/components/schemas/OpenerChosenBy'
+          - type: string
+          - type: 'null'
         board:
           type: array
           minItems: 7
@@ -10042,8 +10053,8 @@ components:
           type: [string, 'null']
           description: The id of its tournament. A private one's shows only to a seat.
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, invited, legal_moves,
-        options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status, stream_url,
-        tournament, turn, version, you]
+        opener_chosen_by, options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status,
+        stream_url, tournament, turn, version, you]
     GamePage:
       description: One page of a list.
       type: object
@@ -10311,6 +10322,13 @@ components:
         result:
           description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
+        opener_chosen_by:
+          description: 'What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age`
+            if anyone gave one, or else `lot`. It is null before the start.'
+          anyOf:
+          - $ref: '#/components/schemas/OpenerChosenBy'
+          - type: string
+          - type: 'null'
         rated:
           type: boolean
           description: Whether it came from matchmaking.
@@ -11417,6 +11435,10 @@ components:
       description: Later releases may add values.
       type: string
       enum: [place, swap, exchange]
+    OpenerChosenBy:
+      description: Later releases may add values.
+      type: string
+      enum: [age, lot, creator]
     Level:
       description: Later releases may add values.
       type: string

@@ -165,6 +165,8 @@ class Game(Model):
     """The seat to move. It is null unless the game is being played."""
     phase: Literal["place", "swap", "exchange"] | str | None
     """The kind of move that `turn` owes."""
+    opener_chosen_by: Literal["age", "lot", "creator"] | str | None
+    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start."""
     board: list[list[Tile]]
     """The seven columns from the left, each with its bottom tile first."""
     bag: int
@@ -681,6 +683,8 @@ class Replay(Model):
     """How each round that was played out ended."""
     result: Result
     """Who won the game, and how."""
+    opener_chosen_by: Literal["age", "lot", "creator"] | str | None = None
+    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start."""
     rated: bool | None = None
     """Whether it came from matchmaking."""
     rematch_of: str | None = None

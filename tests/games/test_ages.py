@@ -7,6 +7,7 @@ import pytest
 
 from quatro.games.jobs import UPKEEP
 from quatro.jobs import migrations
+from quatro.replays import position
 from quatro.replays.verification import verify
 from quatro.store import keys
 from tests.compatibility.snapshot import includes, restore
@@ -53,6 +54,26 @@ def test_the_youngest_open_every_rematch_with_no_age_stored(stack, api, ages, op
         assert opened[-1] in openers and len(opened) < 40
         end(seats)
         seats = rematch(seats)
+
+
+@pytest.mark.parametrize(
+    ("ages", "terms", "why"),
+    [
+        ((40, 9), {}, "age"),
+        ((9, None), {}, "age"),
+        ((9, 9), {}, "age"),  # "lot" would tell each of them the other's age
+        ((None, None), {}, "lot"),
+        ((40, 9), {"first_seat": 0}, "creator"),
+    ],
+)
+def test_a_game_says_what_chose_its_opener(api, ages, terms, why):
+    seats = seated(api, *ages, **terms)
+    assert seats[0].game["opener_chosen_by"] is None
+    game = seats[0].get()
+    end(seats)
+    replay = seats[0].replay()
+    shown = game, replay, position(replay, game["version"])["game"], rematch(seats)[-1].game
+    assert {each["opener_chosen_by"] for each in shown} == {why}
 
 
 def test_a_game_that_never_began_keeps_nothing_of_them(stack, api):

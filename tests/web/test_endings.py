@@ -126,7 +126,7 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
     says(summary, "et marquez 21 points.")
     says(summary, "Il vous manque 29 points pour arriver à 50.")
     expect(summary.locator(".winning")).to_have_count(4)
-    says(summary, "10 pour la manche + 11 pour 2 tuiles cachées")
+    says(summary, "10 pour la manche + 11 chez Invité")
     summary.get_by_role("button").press("Enter")
     expect(summary).to_have_count(0)
     expect(page.locator(".hand button").first).to_be_focused()
@@ -140,7 +140,7 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
 @pytest.mark.parametrize("size", [(320, 568), (568, 320)])
 def test_a_summary_of_four_scores_fits_a_small_phone(visit, api, size):
     terms = {"target_score": 100, "scoring": "tiles", "name": "Marie-Charlotte"}
-    ada, *_ = api.position("R2 / Y5 Y4 Y3 / G1 G2 G3 / B0 B1 B3", "R0|R4|R5", **terms)
+    ada, *_ = api.position("R2 / Y5 Y2 Y3 / G1 G2 G3 / B0 B1 B3", "R0|R4|R5", **terms)
     page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
     drop(page, "R2", 3)
     for part in (".standing", ".sum", "button"):
@@ -181,7 +181,8 @@ def test_the_points_are_added_up_from_the_hands_that_were_counted(visit, api):
 @pytest.mark.parametrize(
     ("terms", "why"),
     [
-        ({"age": 9}, "You start: the youngest does, or else it is drawn by lot."),
+        ({"age": 9}, "You start, as the youngest to give an age."),
+        ({}, ": it was drawn by lot."),
         ({"first_seat": 1}, "Guest 2 starts: the game was set up that way."),
     ],
 )

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 from quatro.bots.levels import Level
 from quatro.model.webhook import Webhook
 from quatro.rules import Scoring, Setup, Terms, commitment
+
+OpenerChosenBy: TypeAlias = Literal["age", "lot", "creator"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -105,6 +108,13 @@ class Header:
     @cached_property
     def commitment(self) -> str | None:
         return None if self.custom else commitment(self.seed)
+
+    @cached_property
+    def opener_chosen_by(self) -> OpenerChosenBy:
+        """A tie among the youngest is still "age": "lot" would tell each of them the other's."""
+        if self.options.first_seat is not None or self.setup:
+            return "creator"
+        return "age" if self.without_ages().youngest else "lot"
 
     def with_seat(self, number: int, seat: Seat | None) -> Header:
         return replace(self, seats=(*self.seats[:number], seat, *self.seats[number + 1 :]))

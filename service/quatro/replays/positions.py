@@ -78,6 +78,7 @@ def _restore(table: Table, replay: Unchecked, events: list[Unchecked]) -> None:
         table.header,
         options=Options(**replay["options"]),
         created_at=_milliseconds(events[0]["at"]),
+        youngest=[replay["opener"]] if replay.get("opener_chosen_by") == "age" else (),
         custom=replay["custom"],
         rated=bool(replay.get("rated")),
         rematch_of=replay.get("rematch_of"),

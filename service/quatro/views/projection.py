@@ -72,6 +72,7 @@ def game(
         "round": match.number if match else None,
         "turn": turn,
         "phase": state.phase if state and turn is not None else None,
+        "opener_chosen_by": header.opener_chosen_by if match else None,
         "board": list(map(_column, (state.board if state else EMPTY).columns)),
         "bag": state.bag_size if state else len(TILES),
         "seats": [

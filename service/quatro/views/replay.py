@@ -34,6 +34,7 @@ def build(table: Table, log: Iterable[Entry]) -> schemas.Replay:
         "opener": header.opener,
         "moves": list(steps_in(events)),
         "events": events,
+        "opener_chosen_by": game["opener_chosen_by"],
         "rated": game["rated"],
         "rematch_of": game["rematch_of"],
         "tournament": game["tournament"],

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NewType, NotRequired, TypeAlias, TypedDic
 from quatro.bots.levels import Level
 from quatro.model.enums import Decider, NoticeType, Outcome, Stall, System, TournamentStatus
 from quatro.model.events import Leaving
+from quatro.model.header import OpenerChosenBy
 from quatro.model.rounds import Cell as Cell
 from quatro.model.rounds import Line as Line
 from quatro.model.rounds import RoundResult as RoundResult
@@ -71,6 +72,11 @@ Move: TypeAlias = PlaceMove | SwapMove | ExchangeMove
 
 # Games
 
+_WHY_OPENER = (
+    "What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone "
+    "gave one, or else `lot`. It is null before the start."
+)
+
 
 class Result(TypedDict):
     """How a game ended."""
@@ -117,6 +123,7 @@ class Game(TypedDict):
     round: Annotated[int | None, "The present round, from 1. It is null before the start."]
     turn: Annotated[int | None, "The seat to move. It is null unless the game is being played."]
     phase: Annotated[Phase | None, "The kind of move that `turn` owes."]
+    opener_chosen_by: Annotated[OpenerChosenBy | None, _WHY_OPENER]
     board: Annotated[Board, "The seven columns from the left, each with its bottom tile first."]
     bag: Annotated[int, "How many tiles are in the bag."]
     seats: Annotated[list[Seat], "The taken seats. Before the start, their numbers can have gaps."]
@@ -354,6 +361,7 @@ class Replay(TypedDict):
     rounds: Annotated[Sequence[RoundResult], "How each round that was played out ended."]
     result: Annotated[Result, "Who won the game, and how."]
     # Files that were saved before 2.0.0 lack these.
+    opener_chosen_by: NotRequired[Annotated[OpenerChosenBy | None, _WHY_OPENER]]
     rated: NotRequired[Annotated[bool, "Whether it came from matchmaking."]]
     rematch_of: NotRequired[Annotated[str | None, "In a rematch, the id of the game before it."]]
     tournament: NotRequired[Annotated[str | None, "The id of its tournament, if that is public."]]

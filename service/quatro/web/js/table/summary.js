@@ -23,14 +23,16 @@ const worth = (hand) =>
 export function pointsSum(scene, { counted, points }) {
   const held = counted.flatMap(({ hand }) => hand);
   if (!held.length || ROUND_POINTS + worth(held) !== points) return null;
-  const terms = counted.flatMap(({ seat, hand }) => [
-    ` + ${t("sum.hand", { points: worth(hand), name: nameAt(scene, seat) })}`,
-    h(
+  const terms = counted.map(({ seat, hand }) => {
+    const label = list(hand.map(tileName));
+    const tiles = h(
       "span",
-      { class: "held", role: "img", "aria-label": list(hand.map(tileName)) },
+      { class: "held", role: "img", "aria-label": label },
       hand.map(tileElement),
-    ),
-  ]);
+    );
+    const points = t("sum.hand", { points: worth(hand), name: nameAt(scene, seat) });
+    return [" ", h("span", { class: "term" }, `+ ${points}`, tiles)];
+  });
   const first = t("sum.round", { points: ROUND_POINTS });
   return h("span", { class: "sum" }, first, terms, ` =\u00a0${points}`);
 }

@@ -65,18 +65,13 @@ export function tell(scene, event, later) {
   }
 }
 
-/**
- * The service does not say whether age or lot decided, since that would tell of the ages.
- * @type {(scene: Scene, later: Api.Event[]) => string | undefined}
- */
+/** @type {(scene: Scene, later: Api.Event[]) => string | undefined} */
 function tellOpener(scene, later) {
   const seat = later.find((event) => event.type === "turn_started")?.seat;
-  if (seat === undefined) return;
-  const { options, tournament, custom } = scene.setting;
-  if (scene.round !== 1 || tournament) return about(scene, seat, "opener.in_turn");
-  if (options.first_seat !== null) return about(scene, seat, "opener.chosen");
-  // A position that the host set up starts with seat 0, but `custom` may also mean a seed.
-  return about(scene, seat, custom && seat === 0 ? "opener" : "opener.youngest");
+  const { tournament, opener_chosen_by: why } = scene.setting;
+  if (seat === undefined || !why) return;
+  const key = /** @type {Key} */ (`opener.${scene.round !== 1 || tournament ? "in_turn" : why}`);
+  return about(scene, seat, key);
 }
 
 /** @type {(scene: Scene, event: Api.Event & {type: "placed"}, later: Api.Event[]) => string} */
