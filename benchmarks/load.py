@@ -14,7 +14,7 @@ import psutil
 import redis
 
 from quatro.model import Header, Options, Seat, Table
-from quatro.store import embedded
+from quatro.store import embedded, programs
 from tests.support.servers import Process, eventually
 
 
@@ -125,7 +125,7 @@ def embedded_redis(launch: Any) -> Any:
     """With the options that `quatro serve` gives it."""
     folder = tempfile.TemporaryDirectory(prefix="quatro-")
     path = Path(folder.name, "redis.sock")
-    server = launch(Process, embedded.command(embedded.find_program() or "", path.parent, path))
+    server = launch(Process, embedded.command(programs.search().program or "", path.parent, path))
     eventually(path.exists)
     server.folder, server.url = folder, f"unix://{path}"
     server.client = redis.Redis.from_url(server.url)

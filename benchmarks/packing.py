@@ -13,7 +13,6 @@ import orjson
 
 from benchmarks.load import Step, cost, embedded_redis, request
 from quatro.games import playing, seating
-from quatro.games.jobs import DAY
 from quatro.jobs.catalogue import handlers_of
 from quatro.model import Options
 from quatro.players.attempts import Attempt
@@ -21,6 +20,7 @@ from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.service import Service
 from quatro.settings import Settings
+from quatro.store.clock import DAY
 from quatro.store.packed_games import Whole
 from quatro.store.packing import Packed
 from quatro.store.queues import GENERAL

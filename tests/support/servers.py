@@ -15,7 +15,7 @@ import httpx2
 import psutil
 import redis
 
-from quatro.store import embedded
+from quatro.store import programs
 from tests.support import needs
 
 ROOT = Path(__file__).parents[2]
@@ -136,7 +136,7 @@ class RedisServer(Process):
         self.client = redis.Redis.from_url(self.url, retry=None, protocol=2)
         where = ["--port", self.port, "--bind", "127.0.0.1", "--dir", self.folder.name]
         secret = ["--requirepass", password, "--masterauth", password] if password else []
-        program = program or embedded.find_program()
+        program = program or programs.search().program
         super().__init__([program, *where, "--save", "", *secret, *options])
 
     def ready(self):

@@ -33,6 +33,7 @@ LONG = 2048  # bytes; a longer body can be slow to parse
 
 # A client's label never reaches Python's registry, which remembers every name that it is asked for.
 _CODECS = aliases | {codec: codec for codec in (*aliases.values(), "koi8_u")}
+_COMPRESSED = ("gzip", "deflate", "br", "zstd")
 _FORM = re.compile(r"[^\s={}\[\]\"'<]+(\[\])?=")
 _NUMBER = re.compile(r"-?([0-9]{0,18}\.)?[0-9]{1,18}")
 _FLAGS = {"true": True, "1": True, "on": True, "yes": True}
@@ -41,6 +42,8 @@ _FLAGS |= {"false": False, "0": False, "off": False, "no": False}
 
 def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     raw, content_type = _receive(request), request.environ.get("CONTENT_TYPE", "")
+    if (packing := request.environ.get("HTTP_CONTENT_ENCODING", "")).lower() in _COMPRESSED:
+        raise _malformed(f"The body is compressed with {packing}; send it as it is")
     if len(raw) <= LONG:
         return body(raw, content_type, schema)
     with request.share.costly_work, resting_after():

@@ -11,6 +11,7 @@ from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.players.registry import Registry
 from quatro.store import lobby
+from quatro.store.clock import HOUR
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.paging import Page, take_page
 
@@ -19,7 +20,6 @@ MOST_INVITATIONS = 50
 MOST_UNACCEPTED = 10  # invitations of one name by one host, in an hour
 # What one address may take of a player's invitations and Notices, under whatever names.
 MOST_FROM_AN_ADDRESS, MOST_UNACCEPTED_FROM_AN_ADDRESS = 25, 50
-HOUR = 3_600_000
 RETRY_SECONDS = 120  # over a minute, so that the SDK does not sit through its retries
 
 

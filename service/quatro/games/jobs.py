@@ -12,11 +12,10 @@ from typing import NamedTuple
 from quatro.model import Header, Status, Table
 from quatro.settings import Settings
 from quatro.store import keys, lobby
+from quatro.store.clock import DAY, WEEK
 from quatro.store.games import IndexChange
 from quatro.store.queues import BOTS, CLOCKS, GENERAL, Kind
 
-DAY = 24 * 3600 * 1000
-WEEK = 7 * DAY
 IDLE_DAYS = 30  # between the upkeep jobs of a game that has no expiry
 REMINDER_MILLISECONDS = 60_000  # until a finished game's outbox is looked at again
 LISTS = ("all", "waiting", "playing", "finished")

@@ -7,6 +7,7 @@ from quatro.games.jobs import UPKEEP
 from quatro.games.repository import Draft
 from quatro.players.attempts import RECEIPT_MILLISECONDS
 from quatro.service import Service
+from quatro.store.clock import DAY
 from quatro.store.packed_games import PackingFailed
 from quatro.store.packing import receipt_time
 
@@ -36,7 +37,7 @@ class Upkeep:
             filings = [jobs.job_change(table, entry.kind, table.updated_at) for entry in entries]
             reminder = jobs.job_change(table, UPKEEP, now + jobs.REMINDER_MILLISECONDS)
             return games.store.reindex(table.id, draft.stored, [*filings, reminder])
-        due = jobs.expires_at(table, games.settings) or now + jobs.IDLE_DAYS * jobs.DAY
+        due = jobs.expires_at(table, games.settings) or now + jobs.IDLE_DAYS * DAY
         if table.result:
             return self._pack(draft, now, next_due=due)
         if table.status == "waiting" and (header.reserved or header.options.public):

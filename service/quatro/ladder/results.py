@@ -15,6 +15,7 @@ from quatro.model import Seat, Table
 from quatro.model.enums import NoticeType, Outcome
 from quatro.players.registry import Registry
 from quatro.store import ladder, notices, records
+from quatro.store.clock import DAY
 from quatro.store.ladder import LadderStore, Marks
 from quatro.store.notices import Notice
 from quatro.store.plans import Plan
@@ -22,7 +23,6 @@ from quatro.store.players import Account
 from quatro.store.records import Record, RecordedSeat
 from quatro.store.standing import Standing
 
-DAY = 86_400_000
 FORGIVEN_NO_SHOWS = 3  # in a day
 
 

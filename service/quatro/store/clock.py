@@ -6,6 +6,11 @@ from quatro.store import keys
 from quatro.store.connection import Connection, Script, without_replicas
 from quatro.store.failures import Unavailable
 
+# Every time and duration that is stored is in milliseconds.
+HOUR = 3_600_000
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
 _TIME = Script("time")
 TRUSTED_SECONDS = 10
 PROMPT_SECONDS = 0.05

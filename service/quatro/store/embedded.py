@@ -4,7 +4,6 @@ import re
 import time
 from pathlib import Path
 
-from quatro.store import programs
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
 
@@ -43,10 +42,6 @@ OPTIONS = {
     "loglevel": "warning",
     "logfile": LOG,
 }
-
-
-def find_program() -> str | None:
-    return programs.search().program
 
 
 def command(program: str, folder: Path, socket: Path) -> list[str]:

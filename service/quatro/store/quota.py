@@ -13,7 +13,7 @@ from typing import Literal, TypeAlias
 
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.store.clock import Clock
+from quatro.store.clock import DAY, Clock
 from quatro.store.connection import Connection, Script, durably, without_replicas
 from quatro.store.failures import Full, Unavailable
 from quatro.store.memory import Memory, fullest
@@ -30,7 +30,6 @@ SHORT, VERY_SHORT, FULL = 0.75, 0.85, 0.92
 HEAVY = 0.05  # what one address may have stored when memory first runs short, and begin more
 
 NEWCOMER_BYTES = 200_000
-DAY = 86_400_000
 
 FRESH_SECONDS = 0.1
 FLUSH_SECONDS = 1.0

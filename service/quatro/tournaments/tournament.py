@@ -8,11 +8,11 @@ from typing import Literal
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.model.enums import Decider, Stall, System, TournamentStatus
+from quatro.store.clock import DAY
 from quatro.tournaments import systems
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.standings import Tally
 
-DAY = 86_400_000
 OPEN_DAYS, KEPT_DAYS = 30, 365
 MOST_ENTRANTS: dict[System, int] = {"round_robin": 64, "swiss": 256}
 MOST_GAMES = 20_000

@@ -1,6 +1,7 @@
 """Bodies in other charsets than UTF-8."""
 
 import encodings
+import gzip
 
 import pytest
 
@@ -51,3 +52,9 @@ def test_a_mark_or_else_the_declared_charset_is_used(api, body, content_type):
 def test_bytes_that_do_not_decode_are_refused(api, body, content_type, cause):
     assert cause in refused(create(api, body, content_type), 400, "malformed_body")["detail"]
     assert "madeup" not in encodings._cache
+
+
+def test_a_compressed_body_is_refused_as_such(api):
+    packed, headers = gzip.compress(b'{"name": "Ada"}'), {"Content-Encoding": "gzip"}
+    response = api.request("POST", "/v1/games", content=packed, headers=headers)
+    assert "compressed with gzip" in refused(response, 400, "malformed_body")["detail"]
