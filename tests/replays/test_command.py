@@ -29,7 +29,7 @@ def test_a_replay_verifies_from_a_url_and_from_a_file(stack, replay, tmp_path, m
     assert by_file == run(replay["id"])
     for part in ("Round 2 begins", "Ada (seat 0) places", "(seat 2) leaves", replay["commitment"]):
         assert part in by_file.said
-    assert '"age"' not in json.dumps(replay)
+    assert '"age":' not in json.dumps(replay)
 
 
 def test_a_replay_is_held_to_the_commitment_seen_in_play_and_may_have_newer_fields(replay):
