@@ -10,9 +10,10 @@ import orjson
 
 from quatro.errors import Code, Refusal
 from quatro.players.credentials import derive_token, digest
+from quatro.store.clock import DAY
 from quatro.store.games import StoredReceipt
 
-RECEIPT_MILLISECONDS = 24 * 3600 * 1000
+RECEIPT_MILLISECONDS = DAY
 
 
 class Receipt(NamedTuple):
