@@ -140,7 +140,7 @@ def test_in_french_a_round_ends_with_a_summary_that_stays_in_sight(visit, api):
 @pytest.mark.parametrize("size", [(320, 568), (568, 320)])
 def test_a_summary_of_four_scores_fits_a_small_phone(visit, api, size):
     terms = {"target_score": 100, "scoring": "tiles", "name": "Marie-Charlotte"}
-    ada, *_ = api.position("R2 / Y5 Y2 Y3 / G1 G2 G3 / B0 B1 B3", "R0|R4|R5", **terms)
+    ada, *_ = api.position("R2 / Y5 Y2 Y3 / G1S G2 G3 / B0 B1 B3", "R0|R4|R5", **terms)
     page = visit(seat=ada, locale="fr", viewport={"width": size[0], "height": size[1]})
     drop(page, "R2", 3)
     for part in (".standing", ".sum", "button"):
@@ -169,6 +169,7 @@ def test_the_points_are_added_up_from_the_hands_that_were_counted(visit, api):
     says(total, "+ 3 from Guest 3")
     says(total, "= 24")
     own, other = total.get_by_role("img").all()
+    expect(own).to_have_text("51+5")  # two tiles, and what the second's action adds
     expect(own).to_have_accessible_name("yellow 5 and green 1 (swap)")
     expect(other).to_have_accessible_name("blue 3")
     for seat in (ada, cy):

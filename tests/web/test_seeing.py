@@ -33,6 +33,10 @@ def knows_its_turn(page):
     expect(page).to_have_title("● Your turn · Quatro")
 
 
+def style_of(elements, name):
+    return elements.evaluate_all("(all, name) => all.map(e => getComputedStyle(e)[name])", name)
+
+
 @pytest.fixture
 def behind(visit, api):
     """A page whose time stands still just after its own move. Two more moves are to be shown."""
@@ -80,6 +84,8 @@ def test_a_tile_that_is_pressed_meanwhile_ends_the_pauses_and_is_chosen(behind):
     tile(page, "G1").click()
     expect(tile(page, "G1")).to_have_attribute("aria-pressed", "true")
     assert board_on(page) == columns("R2||Y5||B1")
+    for told in ("drops yellow 5 in column 2", "drops blue 1 in column 4"):
+        says(caption(page), told)
 
 
 def test_all_since_my_last_turn_is_in_sight_on_a_small_phone(visit, api):
@@ -101,6 +107,7 @@ def test_all_since_my_last_turn_is_in_sight_on_a_small_phone(visit, api):
     board = page.locator(".board").bounding_box()
     page.locator(".hand button").click()
     assert page.locator(".board").bounding_box() == board
+    assert style_of(page.locator(".swapped"), "background-color") == ["rgba(0, 0, 0, 0)"] * 2
     ada.play(ada.get()["legal_moves"][0])
     expect(page.locator(".swapped")).to_have_count(0)
 
@@ -117,9 +124,12 @@ def test_the_next_rounds_moves_wait_behind_a_summary_that_a_clock_closes(visit, 
         bo.play(moves[0])
     knows_its_turn(page)
     page.clock.run_for(10_000)
-    says(status(page), "Round 2 has begun: it is your turn")
+    says(status(page), "Round 2 has begun: it is already your turn")
+    says(page.locator(".about"), "Round 2 of 2")
+    expect(button(page, "Round 2 has begun: show it")).to_be_focused()
+    assert len(set(style_of(page.locator(".seats li"), "border-color"))) == 1
     expect(caption(page).locator("p")).to_have_count(1)
-    says(caption(page), "Round 2 begins. It is Guest 2’s turn to start.")
+    says(caption(page), "Round 2 begins. Guest 2 starts, as players take it in turns.")
     assert board_on(page) == columns("")
 
     page.clock.run_for(60_000)

@@ -49,9 +49,9 @@ export function sideButtons({ game, scene, token, signal }, hasDevice) {
   ];
 }
 
-/** @param {Api.Game} game */
-export function progress({ status, round, bag, options }) {
-  if (status !== "playing") return "";
+/** @type {(game: Api.Game, round: number | null) => string} */
+export function progress({ status, bag, options }, round) {
+  if (status !== "playing" || round === null) return "";
   const key = isOpenEnded(options) ? "game.round" : "game.round_of";
   return facts(
     options.rounds > 1 && t(key, { round, rounds: options.rounds }),

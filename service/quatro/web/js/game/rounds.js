@@ -28,13 +28,10 @@ export class Rounds {
   announce() {
     const { scene, stage, game } = this.view;
     if (!scene.lastRound) return;
-    this.#card = h(
-      "div",
-      { class: "summary" },
-      h("div", { tabindex: 0 }, roundSummary(scene, scene.lastRound)),
-      button(t("round.onward", { round: scene.round }), () => this.goOn(), "primary"),
-    );
-    stage.rack.append(this.#card);
+    const summary = h("div", { tabindex: 0 }, roundSummary(scene, scene.lastRound));
+    const onward = button(t("round.onward", { round: scene.round }), () => this.goOn(), "primary");
+    this.#card = stage.rack.appendChild(h("div", { class: "summary" }, summary, onward));
+    if (stage.mayMoveFocus) onward.focus({ preventScroll: true });
     stage.board.element.inert = true;
     const turn = game.options.turn_seconds;
     const seconds =

@@ -41,8 +41,7 @@ export class Turn {
     if (game.phase === "swap" && this.#restOfHint) this.#showHint(this.#restOfHint);
     this.#restOfHint = null;
     this.#draw();
-    const focused = document.activeElement;
-    if (!focused?.matches("body, main, h1, .board *, .hand *")) return;
+    if (!this.view.stage.mayMoveFocus) return;
     if (game.phase === "swap") this.#focusColumn(this.hint?.swap?.[0] ?? 0);
     else this.hand.focus();
   }
@@ -67,7 +66,8 @@ export class Turn {
     const fits = this.#columnsFor(code);
     this.#forgetChoice();
     this.tile = fits.length ? code : null;
-    this.advice = adviceOn(tileOf(code), fits, game, this.view.scene);
+    // The moves that this press hurried have yet to be read.
+    if (wasAsked) this.advice = adviceOn(tileOf(code), fits, game, this.view.scene);
     this.#draw();
     if (byKeyboard) this.#focusColumn(fits[0]);
   }

@@ -121,6 +121,7 @@ export class GameView {
   /** @param {boolean} moving */
   #draw(moving) {
     this.stage.draw(this.scene, moving);
+    fill(this.#progress, progress(this.game, this.scene.round));
     this.turn.drawHand();
     this.showNews();
   }
@@ -139,7 +140,6 @@ export class GameView {
     });
     if (game.result) this.ending.draw();
     refill(this.#buttons, [state, awaited], () => sideButtons(this, awaited === null));
-    fill(this.#progress, progress(game));
   }
 
   #status() {

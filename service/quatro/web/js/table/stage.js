@@ -44,6 +44,11 @@ export class Stage {
     );
   }
 
+  /** It may not be taken from a menu, a dialog or a button that the player has gone to. */
+  get mayMoveFocus() {
+    return Boolean(document.activeElement?.matches("body, main, h1, .board *, .hand *"));
+  }
+
   /** @type {(scene: Scene, moving: boolean) => void} */
   draw(scene, moving) {
     this.board.show(scene, moving);

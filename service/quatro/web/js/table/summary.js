@@ -28,7 +28,7 @@ export function pointsSum(scene, { counted, points }) {
     const tiles = h(
       "span",
       { class: "held", role: "img", "aria-label": label },
-      hand.map(tileElement),
+      hand.map((tile) => [tileElement(tile), tile.action && `+${ACTION_POINTS}`]),
     );
     const points = t("sum.hand", { points: worth(hand), name: nameAt(scene, seat) });
     return [" ", h("span", { class: "term" }, `+ ${points}`, tiles)];

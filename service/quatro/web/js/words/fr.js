@@ -311,7 +311,7 @@ export default {
   "round.left": "Il reste {count} {count:manche|manches}.",
   "round.onward": "Voir la manche {round} en cours",
   "round.begun": "La manche {round} a commencé",
-  "round.begun.yours": "La manche {round} a commencé : à vous de jouer",
+  "round.begun.yours": "La manche {round} a commencé : c’est déjà à vous",
   "round.last": "La fin de la manche {round}",
   "sum.round": "{points} pour la manche",
   "sum.hand": "{points} chez {name}",
