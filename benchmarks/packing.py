@@ -54,7 +54,7 @@ class Player:
                 caller=Caller(),
                 attempt=self.attempt(),
                 client=client,
-                spend=self.service.spend,
+                spend=lambda *_: None,  # a limit's key lapses in minutes, and is no part of a game
                 name=name,
             )
 
