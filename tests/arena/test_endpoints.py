@@ -34,6 +34,7 @@ def test_it_is_asked_as_a_webhook_is(tmp_path):
     assert "s3cret" not in (tmp_path / "run.jsonl").read_text() + str(bot.got)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "said"),
     [(401, "QUATRO_WEBHOOK_SECRET"), (204, "which is no move"), ({"tile": "Q9"}, "with no move")],

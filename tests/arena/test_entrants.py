@@ -32,6 +32,7 @@ def in_game_1(folder, deed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deed", "why"),
     [
@@ -200,6 +201,7 @@ def test_one_game_allows_a_breakpoint_and_stops_its_clock(tmp_path):
     assert "'arena-1'" in run.stderr and json.loads(run.stdout)["faults"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "jobs"), [(signal.SIGKILL, 1), (signal.SIGKILL, 2), (2, 2)])
 def test_no_process_outlives_an_arena_that_is_stopped(tmp_path, number, jobs):
     deed = f"{DAEMON}; open(__file__ + '.on', 'w'); swallow()"

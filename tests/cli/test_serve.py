@@ -14,6 +14,7 @@ from tests.support.api import Api, Seat, ok, play_out
 from tests.support.servers import RedisServer, Serve, environment, eventually, is_running, quatro
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_it_leaves_no_process_behind(launch, tmp_path, number):
     serve = launch(Serve, "--workers", "1", env={**environment(), "XDG_DATA_HOME": str(tmp_path)})

@@ -121,6 +121,7 @@ def test_a_damaged_player_harms_only_themselves(own, harm):
     assert "damaged" in api.http.get(f"{api.url}/v1/players/{hurt.name}").json()["detail"]
 
 
+@pytest.mark.slow
 def test_a_newer_player_is_left_for_a_newer_release(own):
     stack = own(real=True)
     api, client = stack.api, stack.redis.client

@@ -89,6 +89,7 @@ def nginx(launch):
         yield start
 
 
+@pytest.mark.slow
 def test_the_compose_topology_as_plain_processes(launch, nginx, tmp_path):
     redis = launch(RedisServer, "--include", DEPLOY / "redis.conf")
     assert redis.client.config_get("appendfsync") == {"appendfsync": "always"}

@@ -111,6 +111,7 @@ def test_no_seed_is_shown_until_the_end_is_on_the_replica(replicated):
     eventually(lambda: stack.api.get(f"{ada.path}/replay").is_success)
 
 
+@pytest.mark.slow
 def test_neither_a_closing_nor_a_notice_is_told_of_before_the_replica_has_it(replicated):
     stack = replicated()
     ada, bo = Player(stack.api), Player(stack.api)

@@ -100,6 +100,7 @@ def late_rematch(api, seats):
     return seatings, update["game"], update["events"][:-1], {**update["events"][-1], "at": None}
 
 
+@pytest.mark.slow
 @settings(
     max_examples=6,
     derandomize=True,

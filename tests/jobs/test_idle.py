@@ -1,5 +1,7 @@
 """Hosted Redis is paid for by the command, so a service with nothing to do must be quiet."""
 
+import pytest
+
 from quatro.jobs.migrations import MIGRATIONS
 from quatro.store import keys
 from quatro.store.queues import QUEUES
@@ -7,6 +9,7 @@ from tests.support.servers import Gunicorn, RedisServer, Worker, eventually
 from tests.support.stored import commands_a_second
 
 
+@pytest.mark.slow
 def test_a_web_worker_and_a_job_worker_send_at_most_50_commands_a_second(launch):
     """A busy machine can only lower the rate."""
     redis = launch(RedisServer)

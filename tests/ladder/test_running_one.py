@@ -106,6 +106,7 @@ def test_the_workers_finish_a_closing_that_died_halfway(own, monkeypatch):
     assert all(ok(stack.api.get(game.path))["result"] for game in games)
 
 
+@pytest.mark.slow
 def test_a_deleted_game_is_counted_if_it_was_over_and_aborted_if_not(own):
     stack = own(worker=False, real=True)
     api, ada, bo = stack.api, Player(stack.api), Player(stack.api)

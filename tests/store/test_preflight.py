@@ -36,6 +36,7 @@ def user_on(redis, *changes):
     return redis.url.replace("//", "//quatro:s3cret@")
 
 
+@pytest.mark.slow
 def test_the_documented_acl_is_enough(launch):
     redis = launch(RedisServer, *DURABLE, "--maxmemory", "100mb")
     everything_works(service_on(launch, user_on(redis)))

@@ -90,6 +90,7 @@ def test_a_round_robin_with_bots_on_real_workers(api):
     assert "Sonneborn-Berger" in text and "against that column's entrant" in text
 
 
+@pytest.mark.slow
 def test_a_swiss_gives_byes_and_its_standings_outlive_its_games(hall):
     cup, players = hall.begin(5, system="swiss", games=1, rounds=3)
     ended = cup.play_out(players, hall.work)

@@ -130,6 +130,7 @@ def test_a_dimmed_tile_and_a_push_are_explained(visit, api):
     says(notice(page), "After the push it would touch green 1 and yellow 2, but nothing blue")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("held", "before", "after"),
     [

@@ -44,6 +44,7 @@ def test_the_benchmark_floods_every_route():
     assert flooded == {op["operationId"] for ops in spec()["paths"].values() for op in ops.values()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "route", ["replay", "events", "stream", "review", "board.svg", "?version=1000"]
 )

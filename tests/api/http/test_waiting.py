@@ -55,6 +55,7 @@ def test_waiting_for_a_change(stack, api, later):
     assert [event["type"] for event in answer.result()] == ["placed", "drew", "turn_started"]
 
 
+@pytest.mark.slow
 def test_past_the_cap_waits_get_503_moves_go_on_and_leavers_make_room(own):
     stack = own(max_waiters=20, redis_connections=4, worker=False, real=True)
     ada, bo = stack.api.position("R2 / Y5")

@@ -1,3 +1,5 @@
+import pytest
+
 from quatro.games.jobs import UPKEEP
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player
@@ -51,6 +53,7 @@ def test_an_expired_game_is_hidden_at_once_and_then_leaves_no_key(own, launch):
     assert stack.redis.client.keys() == [b"quatro:pulse"]
 
 
+@pytest.mark.slow
 def test_games_that_nobody_attends_are_abandoned(own):
     api = own(abandon_seconds=2, real=True).api
     ada, _ = api.start(turn_seconds=2)
