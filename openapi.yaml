@@ -30,7 +30,7 @@ info:
     **Compatibility.** New releases add fields, event types and values, so ignore those that you do not
     know. The changelog lists any change that can break a client.
   title: Quatro
-  version: 2.0.0
+  version: 3.0.0
 servers:
 - url: /
 tags:

@@ -5,10 +5,12 @@ metadata:
 spec:
   replicas: 2
   selector:
-    matchLabels: { app: quatro-api }
+    # Two releases must not share a Redis. A selector cannot change, so `kubectl apply` refuses to
+    # roll another release over this one. See "Upgrade" in docs/guides/running.md.
+    matchLabels: { app: quatro-api, release: 3.0.0 }
   template:
     metadata:
-      labels: { app: quatro-api }
+      labels: { app: quatro-api, release: 3.0.0 }
       annotations: { prometheus.io/scrape: "true", prometheus.io/port: "8000" }
     spec:
       # Or a Service's address could arrive as one of our QUATRO_* settings.
@@ -17,7 +19,7 @@ spec:
       terminationGracePeriodSeconds: 15
       containers:
         - name: api
-          image: quatro:2.0.0
+          image: quatro:3.0.0
           envFrom:
             - secretRef: { name: quatro }
           ports:

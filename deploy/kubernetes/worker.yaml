@@ -5,16 +5,18 @@ metadata:
 spec:
   replicas: 2
   selector:
-    matchLabels: { app: quatro-worker }
+    # Two releases must not share a Redis. A selector cannot change, so `kubectl apply` refuses to
+    # roll another release over this one. See "Upgrade" in docs/guides/running.md.
+    matchLabels: { app: quatro-worker, release: 3.0.0 }
   template:
     metadata:
-      labels: { app: quatro-worker }
+      labels: { app: quatro-worker, release: 3.0.0 }
     spec:
       enableServiceLinks: false
       automountServiceAccountToken: false
       containers:
         - name: worker
-          image: quatro:2.0.0
+          image: quatro:3.0.0
           command: [quatro, worker, --alive-file, /tmp/alive]
           envFrom:
             - secretRef: { name: quatro }

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from quatro_sdk import models
 from quatro_sdk._transport import AnyMove, AsyncTransport, Transport, fields_of, segment
 
-VERSION = "2.0.0"
+VERSION = "3.0.0"
 
 
 class Games:

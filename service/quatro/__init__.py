@@ -1,3 +1,3 @@
 """UNO Quatro as a REST service."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

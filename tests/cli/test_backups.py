@@ -1,8 +1,11 @@
 """`quatro admin backup` and `restore`."""
 
 import gzip
+import json
 import os
 import stat
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -19,7 +22,10 @@ from quatro.settings import Settings
 from quatro.store import embedded, topology
 from tests.support import needs
 from tests.support.api import Api, ok
-from tests.support.servers import RedisServer, Serve, quatro
+from tests.support.ladder import Player
+from tests.support.receivers import SECRET, Receiver, set_webhook, webhook_of
+from tests.support.servers import ROOT, RedisServer, Serve, environment, eventually, quatro
+from tests.support.stacks import Stack
 
 
 @contextmanager
@@ -54,9 +60,14 @@ def file(data, tmp_path):
     return tmp_path / "backup"
 
 
+def restore(folder, file):
+    with open(file, "rb") as source:
+        backups.restore(folder, source)
+
+
 def restored(file, *keys):
     folder = file.with_name(f"from-{file.name}")
-    backups.restore(folder, file)
+    restore(folder, file)
     with opened(folder) as client:
         return client.mget(keys)
 
@@ -156,19 +167,147 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(data, file, t
     assert sorted(os.listdir(tmp_path)) == ["backup", "data"]
 
 
+def contents_of(folder):
+    return {path.name: path.read_bytes() for path in (folder / embedded.LOG_FOLDER).iterdir()}
+
+
+def zeros_in_the_middle(base, increment):
+    with open(increment, "r+b") as log:
+        log.seek(1000)
+        log.write(bytes(4096))
+
+
+def zeros_in_the_middle_and_at_the_end(base, increment):
+    zeros_in_the_middle(base, increment)
+    os.truncate(increment, increment.stat().st_size + 600)
+
+
+def base_ends_in_zeros(base, increment):
+    base.write_bytes(base.read_bytes()[:-8] + bytes(8))
+    increment.write_bytes(b"")
+
+
+def base_is_cut_short(base, increment):
+    base.write_bytes(base.read_bytes()[:-8])
+    increment.write_bytes(b"")
+
+
+@pytest.mark.parametrize(
+    ("program", "damage"),
+    [
+        ("redis", zeros_in_the_middle),
+        ("valkey", zeros_in_the_middle_and_at_the_end),
+        ("redis", base_ends_in_zeros),
+        ("valkey", base_is_cut_short),
+    ],
+)
+def test_a_damaged_log_is_neither_backed_up_nor_served_nor_changed(tmp_path, use, program, damage):
+    use(program)
+    data, file = tmp_path / "data", tmp_path / "backup"
+    with opened(data) as client:
+        client.set("kept", "yes")
+        assert client.rewrite()
+        client.mset({f"key{n}": "x" * 50 for n in range(200)})
+    backups.back_up(data, file)
+    good = file.read_bytes()
+    damage(*embedded.log_files(data))
+    damaged = contents_of(data)
+
+    with pytest.raises(CommandError, match="is damaged, so no backup is made"):
+        backups.back_up(data, file)
+    assert file.read_bytes() == good
+    assert sorted(os.listdir(tmp_path)) == ["backup", "data"]
+    with (
+        pytest.raises(CommandError, match=r"is damaged.*quatro admin restore") as refusal,
+        opened(data),
+    ):
+        pass
+    assert "check-aof" not in str(refusal.value)
+    assert contents_of(data) == damaged
+
+
+@pytest.mark.parametrize("half_a_change", [b"", b"*3\r\n$3\r\nSET\r\n$4\r\nkept\r\n$3\r\nn"])
+@pytest.mark.parametrize("zeros", [600, 200_000])
+def test_a_log_that_ends_in_zeros_opens_without_them(data, capfd, half_a_change, zeros):
+    with open(embedded.log_files(data)[-1], "ab") as log:
+        log.write(half_a_change + bytes(zeros))
+    with opened(data) as client:
+        assert client.get("kept") == b"yes"
+        client.set("later", "yes")
+    with opened(data) as client:
+        assert client.mget("kept", "later") == [b"yes", b"yes"]
+    assert capfd.readouterr().err.count(f"ended in {zeros:,} zero bytes") == 1
+
+
+def test_a_log_that_ends_in_zeros_is_backed_up_and_left_alone(data, tmp_path):
+    with open(embedded.log_files(data)[-1], "ab") as log:
+        log.write(bytes(600))
+    before = contents_of(data)
+    backups.back_up(data, tmp_path / "backup")
+    assert contents_of(data) == before
+    assert restored(tmp_path / "backup", "kept") == [b"yes"]
+
+
+def test_a_backup_holds_no_secret_that_has_been_erased(launch, tmp_path):
+    data, file = tmp_path / "data", tmp_path / "backup"
+    env = environment(data_dir=data, workers=1, thinkers=0, webhook_networks="127.0.0.0/8")
+    api = Api(launch(Serve, env=env).url)
+    closed_secret, live_secret = (f"whsec_{letter * 32}" for letter in "CL")
+    with Receiver() as receiver:
+        closed, live = Player(api), Player(api)
+        for player, secret in ((closed, closed_secret), (live, live_secret)):
+            body = {"url": receiver.url, "secret": secret}
+            ok(api.request("PUT", "/v1/me/webhook", player.token, json=body))
+        assert api.request("DELETE", "/v1/me", closed.token).status_code == 204
+        ada, _ = api.position("R2 / Y5", "R0|R4|R5")
+        ok(set_webhook(ada, receiver.url, secret=SECRET))
+        assert ada.play("R2 3")["status"] == "finished"
+        eventually(lambda: webhook_of(ada).status_code == 404)
+
+    backups.back_up(data, file)
+    history, backup = b"".join(contents_of(data).values()), gzip.decompress(file.read_bytes())
+    secrets = [secret.encode() for secret in (SECRET, closed_secret, live_secret)]
+    assert [secret in history for secret in secrets] == [True, True, True]
+    assert [secret in backup for secret in secrets] == [False, False, True]
+
+
+def test_a_dash_is_standard_output_and_standard_input(data, tmp_path):
+    def admin(action, folder, stdin=None):
+        command = [sys.executable, "-m", "quatro", "admin", action, "-", "--data-dir", folder]
+        return subprocess.run(
+            command, input=stdin, env=environment(), cwd=tmp_path, capture_output=True, check=True
+        )
+
+    admin("restore", "new", stdin=admin("backup", data).stdout)
+    assert sorted(os.listdir(tmp_path)) == ["data", "new"]
+    with opened(tmp_path / "new") as client:
+        assert client.get("kept") == b"yes"
+
+
+def test_a_backup_from_release_2_0_0_restores(launch, tmp_path):
+    """`quatro admin backup` of that release wrote the file, with one game in play."""
+    saved = json.loads((ROOT / "tests/compatibility/backup-2.0.0.json").read_text())
+    restore(tmp_path, ROOT / "tests/compatibility/backup-2.0.0.gz")
+    with opened(tmp_path) as client:
+        url = f"unix://{client.config_get('unixsocket')['unixsocket']}"
+        with Stack(redis_url=url) as stack:
+            game = ok(stack.client().get(f"/v1/games/{saved['game']['id']}", saved["token"]))
+    assert {name: game[name] for name in saved["game"]} == saved["game"]
+
+
 def test_a_file_that_is_cut_short_or_damaged_restores_nothing(file, tmp_path):
     whole = file.read_bytes()
     flipped = whole[:-12] + bytes([whole[-12] ^ 1]) + whole[-11:]
     for wrong in (*(whole[:n] for n in range(len(whole))), flipped, gzip.compress(b"other")):
         file.write_bytes(wrong)
         with pytest.raises(CommandError, match="cut short, damaged or not a backup"):
-            backups.restore(tmp_path / "new", file)
+            restore(tmp_path / "new", file)
     assert os.listdir(tmp_path / "new") == ["lock"]
 
 
 def test_a_folder_that_holds_data_is_not_restored_into(data, file):
     with pytest.raises(CommandError, match="already holds data"):
-        backups.restore(data, file)
+        restore(data, file)
 
 
 @pytest.mark.parametrize("has_run", [False, True])

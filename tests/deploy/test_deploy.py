@@ -22,6 +22,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
+import quatro
 from quatro.cli.main import parser
 from quatro.server.embedded.processes import STOP_SECONDS
 from quatro.settings import Settings
@@ -48,6 +49,7 @@ MANIFESTS = [
     for path in sorted(DEPLOY.glob("kubernetes/*.yaml"))
     for document in yaml.safe_load_all(path.read_text())
 ]
+DEPLOYMENTS = [manifest for manifest in MANIFESTS if manifest["kind"] == "Deployment"]
 
 
 @pytest.fixture
@@ -364,3 +366,22 @@ def test_a_kubernetes_manifest(manifest):
         assert set(container["resources"]["limits"]) == {"cpu", "memory"}
         if "command" in container:
             assert parser().parse_args(container["command"][1:]).command == "worker"
+
+
+def test_the_upgrade_steps_stop_every_old_process_before_they_start_a_new_one():
+    steps = (ROOT / "docs/guides/running.md").read_text().partition("\n## Upgrade")[2]
+    stopped = re.search(r"compose\.yaml stop (.*)\n.*compose\.yaml up", steps)[1].split()
+    assert stopped == [name for name, service in COMPOSE.items() if "build" in service]
+    deleted = re.search(r"delete deployment (.*) --cascade=foreground\nkubectl apply", steps)[1]
+    assert deleted.split() == [deployment["metadata"]["name"] for deployment in DEPLOYMENTS]
+
+
+def test_a_deployments_selector_names_its_release_so_that_no_other_can_roll_over_it():
+    for deployment in DEPLOYMENTS:
+        selector, pod = (
+            deployment["spec"]["selector"]["matchLabels"],
+            deployment["spec"]["template"],
+        )
+        assert selector == pod["metadata"]["labels"]
+        assert selector["release"] == quatro.__version__
+        assert pod["spec"]["containers"][0]["image"] == f"quatro:{quatro.__version__}"

@@ -42,6 +42,16 @@ def lacks_a_replica(response):
     assert "too few replicas" in refused(response, 503, "unavailable")["detail"]
 
 
+def await_caught_up(stack):
+    """Return once the app counts the replica, and so waits for it."""
+    node_of_app = stack.apps[0].extensions["quatro"].connection._node
+    # A WAIT makes the replica confirm at once, where it would otherwise take up to a second.
+    primary = stack.redis.client
+    eventually(
+        lambda: primary.set("x", 1) and primary.wait(1, 100) and node_of_app.replicas_wanted()
+    )
+
+
 @pytest.fixture
 def replicated(own, launch, monkeypatch):
     monkeypatch.setattr(node, "LOOK_SECONDS", 0)
@@ -49,6 +59,8 @@ def replicated(own, launch, monkeypatch):
     def make(**options):
         stack = own(*AT_ONCE, **options)
         stack.replica = replica_of(launch, stack.redis)
+        if options.get("redis_replicas") != 0:
+            await_caught_up(stack)
         eventually(lambda: stack.api.post("/v1/games").is_success)
         return stack
 
@@ -133,6 +145,25 @@ def test_no_one_loses_on_time_while_the_replica_is_away(replicated):
         time.sleep(5)
         assert ada.get()["status"] == "playing"
     assert_got_a_fresh_turn(ada)
+
+
+def test_a_new_replica_is_waited_for_only_once_it_has_caught_up(own, launch):
+    stack = own(*AT_ONCE, worker=False)
+    primary = stack.redis.client
+    primary.mset({f"filler{n}": "x" * 100 for n in range(2000)})
+    slow_load = ("--key-load-delay", 1500, "--loading-process-events-interval-bytes", 1024)
+    replica = launch(RedisServer, *slow_load)
+    replica.client.replicaof("127.0.0.1", stack.redis.port)
+    eventually(lambda: replica.client.info("persistence")["loading"])
+    states = set()
+    while replica.client.info("persistence")["loading"]:
+        states.add(primary.info("replication")["slave0"]["state"])
+        ok(stack.api.post("/v1/games"), 201)
+        time.sleep(0.1)
+    assert "online" in states
+    await_caught_up(stack)
+    with frozen(replica):
+        lacks_a_replica(stack.api.post("/v1/games"))
 
 
 def test_a_replica_that_has_gone_is_missed_for_a_while(replicated, monkeypatch):

@@ -23,6 +23,7 @@ from tests.support.servers import (
     free_port,
     quatro,
 )
+from tests.support.stacks import Stack
 from tests.support.whole_service import everything_works, service_on
 
 LEAST_ACL = re.search(
@@ -122,6 +123,24 @@ def test_a_url_that_asks_for_other_replies_works_all_the_same(launch, option):
 def test_waiting_for_replicas_needs_its_right(launch):
     run = quatro("worker", redis_url=user_on(launch(RedisServer), "-wait"), redis_replicas=1)
     assert run.returncode != 0 and "may not run WAIT" in run.stderr
+
+
+def test_a_redis_with_a_replica_and_no_wait_is_refused_unless_the_setting_does_without(launch):
+    primary = launch(RedisServer, "--rename-command", "WAIT", "")
+    settings = Settings(redis_url=primary.url)
+    preflight.check(topology.connect(settings))
+    launch(RedisServer, "--replicaof", "127.0.0.1", primary.port)
+    eventually(lambda: primary.client.info()["connected_slaves"])
+    run = quatro("serve", port=0, redis_url=primary.url)
+    assert run.returncode == 1 and re.search("WAIT.*QUATRO_REDIS_REPLICAS=0", run.stderr)
+    with Stack(redis_url=primary.url, redis_replicas=0) as stack:
+        assert stack.client().create().game["status"] == "waiting"
+
+
+def test_a_command_that_the_host_has_removed_is_named(launch):
+    redis = launch(RedisServer, "--rename-command", "ZRANK", "")
+    with pytest.raises(SettingError, match="may not run ZRANK,"):
+        preflight.check(topology.connect(Settings(redis_url=redis.url)))
 
 
 def test_every_script_that_only_reads_runs_on_a_full_redis():

@@ -4,6 +4,7 @@ import asyncio
 import socket
 import ssl
 import subprocess
+import sys
 from itertools import chain, repeat
 
 import pytest
@@ -60,7 +61,32 @@ def test_a_name_is_looked_up_once_and_its_certificate_is_checked(
     ok(set_webhook(api.position("R2 / Y5")[0], f"https://bot.test:{bot.server_port}/"))
     bot.wait_for(1)
     assert (bot.got[0].headers["Host"], names) == (f"bot.test:{bot.server_port}", ["bot.test"])
-    assert "certificate" in error_from(api, f"https://other.test:{bot.server_port}/")
+    assert "Hostname mismatch" in error_from(api, f"https://other.test:{bot.server_port}/")
+
+
+def test_a_private_authority_without_key_usage_gets_the_cause_that_tls_gave(
+    own, receiver, names, tmp_path, monkeypatch
+):
+    def make_certificate(name, *options):
+        request = (
+            f"req -x509 -newkey ed25519 -nodes -subj /CN={name} -keyout {name}.key -out {name}.crt"
+        )
+        command = [needs.program("openssl"), *request.split(), *options]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+    make_certificate("ca")
+    make_certificate(
+        "bot", "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "subjectAltName=DNS:bot.test"
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "bot.crt", tmp_path / "bot.key")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.crt"))
+    api, bot = own(**LOOPBACK).api, receiver(lambda _: 500, tls=tls)
+    error = error_from(api, f"https://bot.test:{bot.server_port}/")
+    if sys.version_info >= (3, 13):
+        assert error == "TLS failed: CA cert does not include key usage extension"
+    else:
+        assert error == "It answered 500"
 
 
 def test_neither_a_redirect_nor_a_proxy_variable_is_followed(own, receiver, monkeypatch):

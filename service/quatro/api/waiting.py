@@ -7,7 +7,7 @@ import resource
 import threading
 import time
 from collections.abc import Callable, Sequence
-from socket import MSG_DONTWAIT, MSG_PEEK, socket
+from socket import MSG_PEEK, socket
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import gevent
@@ -202,13 +202,16 @@ class Wait(Generic[State]):
 
     def _client_stirred(self, client: socket) -> None:
         self._watcher.stop()
+        timeout = client.gettimeout()
+        client.settimeout(0)  # This runs in gevent's hub, which must never wait.
         try:
-            # Bytes are a pipelined request; none mean that the client has hung up. This runs in
-            # gevent's hub, which must not wait, so it takes the plain socket under gevent's.
-            self._gone |= not client._sock.recv(1, MSG_PEEK | MSG_DONTWAIT)  # type: ignore[attr-defined]
+            # A byte belongs to a pipelined request. No byte means that the client has hung up.
+            self._gone |= not client.recv_into(bytearray(1), 1, MSG_PEEK)
         except BlockingIOError:
             self._watcher.start(self._client_stirred, client)
         except OSError:
             self._gone = True
+        finally:
+            client.settimeout(timeout)
         if self._gone:
             self._woken.set()

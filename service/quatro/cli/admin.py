@@ -1,14 +1,17 @@
 """`quatro admin`: what whoever runs a ladder may do. There is no route for it."""
 
 import argparse
+import signal
 import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from quatro.errors import CommandError, Refusal
 from quatro.jobs.catalogue import delete_game
@@ -32,7 +35,7 @@ _WITH_YOUR_OWN_REDIS = {
 def run(arguments: argparse.Namespace) -> int:
     action = arguments.action
     if action in ("backup", "restore"):
-        _copy(action, Path(arguments.subject), settings_from(arguments))
+        _back_up_or_restore(action, arguments.subject, settings_from(arguments))
         return 0
     with _reaching(settings_from(arguments)) as settings:
         service = Service(settings)
@@ -94,7 +97,7 @@ def _change(service: Service, action: str, subject: str) -> None:
         say(f"Game {subject} is deleted.")
 
 
-def _copy(action: str, file: Path, settings: Settings) -> None:
+def _back_up_or_restore(action: str, file: str, settings: Settings) -> None:
     if settings.redis_url:
         raise CommandError(
             f"`{action}` is for the embedded Redis, and a Redis URL is set. With your own Redis, "
@@ -102,16 +105,41 @@ def _copy(action: str, file: Path, settings: Settings) -> None:
             'See "Back up and restore" in docs/guides/running.md'
         )
     folder = data_folder.path_for(settings)
+    # A stop must unwind as Ctrl-C does, so that the scratch copy of the data is removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         if action == "backup":
-            _check_has_data(folder)
-            backups.back_up(folder, file)
-            say(f"{folder} is backed up in {file}.")
+            _back_up(folder, file)
         else:
-            backups.restore(folder, file)
-            say(f"{file} is restored in {folder}.")
+            _restore(folder, file)
     except (OSError, Unavailable) as error:
         raise CommandError(f"The {action} with {file} failed: {error}") from None
+
+
+def _back_up(folder: Path, file: str) -> None:
+    """Back up a data folder to a file, or for `-` to standard output."""
+    _check_has_data(folder)
+    if file != "-":
+        backups.back_up(folder, Path(file))
+        say(f"{folder} is backed up in {file}.")
+    elif sys.stdout.isatty():
+        raise CommandError("A backup is not text; send standard output to a file or a pipe")
+    else:
+        backups.write_backup(folder, sys.stdout.buffer)
+        say(f"{folder} is backed up to standard output.")
+
+
+def _restore(folder: Path, file: str) -> None:
+    """Fill an empty data folder from a file, or for `-` from standard input."""
+    if file == "-" and sys.stdin.isatty():
+        raise CommandError("A backup is not text; take standard input from a file or a pipe")
+    with (
+        nullcontext(cast(BufferedReader, sys.stdin.buffer))
+        if file == "-"
+        else open(file, "rb") as source
+    ):
+        backups.restore(folder, source)
+    say(f"{source.name} is restored in {folder}.")
 
 
 def _check_has_data(folder: Path) -> None:

@@ -240,8 +240,12 @@ def parser() -> argparse.ArgumentParser:
         ("remove", "NAME", "close a player's account for good"),
         ("delete-game", "ID", "take a game out of the store"),
         ("delete-tournament", "ID", "cancel a tournament if need be, and delete it"),
-        ("backup", "FILE", "copy the embedded Redis's data to a file"),
-        ("restore", "FILE", "fill an empty data folder from a backup or a dump.rdb"),
+        ("backup", "FILE", "copy the embedded Redis's data to a file, or with - to stdout"),
+        (
+            "restore",
+            "FILE",
+            "fill an empty data folder from a backup or a dump.rdb, or with - from stdin",
+        ),
     ):
         actions.add_parser(name, help=purpose).add_argument("subject", metavar=subject)
     for action in (admin, *actions.choices.values()):

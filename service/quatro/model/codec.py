@@ -209,7 +209,7 @@ def load_header(roster: bytes, more: bytes) -> Header:
 
 def load_fields(kind: type[Loaded], stored: dict[str, Any], record: str = "game") -> Loaded:
     """A dataclass from a stored object. Raises TooNew at a field that this release lacks."""
-    if stored.keys() - cast(Any, kind).__dataclass_fields__.keys():
+    if stored.keys() - {field.name for field in fields(cast(Any, kind))}:
         raise TooNew(record)
     return kind(**stored)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from quatro.errors import TooNew
@@ -35,7 +35,7 @@ class Webhook:
 
     @staticmethod
     def load(stored: dict[str, Any], record: str) -> Webhook:
-        if stored.keys() - Webhook.__dataclass_fields__.keys():
+        if stored.keys() - _FIELD_NAMES:
             raise TooNew(record)
         return Webhook(**stored)
 
@@ -68,3 +68,6 @@ class Webhook:
             return self.done_with(turn, self.seen)
         pause = min(FIRST_PAUSE + now - since, LONGEST_PAUSE)
         return replace(self, failing=turn, failing_since=since, retry_at=now + pause)
+
+
+_FIELD_NAMES = {field.name for field in fields(Webhook)}

@@ -47,12 +47,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         places = self.worker_connections if files < 0 else min(self.worker_connections, files)
         self._connections = Connections(most_of_one=max(places - SPARE, places * 3 // 4))
-        for handler in logging.root.handlers:
-            if isinstance(handler.formatter, JsonFormatter):
-                handler.lock = None  # no greenlet can come between its write and its flush
         # A full collection stops everyone while it walks every waiter, so let it be rare.
         gc.freeze()
-        gc.set_threshold(700, 10, 1000)
+        gc.set_threshold(*gc.get_threshold()[:2], 1000)
 
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
         address = addr[0] if isinstance(addr, tuple) else ""  # a unix socket has none

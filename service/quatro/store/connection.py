@@ -114,8 +114,15 @@ class Connection(ABC):
         """Its value on each primary that shows it."""
         return [reply[1].decode() for reply in self._on_each_node("CONFIG", "GET", name) if reply]
 
-    def waits_for_replicas(self) -> bool:
-        return self._twice(lambda: any(node.replicas_wanted() for node in self._nodes()))
+    def try_waiting_for_replicas(self) -> None:
+        """Send a WAIT to each primary whose changes may need one. A refusal raises Rejected."""
+
+        def send_waits() -> None:
+            for node in self._nodes():
+                if node.may_wait_for_replicas():
+                    node.exchange([("WAIT", 0, 1)])
+
+        self._twice(send_waits)
 
     def _on_each_node(self, *command: Argument) -> list[Any]:
         return self._twice(lambda: [node.exchange([command])[0] for node in self._nodes()])

@@ -1,7 +1,5 @@
 """The ways in which Redis fails us. To a client, each is a 503."""
 
-from ssl import SSLError
-
 from redis.exceptions import (
     AuthenticationError,
     ConnectionError,
@@ -14,6 +12,7 @@ from redis.exceptions import (
 )
 from redis.sentinel import MasterNotFoundError
 
+from quatro import tls
 from quatro.errors import Code, Refusal
 
 
@@ -58,7 +57,8 @@ _REFUSES_FOR_NOW = {
 
 
 def unavailable(error: Exception) -> Unavailable:
-    cause, text = _tls_fault(error) or type(error).__name__, str(error)
+    tls_reason, text = tls.failure_reason(error), str(error)
+    cause = f"TLS: {tls_reason}" if tls_reason else type(error).__name__
     if isinstance(error, OutOfMemoryError):
         return Full("OOM", "is full")
     if isinstance(error, ReadOnlyError):
@@ -76,14 +76,3 @@ def unavailable(error: Exception) -> Unavailable:
     if isinstance(error, TimeoutError | MasterNotFoundError):
         return Silent(cause)
     return Dropped(cause) if isinstance(error, ConnectionError | MovedError) else Unavailable(cause)
-
-
-def _tls_fault(error: BaseException | None) -> str | None:
-    """redis-py wraps it in an error that reads like an outage."""
-    while error:
-        if isinstance(error, SSLError) and error.reason:
-            return f"TLS: {getattr(error, 'verify_message', None) or error.reason}"
-        if isinstance(error, OSError) and "handshake" in str(error):
-            return "TLS: no answer to the handshake"
-        error = error.__cause__ or error.__context__
-    return None

@@ -30,6 +30,8 @@ _PLAIN_REPLIES = {"protocol": 2, "decode_responses": False}
 LOOK_SECONDS = 1.0  # between looks at whether it has a replica
 AWAY_SECONDS = 10.0  # for which a replica whose link has dropped still counts as one
 
+_ONLINE_OFFSET = re.compile(r"state=online,offset=(\d+)")
+
 # WAIT covers only what its own connection has written. After this, that is all that came before.
 _BARRIER = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], 1) redis.call('UNLINK', KEYS[1])"
 
@@ -63,6 +65,8 @@ class Node:
         self.has_listed_replica = False  # its cluster could promote one, linked or not
         self._look_at = self._has_replica_until = 0.0
         self._history = ""  # its replication id, which a failover changes
+        self._has_linked_replica = False
+        self._offset_to_reach = 1  # A replica counts once it has confirmed this much.
         self._is_short = False
         self._probing = threading.Lock()
 
@@ -86,18 +90,37 @@ class Node:
         return replies
 
     def replicas_wanted(self) -> int:
+        """Return how many replicas must have a change before it is acknowledged."""
         if self._replicas is not None:
             return self._replicas
         if (now := monotonic()) >= self._look_at:
             with suppress(ResponseError):  # the check at startup warns of a forbidden INFO
-                info = fields_of(*self._send([("INFO", "replication")]))
-                if any("state=online" in value for value in info.values()):
-                    self._has_replica_until = now + AWAY_SECONDS
-                elif info.get("master_replid") != self._history:
-                    self._has_replica_until = 0
-                self._history = info.get("master_replid", "")
+                self._check_replicas(now)
             self._look_at = now + LOOK_SECONDS
         return int(self.has_listed_replica or now < self._has_replica_until)
+
+    def may_wait_for_replicas(self) -> bool:
+        """Return True if changes wait for a replica, or will once a linked one has caught up."""
+        return bool(self.replicas_wanted()) or self._has_linked_replica
+
+    def _check_replicas(self, now: float) -> None:
+        """Ask the primary about its replicas, and note whether one of them has caught up.
+
+        Redis calls a replica online while it still loads its copy, but until then the replica has
+        confirmed no offset. It has caught up once it confirms all that the primary had written at
+        the previous check. From then on it counts however far it falls behind.
+        """
+        info = fields_of(*self._send([("INFO", "replication")]))
+        confirmed = max(map(int, _ONLINE_OFFSET.findall(" ".join(info.values()))), default=0)
+        if confirmed >= self._offset_to_reach:
+            self._has_replica_until = now + AWAY_SECONDS
+            self._offset_to_reach = 1
+        else:
+            self._offset_to_reach = max(1, int(info.get("master_repl_offset", 0)))
+            if info.get("master_replid") != self._history:
+                self._has_replica_until = 0
+        self._history = info.get("master_replid", "")
+        self._has_linked_replica = info.get("connected_slaves", "0") != "0"
 
     def _probe(self, barrier: Sequence[Command], replicas: int) -> bool:
         """One caller at a time waits for them to come back, so that reads find a connection."""

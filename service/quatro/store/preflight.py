@@ -77,17 +77,30 @@ def _version(connection: Connection) -> list[str]:
 
 
 def _rights(connection: Connection) -> list[str]:
-    needed = [*NEEDED, ("WAIT", "1", "1")] if connection.waits_for_replicas() else NEEDED
     try:
-        places = connection.run(_RIGHTS, [_KEY], orjson.dumps(needed))
-        denied = [needed[place - 1][0] for place in places]
+        places = connection.run(_RIGHTS, [_KEY], orjson.dumps(NEEDED))
+        denied = [NEEDED[place - 1][0] for place in places]
     except Denied:
         denied = ["EVALSHA or EVAL"]
     if denied:
         raise SettingError(
             f"The Redis user may not run {', '.join(dict.fromkeys(denied))}, at all or on what is "
-            "ours. Its ACL needs those commands, the keys ~quatro:* and the channels &quatro:*"
+            "ours. Redis must have those commands, and the user's ACL must allow them, the keys "
+            "~quatro:* and the channels &quatro:*"
         )
+    return []
+
+
+def _wait_command(connection: Connection) -> list[str]:
+    """Raise SettingError if changes must wait for a replica and Redis refuses WAIT."""
+    try:
+        connection.try_waiting_for_replicas()
+    except Rejected:
+        raise SettingError(
+            "The Redis user may not run WAIT, or this Redis has no such command, so no change can "
+            "be confirmed on a replica. Allow WAIT, or set QUATRO_REDIS_REPLICAS=0 to acknowledge "
+            "a change as soon as the primary has it"
+        ) from None
     return []
 
 
@@ -126,6 +139,7 @@ _NO_INFO = (
 _STEPS = (
     (_version, _NO_INFO),
     (_rights, "Redis does not say what its user may run, so that is not checked"),
+    (_wait_command, _NO_INFO),
     (_memory, _NO_INFO),
     (_log, _NO_INFO),
     (_fsync, "The Redis user may not run CONFIG GET, so appendfsync is not checked"),

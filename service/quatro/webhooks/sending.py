@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 import httpx2
 
+from quatro import tls
 from quatro.webhooks import addresses
 from quatro.webhooks.addresses import Networks
 from quatro.webhooks.protocol import MOST_ANSWER_BYTES
@@ -133,8 +134,8 @@ def _refusal(status: int) -> Failed:
 def _why(error: Exception) -> str:
     if isinstance(error, TimeoutError):
         return f"It gave no answer in {ANSWER_SECONDS} seconds"
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return "Its TLS certificate is not trusted for that name"
+    if reason := tls.failure_reason(error):
+        return f"TLS failed: {reason}"
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
         return "No connection could be made"
     return "The connection broke before an answer"

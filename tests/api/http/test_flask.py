@@ -121,11 +121,13 @@ def test_the_manuals_sentry_gets_a_failure_and_no_secret(stack, ada, tmp_path):
         capture_output=True,
         text=True,
     )
-    events = [json.loads(line) for line in run.stdout.splitlines()]
-    routes = ["/v1/games/<id>/moves/place", "/v1/games/<id>/stream"]
+    items = [json.loads(line) for line in run.stdout.splitlines()]
+    events = [item["payload"] for item in items if item["type"] == "event"]
+    routes = ["/v1/games/<id>/moves/place", "/v1/games/<id>/stream"] * 2
     assert [event["transaction"] for event in events] == routes, run.stderr
     assert {event["exception"]["values"][0]["type"] for event in events} == {"ZeroDivisionError"}
-    for secret in (ada.id, ada.token, key, "G4"):
+    assert {item["type"] for item in items} <= {"event", "sessions", "client_report"}
+    for secret in (ada.id, ada.token, key, "G4", "203.0.113.9"):
         assert secret not in run.stdout
 
 
@@ -136,8 +138,8 @@ from quatro.games.repository import GameRepository
 
 class Printing(sentry_sdk.Transport):
     def capture_envelope(self, envelope):
-        if event := envelope.get_event():
-            print(json.dumps(event, default=str))
+        for item in envelope.items:
+            print(json.dumps({"type": item.type, "payload": json.loads(item.get_bytes())}))
 
 def fail(self, game_id, *more):
     hand = "G" + str(4)
@@ -146,8 +148,13 @@ def fail(self, game_id, *more):
 sentry_sdk.get_client().transport, GameRepository.read = Printing(), fail
 path, token, key = json.load(sys.stdin)
 body, headers = {"tile": "G" + str(4), "column": 0}, {"Authorization": f"Bearer {token}"}
-app.test_client().post(f"{path}/moves/place", json=body, headers=headers)
-app.test_client().get(f"{path}/stream?key={key}")
+client = app.test_client()
+client.environ_base["REMOTE_ADDR"] = ".".join(["203.0.113", "9"])
+# With this header, any client can ask Sentry to trace its request.
+for trace in ({}, {"sentry-trace": f"{'a' * 32}-{'b' * 16}-1"}):
+    client.post(f"{path}/moves/place", json=body, headers=headers | trace).close()
+    client.get(f"{path}/stream?key={key}", headers=trace).close()
+sentry_sdk.flush()
 """
 
 

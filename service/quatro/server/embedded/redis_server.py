@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from quatro.errors import CommandError
-from quatro.server.embedded import data_folder, memory
+from quatro.server.embedded import data_folder, memory, zero_tail
 from quatro.server.embedded.processes import Backoff, Child, say, stop_all
 from quatro.settings import Settings
 from quatro.store import embedded, programs, topology
@@ -34,6 +34,17 @@ log = logging.getLogger(__name__)
 
 class Failure(Exception):
     """Redis has died, or is no use. The message says why."""
+
+
+class DamagedLog(CommandError):
+    """Redis refuses to load the log in a data folder."""
+
+    def __init__(self, folder: Path, damage: str) -> None:
+        super().__init__(
+            f"Redis's log in {folder} is damaged ({damage}), and is left as it is. Restore your "
+            "last backup with `quatro admin restore FILE --data-dir NEW`, and serve that folder. "
+            'With no backup, see "A damaged log" in docs/reference/redis.md'
+        )
 
 
 class RedisOutput:
@@ -107,15 +118,34 @@ class EmbeddedRedis:
     def start(self, stop: threading.Event) -> None:
         """Returns when it is usable, or when told to stop."""
         try:
-            self._launch()
-            while self._usable_since is None and not stop.wait(0.05):
-                self._watch(say)
-        except Failure as failure:
+            with zero_tail.removed(self._folder):
+                self._load(stop)
+        except (Failure, OSError) as failure:
+            if damage := embedded.log_damage(str(failure)):
+                raise DamagedLog(self._folder, damage) from None
             raise CommandError(
                 f"{self._program} could not start in {self._folder}: {failure}"
             ) from None
         if data_folder.is_full(self._folder):
             say(f"Expect 503s: {data_folder.no_room(self._folder)}.")
+
+    def _load(self, stop: threading.Event) -> None:
+        """Start Redis on its log, and let it drop half a change only from the log's very end.
+
+        Left to itself, Redis would also cut short a damaged earlier file, and only then refuse it.
+        """
+        try:
+            self._launch(embedded.KEEP_CUT_OFF_FILES)
+            self._wait_until_usable(stop)
+        except Failure as failure:
+            if not embedded.ends_in_half_a_change(self._folder, str(failure)):
+                raise
+            self._launch()
+            self._wait_until_usable(stop)
+
+    def _wait_until_usable(self, stop: threading.Event) -> None:
+        while self._usable_since is None and not stop.wait(0.05):
+            self._watch(say)
 
     def supervise(self) -> None:
         """Call it a few times a second."""
@@ -142,9 +172,9 @@ class EmbeddedRedis:
         self._launch()
         log.warning("Restarted a process that had died", extra={"facts": {"name": "Redis"}})
 
-    def _launch(self) -> None:
+    def _launch(self, options: Sequence[str] = ()) -> None:
         command = embedded.command(self._program, self._folder, self._socket)
-        command += [*embedded.supervised(self._limit or 0), *self._options]
+        command += [*embedded.supervised(self._limit or 0), *self._options, *options]
         self._output.collect()
         self._output.forget()
         try:

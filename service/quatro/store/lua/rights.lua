@@ -1,7 +1,9 @@
 #!lua flags=no-writes,allow-oom
 -- Returns the places of the commands that this user may not run. ARGV[1] is a JSON list of them.
-local denied = {}
+local check, denied = assert(redis.acl_check_cmd), {}
 for index, command in ipairs(cjson.decode(ARGV[1])) do
-  if not redis.acl_check_cmd(unpack(command)) then table.insert(denied, index) end
+  -- The check raises an error for a command that the host has removed.
+  local exists, is_allowed = pcall(check, unpack(command))
+  if not (exists and is_allowed) then table.insert(denied, index) end
 end
 return denied
