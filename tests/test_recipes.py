@@ -30,7 +30,7 @@ def follow(source):
 
 
 @pytest.mark.slow
-def test_an_endpoint_a_job_and_a_stored_field(launch, tmp_path):
+def test_an_endpoint_a_job_a_stored_field_and_an_option(launch, tmp_path):
     for name in ("service", "sdk"):
         shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
@@ -56,6 +56,11 @@ def test_an_endpoint_a_job_and_a_stored_field(launch, tmp_path):
     client = f"__import__('quatro_sdk').Quatro({url!r}, {ada.token!r})"
     assert python("-c", f"print({client}.titles.set({ada.id!r}, 'Final').title)") == "Final\n"
     assert field_of(redis, keys.game(ada.id), "more") == {"title": "Final"}
+
+    for body, stored in (({}, {}), ({"exchanges": False}, {"exchanges": False})):
+        game = Api(url).http.post(f"{url}/v1/games", json=body).json()["game"]
+        assert game["options"]["exchanges"] == (not body)
+        assert field_of(redis, keys.game(game["id"]), "roster")["options"] == stored
 
     # Today's code knows no title, so it leaves that game alone until the job has removed it.
     today = Api(launch(Gunicorn, redis.url).url)

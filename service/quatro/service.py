@@ -1,6 +1,7 @@
 """What each process holds, be it a web worker, a job worker or a bot process."""
 
 import logging
+from contextlib import nullcontext
 
 from quatro.games.repository import GameRepository
 from quatro.ladder.closing import Closer
@@ -12,6 +13,7 @@ from quatro.players.registry import Registry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
+from quatro.store.connection import CommandThrottle
 from quatro.store.failures import Unavailable
 from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
@@ -26,9 +28,10 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, throttle: CommandThrottle = nullcontext) -> None:
+        """A web worker passes a `throttle`, to hold each address to a share of the connections."""
         self.settings = settings
-        self.connection = topology.connect(settings)
+        self.connection = topology.connect(settings, throttle)
         self.listener = Listener(self.connection)
         self.clock = Clock(self.connection)
         self.schedule = Schedule(self.connection, self.clock)

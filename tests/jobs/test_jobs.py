@@ -67,14 +67,10 @@ def test_a_job_runs_when_it_falls_due(redis, work):
     assert schedule.clock.now() > due - 100
 
 
-def test_jobs_that_fail_or_are_of_a_newer_release_stay_and_hold_up_no_other(redis, work):
+def test_jobs_that_fail_stay_and_hold_up_no_other(redis, work):
     schedule = service_on(redis).schedule
-    failing, unknown = Kind("failing", GENERAL), Kind("unknown", GENERAL)
-    jobs = [
-        kind.job(f"00job{index}")
-        for kind in (failing, unknown)
-        for index in range(watcher.MOST_PER_BUCKET + 5)
-    ]
+    failing = Kind("failing", GENERAL)
+    jobs = [failing.job(f"00job{index}") for index in range(watcher.MOST_PER_BUCKET + 5)]
     for job in jobs:
         schedule.add(job, due=1)
     greeted = work({failing: lambda lease: 1 / 0})

@@ -3,20 +3,19 @@
 from collections import Counter
 from itertools import combinations
 from random import Random
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from quatro.model.enums import System
+from quatro.systems import SYSTEMS
+from quatro.systems.meetings import Candidate
+from quatro.systems.round_robin import round_robin, round_robin_rounds
+from quatro.systems.swiss import swiss, swiss_rounds
 from quatro.tournaments.pairings import UNPLAYED
 from quatro.tournaments.rounds import Report, Rounds
-from quatro.tournaments.systems import (
-    Candidate,
-    round_robin,
-    round_robin_rounds,
-    swiss,
-    swiss_rounds,
-)
 from quatro.tournaments.tournament import Terms, Tournament
 
 repeatable = settings(derandomize=True, deadline=None, database=None)
@@ -315,3 +314,7 @@ def test_openers_even_out_over_a_swiss_whose_scores_leave_a_choice(entrants, gam
     rounds = start(entrants, random, system="swiss", games=games, rounds=4)
     play(rounds, random, results=[Report(None)])
     assert set(opening_leads(rounds.pairings).values()) == {0}
+
+
+def test_each_system_has_an_entry_in_the_table():
+    assert tuple(SYSTEMS) == get_args(System)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, get_origin, get_type_hints
@@ -12,12 +12,13 @@ from werkzeug.datastructures import MultiDict
 
 from quatro.api import parsing
 from quatro.api.auth import Credential
-from quatro.api.context import costly, current_request, spend
+from quatro.api.context import Request, costly, current_request, spend
 from quatro.api.inputs import Input, Query, schema_of
 from quatro.api.responses import EventStream, Lines, Response
 from quatro.api.throttle import let_others_catch_up
 from quatro.errors import Code, Refusal
 from quatro.players.limits import LIMITS, LimitName
+from quatro.store.durability import durably
 from quatro.store.quota import Purpose
 
 GAME_IN_PATH = {"id": "The id of the game, from its Seating or from the lobby."}
@@ -135,6 +136,13 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
     with suppress(Refusal):
         usual_queries[b"wait=turn"] = read_query(MultiDict({"wait": "turn"}))
 
+    def verify_and_call(request: Request, given: dict[str, Any]) -> Response[Any]:
+        # The token is verified inside `durably` too, since a 401 can tell of a closed account.
+        if credential:
+            given["who"] = credential.verify(request)
+        let_others_catch_up()
+        return operation.view(**{name: given[name] for name in operation.parameters})
+
     @wraps(operation.view)
     def view(**given: Any) -> Response[Any]:
         request = current_request()
@@ -149,12 +157,11 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
         with costly(operation.costly):
             if operation.limit:
                 spend(operation.limit)
-            charging = request.service.quota.charging
-            with nullcontext() if is_read else charging(request.client, operation.purpose):
-                if credential:  # in here, since a 401 can tell of a closed account
-                    given["who"] = credential.verify(request)
-                let_others_catch_up()
-                response = operation.view(**{name: given[name] for name in operation.parameters})
+            if is_read:
+                response = verify_and_call(request, given)
+            else:
+                with durably(), request.service.quota.charging(request.client, operation.purpose):
+                    response = verify_and_call(request, given)
         if operation.status != 200:
             response.status_code = operation.status
         return response

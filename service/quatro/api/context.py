@@ -34,11 +34,10 @@ class WebService(Service):
     """What one web worker holds."""
 
     def __init__(self, settings: Settings, waiters_gauge: Gauge) -> None:
-        super().__init__(settings)
+        super().__init__(settings, throttle=_share_of_redis)
         self.proxies = Proxies(settings.trusted_proxies)
         self.throttle = Throttle(settings)
         self.waiters = Waiters(settings, self.listener, waiters_gauge)
-        self.connection.throttle = _share_of_redis
 
     def start(self) -> None:
         """Raises SettingError if Redis answers and cannot serve."""

@@ -21,6 +21,7 @@ from quatro.server.embedded import backups, data_folder, redis_server
 from quatro.server.embedded.processes import say, settings_from
 from quatro.service import Service
 from quatro.settings import Settings
+from quatro.store.durability import durably
 from quatro.store.failures import Unavailable
 from quatro.store.paging import every_page
 from quatro.views import spreadsheet
@@ -41,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         service = Service(settings)
         try:
             service.check_redis()
-            with service.quota.charging("", "exempt"):
+            with durably(), service.quota.charging("", "exempt"):
                 if action == "register":
                     _register(service, _checked(arguments.names))
                 elif action == "players":

@@ -15,7 +15,8 @@ from quatro.players.attempts import ONCE, Attempt, Receipt
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, durably
+from quatro.store.connection import Connection
+from quatro.store.durability import durably
 from quatro.store.failures import Unavailable
 from quatro.store.games import (
     NOTHING,

@@ -79,41 +79,70 @@ def create(
     setup: Setup | None,
     invite: Sequence[str] = (),
 ) -> Seating:
-    attempt, now = who.attempt, games.clock.now()
-    # A retry must look in the same bucket as its first copy.
-    bucket = keys.bucket_for(attempt.name) if attempt.name else None
-    game_id = keys.game_id(bucket=bucket)
+    """Create a game with the applicant in seat 0. A retry gets the game that it first created."""
+    if earlier := _find_earlier_seating(games, who):
+        return earlier
+    now = games.clock.now()
+    header = _header_for_creator(who, now, options=options, seed=seed, setup=setup)
+    if invite:
+        invited = challenges.invitees_named(players, who.caller, invite)
+        header = replace(header, reserved=True, host=who.caller.player, invited=invited)
+    holder = who.holder(header.salt, now)
+    game_id, claims = _new_id_and_claims(who.attempt)
+    table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
+
+    challenges.reserve(games, players, table)
+    players.note_game(who.caller, game_id, created_at=now)
+    if games.create(table, who.attempt.dump(Receipt(at=now, seat=0)), claims):
+        return Seating(caller=holder, seat=0, table=table)
+
+    # Another copy of this request has claimed the idempotency key in the meantime.
+    challenges.release(players, table)
+    if earlier := _find_earlier_seating(games, who):
+        return earlier
+    raise _key_is_lapsing()
+
+
+def _header_for_creator(
+    who: Applicant, now: int, *, options: Options, seed: str | None, setup: Setup | None
+) -> Header:
+    """Return a new game's header, with bots in the last seats and the other seats empty."""
     empty = [None] * (options.players - len(options.bots))
     seats = [*empty, *map(Seat.for_bot, options.bots)]
     header = new_header(now=now, options=options, seats=seats, client=who.client)
-    if seed is not None or setup:
-        header = replace(
-            header, seed=header.seed if seed is None else seed, setup=setup, custom=True
-        )
-    holder = who.holder(header.salt, now)
-    claims, first_id = [], None
-    if bucket:
-        claims.append(IndexChange(keys.created(bucket, attempt.name), game_id, change="claim"))
-        first_id = games.store.created_by(bucket, attempt.name)
-    if first_id is None:
-        if invite:
-            invited = challenges.invitees_named(players, who.caller, invite)
-            header = replace(header, reserved=True, host=who.caller.player, invited=invited)
-        table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
-        challenges.reserve(games, players, table)
-        players.note_game(who.caller, game_id, created_at=now)
-        if games.create(table, attempt.dump(Receipt(at=now, seat=0)), claims):
-            return Seating(caller=holder, seat=0, table=table)
-        challenges.release(players, table)
-        first_id = games.store.created_by(game_id[:2], attempt.name) or ""
-    first = games.change(first_id, _key_just_lapsed, attempt)
-    holder = who.holder(first.table.header.salt, first.receipt.at)
-    return Seating(caller=holder, seat=0, table=first.table)
+    if seed is None and not setup:
+        return header
+    return replace(header, seed=header.seed if seed is None else seed, setup=setup, custom=True)
 
 
-def _key_just_lapsed(table: Table, now: int) -> int:
+def _new_id_and_claims(attempt: Attempt) -> tuple[str, list[IndexChange]]:
+    """Return a new game's id, and the claim that ties the request's idempotency key to it.
+
+    The key decides the id's bucket, so that one script can write both the game and the claim.
+    """
+    if not attempt.name:
+        return keys.game_id(), []
+    bucket = keys.bucket_for(attempt.name)
+    game_id = keys.game_id(bucket=bucket)
+    return game_id, [IndexChange(keys.created(bucket, attempt.name), game_id, change="claim")]
+
+
+def _find_earlier_seating(games: GameRepository, who: Applicant) -> Seating | None:
+    """Return the seating that an earlier copy of this request created, if there was one."""
+    name = who.attempt.name
+    if not name or not (game_id := games.store.created_by(keys.bucket_for(name), name)):
+        return None
+    snapshot, receipt = games.read(game_id, who.attempt)
+    if receipt is None:
+        raise _key_is_lapsing()
+    holder = who.holder(snapshot.table.header.salt, receipt.at)
+    return Seating(caller=holder, seat=0, table=snapshot.table)
+
+
+def _key_is_lapsing() -> Refusal:
+    """Return the refusal for the moment in which only one of a key's claim and receipt is left."""
     detail = "This Idempotency-Key is just lapsing; try again"
-    raise Refusal(Code.UNAVAILABLE, detail, retry_after=1)
+    return Refusal(Code.UNAVAILABLE, detail, retry_after=1)
 
 
 def join(games: GameRepository, players: Registry, who: Applicant, game_id: str) -> Seating:

@@ -25,7 +25,7 @@ class Handlers:
 
     def run(self, lease: Lease) -> None:
         """A job that fails keeps its lease, and so comes round again without holding up others."""
-        handler = self._by_name.get(lease.job.kind_name, _leave_for_a_newer_release)
+        handler = self._by_name[lease.job.kind_name]
         facts = {"facts": {"queue": lease.job.queue.name, "kind": lease.job.kind_name}}
         try:
             handler(lease)
@@ -38,7 +38,3 @@ class Handlers:
             lease.put_off(LATER_MILLISECONDS)
         except Exception:
             log.exception("A job failed", extra=facts)
-
-
-def _leave_for_a_newer_release(lease: Lease) -> None:
-    lease.put_off(LATER_MILLISECONDS)

@@ -13,12 +13,11 @@ from quatro.jobs.catalogue import handlers_of
 from quatro.jobs.handlers import Handlers
 from quatro.jobs.watcher import Watcher
 from quatro.service import Service
-from quatro.store.connection import durably
+from quatro.store.durability import durably
 from quatro.store.failures import Unavailable
 from quatro.store.heartbeat import BEAT_MILLISECONDS
 from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, Queue
 
-UNKNOWN = "unknown kinds"  # a newer release's jobs, which are only put off
 RETRY_SECONDS = 0.5
 IDLE_SECONDS = 0.5  # between the signs of life of a thread that has no job
 
@@ -86,7 +85,7 @@ class Worker:
         self._service = service
         self._handlers = handlers or handlers_of(service)
         kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
-        self._thread_counts = {kind.name: kind.threads for kind in kinds} | {UNKNOWN: 1}
+        self._thread_counts = {kind.name: kind.threads for kind in kinds}
         self._ready = {name: ReadyJobs() for name in self._thread_counts}
         self._watchers = {
             queue: Watcher(queue, service.schedule, service.listener, self._hand_over)
@@ -162,7 +161,8 @@ class Worker:
         return True
 
     def _hand_over(self, job: Job) -> None:
-        self._ready.get(job.kind_name, self._ready[UNKNOWN]).add(job)
+        if ready := self._ready.get(job.kind_name):
+            ready.add(job)
 
     def _run_next(self, ready: ReadyJobs) -> None:
         if (job := ready.take(IDLE_SECONDS)) is None:

@@ -62,6 +62,7 @@ _IN_MORE = {
     for field in fields(Header)
     if field.name not in (*_IN_ROSTER, *_NESTED)
 }
+_OPTION_DEFAULTS = vars(Options())
 
 _EVENTS: dict[str, type[Event]] = {
     kind.type: kind
@@ -78,7 +79,9 @@ _EVENTS: dict[str, type[Event]] = {
         Counted,
         RoundEnded,
         Finished,
+        Declined,
         RematchOffered,
+        RematchDeclined,
     )
 }
 
@@ -119,15 +122,11 @@ def dump_header(header: Header) -> tuple[bytes, bytes]:
     roster = {
         "format": FORMAT,
         **{name: getattr(header, name) for name in _IN_ROSTER},
-        "options": vars(header.options),
+        "options": _without_defaults(header.options, _OPTION_DEFAULTS),
         "setup": header.setup and header.setup.to_dict(),
         "seats": [seat and _dump_seat(seat) for seat in header.seats],
     }
-    more = {
-        name: value
-        for name, default in _IN_MORE.items()
-        if (value := getattr(header, name)) != default
-    }
+    more = _without_defaults(header, _IN_MORE)
     return orjson.dumps(roster), orjson.dumps(more) if more else b""
 
 
@@ -144,11 +143,7 @@ def dump_play(table: Table) -> bytes:
 
 
 def dump_entry(table: Table) -> bytes:
-    events = table.events
-    if table.header.declines or table.header.declined_by:
-        # The log's format has no place for these two, so the header keeps them.
-        events = [event for event in events if not isinstance(event, Declined | RematchDeclined)]
-    return orjson.dumps((table.updated_at, events), default=list)
+    return orjson.dumps((table.updated_at, table.events), default=list)
 
 
 def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Table:
@@ -200,7 +195,7 @@ def load_header(roster: bytes, more: bytes) -> Header:
         Header,
         {
             **stored,
-            "options": load_fields(Options, {**options, "bots": tuple(options["bots"])}),
+            "options": load_fields(Options, {**options, "bots": tuple(options.get("bots", ()))}),
             "setup": setup and Setup.from_dict(setup),
             "seats": tuple(seat and _load_seat(seat) for seat in seats),
         },
@@ -220,13 +215,24 @@ def _all_known(values: list[Any], names: Sequence[str]) -> list[Any]:
     return values
 
 
+def _without_defaults(record: object, defaults: dict[str, Any]) -> dict[str, Any]:
+    """Return those of a record's fields that `defaults` names and that differ from it."""
+    return {
+        name: value
+        for name, default in defaults.items()
+        if (value := getattr(record, name)) != default
+    }
+
+
 def _with_declines(entry: Entry, header: Header) -> Entry:
-    kept: list[Event] = [
+    """Return a log entry with the declines that releases before 3.0.0 kept only in the header."""
+    missing: list[Event] = [
         RematchDeclined(seat=seat) for version, seat in header.declines if version == entry.version
     ]
-    if header.declined_by and any(isinstance(event, Finished) for event in entry.events):
-        kept.append(Declined(name=header.declined_by))
-    return entry._replace(events=[*kept, *entry.events])
+    types = {type(event) for event in entry.events}
+    if header.declined_by and Finished in types and Declined not in types:
+        missing.append(Declined(name=header.declined_by))
+    return entry._replace(events=[*missing, *entry.events])
 
 
 def _dump_seat(seat: Seat) -> dict[str, Any]:

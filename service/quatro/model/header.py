@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -16,6 +16,11 @@ OpenerChosenBy: TypeAlias = Literal["age", "lot", "creator"]
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Options:
+    """What a game's creator chose.
+
+    An option is stored only when it differs from its default here, so never change a default.
+    """
+
     players: int = 2
     bots: tuple[Level, ...] = ()
     public: bool = False
@@ -24,6 +29,10 @@ class Options:
     target_score: int | None = None
     scoring: Scoring = "wins"
     turn_seconds: int | None = None
+
+
+# The rules get each option that they have a field for. Their `bots` are seats, and not levels.
+_OPTIONS_FOR_RULES = [field.name for field in fields(Terms) if field.name != "bots"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -64,7 +73,8 @@ class Header:
     rematch: str | None = None
     rematch_of: str | None = None
     past_offers: int = 0  # rematches that were declined, or asked for again
-    declines: Sequence[Sequence[int]] = ()  # the version and the seat of each
+    # The version and seat of each declined rematch that a release before 3.0.0 left out of the log.
+    declines: Sequence[Sequence[int]] = ()
     host: str | None = None  # of a challenge
     invited: Sequence[str] = ()  # in the order of their seats, from seat 1
     declined_by: str | None = None
@@ -77,10 +87,7 @@ class Header:
     @cached_property
     def terms(self) -> Terms:
         return Terms(
-            players=self.options.players,
-            rounds=self.options.rounds,
-            target_score=self.options.target_score,
-            scoring=self.options.scoring,
+            **{name: getattr(self.options, name) for name in _OPTIONS_FOR_RULES},
             bots=frozenset(number for number, seat in self.taken if seat.bot),
         )
 

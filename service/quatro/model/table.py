@@ -254,12 +254,7 @@ class Table:
 
     def decline_rematch(self, seat: int, now: int) -> None:
         self._advance(now)
-        self.header = replace(
-            self.header,
-            rematch=None,
-            past_offers=self.header.past_offers + 1,
-            declines=[*self.header.declines, [self.version, seat]],
-        )
+        self.header = replace(self.header, rematch=None, past_offers=self.header.past_offers + 1)
         self.events.append(RematchDeclined(seat=seat))
 
     def forget_ages(self) -> None:

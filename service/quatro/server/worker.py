@@ -84,7 +84,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def timeout_ctx(self) -> gevent.Timeout:
         """Around the wait for a connection's next request."""
         self._idle.add(gevent.getcurrent())
-        return gevent.Timeout(self.cfg.keepalive if self.alive else 0.1, False)  # type: ignore[arg-type]
+        return gevent.Timeout(self.cfg.keepalive if self.alive else 0.1, False)
 
     def handle_exit(self, sig: int, frame: Any) -> None:
         super().handle_exit(sig, frame)

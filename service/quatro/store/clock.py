@@ -3,7 +3,8 @@
 import time
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Script, without_replicas
+from quatro.store.connection import Connection, Script
+from quatro.store.durability import without_replicas
 from quatro.store.failures import Unavailable
 
 # Every time and duration that is stored is in milliseconds.

@@ -15,7 +15,7 @@ from redis.crc import key_slot
 from redis.exceptions import AskError, ClusterDownError, MovedError, RedisError
 
 from quatro.store import keys
-from quatro.store.connection import Connection
+from quatro.store.connection import CommandThrottle, Connection
 from quatro.store.failures import Unavailable
 from quatro.store.node import LOOK_SECONDS, Address, Command, Node, key_of
 
@@ -28,9 +28,13 @@ _KEY_IN_SLOT = {
 
 class Clustered(Connection):
     def __init__(
-        self, seeds: Sequence[Address], node_at: Callable[[Address], Node], size: int
+        self,
+        seeds: Sequence[Address],
+        node_at: Callable[[Address], Node],
+        size: int,
+        throttle: CommandThrottle,
     ) -> None:
-        super().__init__(size)
+        super().__init__(size, throttle)
         self._seeds = seeds
         self._known = list(seeds)  # in the order in which they are asked
         self._node_at = cache(node_at)
@@ -59,7 +63,7 @@ class Clustered(Connection):
             places[self._owner_of(key_slot(key_of(command).encode()))].append(place)
         try:
             for node, its in places.items():
-                found = self._send(node, [commands[place] for place in its], is_durable)
+                found = self._send_to_node(node, [commands[place] for place in its], is_durable)
                 replies.update(zip(its, found, strict=True))
         except MovedError:
             self._look_at = 0
@@ -69,14 +73,14 @@ class Clustered(Connection):
             raise
         return [replies[place] for place in range(len(commands))]
 
-    def _send(self, node: Node, commands: Sequence[Command], is_durable: bool) -> list[Any]:
+    def _send_to_node(self, node: Node, commands: Sequence[Command], is_durable: bool) -> list[Any]:
         try:
             return node.exchange(commands, is_durable)
         except AskError as moving:  # a slot is on its way to another node
             if isinstance(moving, MovedError) or (is_durable and node.replicas_wanted()):
                 raise
             if len(commands) > 1:
-                return [self._send(node, [each], is_durable)[0] for each in commands]
+                return [self._send_to_node(node, [each], is_durable)[0] for each in commands]
             return self._node_at(moving.node_addr).exchange([("ASKING",), *commands])[1:]
 
     def _owner_of(self, slot: int) -> Node:

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 from importlib.resources import files
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from redis.connection import AbstractConnection
 from redis.exceptions import NoScriptError, RedisError
 
-from quatro.store import keys
+from quatro.store import durability, keys
+from quatro.store.billing import current_payer, footprint
 from quatro.store.failures import Dropped, Silent, Unavailable, WrongType, unavailable
 from quatro.store.node import Argument, Command, Node, fields_of
 
 Reply = TypeVar("Reply")
 
 QUEUE_SECONDS = 5.0  # for a connection, while Redis is answering others
-ENTRY_BYTES = 80  # what Redis spends on a key, a field or a member, besides its text
 
 _ADDING = frozenset(("SET", "HSET", "HINCRBY", "RPUSH", "ZADD"))
 
@@ -45,44 +45,14 @@ class Script:
         self.adds = self.source != self.for_a_full_redis
 
 
-class Payer(Protocol):
-    """Who answers for what is stored."""
-
-    is_exempt: bool  # they may write even to a full Redis
-
-    def admit(self) -> None:
-        """Raises Full unless they may store more."""
-
-    def charge(self, size: int) -> None: ...
-
-
-_mode: ContextVar[tuple[bool, Payer | None]] = ContextVar("mode", default=(False, None))
-
-
-@contextmanager
-def _in_mode(is_durable: bool, payer: Payer | None) -> Iterator[None]:
-    token = _mode.set((is_durable, payer))
-    try:
-        yield
-    finally:
-        _mode.reset(token)
-
-
-def durably(payer: Payer | None = None) -> AbstractContextManager[None]:
-    """Within this, a command returns only what a failover would keep. Changes and jobs run so."""
-    return _in_mode(True, payer)
-
-
-def without_replicas() -> AbstractContextManager[None]:
-    """For a step within `durably` on which no change rests."""
-    return _in_mode(False, None)
+CommandThrottle: TypeAlias = Callable[[], AbstractContextManager[object]]
+"""Returns a context that is entered around each command, and that may make the command queue."""
 
 
 class Connection(ABC):
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, throttle: CommandThrottle) -> None:
         self.timeouts = 0
-        # Around each command. A web worker holds each address to a share of the connections.
-        self.throttle: Callable[[], AbstractContextManager[object]] = nullcontext
+        self._throttle = throttle
         self.generation = 0  # it rises when connections made earlier lead to the wrong server
         self._permits: SimpleQueue[None] = SimpleQueue()
         for _ in range(size):
@@ -130,7 +100,7 @@ class Connection(ABC):
     def _once(self, talk: Callable[[], Reply]) -> Reply:
         """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
         timeouts = self.timeouts
-        with self.throttle():
+        with self._throttle():
             try:
                 self._permits.get(timeout=QUEUE_SECONDS)
             except Empty:
@@ -156,11 +126,16 @@ class Connection(ABC):
         except Dropped:
             return self._once(talk)
 
+    def _send(self, commands: Sequence[Command], *, retry: bool) -> list[Any]:
+        """Send commands and return their replies. `retry` tries again if the connection drops."""
+        exchange = partial(self._exchange, commands, durability.is_durable())
+        return self._twice(exchange) if retry else self._once(exchange)
+
     def batch(self, commands: Sequence[Command]) -> list[Any]:
         """Reads and deletions, which may safely run twice."""
         if not _ADDING.isdisjoint(command[0] for command in commands):
             raise ValueError("Add to Redis with a Plan or a script, so that it is charged")
-        return self._twice(lambda: self._exchange(commands, _mode.get()[0]))
+        return self._send(commands, retry=True)
 
     def call(self, *command: Argument) -> Any:
         return self.batch((command,))[0]
@@ -190,32 +165,27 @@ class Connection(ABC):
 
         `adds` is by how many bytes Redis grows. By default, all that is sent counts as staying.
         """
-        is_durable, payer = _mode.get()
+        payer = current_payer()
         if adds is None:
             adds = sum(map(footprint, (*names, *arguments))) if script.adds else 0
         if payer and adds:
             payer.admit()
         source = script.for_a_full_redis if payer and payer.is_exempt else script.source
-        send, rest = self._twice if again else self._once, (len(names), *names, *arguments)
+        rest = (len(names), *names, *arguments)
         try:
-            (reply,) = send(lambda: self._exchange([("EVALSHA", source.sha, *rest)], is_durable))
+            (reply,) = self._send([("EVALSHA", source.sha, *rest)], retry=again)
         except NoScriptError:
-            (reply,) = send(lambda: self._exchange([("EVAL", source.text, *rest)], is_durable))
+            (reply,) = self._send([("EVAL", source.text, *rest)], retry=again)
         if payer and adds and reply:
             payer.charge(adds)
         return reply
 
 
-def footprint(*parts: Argument) -> int:
-    """About how many bytes a key, a field or a member of these parts takes."""
-    return ENTRY_BYTES + sum(8 if isinstance(part, int) else len(part) for part in parts)
-
-
 class Direct(Connection):
     """To a lone address."""
 
-    def __init__(self, node: Node, size: int) -> None:
-        super().__init__(size)
+    def __init__(self, node: Node, size: int, throttle: CommandThrottle) -> None:
+        super().__init__(size, throttle)
         self._node = node
 
     def open(self) -> AbstractConnection:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from quatro.errors import Damaged
 from quatro.store import keys
-from quatro.store.connection import Connection, Script, footprint
+from quatro.store.billing import footprint
+from quatro.store.connection import Connection, Script
 from quatro.store.failures import Dropped, Unavailable, WrongType
 from quatro.store.node import Argument
 from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in

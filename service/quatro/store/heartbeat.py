@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from quatro.settings import SettingError
 from quatro.store import keys
+from quatro.store.billing import billed_to
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Script, durably
+from quatro.store.connection import Connection, Script
+from quatro.store.durability import durably
 from quatro.store.failures import Unavailable
 
 BEAT_MILLISECONDS = 300
@@ -84,7 +86,8 @@ class Heartbeat:
                 self._connection.run(_WRITABLE, [key])
 
     def _beat(self, whose: int) -> tuple[int, Beats]:
-        with durably():
+        # A job may beat, and its payer's exemption must not hide that Redis is full.
+        with durably(), billed_to(None):
             for key in self._connection.key_on_each_node():
                 if key != keys.HEARTBEAT:  # the beat itself tries that node
                     self._connection.run(_WRITABLE, [key])

@@ -6,7 +6,8 @@ from typing import Any
 import orjson
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Script, footprint
+from quatro.store.billing import footprint
+from quatro.store.connection import Connection, Script
 from quatro.store.games import IndexChange, StoredReceipt
 
 DAY_SECONDS = 86_400

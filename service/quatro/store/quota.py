@@ -13,8 +13,10 @@ from typing import Literal, TypeAlias
 
 from quatro.settings import Settings
 from quatro.store import keys
+from quatro.store.billing import billed_to
 from quatro.store.clock import DAY, Clock
-from quatro.store.connection import Connection, Script, durably, without_replicas
+from quatro.store.connection import Connection, Script
+from quatro.store.durability import without_replicas
 from quatro.store.failures import Full, Unavailable
 from quatro.store.memory import Memory, fullest
 
@@ -75,8 +77,8 @@ class Quota:
         self._lock = threading.Lock()
 
     def charging(self, client: str, purpose: Purpose) -> AbstractContextManager[None]:
-        """Within this, every write is durable, and is charged to that address, if it is not ''."""
-        return durably(_Payer(self, client, purpose))
+        """Return a context whose writes are charged to that address, or with '' to no one."""
+        return billed_to(_Payer(self, client, purpose))
 
     def admit(self, client: str, purpose: Purpose) -> None:
         self._look_at_memory()

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from redis.connection import AbstractConnection
 from redis.sentinel import MasterNotFoundError
 
-from quatro.store.connection import Connection
+from quatro.store.connection import CommandThrottle, Connection
 from quatro.store.failures import Unavailable
 from quatro.store.node import Address, Command, Node
 
@@ -30,9 +30,14 @@ class Report(NamedTuple):
 
 class Followed(Connection):
     def __init__(
-        self, name: str, sentinels: Sequence[Node], node_at: Callable[[Address], Node], size: int
+        self,
+        name: str,
+        sentinels: Sequence[Node],
+        node_at: Callable[[Address], Node],
+        size: int,
+        throttle: CommandThrottle,
     ) -> None:
-        super().__init__(size)
+        super().__init__(size, throttle)
         self._name = name
         self._sentinels = sentinels
         self._node_at = node_at

@@ -1,26 +1,27 @@
 """The connection that the settings ask for: to one Redis, through Sentinel, or to a cluster."""
 
+from contextlib import nullcontext
 from functools import partial
 
 from quatro.settings import SettingError, Settings
 from quatro.store import url
 from quatro.store.cluster import Clustered
-from quatro.store.connection import Connection, Direct
+from quatro.store.connection import CommandThrottle, Connection, Direct
 from quatro.store.node import Node
 from quatro.store.sentinels import Followed
 
 
-def connect(settings: Settings) -> Connection:
+def connect(settings: Settings, throttle: CommandThrottle = nullcontext) -> Connection:
     """Opens no connection yet: the service starts, and says 503, while Redis is down."""
     if not settings.redis_url:
         raise SettingError("Set QUATRO_REDIS_URL, or use `quatro serve`, which brings a Redis")
     options, hosts = url.parse(settings.redis_url, settings.redis_mode)
     replicas, size = settings.redis_replicas, settings.redis_connections
     if settings.redis_mode == "cluster":
-        return Clustered(hosts, partial(Node, options, replicas), size)
+        return Clustered(hosts, partial(Node, options, replicas), size, throttle)
     if settings.redis_mode == "sentinel":
         own = {**options, "username": None, "password": settings.sentinel_password or None, "db": 0}
         sentinels = [Node(own, replicas=0, address=host) for host in hosts]
         node_at = partial(Node, options, 1 if replicas is None else replicas)
-        return Followed(settings.sentinel_master, sentinels, node_at, size)
-    return Direct(Node(options, replicas), size)
+        return Followed(settings.sentinel_master, sentinels, node_at, size, throttle)
+    return Direct(Node(options, replicas), size, throttle)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from quatro.store import keys
-from quatro.store.connection import Connection, Script, without_replicas
+from quatro.store.connection import Connection, Script
+from quatro.store.durability import without_replicas
 
 _COUNT = Script("count")
 

@@ -13,8 +13,6 @@ from quatro.tournaments.standings import Tally
 from quatro.tournaments.tournament import Entrant, Terms, Tournament
 
 ENTRANT = "e:"
-# Left out while they have their defaults, so that what release 1.1 stored is not rewritten.
-_ADDED = ("stalled", "winners", "decided_by", "barred", "removed", "attendance", "behind")
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
 
 
@@ -43,7 +41,7 @@ def load_pairings(stored: Fields) -> list[Pairing]:
 
 def dump(tournament: Tournament, old: Fields) -> Fields:
     tournament.headcount = len(tournament.entrants)
-    head = _fields(tournament)
+    head = vars(tournament).copy()
     del head["id"], head["entrants"]
     entrants = {ENTRANT + name: _json(each) for name, each in tournament.entrants.items()}
     others = {name: value for name, value in old.items() if not name.startswith(ENTRANT)}
@@ -64,12 +62,4 @@ def _load(kind: type[Loaded], stored: dict[str, Any]) -> Loaded:
 
 
 def _json(value: object) -> str:
-    return orjson.dumps(value, _fields, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
-
-
-def _fields(record: object) -> dict[str, Any]:
-    return {
-        name: value
-        for name, value in vars(record).items()
-        if name not in _ADDED or value != getattr(type(record), name)
-    }
+    return orjson.dumps(value).decode()

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from quatro.store import keys
-from quatro.tournaments import standings, systems
+from quatro.systems.meetings import Candidate, RoundToPair
+from quatro.tournaments import standings
 from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
 from quatro.tournaments.tournament import Tournament
 
@@ -115,12 +116,13 @@ class Rounds:
     def _pair_next_round(self) -> bool:
         tournament, number = self.tournament, self.tournament.paired + 1
         tournament.rests_until = None
-        if tournament.terms.system == "swiss":
-            meetings = systems.swiss(
-                self._candidates(), (tournament.rounds or 0) - tournament.paired
-            )
-        else:
-            meetings = systems.round_robin([each.name for each in tournament.by_lot()], number)
+        next_round = RoundToPair(
+            number=number,
+            rounds_left=(tournament.rounds or 0) - tournament.paired,
+            names_by_lot=[each.name for each in tournament.by_lot()],
+            ranked=self._candidates(),
+        )
+        meetings = tournament.terms.rules.pair_round(next_round)
         for board, names in enumerate(meetings or ()):
             self.pairings.append(new := Pairing(round=number, board=board, names=list(names)))
             if len(names) == 1:
@@ -128,7 +130,7 @@ class Rounds:
             tournament.paired = number
         return bool(meetings)
 
-    def _candidates(self) -> list[systems.Candidate]:
+    def _candidates(self) -> list[Candidate]:
         rivals: dict[str, set[str]] = defaultdict(set)
         openings: Counter[str] = Counter()
         byes = {each.names[0] for each in self.pairings if len(each.names) == 1}
@@ -143,7 +145,7 @@ class Rounds:
                 openings.update({first: lead, second: -lead})
         still_in = [each for each in self.tournament.by_lot() if not each.withdrawn]
         return [
-            systems.Candidate(
+            Candidate(
                 name=each.name,
                 points=each.tally.points,
                 has_met=rivals[each.name],

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from quatro.model.enums import System
+from quatro.systems import SYSTEMS
 from quatro.tournaments.pairings import BOTH_LOSE, LOSSES, WINS, Pairing, Score
 
 
@@ -38,14 +39,15 @@ def count(
     absent: Collection[str] = (),
     removed: Collection[str] = (),
 ) -> dict[str, Tally]:
-    """The tie-break is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."""
+    """Add up each entrant's points and tie-breaks from the pairings, keyed by name."""
+    rules = SYSTEMS[system]
     totals: dict[str, Tally] = defaultdict(Tally)
     meetings = []
     margins: dict[str, dict[str, int]] = defaultdict(dict)
     for pairing in (each.as_counted(absent) for each in pairings):
         if len(pairing.names) == 1:
             (name,) = pairing.names
-            totals[name].points += games / 2 if system == "swiss" and name not in absent else 0
+            totals[name].points += 0 if name in absent else games * rules.bye_points_per_game
         elif pairing.scores:
             for name, rival, own in zip(
                 pairing.names, pairing.names[::-1], tallies_in(pairing), strict=True
@@ -55,7 +57,7 @@ def count(
                 total.wins += own.wins
                 total.draws += own.draws
                 total.losses += own.losses
-                meetings.append((total, rival, 1 if system == "swiss" else own.points))
+                meetings.append((total, rival, rules.tiebreak.weight(own.points)))
             first, second = pairing.names
             lead = sum(map(pairing.scores.count, WINS)) - sum(map(pairing.scores.count, LOSSES))
             margins[first][second], margins[second][first] = lead, -lead

@@ -9,12 +9,11 @@ from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.model.enums import Decider, Stall, System, TournamentStatus
 from quatro.store.clock import DAY
-from quatro.tournaments import systems
+from quatro.systems import SYSTEMS, SystemRules
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.standings import Tally
 
 OPEN_DAYS, KEPT_DAYS = 30, 365
-MOST_ENTRANTS: dict[System, int] = {"round_robin": 64, "swiss": 256}
 MOST_GAMES = 20_000
 
 
@@ -29,10 +28,12 @@ class Terms:
     invite: Sequence[str] | None = None
     public: bool = False
 
+    @property
+    def rules(self) -> SystemRules:
+        return SYSTEMS[self.system]
+
     def rounds_for(self, entrants: int) -> int:
-        if self.system == "swiss":
-            return systems.swiss_rounds(entrants, self.rounds)
-        return systems.round_robin_rounds(entrants)
+        return self.rules.count_rounds(entrants, self.rounds)
 
 
 @dataclass(kw_only=True)
@@ -133,7 +134,7 @@ class Tournament:
         if second is None or first.points != second.points:
             return "points"
         if first.tiebreak != second.tiebreak:
-            return "buchholz" if self.terms.system == "swiss" else "sonneborn_berger"
+            return self.terms.rules.tiebreak.name
         return "head_to_head" if first.behind != second.behind else None
 
     def derive(self, label: str) -> bytes:
@@ -158,8 +159,8 @@ class Tournament:
             raise Refusal(Code.FORBIDDEN, detail, params={"reason": "not_invited"})
         count = len(self.entrants) + 1
         games = self.terms.rounds_for(count) * (count // 2) * self.terms.games
-        if count > MOST_ENTRANTS[self.terms.system] or games > MOST_GAMES:
-            most = f"{MOST_ENTRANTS[self.terms.system]} entrants and {MOST_GAMES:,} games"
+        if count > self.terms.rules.max_entrants or games > MOST_GAMES:
+            most = f"{self.terms.rules.max_entrants} entrants and {MOST_GAMES:,} games"
             detail = f"This tournament is full with {count - 1}; it may have {most}"
             raise Refusal(Code.TOURNAMENT_FULL, detail, params={"entrants": count - 1})
         self.entrants[name] = Entrant(name=name)

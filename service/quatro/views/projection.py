@@ -235,16 +235,7 @@ def _result(result: rules.Result) -> schemas.Result:
 
 
 def _options(options: Options) -> schemas.Options:
-    return {
-        "players": options.players,
-        "bots": list(options.bots),
-        "public": options.public,
-        "first_seat": options.first_seat,
-        "rounds": options.rounds,
-        "target_score": options.target_score,
-        "scoring": options.scoring,
-        "turn_seconds": options.turn_seconds,
-    }
+    return cast(schemas.Options, {**vars(options), "bots": list(options.bots)})
 
 
 def encode(view: object) -> bytes:

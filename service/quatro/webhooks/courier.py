@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from quatro.store.connection import durably
+from quatro.store.durability import durably
 from quatro.store.failures import Unavailable
 from quatro.store.queues import Job, Lease
 from quatro.webhooks import protocol

@@ -13,7 +13,7 @@ from quatro.api.responses import Response
 from quatro.errors import Refusal
 from quatro.games import challenges, lists
 from quatro.players.notices import Inbox, Unread
-from quatro.store.connection import durably
+from quatro.store.durability import durably
 from quatro.store.lobby import PLACE
 from quatro.views import schemas
 from quatro.views.projection import timestamp

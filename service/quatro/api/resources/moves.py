@@ -16,7 +16,7 @@ from quatro.errors import Code, Fault, Refusal
 from quatro.games import playing
 from quatro.games.waiting import Seen
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
-from quatro.store.connection import without_replicas
+from quatro.store.durability import without_replicas
 from quatro.views.schemas import Game
 
 blueprint = ApiBlueprint(

@@ -1,5 +1,6 @@
 """Taking and leaving seats, in a new game, an open one or a rematch."""
 
+from dataclasses import replace
 from typing import get_args
 
 from marshmallow import ValidationError
@@ -114,19 +115,18 @@ class CreateRequest(JoinRequest):
     )
 
     def options(self) -> Options:
+        """Return the options that were given, with the defaults that depend on other fields."""
+        given = {
+            name: value for name in vars(Options()) if (value := getattr(self, name)) is not None
+        }
         bots, invited = tuple(self.bots or ()), len(self.invite or ())
         hands = len(self.setup.hands) if self.setup else 2
-        return Options(
-            players=self.players
-            or (min(4, 1 + invited + len(bots)) if invited else max(hands, len(bots) + 1)),
-            bots=bots,
-            public=self.public,
-            first_seat=self.first_seat,
-            rounds=self.rounds or (MAX_ROUNDS if self.target_score else 1),
-            target_score=self.target_score,
-            scoring=self.scoring or "wins",
-            turn_seconds=self.turn_seconds or (PUBLIC_TURN_SECONDS if self.public else None),
+        defaults = Options(
+            players=min(4, 1 + invited + len(bots)) if invited else max(hands, len(bots) + 1),
+            rounds=MAX_ROUNDS if self.target_score else 1,
+            turn_seconds=PUBLIC_TURN_SECONDS if self.public else None,
         )
+        return replace(replace(defaults, **given), bots=bots)
 
     def check(self) -> None:
         options = self.options()

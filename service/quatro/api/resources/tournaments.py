@@ -26,19 +26,19 @@ from quatro.api.resources.tournament_responses import (
 from quatro.api.responses import Lines, Response
 from quatro.bots.levels import LEVELS
 from quatro.errors import Code, Refusal
-from quatro.model.enums import System, TournamentStatus
+from quatro.model.enums import TournamentStatus
 from quatro.store import paging
 from quatro.store.lobby import PLACE
+from quatro.systems import SYSTEMS
 from quatro.tournaments.following import WatchedTournament, fixtures
 from quatro.tournaments.rounds import Rounds
-from quatro.tournaments.tournament import MOST_ENTRANTS, Terms
+from quatro.tournaments.tournament import Terms
 from quatro.views.schemas import Replay, Standing, Tournament, TournamentGame
 from quatro.views.text.tournaments import tournament_games, tournament_list
 
-SYSTEMS: tuple[System, ...] = get_args(System)
 STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
 MOST_CHEAP = 32  # entrants; to show more is costly
-_MOST = MOST_ENTRANTS["swiss"]
+_MOST = max(rules.max_entrants for rules in SYSTEMS.values())
 
 blueprint = ApiBlueprint(
     "tournaments",
@@ -56,7 +56,7 @@ class TournamentRequest(Input):
 
     name = required(Text(1, 80, check_name), "What to call it.", example="Friday cup")
     system = optional(
-        one_of(SYSTEMS),
+        one_of(tuple(SYSTEMS)),
         "A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.",
     )
     rounds = optional(
@@ -78,7 +78,7 @@ class TournamentRequest(Input):
     )
 
     def check(self) -> None:
-        if self.rounds and self.system != "swiss":
+        if self.rounds and self.terms().rules.all_meet:
             raise ValidationError("Only a `swiss` takes this; in a round robin all meet.", "rounds")
         if self.bots and len(set(self.bots)) < len(self.bots):
             raise ValidationError("Each level can enter only once.", "bots")

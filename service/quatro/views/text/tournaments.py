@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from quatro.systems import SYSTEMS
 from quatro.views.schemas import Tournament, TournamentGame
 from quatro.views.text.layout import CURL, aligned, counted, duration, page, printable
 
@@ -12,9 +13,8 @@ _STALLS = {
     "storage_full": " Its next games wait for room in the service's storage.",
     "rate_limited": " Its next games wait, since its organiser's address is making too many.",
 }
-_DECIDERS = {
-    "sonneborn_berger": " on the Sonneborn-Berger tie-break",
-    "buchholz": " on the Buchholz tie-break",
+_DECIDERS: dict[str, str] = {
+    **{each.tiebreak.name: f" on the {each.tiebreak.title} tie-break" for each in SYSTEMS.values()},
     "head_to_head": " on the games between those who were level",
 }
 
@@ -63,7 +63,7 @@ def tournament_games(games: list[TournamentGame]) -> list[str]:
 
 def _terms(tournament: Tournament) -> str:
     options = tournament["options"]
-    system = "A Swiss" if options["system"] == "swiss" else "A round robin"
+    system = f"A {SYSTEMS[options['system']].title}"
     games = counted(options["games"], "game")
     return f"{system} of {games} for each pairing, with {duration(options['turn_seconds'])} a turn"
 
@@ -92,7 +92,7 @@ def _winners(tournament: Tournament) -> str:
 
 
 def _standings(tournament: Tournament) -> list[str]:
-    tiebreak = "Buchholz" if tournament["options"]["system"] == "swiss" else "Sonneborn-Berger"
+    tiebreak = SYSTEMS[tournament["options"]["system"]].tiebreak.title
     headings = ("rank", "entrant", "points", "won", "drawn", "lost", tiebreak, "")
     rows = [
         (
@@ -113,7 +113,7 @@ def _standings(tournament: Tournament) -> list[str]:
 def _cross_table(tournament: Tournament, encounters: Sequence[Encounter]) -> list[str]:
     numbers = {standing["name"]: n for n, standing in enumerate(tournament["standings"], 1)}
     cells: dict[tuple[str, int], str] = {}
-    if tournament["options"]["system"] == "round_robin" and len(numbers) <= MOST_COLUMNS:
+    if SYSTEMS[tournament["options"]["system"]].all_meet and len(numbers) <= MOST_COLUMNS:
         key = "Each cell has the row's points against that column's entrant."
         columns = list(numbers.values())
         cells |= dict.fromkeys(numbers.items(), "x")

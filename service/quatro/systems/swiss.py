@@ -1,14 +1,14 @@
-"""Who meets whom in a round. Pure."""
+"""Pairs the rounds of a Swiss, in which entrants with like scores meet, and none meet twice."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 from math import ceil, log2
 from random import Random
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-Meeting: TypeAlias = tuple[str, ...]
-"""Two names, the first game's opener first. One name alone has a bye."""
+from quatro.systems.meetings import Candidate, Meeting
+from quatro.systems.round_robin import round_robin_rounds
 
 Pair: TypeAlias = tuple[str, str]  # in alphabetical order
 
@@ -17,37 +17,8 @@ HORIZON = 16  # the rounds that a Swiss looks ahead
 EFFORT = 2000  # the schedules that it tries, times its entrants
 
 
-class Candidate(NamedTuple):
-    name: str
-    points: float
-    has_met: Collection[str]
-    has_had_bye: bool
-    openings: int  # the games that they have opened, less those that they have not
-
-
-def round_robin_rounds(entrants: int) -> int:
-    return entrants - 1 + entrants % 2
-
-
 def swiss_rounds(entrants: int, wanted: int | None) -> int:
     return min(wanted or ceil(log2(max(1, entrants))) + 1, round_robin_rounds(entrants))
-
-
-def round_robin(names: Sequence[str], number: int) -> list[Meeting]:
-    """Round `number`, from 1. Two places meet in the round that their sum gives."""
-    circle = round_robin_rounds(len(names))
-    meetings: list[Meeting] = []
-    for place in range(circle):
-        other = (number - 1 - place) % circle
-        if other == place:  # it meets whoever stands outside the circle
-            other = circle
-        if other == len(names):
-            meetings.append((names[place],))
-        elif place < other:
-            # By parity, so that each place opens against every second one.
-            first, second = (place, other) if (place + other) % 2 else (other, place)
-            meetings.append((names[first], names[second]))
-    return meetings
 
 
 def swiss(ranked: Sequence[Candidate], rounds: int = 1) -> list[Meeting] | None:

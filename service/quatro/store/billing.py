@@ -1,0 +1,48 @@
+"""Decides who pays, out of their memory quota, for what a script adds to Redis.
+
+`Quota.charging` names the payer, and `Connection.run` asks and charges that payer. The payer is a
+context variable, because it must reach every script that a view or a handler leads to.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Protocol
+
+from quatro.store.node import Argument
+
+ENTRY_BYTES = 80  # Redis spends this on a key, a field or a member, besides its text.
+
+
+class Payer(Protocol):
+    """Whoever answers for the bytes that are being stored."""
+
+    is_exempt: bool  # An exempt payer may write even to a full Redis.
+
+    def admit(self) -> None:
+        """Raise Full unless the payer may store more."""
+
+    def charge(self, size: int) -> None:
+        """Add this many bytes to what the payer has stored. A negative size is a refund."""
+
+
+_payer: ContextVar[Payer | None] = ContextVar("payer", default=None)
+
+
+@contextmanager
+def billed_to(payer: Payer | None) -> Iterator[None]:
+    """Charge what the block stores to this payer, or with None to no one."""
+    token = _payer.set(payer)
+    try:
+        yield
+    finally:
+        _payer.reset(token)
+
+
+def current_payer() -> Payer | None:
+    return _payer.get()
+
+
+def footprint(*parts: Argument) -> int:
+    """Return about how many bytes a key, a field or a member made of these parts takes."""
+    return ENTRY_BYTES + sum(8 if isinstance(part, int) else len(part) for part in parts)
