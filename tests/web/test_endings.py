@@ -202,10 +202,10 @@ def test_a_draw_gives_its_reason(visit, api):
 
 def test_a_round_that_went_on_too_long_gives_that_reason(visit):
     tell = """async () => {
-        const { Scene } = await import("/js/table/scene.js");
-        const { playBeat } = await import("/js/table/stage.js");
-        const scene = new Scene({ seats: [], options: { rounds: 1 } });
-        return playBeat(scene, [
+        const { TableState } = await import("/js/table/state.js");
+        const { applyAndDescribe } = await import("/js/table/view.js");
+        const table = new TableState({ seats: [], options: { rounds: 1 } });
+        return applyAndDescribe(table, [
             ...Array.from({ length: 500 }, (_, turn) => ({ type: "turn_started", seat: turn % 2 })),
             { type: "from_a_later_release" },
             { type: "round_ended", winner: null, points: 0, line: null, board: [] },

@@ -1,13 +1,13 @@
 // Every request to the service, with retries that count once.
 
-import { noteDate, noteTrouble, pauseBeforeRetry } from "./live/connection.js";
+import { pauseBeforeRetry, setTrouble, syncClock } from "./live/connection.js";
 
 // By default the service is wherever this file came from, be that under a path prefix.
-const given = document.querySelector('meta[name="quatro-api"]')?.getAttribute("content");
-export const base = (given || new URL("..", import.meta.url).href).replace(/\/$/, "");
+const configuredUrl = document.querySelector('meta[name="quatro-api"]')?.getAttribute("content");
+export const serviceUrl = (configuredUrl || new URL("..", import.meta.url).href).replace(/\/$/, "");
 
-const WRITE_TRIES = 4; // against a service that answers, but fails
-const LONGEST_RETRY_AFTER = 10; // seconds; a longer wait is for the person to decide on
+const MAX_WRITE_ATTEMPTS = 4; // against a service that answers, but fails
+const MAX_RETRY_AFTER_SECONDS = 10; // seconds; a longer wait is for the person to decide on
 
 export class Problem extends Error {
   /** @param {{status: number, code?: string, detail?: string, params?: Api.ProblemParams}} body */
@@ -29,37 +29,37 @@ export const isProblem = (error, ...codes) =>
   error instanceof Problem && codes.includes(error.code);
 
 // Fires "refused", with a token that the service no longer knows as its `detail`.
-export const tokens = new EventTarget();
+export const tokenEvents = new EventTarget();
 
-export function randomKey() {
+export function newIdempotencyKey() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /**
- * @typedef {object} Sending
+ * @typedef {object} SendOptions
  * @property {string} [token]
- * @property {string} [key] The Idempotency-Key, a new one by default.
+ * @property {string} [idempotencyKey] The Idempotency-Key, a new one by default.
  * @property {AbortSignal} [signal] Ends the request and its retries.
- * @property {number} [seconds] How long one try may take.
- * @property {boolean} [once] Throws at the first failure.
+ * @property {number} [timeoutSeconds] How long one try may take.
+ * @property {boolean} [noRetry] Throws at the first failure.
  */
 
 /**
  * @template {Api.Method} M
  * @param {M} method
- * @returns {<R extends Api.Route<M>>(route: R, options: Api.Input<M, R> & Sending) =>
+ * @returns {<R extends Api.Route<M>>(route: R, options: Api.Input<M, R> & SendOptions) =>
  *   Promise<Api.Answer<M, R>>}
  */
-function sender(method) {
+function makeSender(method) {
   return (route, options) => send(method.toUpperCase(), String(route), /** @type {{}} */ (options));
 }
 
-export const get = sender("get");
-export const post = sender("post");
-export const remove = sender("delete");
+export const get = makeSender("get");
+export const post = makeSender("post");
+export const remove = makeSender("delete");
 
-/** @typedef {Sending & {path?: Record<string, string>, query?: object, body?: object}} Request */
+/** @typedef {SendOptions & {path?: Record<string, string>, query?: object, body?: object}} Request */
 
 /**
  * A read is tried until it works. So is a write that gets no answer; one that the service keeps
@@ -67,22 +67,26 @@ export const remove = sender("delete");
  * @type {(method: string, route: string, request: Request) => Promise<any>}
  */
 export async function send(method, route, request) {
-  const keyed = { ...request, key: request.key ?? randomKey() };
-  let faults = 0;
+  const keyedRequest = {
+    ...request,
+    idempotencyKey: request.idempotencyKey ?? newIdempotencyKey(),
+  };
+  let writeFailures = 0;
   try {
     for (let failures = 0; ; failures += 1) {
       try {
-        return await tryOnce(method, route, keyed);
+        return await sendOnce(method, route, keyedRequest);
       } catch (error) {
         request.signal?.throwIfAborted();
         const problem = error instanceof Problem ? error : null;
         const retryAfter = problem?.params.retry_after ?? 0;
         const isFromService = problem !== null && problem.code !== "unknown"; // and not a proxy
-        if (isFromService && method !== "GET") faults += 1;
+        if (isFromService && method !== "GET") writeFailures += 1;
         const givesUp =
-          faults >= WRITE_TRIES || (method !== "GET" && retryAfter > LONGEST_RETRY_AFTER);
-        if (request.once || problem?.isFinal || givesUp) throw error;
-        noteTrouble(keyed, isFromService ? "failing" : "offline");
+          writeFailures >= MAX_WRITE_ATTEMPTS ||
+          (method !== "GET" && retryAfter > MAX_RETRY_AFTER_SECONDS);
+        if (request.noRetry || problem?.isFinal || givesUp) throw error;
+        setTrouble(keyedRequest, isFromService ? "failing" : "offline");
         await pauseBeforeRetry(
           Math.max(retryAfter, Math.min(4, 0.25 * 2 ** failures)),
           request.signal,
@@ -90,24 +94,28 @@ export async function send(method, route, request) {
       }
     }
   } finally {
-    noteTrouble(keyed, null);
+    setTrouble(keyedRequest, null);
   }
 }
 
-/** @type {(method: string, route: string, request: Request & {key: string}) => Promise<any>} */
-async function tryOnce(method, route, { path, query, body, token, key, signal, seconds = 10 }) {
+/** @type {(method: string, route: string, request: Request & {idempotencyKey: string}) => Promise<any>} */
+async function sendOnce(
+  method,
+  route,
+  { path, query, body, token, idempotencyKey, signal, timeoutSeconds = 10 },
+) {
   const headers = new Headers();
   if (token) headers.set("Authorization", `Bearer ${token}`);
-  if (method === "POST") headers.set("Idempotency-Key", key);
-  const timeout = AbortSignal.timeout(seconds * 1000);
-  const response = await fetch(urlOf(route, path, query), {
+  if (method === "POST") headers.set("Idempotency-Key", idempotencyKey);
+  const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
+  const response = await fetch(buildUrl(route, path, query), {
     method,
     headers,
     body: body && JSON.stringify(body),
     signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
     cache: "no-store", // or a second tab's request for the same URL would wait behind the first
   });
-  noteDate(response.headers.get("Date"));
+  syncClock(response.headers.get("Date"));
   if (response.ok) return response.status === 204 ? null : response.json();
   // A proxy's own error page is not JSON.
   const problem = new Problem({
@@ -115,15 +123,15 @@ async function tryOnce(method, route, { path, query, body, token, key, signal, s
     status: response.status,
   });
   if (problem.code === "unauthorized" && problem.params.reason === "unknown") {
-    tokens.dispatchEvent(new CustomEvent("refused", { detail: token }));
+    tokenEvents.dispatchEvent(new CustomEvent("refused", { detail: token }));
   }
   throw problem;
 }
 
 /** @type {(route: string, path?: Record<string, string>, query?: object) => string} */
-function urlOf(route, path = {}, query = {}) {
-  const filled = route.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(path[name]));
-  return base + filled + queryString(query);
+function buildUrl(route, path = {}, query = {}) {
+  const filledRoute = route.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(path[name]));
+  return serviceUrl + filledRoute + queryString(query);
 }
 
 /**

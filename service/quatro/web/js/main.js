@@ -3,32 +3,32 @@
 import { Problem } from "./api.js";
 import { showGame } from "./game/screen.js";
 import { showHome } from "./home/screen.js";
-import { connection } from "./live/connection.js";
+import { connectionEvents } from "./live/connection.js";
 import { showAccount } from "./players/account.js";
-import { calls } from "./players/calls.js";
 import { showChallenge } from "./players/challenge.js";
-import { runInbox } from "./players/inbox.js";
+import { gameAlerts } from "./players/game-alerts.js";
+import { restartInbox } from "./players/inbox.js";
 import { showLeaderboard } from "./players/leaderboard.js";
 import { newsCard } from "./players/news.js";
 import { showOnline } from "./players/online.js";
 import { showPlayer } from "./players/player.js";
 import { showReplay } from "./replay/screen.js";
-import { account } from "./saved/account.js";
+import { accountEvents } from "./saved/account.js";
 import { resumePending } from "./saved/pending.js";
 import { storageCard } from "./saved/warning.js";
 import { showTournaments } from "./tournaments/list.js";
 import { showTournament } from "./tournaments/screen.js";
-import { drawCard, showCardsFrom } from "./ui/cards.js";
-import { fill, h } from "./ui/dom.js";
+import { drawCard, setCardSource } from "./ui/cards.js";
+import { h, setChildren } from "./ui/dom.js";
 import { drawFrame, drawTrouble } from "./ui/frame.js";
-import { here, links, rename, showAgain } from "./ui/links.js";
-import { isAbort, notify, report } from "./ui/notice.js";
-import { button, heading, linkButton, row } from "./ui/parts.js";
+import { currentAddress, links, reloadScreen, replaceAddress } from "./ui/links.js";
+import { isAbort, showError, showWarning } from "./ui/message.js";
+import { button, linkButton, row, screenHeading } from "./ui/parts.js";
 import { explain } from "./words/refusals.js";
 import { t } from "./words/words.js";
 
 // A slash marks those that need an id or a name.
-/** @type {Map<string, (screen: import("./ui/links.js").Screen) => Promise<unknown>>} */
+/** @type {Map<string, (screenController: import("./ui/links.js").ScreenContext) => Promise<unknown>>} */
 const SCREENS = new Map([
   ["game/", showGame],
   ["replay/", showReplay],
@@ -42,19 +42,19 @@ const SCREENS = new Map([
 ]);
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-let screen = new AbortController();
+let screenController = new AbortController();
 
 function showLoading() {
   drawFrame();
-  fill(main, h("div", { class: "loading" }, heading(t("loading"))));
+  setChildren(main, h("div", { class: "loading" }, screenHeading(t("loading"))));
   document.title = "Quatro";
 }
 
-async function route() {
-  screen.abort();
-  screen = new AbortController();
-  const { signal } = screen;
-  const { name, subject, query } = here();
+async function showCurrentScreen() {
+  screenController.abort();
+  screenController = new AbortController();
+  const { signal } = screenController;
+  const { name, subject, query } = currentAddress();
   showLoading();
   drawCard();
   try {
@@ -66,34 +66,36 @@ async function route() {
 
 /** @param {unknown} error */
 function showFailure(error) {
-  const ways = row(button(t("try_again"), showAgain), linkButton(t("nav.home"), links.home));
-  if (main.querySelector(".loading")) fill(main, heading(explain(error)), ways);
+  const buttons = row(button(t("try_again"), reloadScreen), linkButton(t("nav.home"), links.home));
+  if (main.querySelector(".loading")) setChildren(main, screenHeading(explain(error)), buttons);
   else
-    main.prepend(h("div", { class: "warning", role: "alert" }, h("p", {}, explain(error)), ways));
+    main.prepend(
+      h("div", { class: "warning", role: "alert" }, h("p", {}, explain(error)), buttons),
+    );
   if (!(error instanceof Problem)) reportError(error);
 }
 
-connection.addEventListener("change", drawTrouble);
+connectionEvents.addEventListener("change", drawTrouble);
 addEventListener("unhandledrejection", (event) => {
   if (isAbort(event.reason) || event.reason instanceof Problem) event.preventDefault();
-  report(event.reason);
+  showError(event.reason);
 });
 
 showLoading();
 const seating = await resumePending();
-if (seating) rename(links.game(seating.game.id, seating.seat));
+if (seating) replaceAddress(links.game(seating.game.id, seating.seat));
 
 addEventListener("hashchange", () => {
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
-  notify("");
-  route();
+  showWarning("");
+  showCurrentScreen();
 });
-account.addEventListener("change", () => {
-  runInbox();
-  route();
+accountEvents.addEventListener("change", () => {
+  restartInbox();
+  showCurrentScreen();
 });
-account.addEventListener("lost", () => notify(t("account.lost"), 20));
-showCardsFrom(() => calls.card() ?? newsCard() ?? storageCard());
-runInbox();
-route();
+accountEvents.addEventListener("lost", () => showWarning(t("account.lost"), 20));
+setCardSource(() => gameAlerts.nextCard() ?? newsCard() ?? storageCard());
+restartInbox();
+showCurrentScreen();

@@ -1,11 +1,11 @@
 // Your tiles, as buttons.
 
 import { tileElement } from "../table/tile.js";
-import { h, refill } from "../ui/dom.js";
+import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
 import { t } from "../words/words.js";
 
-export class Hand {
+export class HandView {
   element = h("div", { class: "hand", role: "group", "aria-label": t("hand") });
 
   /** @param {(code: string, byKeyboard: boolean) => void} onChoose */
@@ -18,7 +18,7 @@ export class Hand {
    * @param {{chosen: string | null, sent: string | null, stuck: Api.Tile[], isIdle: boolean}} state
    */
   show(tiles, { chosen, sent, stuck, isIdle }) {
-    refill(this.element, tiles, () => tiles.map((tile) => this.#button(tile)));
+    setChildrenIfChanged(this.element, tiles, () => tiles.map((tile) => this.#tileButton(tile)));
     this.element.classList.toggle("idle", isIdle);
     tiles.forEach((tile, index) => {
       const button = this.element.children[index];
@@ -39,7 +39,7 @@ export class Hand {
   }
 
   /** @param {Api.Tile} tile */
-  #button(tile) {
+  #tileButton(tile) {
     /** @param {MouseEvent} event */
     const onclick = (event) => this.onChoose(tile.code, event.detail === 0);
     return h("button", { type: "button", onclick }, tileElement(tile));

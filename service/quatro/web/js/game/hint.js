@@ -1,8 +1,8 @@
 // A hint, from the service's analysis.
 
 import { post } from "../api.js";
-import { nextSeat } from "../table/scene.js";
-import { tellTurn } from "../words/story.js";
+import { nextSeat } from "../table/state.js";
+import { describeTurn } from "../words/story.js";
 import { t } from "../words/words.js";
 
 /** @param {Api.Game} game */
@@ -11,13 +11,18 @@ export const allowsHints = ({ rated, tournament }) => !rated && !tournament;
 /**
  * A win, or else the least risk. Null if nothing can be placed.
  * @param {Api.Game} game
- * @param {import("../table/scene.js").Scene} scene
+ * @param {import("../table/state.js").TableState} table
  * @param {AbortSignal} signal
  */
-export async function bestTurn({ board, hand, phase, seats, you }, scene, signal) {
-  const holds = seats[nextSeat(scene, you ?? 0)].tiles;
+export async function fetchBestTurn({ board, hand, phase, seats, you }, table, signal) {
+  const nextHandSize = seats[nextSeat(table, you ?? 0)].tiles;
   const { moves } = await post("/v1/analysis", {
-    body: { board, hand, phase: phase === "swap" ? "swap" : null, next_holds: Math.max(1, holds) },
+    body: {
+      board,
+      hand,
+      phase: phase === "swap" ? "swap" : null,
+      next_holds: Math.max(1, nextHandSize),
+    },
     signal,
   });
   const safest = moves.toSorted((one, other) => one.risk - other.risk).at(0);
@@ -25,7 +30,7 @@ export async function bestTurn({ board, hand, phase, seats, you }, scene, signal
 }
 
 /** @param {Api.Turn | null} turn */
-export function tellHint(turn) {
+export function describeHint(turn) {
   if (!turn) return t("hint.exchange");
-  return t(turn.wins ? "hint.wins" : "hint.safest", { turn: tellTurn(turn) });
+  return t(turn.wins ? "hint.wins" : "hint.safest", { turn: describeTurn(turn) });
 }

@@ -1,36 +1,36 @@
 // Playing by keyboard.
 
 /** @type {(view: import("./view.js").GameView, signal: AbortSignal) => void} */
-export function listenToKeys({ turn, stage }, signal) {
+export function listenToKeys({ movePicker, tableView }, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
-    if (event.key === "Escape") return turn.undo();
+    if (event.key === "Escape") return movePicker.undo();
     const column = digitOf(event);
-    if (column < stage.board.columns.length) {
+    if (column < tableView.board.columns.length) {
       event.preventDefault(); // on AZERTY, the 4 is also Firefox's key for a quick find
-      if (!event.repeat) turn.chooseColumn(column);
+      if (!event.repeat) movePicker.chooseColumn(column);
       return;
     }
-    const next = neighbour(target, event.key);
+    const next = buttonInDirection(target, event.key);
     if (!next) return;
     event.preventDefault();
     next.focus();
   }
 
   /** @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined} */
-  function neighbour(target, key) {
+  function buttonInDirection(target, key) {
     const buttons = [...(target.closest(".board, .hand")?.querySelectorAll("button") ?? [])];
     const index = buttons.findIndex((button) => button === target);
     if (index < 0) return null;
     return {
       ArrowLeft: buttons.at(index - 1),
       ArrowRight: buttons[(index + 1) % buttons.length],
-      ArrowUp: stage.board.columns[3],
-      ArrowDown: turn.hand.element.querySelector("button"),
+      ArrowUp: tableView.board.columns[3],
+      ArrowDown: movePicker.hand.element.querySelector("button"),
     }[key];
   }
 

@@ -1,19 +1,19 @@
 // Shows a game's beats one after another, slowly enough to follow, unless time is short.
 
-import { beatsOf } from "../table/scene.js";
+import { groupEvents } from "../table/state.js";
 import { secondsToSpare } from "./clock.js";
 
 const MOVE_SECONDS = 0.7;
 const ROUND_END_SECONDS = 1.6;
-const MOST_BEATS_BEHIND = 12;
+const MAX_ANIMATED_BACKLOG = 12;
 
 /** @import { GameView } from "./view.js" */
 
 export class Playback {
   /** @type {Api.Event[][]} */
-  #beats = [];
-  #isFirst = true;
-  #nextAt = 0;
+  #queue = [];
+  #isFirstLoad = true;
+  #nextShowAtMs = 0;
   #timer = 0;
 
   /** @param {GameView} view */
@@ -23,8 +23,8 @@ export class Playback {
 
   /** @param {Api.Update} update */
   add({ events, game }) {
-    this.#beats.push(...beatsOf(events));
-    this.view.expect(game);
+    this.#queue.push(...groupEvents(events));
+    this.view.setLatestGame(game);
     this.play();
   }
 
@@ -32,26 +32,30 @@ export class Playback {
   play({ hurry = false } = {}) {
     const { view } = this;
     clearTimeout(this.#timer);
-    if (!this.#beats.length || view.signal.aborted) return;
-    while (this.#beats.length) {
-      const moving = !this.#isFirst && !document.hidden && this.#beats.length <= MOST_BEATS_BEHIND;
-      if (moving && view.rounds.isOpen && !view.game.result) return view.sayRoundBegun();
-      const wait = Math.min((this.#nextAt - performance.now()) / 1000, secondsToSpare(view.game));
-      if (moving && !hurry && wait > 0) {
-        this.#timer = setTimeout(() => this.play(), wait * 1000);
+    if (!this.#queue.length || view.signal.aborted) return;
+    while (this.#queue.length) {
+      const animate =
+        !this.#isFirstLoad && !document.hidden && this.#queue.length <= MAX_ANIMATED_BACKLOG;
+      if (animate && view.roundSummary.isOpen && !view.game.result) return view.sayRoundBegun();
+      const waitSeconds = Math.min(
+        (this.#nextShowAtMs - performance.now()) / 1000,
+        secondsToSpare(view.game),
+      );
+      if (animate && !hurry && waitSeconds > 0) {
+        this.#timer = setTimeout(() => this.play(), waitSeconds * 1000);
         return;
       }
-      const beat = this.#beats.shift() ?? [];
-      view.show(beat, { moving, isNews: !this.#isFirst });
-      this.#nextAt = moving ? performance.now() + 1000 * secondsFor(beat) : 0;
+      const group = this.#queue.shift() ?? [];
+      view.showEventGroup(group, { animate, isLive: !this.#isFirstLoad });
+      this.#nextShowAtMs = animate ? performance.now() + 1000 * secondsToShow(group) : 0;
     }
-    this.#isFirst = false;
-    view.catchUp();
+    this.#isFirstLoad = false;
+    view.drawLatestGame();
   }
 }
 
-/** @param {Api.Event[]} beat */
-function secondsFor(beat) {
-  if (beat.some(({ type }) => type === "round_ended")) return ROUND_END_SECONDS;
-  return beat[0].type === "round_started" ? 0 : MOVE_SECONDS;
+/** @param {Api.Event[]} group */
+function secondsToShow(group) {
+  if (group.some(({ type }) => type === "round_ended")) return ROUND_END_SECONDS;
+  return group[0].type === "round_started" ? 0 : MOVE_SECONDS;
 }

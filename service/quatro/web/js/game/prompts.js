@@ -1,45 +1,45 @@
 // What the player is told to do next.
 
-import { nextSeat } from "../table/scene.js";
+import { nextSeat } from "../table/state.js";
 import { colorName } from "../words/names.js";
-import { nameAt } from "../words/story.js";
+import { nameOfSeat } from "../words/story.js";
 import { t } from "../words/words.js";
 
-/** @import { Scene } from "../table/scene.js" */
+/** @import { TableState } from "../table/state.js" */
 
 /**
  * @param {Api.Game} game
  * @param {{tile: string | null, column: number | null}} choice
- * @param {Scene} scene
+ * @param {TableState} table
  */
-export function prompt({ phase, you }, { tile, column }, scene) {
+export function turnPrompt({ phase, you }, { tile, column }, table) {
   if (phase === "swap") return t(column === null ? "prompt.swap" : "prompt.other_column");
   if (phase === "exchange") return t("prompt.exchange");
   if (tile) return t("prompt.column");
-  return scene.isShared
-    ? t("prompt.place.named", { name: nameAt(scene, you ?? 0) })
+  return table.isShared
+    ? t("prompt.place.named", { name: nameOfSeat(table, you ?? 0) })
     : t("prompt.place");
 }
 
 /**
  * What a tile that was just chosen will do, or why it cannot be played.
  * @param {Api.Tile} tile
- * @param {number[]} fits
+ * @param {number[]} legalColumns
  * @param {Api.Game} game
- * @param {Scene} scene
+ * @param {TableState} table
  */
-export function adviceOn(tile, fits, game, scene) {
+export function adviceOnTile(tile, legalColumns, game, table) {
   if (game.phase === "swap") return t("advice.swap_first");
   const values = { color: colorName(tile), number: tile.number };
-  if (!fits.length) return t("advice.stuck");
+  if (!legalColumns.length) return t("advice.stuck");
   if (tile.action === "swap") return t("advice.swap");
   if (tile.action === "push") {
-    const pushes = fits.some((column) => game.board[column].length > 0);
+    const pushes = legalColumns.some((column) => game.board[column].length > 0);
     return t(pushes ? "advice.push" : "advice.push.empty", values);
   }
   if (tile.action !== "minus_two") return t("advice.plain", values);
-  const victim = nextSeat(scene, game.you ?? 0);
-  const name = nameAt(scene, victim);
+  const victim = nextSeat(table, game.you ?? 0);
+  const name = nameOfSeat(table, victim);
   // A player's last tile is never taken.
   const count = Math.min(2, game.seats[victim].tiles - 1);
   if (count > 0) return t("advice.minus_two", { name, count });
@@ -47,7 +47,7 @@ export function adviceOn(tile, fits, game, scene) {
 }
 
 /** @param {Api.Game} game */
-export function whyNotNow({ you, seats, result, legal_moves }) {
+export function explainCannotMove({ you, seats, result, legal_moves }) {
   if (result || legal_moves.length) return "";
   if (you === null) return t("game.watching");
   return t(seats[you]?.out ? "problem.not_your_turn.out" : "problem.not_your_turn");

@@ -1,21 +1,21 @@
 // Asking for a rematch, and answering an offer of one.
 
 import { get, remove } from "../api.js";
-import { wake } from "../live/line.js";
-import { postSurely } from "../saved/pending.js";
+import { wakePolls } from "../live/polling-tab.js";
+import { postAndSaveToken } from "../saved/pending.js";
 import { playableSeats } from "../saved/seats.js";
 import { links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { namesOf } from "../words/names.js";
-import { sentences, t } from "../words/words.js";
-import { sit } from "./sit.js";
+import { listNames } from "../words/names.js";
+import { joinSentences, t } from "../words/words.js";
+import { takeSeat } from "./take-seat.js";
 
-const MOST_OFFERS = 3;
+const MAX_OFFERS = 3;
 
 export class Rematch {
   /** @type {Api.Game | null} The new game. The old one is not told when it lapses or is left. */
-  #offered = null;
-  #offers = 0;
+  #offeredGame = null;
+  #offerCount = 0;
 
   /**
    * @param {string | undefined} token
@@ -31,28 +31,28 @@ export class Rematch {
    * @param {Api.Update} update
    */
   async refresh({ events, game: { rematch: id } }) {
-    this.#offers += events.filter(({ type }) => type === "rematch").length;
-    if (!id || (this.#offered?.id === id && this.#offered.result)) return;
-    const request = { path: { id }, signal: this.signal, once: true };
-    this.#offered = await get("/v1/games/{id}", request).catch(() => this.#offered);
+    this.#offerCount += events.filter(({ type }) => type === "rematch").length;
+    if (!id || (this.#offeredGame?.id === id && this.#offeredGame.result)) return;
+    const request = { path: { id }, signal: this.signal, noRetry: true };
+    this.#offeredGame = await get("/v1/games/{id}", request).catch(() => this.#offeredGame);
   }
 
   /**
    * What to say and which buttons to show. `awaitsYou` is for an offer that needs an answer.
-   * @type {(game: Api.Game) => {news?: string, buttons?: HTMLElement[], awaitsYou?: boolean}}
+   * @type {(game: Api.Game) => {message?: string, buttons?: HTMLElement[], awaitsYou?: boolean}}
    */
   choices(game) {
     const { you, tournament, result, rematch, seats } = game;
-    const offered = this.#offered?.id === rematch ? this.#offered : null;
+    const offered = this.#offeredGame?.id === rematch ? this.#offeredGame : null;
     if (tournament || result?.reason === "abandoned" || (rematch && !offered)) return {};
-    const unrated = game.rated && t("rematch.not_rated");
-    const isOff = offered?.result?.reason === "abandoned";
-    if (!offered || isOff) {
+    const unratedNote = game.rated && t("rematch.not_rated");
+    const isCalledOff = offered?.result?.reason === "abandoned";
+    if (!offered || isCalledOff) {
       if (you === null) return {};
-      if (this.#offers >= MOST_OFFERS) return { news: t("problem.game_over.no_more_offers") };
+      if (this.#offerCount >= MAX_OFFERS) return { message: t("problem.game_over.no_more_offers") };
       return {
-        news: sentences(isOff && t("rematch.off"), unrated),
-        buttons: [button(t("rematch.ask"), () => this.#ask(game, { again: true }), "primary")],
+        message: joinSentences(isCalledOff && t("rematch.off"), unratedNote),
+        buttons: [button(t("rematch.ask"), () => this.#join(game, { again: true }), "primary")],
       };
     }
     if (you === null || offered.seats.some(({ seat }) => seat === you)) {
@@ -60,11 +60,11 @@ export class Rematch {
     }
     // They keep their seats, and are called what they were called in this game.
     const askers = offered.seats.filter(({ bot }) => !bot).map(({ seat }) => seats[seat]);
-    const offer = t("rematch.offered", { names: namesOf(askers, seats), count: askers.length });
+    const offer = t("rematch.offered", { names: listNames(askers, seats), count: askers.length });
     return {
-      news: sentences(offer, unrated),
+      message: joinSentences(offer, unratedNote),
       buttons: [
-        button(t("accept"), () => this.#ask(game, { again: false }), "primary"),
+        button(t("accept"), () => this.#join(game, { again: false }), "primary"),
         button(t("decline"), () => this.#decline(game)),
       ],
       awaitsYou: true,
@@ -75,12 +75,12 @@ export class Rematch {
    * Those who share this device go into the rematch together.
    * @type {(game: Api.Game, body: {again: boolean}) => Promise<void>}
    */
-  async #ask(game, body) {
+  async #join(game, body) {
     const path = { id: game.id };
     for (const { token } of playableSeats(game).filter(({ seat }) => seat !== game.you)) {
-      await postSurely("/v1/games/{id}/rematch", { path, body, token });
+      await postAndSaveToken("/v1/games/{id}/rematch", { path, body, token });
     }
-    await sit("/v1/games/{id}/rematch", { path, body, token: this.token }, this.signal);
+    await takeSeat("/v1/games/{id}/rematch", { path, body, token: this.token }, this.signal);
   }
 
   /** @param {Api.Game} game */
@@ -90,6 +90,6 @@ export class Rematch {
       token: this.token,
       signal: this.signal,
     });
-    wake.ring();
+    wakePolls.fire();
   }
 }

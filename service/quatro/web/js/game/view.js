@@ -1,32 +1,32 @@
 // The game's screen: the stage, and what stands under and beside it at each stage of the game.
 
 import { playableSeats } from "../saved/seats.js";
-import { Scene } from "../table/scene.js";
-import { legend } from "../table/rules.js";
-import { playBeat, Stage } from "../table/stage.js";
-import { flyAway } from "../table/tile.js";
-import { fill, h, refill } from "../ui/dom.js";
-import { notify } from "../ui/notice.js";
-import { aside, panel } from "../ui/parts.js";
-import { nameAt, tellResult } from "../words/story.js";
-import { gameTerms } from "../words/terms.js";
+import { actionTileLegend } from "../table/rules.js";
+import { TableState } from "../table/state.js";
+import { animateFlyingAway } from "../table/tile.js";
+import { applyAndDescribe, TableView } from "../table/view.js";
+import { h, setChildren, setChildrenIfChanged } from "../ui/dom.js";
+import { showWarning } from "../ui/message.js";
+import { panel, softText } from "../ui/parts.js";
+import { describeGameOptions } from "../words/options.js";
+import { describeResult, nameOfSeat } from "../words/story.js";
 import { t } from "../words/words.js";
+import { startEndingTimer, trackTournamentGame } from "./between-games.js";
 import { runClock } from "./clock.js";
-import { Ending } from "./ending.js";
-import { followOn, noteEnding } from "./interval.js";
+import { describeProgress, sideButtons, trayUnderBoard } from "./controls.js";
+import { GameOverPanel } from "./ending.js";
 import { listenToKeys } from "./keys.js";
-import { Log } from "./log.js";
+import { GameLog } from "./log.js";
+import { MovePicker } from "./move-picker.js";
 import { Playback } from "./playback.js";
-import { progress, sideButtons, underTheBoard } from "./playing.js";
-import { Rounds } from "./rounds.js";
-import { awaitedSeat, cover } from "./sharing.js";
-import { Turn } from "./turn.js";
+import { RoundSummary } from "./round-summary.js";
+import { handoverTray, seatAwaitingDevice } from "./shared-device.js";
 import { waitingRoom, waitingStatus } from "./waiting.js";
 
 export class GameView {
   #shownStatus = "";
-  #log = new Log();
-  #progress = aside();
+  #log = new GameLog();
+  #progress = softText();
   #buttons = h("div", { class: "row" });
 
   /**
@@ -38,125 +38,141 @@ export class GameView {
     this.game = game;
     this.token = token;
     this.signal = signal;
-    this.scene = new Scene(game);
-    this.stage = new Stage({ onColumn: (column) => this.turn.chooseColumn(column) });
+    this.table = new TableState(game);
+    this.tableView = new TableView({ onColumn: (column) => this.movePicker.chooseColumn(column) });
     /** @type {Playback} */
     this.playback = new Playback(this);
-    /** @type {Rounds} */
-    this.rounds = new Rounds(this);
-    /** @type {Turn} */
-    this.turn = new Turn(this);
-    /** @type {Ending} */
-    this.ending = new Ending(this);
-    this.element = this.stage.element;
-    fill(
-      this.stage.side,
-      h("div", { class: "about" }, this.#progress, aside(gameTerms(game)), this.#buttons),
-      followOn(this),
-      this.rounds.lastPanel,
+    /** @type {RoundSummary} */
+    this.roundSummary = new RoundSummary(this);
+    /** @type {MovePicker} */
+    this.movePicker = new MovePicker(this);
+    /** @type {GameOverPanel} */
+    this.gameOverPanel = new GameOverPanel(this);
+    this.element = this.tableView.element;
+    setChildren(
+      this.tableView.side,
+      h(
+        "div",
+        { class: "about" },
+        this.#progress,
+        softText(describeGameOptions(game)),
+        this.#buttons,
+      ),
+      trackTournamentGame(this),
+      this.roundSummary.sidePanel,
       this.#log.element,
-      panel(t("rules.actions"), legend()),
+      panel(t("rules.actions"), actionTileLegend()),
     );
-    runClock(this.stage.clock, () => this.game.deadline, signal);
+    runClock(this.tableView.clock, () => this.game.deadline, signal);
     listenToKeys(this, signal);
   }
 
   /** @param {Api.Game} game */
-  expect(game) {
-    this.game = this.scene.setting = game;
-    this.scene.isShared = playableSeats(game).length > 1;
-    this.turn.end();
+  setLatestGame(game) {
+    this.game = this.table.game = game;
+    this.table.isShared = playableSeats(game).length > 1;
+    this.movePicker.end();
     document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
   }
 
-  /** @type {(beat: Api.Event[], how: {moving: boolean, isNews: boolean}) => void} */
-  show(beat, { moving, isNews }) {
-    const { scene, stage } = this;
-    if (moving) this.#showTaking(beat);
-    this.rounds.close();
-    this.#log.add(beat, playBeat(scene, beat), scene.player);
-    if (beat[0].type === "round_started" && isNews) this.rounds.announce();
-    if (!moving) return;
+  /** @type {(group: Api.Event[], how: {animate: boolean, isLive: boolean}) => void} */
+  showEventGroup(group, { animate, isLive }) {
+    const { table, tableView } = this;
+    if (animate) this.#animateTakenTiles(group);
+    this.roundSummary.close();
+    this.#log.add(group, applyAndDescribe(table, group), table.activeOwnSeat);
+    if (group[0].type === "round_started" && isLive) this.roundSummary.open();
+    if (!animate) return;
     this.#draw(true);
-    stage.say(this.#status());
+    tableView.setStatus(this.#statusText());
   }
 
-  catchUp() {
-    const { game, stage, scene } = this;
-    const before = this.#shownStatus;
+  drawLatestGame() {
+    const { game, tableView, table } = this;
+    const previousStatus = this.#shownStatus;
     this.#shownStatus = game.status;
-    stage.element.dataset.status = game.round === null ? "waiting" : game.status;
-    const awaited = awaitedSeat(game);
-    this.#drawControls(awaited);
+    tableView.element.dataset.status = game.round === null ? "waiting" : game.status;
+    const awaitedSeat = seatAwaitingDevice(game);
+    this.#drawControls(awaitedSeat);
     this.#draw(false);
-    this.rounds.showLast();
-    if (awaited !== null) stage.say(t("game.pass_to", { name: nameAt(scene, awaited) }));
-    else if (game.legal_moves.length) this.turn.begin(game);
-    else stage.say(this.#status());
-    if (game.result) this.rounds.close();
-    if (before && before !== game.status) this.#bringIntoSight();
-    if (game.result && before !== game.status) noteEnding(this);
+    this.roundSummary.drawSidePanel();
+    if (awaitedSeat !== null)
+      tableView.setStatus(t("game.pass_to", { name: nameOfSeat(table, awaitedSeat) }));
+    else if (game.legal_moves.length) this.movePicker.begin(game);
+    else tableView.setStatus(this.#statusText());
+    if (game.result) this.roundSummary.close();
+    if (previousStatus && previousStatus !== game.status) this.#scrollToBoard();
+    if (game.result && previousStatus !== game.status) startEndingTimer(this);
   }
 
   // The new round's moves wait behind the last one's summary, but the game does not.
   sayRoundBegun() {
     const key = this.game.legal_moves.length ? "round.begun.yours" : "round.begun";
-    this.stage.say(t(key, { round: this.scene.round }));
+    this.tableView.setStatus(t(key, { round: this.table.round }));
   }
 
   // On a phone, the start or the end may find the page scrolled down to a form or to Resign.
-  #bringIntoSight() {
+  #scrollToBoard() {
     scrollTo(0, 0);
     if (!this.game.result) return;
-    notify("");
+    showWarning("");
     // Not a button, which one more Enter would press.
-    this.stage.status.focus({ preventScroll: true });
+    this.tableView.status.focus({ preventScroll: true });
   }
 
-  showNews() {
-    const { lines, least } = this.#log.news;
-    this.stage.caption(lines, least);
+  showRecentMoves() {
+    const { lines, minLines } = this.#log.recent;
+    this.tableView.setCaption(lines, minLines);
   }
 
-  /** @param {boolean} moving */
-  #draw(moving) {
-    this.stage.draw(this.scene, moving);
-    fill(this.#progress, progress(this.game, this.scene.round));
-    this.turn.drawHand();
-    this.showNews();
+  /** @param {boolean} animate */
+  #draw(animate) {
+    this.tableView.draw(this.table, animate);
+    setChildren(this.#progress, describeProgress(this.game, this.table.round));
+    this.movePicker.drawHand();
+    this.showRecentMoves();
   }
 
-  /** @param {number | null} awaited */
-  #drawControls(awaited) {
-    const { game, stage, scene } = this;
+  /** @param {number | null} awaitedSeat */
+  #drawControls(awaitedSeat) {
+    const { game, tableView, table } = this;
     const state = [game.status, game.seats.map(({ name, out }) => [name, out])];
     // Someone else's arrival must not wipe what is being typed in the waiting room.
-    const key = game.status === "waiting" ? game.you : [state, awaited];
-    refill(stage.below, key, () => {
+    const key = game.status === "waiting" ? game.you : [state, awaitedSeat];
+    setChildrenIfChanged(tableView.below, key, () => {
       if (game.status === "waiting") return waitingRoom(game, this.token, this.signal);
-      if (game.result) return this.ending.element;
-      if (awaited !== null) return cover(game.id, awaited, nameAt(scene, awaited));
-      return underTheBoard(this);
+      if (game.result) return this.gameOverPanel.element;
+      if (awaitedSeat !== null)
+        return handoverTray(game.id, awaitedSeat, nameOfSeat(table, awaitedSeat));
+      return trayUnderBoard(this);
     });
-    if (game.result) this.ending.draw();
-    refill(this.#buttons, [state, awaited], () => sideButtons(this, awaited === null));
+    if (game.result) this.gameOverPanel.draw();
+    setChildrenIfChanged(this.#buttons, [state, awaitedSeat], () =>
+      sideButtons(this, awaitedSeat === null),
+    );
   }
 
-  #status() {
-    const { scene, game } = this;
-    if (scene.result) return tellResult(scene);
-    if (scene.round === null) return waitingStatus(game);
-    if (scene.turn === null) return t("game.round_over", { round: scene.round });
-    if (scene.turn === scene.reader) return t("game.your_turn");
-    return t(scene.isShared ? "game.turn_of" : "game.theirs", { name: nameAt(scene, scene.turn) });
+  #statusText() {
+    const { table, game } = this;
+    if (table.result) return describeResult(table);
+    if (table.round === null) return waitingStatus(game);
+    if (table.turn === null) return t("game.round_over", { round: table.round });
+    if (table.turn === table.seatCalledYou) return t("game.your_turn");
+    return t(table.isShared ? "game.turn_of" : "game.theirs", {
+      name: nameOfSeat(table, table.turn),
+    });
   }
 
-  /** @param {Api.Event[]} beat */
-  #showTaking(beat) {
-    const taken = beat.find((event) => event.type === "taken");
+  /** @param {Api.Event[]} group */
+  #animateTakenTiles(group) {
+    const taken = group.find((event) => event.type === "taken");
     if (!taken) return;
-    const own = (taken.tiles ?? []).map(({ code }) => `.hand [data-code="${code}"]`).join();
-    const found = this.element.querySelectorAll(own || `[data-seat="${taken.seat}"] .back`);
-    [...found].slice(-taken.count).forEach(flyAway);
+    const ownTilesSelector = (taken.tiles ?? [])
+      .map(({ code }) => `.hand [data-code="${code}"]`)
+      .join();
+    const found = this.element.querySelectorAll(
+      ownTilesSelector || `[data-seat="${taken.seat}"] .back`,
+    );
+    [...found].slice(-taken.count).forEach(animateFlyingAway);
   }
 }

@@ -1,28 +1,28 @@
 // The public games: those with a free seat, and those to watch.
 
 import { get } from "../api.js";
-import { firstOf } from "../live/pages.js";
+import { fetchFirstItems } from "../live/pages.js";
 import { playableSeats } from "../saved/seats.js";
 import { links } from "../ui/links.js";
 import { button, panel, row } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { namesOf } from "../words/names.js";
-import { gameTerms } from "../words/terms.js";
-import { facts, t } from "../words/words.js";
+import { listNames } from "../words/names.js";
+import { describeGameOptions } from "../words/options.js";
+import { joinFacts, t } from "../words/words.js";
 
 /** @param {AbortSignal} signal */
-export function lobby(signal) {
+export function lobbyPanel(signal) {
   const tabs = /** @type {const} */ (["waiting", "playing"]).map((status) => {
     const list = new SteadyList({
       empty: t(`lobby.${status}.empty`),
-      load: (count) => load(status, count, signal),
+      load: (count) => loadRows(status, count, signal),
     });
     list.keepFresh(signal);
-    return { list, button: button(t(`lobby.${status}`), () => choose(list)) };
+    return { list, button: button(t(`lobby.${status}`), () => showTab(list)) };
   });
 
   /** @param {SteadyList} chosen */
-  function choose(chosen) {
+  function showTab(chosen) {
     for (const { list, button } of tabs) {
       list.element.hidden = list !== chosen;
       button.ariaPressed = String(list === chosen);
@@ -36,30 +36,30 @@ export function lobby(signal) {
       row(tabs.map((tab) => tab.button)),
       tabs.map(({ list }) => list.element),
     ),
-    loaded: choose(tabs[0].list),
+    loaded: showTab(tabs[0].list),
   };
 }
 
 /**
  * @type {(status: "waiting" | "playing", count: number, signal: AbortSignal) =>
- *   Promise<import("../ui/steady-list.js").Loaded>}
+ *   Promise<import("../ui/steady-list.js").RowPage>}
  */
-async function load(status, count, signal) {
-  const { items, hasMore } = await firstOf(count, (page) =>
+async function loadRows(status, count, signal) {
+  const { items, hasMore } = await fetchFirstItems(count, (page) =>
     get("/v1/games", { query: { status, attended: true, ...page }, signal }),
   );
-  return { rows: items.map(rowOf), hasMore };
+  return { rows: items.map(gameRow), hasMore };
 }
 
 /** @param {Api.Game} game */
-function rowOf(game) {
+function gameRow(game) {
   const isOpen = game.status === "waiting" && !game.invited.length && !game.rematch_of;
-  const free = game.options.players - game.seats.length;
+  const freeSeats = game.options.players - game.seats.length;
   return {
     key: game.id,
     at: game.created_at,
-    title: namesOf(game.seats),
-    detail: facts(isOpen && t("lobby.free", { count: free }), gameTerms(game)),
+    title: listNames(game.seats),
+    detail: joinFacts(isOpen && t("lobby.free", { count: freeSeats }), describeGameOptions(game)),
     label: t(playableSeats(game).length ? "open" : isOpen ? "join" : "watch"),
     href: links.game(game.id),
   };

@@ -1,32 +1,35 @@
 // The first page: a new game, your own games, and the lobby.
 
 import { pause } from "../live/pause.js";
-import { rules } from "../table/rules.js";
-import { fill, h } from "../ui/dom.js";
+import { rulesContent } from "../table/rules.js";
+import { h, setChildren } from "../ui/dom.js";
 import { columns, foldout, panel, stack } from "../ui/parts.js";
 import { t } from "../words/words.js";
-import { lobby } from "./lobby.js";
+import { lobbyPanel } from "./lobby.js";
 import { newGameForm } from "./new-game.js";
-import { ownGames } from "./own-games.js";
+import { ownGamesPanel } from "./own-games.js";
 import { seekForm } from "./seek.js";
 
-const PATIENCE_SECONDS = 1;
+const MAX_WAIT_FOR_LISTS_SECONDS = 1;
 
-/** @param {import("../ui/links.js").Screen} screen */
+/** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showHome({ main, signal }) {
-  const [own, open] = [ownGames(signal), lobby(signal)];
-  const rated = panel(t("seek.title"));
-  const seeking = seekForm(signal).then((parts) => rated.append(...parts));
+  const [ownGames, lobby] = [ownGamesPanel(signal), lobbyPanel(signal)];
+  const ratedPanel = panel(t("seek.title"));
+  const seekLoaded = seekForm(signal).then((parts) => ratedPanel.append(...parts));
   // A list that came in later would move what is under the pointer.
-  await Promise.race([Promise.all([own.loaded, open.loaded, seeking]), pause(PATIENCE_SECONDS)]);
+  await Promise.race([
+    Promise.all([ownGames.loaded, lobby.loaded, seekLoaded]),
+    pause(MAX_WAIT_FOR_LISTS_SECONDS),
+  ]);
   signal.throwIfAborted();
-  fill(
+  setChildren(
     main,
     h("h1", {}, t("tagline")),
     h("p", { class: "soft pitch" }, t("pitch")),
     columns(
-      stack(panel(t("new_game"), newGameForm(signal)), own.element),
-      stack(rated, foldout(t("rules.title"), rules(), "panel"), open.element),
+      stack(panel(t("new_game"), newGameForm(signal)), ownGames.element),
+      stack(ratedPanel, foldout(t("rules.title"), rulesContent(), "panel"), lobby.element),
     ),
   );
 }

@@ -1,38 +1,38 @@
 // How the service is doing, as this tab's requests find it, and what time it is there.
 
-import { Bell, pause } from "./pause.js";
+import { Interrupt, pause } from "./pause.js";
 
 /** @typedef {"offline" | "failing"} Trouble */
 
 /** @type {Map<object, Trouble>} */
-const troubled = new Map();
-const retry = new Bell();
-let clockOffset = 0;
+const failingRequests = new Map();
+const retryInterrupt = new Interrupt();
+let clockOffsetMs = 0;
 
 // Fires "change" when `trouble()` may have changed.
-export const connection = new EventTarget();
+export const connectionEvents = new EventTarget();
 
-export const trouble = () => [...troubled.values()].at(-1);
+export const currentTrouble = () => [...failingRequests.values()].at(-1);
 
 /** @type {(request: object, kind: Trouble | null) => void} */
-export function noteTrouble(request, kind) {
-  if (kind) troubled.set(request, kind);
-  else if (!troubled.delete(request)) return;
-  connection.dispatchEvent(new Event("change"));
+export function setTrouble(request, kind) {
+  if (kind) failingRequests.set(request, kind);
+  else if (!failingRequests.delete(request)) return;
+  connectionEvents.dispatchEvent(new Event("change"));
 }
 
 /** @type {(seconds: number, signal?: AbortSignal) => Promise<void>} */
-export const pauseBeforeRetry = (seconds, signal) => pause(seconds, retry.signal, signal);
+export const pauseBeforeRetry = (seconds, signal) => pause(seconds, retryInterrupt.signal, signal);
 
-export const retryNow = () => retry.ring();
+export const retryNow = () => retryInterrupt.fire();
 
 /** @param {string | null} header */
-export function noteDate(header) {
+export function syncClock(header) {
   // The header is only good to a second, so trust this device's clock unless it is well out.
-  const offset = Date.parse(header ?? "") + 500 - Date.now();
-  clockOffset = Math.abs(offset) > 2000 ? offset : 0;
+  const offsetMs = Date.parse(header ?? "") + 500 - Date.now();
+  clockOffsetMs = Math.abs(offsetMs) > 2000 ? offsetMs : 0;
 }
 
-export const serviceTime = () => Date.now() + clockOffset;
+export const serviceTimeMs = () => Date.now() + clockOffsetMs;
 
 addEventListener("online", retryNow);

@@ -2,41 +2,45 @@
 // connection, and let it fall back on short requests when another tab has the line.
 
 import { get, Problem } from "../api.js";
-import { hasLine, wake } from "./line.js";
 import { pause } from "./pause.js";
+import { isPollingTab, wakePolls } from "./polling-tab.js";
 
-/** @import { Sending } from "../api.js" */
+/** @import { SendOptions } from "../api.js" */
 
-const WAIT = /** @type {const} */ ({ wait: "change", timeout: 20 });
-const FINISHED_SECONDS = 2; // between looks for the offer of a rematch
+const LONG_POLL_QUERY = /** @type {const} */ ({ wait: "change", timeout: 20 });
+const REMATCH_POLL_SECONDS = 2; // between looks for the offer of a rematch
 
 /**
  * The next answer of a route that can wait. It may bring nothing new.
  * @template Answer
- * @param {(wait: Partial<typeof WAIT>, sending: Sending) => Promise<Answer>} ask
+ * @param {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) => Promise<Answer>} request
  * @param {AbortSignal} signal
  */
-export async function nextAnswer(ask, signal) {
-  const woken = wake.signal;
-  if (hasLine()) {
+export async function pollOnce(request, signal) {
+  const wakeSignal = wakePolls.signal;
+  if (isPollingTab()) {
     try {
-      const seconds = WAIT.timeout + 10;
-      return await ask(WAIT, { signal: AbortSignal.any([signal, woken]), seconds, once: true });
+      const timeoutSeconds = LONG_POLL_QUERY.timeout + 10;
+      return await request(LONG_POLL_QUERY, {
+        signal: AbortSignal.any([signal, wakeSignal]),
+        timeoutSeconds,
+        noRetry: true,
+      });
     } catch (error) {
       if (error instanceof Problem && error.isFinal) throw error;
     }
   }
-  await pause(document.hidden ? 3 : 1, signal, woken);
-  return ask({}, { signal });
+  await pause(document.hidden ? 3 : 1, signal, wakeSignal);
+  return request({}, { signal });
 }
 
 /**
  * Rests for so long, and then for as long as no one is looking.
  * @type {(seconds: number, signal: AbortSignal) => Promise<void>}
  */
-export async function rest(seconds, signal) {
+export async function pauseUntilVisible(seconds, signal) {
   do {
-    await pause(seconds, signal, wake.signal);
+    await pause(seconds, signal, wakePolls.signal);
     signal.throwIfAborted();
   } while (document.hidden);
 }
@@ -48,16 +52,21 @@ export async function rest(seconds, signal) {
  */
 export async function* followGame(id, token, signal) {
   let after = 0;
-  /** @type {(wait: Partial<typeof WAIT>, sending: Sending) => Promise<Api.Update>} */
-  const ask = (wait, sending) =>
-    get("/v1/games/{id}/events", { path: { id }, query: { after, ...wait }, token, ...sending });
-  let update = await ask({}, { signal });
+  /** @type {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) => Promise<Api.Update>} */
+  const request = (wait, sendOptions) =>
+    get("/v1/games/{id}/events", {
+      path: { id },
+      query: { after, ...wait },
+      token,
+      ...sendOptions,
+    });
+  let update = await request({}, { signal });
   for (;;) {
     yield update;
     const { version, result } = update.game;
     if (result?.reason === "abandoned") return; // nothing can follow that
     after = version;
-    if (result) await rest(FINISHED_SECONDS, signal);
-    update = await (result ? ask({}, { signal }) : nextAnswer(ask, signal));
+    if (result) await pauseUntilVisible(REMATCH_POLL_SECONDS, signal);
+    update = await (result ? request({}, { signal }) : pollOnce(request, signal));
   }
 }

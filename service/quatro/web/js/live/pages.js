@@ -1,4 +1,4 @@
-export const LARGEST_PAGE = 100;
+export const MAX_PAGE_SIZE = 100;
 
 /**
  * The first items of a list, read afresh from its top. A kept cursor would skip whatever has moved
@@ -6,14 +6,14 @@ export const LARGEST_PAGE = 100;
  * @template Item
  * @param {number} count
  * @param {(page: {limit: number, cursor?: string}) =>
- *   Promise<{items: Item[], next_cursor: string | null}>} ask
+ *   Promise<{items: Item[], next_cursor: string | null}>} fetchPage
  */
-export async function firstOf(count, ask) {
+export async function fetchFirstItems(count, fetchPage) {
   /** @type {Item[]} */
   const items = [];
   let cursor;
   do {
-    const page = await ask({ limit: Math.min(LARGEST_PAGE, count - items.length), cursor });
+    const page = await fetchPage({ limit: Math.min(MAX_PAGE_SIZE, count - items.length), cursor });
     items.push(...page.items);
     cursor = page.next_cursor ?? undefined;
   } while (cursor && items.length < count);

@@ -3,30 +3,30 @@
  * @type {(seconds: number, ...signals: (AbortSignal | undefined)[]) => Promise<void>}
  */
 export function pause(seconds, ...signals) {
-  const early = AbortSignal.any(signals.filter((signal) => signal !== undefined));
-  return new Promise((done) => {
-    const timer = setTimeout(finish, early.aborted ? 0 : seconds * 1000);
-    early.addEventListener("abort", finish);
+  const anySignal = AbortSignal.any(signals.filter((signal) => signal !== undefined));
+  return new Promise((resolve) => {
+    const timer = setTimeout(finish, anySignal.aborted ? 0 : seconds * 1000);
+    anySignal.addEventListener("abort", finish);
 
     function finish() {
       clearTimeout(timer);
-      early.removeEventListener("abort", finish);
-      done();
+      anySignal.removeEventListener("abort", finish);
+      resolve();
     }
   });
 }
 
 // Ends the pauses and requests that took its signal, as often as it is rung.
-export class Bell {
+export class Interrupt {
   #controller = new AbortController();
 
   get signal() {
     return this.#controller.signal;
   }
 
-  ring() {
-    const rung = this.#controller;
+  fire() {
+    const fired = this.#controller;
     this.#controller = new AbortController();
-    rung.abort();
+    fired.abort();
   }
 }

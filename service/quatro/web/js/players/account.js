@@ -1,35 +1,35 @@
 // Registering, signing in with a token, signing out, and replacing or ending the token.
 
 import { get, Problem, remove } from "../api.js";
-import { me, signIn, signOut } from "../saved/account.js";
-import { postSurely } from "../saved/pending.js";
-import { copyable } from "../ui/copy.js";
-import { fill, h } from "../ui/dom.js";
+import { signedInPlayer, signIn, signOut } from "../saved/account.js";
+import { postAndSaveToken } from "../saved/pending.js";
+import { withCopyButton } from "../ui/copy.js";
+import { h, setChildren } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { inform } from "../ui/notice.js";
+import { showInfo } from "../ui/message.js";
 import {
-  aside,
   button,
   columns,
   foldout,
-  heading,
   linkButton,
   panel,
   row,
+  screenHeading,
+  softText,
   stack,
 } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
-/** @param {import("../ui/links.js").Screen} screen */
+/** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showAccount({ main, query, signal }) {
-  const player = me();
-  if (player) return fill(main, signedIn(player, query.get("next")));
+  const player = signedInPlayer();
+  if (player) return setChildren(main, signedInView(player, query.get("next")));
   const { registration } = await get("/v1/rules", { signal });
-  fill(
+  setChildren(
     main,
-    heading(t("account.title")),
-    aside(t("account.why")),
+    screenHeading(t("account.title")),
+    softText(t("account.why")),
     columns(
       panel(
         t("account.new"),
@@ -44,7 +44,7 @@ export async function showAccount({ main, query, signal }) {
 function registerForm(registration) {
   const [name, code] = [plainInput(), plainInput()];
   const register = () =>
-    postSurely("/v1/players", {
+    postAndSaveToken("/v1/players", {
       body: { name: name.value.trim(), code: code.value.trim() || null },
     });
   return form(
@@ -58,7 +58,7 @@ function registerForm(registration) {
 /** @param {AbortSignal} signal */
 function signInForm(signal) {
   const input = h("input", { type: "password", autocomplete: "current-password" });
-  async function check() {
+  async function checkTokenAndSignIn() {
     // It may be pasted with quotes or `Bearer` around it, and a header takes only ASCII.
     const token = input.value.match(/qp_[\w.-]+/)?.[0];
     if (!token) {
@@ -69,47 +69,47 @@ function signInForm(signal) {
   }
   return form(
     t("account.sign_in"),
-    check,
+    checkTokenAndSignIn,
     field(t("account.token"), input, t("account.token_help")),
   );
 }
 
 /** @type {(player: import("../saved/account.js").Account, next: string | null) => HTMLElement} */
-function signedIn({ name, token }, next) {
-  const shown = h("input", {
+function signedInView({ name, token }, next) {
+  const tokenInput = h("input", {
     type: "password",
     readonly: true,
     value: token,
     "aria-label": t("account.token"),
   });
-  const reveal = button(t("account.show"), () => {
-    shown.type = shown.type === "password" ? "text" : "password";
+  const revealButton = button(t("account.show"), () => {
+    tokenInput.type = tokenInput.type === "password" ? "text" : "password";
     relabel();
   });
   function relabel() {
-    reveal.textContent = t(shown.type === "password" ? "account.show" : "account.hide");
+    revealButton.textContent = t(tokenInput.type === "password" ? "account.show" : "account.hide");
   }
-  const onward = next?.startsWith("#/") ? next : links.home;
+  const nextLink = next?.startsWith("#/") ? next : links.home;
   return h(
     "div",
     { class: "narrow" },
-    heading(t("account.signed_in", { name })),
+    screenHeading(t("account.signed_in", { name })),
     stack(
       panel(
         t("account.token"),
         h("p", {}, t("account.keep_token")),
-        copyable(shown, t("account.copy"), relabel),
-        reveal,
+        withCopyButton(tokenInput, t("account.copy"), relabel),
+        revealButton,
       ),
       row(
-        linkButton(t("continue"), onward, "primary"),
+        linkButton(t("continue"), nextLink, "primary"),
         linkButton(t("account.my_page"), links.player(name)),
         button(t("account.sign_out"), () => confirm(t("account.confirm_sign_out")) && signOut()),
       ),
-      lastResort("replace", async () => {
-        await postSurely("/v1/me/token", { token });
+      irreversibleAction("replace", async () => {
+        await postAndSaveToken("/v1/me/token", { token });
       }),
-      lastResort("close", async () => {
+      irreversibleAction("close", async () => {
         await remove("/v1/me", { token });
         signOut();
       }),
@@ -119,14 +119,17 @@ function signedIn({ name, token }, next) {
 
 /**
  * What cannot be undone is folded away, explained, and asked about.
- * @type {(deed: "replace" | "close", act: () => Promise<void>) => HTMLElement}
+ * @type {(kind: "replace" | "close", perform: () => Promise<void>) => HTMLElement}
  */
-function lastResort(deed, act) {
-  async function ask() {
-    if (!confirm(t(`account.${deed}.confirm`))) return;
-    await act();
-    inform(t(`account.${deed}.done`));
+function irreversibleAction(kind, perform) {
+  async function confirmAndPerform() {
+    if (!confirm(t(`account.${kind}.confirm`))) return;
+    await perform();
+    showInfo(t(`account.${kind}.done`));
   }
-  const parts = [aside(t(`account.${deed}.help`)), row(button(t(`account.${deed}.button`), ask))];
-  return foldout(t(`account.${deed}`), parts, "panel");
+  const parts = [
+    softText(t(`account.${kind}.help`)),
+    row(button(t(`account.${kind}.button`), confirmAndPerform)),
+  ];
+  return foldout(t(`account.${kind}`), parts, "panel");
 }

@@ -1,32 +1,33 @@
 // A rating, game by game, as a line.
 
 import { h, svg } from "../ui/dom.js";
-import { aside } from "../ui/parts.js";
-import { date, t } from "../words/words.js";
+import { softText } from "../ui/parts.js";
+import { formatDate, t } from "../words/words.js";
 
 const [WIDTH, HEIGHT] = [400, 200];
 const PLOT = { left: 48, right: WIDTH - 8, top: 10, bottom: HEIGHT - 28 };
-const MOST_DOTS = 40;
+const MAX_DOTS = 40;
 
 /** @param {Api.Record[]} records Oldest first. */
 export function ratingChart(records) {
-  const counted = records.filter(({ rating_after }) => rating_after !== null);
-  if (!counted.length) return aside(t("chart.empty"));
-  const ratings = [counted[0].rating_before, ...counted.map((each) => each.rating_after)].map(
-    Number,
-  );
+  const ratedRecords = records.filter(({ rating_after }) => rating_after !== null);
+  if (!ratedRecords.length) return softText(t("chart.empty"));
+  const ratings = [
+    ratedRecords[0].rating_before,
+    ...ratedRecords.map((each) => each.rating_after),
+  ].map(Number);
   const ticks = ticksAround(Math.min(...ratings), Math.max(...ratings));
   const [low, high] = [ticks[0], ticks[ticks.length - 1]];
   /** @param {number} rating */
   const y = (rating) => PLOT.bottom - ((rating - low) / (high - low)) * (PLOT.bottom - PLOT.top);
   const points = ratings.map((rating, index) => [
-    PLOT.left + (index / counted.length) * (PLOT.right - PLOT.left),
+    PLOT.left + (index / ratedRecords.length) * (PLOT.right - PLOT.left),
     y(rating),
   ]);
   const summary = t("chart.summary", {
-    count: counted.length,
+    count: ratedRecords.length,
     first: Math.round(ratings[0]),
-    last: Math.round(ratings[counted.length]),
+    last: Math.round(ratings[ratedRecords.length]),
   });
   const chart = svg(
     "svg",
@@ -36,12 +37,12 @@ export function ratingChart(records) {
       svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick),
     ]),
     svg("polyline", { points: points.join(" ") }),
-    points.length <= MOST_DOTS && points.map(([cx, cy]) => svg("circle", { cx, cy, r: 3 })),
-    svg("text", { x: PLOT.left, y: HEIGHT - 6 }, date(counted[0].finished_at)),
+    points.length <= MAX_DOTS && points.map(([cx, cy]) => svg("circle", { cx, cy, r: 3 })),
+    svg("text", { x: PLOT.left, y: HEIGHT - 6 }, formatDate(ratedRecords[0].finished_at)),
     svg(
       "text",
       { x: PLOT.right, y: HEIGHT - 6, "text-anchor": "end" },
-      date(counted[counted.length - 1].finished_at),
+      formatDate(ratedRecords[ratedRecords.length - 1].finished_at),
     ),
   );
   return h("figure", {}, chart, h("figcaption", {}, summary));
@@ -49,11 +50,11 @@ export function ratingChart(records) {
 
 /**
  * A few round numbers, from at or under `least` to over `most`.
- * @type {(least: number, most: number) => number[]}
+ * @type {(minimum: number, maximum: number) => number[]}
  */
-function ticksAround(least, most) {
-  const step = [10, 20, 50, 100, 200, 500].find((each) => (most - least) / each <= 4) ?? 1000;
-  const first = Math.floor(least / step);
-  const count = Math.floor(most / step) + 2 - first;
+function ticksAround(minimum, maximum) {
+  const step = [10, 20, 50, 100, 200, 500].find((each) => (maximum - minimum) / each <= 4) ?? 1000;
+  const first = Math.floor(minimum / step);
+  const count = Math.floor(maximum / step) + 2 - first;
   return Array.from({ length: count }, (_, index) => (first + index) * step);
 }

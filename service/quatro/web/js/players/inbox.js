@@ -1,51 +1,53 @@
 // A signed-in player's notices, on whatever screen: challenges, games that start, and news.
 
 import { get, isProblem } from "../api.js";
-import { afterTheEnding } from "../game/interval.js";
-import { nextAnswer } from "../live/follow.js";
-import { hasLine } from "../live/line.js";
-import { LARGEST_PAGE } from "../live/pages.js";
-import { me } from "../saved/account.js";
-import { read, write } from "../saved/storage.js";
-import { go, here, links } from "../ui/links.js";
-import { inform, report } from "../ui/notice.js";
-import { sentences, t } from "../words/words.js";
-import { calls, isUrgent } from "./calls.js";
-import { keepNews, readNews } from "./news.js";
+import { waitUntilEndingSeen } from "../game/between-games.js";
+import { pollOnce } from "../live/follow.js";
+import { MAX_PAGE_SIZE } from "../live/pages.js";
+import { isPollingTab } from "../live/polling-tab.js";
+import { signedInPlayer } from "../saved/account.js";
+import { readSaved, writeSaved } from "../saved/storage.js";
+import { currentAddress, links, navigate } from "../ui/links.js";
+import { showError, showInfo } from "../ui/message.js";
+import { joinSentences, t } from "../words/words.js";
+import { gameAlerts, hasShortClock } from "./game-alerts.js";
+import { loadNews, saveNews } from "./news.js";
 
 /** @import { Account } from "../saved/account.js" */
 
-const ALL = { limit: LARGEST_PAGE };
+const FULL_PAGE = { limit: MAX_PAGE_SIZE };
 
-let running = new AbortController();
+let inboxController = new AbortController();
 
-export function runInbox() {
-  running.abort();
-  running = new AbortController();
-  calls.clear();
-  const player = me();
+export function restartInbox() {
+  inboxController.abort();
+  inboxController = new AbortController();
+  gameAlerts.clear();
+  const player = signedInPlayer();
   if (player) {
-    follow(player, running.signal).catch(
-      (error) => isProblem(error, "unauthorized") || report(error),
+    followNotices(player, inboxController.signal).catch(
+      (error) => isProblem(error, "unauthorized") || showError(error),
     );
   }
 }
 
 /** @type {(player: Account, signal: AbortSignal) => Promise<void>} */
-async function follow(player, signal) {
+async function followNotices(player, signal) {
   const { name, token } = player;
-  let after = Number(read(`notice:${name}`)) || 0;
+  let after = Number(readSaved(`notice:${name}`)) || 0;
   let isFirst = true;
-  /** @type {(wait: {}, sending: import("../api.js").Sending) => Promise<{items: Api.Notice[]}>} */
-  const ask = (wait, sending) =>
-    get("/v1/me/notices", { query: { after, ...wait }, token, ...sending });
+  /** @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<{items: Api.Notice[]}>} */
+  const fetchNotices = (wait, sendOptions) =>
+    get("/v1/me/notices", { query: { after, ...wait }, token, ...sendOptions });
   for (;;) {
     try {
-      const { items } = await (isFirst ? ask({}, { signal }) : nextAnswer(ask, signal));
+      const { items } = await (isFirst
+        ? fetchNotices({}, { signal })
+        : pollOnce(fetchNotices, signal));
       if (!isFirst && !items.length) continue;
       after = items.at(-1)?.id ?? after;
-      keepNews(player, items, after);
-      await react(player, isFirst ? [] : items, signal);
+      saveNews(player, items, after);
+      await refreshAlerts(player, isFirst ? [] : items, signal);
       isFirst = false;
     } catch (error) {
       if (!isProblem(error, "invalid_request") || after === 0) throw error;
@@ -60,25 +62,28 @@ async function follow(player, signal) {
  * A notice says only that something changed, so what is open now is read afresh.
  * @type {(player: Account, notices: Api.Notice[], signal: AbortSignal) => Promise<void>}
  */
-async function react(player, notices, signal) {
+async function refreshAlerts(player, notices, signal) {
   const { token } = player;
-  const [invitations, own] = await Promise.all([
-    get("/v1/me/invitations", { query: ALL, token, signal }),
-    get("/v1/me/games", { query: ALL, token, signal }),
+  const [invitations, ownGames] = await Promise.all([
+    get("/v1/me/invitations", { query: FULL_PAGE, token, signal }),
+    get("/v1/me/games", { query: FULL_PAGE, token, signal }),
   ]);
-  const playing = own.items.filter(({ status }) => status === "playing");
+  const playing = ownGames.items.filter(({ status }) => status === "playing");
   /** @param {Api.Game} game */
   const hasJustStarted = ({ id }) =>
     notices.some(({ type, game }) => type === "game_started" && game === id);
-  const isAtPlay = here().name === "game" && playing.some(({ id }) => id === here().subject);
-  const called = hasLine() && nextCall(player, playing);
-  if (called && !isAtPlay) takeTo(called);
-  calls.update({
+  const isInOwnGame =
+    currentAddress().name === "game" && playing.some(({ id }) => id === currentAddress().subject);
+  const newGame = isPollingTab() && claimNewTournamentGame(player, playing);
+  if (newGame && !isInOwnGame) goToTournamentGame(newGame);
+  gameAlerts.update({
     invitations: invitations.items,
     playing,
-    started: playing.filter((game) => game.tournament || isUrgent(game) || hasJustStarted(game)),
+    started: playing.filter(
+      (game) => game.tournament || hasShortClock(game) || hasJustStarted(game),
+    ),
   });
-  readNews(player, signal).catch(() => null);
+  loadNews(player, signal).catch(() => null);
 }
 
 /**
@@ -86,21 +91,21 @@ async function react(player, notices, signal) {
  * several start together, the others get a card.
  * @type {(player: Account, playing: Api.Game[]) => Api.Game | undefined}
  */
-function nextCall({ name }, playing) {
+function claimNewTournamentGame({ name }, playing) {
   const games = playing.filter(({ tournament }) => tournament);
-  const earlier = read(`called:${name}`) ?? [];
-  const call = games.find(({ id }) => !earlier.includes(id));
+  const knownIds = readSaved(`called:${name}`) ?? [];
+  const newGame = games.find(({ id }) => !knownIds.includes(id));
   const ids = games.map(({ id }) => id);
-  if (call) write(`called:${name}`, ids);
-  return call;
+  if (newGame) writeSaved(`called:${name}`, ids);
+  return newGame;
 }
 
 /** @param {Api.Game} game */
-async function takeTo(game) {
-  const last = await afterTheEnding(game);
-  if (last === null) return;
-  const arrived = new Promise((done) => addEventListener("hashchange", done, { once: true }));
-  go(links.game(game.id, game.you));
+async function goToTournamentGame(game) {
+  const lastResult = await waitUntilEndingSeen(game);
+  if (lastResult === null) return;
+  const arrived = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+  navigate(links.game(game.id, game.you));
   await arrived;
-  inform(sentences(t("inbox.tournament_game"), last));
+  showInfo(joinSentences(t("inbox.tournament_game"), lastResult));
 }

@@ -1,34 +1,34 @@
 // A player's page: their standing, their rating over time, head-to-head, and their games.
 
 import { get, Problem } from "../api.js";
-import { firstOf } from "../live/pages.js";
-import { me } from "../saved/account.js";
-import { fill, h } from "../ui/dom.js";
+import { fetchFirstItems } from "../live/pages.js";
+import { signedInPlayer } from "../saved/account.js";
+import { h, setChildren } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
-import { links, rename } from "../ui/links.js";
-import { report } from "../ui/notice.js";
-import { aside, columns, heading, linkButton, panel, stack } from "../ui/parts.js";
+import { links, replaceAddress } from "../ui/links.js";
+import { showError } from "../ui/message.js";
+import { columns, linkButton, panel, screenHeading, softText, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { LEVELS } from "../words/names.js";
-import { facts, languages, t } from "../words/words.js";
+import { BOT_LEVELS } from "../words/names.js";
+import { joinFacts, languages, t } from "../words/words.js";
 import { ratingChart } from "./chart.js";
 import { recordRow } from "./records.js";
-import { playerName, tellRating, whyBotGames } from "./standing.js";
+import { describeRating, explainNeedForBotGames, playerName } from "./standing.js";
 
-const CHARTED_GAMES = 200;
+const MAX_CHARTED_GAMES = 200;
 
-/** @param {import("../ui/links.js").Screen} screen */
+/** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showPlayer({ main, subject, query, signal }) {
   const player = await get("/v1/players/{name}", { path: { name: subject }, signal });
   const { name } = player;
-  const isMe = name === me()?.name;
+  const isMe = name === signedInPlayer()?.name;
   const chart = h("div");
-  const games = gamesOf(name, undefined, signal);
-  fill(
+  const games = finishedGamesList(name, undefined, signal);
+  setChildren(
     main,
-    heading(playerName(player)),
-    h("p", {}, standing(player)),
-    whyBotGames(player) && aside(whyBotGames(player)),
+    screenHeading(playerName(player)),
+    h("p", {}, describeStanding(player)),
+    explainNeedForBotGames(player) && softText(explainNeedForBotGames(player)),
     isMe && h("p", {}, linkButton(t("account.yours"), links.account())),
     !isMe &&
       !player.bot &&
@@ -36,25 +36,29 @@ export async function showPlayer({ main, subject, query, signal }) {
     columns(
       stack(
         panel(t("rating"), chart),
-        headToHead(player, query.get("versus") ?? (isMe ? undefined : me()?.name), signal),
+        headToHeadPanel(
+          player,
+          query.get("versus") ?? (isMe ? undefined : signedInPlayer()?.name),
+          signal,
+        ),
       ),
-      panel(t("player.games"), !isMe && aside(t("player.public_only")), games.element),
+      panel(t("player.games"), !isMe && softText(t("player.public_only")), games.element),
     ),
   );
-  const rated = firstOf(CHARTED_GAMES, (page) =>
+  const ratedGames = fetchFirstItems(MAX_CHARTED_GAMES, (page) =>
     get("/v1/players/{name}/games", { path: { name }, query: { rated: true, ...page }, signal }),
   );
   await Promise.all([
     games.update(),
-    rated.then(({ items }) => fill(chart, ratingChart(items.reverse()))),
+    ratedGames.then(({ items }) => setChildren(chart, ratingChart(items.reverse()))),
   ]);
 }
 
 /** @param {Api.Player} player */
-function standing(player) {
+function describeStanding(player) {
   const { rank, wins, draws, losses, online } = player;
-  return facts(
-    tellRating(player),
+  return joinFacts(
+    describeRating(player),
     rank === null ? t("leaderboard.provisional") : t("player.rank", { rank }),
     t("player.tally", { wins, draws, losses }),
     online && t("player.online"),
@@ -62,14 +66,14 @@ function standing(player) {
 }
 
 /** @type {(name: string, opponent: string | undefined, signal: AbortSignal) => SteadyList} */
-function gamesOf(name, opponent, signal) {
+function finishedGamesList(name, opponent, signal) {
   /** @param {number} count */
   async function load(count) {
-    const { items, hasMore } = await firstOf(count, (page) =>
+    const { items, hasMore } = await fetchFirstItems(count, (page) =>
       get("/v1/players/{name}/games", {
         path: { name },
         query: { opponent, ...page },
-        token: me()?.token,
+        token: signedInPlayer()?.token,
         signal,
       }),
     );
@@ -79,7 +83,7 @@ function gamesOf(name, opponent, signal) {
 }
 
 /** @type {(player: Api.Player, rival: string | undefined, signal: AbortSignal) => HTMLElement} */
-function headToHead(player, rival, signal) {
+function headToHeadPanel(player, rival, signal) {
   const { name } = player;
   const input = plainInput(rival);
   const result = h("div", { role: "status" });
@@ -89,40 +93,40 @@ function headToHead(player, rival, signal) {
     const other = await findPlayer(input.value, signal);
     const tally = await get("/v1/players/{name}/versus/{other}", {
       path: { name, other: other.name },
-      token: me()?.token,
+      token: signedInPlayer()?.token,
       signal,
     });
-    const list = gamesOf(name, other.name, signal);
+    const list = finishedGamesList(name, other.name, signal);
     await list.update();
-    rename(links.player(name, other.name));
+    replaceAddress(links.player(name, other.name));
     const names = { name: playerName(player), other: playerName(other) };
-    fill(result, h("p", {}, h("strong", {}, t("versus.result", { ...names, ...tally }))));
-    fill(games, list.element);
+    setChildren(result, h("p", {}, h("strong", {}, t("versus.result", { ...names, ...tally }))));
+    setChildren(games, list.element);
   }
 
-  if (rival) compare().catch(report);
-  const asking = form(
+  if (rival) compare().catch(showError);
+  const compareForm = form(
     t("versus.compare"),
     compare,
     field(t("versus.other"), input, t("versus.help")),
   );
-  return panel(t("versus.title"), asking, result, games);
+  return panel(t("versus.title"), compareForm, result, games);
 }
 
 /**
  * The service knows a bot by its level, which is not what the page shows.
  * @param {string} typed
  */
-function botCalled(typed) {
+function botLevelNamed(typed) {
   const wanted = typed.trim().replace(/\s+/g, " ").toLowerCase();
-  return LEVELS.find((level) =>
+  return BOT_LEVELS.find((level) =>
     Object.values(languages).some((words) => words[`bot.${level}`].toLowerCase() === wanted),
   );
 }
 
 /** @type {(typed: string, signal: AbortSignal) => Promise<Api.Player>} */
 export async function findPlayer(typed, signal) {
-  const name = botCalled(typed) ?? typed.trim();
+  const name = botLevelNamed(typed) ?? typed.trim();
   // Anything else would make another route of the path.
   if (!/^[\w-]+$/.test(name)) {
     throw new Problem({ status: 404, code: "not_found", params: { reason: "player" } });

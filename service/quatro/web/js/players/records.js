@@ -1,8 +1,8 @@
 // A player's finished game, as a row of a list.
 
 import { links } from "../ui/links.js";
-import { namesOf } from "../words/names.js";
-import { dateAndTime, facts, maybe, t } from "../words/words.js";
+import { listNames } from "../words/names.js";
+import { formatDateAndTime, joinFacts, t, textIfKnown } from "../words/words.js";
 
 /** @type {(record: Api.Record) => import("../ui/steady-list.js").Row} */
 export function recordRow(record) {
@@ -12,12 +12,12 @@ export function recordRow(record) {
     before !== null && after !== null && `${Math.round(before)} → ${Math.round(after)}`;
   return {
     key: `${id}:${seat}`,
-    title: t("own.against", { names: namesOf(others, seats) }),
-    detail: facts(
-      maybe(`outcome.${outcome}`),
+    title: t("own.against", { names: listNames(others, seats) }),
+    detail: joinFacts(
+      textIfKnown(`outcome.${outcome}`),
       rating,
       record.tournament && t("tournament.one"),
-      dateAndTime(record.finished_at),
+      formatDateAndTime(record.finished_at),
     ),
     label: t(record.replay ? "replay.button" : "replay.expired"),
     href: record.replay ? links.replay(id) : undefined,

@@ -1,26 +1,26 @@
 // A registered player's name and results, as several screens show them.
 
 import { h } from "../ui/dom.js";
-import { ownName } from "../words/names.js";
+import { displayName } from "../words/names.js";
 import { t } from "../words/words.js";
 
 /** @param {Api.Player} player */
-export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
+export const playerName = ({ name, bot }) => displayName({ name, bot: bot ? name : null });
 
 /** @param {Api.Player} player */
-export const tellRating = ({ rating, uncertainty }) =>
+export const describeRating = ({ rating, uncertainty }) =>
   t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) });
 
 /**
  * Why a player has no rank, or a held rating. Empty if neither is so.
  * @param {Api.Player} player
  */
-export function whyBotGames({ provisional, held, bot_games, bot_rating }) {
+export function explainNeedForBotGames({ provisional, held, bot_games, bot_rating }) {
   if (provisional) return t("player.no_rank", { count: bot_games });
   return held ? t("player.held", { rating: Math.round(bot_rating ?? 0) }) : "";
 }
 
-export const tallyHead = () => h("abbr", { title: t("tally.long") }, t("tally"));
+export const tallyHeader = () => h("abbr", { title: t("tally.long") }, t("tally"));
 
 /** @param {Api.Player | Api.Standing} results */
-export const tally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;
+export const formatTally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;

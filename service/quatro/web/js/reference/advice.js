@@ -2,7 +2,7 @@
 
 import { isOver, memory, seatsIn } from "./memory.js";
 import { operationOfMove } from "./spec.js";
-import { suggestGame } from "./suggest.js";
+import { suggestGameId } from "./suggest.js";
 import { tokenFor } from "./tokens.js";
 
 export const owedOperation = () => {
@@ -10,7 +10,7 @@ export const owedOperation = () => {
   return move && operationOfMove(move.type);
 };
 
-export function standing(game) {
+export function describeGame(game) {
   if (game.status === "waiting") return "The game is waiting for players.";
   if (isOver(game)) {
     const winners = (game.result?.winners ?? []).map((seat) => game.seats[seat].name);
@@ -22,7 +22,7 @@ export function standing(game) {
   return `It is the move of seat ${game.turn}.`;
 }
 
-function obstacleInGame(operation) {
+function findObstacleInGame(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) {
     return memory.invitation
@@ -36,19 +36,19 @@ function obstacleInGame(operation) {
   if (operation.needsFreeSeat && game.status !== "waiting" && !openGame) {
     return "This needs a free seat. Create a game without “bots”, or list the games that are waiting.";
   }
-  if (operation.needsToken && !memory.pasted && seatsIn(suggestGame(operation)).length === 0) {
+  if (operation.needsToken && !memory.pasted && seatsIn(suggestGameId(operation)).length === 0) {
     return "This needs a seat. Create or join a game, or give its token to Authorize.";
   }
   if (!operation.isMove) return null;
   const owed = owedOperation();
-  if (!owed) return standing(game);
+  if (!owed) return describeGame(game);
   if (!operation.move || owed === operation) return null;
   return `The move that you owe now is “${owed.summary}”.`;
 }
 
 // Why the operation would be refused as it is prefilled, or null.
-export function obstacle(operation) {
-  if (operation.inGame) return obstacleInGame(operation);
+export function findObstacle(operation) {
+  if (operation.inGame) return findObstacleInGame(operation);
   if (operation.needsToken && !tokenFor(operation)) {
     return "This needs a player. Execute “Register a player” first, or give a token to Authorize.";
   }

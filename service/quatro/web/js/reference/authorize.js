@@ -1,21 +1,21 @@
 // A Swagger UI plugin that keeps the Authorize dialog and the memory's pasted token the same.
 
-import { ask } from "./ask.js";
+import { fetchJson } from "./fetch-json.js";
 import { learnPlayer } from "./learn.js";
 import { memory, remember, useChanges } from "./memory.js";
 import { spec } from "./spec.js";
 
 const [SCHEME] = Object.keys(spec.components.securitySchemes);
 
-async function paste(token) {
+async function rememberPastedToken(token) {
   remember({ pasted: token });
   if (!token.startsWith("qp_")) return;
-  const { answer } = await ask("/v1/me", token);
+  const { answer } = await fetchJson("/v1/me", token);
   if (answer && memory.pasted === token) learnPlayer(answer.name, token);
 }
 
-export function authorize({ React, getSystem }) {
-  function showPasted() {
+export function authorizePlugin({ React, getSystem }) {
+  function syncDialog() {
     const { authActions, authSelectors } = getSystem();
     const shown = authSelectors.authorized().getIn([SCHEME, "value"]) ?? null;
     if (shown === memory.pasted) return;
@@ -27,7 +27,7 @@ export function authorize({ React, getSystem }) {
 
   const authorizeBtn = (Button) => (props) => {
     useChanges(React);
-    React.useEffect(showPasted, [memory.pasted]);
+    React.useEffect(syncDialog, [memory.pasted]);
     return React.createElement(Button, props);
   };
 
@@ -35,7 +35,7 @@ export function authorize({ React, getSystem }) {
     authorize: (original) => (given) => {
       original(given);
       const token = given[SCHEME]?.value?.trim().replace(/^bearer\s+/i, "");
-      if (token && token !== memory.pasted) paste(token);
+      if (token && token !== memory.pasted) rememberPastedToken(token);
     },
     logout: (original) => (schemes) => {
       original(schemes);

@@ -1,12 +1,12 @@
 // A Swagger UI plugin for the bar that says what the page remembers, and what to do next.
 
-import { owedOperation, standing } from "./advice.js";
+import { describeGame, owedOperation } from "./advice.js";
 import { openCalls } from "./calls.js";
-import { follow } from "./follow.js";
+import { followCurrentGame } from "./follow.js";
 import { forget, isBlank, memory, seatsIn, useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
 
-function remembered() {
+function describeMemory() {
   const { game, player, pasted, ids } = memory;
   const things = [];
   if (game) {
@@ -29,13 +29,13 @@ function forgetAll() {
   if (memory.player && !confirm(question)) return;
   for (const call of openCalls.values()) call.stop(); // or their answers would be remembered
   forget();
-  follow();
+  followCurrentGame();
 }
 
-export function bar({ React, getSystem }) {
+export function barPlugin({ React, getSystem }) {
   const h = React.createElement;
 
-  function goTo({ tag, id }) {
+  function openOperation({ tag, id }) {
     const { layoutActions } = getSystem();
     layoutActions.show(["operations-tag", tag], true);
     layoutActions.show(["operations", tag, id], true);
@@ -53,9 +53,18 @@ export function bar({ React, getSystem }) {
     return h(
       "aside",
       { className: "memory", "aria-label": "What this page remembers" },
-      h("p", { role: "status" }, game && h("strong", null, `${standing(game)} `), remembered()),
+      h(
+        "p",
+        { role: "status" },
+        game && h("strong", null, `${describeGame(game)} `),
+        describeMemory(),
+      ),
       next &&
-        h("button", { className: "btn next", onClick: () => goTo(next) }, `Next: ${next.summary}`),
+        h(
+          "button",
+          { className: "btn next", onClick: () => openOperation(next) },
+          `Next: ${next.summary}`,
+        ),
       !isBlank() && h("button", { className: "btn", onClick: forgetAll }, "Forget"),
     );
   }

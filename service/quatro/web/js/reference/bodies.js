@@ -1,6 +1,6 @@
 // A Swagger UI plugin for the answers that it would show badly.
 
-export function bodies({ React }) {
+export function bodiesPlugin({ React }) {
   const responseBody = (Body) => (props) => {
     const type = String(props.contentType);
     if (type.startsWith("image/svg+xml")) {

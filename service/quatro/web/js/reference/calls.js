@@ -1,10 +1,10 @@
 // Sends what Execute asks for: with a token, in a way that can be stopped, and learning from it.
 
-import { follow } from "./follow.js";
+import { followCurrentGame } from "./follow.js";
 import { learnAnswer, learnUnauthorized } from "./learn.js";
-import { announce } from "./memory.js";
-import { match } from "./spec.js";
-import { renewName } from "./suggest.js";
+import { notifyListeners } from "./memory.js";
+import { matchOperation } from "./spec.js";
+import { renewNameSuffix } from "./suggest.js";
 import { learnText } from "./text.js";
 import { tokenFor } from "./tokens.js";
 
@@ -18,7 +18,7 @@ async function readStream(response, call) {
   try {
     for (let part = await reader.read(); !part.done; part = await reader.read()) {
       call.received += part.value;
-      announce();
+      notifyListeners();
     }
   } catch {
     // Stopped or cut off: what has come is the answer.
@@ -26,9 +26,9 @@ async function readStream(response, call) {
   return new Response(call.received, response);
 }
 
-async function learnFrom(response, { operation, values }, token) {
+async function learnFromResponse(response, { operation, values }, token) {
   if (response.status === 401) learnUnauthorized(token, operation.inGame && values.id);
-  if (operation.answer === "Registration") renewName();
+  if (operation.answer === "Registration") renewNameSuffix();
   if (!response.ok || operation.streams) return;
 
   const type = response.headers.get("Content-Type") ?? "";
@@ -46,22 +46,22 @@ async function send(url, request, called, token) {
     controller.abort(new Error("You stopped waiting. A move that was sent still counts."));
   const call = { started: Date.now(), received: null, stop };
   openCalls.set(operation.id, call);
-  announce();
+  notifyListeners();
   try {
     const response = await fetch(url, { ...request, signal: controller.signal });
-    await learnFrom(response, called, token);
+    await learnFromResponse(response, called, token);
     return operation.streams && response.status === 200
       ? await readStream(response, call)
       : response;
   } finally {
     openCalls.delete(operation.id);
-    announce();
-    follow();
+    notifyListeners();
+    followCurrentGame();
   }
 }
 
-export function intercept(request) {
-  const called = match(request.method ?? "GET", request.url);
+export function interceptRequest(request) {
+  const called = matchOperation(request.method ?? "GET", request.url);
   if (!called) return request;
   const token = tokenFor(called.operation, called.values.id)?.token;
   if (token) request.headers.Authorization = `Bearer ${token}`;

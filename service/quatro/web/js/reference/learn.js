@@ -2,38 +2,38 @@
 
 import { isOver, memory, remember, seatsIn } from "./memory.js";
 
-const SEATS_KEPT = 40;
+const MAX_SEATS = 40;
 
 const isGame = (value) => Array.isArray(value?.legal_moves);
 
-function keepSeat(id, seat, token) {
+function rememberSeat(id, seat, token) {
   const others = memory.seats.filter((held) => held.id !== id || held.seat !== seat);
-  remember({ seats: [{ id, seat, token }, ...others].slice(0, SEATS_KEPT) });
+  remember({ seats: [{ id, seat, token }, ...others].slice(0, MAX_SEATS) });
 }
 
-function dropSeat(id, token) {
+function forgetSeat(id, token) {
   remember({ seats: memory.seats.filter((held) => held.id !== id || held.token !== token) });
 }
 
 // Neither a game's past nor a look at someone else's game displaces the game in hand.
-function replacesGameInHand(game) {
-  const inHand = memory.game;
-  if (!inHand) return true;
-  if (game.id === inHand.id) return game.version >= inHand.version;
-  return seatsIn(inHand.id).length === 0 || (game.you !== null && !isOver(game));
+function shouldBecomeCurrent(game) {
+  const current = memory.game;
+  if (!current) return true;
+  if (game.id === current.id) return game.version >= current.version;
+  return seatsIn(current.id).length === 0 || (game.you !== null && !isOver(game));
 }
 
 export function learnGame(game, token) {
   const known = seatsIn(game.id).some((held) => held.token === token);
-  if (token && game.you !== null && !known) keepSeat(game.id, game.you, token);
+  if (token && game.you !== null && !known) rememberSeat(game.id, game.you, token);
   if (game.status === "finished") remember({ finishedGame: game.id });
   if (game.id === memory.openGame && game.status !== "waiting") remember({ openGame: null });
   if (game.id === memory.invitation && game.status !== "waiting") remember({ invitation: null });
-  if (replacesGameInHand(game)) remember({ game });
+  if (shouldBecomeCurrent(game)) remember({ game });
 }
 
 export function learnSeating({ seat, token, game }, sentToken) {
-  keepSeat(game.id, seat, token ?? sentToken);
+  rememberSeat(game.id, seat, token ?? sentToken);
   remember({ game, pasted: null });
   learnGame(game, token ?? sentToken);
 }
@@ -77,10 +77,10 @@ export function learnAnswer(operation, answer, token) {
 
 // A dead token would spoil every later request. In a game, a 401 may only mean "not seated".
 export function learnUnauthorized(token, gameId) {
-  if (gameId) dropSeat(gameId, token);
+  if (gameId) forgetSeat(gameId, token);
   else if (token && token === memory.player?.token) remember({ player: null });
 }
 
-export function learnGone(id) {
+export function forgetGame(id) {
   remember({ game: null, seats: memory.seats.filter((held) => held.id !== id) });
 }

@@ -1,13 +1,13 @@
 // The API reference at /docs. It is no part of the game's client.
 
-import { authorize } from "./authorize.js";
-import { bar } from "./bar.js";
-import { bodies } from "./bodies.js";
-import { intercept } from "./calls.js";
-import { follow } from "./follow.js";
-import { notes } from "./notes.js";
-import { prefill } from "./prefill.js";
-import { problems } from "./problems.js";
+import { authorizePlugin } from "./authorize.js";
+import { barPlugin } from "./bar.js";
+import { bodiesPlugin } from "./bodies.js";
+import { interceptRequest } from "./calls.js";
+import { followCurrentGame } from "./follow.js";
+import { notesPlugin } from "./notes.js";
+import { prefillPlugin } from "./prefill.js";
+import { problemsPlugin } from "./problems.js";
 import { SPEC_URL } from "./spec.js";
 
 SwaggerUIBundle({
@@ -16,9 +16,9 @@ SwaggerUIBundle({
   deepLinking: true,
   tryItOutEnabled: true,
   validatorUrl: null,
-  requestInterceptor: intercept,
-  plugins: [authorize, prefill, notes, bodies, problems, bar],
+  requestInterceptor: interceptRequest,
+  plugins: [authorizePlugin, prefillPlugin, notesPlugin, bodiesPlugin, problemsPlugin, barPlugin],
 });
 
-document.addEventListener("visibilitychange", follow);
-follow();
+document.addEventListener("visibilitychange", followCurrentGame);
+followCurrentGame();

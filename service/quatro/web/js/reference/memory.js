@@ -1,11 +1,11 @@
 // What the page remembers. Each tab has its own, and a new tab starts from the last one saved.
 
-import { ROOT } from "./spec.js";
+import { SERVICE_URL } from "./spec.js";
 
-const KEY = `quatro-reference:${ROOT}`;
+const STORAGE_KEY = `quatro-reference:${SERVICE_URL}`;
 const STORAGES = ["sessionStorage", "localStorage"];
 
-const blank = () => ({
+const blankMemory = () => ({
   game: null, // the latest Game seen of the game in hand
   seats: [], // { id, seat, token }, newest first
   player: null, // { name, token }
@@ -19,7 +19,7 @@ const blank = () => ({
 function load() {
   for (const storage of STORAGES) {
     try {
-      const saved = JSON.parse(globalThis[storage].getItem(KEY));
+      const saved = JSON.parse(globalThis[storage].getItem(STORAGE_KEY));
       if (saved) return saved;
     } catch {
       // Storage is forbidden, or its entry is damaged.
@@ -31,19 +31,19 @@ function load() {
 function save() {
   for (const storage of STORAGES) {
     try {
-      globalThis[storage].setItem(KEY, JSON.stringify(memory));
+      globalThis[storage].setItem(STORAGE_KEY, JSON.stringify(memory));
     } catch {
       // Without storage, the memory lasts until a reload.
     }
   }
 }
 
-export const memory = { ...blank(), ...load() };
+export const memory = { ...blankMemory(), ...load() };
 
 const listeners = new Set();
 let revision = 0;
 
-export function announce() {
+export function notifyListeners() {
   revision += 1;
   for (const listener of listeners) listener();
 }
@@ -59,10 +59,10 @@ export const useChanges = (React) => React.useSyncExternalStore(subscribe, () =>
 export function remember(changes) {
   Object.assign(memory, changes);
   save();
-  announce();
+  notifyListeners();
 }
 
-export const forget = () => remember(blank());
-export const isBlank = () => JSON.stringify(memory) === JSON.stringify(blank());
+export const forget = () => remember(blankMemory());
+export const isBlank = () => JSON.stringify(memory) === JSON.stringify(blankMemory());
 export const seatsIn = (id) => memory.seats.filter((held) => held.id === id);
 export const isOver = (game) => !["waiting", "playing"].includes(game.status);

@@ -1,16 +1,16 @@
 // A Swagger UI plugin for the notes under Execute: the token, what is missing, and an open call.
 
-import { obstacle } from "./advice.js";
+import { findObstacle } from "./advice.js";
 import { openCalls } from "./calls.js";
 import { useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
-import { suggestGame } from "./suggest.js";
+import { suggestGameId } from "./suggest.js";
 import { tokenFor } from "./tokens.js";
 
 // Heartbeats would push the messages out of sight.
 const STREAM_COMMENT = /^:.*\n+/gm;
 
-export function notes({ React }) {
+export function notesPlugin({ React }) {
   const h = React.createElement;
 
   function useSecondsSince(started) {
@@ -53,8 +53,8 @@ export function notes({ React }) {
     const call = openCalls.get(operation.id);
     const id = specSelectors.parameterValues([path, method]).get("path.id");
     const token = tokenFor(operation, id);
-    const typedAnotherGame = operation.inGame && id && id !== suggestGame(operation);
-    const missing = !call && !typedAnotherGame && obstacle(operation);
+    const typedAnotherGame = operation.inGame && id && id !== suggestGameId(operation);
+    const missing = !call && !typedAnotherGame && findObstacle(operation);
     return h(
       "div",
       { className: "notes" },

@@ -7,34 +7,34 @@ import { suggestBody, suggestParameter } from "./suggest.js";
 const lastSuggested = new Map();
 
 // What a person has typed stays until there is something new to suggest.
-function offer(field, value, write) {
+function writeIfNew(field, value, write) {
   if (value === undefined || lastSuggested.get(field) === value) return;
   lastSuggested.set(field, value);
   write(value);
 }
 
-function fill({ path, method, operation: resolved, specActions, oas3Actions }) {
+function prefillOperation({ path, method, operation: resolved, specActions, oas3Actions }) {
   const operation = operationAt(path, method);
   const pathMethod = [path, method];
   if (!resolved.has("responses")) return; // Swagger UI has not resolved it yet
 
   for (const parameter of resolved.get("parameters") ?? []) {
     const declared = parameter.toJS();
-    offer(
+    writeIfNew(
       `${operation.id} ${declared.in} ${declared.name}`,
       suggestParameter(operation, declared),
       (value) => specActions.changeParamByIdentity(pathMethod, parameter, value),
     );
   }
-  offer(`${operation.id} body`, suggestBody(operation), (value) =>
+  writeIfNew(`${operation.id} body`, suggestBody(operation), (value) =>
     oas3Actions.setRequestBodyValue({ pathMethod, value }),
   );
 }
 
-export function prefill({ React }) {
+export function prefillPlugin({ React }) {
   const execute = (Execute) => (props) => {
     useChanges(React);
-    React.useEffect(() => fill(props));
+    React.useEffect(() => prefillOperation(props));
     return React.createElement(Execute, props);
   };
 

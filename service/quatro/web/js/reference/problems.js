@@ -2,32 +2,32 @@
 
 import { spec } from "./spec.js";
 
-const ANCHOR = "problem-";
+const ANCHOR_PREFIX = "problem-";
 
-const namesProblem = (hash) => hash.startsWith(`#${ANCHOR}`);
+const isProblemAnchor = (hash) => hash.startsWith(`#${ANCHOR_PREFIX}`);
 
-export function problems({ React }) {
+export function problemsPlugin({ React }) {
   const h = React.createElement;
   const codes = Object.entries(spec["x-problems"] ?? {});
 
-  function row([code, { status, title, params }]) {
-    const facts = Object.entries(params ?? {}).map(([name, description]) =>
+  function problemRow([code, { status, title, params }]) {
+    const paramLines = Object.entries(params ?? {}).map(([name, description]) =>
       h("div", { key: name }, h("code", null, name), ` ${description}`),
     );
     return h(
       "tr",
-      { key: code, id: ANCHOR + code },
-      h("td", null, h("a", { href: `#${ANCHOR}${code}` }, h("code", null, code))),
+      { key: code, id: ANCHOR_PREFIX + code },
+      h("td", null, h("a", { href: `#${ANCHOR_PREFIX}${code}` }, h("code", null, code))),
       h("td", null, status),
       h("td", null, title),
-      h("td", null, facts),
+      h("td", null, paramLines),
     );
   }
 
   function Problems() {
     // The browser looked for the anchor before it existed, so it is sent there again.
     React.useEffect(() => {
-      if (namesProblem(location.hash)) location.replace(location.hash);
+      if (isProblemAnchor(location.hash)) location.replace(location.hash);
     }, []);
 
     const headings = ["code", "status", "title", "params"].map((name) =>
@@ -37,7 +37,12 @@ export function problems({ React }) {
       "section",
       { className: "problems" },
       h("h3", null, "Problems"),
-      h("table", null, h("thead", null, h("tr", null, headings)), h("tbody", null, codes.map(row))),
+      h(
+        "table",
+        null,
+        h("thead", null, h("tr", null, headings)),
+        h("tbody", null, codes.map(problemRow)),
+      ),
     );
   }
 
@@ -46,7 +51,7 @@ export function problems({ React }) {
 
   // Swagger UI would take the anchor for a tag's, and rewrite it.
   const parseDeepLinkHash = (original) => (hash) => {
-    if (!namesProblem(hash ?? "")) original(hash);
+    if (!isProblemAnchor(hash ?? "")) original(hash);
   };
 
   return {

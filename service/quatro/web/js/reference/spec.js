@@ -1,14 +1,14 @@
 // What the page needs to know about each operation, read from the spec.
 
-export const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
-export const SPEC_URL = `${ROOT}/openapi.json`;
+export const SERVICE_URL = new URL("../..", import.meta.url).href.replace(/\/$/, "");
+export const SPEC_URL = `${SERVICE_URL}/openapi.json`;
 export const spec = await (await fetch(SPEC_URL)).json();
 
 const METHODS = ["get", "post", "put", "patch", "delete"];
 
 const isParameter = (segment) => segment.startsWith("{");
 
-function describe(path, method) {
+function readOperation(path, method) {
   const declared = spec.paths[path][method];
   const security = declared.security ?? [];
   const successes = Object.entries(declared.responses).filter(([status]) => status.startsWith("2"));
@@ -40,7 +40,7 @@ function describe(path, method) {
 }
 
 const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
-  METHODS.filter((method) => method in item).map((method) => describe(path, method)),
+  METHODS.filter((method) => method in item).map((method) => readOperation(path, method)),
 );
 
 export const operationAt = (path, method) =>
@@ -49,18 +49,20 @@ export const operationAt = (path, method) =>
 export const operationOfMove = (type) => operations.find((operation) => operation.move === type);
 
 // The operation that a request calls, with the values in its path.
-export function match(method, url) {
-  const given = url.slice(ROOT.length).split("?")[0].split("/");
-  const fits = (operation) =>
+export function matchOperation(method, url) {
+  const urlSegments = url.slice(SERVICE_URL.length).split("?")[0].split("/");
+  const matches = (operation) =>
     operation.method === method.toLowerCase() &&
-    operation.segments.length === given.length &&
-    operation.segments.every((segment, index) => isParameter(segment) || segment === given[index]);
-  const operation = url.startsWith(`${ROOT}/`) && operations.find(fits);
+    operation.segments.length === urlSegments.length &&
+    operation.segments.every(
+      (segment, index) => isParameter(segment) || segment === urlSegments[index],
+    );
+  const operation = url.startsWith(`${SERVICE_URL}/`) && operations.find(matches);
   if (!operation) return null;
 
   const values = {};
   operation.segments.forEach((segment, index) => {
-    if (isParameter(segment)) values[segment.slice(1, -1)] = decodeURIComponent(given[index]);
+    if (isParameter(segment)) values[segment.slice(1, -1)] = decodeURIComponent(urlSegments[index]);
   });
   return { operation, values };
 }

@@ -3,18 +3,18 @@
 import { memory, seatsIn } from "./memory.js";
 
 // The service's bots are on every ladder, so their records exist before anyone registers.
-const A_PLAYER = "careful";
-const ANOTHER_PLAYER = "random";
+const EXAMPLE_PLAYER = "careful";
+const EXAMPLE_OPPONENT = "random";
 
 const randomSuffix = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
 
 let nameSuffix = randomSuffix();
 
-export function renewName() {
+export function renewNameSuffix() {
   nameSuffix = randomSuffix();
 }
 
-export function suggestGame(operation) {
+export function suggestGameId(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) return memory.invitation;
   if (operation.needsFinishedGame && game?.status !== "finished") {
@@ -24,18 +24,20 @@ export function suggestGame(operation) {
   return game?.id;
 }
 
-function suggestInPath(operation, name) {
+function suggestPathValue(operation, name) {
   if (name === "id") {
-    return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
+    return operation.inGame ? suggestGameId(operation) : memory.ids[operation.collection];
   }
-  if (name === "name") return memory.player?.name ?? A_PLAYER;
-  return operation.collection === "players" ? ANOTHER_PLAYER : undefined;
+  if (name === "name") return memory.player?.name ?? EXAMPLE_PLAYER;
+  return operation.collection === "players" ? EXAMPLE_OPPONENT : undefined;
 }
 
 // Null leaves a field empty, and undefined leaves it to the spec's example.
 export function suggestParameter(operation, parameter) {
   if (parameter.in === "path") {
-    return suggestInPath(operation, parameter.name) ?? (parameter.name === "id" ? null : undefined);
+    return (
+      suggestPathValue(operation, parameter.name) ?? (parameter.name === "id" ? null : undefined)
+    );
   }
   if (parameter.required) return undefined;
   // Someone who holds the next seat too would be waiting for themselves.

@@ -1,6 +1,6 @@
 // An answer in text has no fields, so the page picks out its token and asks for the rest as JSON.
 
-import { ask } from "./ask.js";
+import { fetchJson } from "./fetch-json.js";
 import { learnRegistration, learnSeating } from "./learn.js";
 
 // Both are longer than any name, so a name cannot pass for one.
@@ -12,11 +12,11 @@ export async function learnText(operation, text, headers, sentToken) {
   if (operation.answer === "Seating") {
     const token = text.match(SEAT_TOKEN)?.[0] ?? sentToken;
     const path = (headers.get("Location") ?? text).match(GAME_PATH)?.[0];
-    const game = path && (await ask(path, token)).answer;
+    const game = path && (await fetchJson(path, token)).answer;
     if (game) learnSeating({ seat: game.you, token, game });
   } else if (operation.answer === "Registration") {
     const token = text.match(PLAYER_TOKEN)?.[0];
-    const player = token && (await ask("/v1/me", token)).answer;
+    const player = token && (await fetchJson("/v1/me", token)).answer;
     if (player) learnRegistration({ player, token });
   }
 }

@@ -1,10 +1,10 @@
 // The lists beside a replay: the moves of one round with their verdicts, and each round's end.
 
-import { h, refill } from "../ui/dom.js";
-import { tellRoundEnd } from "../words/story.js";
+import { TableState } from "../table/state.js";
+import { pointsBreakdown, scoresAfterRound } from "../table/summary.js";
+import { h, setChildrenIfChanged } from "../ui/dom.js";
+import { describeRoundEnd } from "../words/story.js";
 import { t } from "../words/words.js";
-import { Scene } from "../table/scene.js";
-import { pointsSum, standingAfter } from "../table/summary.js";
 import { verdictBadge } from "./review.js";
 
 /**
@@ -18,20 +18,20 @@ export class MoveList {
   /**
    * @param {Step[]} steps
    * @param {Review} review
-   * @param {(position: number) => void} go
+   * @param {(position: number) => void} goToStep
    */
-  constructor(steps, review, go) {
+  constructor(steps, review, goToStep) {
     this.steps = steps;
     this.review = review;
-    this.go = go;
+    this.goToStep = goToStep;
   }
 
   /** @param {number} position */
   show(position) {
     const { element, steps } = this;
     const { round } = steps[position];
-    refill(element, [round, this.review.size], () =>
-      steps.map((step, index) => step.round === round && this.#item(step, index)),
+    setChildrenIfChanged(element, [round, this.review.size], () =>
+      steps.map((step, index) => step.round === round && this.#listItem(step, index)),
     );
     for (const button of element.querySelectorAll("button")) {
       const isShown = button.value === String(position);
@@ -44,9 +44,9 @@ export class MoveList {
   }
 
   /** @type {(step: Step, index: number) => HTMLElement} */
-  #item(step, index) {
-    const verdict = this.review.of(step)?.verdict;
-    const onclick = () => this.go(index);
+  #listItem(step, index) {
+    const verdict = this.review.turnAt(step)?.verdict;
+    const onclick = () => this.goToStep(index);
     return h(
       "li",
       {},
@@ -61,20 +61,26 @@ export class MoveList {
   }
 }
 
-/** @type {(replay: Api.Replay, steps: Step[], go: (position: number) => void) => HTMLElement} */
-export function roundEnds(replay, steps, go) {
-  const scene = new Scene(replay);
+/** @type {(replay: Api.Replay, steps: Step[], goToStep: (position: number) => void) => HTMLElement} */
+export function roundEndList(replay, steps, goToStep) {
+  const table = new TableState(replay);
   const items = steps.map((step, index) => {
-    step.events.forEach((event) => scene.apply(event));
-    const end = scene.lastRound;
+    step.events.forEach((event) => table.apply(event));
+    const end = table.lastRound;
     if (!step.endsRound || !end) return null;
     const standing =
-      replay.options.rounds > 1 && h("small", {}, pointsSum(scene, end), standingAfter(scene, end));
-    const text = h("span", {}, tellRoundEnd(scene, end), standing);
+      replay.options.rounds > 1 &&
+      h("small", {}, pointsBreakdown(table, end), scoresAfterRound(table, end));
+    const text = h("span", {}, describeRoundEnd(table, end), standing);
     return h(
       "li",
       {},
-      h("button", { type: "button", onclick: () => go(index) }, h("small", {}, end.round), text),
+      h(
+        "button",
+        { type: "button", onclick: () => goToStep(index) },
+        h("small", {}, end.round),
+        text,
+      ),
     );
   });
   return h("ol", { class: "choices round-ends" }, items);

@@ -2,16 +2,16 @@
 
 import { get } from "../api.js";
 import { h } from "../ui/dom.js";
-import { report } from "../ui/notice.js";
-import { aside, foldout } from "../ui/parts.js";
-import { tellTurn } from "../words/story.js";
-import { maybe, t } from "../words/words.js";
+import { showError } from "../ui/message.js";
+import { foldout, softText } from "../ui/parts.js";
+import { describeTurn } from "../words/story.js";
+import { t, textIfKnown } from "../words/words.js";
 
 export class Review {
   /** @type {Map<number, Api.ReviewedTurn>} By the version of the turn's first move. */
   #turns = new Map();
   /** @type {Set<number>} */
-  #asked = new Set();
+  #requestedRounds = new Set();
 
   /**
    * @param {string} id
@@ -29,21 +29,21 @@ export class Review {
   }
 
   /** @param {number} round */
-  async need(round) {
-    if (this.#asked.has(round)) return;
-    this.#asked.add(round);
+  async loadRound(round) {
+    if (this.#requestedRounds.has(round)) return;
+    this.#requestedRounds.add(round);
     try {
       const request = { path: { id: this.id }, query: { round }, signal: this.signal };
       const { turns } = await get("/v1/games/{id}/review", request);
       for (const turn of turns) this.#turns.set(turn.version, turn);
       this.onLoad();
     } catch (error) {
-      report(error);
+      showError(error);
     }
   }
 
   /** @param {import("./steps.js").Step} step */
-  of({ turn }) {
+  turnAt({ turn }) {
     return turn === null ? undefined : this.#turns.get(turn);
   }
 
@@ -51,9 +51,9 @@ export class Review {
    * The last step of the turn that lost a round: it handed over the win, or else missed one.
    * @type {(steps: import("./steps.js").Step[], round: number, winner?: number | null) => number}
    */
-  fatalStep(steps, round, winner = null) {
+  findLosingStep(steps, round, winner = null) {
     return steps.findLastIndex((step) => {
-      const turn = step.round === round && winner !== null && this.of(step);
+      const turn = step.round === round && winner !== null && this.turnAt(step);
       return turn && turn.seat !== winner && ["losing", "missed_win"].includes(turn.verdict);
     });
   }
@@ -63,16 +63,16 @@ export function verdictLegend() {
   const items = /** @type {const} */ (["missed_win", "losing", "risky", "sound"]).map((verdict) =>
     h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
   );
-  return foldout(t("verdict.help"), [...items, aside(t("verdict.depth"))]);
+  return foldout(t("verdict.help"), [...items, softText(t("verdict.depth"))]);
 }
 
 /** @param {string} verdict */
 export function verdictBadge(verdict) {
-  const label = maybe(`verdict.${verdict}`);
+  const label = textIfKnown(`verdict.${verdict}`);
   return label && h("span", { class: "badge", "data-verdict": verdict }, label);
 }
 
 /** @param {Api.ReviewedTurn} turn */
-export function tellVerdict({ verdict, best }) {
-  return maybe(`verdict.${verdict}.why`, { turn: best ? tellTurn(best) : "" });
+export function describeVerdict({ verdict, best }) {
+  return textIfKnown(`verdict.${verdict}.why`, { turn: best ? describeTurn(best) : "" });
 }

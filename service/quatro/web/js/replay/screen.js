@@ -1,130 +1,141 @@
 // A finished game, one move at a time, with every hand open.
 
 import { get, isProblem } from "../api.js";
-import { Stage } from "../table/stage.js";
+import { TableView } from "../table/view.js";
 import { copyableLink } from "../ui/copy.js";
-import { fill, h, refill } from "../ui/dom.js";
-import { links, rename } from "../ui/links.js";
-import { aside, button, heading, linkButton, panel, row } from "../ui/parts.js";
+import { h, setChildren, setChildrenIfChanged } from "../ui/dom.js";
+import { links, replaceAddress } from "../ui/links.js";
+import { button, linkButton, panel, row, screenHeading, softText } from "../ui/parts.js";
 import { explain } from "../words/refusals.js";
-import { tellResult } from "../words/story.js";
+import { describeResult } from "../words/story.js";
 import { t } from "../words/words.js";
-import { MoveList, roundEnds } from "./moves.js";
-import { showOffers } from "./offer.js";
-import { Review, tellVerdict, verdictLegend } from "./review.js";
-import { sceneAt, stepsOf } from "./steps.js";
+import { MoveList, roundEndList } from "./moves.js";
+import { showRematchOffers } from "./rematch-offer.js";
+import { describeVerdict, Review, verdictLegend } from "./review.js";
+import { splitIntoSteps, tableAtStep } from "./steps.js";
 
-const SETTLE_MILLISECONDS = 300; // a browser refuses too many changes of address
+const SETTLE_MS = 300; // a browser refuses too many changes of address
 
-/** @param {import("../ui/links.js").Screen} screen */
+/** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showReplay({ main, subject: id, query, signal }) {
   try {
     const replay = await get("/v1/games/{id}/replay", { path: { id }, signal });
     document.title = `${t("replay.title")} · Quatro`;
-    showSteps(main, replay, Number(query.get("move")), signal);
+    drawReplay(main, replay, Number(query.get("move")), signal);
   } catch (error) {
     if (!isProblem(error, "not_finished")) throw error;
-    fill(main, heading(explain(error)), linkButton(t("replay.to_game"), links.game(id), "primary"));
+    setChildren(
+      main,
+      screenHeading(explain(error)),
+      linkButton(t("replay.to_game"), links.game(id), "primary"),
+    );
   }
 }
 
 /** @type {(main: HTMLElement, replay: Api.Replay, start: number, signal: AbortSignal) => void} */
-function showSteps(main, replay, start, signal) {
-  const steps = stepsOf(replay);
-  const last = steps.length - 1;
-  const stage = new Stage({ openHands: true });
-  const review = new Review(replay.id, () => describe(), signal);
-  const moves = new MoveList(steps, review, jump);
-  const slider = h("input", { type: "range", min: 0, max: last, "aria-label": t("moves") });
-  const [fatal, link] = [row(), h("div")];
+function drawReplay(main, replay, start, signal) {
+  const steps = splitIntoSteps(replay);
+  const lastPosition = steps.length - 1;
+  const tableView = new TableView({ openHands: true });
+  const review = new Review(replay.id, () => drawCommentary(), signal);
+  const moves = new MoveList(steps, review, jumpToStep);
+  const slider = h("input", { type: "range", min: 0, max: lastPosition, "aria-label": t("moves") });
+  const [losingTurnRow, linkHolder] = [row(), h("div")];
   const offer = h("div", { class: "ending offer", role: "status" });
   let position = 0;
-  let settling = 0;
+  let settleTimer = 0;
 
   /** @param {number} wanted */
-  function go(wanted) {
+  function goToStep(wanted) {
     const before = position;
-    position = Math.max(0, Math.min(last, Math.trunc(wanted) || 0));
-    const scene = sceneAt(replay, steps, position);
+    position = Math.max(0, Math.min(lastPosition, Math.trunc(wanted) || 0));
+    const table = tableAtStep(replay, steps, position);
     slider.valueAsNumber = position;
-    stage.draw(scene, position === before + 1);
-    stage.say(
-      position === last ? tellResult(scene) : t("replay.step", { step: position, steps: last }),
+    tableView.draw(table, position === before + 1);
+    tableView.setStatus(
+      position === lastPosition
+        ? describeResult(table)
+        : t("replay.step", { step: position, steps: lastPosition }),
     );
-    fill(link, copyableLink(t("replay.link"), links.replay(replay.id, position)));
-    describe();
-    clearTimeout(settling);
-    settling = setTimeout(settle, SETTLE_MILLISECONDS);
+    setChildren(linkHolder, copyableLink(t("replay.link"), links.replay(replay.id, position)));
+    drawCommentary();
+    clearTimeout(settleTimer);
+    settleTimer = setTimeout(settle, SETTLE_MS);
   }
 
   /**
    * From the lists, which on a phone are below the board.
    * @param {number} wanted
    */
-  function jump(wanted) {
-    go(wanted);
+  function jumpToStep(wanted) {
+    goToStep(wanted);
     scrollTo(0, 0);
   }
 
   function settle() {
     if (signal.aborted) return;
-    rename(links.replay(replay.id, position));
-    if (replay.opener !== null) review.need(steps[position].round);
+    replaceAddress(links.replay(replay.id, position));
+    if (replay.opener !== null) review.loadRound(steps[position].round);
   }
 
-  function describe() {
-    const turn = review.of(steps[position]);
-    const verdict = turn && tellVerdict(turn);
-    stage.caption(verdict ? [steps[position].text, verdict] : [steps[position].text], 2);
+  function drawCommentary() {
+    const turn = review.turnAt(steps[position]);
+    const verdict = turn && describeVerdict(turn);
+    tableView.setCaption(verdict ? [steps[position].text, verdict] : [steps[position].text], 2);
     moves.show(position);
     const { round } = steps[position];
-    const lost = review.fatalStep(steps, round, replay.rounds[round - 1]?.winner);
+    const losingStep = review.findLosingStep(steps, round, replay.rounds[round - 1]?.winner);
     const label = t(replay.options.rounds > 1 ? "review.lost_round" : "review.lost", { round });
-    refill(fatal, lost, () => lost >= 0 && button(label, () => jump(lost)));
+    setChildrenIfChanged(
+      losingTurnRow,
+      losingStep,
+      () => losingStep >= 0 && button(label, () => jumpToStep(losingStep)),
+    );
   }
 
   /** @param {KeyboardEvent} event */
   function onKey({ key, target, altKey, metaKey }) {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (by && !altKey && !metaKey && !(target instanceof HTMLInputElement)) go(position + by);
+    const delta = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (delta && !altKey && !metaKey && !(target instanceof HTMLInputElement))
+      goToStep(position + delta);
   }
 
-  /** @type {(label: string, sign: string, by: number) => HTMLElement} */
-  const stepper = (label, sign, by) =>
+  /** @type {(label: string, sign: string, delta: number) => HTMLElement} */
+  const stepButton = (label, sign, delta) =>
     h(
       "button",
       {
         type: "button",
         "aria-label": label,
         "data-repeats": true,
-        onclick: () => go(position + by),
+        onclick: () => goToStep(position + delta),
       },
       sign,
     );
 
-  slider.addEventListener("input", () => go(slider.valueAsNumber));
+  slider.addEventListener("input", () => goToStep(slider.valueAsNumber));
   addEventListener("keydown", onKey, { signal });
-  stage.element.dataset.status = "replay";
-  fill(
-    stage.below,
+  tableView.element.dataset.status = "replay";
+  setChildren(
+    tableView.below,
     h(
       "div",
       { class: "tray" },
-      stepper(t("replay.previous"), "←", -1),
+      stepButton(t("replay.previous"), "←", -1),
       slider,
-      stepper(t("replay.next"), "→", 1),
+      stepButton(t("replay.next"), "→", 1),
     ),
     offer,
   );
-  fill(
-    stage.side,
-    panel(t("review.title"), fatal, moves.element, verdictLegend()),
+  setChildren(
+    tableView.side,
+    panel(t("review.title"), losingTurnRow, moves.element, verdictLegend()),
     steps.some(({ endsRound }) => endsRound) &&
-      panel(t("replay.round_ends"), roundEnds(replay, steps, jump)),
-    panel(t("replay.share"), aside(t("replay.share_help")), link),
+      panel(t("replay.round_ends"), roundEndList(replay, steps, jumpToStep)),
+    panel(t("replay.share"), softText(t("replay.share_help")), linkHolder),
     row(linkButton(t("replay.to_game"), links.game(replay.id))),
   );
-  fill(main, stage.element);
-  go(start);
-  showOffers(offer, replay.id, signal).catch(() => null); // the replay is whole without it
+  setChildren(main, tableView.element);
+  goToStep(start);
+  showRematchOffers(offer, replay.id, signal).catch(() => null); // the replay is whole without it
 }

@@ -1,7 +1,7 @@
 // A replay, cut into the steps that one can go to.
 
-import { beatsOf, Scene } from "../table/scene.js";
-import { playBeat } from "../table/stage.js";
+import { groupEvents, TableState } from "../table/state.js";
+import { applyAndDescribe } from "../table/view.js";
 
 /**
  * @typedef {object} Step
@@ -16,33 +16,34 @@ import { playBeat } from "../table/stage.js";
  * The deal is step 0. A new round is a step of its own, so that the last one's line can be seen.
  * @type {(replay: Api.Replay) => Step[]}
  */
-export function stepsOf(replay) {
-  const beats = beatsOf(replay.events);
-  const dealt = beats.findIndex(([first]) => first.type === "round_started");
-  const opening = beats.splice(0, dealt < 0 ? beats.length : dealt + 1).flat();
-  const scene = new Scene(replay);
+export function splitIntoSteps(replay) {
+  const groups = groupEvents(replay.events);
+  const dealIndex = groups.findIndex(([first]) => first.type === "round_started");
+  const opening = groups.splice(0, dealIndex < 0 ? groups.length : dealIndex + 1).flat();
+  const table = new TableState(replay);
   /** @type {number | null} */
-  let begun = null;
-  return [opening, ...beats].map((events, index) => {
+  let turnStartVersion = null;
+  return [opening, ...groups].map((events, index) => {
     const isMove = ["placed", "swapped", "exchanged"].includes(events[0].type);
-    const turn = isMove ? (begun ??= events[0].version) : null;
-    if (events.some(({ type }) => type === "turn_started" || type === "round_ended")) begun = null;
-    const told = playBeat(scene, events);
+    const turn = isMove ? (turnStartVersion ??= events[0].version) : null;
+    if (events.some(({ type }) => type === "turn_started" || type === "round_ended"))
+      turnStartVersion = null;
+    const descriptions = applyAndDescribe(table, events);
     return {
       events,
-      text: (index ? told : told.slice(-1)).join(" "),
-      round: scene.round ?? 1,
+      text: (index ? descriptions : descriptions.slice(-1)).join(" "),
+      round: table.round ?? 1,
       turn,
       endsRound: events.some(({ type }) => type === "round_ended"),
     };
   });
 }
 
-/** @type {(replay: Api.Replay, steps: Step[], position: number) => Scene} */
-export function sceneAt(replay, steps, position) {
-  const scene = new Scene(replay);
+/** @type {(replay: Api.Replay, steps: Step[], position: number) => TableState} */
+export function tableAtStep(replay, steps, position) {
+  const table = new TableState(replay);
   for (const step of steps.slice(0, position + 1)) {
-    step.events.forEach((event) => scene.apply(event));
+    step.events.forEach((event) => table.apply(event));
   }
-  return scene;
+  return table;
 }

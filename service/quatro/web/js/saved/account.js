@@ -1,38 +1,44 @@
 // The registered player that this browser is signed in as.
 
-import { tokens } from "../api.js";
-import { entries, erase, read, write } from "./storage.js";
+import { tokenEvents } from "../api.js";
+import { eraseSaved, readSaved, savedEntries, writeSaved } from "./storage.js";
 
 /** @typedef {{name: string, token: string}} Account */
 
 // Fires "change" when `me()` does, in any tab, and then "lost" if the service ended the token.
-export const account = new EventTarget();
+export const accountEvents = new EventTarget();
 
 /** @type {() => Account | null} */
-export function me() {
-  const saved = read("player");
+export function signedInPlayer() {
+  const saved = readSaved("player");
   return saved?.name && saved.token ? saved : null;
 }
 
 /** @param {Account} player */
 export function signIn(player) {
-  write("player", player);
-  account.dispatchEvent(new Event("change"));
+  writeSaved("player", player);
+  accountEvents.dispatchEvent(new Event("change"));
 }
 
 export function signOut() {
-  erase("player");
-  account.dispatchEvent(new Event("change"));
+  eraseSaved("player");
+  accountEvents.dispatchEvent(new Event("change"));
 }
 
-tokens.addEventListener("refused", (event) => {
-  if (!me() || /** @type {CustomEvent} */ (event).detail !== me()?.token) return;
+tokenEvents.addEventListener("refused", (event) => {
+  if (!signedInPlayer() || /** @type {CustomEvent} */ (event).detail !== signedInPlayer()?.token)
+    return;
   // A token that is being replaced stops working before the new one comes.
-  if (entries("pending:").some(([, pending]) => pending?.request?.token === me()?.token)) return;
+  if (
+    savedEntries("pending:").some(
+      ([, pending]) => pending?.request?.token === signedInPlayer()?.token,
+    )
+  )
+    return;
   signOut();
-  account.dispatchEvent(new Event("lost"));
+  accountEvents.dispatchEvent(new Event("lost"));
 });
 
 addEventListener("storage", ({ key }) => {
-  if (key === "quatro:player") account.dispatchEvent(new Event("change"));
+  if (key === "quatro:player") accountEvents.dispatchEvent(new Event("change"));
 });

@@ -1,8 +1,8 @@
 // The seats that this browser took as a guest. Each has a key of its own, so that two tabs never
 // write over one another.
 
-import { me } from "./account.js";
-import { entries, erase, write } from "./storage.js";
+import { signedInPlayer } from "./account.js";
+import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
 
 /**
  * @typedef {object} SavedSeat
@@ -14,28 +14,33 @@ import { entries, erase, write } from "./storage.js";
  */
 
 /** @param {SavedSeat} saved */
-export const saveSeat = (saved) => write(`seat:${saved.token}`, saved);
+export const saveSeat = (saved) => writeSaved(`seat:${saved.token}`, saved);
 
 /** @param {string} token */
-export const dropSeat = (token) => erase(`seat:${token}`);
+export const forgetSeat = (token) => eraseSaved(`seat:${token}`);
 
 /** @type {() => SavedSeat[]} Newest first. */
 export function savedSeats() {
-  const seats = [...new Map(entries("seat:")).values()].filter((each) => each?.game && each.token);
+  const seats = [...new Map(savedEntries("seat:")).values()].filter(
+    (each) => each?.game && each.token,
+  );
   return seats.sort((one, other) => other.at - one.at);
 }
 
 /** @param {string} id */
-export const seatsIn = (id) => savedSeats().filter(({ game }) => game === id);
+export const savedSeatsIn = (id) => savedSeats().filter(({ game }) => game === id);
 
 /**
  * The token for that seat if this browser has it, or else for the first that it took there.
- * @type {(id: string, wanted: number | null) => string | undefined}
+ * @type {(id: string, wantedSeat: number | null) => string | undefined}
  */
-export function tokenFor(id, wanted) {
-  const seats = seatsIn(id);
-  const exact = wanted === null ? undefined : (seats.find(({ seat }) => seat === wanted) ?? me());
-  return (exact ?? seats.at(-1) ?? me())?.token;
+export function tokenForSeat(id, wantedSeat) {
+  const seats = savedSeatsIn(id);
+  const exact =
+    wantedSeat === null
+      ? undefined
+      : (seats.find(({ seat }) => seat === wantedSeat) ?? signedInPlayer());
+  return (exact ?? seats.at(-1) ?? signedInPlayer())?.token;
 }
 
 /**
@@ -43,7 +48,7 @@ export function tokenFor(id, wanted) {
  * @type {(game: Api.Game) => {seat: number, token: string}[]}
  */
 export function playableSeats(game) {
-  const [saved, player] = [seatsIn(game.id), me()];
+  const [saved, player] = [savedSeatsIn(game.id), signedInPlayer()];
   return game.seats.flatMap((each) => {
     const isMine = player && each.player === player.name;
     const holder = isMine ? player : saved.find(({ seat }) => seat === each.seat);
@@ -52,9 +57,9 @@ export function playableSeats(game) {
 }
 
 // Release 1.0 kept a bare token under its game's id.
-for (const [game, token] of entries("")) {
+for (const [game, token] of savedEntries("")) {
   if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
   saveSeat({ game, token, seat: null, at: 0 });
-  erase(game);
+  eraseSaved(game);
 }
-erase("recent");
+eraseSaved("recent");

@@ -3,13 +3,13 @@
 const PREFIX = "quatro:";
 
 /** @type {Map<string, string>} */
-const memory = new Map();
+const inMemory = new Map();
 
 /**
  * Null if that storage is forbidden or full.
  * @type {<T>(name: "localStorage" | "sessionStorage", use: (storage: Storage) => T) => T | null}
  */
-function attempt(name, use) {
+function tryStorage(name, use) {
   try {
     return use(globalThis[name]);
   } catch {
@@ -18,7 +18,7 @@ function attempt(name, use) {
 }
 
 /** @type {(text: string | null | undefined) => any} */
-function parse(text) {
+function parseOrNull(text) {
   try {
     return JSON.parse(text ?? "null");
   } catch {
@@ -27,59 +27,63 @@ function parse(text) {
 }
 
 /** @param {string} key */
-export function read(key) {
+export function readSaved(key) {
   /** @param {Storage} storage */
-  const item = (storage) => storage.getItem(PREFIX + key);
-  return parse(memory.get(key) ?? attempt("sessionStorage", item) ?? attempt("localStorage", item));
+  const getItem = (storage) => storage.getItem(PREFIX + key);
+  return parseOrNull(
+    inMemory.get(key) ??
+      tryStorage("sessionStorage", getItem) ??
+      tryStorage("localStorage", getItem),
+  );
 }
 
 /**
  * Returns how long the value will last.
  * @type {(key: string, value: unknown) => "always" | "tab" | "page"}
  */
-export function write(key, value) {
+export function writeSaved(key, value) {
   const text = JSON.stringify(value);
   /** @param {Storage} storage */
-  const keep = (storage) => {
+  const store = (storage) => {
     storage.setItem(PREFIX + key, text);
     return true;
   };
-  memory.delete(key);
-  attempt("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
-  if (attempt("localStorage", keep)) return "always";
-  if (attempt("sessionStorage", keep)) return "tab";
-  memory.set(key, text);
+  inMemory.delete(key);
+  tryStorage("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
+  if (tryStorage("localStorage", store)) return "always";
+  if (tryStorage("sessionStorage", store)) return "tab";
+  inMemory.set(key, text);
   return "page";
 }
 
 /** @param {string} key */
-export function erase(key) {
-  memory.delete(key);
-  attempt("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
-  attempt("localStorage", (storage) => storage.removeItem(PREFIX + key));
+export function eraseSaved(key) {
+  inMemory.delete(key);
+  tryStorage("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
+  tryStorage("localStorage", (storage) => storage.removeItem(PREFIX + key));
 }
 
 /**
  * Every key that starts so, with its value. A key that is in two storages comes twice.
- * @type {(start: string) => [string, any][]}
+ * @type {(keyPrefix: string) => [string, any][]}
  */
-export function entries(start) {
+export function savedEntries(keyPrefix) {
   /** @type {(storage: Storage) => [string, string][]} */
-  const own = (storage) =>
+  const ownEntries = (storage) =>
     Object.entries(storage)
       .filter(([key]) => key.startsWith(PREFIX))
       .map(([key, text]) => [key.slice(PREFIX.length), text]);
   return [
-    ...memory,
-    ...(attempt("sessionStorage", own) ?? []),
-    ...(attempt("localStorage", own) ?? []),
+    ...inMemory,
+    ...(tryStorage("sessionStorage", ownEntries) ?? []),
+    ...(tryStorage("localStorage", ownEntries) ?? []),
   ]
-    .filter(([key]) => key.startsWith(start))
-    .map(([key, text]) => [key, parse(text)]);
+    .filter(([key]) => key.startsWith(keyPrefix))
+    .map(([key, text]) => [key, parseOrNull(text)]);
 }
 
 export function storageLifetime() {
-  const span = write("probe", "x".repeat(200));
-  erase("probe");
-  return span;
+  const lifetime = writeSaved("probe", "x".repeat(200));
+  eraseSaved("probe");
+  return lifetime;
 }

@@ -9,11 +9,11 @@ let isClosed = false;
 
 /** @type {() => import("../ui/cards.js").Card | undefined} */
 export function storageCard() {
-  const span = storageLifetime();
-  if (isClosed || span === "always") return;
+  const lifetime = storageLifetime();
+  if (isClosed || lifetime === "always") return;
   const close = button(t("close"), () => {
     isClosed = true;
     drawCard();
   });
-  return { key: span, text: t(`storage.${span}`), buttons: [close], isQuiet: true };
+  return { key: lifetime, text: t(`storage.${lifetime}`), buttons: [close], isQuiet: true };
 }

@@ -2,21 +2,21 @@
 
 import { h } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
-import { list, sentences, t } from "../words/words.js";
-import { calm, tileElement } from "./tile.js";
+import { formatList, joinSentences, t } from "../words/words.js";
+import { prefersReducedMotion, tileElement } from "./tile.js";
 
 const COLUMNS = 7;
 const ROWS = 6;
 
 /**
- * @typedef {object} Offer
+ * @typedef {object} Highlights
  * @property {number[]} [legal] The columns that may be chosen.
  * @property {number[]} [picked]
  * @property {number[]} [hinted]
- * @property {{tile: Api.Tile, column: number} | null} [coming] A drop that is on its way.
+ * @property {{tile: Api.Tile, column: number} | null} [pendingDrop] A drop that is on its way.
  */
 
-export class Board {
+export class BoardView {
   /** @type {Map<string, HTMLElement>} */
   #tiles = new Map();
   #cells = h("div", { class: "cells" });
@@ -25,7 +25,7 @@ export class Board {
   /** @type {string[]} */
   #labels = [];
   /** @type {HTMLElement | null} */
-  #coming = null;
+  #pendingTile = null;
 
   /** @param {(column: number) => void} [onColumn] Without it, the board is only to look at. */
   constructor(onColumn) {
@@ -43,16 +43,16 @@ export class Board {
   }
 
   /** @param {{board: Api.Tile[][], line: Api.Line | null, latest?: string[], swapped?: number[]}} _ */
-  show({ board, line, latest = [], swapped = [] }, moving = false) {
+  show({ board, line, latest = [], swapped = [] }, animate = false) {
     const winning = new Set(line?.cells.map(({ column, row }) => board[column][row].code));
-    const gone = new Map(this.#tiles);
+    const removed = new Map(this.#tiles);
     board.forEach((stack, column) => {
       stack.forEach((tile, row) => {
         const element = this.#tiles.get(tile.code) ?? tileElement(tile);
-        place(element, column, row);
+        setCell(element, column, row);
         element.classList.toggle("winning", winning.has(tile.code));
         element.classList.toggle("latest", latest.includes(tile.code));
-        if (!gone.delete(tile.code)) this.#add(tile.code, element, moving ? ROWS - row : 0);
+        if (!removed.delete(tile.code)) this.#addTile(tile.code, element, animate ? ROWS - row : 0);
       });
       const names = stack.map((tile) =>
         winning.has(tile.code) ? t("board.in_line", { tile: tileName(tile) }) : tileName(tile),
@@ -60,40 +60,44 @@ export class Board {
       this.columns[column].classList.toggle("swapped", swapped.includes(column));
       this.#labels[column] = t(swapped.includes(column) ? "board.swapped" : "board.column", {
         column,
-        tiles: list(names) || t("board.empty"),
+        tiles: formatList(names) || t("board.empty"),
       });
     });
-    for (const [code, element] of gone) this.#remove(code, element, moving);
+    for (const [code, element] of removed) this.#removeTile(code, element, animate);
     this.#stacks = board;
     this.element.classList.toggle("won", winning.size > 0);
-    this.offer({});
+    this.highlight({});
   }
 
-  /** @param {Offer} offer */
-  offer({ legal = [], picked = [], hinted = [], coming }) {
+  /** @param {Highlights} offer */
+  highlight({ legal = [], picked = [], hinted = [], pendingDrop }) {
     this.element.classList.toggle("choosing", legal.length > 0);
     this.columns.forEach((element, column) => {
       element.classList.toggle("legal", legal.includes(column));
       element.classList.toggle("picked", picked.includes(column));
       element.classList.toggle("hinted", hinted.includes(column));
       element.ariaPressed = picked.includes(column) ? "true" : null;
-      element.ariaLabel = sentences(
+      element.ariaLabel = joinSentences(
         legal.includes(column) && t("board.playable"),
         this.#labels[column],
       );
     });
-    this.#coming?.remove();
-    if (!coming) return;
-    this.#coming = this.#cells.appendChild(tileElement(coming.tile));
-    this.#coming.classList.add("coming");
-    place(this.#coming, coming.column, Math.min(ROWS - 1, this.#stacks[coming.column].length));
+    this.#pendingTile?.remove();
+    if (!pendingDrop) return;
+    this.#pendingTile = this.#cells.appendChild(tileElement(pendingDrop.tile));
+    this.#pendingTile.classList.add("coming");
+    setCell(
+      this.#pendingTile,
+      pendingDrop.column,
+      Math.min(ROWS - 1, this.#stacks[pendingDrop.column].length),
+    );
   }
 
   /** @type {(code: string, element: HTMLElement, rowsToFall: number) => void} */
-  #add(code, element, rowsToFall) {
+  #addTile(code, element, rowsToFall) {
     this.#tiles.set(code, element);
     this.#cells.append(element);
-    if (!rowsToFall || calm()) return;
+    if (!rowsToFall || prefersReducedMotion()) return;
     const fall = [
       { transform: `translateY(${-111 * rowsToFall}%)`, easing: "ease-in" },
       { transform: "none", offset: 0.75 },
@@ -103,20 +107,20 @@ export class Board {
     element.animate(fall, { duration: 480, id: "drop" });
   }
 
-  /** @type {(code: string, element: HTMLElement, moving: boolean) => void} */
-  #remove(code, element, moving) {
+  /** @type {(code: string, element: HTMLElement, animate: boolean) => void} */
+  #removeTile(code, element, animate) {
     this.#tiles.delete(code);
-    if (!moving || calm()) return element.remove();
-    const out = element.animate(
+    if (!animate || prefersReducedMotion()) return element.remove();
+    const animation = element.animate(
       { transform: "translateY(130%)", opacity: 0 },
       { duration: 400, id: "push" },
     );
-    out.onfinish = () => element.remove();
+    animation.onfinish = () => element.remove();
   }
 }
 
 /** @type {(element: HTMLElement, column: number, row: number) => void} */
-function place(element, column, row) {
+function setCell(element, column, row) {
   element.style.setProperty("--column", String(column));
   element.style.setProperty("--row", String(row));
 }

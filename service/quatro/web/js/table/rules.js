@@ -2,53 +2,53 @@
 
 import { h } from "../ui/dom.js";
 import { button } from "../ui/parts.js";
-import { tileOf } from "../words/names.js";
-import { maybe, t } from "../words/words.js";
+import { parseTile } from "../words/names.js";
+import { t, textIfKnown } from "../words/words.js";
 import { tileElement } from "./tile.js";
 
 /** @type {(codes: string[], text: string) => HTMLElement} */
-function pictured(codes, text) {
-  const tiles = codes.map((code) => tileElement(tileOf(code)));
+function illustratedRule(codes, text) {
+  const tiles = codes.map((code) => tileElement(parseTile(code)));
   return h("li", {}, h("span", { class: "example" }, tiles), h("span", {}, text));
 }
 
-export function legend() {
+export function actionTileLegend() {
   return h(
     "ul",
     { class: "legend" },
-    pictured(["G1S"], t("rules.swap")),
-    pictured(["B2P"], t("rules.push")),
-    pictured(["Y3M"], t("rules.minus_two")),
+    illustratedRule(["G1S"], t("rules.swap")),
+    illustratedRule(["B2P"], t("rules.push")),
+    illustratedRule(["Y3M"], t("rules.minus_two")),
   );
 }
 
 /** @param {Api.Options} [options] Those of the game in hand, to say how it is scored. */
-export function rules(options) {
+export function rulesContent(options) {
   const isScored = options !== undefined && options.rounds > 1;
   return [
     h(
       "ul",
       { class: "legend wide" },
-      pictured(["R0", "R4", "R2", "R5"], t("rules.color")),
-      pictured(["R2", "G2", "Y2", "B2S"], t("rules.number")),
+      illustratedRule(["R0", "R4", "R2", "R5"], t("rules.color")),
+      illustratedRule(["R2", "G2", "Y2", "B2S"], t("rules.number")),
     ),
     h("p", {}, t("rules.match")),
     h("p", {}, t("rules.exchange")),
-    legend(),
-    isScored && h("p", {}, maybe(`rules.scoring.${options.scoring}`)),
+    actionTileLegend(),
+    isScored && h("p", {}, textIfKnown(`rules.scoring.${options.scoring}`)),
     h("p", { class: "soft" }, t("rules.keys")),
   ];
 }
 
 /** @type {(parent: HTMLElement, options: Api.Options) => void} */
-export function openRules(parent, options) {
+export function openRulesDialog(parent, options) {
   const dialog = h("dialog", { class: "panel", "aria-labelledby": "rules-title" });
   const title = h("h2", { id: "rules-title" }, t("rules.title"));
   const close = button(t("close"), () => dialog.close(), "primary");
   const text = h(
     "div",
     { class: "scrolls", role: "group", tabindex: 0, "aria-labelledby": title.id },
-    rules(options),
+    rulesContent(options),
   );
   dialog.append(h("div", { class: "row spread" }, title, close), text);
   dialog.addEventListener("close", () => dialog.remove());

@@ -4,38 +4,40 @@ import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
 import { badge } from "../ui/parts.js";
 import { seatName, tileName } from "../words/names.js";
-import { list, t } from "../words/words.js";
+import { formatList, t } from "../words/words.js";
 import { tileElement } from "./tile.js";
 
-/** @import { Scene, Sitter } from "./scene.js" */
+/** @import { SeatState, TableState } from "./state.js" */
 
 const RATED_BOTS = ["random", "careful", "expert"]; // they have a page, as players do
 
-/** @type {(scene: Scene, openHands: boolean) => HTMLElement[]} */
-export function seatRows(scene, openHands) {
-  return scene.seats.flatMap((sitter, seat) =>
-    sitter ? seatRow(scene, sitter, seat, openHands) : [],
+/** @type {(table: TableState, openHands: boolean) => HTMLElement[]} */
+export function seatRows(table, openHands) {
+  return table.seats.flatMap((seatState, seat) =>
+    seatState ? seatRow(table, seatState, seat, openHands) : [],
   );
 }
 
-/** @type {(scene: Scene, sitter: Sitter, seat: number, openHands: boolean) => HTMLElement} */
-function seatRow(scene, sitter, seat, openHands) {
-  const { hand, score, out, player, name } = sitter;
-  const shownName = seatName(sitter, scene.seats);
-  const label = h("bdi", { title: shownName, class: !sitter.bot && "chosen" }, shownName);
+/** @type {(table: TableState, seatState: SeatState, seat: number, openHands: boolean) => HTMLElement} */
+function seatRow(table, seatState, seat, openHands) {
+  const { hand, score, out, player, name } = seatState;
+  const shownName = seatName(seatState, table.seats);
+  const label = h("bdi", { title: shownName, class: !seatState.bot && "chosen" }, shownName);
   // During play, a slip of the finger must not lead away from the game.
-  const page = scene.setting.result && (player ?? RATED_BOTS.find((bot) => bot === sitter.bot));
-  const who = h(
+  const pageName = table.game.result && (player ?? RATED_BOTS.find((bot) => bot === seatState.bot));
+  const nameElement = h(
     "span",
     { class: "who" },
-    page ? h("a", { href: links.player(page), class: !sitter.bot && "chosen" }, label) : label,
-    sitter.bot &&
+    pageName
+      ? h("a", { href: links.player(pageName), class: !seatState.bot && "chosen" }, label)
+      : label,
+    seatState.bot &&
       h("small", { role: "img", "aria-label": t("seat.bot"), title: t("seat.bot") }, "⚙"),
   );
   const tags = h(
     "span",
     { class: "tags" },
-    seat === scene.you && badge(t("seat.you")),
+    seat === table.you && badge(t("seat.you")),
     player &&
       h(
         "span",
@@ -47,15 +49,15 @@ function seatRow(scene, sitter, seat, openHands) {
   const tiles = hand.map((tile) =>
     openHands && tile ? tileElement(tile) : h("span", { class: "back" }),
   );
-  const names = openHands ? list(hand.flatMap((tile) => (tile ? tileName(tile) : []))) : "";
-  const holds = names || t("seat.holds", { count: hand.length });
-  const hasScores = scene.round !== null && scene.options.rounds > 1;
+  const names = openHands ? formatList(hand.flatMap((tile) => (tile ? tileName(tile) : []))) : "";
+  const handLabel = names || t("seat.holds", { count: hand.length });
+  const hasScores = table.round !== null && table.options.rounds > 1;
   const element = h(
     "li",
-    { "data-seat": seat, "aria-current": scene.turn === seat && "true" },
-    who,
+    { "data-seat": seat, "aria-current": table.turn === seat && "true" },
+    nameElement,
     tags,
-    h("span", { class: "held", role: "img", "aria-label": holds }, tiles),
+    h("span", { class: "held", role: "img", "aria-label": handLabel }, tiles),
     hasScores &&
       h(
         "span",
@@ -64,6 +66,6 @@ function seatRow(scene, sitter, seat, openHands) {
       ),
   );
   element.classList.toggle("out", Boolean(out));
-  element.classList.toggle("own", seat === scene.you);
+  element.classList.toggle("own", seat === table.you);
   return element;
 }

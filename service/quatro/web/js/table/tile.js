@@ -1,13 +1,13 @@
 import { h } from "../ui/dom.js";
 
 /** @type {Record<string, string>} */
-const SIGNS = { swap: "⇄", push: "↓", minus_two: "−2" };
+const ACTION_SIGNS = { swap: "⇄", push: "↓", minus_two: "−2" };
 
-export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** @param {Api.Tile} tile */
 export function tileElement({ code, color, number, action }) {
-  const sign = action && h("span", { class: "action", "data-sign": SIGNS[action] });
+  const sign = action && h("span", { class: "action", "data-sign": ACTION_SIGNS[action] });
   return h(
     "span",
     { class: `tile ${color}`, "data-code": code, "aria-hidden": "true" },
@@ -20,9 +20,9 @@ export function tileElement({ code, color, number, action }) {
  * Shows a tile being taken. A copy flies off, so that play need not wait for it.
  * @param {Element} element
  */
-export function flyAway(element) {
+export function animateFlyingAway(element) {
   const { left, top, width } = element.getBoundingClientRect();
-  if (calm() || !width) return;
+  if (prefersReducedMotion() || !width) return;
   const copy = /** @type {HTMLElement} */ (element.cloneNode(true));
   copy.classList.add("flying");
   Object.assign(copy.style, { left: `${left}px`, top: `${top}px` });

@@ -1,50 +1,55 @@
 // Entering, withdrawing, starting and cancelling.
 
 import { post, remove } from "../api.js";
-import { me } from "../saved/account.js";
+import { signedInPlayer } from "../saved/account.js";
 import { field, form, select } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { button, foldout, linkButton } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
-/** @typedef {(changed: Api.Tournament) => void} Draw */
+/** @typedef {(changed: Api.Tournament) => void} OnChange */
 
 /** @param {Api.Tournament} tournament */
-const ownStanding = ({ standings }) => standings.find(({ name }) => name === me()?.name);
+const ownStanding = ({ standings }) =>
+  standings.find(({ name }) => name === signedInPlayer()?.name);
 
 /** @param {Api.Tournament} tournament */
-const isInvited = ({ options: { invite }, organiser }) =>
-  !invite || [organiser, ...invite].includes(me()?.name ?? "");
+const isAllowedIn = ({ options: { invite }, organiser }) =>
+  !invite || [organiser, ...invite].includes(signedInPlayer()?.name ?? "");
 
 /** @param {Api.Tournament} tournament */
-const isOn = ({ status }) => status === "open" || status === "playing";
+const isUnfinished = ({ status }) => status === "open" || status === "playing";
 
 /**
  * What the reader's part in it is.
  * @param {Api.Tournament} tournament
  */
-export function ownPart(tournament) {
+export function describeOwnRole(tournament) {
   const own = ownStanding(tournament);
-  if (!isOn(tournament)) return "";
+  if (!isUnfinished(tournament)) return "";
   if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
   if (tournament.status !== "open") return "";
-  if (tournament.organiser === me()?.name) return t("tournament.you_organise");
-  return tournament.options.invite && isInvited(tournament) ? t("tournament.you_are_invited") : "";
+  if (tournament.organiser === signedInPlayer()?.name) return t("tournament.you_organise");
+  return tournament.options.invite && isAllowedIn(tournament)
+    ? t("tournament.you_are_invited")
+    : "";
 }
 
 /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string} */
-export function ownBye({ status, round }, games) {
+export function describeOwnBye({ status, round }, games) {
   const bye = games.find((each) => each.round === round && each.ending === "bye");
-  return status === "playing" && bye && bye.names[0] === me()?.name ? t("tournament.your_bye") : "";
+  return status === "playing" && bye && bye.names[0] === signedInPlayer()?.name
+    ? t("tournament.your_bye")
+    : "";
 }
 
 /**
- * @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) =>
+ * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) =>
  *   import("../ui/dom.js").Child}
  */
-export function controls(tournament, draw, signal) {
+export function tournamentButtons(tournament, onChange, signal) {
   const { id, status, organiser } = tournament;
-  const player = me();
+  const player = signedInPlayer();
   if (!player) {
     return (
       status === "open" &&
@@ -52,49 +57,51 @@ export function controls(tournament, draw, signal) {
     );
   }
   const request = { path: { id }, token: player.token, signal };
-  const enter = async () => draw(await post("/v1/tournaments/{id}/entries", request));
+  const enter = async () => onChange(await post("/v1/tournaments/{id}/entries", request));
   const own = ownStanding(tournament);
   const start = async () => {
     if (own || confirm(t("tournament.confirm_start"))) {
-      draw(await post("/v1/tournaments/{id}/start", request));
+      onChange(await post("/v1/tournaments/{id}/start", request));
     }
   };
   const cancel = async () => {
     if (confirm(t("tournament.confirm_cancel"))) {
-      draw(await post("/v1/tournaments/{id}/cancel", request));
+      onChange(await post("/v1/tournaments/{id}/cancel", request));
     }
   };
-  const mayEnter = status === "open" && !own && isInvited(tournament);
+  const mayEnter = status === "open" && !own && isAllowedIn(tournament);
   const isOrganiser = organiser === player.name;
   return [
     mayEnter && button(t("tournament.enter"), enter, "primary"),
     // In the place of Enter, so that a double click does not land on Start.
-    isOn(tournament) &&
+    isUnfinished(tournament) &&
       own &&
       !own.withdrawn &&
-      button(t("tournament.withdraw"), () => withdraw(tournament, own.name, draw, signal)),
+      button(t("tournament.withdraw"), () =>
+        confirmAndWithdraw(tournament, own.name, onChange, signal),
+      ),
     status === "open" && isOrganiser && button(t("tournament.start"), start, "primary"),
-    isOn(tournament) && isOrganiser && button(t("tournament.cancel"), cancel),
+    isUnfinished(tournament) && isOrganiser && button(t("tournament.cancel"), cancel),
   ];
 }
 
 /**
  * For the organiser. The standings move too much to have a button in each row.
- * @type {(tournament: Api.Tournament, draw: Draw, signal: AbortSignal) => HTMLElement | null}
+ * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) => HTMLElement | null}
  */
-export function removalForm(tournament, draw, signal) {
-  const names = removable(tournament);
+export function removalForm(tournament, onChange, signal) {
+  const names = removableNames(tournament);
   if (!names.length) return null;
   const choice = select(names.map((name) => [name, name]));
-  const submit = () => withdraw(tournament, choice.value, draw, signal);
-  const asking = form(t("tournament.remove"), submit, field(t("tournament.whom"), choice));
-  return foldout(t("tournament.removal"), asking, "panel");
+  const submit = () => confirmAndWithdraw(tournament, choice.value, onChange, signal);
+  const removeForm = form(t("tournament.remove"), submit, field(t("tournament.whom"), choice));
+  return foldout(t("tournament.removal"), removeForm, "panel");
 }
 
 /** @param {Api.Tournament} tournament */
-export function removable(tournament) {
+export function removableNames(tournament) {
   const { standings, organiser } = tournament;
-  if (!isOn(tournament) || organiser !== me()?.name) return [];
+  if (!isUnfinished(tournament) || organiser !== signedInPlayer()?.name) return [];
   const others = standings.filter(
     ({ name, bot, withdrawn }) => !bot && !withdrawn && name !== organiser,
   );
@@ -102,15 +109,15 @@ export function removable(tournament) {
 }
 
 /**
- * @type {(tournament: Api.Tournament, name: string, draw: Draw, signal: AbortSignal) =>
+ * @type {(tournament: Api.Tournament, name: string, onChange: OnChange, signal: AbortSignal) =>
  *   Promise<void>}
  */
-async function withdraw({ id, status }, name, draw, signal) {
-  const isOwn = name === me()?.name;
+async function confirmAndWithdraw({ id, status }, name, onChange, signal) {
+  const isOwn = name === signedInPlayer()?.name;
   const question = isOwn
     ? t(status === "open" ? "tournament.confirm_leave" : "tournament.confirm_withdraw")
     : t("tournament.confirm_remove", { name });
   if (!confirm(question)) return;
-  const request = { path: { id, name }, token: me()?.token, signal };
-  draw(await remove("/v1/tournaments/{id}/entries/{name}", request));
+  const request = { path: { id, name }, token: signedInPlayer()?.token, signal };
+  onChange(await remove("/v1/tournaments/{id}/entries/{name}", request));
 }

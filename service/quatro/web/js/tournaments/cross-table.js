@@ -2,13 +2,13 @@
 
 import { h } from "../ui/dom.js";
 import { dataTable } from "../ui/parts.js";
-import { ownName } from "../words/names.js";
-import { number, t } from "../words/words.js";
+import { displayName } from "../words/names.js";
+import { formatNumber, t } from "../words/words.js";
 
 /** @typedef {{rival: string | undefined, points: number | null}} Meeting */
 
 /** @type {(game: Api.TournamentGame, seat: number) => number | null} */
-function pointsOf({ status, counts, ending, winner }, seat) {
+function pointsForSeat({ status, counts, ending, winner }, seat) {
   if (status !== "finished" || !counts) return null;
   return ending === "draw" ? 0.5 : Number(winner === seat);
 }
@@ -17,7 +17,7 @@ function pointsOf({ status, counts, ending, winner }, seat) {
  * Each entrant's meetings, by round. Two entrants meet in one round only.
  * @param {Api.TournamentGame[]} games
  */
-function meetingsOf(games) {
+function meetingsByEntrant(games) {
   /** @type {Map<string, Meeting[]>} */
   const meetings = new Map();
   for (const game of games) {
@@ -25,7 +25,7 @@ function meetingsOf(games) {
       const own = meetings.get(name) ?? [];
       meetings.set(name, own);
       own[game.round] ??= { rival: game.names[1 - seat], points: null };
-      const points = pointsOf(game, seat);
+      const points = pointsForSeat(game, seat);
       if (points !== null) own[game.round].points = (own[game.round].points ?? 0) + points;
     });
   }
@@ -34,7 +34,7 @@ function meetingsOf(games) {
 
 /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => HTMLElement[]} */
 export function crossTable({ standings, options, round, status }, games) {
-  const meetings = meetingsOf(games);
+  const meetings = meetingsByEntrant(games);
   const places = new Map(standings.map(({ name }, index) => [name, index + 1]));
   const isSwiss = options.system === "swiss";
   const numbers = Array.from(
@@ -44,7 +44,7 @@ export function crossTable({ standings, options, round, status }, games) {
 
   const noResult = status === "playing" ? "…" : "–";
   /** @param {Meeting} meeting */
-  const score = ({ points }) => (points === null ? noResult : number(points));
+  const score = ({ points }) => (points === null ? noResult : formatNumber(points));
 
   /** @type {(name: string, column: number) => string} */
   function cell(name, column) {
@@ -53,7 +53,7 @@ export function crossTable({ standings, options, round, status }, games) {
     const meeting = isSwiss ? own[column] : own.find((each) => each?.rival === other);
     if (!meeting) return !isSwiss && other === name ? "×" : "";
     if (!isSwiss) return score(meeting);
-    if (!meeting.rival) return t("cross.bye", { points: number(options.games / 2) });
+    if (!meeting.rival) return t("cross.bye", { points: formatNumber(options.games / 2) });
     return t("cross.against", { points: score(meeting), rival: places.get(meeting.rival) });
   }
 
@@ -65,9 +65,9 @@ export function crossTable({ standings, options, round, status }, games) {
   ];
   const rows = standings.map((each, index) => [
     index + 1,
-    ownName(each),
+    displayName(each),
     ...numbers.map((column) => cell(each.name, column)),
-    h("strong", {}, number(each.points)),
+    h("strong", {}, formatNumber(each.points)),
   ]);
   const table = dataTable(t("cross.title"), heads, rows);
   table.classList.add("cross");

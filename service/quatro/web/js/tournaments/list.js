@@ -1,58 +1,58 @@
 // Your tournaments, the public ones, and the form for a new one.
 
 import { get } from "../api.js";
-import { firstOf } from "../live/pages.js";
-import { me } from "../saved/account.js";
-import { fill } from "../ui/dom.js";
+import { fetchFirstItems } from "../live/pages.js";
+import { signedInPlayer } from "../saved/account.js";
+import { setChildren } from "../ui/dom.js";
 import { links } from "../ui/links.js";
-import { aside, columns, heading, panel, stack } from "../ui/parts.js";
+import { columns, panel, screenHeading, softText, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { tournamentStatus, tournamentTerms } from "../words/terms.js";
-import { facts, t } from "../words/words.js";
+import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
+import { joinFacts, t } from "../words/words.js";
 import { newTournamentForm } from "./new.js";
 
-/** @param {import("../ui/links.js").Screen} screen */
+/** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showTournaments({ main, signal }) {
-  const own = me() && listOf(true, signal);
-  const open = listOf(false, signal);
-  fill(
+  const ownList = signedInPlayer() && tournamentList(true, signal);
+  const publicList = tournamentList(false, signal);
+  setChildren(
     main,
-    heading(t("tournaments.title")),
-    aside(t("tournaments.help")),
+    screenHeading(t("tournaments.title")),
+    softText(t("tournaments.help")),
     columns(
       stack(
-        own && panel(t("tournaments.own"), own.element),
-        panel(t("tournaments.public"), open.element),
+        ownList && panel(t("tournaments.own"), ownList.element),
+        panel(t("tournaments.public"), publicList.element),
       ),
       panel(t("tournaments.new"), newTournamentForm(signal)),
     ),
   );
-  await Promise.all([own?.update(), open.update()]);
-  await Promise.all([own?.keepFresh(signal), open.keepFresh(signal)]);
+  await Promise.all([ownList?.update(), publicList.update()]);
+  await Promise.all([ownList?.keepFresh(signal), publicList.keepFresh(signal)]);
 }
 
 /** @type {(mine: boolean, signal: AbortSignal) => SteadyList} */
-function listOf(mine, signal) {
+function tournamentList(mine, signal) {
   /** @param {number} count */
   async function load(count) {
-    const { items, hasMore } = await firstOf(count, (page) =>
-      get("/v1/tournaments", { query: { mine, ...page }, token: me()?.token, signal }),
+    const { items, hasMore } = await fetchFirstItems(count, (page) =>
+      get("/v1/tournaments", { query: { mine, ...page }, token: signedInPlayer()?.token, signal }),
     );
-    return { rows: items.map(rowOf), hasMore };
+    return { rows: items.map(tournamentRow), hasMore };
   }
   return new SteadyList({ load, empty: t("tournaments.empty") });
 }
 
 /** @param {Api.Tournament} tournament */
-function rowOf(tournament) {
+function tournamentRow(tournament) {
   return {
     key: tournament.id,
     at: tournament.created_at,
     title: tournament.name,
-    detail: facts(
-      tournamentStatus(tournament),
+    detail: joinFacts(
+      describeTournamentStatus(tournament),
       tournament.stalled && t("tournament.stalled"),
-      tournamentTerms(tournament),
+      describeTournamentOptions(tournament),
     ),
     label: t("open"),
     href: links.tournament(tournament.id),

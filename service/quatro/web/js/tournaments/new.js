@@ -1,31 +1,31 @@
 // The form for a new tournament.
 
 import { isProblem, post } from "../api.js";
-import { clockSelect } from "../home/terms-fields.js";
-import { me } from "../saved/account.js";
+import { clockSelect } from "../home/option-fields.js";
+import { signedInPlayer } from "../saved/account.js";
 import { h } from "../ui/dom.js";
 import {
   checkbox,
   field,
+  fieldPair,
   form,
   numberInput,
   numberSelect,
-  pair,
   plainInput,
+  readWholeNumber,
   select,
-  wholeNumber,
 } from "../ui/forms.js";
-import { go, links } from "../ui/links.js";
-import { aside, foldout, linkButton, stack } from "../ui/parts.js";
-import { LEVELS } from "../words/names.js";
-import { duration, t } from "../words/words.js";
+import { links, navigate } from "../ui/links.js";
+import { foldout, linkButton, softText, stack } from "../ui/parts.js";
+import { BOT_LEVELS } from "../words/names.js";
+import { formatDuration, t } from "../words/words.js";
 
 /** @param {AbortSignal} signal */
 export function newTournamentForm(signal) {
-  const token = me()?.token;
+  const token = signedInPlayer()?.token;
   if (!token) {
     return [
-      aside(t("tournaments.needs_account")),
+      softText(t("tournaments.needs_account")),
       linkButton(t("seek.sign_in"), links.account(links.tournaments)),
     ];
   }
@@ -38,17 +38,17 @@ export function newTournamentForm(signal) {
   const roundsField = field(t("field.rounds"), rounds, t("tournaments.rounds_help"));
   const games = numberSelect([1, 2, 4, 10], 2);
   const clock = clockSelect([15, 30, 60, 300], 60);
-  const rest = select(
-    [0, 10, 60, 300].map((each) => [each, each ? duration(each) : t("tournaments.no_pause")]),
+  const pauseSeconds = select(
+    [0, 10, 60, 300].map((each) => [each, each ? formatDuration(each) : t("tournaments.no_pause")]),
     10,
   );
-  const bots = LEVELS.map((level) => ({ level, box: checkbox() }));
+  const bots = BOT_LEVELS.map((level) => ({ level, box: checkbox() }));
   const invite = plainInput();
   const listed = checkbox();
 
-  const showRounds = () => (roundsField.hidden = system.value !== "swiss");
-  system.addEventListener("change", showRounds);
-  showRounds();
+  const updateRoundsField = () => (roundsField.hidden = system.value !== "swiss");
+  system.addEventListener("change", updateRoundsField);
+  updateRoundsField();
 
   async function create() {
     const isSwiss = system.value === "swiss";
@@ -57,10 +57,10 @@ export function newTournamentForm(signal) {
       body: {
         name: name.value.trim(),
         system: isSwiss ? "swiss" : "round_robin",
-        rounds: isSwiss ? wholeNumber(rounds, "rounds") : null,
+        rounds: isSwiss ? readWholeNumber(rounds, "rounds") : null,
         games: Number(games.value),
         turn_seconds: Number(clock.value),
-        pause_seconds: Number(rest.value),
+        pause_seconds: Number(pauseSeconds.value),
         bots: bots.filter(({ box }) => box.checked).map(({ level }) => level),
         invite: names.length ? names : null,
         public: listed.checked,
@@ -69,13 +69,13 @@ export function newTournamentForm(signal) {
       signal,
     }).catch((error) => {
       // A fault gives a place in the list, as in `invite[2]`, and only we know the name there.
-      const place =
+      const indexMatch =
         isProblem(error, "invalid_request") &&
         error.params.faults?.at(-1)?.field.match(/^invite\[(\d+)/);
-      if (place) error.params.name = names[Number(place[1])];
+      if (indexMatch) error.params.name = names[Number(indexMatch[1])];
       throw error;
     });
-    go(links.tournament(id));
+    navigate(links.tournament(id));
   }
 
   return form(
@@ -94,8 +94,8 @@ export function newTournamentForm(signal) {
     foldout(
       t("tournaments.more"),
       stack(
-        pair(field(t("tournaments.games"), games), field(t("new.clock"), clock)),
-        field(t("tournaments.pause"), rest),
+        fieldPair(field(t("tournaments.games"), games), field(t("new.clock"), clock)),
+        field(t("tournaments.pause"), pauseSeconds),
         field(t("field.invite"), invite, t("tournaments.invite_help")),
       ),
     ),

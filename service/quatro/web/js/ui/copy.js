@@ -6,7 +6,7 @@ import { fullUrl } from "./links.js";
 import { button, row } from "./parts.js";
 
 /** @param {HTMLInputElement} input */
-async function copyFrom(input) {
+async function copyToClipboard(input) {
   try {
     await navigator.clipboard.writeText(input.value);
     return true;
@@ -24,13 +24,13 @@ async function copyFrom(input) {
 
 /**
  * A hidden text is left showing if it has to be copied by hand.
- * @type {(input: HTMLInputElement, label: string, afterwards?: () => unknown) => HTMLElement}
+ * @type {(input: HTMLInputElement, label: string, afterCopy?: () => unknown) => HTMLElement}
  */
-export function copyable(input, label, afterwards) {
+export function withCopyButton(input, label, afterCopy) {
   const outcome = h("small", { role: "status" });
   const copy = async () => {
-    outcome.textContent = t((await copyFrom(input)) ? "copy.done" : "copy.by_hand");
-    afterwards?.();
+    outcome.textContent = t((await copyToClipboard(input)) ? "copy.done" : "copy.by_hand");
+    afterCopy?.();
   };
   return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
 }
@@ -45,4 +45,4 @@ export function linkInput(label, hash) {
 }
 
 /** @type {(label: string, hash: string) => HTMLElement} */
-export const copyableLink = (label, hash) => copyable(linkInput(label, hash), t("copy.link"));
+export const copyableLink = (label, hash) => withCopyButton(linkInput(label, hash), t("copy.link"));

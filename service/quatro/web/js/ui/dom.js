@@ -15,46 +15,50 @@ import "./gestures.js";
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /** @type {(tag: string, attributes: Record<string, Attribute>, ...children: Child[]) => Element} */
 export function svg(tag, attributes, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /**
- * @type {<E extends Element>(made: E, attributes: Record<string, Attribute>, children: Child[]) =>
+ * @type {<E extends Element>(element: E, attributes: Record<string, Attribute>, children: Child[]) =>
  *   E}
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, String(value));
   }
-  fill(element, ...children);
+  setChildren(element, ...children);
   return element;
 }
 
 /** @type {(element: Element, ...children: Child[]) => void} */
-export function fill(element, ...children) {
+export function setChildren(element, ...children) {
   const shown = children.flat(2).filter((child) => child || child === 0);
   element.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
 }
 
 /** @type {WeakMap<Element, string>} */
-const filledFor = new WeakMap();
+const lastKeys = new WeakMap();
 
 /**
  * Like `fill`, but leaves the children, and so the keyboard's focus, alone while `key` is the same.
  * @type {(element: Element, key: unknown, build: () => Child) => void}
  */
-export function refill(element, key, build) {
+export function setChildrenIfChanged(element, key, build) {
   const text = JSON.stringify(key);
-  if (filledFor.get(element) === text) return;
-  filledFor.set(element, text);
-  fill(element, build());
+  if (lastKeys.get(element) === text) return;
+  lastKeys.set(element, text);
+  setChildren(element, build());
 }
 
 /** @type {(element: Element, text: string) => void} */

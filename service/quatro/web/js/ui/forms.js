@@ -3,7 +3,7 @@
 import { Problem } from "../api.js";
 import { explain } from "../words/refusals.js";
 import { h } from "./dom.js";
-import { action, isAbort } from "./notice.js";
+import { guardHandler, isAbort } from "./message.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -23,7 +23,7 @@ export function field(label, control, help) {
 }
 
 /** @type {(...fields: Child[]) => HTMLElement} */
-export const pair = (...fields) => h("div", { class: "pair" }, ...fields);
+export const fieldPair = (...fields) => h("div", { class: "pair" }, ...fields);
 
 /** @type {(options: [string | number, string][], chosen?: string | number) => HTMLSelectElement} */
 export function select(options, chosen) {
@@ -52,7 +52,7 @@ export const plainInput = (value = "") =>
  * What was typed as a number, or null for nothing. `name` is the request's field.
  * @type {(input: HTMLInputElement, name: string) => number | null}
  */
-export function wholeNumber(input, name) {
+export function readWholeNumber(input, name) {
   const text = input.value.normalize("NFKC").trim();
   if (!text) return null;
   if (/^\d{1,9}$/.test(text)) return Number(text);
@@ -66,7 +66,7 @@ export function wholeNumber(input, name) {
  */
 export function form(label, submit, ...fields) {
   const refusal = h("p", { class: "refusal", role: "status" });
-  const send = action(async () => {
+  const send = guardHandler(async () => {
     refusal.textContent = "";
     try {
       await submit();

@@ -1,24 +1,24 @@
 // What stands around every screen: the menu, the footer, and word of a lost connection.
 
-import { base } from "../api.js";
-import { retryNow, trouble } from "../live/connection.js";
-import { me } from "../saved/account.js";
+import { serviceUrl } from "../api.js";
+import { currentTrouble, retryNow } from "../live/connection.js";
+import { signedInPlayer } from "../saved/account.js";
 import { language, languages, setLanguage, t } from "../words/words.js";
-import { fill, h, refill } from "./dom.js";
-import { links, showAgain } from "./links.js";
+import { h, setChildren, setChildrenIfChanged } from "./dom.js";
+import { links, reloadScreen } from "./links.js";
 import { button } from "./parts.js";
 
 /** @param {string} selector */
-const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+const findElement = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
 // Messages make the header grow, and a game fits itself into the height that is left.
 new ResizeObserver(([{ contentRect }]) =>
   document.documentElement.style.setProperty("--header", `${contentRect.height}px`),
-).observe(part("header"));
+).observe(findElement("header"));
 
 export function drawFrame() {
   document.documentElement.lang = language;
-  const name = me()?.name;
+  const name = signedInPlayer()?.name;
   const pages = [
     [t("nav.play"), links.home],
     [t("online.title"), links.online],
@@ -36,27 +36,32 @@ export function drawFrame() {
     t("nav.menu"),
   );
   menu.addEventListener("click", () => (menu.ariaExpanded = String(menu.ariaExpanded === "false")));
-  fill(part("nav"), menu, h("div", { class: "pages" }, items, otherLanguages()));
-  fill(part("footer"), t("footer"), " ", h("a", { href: `${base}/docs` }, t("nav.api")));
+  setChildren(findElement("nav"), menu, h("div", { class: "pages" }, items, languageButtons()));
+  setChildren(
+    findElement("footer"),
+    t("footer"),
+    " ",
+    h("a", { href: `${serviceUrl}/docs` }, t("nav.api")),
+  );
   drawTrouble();
 }
 
-function otherLanguages() {
+function languageButtons() {
   return Object.entries(languages)
     .filter(([code]) => code !== language)
     .map(([code, words]) => {
       const onclick = () => {
         setLanguage(code);
-        showAgain();
+        reloadScreen();
       };
       return h("button", { type: "button", lang: code, onclick }, words.language);
     });
 }
 
 export function drawTrouble() {
-  const kind = trouble();
-  refill(
-    part("#trouble"),
+  const kind = currentTrouble();
+  setChildrenIfChanged(
+    findElement("#trouble"),
     [kind, language],
     () => kind && [t(`trouble.${kind}`), button(t("try_now"), retryNow)],
   );

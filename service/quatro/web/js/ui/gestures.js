@@ -2,15 +2,15 @@
 // of a held key, another control may be in that place, or the same one with another meaning.
 // A button that is made to be pressed again and again says so with `data-repeats`.
 
-const DOUBLE_TAP_MILLISECONDS = 500;
-const FINGER_PIXELS = 20;
+const MAX_DOUBLE_TAP_MS = 500;
+const MAX_DOUBLE_TAP_PIXELS = 20;
 
 /** @type {PointerEvent | null} */
-let press = null;
+let lastPress = null;
 let isSecondTap = false;
 
 /** @param {Event} event */
-function drop(event) {
+function suppress(event) {
   if (event.target instanceof Element && event.target.closest("[data-repeats]")) return;
   event.preventDefault();
   event.stopPropagation();
@@ -22,22 +22,25 @@ function drop(event) {
  */
 function onPress(event) {
   isSecondTap =
-    press !== null &&
-    event.timeStamp - press.timeStamp < DOUBLE_TAP_MILLISECONDS &&
-    Math.hypot(event.screenX - press.screenX, event.screenY - press.screenY) < FINGER_PIXELS;
-  press = event;
+    lastPress !== null &&
+    event.timeStamp - lastPress.timeStamp < MAX_DOUBLE_TAP_MS &&
+    Math.hypot(event.screenX - lastPress.screenX, event.screenY - lastPress.screenY) <
+      MAX_DOUBLE_TAP_PIXELS;
+  lastPress = event;
 }
 
 /** @param {MouseEvent} event Its `detail` is 0 if a key made it. */
 function onClick(event) {
-  const isRest = press?.pointerType === "touch" ? event.detail && isSecondTap : event.detail > 1;
-  if (isRest && event.target instanceof Element && event.target.closest("button, a")) drop(event);
+  const isRepeat =
+    lastPress?.pointerType === "touch" ? event.detail && isSecondTap : event.detail > 1;
+  if (isRepeat && event.target instanceof Element && event.target.closest("button, a"))
+    suppress(event);
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const isOnButton = event.target instanceof HTMLButtonElement;
-  if (event.repeat && (event.key === "Enter" || (event.key === " " && isOnButton))) drop(event);
+  if (event.repeat && (event.key === "Enter" || (event.key === " " && isOnButton))) suppress(event);
 }
 
 addEventListener("pointerdown", onPress, { capture: true });

@@ -3,7 +3,7 @@
 import { queryString } from "../api.js";
 
 /**
- * @typedef {object} Screen What a screen is given.
+ * @typedef {object} ScreenContext What a screen is given.
  * @property {HTMLElement} main
  * @property {string} subject The id or the name in the address.
  * @property {URLSearchParams} query
@@ -11,45 +11,45 @@ import { queryString } from "../api.js";
  */
 
 /** @type {(name: string, subject?: string, query?: Record<string, unknown>) => string} */
-function address(name, subject, query = {}) {
+function buildHash(name, subject, query = {}) {
   return `#/${name}${subject ? `/${encodeURIComponent(subject)}` : ""}${queryString(query)}`;
 }
 
 export const links = {
-  home: address(""),
-  online: address("players"),
-  leaderboard: address("leaderboard"),
-  tournaments: address("tournaments"),
+  home: buildHash(""),
+  online: buildHash("players"),
+  leaderboard: buildHash("leaderboard"),
+  tournaments: buildHash("tournaments"),
   /** @param {string} [next] Where to go on to, once signed in. */
-  account: (next) => address("account", "", { next }),
+  account: (next) => buildHash("account", "", { next }),
   /** @type {(id: string, seat?: number | null) => string} */
-  game: (id, seat) => address("game", id, { seat }),
+  game: (id, seat) => buildHash("game", id, { seat }),
   /** @type {(id: string, move?: number) => string} */
-  replay: (id, move) => address("replay", id, { move }),
+  replay: (id, move) => buildHash("replay", id, { move }),
   /** @type {(name: string, versus?: string) => string} */
-  player: (name, versus) => address("player", name, { versus }),
+  player: (name, versus) => buildHash("player", name, { versus }),
   /** @param {string} name */
-  challenge: (name) => address("challenge", name),
+  challenge: (name) => buildHash("challenge", name),
   /** @param {string} id */
-  tournament: (id) => address("tournament", id),
+  tournament: (id) => buildHash("tournament", id),
 };
 
 /** @param {string} hash */
 export const fullUrl = (hash) => new URL(hash, location.href).href;
 
-export function here() {
+export function currentAddress() {
   const [, name = "", subject = "", search] =
     location.hash.match(/^#\/(\w*)\/?([\w-]*)[^?]*(.*)/) ?? [];
   return { name, subject, query: new URLSearchParams(search) };
 }
 
-export function showAgain() {
+export function reloadScreen() {
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 /** @param {string} hash */
-export function go(hash) {
-  if (location.hash === hash) showAgain();
+export function navigate(hash) {
+  if (location.hash === hash) reloadScreen();
   else location.hash = hash;
 }
 
@@ -57,6 +57,6 @@ export function go(hash) {
  * Changes the address, but neither the screen nor the history.
  * @param {string} hash
  */
-export function rename(hash) {
+export function replaceAddress(hash) {
   if (location.hash !== hash) history.replaceState(null, "", hash);
 }

@@ -1,7 +1,7 @@
 // Small pieces that most screens use.
 
 import { h } from "./dom.js";
-import { action } from "./notice.js";
+import { guardHandler } from "./message.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -19,50 +19,50 @@ export const stack = (...children) => h("div", { class: "stack" }, ...children);
 export const columns = (...children) => h("div", { class: "columns" }, ...children);
 
 /** @type {(...children: Child[]) => HTMLElement} */
-export const aside = (...children) => h("p", { class: "soft" }, ...children);
+export const softText = (...children) => h("p", { class: "soft" }, ...children);
 
-/** @type {(title: string, content: Child, kind?: string) => HTMLElement} */
-export const foldout = (title, content, kind) =>
-  h("details", { class: kind }, h("summary", {}, title), content);
+/** @type {(title: string, content: Child, className?: string) => HTMLElement} */
+export const foldout = (title, content, className) =>
+  h("details", { class: className }, h("summary", {}, title), content);
 
 /** @param {string} text */
 export const badge = (text) => h("span", { class: "badge" }, text);
 
-/** @type {(label: string, handler: () => unknown, kind?: string) => HTMLButtonElement} */
-export function button(label, handler, kind) {
-  return h("button", { type: "button", class: kind, onclick: action(handler) }, label);
+/** @type {(label: string, handler: () => unknown, className?: string) => HTMLButtonElement} */
+export function button(label, handler, className) {
+  return h("button", { type: "button", class: className, onclick: guardHandler(handler) }, label);
 }
 
-/** @type {(label: string, href: string, kind?: string) => HTMLElement} */
-export const linkButton = (label, href, kind = "") =>
-  h("a", { class: `button ${kind}`, href }, label);
+/** @type {(label: string, href: string, className?: string) => HTMLElement} */
+export const linkButton = (label, href, className = "") =>
+  h("a", { class: `button ${className}`, href }, label);
 
 /**
  * A screen's heading, which is also the tab's title.
  * @param {string} text
  */
-export function heading(text) {
+export function screenHeading(text) {
   document.title = `${text} · Quatro`;
   return h("h1", {}, h("bdi", {}, text));
 }
 
 /**
  * A table that scrolls sideways by itself, if it must. The second cell of a row is its name.
- * @type {(label: string, heads: Child[], rows: Child[][]) => HTMLElement}
+ * @type {(label: string, headers: Child[], rows: Child[][]) => HTMLElement}
  */
-export function dataTable(label, heads, rows) {
-  const naming = 1;
+export function dataTable(label, headers, rows) {
+  const nameColumn = 1;
   /** @type {(content: Child, index: number) => HTMLElement} */
-  const head = (content, index) =>
-    h("th", { scope: "col", class: index === naming && "name" }, content);
+  const headerCell = (content, index) =>
+    h("th", { scope: "col", class: index === nameColumn && "name" }, content);
   /** @type {(content: Child, index: number) => HTMLElement} */
   const cell = (content, index) =>
-    index === naming ? h("th", { scope: "row", class: "name" }, content) : h("td", {}, content);
+    index === nameColumn ? h("th", { scope: "row", class: "name" }, content) : h("td", {}, content);
   const body = h(
     "tbody",
     {},
     rows.map((cells) => h("tr", {}, cells.map(cell))),
   );
-  const table = h("table", {}, h("thead", {}, h("tr", {}, heads.map(head))), body);
+  const table = h("table", {}, h("thead", {}, h("tr", {}, headers.map(headerCell))), body);
   return h("div", { class: "scrolls", role: "group", tabindex: 0, "aria-label": label }, table);
 }

@@ -87,16 +87,16 @@ export default {
   "rules.keys":
     "By keyboard: Tab or the arrows move, Enter chooses, 0 to 6 choose a column, and Escape undoes a choice.",
 
-  // Terms
-  "terms.rounds": "{count} {count:round|rounds}",
-  "terms.target": "first to {count} {count:point|points}",
-  "terms.tiles": "10 points a round, plus the others’ tiles",
-  "terms.clock": "{time} a turn",
-  "terms.no_clock": "no clock",
-  "terms.rated": "rated",
-  "terms.custom": "the host chose the tiles",
-  "terms.games": "{count} {count:game|games} for each pairing",
-  "terms.rest": "{time} between rounds",
+  // Options
+  "options.rounds": "{count} {count:round|rounds}",
+  "options.target": "first to {count} {count:point|points}",
+  "options.tiles": "10 points a round, plus the others’ tiles",
+  "options.clock": "{time} a turn",
+  "options.no_clock": "no clock",
+  "options.rated": "rated",
+  "options.custom": "the host chose the tiles",
+  "options.games": "{count} {count:game|games} for each pairing",
+  "options.rest": "{time} between rounds",
 
   // A new game
   "who.name": "Your name",

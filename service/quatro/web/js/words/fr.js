@@ -90,16 +90,16 @@ export default {
   "rules.keys":
     "Au clavier : Tab ou les flèches déplacent, Entrée choisit, 0 à 6 choisissent une colonne, et Échap annule un choix.",
 
-  // Terms
-  "terms.rounds": "{count} {count:manche|manches}",
-  "terms.target": "premier à {count} {count:point|points}",
-  "terms.tiles": "10 points par manche, plus les tuiles des autres",
-  "terms.clock": "{time} par tour",
-  "terms.no_clock": "sans chrono",
-  "terms.rated": "classée",
-  "terms.custom": "tuiles choisies par l’hôte",
-  "terms.games": "{count} {count:partie|parties} par rencontre",
-  "terms.rest": "{time} entre les rondes",
+  // Options
+  "options.rounds": "{count} {count:manche|manches}",
+  "options.target": "premier à {count} {count:point|points}",
+  "options.tiles": "10 points par manche, plus les tuiles des autres",
+  "options.clock": "{time} par tour",
+  "options.no_clock": "sans chrono",
+  "options.rated": "classée",
+  "options.custom": "tuiles choisies par l’hôte",
+  "options.games": "{count} {count:partie|parties} par rencontre",
+  "options.rest": "{time} entre les rondes",
 
   // A new game
   "who.name": "Votre nom",

@@ -1,9 +1,9 @@
 // What people, bots and tiles are called.
 
-import { list, maybe, t } from "./words.js";
+import { formatList, t, textIfKnown } from "./words.js";
 
-const LONGEST_NAME = 20; // letters, within a sentence
-const LETTERS = new Intl.Segmenter();
+const MAX_NAME_LETTERS = 20; // letters, within a sentence
+const LETTER_SEGMENTER = new Intl.Segmenter();
 
 /** @type {Record<string, string>} */
 const COLORS = { R: "red", G: "green", B: "blue", Y: "yellow" };
@@ -11,10 +11,10 @@ const COLORS = { R: "red", G: "green", B: "blue", Y: "yellow" };
 const ACTIONS = { S: "swap", P: "push", M: "minus_two" };
 
 /** @type {Api.Level[]} */
-export const LEVELS = ["random", "casual", "careful", "expert"];
+export const BOT_LEVELS = ["random", "casual", "careful", "expert"];
 
 /** @type {() => [string, string][]} */
-export const levelChoices = () => LEVELS.map((level) => [level, t(`level.${level}`)]);
+export const botLevelChoices = () => BOT_LEVELS.map((level) => [level, t(`level.${level}`)]);
 
 /** @typedef {{name: string, bot?: string | null}} Named */
 
@@ -22,10 +22,12 @@ export const levelChoices = () => LEVELS.map((level) => [level, t(`level.${level
  * The marks keep a right-to-left name from turning the sentence around it.
  * @param {string} name
  */
-export function isolated(name) {
-  const letters = Array.from(LETTERS.segment(name), ({ segment }) => segment);
+export function inlineName(name) {
+  const letters = Array.from(LETTER_SEGMENTER.segment(name), ({ segment }) => segment);
   const shown =
-    letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 2).join("")}…` : name;
+    letters.length > MAX_NAME_LETTERS
+      ? `${letters.slice(0, MAX_NAME_LETTERS - 2).join("")}…`
+      : name;
   return `\u2068${shown}\u2069`;
 }
 
@@ -33,8 +35,8 @@ export function isolated(name) {
  * The service's own names are in English.
  * @param {Named} named
  */
-export function ownName({ name, bot }) {
-  if (bot) return maybe(`bot.${bot}`) ?? name;
+export function displayName({ name, bot }) {
+  if (bot) return textIfKnown(`bot.${bot}`) ?? name;
   return name === "Guest" ? t("guest") : name;
 }
 
@@ -43,16 +45,16 @@ export function ownName({ name, bot }) {
  * @type {(named: Named, seats: (Named | null)[]) => string}
  */
 export function seatName(named, seats) {
-  const namesakes = seats.filter((each) => each?.name === named.name).indexOf(named);
-  return namesakes > 0 ? `${ownName(named)} ${namesakes + 1}` : ownName(named);
+  const namesakeIndex = seats.filter((each) => each?.name === named.name).indexOf(named);
+  return namesakeIndex > 0 ? `${displayName(named)} ${namesakeIndex + 1}` : displayName(named);
 }
 
-/** @type {(some: Named[], seats?: Named[]) => string} */
-export const namesOf = (some, seats = some) =>
-  list(some.map((each) => isolated(seatName(each, seats))));
+/** @type {(someSeats: Named[], seats?: Named[]) => string} */
+export const listNames = (someSeats, seats = someSeats) =>
+  formatList(someSeats.map((each) => inlineName(seatName(each, seats))));
 
 /** @type {(code: string) => Api.Tile} */
-export function tileOf(code) {
+export function parseTile(code) {
   return {
     code,
     color: COLORS[code[0]],
@@ -62,17 +64,17 @@ export function tileOf(code) {
 }
 
 /** @param {Api.Tile} tile */
-export const colorName = ({ color }) => maybe(`color.${color}`) ?? color;
+export const colorName = ({ color }) => textIfKnown(`color.${color}`) ?? color;
 
 /** @param {Api.Tile} tile */
 export function tileName(tile) {
   const name = t("tile", { color: colorName(tile), number: tile.number });
-  return tile.action ? `${name} (${maybe(`action.${tile.action}`) ?? tile.action})` : name;
+  return tile.action ? `${name} (${textIfKnown(`action.${tile.action}`) ?? tile.action})` : name;
 }
 
 /**
  * Tiles as a sentence names them.
  * @param {Api.Tile[]} tiles
  */
-export const theTiles = (...tiles) =>
-  list(tiles.map((tile) => t("the_tile", { tile: tileName(tile) })));
+export const listTiles = (...tiles) =>
+  formatList(tiles.map((tile) => t("the_tile", { tile: tileName(tile) })));

@@ -1,62 +1,67 @@
 // A refusal in the page's language, from its `code` and `params`. Its `detail` is in English.
 
 import { Problem } from "../api.js";
-import { colorName, isolated, theTiles, tileOf } from "./names.js";
-import { duration, language, list, maybe, sentences, t } from "./words.js";
+import { colorName, inlineName, listTiles, parseTile } from "./names.js";
+import { formatDuration, formatList, joinSentences, language, t, textIfKnown } from "./words.js";
 
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Problem)) return t("problem.unknown");
   const { code, params } = error;
   if (params.faults?.length) {
-    return sentences(...new Set(params.faults.map((fault) => explainFault(fault, params.name))));
+    return joinSentences(
+      ...new Set(params.faults.map((fault) => explainFault(fault, params.name))),
+    );
   }
   if (params.tile && params.fits) return explainMisfit(code, params.tile, params);
   const values = {
     name: params.name,
-    tile: params.tile && theTiles(tileOf(params.tile)),
+    tile: params.tile && listTiles(parseTile(params.tile)),
     requests: params.requests,
     entrants: params.entrants,
-    wait: duration(roundedUp(params.retry_after ?? 1)),
+    wait: formatDuration(roundUpWait(params.retry_after ?? 1)),
   };
   return (
-    maybe(`problem.${code}.${params.reason ?? params.limit ?? params.status}`, values) ??
-    maybe(`problem.${code}`, values) ??
+    textIfKnown(`problem.${code}.${params.reason ?? params.limit ?? params.status}`, values) ??
+    textIfKnown(`problem.${code}`, values) ??
     ((language === "en" && error.message) || t("problem.unknown"))
   );
 }
 
 /** @param {number} seconds */
-const roundedUp = (seconds) => (seconds > 60 ? 60 * Math.ceil(seconds / 60) : Math.max(1, seconds));
+const roundUpWait = (seconds) =>
+  seconds > 60 ? 60 * Math.ceil(seconds / 60) : Math.max(1, seconds);
 
 /** @type {(fault: Api.FieldFault, invitee?: string) => string} */
 function explainFault({ field, reason, least, most }, invitee) {
   if (invitee && field.startsWith("invite[")) {
-    return t("fault.invite.named", { name: isolated(invitee) });
+    return t("fault.invite.named", { name: inlineName(invitee) });
   }
   const name = field.replace(/\W.*/, ""); // as in `invite[0]`
-  const values = { field: maybe(`field.${name}`) ?? name, least, most };
+  const values = { field: textIfKnown(`field.${name}`) ?? name, least, most };
   const isBounded = least !== undefined && most !== undefined;
   const kind = ["range", "length"].includes(reason) && !isBounded ? "invalid" : reason;
   return (
-    maybe(`fault.${name}.${kind}`, values) ??
-    maybe(`fault.${kind}`, values) ??
+    textIfKnown(`fault.${name}.${kind}`, values) ??
+    textIfKnown(`fault.${kind}`, values) ??
     t("fault.invalid", values)
   );
 }
 
 /** @type {(code: string, tileCode: string, params: Api.ProblemParams) => string} */
 function explainMisfit(code, tileCode, { column, touches = [], fits = [] }) {
-  const tile = tileOf(tileCode);
+  const tile = parseTile(tileCode);
   const values = {
     column,
-    touches: theTiles(...touches.map(tileOf)),
+    touches: listTiles(...touches.map(parseTile)),
     color: colorName(tile),
     number: tile.number,
   };
   const mismatch = tile.action === "push" ? "misfit.push" : "misfit.no_match";
-  return sentences(
+  return joinSentences(
     t(code === "column_full" ? "misfit.column_full" : mismatch, values),
-    fits.length ? t("misfit.try", { columns: list(fits, "disjunction") }) : t("misfit.other_tile"),
+    fits.length
+      ? t("misfit.try", { columns: formatList(fits, "disjunction") })
+      : t("misfit.other_tile"),
   );
 }

@@ -1,6 +1,6 @@
 // The page's language.
 
-import { read, write } from "../saved/storage.js";
+import { readSaved, writeSaved } from "../saved/storage.js";
 import en from "./en.js";
 import fr from "./fr.js";
 
@@ -12,17 +12,20 @@ import fr from "./fr.js";
 /** @type {Record<string, Record<Key, string>>} */
 export const languages = { en, fr };
 
-const wanted = [read("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
+const preferredCodes = [
+  readSaved("language"),
+  ...navigator.languages.map((tag) => tag.slice(0, 2)),
+];
 
 /** @type {string} */
-export let language = wanted.find((code) => Object.hasOwn(languages, code)) ?? "en";
+export let language = preferredCodes.find((code) => Object.hasOwn(languages, code)) ?? "en";
 
 const locale = () => languages[language].locale;
 
 /** @param {string} code */
 export function setLanguage(code) {
   language = code;
-  write("language", code);
+  writeSaved("language", code);
 }
 
 /**
@@ -33,7 +36,7 @@ export function t(key, values = {}) {
   return languages[language][key].replace(/{(\w+)(?::(.*?)\|(.*?))?}/g, (_, name, one, many) => {
     const value = values[name];
     if (one) return new Intl.PluralRules(locale()).select(Number(value)) === "one" ? one : many;
-    return typeof value === "number" ? number(value) : String(value);
+    return typeof value === "number" ? formatNumber(value) : String(value);
   });
 }
 
@@ -41,38 +44,43 @@ export function t(key, values = {}) {
  * For a key made of a value from the service, which may be one that a later release added.
  * @type {(key: string, values?: Values) => string | undefined}
  */
-export function maybe(key, values) {
+export function textIfKnown(key, values) {
   return Object.hasOwn(en, key) ? t(/** @type {Key} */ (key), values) : undefined;
 }
 
 /** @param {number} value */
-export const number = (value) =>
+export const formatNumber = (value) =>
   value.toLocaleString(locale(), { useGrouping: Math.abs(value) > 9999 });
 
 /** @type {(items: (string | number)[], type?: "conjunction" | "disjunction") => string} */
-export const list = (items, type = "conjunction") =>
+export const formatList = (items, type = "conjunction") =>
   new Intl.ListFormat(locale(), { type }).format(items.map(String));
 
 /** @type {(...parts: (string | false | null | undefined)[]) => string} */
-export const facts = (...parts) => parts.filter(Boolean).join(" · ");
+export const joinFacts = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** @type {(...parts: (string | false | null | undefined)[]) => string} */
-export const sentences = (...parts) => parts.filter(Boolean).join(" ");
+export const joinSentences = (...parts) => parts.filter(Boolean).join(" ");
 
 /** @param {string} time */
-export const date = (time) => new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
+export const formatDate = (time) =>
+  new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
 
 /** @param {string} time */
-export const dateAndTime = (time) =>
+export const formatDateAndTime = (time) =>
   new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} seconds */
-export function duration(seconds) {
+export function formatDuration(seconds) {
   const units = /** @type {const} */ ([
     ["day", 86400],
     ["hour", 3600],
     ["minute", 60],
   ]);
-  const [unit, size] = units.find(([, each]) => seconds % each === 0) ?? ["second", 1];
-  return (seconds / size).toLocaleString(locale(), { style: "unit", unit, unitDisplay: "long" });
+  const [unit, unitSeconds] = units.find(([, each]) => seconds % each === 0) ?? ["second", 1];
+  return (seconds / unitSeconds).toLocaleString(locale(), {
+    style: "unit",
+    unit,
+    unitDisplay: "long",
+  });
 }

@@ -1,14 +1,14 @@
 // All the games of a tournament. There can be 20,000, so a page that can no longer change is kept.
 
 import { get } from "../api.js";
-import { LARGEST_PAGE } from "../live/pages.js";
+import { MAX_PAGE_SIZE } from "../live/pages.js";
 
-export class Fixtures {
+export class TournamentGamesLoader {
   /** @type {Api.TournamentGame[]} */
-  #settled = [];
+  #settledGames = [];
   /** @type {string | undefined} Of the first page that is not settled. */
   #cursor;
-  areSettled = true;
+  areAllFinished = true;
 
   /**
    * @param {string} id
@@ -21,22 +21,22 @@ export class Fixtures {
 
   async load() {
     /** @type {Api.TournamentGame[]} */
-    const open = [];
+    const freshGames = [];
     let cursor = this.#cursor;
     do {
-      const query = { limit: LARGEST_PAGE, cursor };
+      const query = { limit: MAX_PAGE_SIZE, cursor };
       const request = { path: { id: this.id }, query, signal: this.signal };
       const page = await get("/v1/tournaments/{id}/games", request);
       cursor = page.next_cursor ?? undefined;
-      if (cursor && !open.length && page.items.every(isOver)) {
-        this.#settled.push(...page.items);
+      if (cursor && !freshGames.length && page.items.every(isFinished)) {
+        this.#settledGames.push(...page.items);
         this.#cursor = cursor;
-      } else open.push(...page.items);
+      } else freshGames.push(...page.items);
     } while (cursor);
-    this.areSettled = open.every(isOver);
-    return [...this.#settled, ...open];
+    this.areAllFinished = freshGames.every(isFinished);
+    return [...this.#settledGames, ...freshGames];
   }
 }
 
 /** @param {Api.TournamentGame} game */
-const isOver = ({ status }) => status === "finished";
+const isFinished = ({ status }) => status === "finished";

@@ -1,7 +1,7 @@
 // What is on the table, rebuilt from events alone. There is no rule here: tiles go where told.
 
 /**
- * @typedef {object} Sitter
+ * @typedef {object} SeatState
  * @property {string} name
  * @property {string | null} bot
  * @property {string | null} player
@@ -19,23 +19,23 @@
  * @property {{seat: number, hand: Api.Tile[]}[]} counted The hands that the winner scored.
  * @property {boolean} isTooLong
  *
- * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} Setting A Game or a Replay.
+ * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} GameOrReplay A Game or a Replay.
  */
 
 // A round is drawn after 500 turns. A turn with an empty hand has no event, so we count fewer.
-const VERY_MANY_TURNS = 400;
-const BEAT_STARTS = ["placed", "swapped", "exchanged", "left", "round_started"];
+const MIN_TURNS_OF_TOO_LONG_ROUND = 400;
+const GROUP_STARTING_TYPES = ["placed", "swapped", "exchanged", "left", "round_started"];
 
-export class Scene {
+export class TableState {
   /** @type {Api.Tile[][]} */
   board = Array.from({ length: 7 }, () => []);
-  /** @type {(Sitter | null)[]} */
+  /** @type {(SeatState | null)[]} */
   seats = [];
   /** @type {number | null} */
   round = null;
   /** @type {number | null} */
   turn = null;
-  turns = 0;
+  turnCount = 0;
   /** @type {Api.Line | null} */
   line = null;
   /** @type {string[]} The codes of the tiles dropped since the player's turn, or in the last one. */
@@ -47,79 +47,79 @@ export class Scene {
   /** @type {RoundEnd | null} */
   lastRound = null;
   /** @type {number | null} */
-  lastOut = null;
-  departed = ""; // the name of whoever last left before the start
-  decliner = ""; // the name of the invited player who said no
+  lastSeatOut = null;
+  lastLeaverName = ""; // the name of whoever last left before the start
+  declinerName = ""; // the name of the invited player who said no
   isShared = false; // several people play on this device, so "you" would not say who
   /** @type {Api.Game["result"]} */
   result = null;
 
-  /** @param {Setting} setting */
-  constructor(setting) {
-    this.setting = setting;
+  /** @param {GameOrReplay} game */
+  constructor(game) {
+    this.game = game;
   }
 
   get you() {
-    return this.setting.you ?? null;
+    return this.game.you ?? null;
   }
 
   /** The viewer's seat, for as long as they have turns to come. */
-  get player() {
+  get activeOwnSeat() {
     return this.you === null || this.result || this.seats[this.you]?.out ? null : this.you;
   }
 
   /** The seat that sentences call "you". */
-  get reader() {
+  get seatCalledYou() {
     return this.isShared ? null : this.you;
   }
 
   get options() {
-    return this.setting.options;
+    return this.game.options;
   }
 
   /** @param {Api.Event} event */
   apply(event) {
-    const sitter = "seat" in event ? this.seats[event.seat] : null;
+    const seatState = "seat" in event ? this.seats[event.seat] : null;
     switch (event.type) {
       case "joined": {
         const { seat, name } = event;
-        const known = this.setting.seats.find((each) => each.seat === seat && each.name === name);
+        const known = this.game.seats.find((each) => each.seat === seat && each.name === name);
         const { bot = null, player = null } = known ?? {};
         this.seats[seat] = { name, bot, player, hand: [], score: 0, out: null };
         break;
       }
       case "left":
-        if (!sitter) break;
+        if (!seatState) break;
         if (this.round === null) {
-          this.departed = sitter.name;
+          this.lastLeaverName = seatState.name;
           this.seats[event.seat] = null;
         } else {
-          sitter.hand = [];
-          sitter.out = event.reason;
-          this.lastOut = event.seat;
+          seatState.hand = [];
+          seatState.out = event.reason;
+          this.lastSeatOut = event.seat;
         }
         break;
       case "declined":
-        this.decliner = event.name;
+        this.declinerName = event.name;
         break;
       case "round_started":
         this.board = structuredClone(event.board);
         this.round = event.round;
-        this.turns = 0;
+        this.turnCount = 0;
         this.line = null;
         this.#clearMarks();
         for (const each of this.seats) each?.hand.splice(0);
         break;
       case "turn_started":
         this.turn = event.seat;
-        this.turns += 1;
+        this.turnCount += 1;
         break;
       case "placed":
         if (event.pushed_out) this.board[event.column].shift();
         this.board[event.column].push(event.tile);
-        this.#noteMove(event.seat);
+        this.#beginMove(event.seat);
         this.latest.push(event.tile.code);
-        takeFrom(sitter, [event.tile]);
+        removeFromHand(seatState, [event.tile]);
         break;
       case "swapped": {
         const [left, right] = event.columns;
@@ -128,15 +128,15 @@ export class Scene {
         break;
       }
       case "drew":
-        sitter?.hand.push(...(event.tiles ?? Array(event.count).fill(null)));
+        seatState?.hand.push(...(event.tiles ?? Array(event.count).fill(null)));
         break;
       case "exchanged":
       case "taken":
-        if (event.type === "exchanged") this.#noteMove(event.seat);
-        takeFrom(sitter, event.tiles ?? Array(event.count).fill(null));
+        if (event.type === "exchanged") this.#beginMove(event.seat);
+        removeFromHand(seatState, event.tiles ?? Array(event.count).fill(null));
         break;
       case "counted":
-        if (sitter) sitter.hand = [...event.tiles];
+        if (seatState) seatState.hand = [...event.tiles];
         break;
       case "round_ended":
         this.#endRound(event);
@@ -149,8 +149,8 @@ export class Scene {
   }
 
   /** @param {number} seat */
-  #noteMove(seat) {
-    if ([null, seat, this.#lastMover].includes(this.player)) this.#clearMarks();
+  #beginMove(seat) {
+    if ([null, seat, this.#lastMover].includes(this.activeOwnSeat)) this.#clearMarks();
     this.#lastMover = seat;
   }
 
@@ -161,13 +161,13 @@ export class Scene {
 
   /** @param {Api.Event & {type: "round_ended"}} event */
   #endRound({ winner, points, line, board }) {
-    const scorer = winner === null ? null : this.seats[winner];
-    if (scorer) scorer.score += points;
+    const winnerState = winner === null ? null : this.seats[winner];
+    if (winnerState) winnerState.score += points;
     const scores = this.seats.flatMap((each, seat) =>
       each && !each.out ? { seat, score: each.score } : [],
     );
-    const isTooLong = this.turns >= VERY_MANY_TURNS;
-    const isCounted = scorer && this.options.scoring === "tiles";
+    const isTooLong = this.turnCount >= MIN_TURNS_OF_TOO_LONG_ROUND;
+    const isCounted = winnerState && this.options.scoring === "tiles";
     const counted = this.seats.flatMap((each, seat) => {
       const hand = each?.hand.filter((tile) => tile !== null) ?? [];
       return isCounted && seat !== winner && hand.length ? { seat, hand } : [];
@@ -179,17 +179,17 @@ export class Scene {
   }
 }
 
-/** @type {(sitter: Sitter | null, tiles: (Api.Tile | null)[]) => void} */
-function takeFrom(sitter, tiles) {
+/** @type {(seatState: SeatState | null, tiles: (Api.Tile | null)[]) => void} */
+function removeFromHand(seatState, tiles) {
   for (const tile of tiles) {
-    const index = sitter?.hand.findIndex((held) => held && held.code === tile?.code) ?? -1;
-    sitter?.hand.splice(Math.max(0, index), 1);
+    const index = seatState?.hand.findIndex((held) => held && held.code === tile?.code) ?? -1;
+    seatState?.hand.splice(Math.max(0, index), 1);
   }
 }
 
 /**
  * The seat that plays after this one.
- * @type {(scene: Scene, seat: number) => number}
+ * @type {(table: TableState, seat: number) => number}
  */
 export function nextSeat({ seats }, seat) {
   const order = seats.map((_, step) => (seat + step + 1) % seats.length);
@@ -201,12 +201,12 @@ export function nextSeat({ seats }, seat) {
  * a type that we do not know go along, and nothing reads them.
  * @param {Api.Event[]} events
  */
-export function beatsOf(events) {
+export function groupEvents(events) {
   /** @type {Api.Event[][]} */
-  const beats = [];
+  const groups = [];
   for (const event of events) {
-    if (!beats.length || BEAT_STARTS.includes(event.type)) beats.push([]);
-    beats[beats.length - 1].push(event);
+    if (!groups.length || GROUP_STARTING_TYPES.includes(event.type)) groups.push([]);
+    groups[groups.length - 1].push(event);
   }
-  return beats;
+  return groups;
 }

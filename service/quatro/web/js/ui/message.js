@@ -2,51 +2,51 @@
 
 import { explain } from "../words/refusals.js";
 
-const notice = /** @type {HTMLElement} */ (document.querySelector("#notice"));
+const messageElement = /** @type {HTMLElement} */ (document.querySelector("#notice"));
 let timer = 0;
 
 /** @type {(text: string, seconds?: number) => void} */
-export function notify(text, seconds = 8) {
-  notice.className = "";
-  notice.textContent = text;
+export function showWarning(text, seconds = 8) {
+  messageElement.className = "";
+  messageElement.textContent = text;
   clearTimeout(timer);
-  timer = setTimeout(() => (notice.textContent = ""), seconds * 1000);
+  timer = setTimeout(() => (messageElement.textContent = ""), seconds * 1000);
 }
 
 /**
  * The same for news, which must not look like a fault.
  * @param {string} text
  */
-export function inform(text) {
-  notify(text);
-  notice.className = "news";
+export function showInfo(text) {
+  showWarning(text);
+  messageElement.className = "news";
 }
 
 /** @param {unknown} error */
 export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
 
 /** @param {unknown} error */
-export function report(error) {
-  if (!isAbort(error)) notify(explain(error));
+export function showError(error) {
+  if (!isAbort(error)) showWarning(explain(error));
 }
 
 /**
  * Wraps a handler: it runs once at a time, and a failure is explained.
  * @type {(handler: () => unknown) => (event?: Event) => Promise<void>}
  */
-export function action(handler) {
-  let running = false;
+export function guardHandler(handler) {
+  let isRunning = false;
   return async (event) => {
-    if (running) return;
-    running = true;
+    if (isRunning) return;
+    isRunning = true;
     const pressed = /** @type {Element | null | undefined} */ (event?.currentTarget);
     pressed?.classList.add("busy");
     try {
       await handler();
     } catch (error) {
-      report(error);
+      showError(error);
     } finally {
-      running = false;
+      isRunning = false;
       pressed?.classList.remove("busy");
     }
   };

@@ -1,19 +1,19 @@
 // Choosing a move out of the Game's `legal_moves`, and sending it.
 
 import { post } from "../api.js";
-import { wake } from "../live/line.js";
-import { notify, report } from "../ui/notice.js";
-import { tileOf } from "../words/names.js";
+import { wakePolls } from "../live/polling-tab.js";
+import { showError, showWarning } from "../ui/message.js";
+import { parseTile } from "../words/names.js";
 import { t } from "../words/words.js";
-import { Hand } from "./hand.js";
-import { bestTurn, tellHint } from "./hint.js";
-import { adviceOn, prompt, whyNotNow } from "./prompts.js";
+import { HandView } from "./hand.js";
+import { describeHint, fetchBestTurn } from "./hint.js";
+import { adviceOnTile, explainCannotMove, turnPrompt } from "./prompts.js";
 
 /** @import { GameView } from "./view.js" */
 
-const SLOW_NEWS_MILLISECONDS = 1500;
+const MAX_WAIT_FOR_EVENTS_MS = 1500;
 
-export class Turn {
+export class MovePicker {
   /** @type {Api.Game | null} Only while a move is owed. */
   game = null;
   /** @type {string | null} */
@@ -21,14 +21,14 @@ export class Turn {
   /** @type {number | null} The first column of a swap. */
   column = null;
   /** @type {Api.Move | null} */
-  sent = null;
+  sentMove = null;
   /** @type {Api.Turn | null} */
   hint = null;
   /** @type {string | null} Takes the place of the news, above the board. */
   advice = null;
   /** @type {Api.Turn | null} The swap of a hint whose drop has been made. */
-  #restOfHint = null;
-  hand = new Hand((code, byKeyboard) => this.chooseTile(code, byKeyboard));
+  #hintedSwap = null;
+  hand = new HandView((code, byKeyboard) => this.chooseTile(code, byKeyboard));
 
   /** @param {GameView} view */
   constructor(view) {
@@ -38,38 +38,39 @@ export class Turn {
   /** @param {Api.Game} game */
   begin(game) {
     this.game = game;
-    if (game.phase === "swap" && this.#restOfHint) this.#showHint(this.#restOfHint);
-    this.#restOfHint = null;
+    if (game.phase === "swap" && this.#hintedSwap) this.#selectHint(this.#hintedSwap);
+    this.#hintedSwap = null;
     this.#draw();
-    if (!this.view.stage.mayMoveFocus) return;
+    if (!this.view.tableView.mayMoveFocus) return;
     if (game.phase === "swap") this.#focusColumn(this.hint?.swap?.[0] ?? 0);
     else this.hand.focus();
   }
 
   end() {
-    this.game = this.sent = null;
-    this.#forgetChoice();
+    this.game = this.sentMove = null;
+    this.#clearChoice();
     this.drawHand();
-    this.view.stage.board.offer({});
+    this.view.tableView.board.highlight({});
   }
 
   /** @type {(code: string, byKeyboard: boolean) => void} */
   chooseTile(code, byKeyboard) {
-    const wasAsked = this.game !== null;
-    const game = this.#gameIfReady();
+    const wasPrompted = this.game !== null;
+    const game = this.#skipToOwnMove();
     // A press that hurries the others' moves may find its tile taken, or no tile that fits.
     if (!game?.hand.some((tile) => tile.code === code)) return;
     if (game.phase === "exchange") {
-      if (wasAsked) this.#send(game, { type: "exchange", tile: code });
+      if (wasPrompted) this.#send(game, { type: "exchange", tile: code });
       return;
     }
-    const fits = this.#columnsFor(code);
-    this.#forgetChoice();
-    this.tile = fits.length ? code : null;
+    const legalColumns = this.#legalColumns(code);
+    this.#clearChoice();
+    this.tile = legalColumns.length ? code : null;
     // The moves that this press hurried have yet to be read.
-    if (wasAsked) this.advice = adviceOn(tileOf(code), fits, game, this.view.scene);
+    if (wasPrompted)
+      this.advice = adviceOnTile(parseTile(code), legalColumns, game, this.view.table);
     this.#draw();
-    if (byKeyboard) this.#focusColumn(fits[0]);
+    if (byKeyboard) this.#focusColumn(legalColumns[0]);
   }
 
   /**
@@ -77,10 +78,10 @@ export class Turn {
    * @param {number} column
    */
   chooseColumn(column) {
-    const game = this.#gameIfReady();
+    const game = this.#skipToOwnMove();
     if (!game) return;
     if (this.tile) return void this.#send(game, { type: "place", tile: this.tile, column });
-    if (game.phase !== "swap") return notify(t("prompt.tile_first"), 3);
+    if (game.phase !== "swap") return showWarning(t("prompt.tile_first"), 3);
     if (this.column !== null && this.column !== column) {
       return void this.#send(game, { type: "swap", columns: [this.column, column] });
     }
@@ -89,20 +90,20 @@ export class Turn {
   }
 
   undo() {
-    this.view.rounds.goOn();
-    if (!this.game || this.sent) return;
+    this.view.roundSummary.closeAndResume();
+    if (!this.game || this.sentMove) return;
     const { tile } = this;
-    this.#forgetChoice();
+    this.#clearChoice();
     this.#draw();
     if (tile) this.hand.focus(tile);
   }
 
   async askForHint() {
-    const game = this.#gameIfReady();
+    const game = this.#skipToOwnMove();
     if (!game) return;
-    const hint = await bestTurn(game, this.view.scene, this.view.signal);
-    if (this.game !== game || this.sent) return;
-    this.#showHint(hint);
+    const hint = await fetchBestTurn(game, this.view.table, this.view.signal);
+    if (this.game !== game || this.sentMove) return;
+    this.#selectHint(hint);
     this.#draw();
     if (hint) this.#focusColumn(hint.column ?? hint.swap?.[0] ?? 0);
     else this.hand.focus();
@@ -110,45 +111,45 @@ export class Turn {
 
   /** @param {number} column */
   #focusColumn(column) {
-    this.view.stage.board.columns[column]?.focus({ preventScroll: true });
+    this.view.tableView.board.columns[column]?.focus({ preventScroll: true });
   }
 
   /** @param {Api.Turn | null} hint */
-  #showHint(hint) {
-    this.#forgetChoice();
+  #selectHint(hint) {
+    this.#clearChoice();
     this.hint = hint;
     this.tile = hint?.tile ?? null;
-    this.advice = tellHint(hint);
+    this.advice = describeHint(hint);
   }
 
   drawHand() {
-    const { scene } = this.view;
-    const held = scene.you === null ? [] : (scene.seats[scene.you]?.hand ?? []);
+    const { table } = this.view;
+    const held = table.you === null ? [] : (table.seats[table.you]?.hand ?? []);
     const tiles = held.filter((tile) => tile !== null);
     const isPlacing = this.game !== null && this.game.phase !== "exchange";
     this.hand.show(tiles, {
       chosen: this.tile,
-      sent: this.sent && "tile" in this.sent ? this.sent.tile : null,
-      stuck: isPlacing ? tiles.filter(({ code }) => !this.#columnsFor(code).length) : [],
-      isIdle: !this.game || this.sent !== null || this.game.phase === "swap",
+      sent: this.sentMove && "tile" in this.sentMove ? this.sentMove.tile : null,
+      stuck: isPlacing ? tiles.filter(({ code }) => !this.#legalColumns(code).length) : [],
+      isIdle: !this.game || this.sentMove !== null || this.game.phase === "swap",
     });
   }
 
   // Whoever reaches for a tile or a column has seen enough, and has no more need of the last notice.
-  #gameIfReady() {
-    const { rounds, playback, game } = this.view;
-    rounds.close();
+  #skipToOwnMove() {
+    const { roundSummary, playback, game } = this.view;
+    roundSummary.close();
     playback.play({ hurry: true });
-    notify(this.game ? "" : whyNotNow(game), 3);
-    return this.sent ? null : this.game;
+    showWarning(this.game ? "" : explainCannotMove(game), 3);
+    return this.sentMove ? null : this.game;
   }
 
-  #forgetChoice() {
+  #clearChoice() {
     this.tile = this.column = this.hint = this.advice = null;
   }
 
   /** @param {string} code */
-  #columnsFor(code) {
+  #legalColumns(code) {
     const moves = this.game?.legal_moves ?? [];
     return moves.flatMap((move) =>
       move.type === "place" && move.tile === code ? move.column : [],
@@ -156,23 +157,24 @@ export class Turn {
   }
 
   #draw() {
-    const { game, sent, view } = this;
+    const { game, sentMove, view } = this;
     if (!game) return;
     this.drawHand();
-    view.stage.board.offer(this.#offer(game));
-    view.stage.say(sent ? t("prompt.sending") : prompt(game, this, view.scene));
-    if (this.advice) view.stage.caption([this.advice]);
-    else view.showNews();
+    view.tableView.board.highlight(this.#boardHighlights(game));
+    view.tableView.setStatus(sentMove ? t("prompt.sending") : turnPrompt(game, this, view.table));
+    if (this.advice) view.tableView.setCaption([this.advice]);
+    else view.showRecentMoves();
   }
 
-  /** @type {(game: Api.Game) => import("../table/board.js").Offer} */
-  #offer(game) {
-    const { sent, hint } = this;
-    if (sent?.type === "place") return { coming: { tile: tileOf(sent.tile), column: sent.column } };
-    if (sent) return { picked: sent.type === "swap" ? sent.columns : [] };
+  /** @type {(game: Api.Game) => import("../table/board.js").Highlights} */
+  #boardHighlights(game) {
+    const { sentMove, hint } = this;
+    if (sentMove?.type === "place")
+      return { pendingDrop: { tile: parseTile(sentMove.tile), column: sentMove.column } };
+    if (sentMove) return { picked: sentMove.type === "swap" ? sentMove.columns : [] };
     if (game.phase !== "swap") {
       return {
-        legal: this.tile ? this.#columnsFor(this.tile) : [],
+        legal: this.tile ? this.#legalColumns(this.tile) : [],
         hinted: hint && hint.column !== null ? [hint.column] : [],
       };
     }
@@ -190,17 +192,17 @@ export class Turn {
   async #send(game, move) {
     const { hint } = this;
     const followsHint = hint && move.type === "place" && move.column === hint.column;
-    this.#restOfHint = followsHint ? { ...hint, tile: null, column: null } : null;
-    this.sent = move;
+    this.#hintedSwap = followsHint ? { ...hint, tile: null, column: null } : null;
+    this.sentMove = move;
     this.#draw();
     try {
       await sendMove(game, move, this.view);
       // A long poll can die without a word.
-      setTimeout(() => this.sent === move && wake.ring(), SLOW_NEWS_MILLISECONDS);
+      setTimeout(() => this.sentMove === move && wakePolls.fire(), MAX_WAIT_FOR_EVENTS_MS);
     } catch (error) {
-      report(error);
-      if (this.sent !== move) return;
-      this.sent = null;
+      showError(error);
+      if (this.sentMove !== move) return;
+      this.sentMove = null;
       this.#draw();
     }
   }

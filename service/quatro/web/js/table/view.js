@@ -1,26 +1,26 @@
 // The table as both a live game and a replay show it.
 
-import { fill, h, refill, setText } from "../ui/dom.js";
-import { tell } from "../words/story.js";
+import { h, setChildren, setChildrenIfChanged, setText } from "../ui/dom.js";
+import { describeEvent } from "../words/story.js";
 import { t } from "../words/words.js";
-import { Board } from "./board.js";
+import { BoardView } from "./board.js";
 import { seatRows } from "./seats.js";
 
-/** @import { Scene } from "./scene.js" */
+/** @import { TableState } from "./state.js" */
 
 /**
  * Applies a beat, and returns its sentences.
- * @type {(scene: Scene, beat: Api.Event[]) => string[]}
+ * @type {(table: TableState, group: Api.Event[]) => string[]}
  */
-export function playBeat(scene, beat) {
-  return beat.flatMap((event, index) => {
-    scene.apply(event);
-    const later = beat.slice(index + 1).filter(({ version }) => version === event.version);
-    return tell(scene, event, later) ?? [];
+export function applyAndDescribe(table, group) {
+  return group.flatMap((event, index) => {
+    table.apply(event);
+    const laterEvents = group.slice(index + 1).filter(({ version }) => version === event.version);
+    return describeEvent(table, event, laterEvents) ?? [];
   });
 }
 
-export class Stage {
+export class TableView {
   status = h("h1", { tabindex: -1, "aria-live": "polite" });
   clock = h("span", { class: "clock", role: "timer" });
   seats = h("ol", { class: "seats", "aria-label": t("players") });
@@ -32,7 +32,7 @@ export class Stage {
   /** @param {{onColumn?: (column: number) => void, openHands?: boolean}} options */
   constructor({ onColumn, openHands = false }) {
     this.openHands = openHands;
-    this.board = new Board(onColumn);
+    this.board = new BoardView(onColumn);
     this.rack = h("div", { class: "rack" }, h("div", { class: "fitted" }, this.board.element));
     const status = h("div", { class: "status" }, this.status, this.clock);
     const play = h("div", { class: "play" }, status, this.#caption, this.rack, this.below);
@@ -49,29 +49,29 @@ export class Stage {
     return Boolean(document.activeElement?.matches("body, main, h1, .board *, .hand *"));
   }
 
-  /** @type {(scene: Scene, moving: boolean) => void} */
-  draw(scene, moving) {
-    this.board.show(scene, moving);
-    fill(this.seats, seatRows(scene, this.openHands));
+  /** @type {(table: TableState, animate: boolean) => void} */
+  draw(table, animate) {
+    this.board.show(table, animate);
+    setChildren(this.seats, seatRows(table, this.openHands));
   }
 
   /** @param {string} text */
-  say(text) {
+  setStatus(text) {
     setText(this.status, text);
   }
 
   /**
    * Shows as many of the last lines as fit above the board, and at least `least` of them. The room
    * that they take is not given back during play, or the board would move at every turn.
-   * @type {(lines: string[], least?: number) => void}
+   * @type {(lines: string[], minLines?: number) => void}
    */
-  caption(lines, least = 1) {
+  setCaption(lines, minLines = 1) {
     const caption = this.#caption;
-    refill(caption, lines, () => lines.map((line) => h("p", {}, line)));
-    const room = parseFloat(getComputedStyle(caption).minHeight) + 1;
-    while (caption.children.length > least && caption.offsetHeight > room)
+    setChildrenIfChanged(caption, lines, () => lines.map((line) => h("p", {}, line)));
+    const roomPixels = parseFloat(getComputedStyle(caption).minHeight) + 1;
+    while (caption.children.length > minLines && caption.offsetHeight > roomPixels)
       caption.firstChild?.remove();
-    if (caption.offsetHeight > room)
+    if (caption.offsetHeight > roomPixels)
       caption.style.setProperty("--grown", `${caption.offsetHeight}px`);
     caption.scrollTop = caption.scrollHeight;
     caption.tabIndex = caption.scrollTop > 0 ? 0 : -1;

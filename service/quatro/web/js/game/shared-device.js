@@ -2,46 +2,46 @@
 
 import { playableSeats } from "../saved/seats.js";
 import { h } from "../ui/dom.js";
-import { go, links } from "../ui/links.js";
+import { links, navigate } from "../ui/links.js";
 import { button } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
 /** The address of the seat whose player last said that they have the device. */
-let holder = "";
+let holderLink = "";
 /** The id of a game that one more person is joining from this device. */
-let joining = "";
+let joiningGameId = "";
 
 /**
  * The game may start, and deal, before the answer says that the device has a second seat.
  * @type {(id: string, request: Promise<unknown>) => Promise<unknown>}
  */
 export function whileJoining(id, request) {
-  joining = id;
-  return request.finally(() => (joining = ""));
+  joiningGameId = id;
+  return request.finally(() => (joiningGameId = ""));
 }
 
 /**
  * The seat whose player must take the device before any hand is shown, if there is one.
  * @param {Api.Game} game
  */
-export function awaitedSeat(game) {
+export function seatAwaitingDevice(game) {
   const { id, status, turn, you, seats } = game;
-  const here = playableSeats(game).map(({ seat }) => seat);
-  const isShared = here.length > 1 || joining === id;
+  const localSeats = playableSeats(game).map(({ seat }) => seat);
+  const isShared = localSeats.length > 1 || joiningGameId === id;
   if (status !== "playing" || you === null || !isShared) return null;
-  const seat = turn !== null && here.includes(turn) ? turn : you;
-  const isSettled = seat === you && (holder === links.game(id, you) || seats[you].out);
-  return isSettled ? null : seat;
+  const seat = turn !== null && localSeats.includes(turn) ? turn : you;
+  const needsNoHandover = seat === you && (holderLink === links.game(id, you) || seats[you].out);
+  return needsNoHandover ? null : seat;
 }
 
 /**
  * Stands in the place of the hand.
  * @type {(id: string, seat: number, name: string) => HTMLElement}
  */
-export function cover(id, seat, name) {
+export function handoverTray(id, seat, name) {
   function takeDevice() {
-    holder = links.game(id, seat);
-    go(holder);
+    holderLink = links.game(id, seat);
+    navigate(holderLink);
   }
   return h("div", { class: "tray" }, button(t("game.play_as", { name }), takeDevice, "primary"));
 }

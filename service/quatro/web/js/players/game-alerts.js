@@ -1,0 +1,115 @@
+// The cards that call a player to a game: one that has started, or a challenge.
+
+import { post } from "../api.js";
+import { signedInPlayer } from "../saved/account.js";
+import { drawCard } from "../ui/cards.js";
+import { currentAddress, links, navigate } from "../ui/links.js";
+import { button, linkButton } from "../ui/parts.js";
+import { inlineName, listNames } from "../words/names.js";
+import { describeGameOptions } from "../words/options.js";
+import { t } from "../words/words.js";
+
+/** @import { Card } from "../ui/cards.js" */
+
+const SLOW_TURN_SECONDS = 3601; // any turn of more than an hour, or with no clock
+
+/** @param {Api.Game} game */
+const cappedTurnSeconds = ({ options }) =>
+  Math.min(options.turn_seconds ?? SLOW_TURN_SECONDS, SLOW_TURN_SECONDS);
+
+/** @param {Api.Game} game */
+export const hasShortClock = (game) => cappedTurnSeconds(game) < SLOW_TURN_SECONDS;
+
+/** @param {Api.Game} game */
+const alertKey = ({ status, id }) => `${status}:${id}`;
+
+class GameAlerts {
+  /** @type {Api.Game[]} A short clock first. Then a challenge, which lapses, and a slow game. */
+  #games = [];
+  /** @type {Set<string>} */
+  #dismissed = new Set();
+
+  constructor() {
+    addEventListener("hashchange", () => {
+      // A running clock is not to be forgotten.
+      for (const game of this.#urgentGames) this.#dismissed.delete(alertKey(game));
+    });
+  }
+
+  get #urgentGames() {
+    return this.#games.filter((game) => game.status === "playing" && hasShortClock(game));
+  }
+
+  /** The game on the screen, if its clock leaves the player no time for anything else. */
+  get urgentGameOnScreen() {
+    return this.#urgentGames.find(({ id }) => id === currentAddress().subject);
+  }
+
+  clear() {
+    this.#games = [];
+    this.#dismissed.clear();
+    drawCard();
+  }
+
+  /** @param {{invitations: Api.Game[], playing: Api.Game[], started: Api.Game[]}} now */
+  update({ invitations, playing, started }) {
+    const alertedKeys = new Set([...this.#games, ...started].map(alertKey));
+    const games = playing.filter((game) => alertedKeys.has(alertKey(game))).reverse();
+    this.#games = [
+      ...games
+        .filter(hasShortClock)
+        .sort((one, other) => cappedTurnSeconds(one) - cappedTurnSeconds(other)),
+      ...invitations.toReversed(),
+      ...games.filter((game) => !hasShortClock(game)),
+    ];
+    drawCard();
+  }
+
+  /** @param {Api.Game} game */
+  #dismiss(game) {
+    this.#dismissed.add(alertKey(game));
+    drawCard();
+  }
+
+  /** @type {() => Card | undefined} */
+  nextCard() {
+    // Whoever is on a card's own screen has no more need of it.
+    const visited = this.#games.find(({ id }) => id === currentAddress().subject);
+    if (visited) this.#dismissed.add(alertKey(visited));
+    // An opponent could otherwise send challenges to distract a player who is on the clock.
+    const allowed = this.urgentGameOnScreen ? this.#urgentGames : this.#games;
+    const game = allowed.find((each) => !this.#dismissed.has(alertKey(each)));
+    if (!game) return;
+    const card = game.status === "waiting" ? this.#challengeCard(game) : startedCard(game);
+    const later = button(t("inbox.later"), () => this.#dismiss(game));
+    return { ...card, key: alertKey(game), buttons: [...card.buttons, later] };
+  }
+
+  /** @param {Api.Game} game */
+  #challengeCard(game) {
+    const request = { path: { id: game.id }, token: signedInPlayer()?.token };
+    const accept = async () =>
+      navigate(links.game(game.id, (await post("/v1/games/{id}/seats", request)).seat));
+    const decline = async () => {
+      await post("/v1/games/{id}/decline", request);
+      this.#dismiss(game);
+    };
+    return {
+      text: t("challenge.from", { name: inlineName(game.seats[0].name) }),
+      detail: describeGameOptions(game),
+      buttons: [button(t("accept"), accept, "primary"), button(t("decline"), decline)],
+    };
+  }
+}
+
+/** @param {Api.Game} game */
+function startedCard({ id, seats, you, tournament, options }) {
+  const others = seats.filter(({ seat }) => seat !== you);
+  const timed = tournament ? "inbox.started.tournament" : "inbox.started.timed";
+  return {
+    text: t(options.turn_seconds ? timed : "inbox.started", { names: listNames(others, seats) }),
+    buttons: [linkButton(t("inbox.go"), links.game(id, you), "primary")],
+  };
+}
+
+export const gameAlerts = new GameAlerts();
