@@ -1,14 +1,25 @@
-// Every request to the service, with retries that count once.
+/**
+ * @file This module sends every request to the service, and retries in such a way that a write
+ * takes effect only once.
+ */
 
 import { pauseBeforeRetry, setTrouble, syncClock } from "./live/connection.js";
 
 // By default the service is wherever this file came from, be that under a path prefix.
 const configuredUrl = document.querySelector('meta[name="quatro-api"]')?.getAttribute("content");
+/**
+ * The service's address, with no slash at its end.
+ *
+ * By default the service is wherever this file came from, which may be under a path prefix.
+ */
 export const serviceUrl = (configuredUrl || new URL("..", import.meta.url).href).replace(/\/$/, "");
 
-const MAX_WRITE_ATTEMPTS = 4; // against a service that answers, but fails
-const MAX_RETRY_AFTER_SECONDS = 10; // seconds; a longer wait is for the person to decide on
+/** How often a write is sent to a service that answers but fails. */
+const MAX_WRITE_ATTEMPTS = 4;
+/** A write is not retried after a longer wait than this, which is for the person to decide on. */
+const MAX_RETRY_AFTER_SECONDS = 10;
 
+/** A Problem is an error answer from the service, with its status, `code` and `params`. */
 export class Problem extends Error {
   /** @param {{status: number, code?: string, detail?: string, params?: Api.ProblemParams}} body */
   constructor({ status, code = "unknown", detail = "", params = {} }) {
@@ -18,17 +29,20 @@ export class Problem extends Error {
     this.params = params;
   }
 
-  // The same request would get the same answer.
+  /** True if a retry is useless, because the same request would get the same answer. */
   get isFinal() {
     return this.status < 500 && this.status !== 429 && this.status !== 408;
   }
 }
 
-/** @type {(error: unknown, ...codes: string[]) => error is Problem & {status: number}} */
+/**
+ * Return true if the error is a Problem with one of these codes.
+ * @type {(error: unknown, ...codes: string[]) => error is Problem & {status: number}}
+ */
 export const isProblem = (error, ...codes) =>
   error instanceof Problem && codes.includes(error.code);
 
-// Fires "refused", with a token that the service no longer knows as its `detail`.
+/** This fires "refused" when the service no longer knows a token, which is the event's `detail`. */
 export const tokenEvents = new EventTarget();
 
 export function newIdempotencyKey() {
@@ -37,15 +51,16 @@ export function newIdempotencyKey() {
 }
 
 /**
- * @typedef {object} SendOptions
+ * @typedef {object} SendOptions These options say how to send a request.
  * @property {string} [token]
- * @property {string} [idempotencyKey] The Idempotency-Key, a new one by default.
- * @property {AbortSignal} [signal] Ends the request and its retries.
- * @property {number} [timeoutSeconds] How long one try may take.
- * @property {boolean} [noRetry] Throws at the first failure.
+ * @property {string} [idempotencyKey] By default, a new key is made.
+ * @property {AbortSignal} [signal] Aborting it ends the request and its retries.
+ * @property {number} [timeoutSeconds] How long one attempt may take.
+ * @property {boolean} [noRetry] If true, the first failure is thrown.
  */
 
 /**
+ * Return a function that sends requests with this method, typed by the spec's routes.
  * @template {Api.Method} M
  * @param {M} method
  * @returns {<R extends Api.Route<M>>(route: R, options: Api.Input<M, R> & SendOptions) =>
@@ -59,11 +74,15 @@ export const get = makeSender("get");
 export const post = makeSender("post");
 export const remove = makeSender("delete");
 
-/** @typedef {SendOptions & {path?: Record<string, string>, query?: object, body?: object}} Request */
+/**
+ * @typedef {SendOptions & {path?: Record<string, string>, query?: object, body?: object}} Request
+ */
 
 /**
- * A read is tried until it works. So is a write that gets no answer; one that the service keeps
- * failing is given back, so that the person can do something else.
+ * Send a request, with retries, and return its JSON answer. A refusal is thrown as a Problem.
+ *
+ * A read is retried until it works, and so is a write that gets no answer. A write that the service
+ * keeps failing is thrown, so that the person can do something else.
  * @type {(method: string, route: string, request: Request) => Promise<any>}
  */
 export async function send(method, route, request) {
@@ -80,7 +99,8 @@ export async function send(method, route, request) {
         request.signal?.throwIfAborted();
         const problem = error instanceof Problem ? error : null;
         const retryAfter = problem?.params.retry_after ?? 0;
-        const isFromService = problem !== null && problem.code !== "unknown"; // and not a proxy
+        // An error page from a proxy has no code.
+        const isFromService = problem !== null && problem.code !== "unknown";
         if (isFromService && method !== "GET") writeFailures += 1;
         const givesUp =
           writeFailures >= MAX_WRITE_ATTEMPTS ||
@@ -98,7 +118,11 @@ export async function send(method, route, request) {
   }
 }
 
-/** @type {(method: string, route: string, request: Request & {idempotencyKey: string}) => Promise<any>} */
+/**
+ * Make one attempt at a request, and return its JSON answer or throw its Problem.
+ * @type {(method: string, route: string, request: Request & {idempotencyKey: string}) =>
+ *   Promise<any>}
+ */
 async function sendOnce(
   method,
   route,
@@ -113,7 +137,8 @@ async function sendOnce(
     headers,
     body: body && JSON.stringify(body),
     signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-    cache: "no-store", // or a second tab's request for the same URL would wait behind the first
+    // With the cache, a second tab's request for the same URL would wait behind the first.
+    cache: "no-store",
   });
   syncClock(response.headers.get("Date"));
   if (response.ok) return response.status === 204 ? null : response.json();
@@ -135,7 +160,7 @@ function buildUrl(route, path = {}, query = {}) {
 }
 
 /**
- * With its `?`, and without what is null. Empty if nothing is left.
+ * Return the query string, with its `?`, leaving out null values. It is empty if no value is left.
  * @param {object} query
  */
 export function queryString(query) {

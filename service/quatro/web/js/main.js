@@ -1,4 +1,4 @@
-// Shows the screen that the address names.
+/** @file This module starts the page, and shows the screen that the address names. */
 
 import { Problem } from "./api.js";
 import { showGame } from "./game/screen.js";
@@ -27,8 +27,10 @@ import { button, linkButton, row, screenHeading } from "./ui/parts.js";
 import { explain } from "./words/refusals.js";
 import { t } from "./words/words.js";
 
-// A slash marks those that need an id or a name.
-/** @type {Map<string, (screenController: import("./ui/links.js").ScreenContext) => Promise<unknown>>} */
+/**
+ * The screens, by their name in the address. A slash marks those that need an id or a name.
+ * @type {Map<string, (screen: import("./ui/links.js").ScreenContext) => Promise<unknown>>}
+ */
 const SCREENS = new Map([
   ["game/", showGame],
   ["replay/", showReplay],
@@ -50,6 +52,7 @@ function showLoading() {
   document.title = "Quatro";
 }
 
+/** Stop the screen that is showing, and show the one that the address names. */
 async function showCurrentScreen() {
   screenController.abort();
   screenController = new AbortController();
@@ -64,7 +67,10 @@ async function showCurrentScreen() {
   }
 }
 
-/** @param {unknown} error */
+/**
+ * Explain an error that ended a screen: in the screen's place if it never loaded, or else above it.
+ * @param {unknown} error
+ */
 function showFailure(error) {
   const buttons = row(button(t("try_again"), reloadScreen), linkButton(t("nav.home"), links.home));
   if (main.querySelector(".loading")) setChildren(main, screenHeading(explain(error)), buttons);

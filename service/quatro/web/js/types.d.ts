@@ -1,5 +1,8 @@
-// The spec's types under short names, for `tsc --checkJs`. No browser loads this file.
-// "quatro-spec" stands for what openapi-typescript makes of openapi.yaml.
+/**
+ * @file This file gives the spec's types short names, for `tsc --checkJs`. No browser loads it.
+ *
+ * "quatro-spec" stands for what openapi-typescript makes of openapi.yaml.
+ */
 
 import type { components, paths } from "quatro-spec";
 
@@ -33,17 +36,20 @@ declare global {
 
     type Method = "get" | "post" | "delete";
 
+    /** A Route is a path that has an operation for this method. */
     type Route<M extends Method> = {
       [R in keyof paths]: paths[R][M] extends { responses: object } ? R : never;
     }[keyof paths];
 
     type Operation<M extends Method, R> = R extends keyof paths ? paths[R][M] : never;
 
+    /** An Input is an operation's path parameters, query and JSON body. */
     type Input<M extends Method, R> =
       Operation<M, R> extends { parameters: infer Parameters; requestBody?: infer Body }
         ? Omit<Parameters, "header" | "cookie"> & { body?: Json<Body> }
         : never;
 
+    /** An Answer is the JSON body of an operation's successful response. */
     type Answer<M extends Method, R> =
       Operation<M, R> extends { responses: infer Responses }
         ? Json<Responses[keyof Responses & (200 | 201)]>

@@ -1,5 +1,9 @@
-// Between two games of a tournament. The second can start at the moment that the first ends, so
-// the call to it waits until the ending has been seen, and its screen says how that one went.
+/**
+ * @file This module leads a player from one game of a tournament to the next.
+ *
+ * The next game can start at the moment that the last one ends. So the page stays until the player
+ * has seen the ending, and the next game's screen says how the last one went.
+ */
 
 import { pause } from "../live/pause.js";
 import { links } from "../ui/links.js";
@@ -11,14 +15,19 @@ import { secondsToSpare } from "./clock.js";
 /** @import { GameView } from "./view.js" */
 
 const SHOW_ENDING_SECONDS = 5;
-const MAX_WAIT_SECONDS = 15; // the last moves may never arrive
+/** The wait has a limit, because the game's last moves may never arrive. */
+const MAX_WAIT_SECONDS = 15;
 
-/** @type {{view: GameView, endingSeen: AbortController} | null} The tournament game shown last. */
+/**
+ * The tournament game that was shown last. `endingSeen` aborts once its ending has been seen.
+ * @type {{view: GameView, endingSeen: AbortController} | null}
+ */
 let lastGame = null;
 
 /**
- * Notes the game that is now on the screen, and returns a panel on the one before it.
- * @param {GameView} view
+ * Remember the tournament game that is on the screen, and return a panel on how the player's
+ * previous one ended, or null if there is nothing to tell.
+ * @param {GameView} view The view that has just drawn its game's end.
  */
 export function trackTournamentGame(view) {
   const { id, tournament, you } = view.game;
@@ -33,15 +42,21 @@ export function trackTournamentGame(view) {
   );
 }
 
-/** @param {GameView} view It has drawn its game's end. */
+/**
+ * Count the game's ending as seen a few seconds from now.
+ * @param {GameView} view It has drawn its game's end.
+ */
 export function startEndingTimer(view) {
   const endingSeen = lastGame?.view === view ? lastGame.endingSeen : null;
   setTimeout(() => endingSeen?.abort(), SHOW_ENDING_SECONDS * 1000);
 }
 
 /**
- * Waits until the page may go to that game. Returns what to say there of the last one, or null if
- * the player has gone somewhere by themselves.
+ * Wait until the player has seen how the game on the screen ended, or the next game's clock
+ * presses.
+ *
+ * Return a sentence on that ending, which may be empty, or null if the player has gone to another
+ * screen meanwhile.
  * @param {Api.Game} nextGame
  */
 export async function waitUntilEndingSeen(nextGame) {

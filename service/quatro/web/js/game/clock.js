@@ -1,3 +1,5 @@
+/** @file This module counts down to a deadline, and says how much of a turn the page may use up. */
+
 import { serviceTimeMs } from "../live/connection.js";
 import { setText } from "../ui/dom.js";
 
@@ -5,8 +7,9 @@ const LOW_TIME_SECONDS = 10;
 const PLAYER_RESERVE_SECONDS = 15;
 
 /**
- * How long the page may spend on showing things. What is left is the player's: 15 seconds, or three
- * quarters of a short turn.
+ * Return how many seconds of the current turn the page may spend on showing earlier moves.
+ *
+ * The rest is kept for the player: 15 seconds, or three quarters of a short turn.
  * @param {Api.Game} game
  */
 export function secondsToSpare({ deadline, options: { turn_seconds: turnSeconds } }) {
@@ -15,7 +18,11 @@ export function secondsToSpare({ deadline, options: { turn_seconds: turnSeconds 
   return Math.max(0, secondsLeft - Math.min(PLAYER_RESERVE_SECONDS, 0.75 * turnSeconds));
 }
 
-/** @type {(element: HTMLElement, deadline: () => string | null, signal: AbortSignal) => void} */
+/**
+ * Show in the element the time left until the deadline, and keep it ticking until the signal
+ * aborts.
+ * @type {(element: HTMLElement, deadline: () => string | null, signal: AbortSignal) => void}
+ */
 export function runClock(element, deadline, signal) {
   function tick() {
     const secondsLeft = Math.ceil((Date.parse(deadline() ?? "") - serviceTimeMs()) / 1000);
@@ -27,7 +34,10 @@ export function runClock(element, deadline, signal) {
   tick();
 }
 
-/** @param {number} seconds */
+/**
+ * Format seconds as `m:ss`, or as `h:mm:ss` from one hour up.
+ * @param {number} seconds
+ */
 function formatClock(seconds) {
   /** @param {number} count */
   const twoDigits = (count) => String(Math.floor(count) % 60).padStart(2, "0");

@@ -1,18 +1,28 @@
-// What a finished game meant for the signed-in player: their rating, or their place in its
-// tournament. The service works that out a moment after the game's end.
+/**
+ * @file This module finds out what a finished game meant for the signed-in player.
+ *
+ * The service works that out a moment after the game's end, so the page may have to ask again.
+ */
 
 import { get } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { t } from "../words/words.js";
 
-// An old game's Record is not on the first page, and never will be.
+/** The page gives up, because an old game's Record is not on the first page, and never will be. */
 const MAX_ATTEMPTS = 5;
 
+/**
+ * A Consequence holds a sentence on how a game changed the player's rating, or that it put them out
+ * of its tournament.
+ */
 export class Consequence {
   text = "";
   #attempts = 0;
 
-  /** @type {(game: Api.Game, signal: AbortSignal) => Promise<void>} */
+  /**
+   * Ask the service for the consequence and put it in `text`, unless it is known already.
+   * @type {(game: Api.Game, signal: AbortSignal) => Promise<void>}
+   */
   async refresh({ id, rated, tournament, you, result }, signal) {
     const name = signedInPlayer()?.name;
     const hasPlayed = you !== null && result?.reason !== "abandoned";
@@ -23,7 +33,10 @@ export class Consequence {
   }
 }
 
-/** @type {(name: string, id: string, signal: AbortSignal) => Promise<string>} */
+/**
+ * Return a sentence on how the game changed the player's rating, or "" if it has no Record yet.
+ * @type {(name: string, id: string, signal: AbortSignal) => Promise<string>}
+ */
 async function fetchRatingChange(name, id, signal) {
   const { items } = await get("/v1/players/{name}/games", {
     path: { name },
@@ -37,7 +50,10 @@ async function fetchRatingChange(name, id, signal) {
   return t("game.rating", { before: Math.round(before), after: Math.round(after) });
 }
 
-/** @type {(name: string, id: string, signal: AbortSignal) => Promise<string>} */
+/**
+ * Return a sentence that says that the player is out of the tournament, or "" if they are still in.
+ * @type {(name: string, id: string, signal: AbortSignal) => Promise<string>}
+ */
 async function fetchWithdrawal(name, id, signal) {
   const { standings } = await get("/v1/tournaments/{id}", { path: { id }, signal, noRetry: true });
   const isOut = standings.some((each) => each.name === name && each.withdrawn);

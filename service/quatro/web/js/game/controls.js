@@ -1,4 +1,4 @@
-// What stands around the board while a game is being played.
+/** @file This module builds what stands around the board while a game is being played. */
 
 import { post } from "../api.js";
 import { openRulesDialog } from "../table/rules.js";
@@ -12,7 +12,10 @@ import { allowsHints } from "./hint.js";
 
 /** @import { GameView } from "./view.js" */
 
-/** @param {GameView} view */
+/**
+ * Return the tray under the board: the viewer's hand, or why they have none, and the Rules button.
+ * @param {GameView} view
+ */
 export function trayUnderBoard({ game, table, movePicker, element }) {
   const rulesButton = button(t("rules.button"), () => openRulesDialog(element, game.options));
   if (game.you === null)
@@ -33,8 +36,10 @@ export function trayUnderBoard({ game, table, movePicker, element }) {
 }
 
 /**
+ * Return those of the buttons Resign and Back to the tournament that apply.
  * @param {GameView} view
- * @param {boolean} hasDevice False while the device is being passed, when anyone may hold it.
+ * @param {boolean} hasDevice This is false while the device is being passed, when anyone may hold
+ *   it.
  */
 export function sideButtons({ game, table, token, signal }, hasDevice) {
   const resign = async () => {
@@ -52,7 +57,11 @@ export function sideButtons({ game, table, token, signal }, hasDevice) {
   ];
 }
 
-/** @type {(game: Api.Game, round: number | null) => string} */
+/**
+ * Return a line with the round's number and the tiles in the bag, or "" if the game is not being
+ * played.
+ * @type {(game: Api.Game, round: number | null) => string}
+ */
 export function describeProgress({ status, bag, options }, round) {
   if (status !== "playing" || round === null) return "";
   const key = isOpenEnded(options) ? "game.round" : "game.round_of";

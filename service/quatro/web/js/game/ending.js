@@ -1,4 +1,4 @@
-// What can be done once a game is over: a rematch, the replay, or something else.
+/** @file This module shows what can be done once a game is over. */
 
 import { h, setChildrenIfChanged, setText } from "../ui/dom.js";
 import { links } from "../ui/links.js";
@@ -7,6 +7,10 @@ import { joinSentences, t } from "../words/words.js";
 import { Consequence } from "./consequence.js";
 import { Rematch } from "./rematch.js";
 
+/**
+ * A GameOverPanel stands under a finished game's board, with the rating change and buttons for a
+ * rematch, the replay and a new game.
+ */
 export class GameOverPanel {
   #message = h("p", { role: "status" });
   #buttons = row();
@@ -19,7 +23,10 @@ export class GameOverPanel {
     this.rematch = new Rematch(view.token, view.signal);
   }
 
-  /** @param {Api.Update} update */
+  /**
+   * Ask the service about the rematch and the game's consequence, and then draw the panel again.
+   * @param {Api.Update} update
+   */
   async refresh(update) {
     const consequenceLoaded = this.#consequence.refresh(update.game, this.view.signal);
     await Promise.allSettled([this.rematch.refresh(update), consequenceLoaded]);
@@ -42,7 +49,12 @@ export class GameOverPanel {
   }
 }
 
-/** @type {(game: Api.Game, className: string) => (HTMLElement | false | null | "")[]} */
+/**
+ * Return the links that lead away from a finished game: to its tournament, or else to a new game.
+ *
+ * A rematch that never began also links back to the game before it.
+ * @type {(game: Api.Game, className: string) => (HTMLElement | false | null | "")[]}
+ */
 function onwardLinks({ tournament, rematch_of, round }, className) {
   if (tournament)
     return [linkButton(t("game.to_tournament"), links.tournament(tournament), className)];

@@ -1,10 +1,11 @@
-// Your tiles, as buttons.
+/** @file This module draws the player's own tiles. */
 
 import { tileElement } from "../table/tile.js";
 import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
 import { t } from "../words/words.js";
 
+/** A HandView shows the player's tiles as buttons. */
 export class HandView {
   element = h("div", { class: "hand", role: "group", "aria-label": t("hand") });
 
@@ -14,6 +15,9 @@ export class HandView {
   }
 
   /**
+   * Draw the tiles, and mark the chosen one, the one being sent, and those that fit nowhere.
+   *
+   * `isIdle` means that no tile can be chosen just now.
    * @param {Api.Tile[]} tiles
    * @param {{chosen: string | null, sent: string | null, stuck: Api.Tile[], isIdle: boolean}} state
    */
@@ -30,7 +34,10 @@ export class HandView {
     });
   }
 
-  /** @param {string} [code] By default, the first tile that fits. */
+  /**
+   * Move the keyboard's focus to a tile.
+   * @param {string} [code] The tile's code. By default, the first tile that fits gets the focus.
+   */
   focus(code) {
     const tile = this.element.querySelector(
       code ? `[data-code="${code}"]` : "button:not(.stuck) .tile",

@@ -1,4 +1,4 @@
-// A hint, from the service's analysis.
+/** @file This module gets a hint from the service's analysis, and words it. */
 
 import { post } from "../api.js";
 import { nextSeat } from "../table/state.js";
@@ -9,7 +9,7 @@ import { t } from "../words/words.js";
 export const allowsHints = ({ rated, tournament }) => !rated && !tournament;
 
 /**
- * A win, or else the least risk. Null if nothing can be placed.
+ * Return a turn that wins, or else the least risky one, or null if no tile can be placed.
  * @param {Api.Game} game
  * @param {import("../table/state.js").TableState} table
  * @param {AbortSignal} signal
@@ -29,7 +29,10 @@ export async function fetchBestTurn({ board, hand, phase, seats, you }, table, s
   return moves.find(({ wins }) => wins) ?? safest ?? null;
 }
 
-/** @param {Api.Turn | null} turn */
+/**
+ * Return the sentence that suggests this turn, or an exchange if the turn is null.
+ * @param {Api.Turn | null} turn
+ */
 export function describeHint(turn) {
   if (!turn) return t("hint.exchange");
   return t(turn.wins ? "hint.wins" : "hint.safest", { turn: describeTurn(turn) });

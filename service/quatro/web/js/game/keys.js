@@ -1,6 +1,11 @@
-// Playing by keyboard.
+/** @file This module lets a game be played by keyboard. */
 
-/** @type {(view: import("./view.js").GameView, signal: AbortSignal) => void} */
+/**
+ * Handle the game's keys until the signal aborts.
+ *
+ * A digit chooses a column, the arrows move the focus, and Escape undoes a choice.
+ * @type {(view: import("./view.js").GameView, signal: AbortSignal) => void}
+ */
 export function listenToKeys({ movePicker, tableView }, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
@@ -11,7 +16,8 @@ export function listenToKeys({ movePicker, tableView }, signal) {
     if (event.key === "Escape") return movePicker.undo();
     const column = digitOf(event);
     if (column < tableView.board.columns.length) {
-      event.preventDefault(); // on AZERTY, the 4 is also Firefox's key for a quick find
+      // On AZERTY, the 4 is also Firefox's key for a quick find.
+      event.preventDefault();
       if (!event.repeat) movePicker.chooseColumn(column);
       return;
     }
@@ -21,7 +27,10 @@ export function listenToKeys({ movePicker, tableView }, signal) {
     next.focus();
   }
 
-  /** @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined} */
+  /**
+   * Return the button of the board or the hand that an arrow key leads to from the target, if any.
+   * @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined}
+   */
   function buttonInDirection(target, key) {
     const buttons = [...(target.closest(".board, .hand")?.querySelectorAll("button") ?? [])];
     const index = buttons.findIndex((button) => button === target);
@@ -38,7 +47,9 @@ export function listenToKeys({ movePicker, tableView }, signal) {
 }
 
 /**
- * On AZERTY the top row gives digits only with Shift, so the key's place counts too.
+ * Return the digit of the pressed key, or NaN if it has none.
+ *
+ * On AZERTY the top row gives digits only with Shift, so the key's position counts too.
  * @param {KeyboardEvent} event
  */
 function digitOf({ key, code }) {

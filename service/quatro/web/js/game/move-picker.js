@@ -1,4 +1,6 @@
-// Choosing a move out of the Game's `legal_moves`, and sending it.
+/**
+ * @file This module lets the player choose a move out of the Game's `legal_moves`, and sends it.
+ */
 
 import { post } from "../api.js";
 import { wakePolls } from "../live/polling-tab.js";
@@ -11,22 +13,45 @@ import { adviceOnTile, explainCannotMove, turnPrompt } from "./prompts.js";
 
 /** @import { GameView } from "./view.js" */
 
+/** If a sent move's events take longer than this to arrive, the page asks for them again. */
 const MAX_WAIT_FOR_EVENTS_MS = 1500;
 
+/**
+ * A MovePicker turns the player's clicks and keys into a move, and draws what has been chosen so
+ * far.
+ */
 export class MovePicker {
-  /** @type {Api.Game | null} Only while a move is owed. */
+  /**
+   * The game in which a move is owed, or null while none is.
+   * @type {Api.Game | null}
+   */
   game = null;
-  /** @type {string | null} */
+  /**
+   * The code of the chosen tile.
+   * @type {string | null}
+   */
   tile = null;
-  /** @type {number | null} The first column of a swap. */
+  /**
+   * The first column chosen for a swap.
+   * @type {number | null}
+   */
   column = null;
-  /** @type {Api.Move | null} */
+  /**
+   * The move that has been sent and whose events have not arrived yet.
+   * @type {Api.Move | null}
+   */
   sentMove = null;
   /** @type {Api.Turn | null} */
   hint = null;
-  /** @type {string | null} Takes the place of the news, above the board. */
+  /**
+   * A sentence that takes the place of the latest moves, above the board.
+   * @type {string | null}
+   */
   advice = null;
-  /** @type {Api.Turn | null} The swap of a hint whose drop has been made. */
+  /**
+   * The swap that is left of a hint whose drop has been made.
+   * @type {Api.Turn | null}
+   */
   #hintedSwap = null;
   hand = new HandView((code, byKeyboard) => this.chooseTile(code, byKeyboard));
 
@@ -35,7 +60,10 @@ export class MovePicker {
     this.view = view;
   }
 
-  /** @param {Api.Game} game */
+  /**
+   * Prompt the player for the move that they owe in this game.
+   * @param {Api.Game} game
+   */
   begin(game) {
     this.game = game;
     if (game.phase === "swap" && this.#hintedSwap) this.#selectHint(this.#hintedSwap);
@@ -46,6 +74,7 @@ export class MovePicker {
     else this.hand.focus();
   }
 
+  /** Stop prompting for a move, and clear the choice from the hand and the board. */
   end() {
     this.game = this.sentMove = null;
     this.#clearChoice();
@@ -53,7 +82,10 @@ export class MovePicker {
     this.view.tableView.board.highlight({});
   }
 
-  /** @type {(code: string, byKeyboard: boolean) => void} */
+  /**
+   * Select a tile of the hand, or send its exchange if an exchange is owed.
+   * @type {(code: string, byKeyboard: boolean) => void}
+   */
   chooseTile(code, byKeyboard) {
     const wasPrompted = this.game !== null;
     const game = this.#skipToOwnMove();
@@ -66,7 +98,8 @@ export class MovePicker {
     const legalColumns = this.#legalColumns(code);
     this.#clearChoice();
     this.tile = legalColumns.length ? code : null;
-    // The moves that this press hurried have yet to be read.
+    // Advice would replace the caption, and the player has yet to read the moves that this press
+    // hurried.
     if (wasPrompted)
       this.advice = adviceOnTile(parseTile(code), legalColumns, game, this.view.table);
     this.#draw();
@@ -74,7 +107,9 @@ export class MovePicker {
   }
 
   /**
-   * An unlit column is sent too: the service says why it will not do.
+   * Drop the selected tile in this column, or pick the column for a swap.
+   *
+   * A move to an unlit column is sent too, so that the service says why it is refused.
    * @param {number} column
    */
   chooseColumn(column) {
@@ -89,6 +124,10 @@ export class MovePicker {
     this.#draw();
   }
 
+  /**
+   * Close the round summary, and take back the choice of a tile or a column unless the move was
+   * sent.
+   */
   undo() {
     this.view.roundSummary.closeAndResume();
     if (!this.game || this.sentMove) return;
@@ -98,6 +137,7 @@ export class MovePicker {
     if (tile) this.hand.focus(tile);
   }
 
+  /** Fetch the best turn, select its tile and mark its columns. */
   async askForHint() {
     const game = this.#skipToOwnMove();
     if (!game) return;
@@ -114,7 +154,10 @@ export class MovePicker {
     this.view.tableView.board.columns[column]?.focus({ preventScroll: true });
   }
 
-  /** @param {Api.Turn | null} hint */
+  /**
+   * Replace the player's choice with the hint's, without drawing it.
+   * @param {Api.Turn | null} hint
+   */
   #selectHint(hint) {
     this.#clearChoice();
     this.hint = hint;
@@ -135,7 +178,12 @@ export class MovePicker {
     });
   }
 
-  // Whoever reaches for a tile or a column has seen enough, and has no more need of the last notice.
+  /**
+   * Skip whatever is still to be shown, and return the game if a move can be chosen, or else null.
+   *
+   * Whoever reaches for a tile or a column has seen enough. So this closes the round summary,
+   * hurries the playback, and replaces the last message with why no move is possible, if none is.
+   */
   #skipToOwnMove() {
     const { roundSummary, playback, game } = this.view;
     roundSummary.close();
@@ -148,7 +196,10 @@ export class MovePicker {
     this.tile = this.column = this.hint = this.advice = null;
   }
 
-  /** @param {string} code */
+  /**
+   * Return the columns in which the tile with this code may be placed.
+   * @param {string} code
+   */
   #legalColumns(code) {
     const moves = this.game?.legal_moves ?? [];
     return moves.flatMap((move) =>
@@ -166,7 +217,10 @@ export class MovePicker {
     else view.showRecentMoves();
   }
 
-  /** @type {(game: Api.Game) => import("../table/board.js").Highlights} */
+  /**
+   * Return what the board should highlight for the current choice.
+   * @type {(game: Api.Game) => import("../table/board.js").Highlights}
+   */
   #boardHighlights(game) {
     const { sentMove, hint } = this;
     if (sentMove?.type === "place")
@@ -186,7 +240,9 @@ export class MovePicker {
   }
 
   /**
-   * The turn stays locked until the move's own events end it.
+   * Send a move, and report a refusal.
+   *
+   * No other move can be chosen until this one is refused or its events arrive.
    * @type {(game: Api.Game, move: Api.Move) => Promise<void>}
    */
   async #send(game, move) {
@@ -197,7 +253,7 @@ export class MovePicker {
     this.#draw();
     try {
       await sendMove(game, move, this.view);
-      // A long poll can die without a word.
+      // A long poll can die without an error, and then the move's events would not arrive.
       setTimeout(() => this.sentMove === move && wakePolls.fire(), MAX_WAIT_FOR_EVENTS_MS);
     } catch (error) {
       showError(error);

@@ -1,14 +1,19 @@
-// Shows a game's beats one after another, slowly enough to follow, unless time is short.
+/** @file This module paces the showing of a live game's events. */
 
 import { groupEvents } from "../table/state.js";
 import { secondsToSpare } from "./clock.js";
 
 const MOVE_SECONDS = 0.7;
 const ROUND_END_SECONDS = 1.6;
+/** While more groups than this are queued, they are shown at once and not animated. */
 const MAX_ANIMATED_BACKLOG = 12;
 
 /** @import { GameView } from "./view.js" */
 
+/**
+ * A Playback queues a game's events and shows them move by move, slowly enough to follow unless
+ * time is short.
+ */
 export class Playback {
   /** @type {Api.Event[][]} */
   #queue = [];
@@ -21,14 +26,22 @@ export class Playback {
     this.view = view;
   }
 
-  /** @param {Api.Update} update */
+  /**
+   * Queue an update's events, give the view the newest game, and start showing the events.
+   * @param {Api.Update} update
+   */
   add({ events, game }) {
     this.#queue.push(...groupEvents(events));
     this.view.setLatestGame(game);
     this.play();
   }
 
-  /** Goes as far as it may now. A round's summary holds it, so that no move is made under one. */
+  /**
+   * Show the queued groups that are due, and set a timer for the rest. With `hurry`, skip the
+   * waits.
+   *
+   * An open round summary holds the queue, so that no move is made underneath it.
+   */
   play({ hurry = false } = {}) {
     const { view } = this;
     clearTimeout(this.#timer);
@@ -54,7 +67,10 @@ export class Playback {
   }
 }
 
-/** @param {Api.Event[]} group */
+/**
+ * Return how long a group of events stays on the screen before the next one.
+ * @param {Api.Event[]} group
+ */
 function secondsToShow(group) {
   if (group.some(({ type }) => type === "round_ended")) return ROUND_END_SECONDS;
   return group[0].type === "round_started" ? 0 : MOVE_SECONDS;

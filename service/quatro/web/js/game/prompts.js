@@ -1,4 +1,4 @@
-// What the player is told to do next.
+/** @file This module words what the player should do next. */
 
 import { nextSeat } from "../table/state.js";
 import { colorName } from "../words/names.js";
@@ -8,6 +8,8 @@ import { t } from "../words/words.js";
 /** @import { TableState } from "../table/state.js" */
 
 /**
+ * Return the instruction for the next step of the player's turn, given what they have chosen so
+ * far.
  * @param {Api.Game} game
  * @param {{tile: string | null, column: number | null}} choice
  * @param {TableState} table
@@ -22,7 +24,7 @@ export function turnPrompt({ phase, you }, { tile, column }, table) {
 }
 
 /**
- * What a tile that was just chosen will do, or why it cannot be played.
+ * Return a sentence on what the tile that was just chosen will do, or why it cannot be played.
  * @param {Api.Tile} tile
  * @param {number[]} legalColumns
  * @param {Api.Game} game
@@ -46,7 +48,10 @@ export function adviceOnTile(tile, legalColumns, game, table) {
   return t(count === 0 ? "advice.minus_two.last" : "advice.minus_two.empty", { name });
 }
 
-/** @param {Api.Game} game */
+/**
+ * Return why the viewer may not move just now, or "" if they may or if the game is over.
+ * @param {Api.Game} game
+ */
 export function explainCannotMove({ you, seats, result, legal_moves }) {
   if (result || legal_moves.length) return "";
   if (you === null) return t("game.watching");

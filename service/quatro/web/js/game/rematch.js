@@ -1,4 +1,4 @@
-// Asking for a rematch, and answering an offer of one.
+/** @file This module asks for a rematch, and answers an offer of one. */
 
 import { get, remove } from "../api.js";
 import { wakePolls } from "../live/polling-tab.js";
@@ -12,8 +12,16 @@ import { takeSeat } from "./take-seat.js";
 
 const MAX_OFFERS = 3;
 
+/**
+ * A Rematch follows the offers of a rematch after one game, and gives the buttons to make or answer
+ * one.
+ */
 export class Rematch {
-  /** @type {Api.Game | null} The new game. The old one is not told when it lapses or is left. */
+  /**
+   * The new game. It is read separately, because the old game is not told when it lapses or is
+   * left.
+   * @type {Api.Game | null}
+   */
   #offeredGame = null;
   #offerCount = 0;
 
@@ -27,7 +35,9 @@ export class Rematch {
   }
 
   /**
-   * It is called every few seconds, so a failure can wait for the next time.
+   * Count the update's offers, and read the offered game again.
+   *
+   * This is called every few seconds, so a failed read can wait for the next call.
    * @param {Api.Update} update
    */
   async refresh({ events, game: { rematch: id } }) {
@@ -38,7 +48,8 @@ export class Rematch {
   }
 
   /**
-   * What to say and which buttons to show. `awaitsYou` is for an offer that needs an answer.
+   * Return the message and the buttons to show. `awaitsYou` is true if an offer needs the viewer's
+   * answer.
    * @type {(game: Api.Game) => {message?: string, buttons?: HTMLElement[], awaitsYou?: boolean}}
    */
   choices(game) {
@@ -58,7 +69,7 @@ export class Rematch {
     if (you === null || offered.seats.some(({ seat }) => seat === you)) {
       return { buttons: [linkButton(t("rematch.go"), links.game(offered.id, you), "primary")] };
     }
-    // They keep their seats, and are called what they were called in this game.
+    // Players keep their seats in a rematch, so each is named as in the finished game.
     const askers = offered.seats.filter(({ bot }) => !bot).map(({ seat }) => seats[seat]);
     const offer = t("rematch.offered", { names: listNames(askers, seats), count: askers.length });
     return {
@@ -72,7 +83,7 @@ export class Rematch {
   }
 
   /**
-   * Those who share this device go into the rematch together.
+   * Offer or accept the rematch for every seat on this device, and go to the new game.
    * @type {(game: Api.Game, body: {again: boolean}) => Promise<void>}
    */
   async #join(game, body) {

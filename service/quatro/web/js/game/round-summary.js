@@ -1,5 +1,9 @@
-// The summary of the round that has just ended. The next one starts at once, with its clock, so
-// the summary covers only the board, says so, and goes by itself if there is a clock.
+/**
+ * @file This module shows how the last round ended.
+ *
+ * The next round starts at once, with its clock. So the summary covers only the board, says that
+ * the round has begun, and closes by itself if there is a clock.
+ */
 
 import { roundEndElements } from "../table/summary.js";
 import { h, setChildrenIfChanged } from "../ui/dom.js";
@@ -10,6 +14,9 @@ import { secondsToSpare } from "./clock.js";
 const SPECTATOR_SECONDS = 6;
 const MAX_SHARE_OF_TURN = 1 / 6;
 
+/**
+ * A RoundSummary shows the last round's end, first over the board and afterwards in a side panel.
+ */
 export class RoundSummary {
   sidePanel = h("div", { class: "last-round", hidden: true });
   /** @type {HTMLElement | null} */
@@ -25,6 +32,7 @@ export class RoundSummary {
     return this.#overlay !== null;
   }
 
+  /** Cover the board with the summary of the round that has just ended. */
   open() {
     const { table, tableView, game } = this.view;
     if (!table.lastRound) return;
@@ -47,16 +55,19 @@ export class RoundSummary {
     if (seconds !== null) this.#timer = setTimeout(() => this.closeAndResume(), seconds * 1000);
   }
 
+  /** Close the summary, if it is open, and go on showing the new round's moves. */
   closeAndResume() {
     if (!this.isOpen) return;
     this.close();
     this.view.playback.play();
   }
 
+  /** Remove the summary from the board. If it had the keyboard's focus, give that to the hand. */
   close() {
     const { tableView, movePicker } = this.view;
     if (this.#overlay?.contains(document.activeElement)) {
-      tableView.status.focus({ preventScroll: true }); // for whoever has no hand
+      // The status keeps the focus if the viewer has no hand.
+      tableView.status.focus({ preventScroll: true });
       movePicker.hand.focus();
     }
     clearTimeout(this.#timer);
@@ -65,6 +76,7 @@ export class RoundSummary {
     tableView.board.element.inert = false;
   }
 
+  /** Show the last round's end in the side panel, if the game has several rounds. */
   drawSidePanel() {
     const { table } = this.view;
     const end = table.options.rounds > 1 ? table.lastRound : null;

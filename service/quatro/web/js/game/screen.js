@@ -1,4 +1,4 @@
-// A live game, for a player or a spectator.
+/** @file This module is the screen of a live game, for a player or a spectator. */
 
 import { get, isProblem } from "../api.js";
 import { followGame } from "../live/follow.js";
@@ -9,7 +9,10 @@ import { showWarning } from "../ui/message.js";
 import { t } from "../words/words.js";
 import { GameView } from "./view.js";
 
-/** @param {import("../ui/links.js").ScreenContext} screen */
+/**
+ * Show the game that the address names, and keep it up to date until the person leaves the screen.
+ * @param {import("../ui/links.js").ScreenContext} screen
+ */
 export async function showGame({ main, subject: id, query, signal }) {
   await fillInSeatNumbers(id, signal);
   const token = tokenForSeat(id, query.has("seat") ? Number(query.get("seat")) : null);
@@ -28,7 +31,7 @@ export async function showGame({ main, subject: id, query, signal }) {
       if (game.result) view.gameOverPanel.refresh(update);
     }
   } catch (error) {
-    // A failover lost the last moves.
+    // The service is behind this page, because a failover lost the last moves.
     if (view && isProblem(error, "invalid_request")) return reloadScreen();
     if (!token || !isProblem(error, "unauthorized")) throw error;
     // The seat was given up, perhaps in another tab.
@@ -40,6 +43,8 @@ export async function showGame({ main, subject: id, query, signal }) {
 }
 
 /**
+ * Ask the service for the number of each saved seat in this game that lacks one, and save it.
+ *
  * Release 1.0 saved a token without its seat's number.
  * @type {(id: string, signal: AbortSignal) => Promise<void>}
  */

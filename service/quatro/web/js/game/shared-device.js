@@ -1,4 +1,7 @@
-// Several people on one device. A hand shows only once its owner has asked for it.
+/**
+ * @file This module lets several people play on one device. A hand shows only once its owner asks
+ * for it.
+ */
 
 import { playableSeats } from "../saved/seats.js";
 import { h } from "../ui/dom.js";
@@ -12,6 +15,8 @@ let holderLink = "";
 let joiningGameId = "";
 
 /**
+ * Treat the game as shared on this device until the request for another seat is answered.
+ *
  * The game may start, and deal, before the answer says that the device has a second seat.
  * @type {(id: string, request: Promise<unknown>) => Promise<unknown>}
  */
@@ -21,7 +26,8 @@ export function whileJoining(id, request) {
 }
 
 /**
- * The seat whose player must take the device before any hand is shown, if there is one.
+ * Return the seat whose player must take the device before any hand is shown, or null if there is
+ * none.
  * @param {Api.Game} game
  */
 export function seatAwaitingDevice(game) {
@@ -35,7 +41,8 @@ export function seatAwaitingDevice(game) {
 }
 
 /**
- * Stands in the place of the hand.
+ * Return the tray that replaces the hand, with a button by which that seat's player takes the
+ * device.
  * @type {(id: string, seat: number, name: string) => HTMLElement}
  */
 export function handoverTray(id, seat, name) {

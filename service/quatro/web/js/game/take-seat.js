@@ -1,4 +1,4 @@
-// Taking a seat, in whatever way.
+/** @file This module takes a seat in a game, and asks who is taking it. */
 
 import { isProblem } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -11,7 +11,8 @@ import { showInfo } from "../ui/message.js";
 import { t } from "../words/words.js";
 
 /**
- * Goes to the game, unless the person has gone elsewhere meanwhile.
+ * Send a request that gives a seat, and go to its game unless the person has gone elsewhere
+ * meanwhile.
  * @template {import("../saved/pending.js").SeatingRoute} R
  * @param {R} route
  * @param {Api.Input<"post", R> & {token?: string}} input
@@ -29,8 +30,12 @@ export async function takeSeat(route, input, signal) {
 }
 
 /**
- * The name and the age of whoever sits down. The age is not remembered, since a device is shared.
- * @param {{isAnother?: boolean}} options Someone else on this device, who plays as a guest.
+ * Return the fields for the name and age of whoever takes a seat, with the token to send and a
+ * function that reads the fields into a request's body.
+ *
+ * The age is not remembered, since a device may be shared.
+ * @param {{isAnother?: boolean}} options `isAnother` is for a further person on this device, who
+ *   plays as a guest.
  */
 export function nameAndAgeFields({ isAnother = false } = {}) {
   const player = isAnother ? null : signedInPlayer();

@@ -1,4 +1,4 @@
-// The game's screen: the stage, and what stands under and beside it at each stage of the game.
+/** @file This module puts together a live game's screen. */
 
 import { playableSeats } from "../saved/seats.js";
 import { actionTileLegend } from "../table/rules.js";
@@ -23,6 +23,10 @@ import { RoundSummary } from "./round-summary.js";
 import { handoverTray, seatAwaitingDevice } from "./shared-device.js";
 import { waitingRoom, waitingStatus } from "./waiting.js";
 
+/**
+ * A GameView draws a live game: the table, and what stands under and beside it before, during and
+ * after play.
+ */
 export class GameView {
   #shownStatus = "";
   #log = new GameLog();
@@ -30,7 +34,7 @@ export class GameView {
   #buttons = h("div", { class: "row" });
 
   /**
-   * @param {Api.Game} game The newest that is known. The scene may be some beats behind it.
+   * @param {Api.Game} game The newest game that is known. The table may be some moves behind it.
    * @param {string | undefined} token
    * @param {AbortSignal} signal
    */
@@ -67,7 +71,11 @@ export class GameView {
     listenToKeys(this, signal);
   }
 
-  /** @param {Api.Game} game */
+  /**
+   * Take note of the newest game, whose events are still to be shown, and stop prompting for a
+   * move.
+   * @param {Api.Game} game
+   */
   setLatestGame(game) {
     this.game = this.table.game = game;
     this.table.isShared = playableSeats(game).length > 1;
@@ -75,7 +83,12 @@ export class GameView {
     document.title = game.legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
   }
 
-  /** @type {(group: Api.Event[], how: {animate: boolean, isLive: boolean}) => void} */
+  /**
+   * Apply a group of events to the table and the log, and draw it if it is to be animated.
+   *
+   * `isLive` is false for the events that had happened before the screen opened.
+   * @type {(group: Api.Event[], how: {animate: boolean, isLive: boolean}) => void}
+   */
   showEventGroup(group, { animate, isLive }) {
     const { table, tableView } = this;
     if (animate) this.#animateTakenTiles(group);
@@ -87,6 +100,9 @@ export class GameView {
     tableView.setStatus(this.#statusText());
   }
 
+  /**
+   * Draw the whole screen once every event has been shown, and prompt for a move if one is owed.
+   */
   drawLatestGame() {
     const { game, tableView, table } = this;
     const previousStatus = this.#shownStatus;
@@ -105,21 +121,30 @@ export class GameView {
     if (game.result && previousStatus !== game.status) startEndingTimer(this);
   }
 
-  // The new round's moves wait behind the last one's summary, but the game does not.
+  /**
+   * Say in the status line that the next round has begun.
+   *
+   * Its moves wait behind the last round's summary, but the game itself does not wait.
+   */
   sayRoundBegun() {
     const key = this.game.legal_moves.length ? "round.begun.yours" : "round.begun";
     this.tableView.setStatus(t(key, { round: this.table.round }));
   }
 
-  // On a phone, the start or the end may find the page scrolled down to a form or to Resign.
+  /**
+   * Scroll to the top, and move the focus to the result if the game is over.
+   *
+   * On a phone, the start or the end may find the page scrolled down to a form or to Resign.
+   */
   #scrollToBoard() {
     scrollTo(0, 0);
     if (!this.game.result) return;
     showWarning("");
-    // Not a button, which one more Enter would press.
+    // The focus does not go to a button, which one more Enter would press.
     this.tableView.status.focus({ preventScroll: true });
   }
 
+  /** Show the log's latest lines above the board. */
   showRecentMoves() {
     const { lines, minLines } = this.#log.recent;
     this.tableView.setCaption(lines, minLines);
@@ -133,7 +158,10 @@ export class GameView {
     this.showRecentMoves();
   }
 
-  /** @param {number | null} awaitedSeat */
+  /**
+   * Draw what belongs under the board and the side buttons, for the game's status.
+   * @param {number | null} awaitedSeat
+   */
   #drawControls(awaitedSeat) {
     const { game, tableView, table } = this;
     const state = [game.status, game.seats.map(({ name, out }) => [name, out])];
@@ -152,6 +180,10 @@ export class GameView {
     );
   }
 
+  /**
+   * Return the status line for the table as shown: the result, whose turn it is, or what is
+   * awaited.
+   */
   #statusText() {
     const { table, game } = this;
     if (table.result) return describeResult(table);
@@ -163,7 +195,10 @@ export class GameView {
     });
   }
 
-  /** @param {Api.Event[]} group */
+  /**
+   * Make the tiles that a minus-two took in this group of events fly away.
+   * @param {Api.Event[]} group
+   */
   #animateTakenTiles(group) {
     const taken = group.find((event) => event.type === "taken");
     if (!taken) return;

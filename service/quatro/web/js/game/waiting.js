@@ -1,4 +1,7 @@
-// A game that has not started: joining it, inviting others, adding a bot and leaving.
+/**
+ * @file This module is the waiting room of a game that has not started, where one can join, invite
+ * others, add a bot or leave.
+ */
 
 import { isProblem, post } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -21,7 +24,10 @@ import { nameAndAgeFields, takeSeat } from "./take-seat.js";
  *   import("../ui/dom.js").Child} WaitingRoomPart
  */
 
-/** @param {Api.Game} game */
+/**
+ * Return the status line that says what the game is waiting for.
+ * @param {Api.Game} game
+ */
 export function waitingStatus({ seats, options, invited, rated, you, rematch_of }) {
   if (rematch_of) return t("waiting.for_rematch");
   if (invited.includes(signedInPlayer()?.name ?? "")) {
@@ -32,14 +38,20 @@ export function waitingStatus({ seats, options, invited, rated, you, rematch_of 
   return t("waiting.players", { taken: seats.length, players: options.players });
 }
 
-/** @type {WaitingRoomPart} */
+/**
+ * Return the game's options, with the controls that suit a seated viewer or a newcomer.
+ * @type {WaitingRoomPart}
+ */
 export function waitingRoom(game, token, signal) {
   const parts =
     game.you === null ? newcomerControls(game, token, signal) : seatedControls(game, token, signal);
   return stack(softText(describeGameOptions(game)), parts);
 }
 
-/** @type {WaitingRoomPart} */
+/**
+ * Return the way for a viewer with no seat to join the game, or the reason why they cannot.
+ * @type {WaitingRoomPart}
+ */
 function newcomerControls(game, token, signal) {
   const { id, rematch_of, invited, rated, options } = game;
   const player = signedInPlayer();
@@ -72,7 +84,10 @@ function newcomerControls(game, token, signal) {
   return panel(t("waiting.take_seat"), joinForm(id, signal));
 }
 
-/** @type {(id: string, signal: AbortSignal, isAnother?: boolean) => HTMLElement} */
+/**
+ * Return the form that takes a seat. With `isAnother`, it seats a further person on this device.
+ * @type {(id: string, signal: AbortSignal, isAnother?: boolean) => HTMLElement}
+ */
 function joinForm(id, signal, isAnother = false) {
   const fields = nameAndAgeFields({ isAnother });
   async function join() {
@@ -85,7 +100,11 @@ function joinForm(id, signal, isAnother = false) {
   return form(t("join"), join, fields.element);
 }
 
-/** @type {WaitingRoomPart} */
+/**
+ * Return a seated player's controls: Leave and, if anyone may join, the ways to fill the other
+ * seats.
+ * @type {WaitingRoomPart}
+ */
 function seatedControls(game, token, signal) {
   const isReserved = Boolean(game.rematch_of) || game.invited.length > 0;
   const label = t(isReserved || game.rated ? "waiting.call_off" : "waiting.leave");
@@ -110,7 +129,10 @@ function seatedControls(game, token, signal) {
   ];
 }
 
-/** @type {(game: Api.Game, token: string | undefined, signal: AbortSignal) => Promise<void>} */
+/**
+ * Give up the seat and go home, unless the game has just started.
+ * @type {(game: Api.Game, token: string | undefined, signal: AbortSignal) => Promise<void>}
+ */
 async function leaveBeforeStart({ id }, token, signal) {
   try {
     await post("/v1/games/{id}/leave", { path: { id }, query: { resign: false }, token });

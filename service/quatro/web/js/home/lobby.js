@@ -1,4 +1,4 @@
-// The public games: those with a free seat, and those to watch.
+/** @file This module lists the public games: those with a free seat, and those to watch. */
 
 import { get } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
@@ -10,7 +10,10 @@ import { listNames } from "../words/names.js";
 import { describeGameOptions } from "../words/options.js";
 import { joinFacts, t } from "../words/words.js";
 
-/** @param {AbortSignal} signal */
+/**
+ * Return the lobby's panel, which keeps itself fresh, and a promise of its first load.
+ * @param {AbortSignal} signal
+ */
 export function lobbyPanel(signal) {
   const tabs = /** @type {const} */ (["waiting", "playing"]).map((status) => {
     const list = new SteadyList({

@@ -1,4 +1,4 @@
-// The form for a new game.
+/** @file This module builds the form for a new game. */
 
 import { nameAndAgeFields, takeSeat } from "../game/take-seat.js";
 import { checkbox, field, form, numberSelect, select } from "../ui/forms.js";

@@ -1,11 +1,14 @@
-// The fields for a game's length, scoring and clock.
+/** @file This module builds the fields for a game's options: its length, scoring and clock. */
 
 import { field, numberInput, readWholeNumber, select } from "../ui/forms.js";
 import { formatDuration, t } from "../words/words.js";
 
 const DEFAULT_TARGET_SCORES = { wins: "3", tiles: "50" };
 
-/** @type {(seconds: number[], chosen: number) => HTMLSelectElement} Zero stands for no clock. */
+/**
+ * Return a select of the times for a turn, in which zero stands for no clock.
+ * @type {(seconds: number[], chosen: number) => HTMLSelectElement}
+ */
 export function clockSelect(seconds, chosen) {
   return select(
     seconds.map((each) => [each, each ? formatDuration(each) : t("new.no_clock")]),
@@ -13,6 +16,7 @@ export function clockSelect(seconds, chosen) {
   );
 }
 
+/** Return the fields for a game's options, and a function that reads them into a request's body. */
 export function gameOptionFields(turnSeconds = 0) {
   /** @type {[number, string][]} */
   const roundChoices = [1, 3, 5].map((count) => [count, t("options.rounds", { count })]);
@@ -35,7 +39,8 @@ export function gameOptionFields(turnSeconds = 0) {
     scoringField.hidden = length.value === "1";
     targetField.hidden = length.value !== "target";
     scoringField.querySelector("small")?.replaceChildren(t(`rules.scoring.${chosenScoring()}`));
-    target.defaultValue = DEFAULT_TARGET_SCORES[chosenScoring()]; // it shows until something is typed
+    // The default value shows only until something is typed.
+    target.defaultValue = DEFAULT_TARGET_SCORES[chosenScoring()];
   }
   length.addEventListener("change", showRelevantFields);
   scoring.addEventListener("change", showRelevantFields);

@@ -1,4 +1,7 @@
-// Your games: those of this browser's guest seats, and those of the player who is signed in.
+/**
+ * @file This module lists the viewer's games: those of this browser's guest seats, and those of the
+ * player who is signed in.
+ */
 
 import { get, isProblem } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
@@ -16,21 +19,30 @@ import { formatDateAndTime, formatList, joinFacts, t } from "../words/words.js";
  * @import { SavedSeat } from "../saved/seats.js"
  * @import { Row } from "../ui/steady-list.js"
  *
- * @typedef {object} Entry A seat, or a call to one.
- * @property {Row} row Its key is the game's id.
+ * @typedef {object} Entry An Entry is a row for one of the viewer's seats, or for an offer of a
+ *   seat.
+ * @property {Row} row The row's key is the game's id.
  * @property {number} time
  * @property {number | null} [seat]
  * @property {boolean} [isOver]
- * @property {boolean} [isSolo] No one is in it but bots and whoever is at this device.
+ * @property {boolean} [isSolo] True if no one is in the game but bots and whoever is at this
+ *   device.
  *
  * @typedef {{entries: Entry[], hasMore: boolean}} EntryPage
  * @typedef {(id: string, mayHaveChanged: (cached: Api.Game) => boolean, token?: string) =>
  *   Promise<Api.Game>} GameReader
  */
 
-const MAX_GAMES_WATCHED_FOR_REMATCH = 3; // of the last games; the others are asked once a visit
+/**
+ * The latest finished games are checked for a rematch at each refresh, and the others once a visit.
+ */
+const MAX_GAMES_WATCHED_FOR_REMATCH = 3;
 
-/** @param {AbortSignal} signal */
+/**
+ * Return the panel of the viewer's games, which keeps itself fresh, and a promise of its first
+ * load.
+ * @param {AbortSignal} signal
+ */
 export function ownGamesPanel(signal) {
   const readGame = cachingGameReader(signal);
 
@@ -59,7 +71,9 @@ export function ownGamesPanel(signal) {
 }
 
 /**
- * Remembers each answer, to spare the service and to have it while the service fails.
+ * Return a function that reads a game, and reuses its last answer unless `mayHaveChanged` is true.
+ *
+ * The cache spares the service, and also answers while the service fails.
  * @type {(signal: AbortSignal) => GameReader}
  */
 function cachingGameReader(signal) {
@@ -79,7 +93,7 @@ function cachingGameReader(signal) {
 }
 
 /**
- * The most pressing first: a person who waits, then a bot that does.
+ * Sort the entries by urgency and then newest first, and keep only the first for each game.
  * @param {Entry[]} entries
  */
 function mostUrgentPerGame(entries) {
@@ -91,7 +105,9 @@ function mostUrgentPerGame(entries) {
 }
 
 /**
- * Any game that is not known to be over may be waiting, so all of those are read.
+ * Return the entries for this browser's guest seats, with at most `count` finished games.
+ *
+ * Any game that is not known to be over may be waiting for a move, so all of those are read.
  * @type {(count: number, readGame: GameReader) => Promise<EntryPage>}
  */
 async function loadGuestEntries(count, readGame) {
@@ -104,7 +120,10 @@ async function loadGuestEntries(count, readGame) {
 }
 
 /**
- * None if the seat is no more. One game that cannot be read must not hold up the others.
+ * Return a list with the saved seat's entry, or forget the seat and return an empty list if it is
+ * gone.
+ *
+ * A game that cannot be read gets a placeholder, so that it does not hold up the others.
  * @type {(saved: SavedSeat, isRecent: boolean, readGame: GameReader) => Promise<Entry[]>}
  */
 async function loadGuestEntry(saved, isRecent, readGame) {
@@ -129,7 +148,10 @@ async function loadGuestEntry(saved, isRecent, readGame) {
   return [];
 }
 
-/** @type {(count: number, signal: AbortSignal) => Promise<EntryPage>} */
+/**
+ * Return the entries for the signed-in player's invitations, unfinished games and past games.
+ * @type {(count: number, signal: AbortSignal) => Promise<EntryPage>}
+ */
 async function loadPlayerEntries(count, signal) {
   const player = signedInPlayer();
   if (!player) return { entries: [], hasMore: false };
@@ -159,7 +181,7 @@ async function loadPlayerEntries(count, signal) {
 }
 
 /**
- * The offer of a rematch, if one waits for an answer from that seat.
+ * Return a list with an entry for the rematch that awaits this seat's answer, or an empty list.
  * @type {(entry: Entry, isWatched: boolean, readGame: GameReader) => Promise<Entry[]>}
  */
 async function loadRematchOffer({ row: { key: id }, seat }, isWatched, readGame) {
@@ -177,7 +199,10 @@ async function loadRematchOffer({ row: { key: id }, seat }, isWatched, readGame)
 const invitationEntry = (game) =>
   offerEntry(game.id, t("challenge.from", { name: inlineName(game.seats[0].name) }), game);
 
-/** @type {(id: string, title: string, offered: Api.Game, seat?: number | null) => Entry} */
+/**
+ * Return an urgent entry for a challenge or a rematch that awaits the viewer's answer.
+ * @type {(id: string, title: string, offered: Api.Game, seat?: number | null) => Entry}
+ */
 function offerEntry(id, title, offered, seat) {
   const words = { title, detail: describeGameOptions(offered), label: t("own.answer") };
   const row = { ...words, key: id, href: links.game(id, seat), urgent: true };
@@ -196,7 +221,10 @@ function recordEntry(record) {
   };
 }
 
-/** @param {Api.Game} game */
+/**
+ * Return true if every seat of the game belongs to a bot or to someone at this device.
+ * @param {Api.Game} game
+ */
 const isSolo = (game) =>
   game.options.players === playableSeats(game).length + game.seats.filter(({ bot }) => bot).length;
 
@@ -226,6 +254,8 @@ function gameEntry(game) {
 }
 
 /**
+ * Return "as NAME" for a guest's seat, or a false value if the name would tell nothing.
+ *
  * A guest's seat belongs to the browser, so it may be someone else's.
  * @param {Api.Game} game
  */
@@ -237,7 +267,7 @@ function describeGuestName({ seats, you }) {
 }
 
 /**
- * On a shared device, no one is "you".
+ * Return a few words on how a game stands, without "you", since several people share the device.
  * @param {Api.Game} game
  */
 function describeSharedGame(game) {
@@ -246,7 +276,10 @@ function describeSharedGame(game) {
   return t("own.won_by", { names: listNames(winners, game.seats) });
 }
 
-/** @type {(game: Api.Game, isOut: boolean) => string} */
+/**
+ * Return a few words on how a game stands for the viewer, such as "You won" or "Your turn".
+ * @type {(game: Api.Game, isOut: boolean) => string}
+ */
 function describeGameState(
   { you, seats, turn, result, options, invited, rated, rematch_of },
   isOut,

@@ -1,4 +1,4 @@
-// The first page: a new game, your own games, and the lobby.
+/** @file This module is the first page, with a new game, the viewer's own games, and the lobby. */
 
 import { pause } from "../live/pause.js";
 import { rulesContent } from "../table/rules.js";
@@ -17,7 +17,7 @@ export async function showHome({ main, signal }) {
   const [ownGames, lobby] = [ownGamesPanel(signal), lobbyPanel(signal)];
   const ratedPanel = panel(t("seek.title"));
   const seekLoaded = seekForm(signal).then((parts) => ratedPanel.append(...parts));
-  // A list that came in later would move what is under the pointer.
+  // The page waits for its lists, because one that came later would move what is under the pointer.
   await Promise.race([
     Promise.all([ownGames.loaded, lobby.loaded, seekLoaded]),
     pause(MAX_WAIT_FOR_LISTS_SECONDS),

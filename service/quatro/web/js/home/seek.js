@@ -1,4 +1,4 @@
-// Asking for a rated game.
+/** @file This module builds the form that asks for a rated game. */
 
 import { get } from "../api.js";
 import { takeSeat } from "../game/take-seat.js";
@@ -11,7 +11,10 @@ import { formatDuration, t } from "../words/words.js";
 
 const BOT_AFTER_SECONDS = 10;
 
-/** @param {AbortSignal} signal */
+/**
+ * Return the form that seeks a rated game, or a link to sign in if no one is signed in.
+ * @param {AbortSignal} signal
+ */
 export async function seekForm(signal) {
   const token = signedInPlayer()?.token;
   if (!token) {

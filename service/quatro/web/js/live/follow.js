@@ -1,5 +1,9 @@
-// Keeping up with the service. Long polls, unlike an EventSource, let a page notice a dead
-// connection, and let it fall back on short requests when another tab has the line.
+/**
+ * @file This module keeps up with changes at the service.
+ *
+ * It uses long polls and not an EventSource, because they let a page notice a dead connection, and
+ * fall back on short requests while another tab is the one that may long-poll.
+ */
 
 import { get, Problem } from "../api.js";
 import { pause } from "./pause.js";
@@ -8,12 +12,17 @@ import { isPollingTab, wakePolls } from "./polling-tab.js";
 /** @import { SendOptions } from "../api.js" */
 
 const LONG_POLL_QUERY = /** @type {const} */ ({ wait: "change", timeout: 20 });
-const REMATCH_POLL_SECONDS = 2; // between looks for the offer of a rematch
+/** A finished game is read this often, to see whether a rematch is offered. */
+const REMATCH_POLL_SECONDS = 2;
 
 /**
- * The next answer of a route that can wait. It may bring nothing new.
+ * Return the next answer of a route that can wait for a change. The answer may bring nothing new.
+ *
+ * This makes a long poll if the tab may. Otherwise, or if the poll fails or is interrupted, it
+ * makes a plain request after a short pause.
  * @template Answer
- * @param {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) => Promise<Answer>} request
+ * @param {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) => Promise<Answer>}
+ *   request
  * @param {AbortSignal} signal
  */
 export async function pollOnce(request, signal) {
@@ -35,7 +44,7 @@ export async function pollOnce(request, signal) {
 }
 
 /**
- * Rests for so long, and then for as long as no one is looking.
+ * Wait this long, or until the tab is woken, and go on waiting for as long as the tab is hidden.
  * @type {(seconds: number, signal: AbortSignal) => Promise<void>}
  */
 export async function pauseUntilVisible(seconds, signal) {
@@ -46,13 +55,16 @@ export async function pauseUntilVisible(seconds, signal) {
 }
 
 /**
- * Yields a game's Updates from its start. Some have no events.
+ * Yield a game's Updates from its start. Some of them have no events.
  * @type {(id: string, token: string | undefined, signal: AbortSignal) =>
  *   AsyncGenerator<Api.Update>}
  */
 export async function* followGame(id, token, signal) {
   let after = 0;
-  /** @type {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) => Promise<Api.Update>} */
+  /**
+   * @type {(wait: Partial<typeof LONG_POLL_QUERY>, sendOptions: SendOptions) =>
+   *   Promise<Api.Update>}
+   */
   const request = (wait, sendOptions) =>
     get("/v1/games/{id}/events", {
       path: { id },
@@ -64,7 +76,8 @@ export async function* followGame(id, token, signal) {
   for (;;) {
     yield update;
     const { version, result } = update.game;
-    if (result?.reason === "abandoned") return; // nothing can follow that
+    // An abandoned game has no rematch, so nothing more can happen in it.
+    if (result?.reason === "abandoned") return;
     after = version;
     if (result) await pauseUntilVisible(REMATCH_POLL_SECONDS, signal);
     update = await (result ? request({}, { signal }) : pollOnce(request, signal));

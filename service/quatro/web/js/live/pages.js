@@ -1,8 +1,12 @@
+/** @file This module reads the service's paged lists. */
+
 export const MAX_PAGE_SIZE = 100;
 
 /**
- * The first items of a list, read afresh from its top. A kept cursor would skip whatever has moved
- * up past it since.
+ * Return the first `count` items of a paged list, and whether it has more.
+ *
+ * The list is always read from its top, because a kept cursor would skip whatever has moved up past
+ * it.
  * @template Item
  * @param {number} count
  * @param {(page: {limit: number, cursor?: string}) =>

@@ -1,5 +1,7 @@
+/** @file This module has waits that can be cut short. */
+
 /**
- * Waits so long, or until one of the signals aborts.
+ * Wait this long, or until one of the signals aborts. An abort is not thrown.
  * @type {(seconds: number, ...signals: (AbortSignal | undefined)[]) => Promise<void>}
  */
 export function pause(seconds, ...signals) {
@@ -16,7 +18,7 @@ export function pause(seconds, ...signals) {
   });
 }
 
-// Ends the pauses and requests that took its signal, as often as it is rung.
+/** An Interrupt is an AbortController that can be used again and again. */
 export class Interrupt {
   #controller = new AbortController();
 
@@ -24,6 +26,7 @@ export class Interrupt {
     return this.#controller.signal;
   }
 
+  /** End the pauses and requests that hold the current signal, and start a new signal. */
   fire() {
     const fired = this.#controller;
     this.#controller = new AbortController();

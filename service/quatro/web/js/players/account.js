@@ -1,4 +1,7 @@
-// Registering, signing in with a token, signing out, and replacing or ending the token.
+/**
+ * @file This module is the account screen, where one registers, signs in with a token, signs out,
+ * replaces the token or closes the account.
+ */
 
 import { get, Problem, remove } from "../api.js";
 import { signedInPlayer, signIn, signOut } from "../saved/account.js";
@@ -40,7 +43,10 @@ export async function showAccount({ main, query, signal }) {
   );
 }
 
-/** @param {string} registration */
+/**
+ * Return the form that registers a player. It asks for a code if `registration` is "code".
+ * @param {string} registration
+ */
 function registerForm(registration) {
   const [name, code] = [plainInput(), plainInput()];
   const register = () =>
@@ -59,7 +65,7 @@ function registerForm(registration) {
 function signInForm(signal) {
   const input = h("input", { type: "password", autocomplete: "current-password" });
   async function checkTokenAndSignIn() {
-    // It may be pasted with quotes or `Bearer` around it, and a header takes only ASCII.
+    // The token may be pasted with quotes or `Bearer` around it, and a header takes only ASCII.
     const token = input.value.match(/qp_[\w.-]+/)?.[0];
     if (!token) {
       throw new Problem({ status: 401, code: "unauthorized", params: { reason: "malformed" } });
@@ -74,7 +80,12 @@ function signInForm(signal) {
   );
 }
 
-/** @type {(player: import("../saved/account.js").Account, next: string | null) => HTMLElement} */
+/**
+ * Return the screen of a signed-in player, with their token and what they can do to their account.
+ *
+ * `next` is the address that Continue leads to.
+ * @type {(player: import("../saved/account.js").Account, next: string | null) => HTMLElement}
+ */
 function signedInView({ name, token }, next) {
   const tokenInput = h("input", {
     type: "password",
@@ -118,7 +129,8 @@ function signedInView({ name, token }, next) {
 }
 
 /**
- * What cannot be undone is folded away, explained, and asked about.
+ * Return a folded panel that explains an action that cannot be undone, and asks before performing
+ * it.
  * @type {(kind: "replace" | "close", perform: () => Promise<void>) => HTMLElement}
  */
 function irreversibleAction(kind, perform) {

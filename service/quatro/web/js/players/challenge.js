@@ -1,4 +1,4 @@
-// Challenging one player.
+/** @file This module is the screen on which to challenge one player. */
 
 import { get } from "../api.js";
 import { takeSeat } from "../game/take-seat.js";
@@ -10,7 +10,7 @@ import { links } from "../ui/links.js";
 import { linkButton, screenHeading, softText } from "../ui/parts.js";
 import { joinSentences, t } from "../words/words.js";
 
-// A running bot accepts one round with a clock of at most this.
+/** A player's running bot accepts a challenge of one round with a clock of at most this. */
 const DEFAULT_TURN_SECONDS = 300;
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
@@ -35,7 +35,10 @@ export async function showChallenge({ main, subject, signal }) {
   );
 }
 
-/** @type {(player: Api.Player, signal: AbortSignal) => import("../ui/dom.js").Child} */
+/**
+ * Return the form that challenges this player, or the reason why the viewer cannot.
+ * @type {(player: Api.Player, signal: AbortSignal) => import("../ui/dom.js").Child}
+ */
 function challengeForm({ name, bot }, signal) {
   const host = signedInPlayer();
   if (bot) return [softText(t("challenge.bot")), linkButton(t("new_game"), links.home, "primary")];

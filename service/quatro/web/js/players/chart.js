@@ -1,4 +1,4 @@
-// A rating, game by game, as a line.
+/** @file This module draws a player's rating, game by game, as a line. */
 
 import { h, svg } from "../ui/dom.js";
 import { softText } from "../ui/parts.js";
@@ -8,7 +8,10 @@ const [WIDTH, HEIGHT] = [400, 200];
 const PLOT = { left: 48, right: WIDTH - 8, top: 10, bottom: HEIGHT - 28 };
 const MAX_DOTS = 40;
 
-/** @param {Api.Record[]} records Oldest first. */
+/**
+ * Return a chart of the rating after each rated game, or a note if there is no such game.
+ * @param {Api.Record[]} records The player's games, oldest first.
+ */
 export function ratingChart(records) {
   const ratedRecords = records.filter(({ rating_after }) => rating_after !== null);
   if (!ratedRecords.length) return softText(t("chart.empty"));
@@ -49,7 +52,7 @@ export function ratingChart(records) {
 }
 
 /**
- * A few round numbers, from at or under `least` to over `most`.
+ * Return a few round numbers for an axis, from at or under `minimum` to over `maximum`.
  * @type {(minimum: number, maximum: number) => number[]}
  */
 function ticksAround(minimum, maximum) {

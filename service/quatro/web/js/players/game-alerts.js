@@ -1,4 +1,7 @@
-// The cards that call a player to a game: one that has started, or a challenge.
+/**
+ * @file This module makes the cards that call a player to a game that has started, or to a
+ * challenge.
+ */
 
 import { post } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -11,27 +14,43 @@ import { t } from "../words/words.js";
 
 /** @import { Card } from "../ui/cards.js" */
 
-const SLOW_TURN_SECONDS = 3601; // any turn of more than an hour, or with no clock
+/** Any turn of more than an hour, or with no clock, counts as this long. */
+const SLOW_TURN_SECONDS = 3601;
 
 /** @param {Api.Game} game */
 const cappedTurnSeconds = ({ options }) =>
   Math.min(options.turn_seconds ?? SLOW_TURN_SECONDS, SLOW_TURN_SECONDS);
 
-/** @param {Api.Game} game */
+/**
+ * Return true if the game's turns last an hour or less.
+ * @param {Api.Game} game
+ */
 export const hasShortClock = (game) => cappedTurnSeconds(game) < SLOW_TURN_SECONDS;
 
-/** @param {Api.Game} game */
+/**
+ * Return the key of a game's alert. It has the status, so a dismissed challenge alerts again once
+ * it starts.
+ * @param {Api.Game} game
+ */
 const alertKey = ({ status, id }) => `${status}:${id}`;
 
+/**
+ * GameAlerts keeps the games that need the player's attention, and gives the card for the most
+ * urgent.
+ */
 class GameAlerts {
-  /** @type {Api.Game[]} A short clock first. Then a challenge, which lapses, and a slow game. */
+  /**
+   * The games to alert about: those with a short clock, then challenges, which lapse, and then slow
+   * games.
+   * @type {Api.Game[]}
+   */
   #games = [];
   /** @type {Set<string>} */
   #dismissed = new Set();
 
   constructor() {
     addEventListener("hashchange", () => {
-      // A running clock is not to be forgotten.
+      // A dismissed game alerts again on the next screen if its short clock is running.
       for (const game of this.#urgentGames) this.#dismissed.delete(alertKey(game));
     });
   }
@@ -51,7 +70,11 @@ class GameAlerts {
     drawCard();
   }
 
-  /** @param {{invitations: Api.Game[], playing: Api.Game[], started: Api.Game[]}} now */
+  /**
+   * Replace the alerts with the invitations, the `started` games, and earlier ones that are still
+   * `playing`.
+   * @param {{invitations: Api.Game[], playing: Api.Game[], started: Api.Game[]}} now
+   */
   update({ invitations, playing, started }) {
     const alertedKeys = new Set([...this.#games, ...started].map(alertKey));
     const games = playing.filter((game) => alertedKeys.has(alertKey(game))).reverse();
@@ -71,7 +94,12 @@ class GameAlerts {
     drawCard();
   }
 
-  /** @type {() => Card | undefined} */
+  /**
+   * Return the card of the most urgent alert that is not dismissed, if there is one.
+   *
+   * This also dismisses the alert for the game that is on the screen.
+   * @type {() => Card | undefined}
+   */
   nextCard() {
     // Whoever is on a card's own screen has no more need of it.
     const visited = this.#games.find(({ id }) => id === currentAddress().subject);
@@ -85,7 +113,10 @@ class GameAlerts {
     return { ...card, key: alertKey(game), buttons: [...card.buttons, later] };
   }
 
-  /** @param {Api.Game} game */
+  /**
+   * Return the words of a challenge's card, with its Accept and Decline buttons.
+   * @param {Api.Game} game
+   */
   #challengeCard(game) {
     const request = { path: { id: game.id }, token: signedInPlayer()?.token };
     const accept = async () =>

@@ -1,4 +1,7 @@
-// A signed-in player's notices, on whatever screen: challenges, games that start, and news.
+/**
+ * @file This module follows a signed-in player's notices on every screen: challenges, games that
+ * start, and news.
+ */
 
 import { get, isProblem } from "../api.js";
 import { waitUntilEndingSeen } from "../game/between-games.js";
@@ -19,6 +22,10 @@ const FULL_PAGE = { limit: MAX_PAGE_SIZE };
 
 let inboxController = new AbortController();
 
+/**
+ * Stop following any earlier player's notices, and follow those of the player who is signed in, if
+ * any.
+ */
 export function restartInbox() {
   inboxController.abort();
   inboxController = new AbortController();
@@ -31,12 +38,18 @@ export function restartInbox() {
   }
 }
 
-/** @type {(player: Account, signal: AbortSignal) => Promise<void>} */
+/**
+ * Poll the player's notices and act on each batch, until the signal aborts.
+ * @type {(player: Account, signal: AbortSignal) => Promise<void>}
+ */
 async function followNotices(player, signal) {
   const { name, token } = player;
   let after = Number(readSaved(`notice:${name}`)) || 0;
   let isFirst = true;
-  /** @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<{items: Api.Notice[]}>} */
+  /**
+   * @type {(wait: {}, sendOptions: import("../api.js").SendOptions) =>
+   *   Promise<{items: Api.Notice[]}>}
+   */
   const fetchNotices = (wait, sendOptions) =>
     get("/v1/me/notices", { query: { after, ...wait }, token, ...sendOptions });
   for (;;) {
@@ -51,7 +64,7 @@ async function followNotices(player, signal) {
       isFirst = false;
     } catch (error) {
       if (!isProblem(error, "invalid_request") || after === 0) throw error;
-      // A failover lost the last notices.
+      // A failover lost the last notices, so they are read again from the start.
       after = 0;
       isFirst = true;
     }
@@ -59,7 +72,10 @@ async function followNotices(player, signal) {
 }
 
 /**
- * A notice says only that something changed, so what is open now is read afresh.
+ * Bring the cards up to date after these notices, and go to a tournament game that has just
+ * started.
+ *
+ * A notice says only that something changed, so the player's invitations and games are read afresh.
  * @type {(player: Account, notices: Api.Notice[], signal: AbortSignal) => Promise<void>}
  */
 async function refreshAlerts(player, notices, signal) {
@@ -87,8 +103,11 @@ async function refreshAlerts(player, notices, signal) {
 }
 
 /**
- * A tournament's game calls its player once, even if it started while the page was closed. If
- * several start together, the others get a card.
+ * Return a tournament game to which the player has not been taken yet, and record all of them as
+ * seen.
+ *
+ * A player is taken to a game once, even if it started while the page was closed. If several start
+ * together, the others get a card.
  * @type {(player: Account, playing: Api.Game[]) => Api.Game | undefined}
  */
 function claimNewTournamentGame({ name }, playing) {
@@ -100,7 +119,11 @@ function claimNewTournamentGame({ name }, playing) {
   return newGame;
 }
 
-/** @param {Api.Game} game */
+/**
+ * Go to a tournament game once the last game's ending has been seen, and say why the screen
+ * changed.
+ * @param {Api.Game} game
+ */
 async function goToTournamentGame(game) {
   const lastResult = await waitUntilEndingSeen(game);
   if (lastResult === null) return;

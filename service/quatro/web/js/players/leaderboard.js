@@ -1,4 +1,6 @@
-// The ranked players, and then the provisional ones.
+/**
+ * @file This module is the leaderboard screen, with the ranked players and the provisional ones.
+ */
 
 import { get } from "../api.js";
 import { fetchFirstItems, MAX_PAGE_SIZE } from "../live/pages.js";
@@ -21,7 +23,10 @@ import { formatTally, playerName, tallyHeader } from "./standing.js";
 const ROWS_PER_STEP = 10;
 const BOT_GAMES_FOR_RANK = 10;
 
-// How far More has gone, so that Back from a player's page shows the same rows.
+/**
+ * How many rows each table shows. They outlast the screen, so that Back from a player's page shows
+ * the same rows.
+ */
 const rowCounts = { ranked: ROWS_PER_STEP, provisional: ROWS_PER_STEP };
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
@@ -47,6 +52,8 @@ export async function showLeaderboard({ main, signal }) {
 }
 
 /**
+ * Return the table of ranked or of provisional players with its More button, and a function that
+ * loads it.
  * @type {(provisional: boolean, signal: AbortSignal) => {element: HTMLElement, load: () =>
  *   Promise<void>}}
  */
@@ -72,8 +79,10 @@ function leaderboardSection(provisional, signal) {
 }
 
 /**
- * Ratings move while one reads, so the table is always read from its top. Whoever rises between
- * two pages is on neither, and only a second reading finds them.
+ * Return the best `count` or so players, highest rating first, and whether there are more.
+ *
+ * Ratings move while the list is read, so it is always read from its top. Whoever rises between two
+ * pages is on neither, so a list of several pages is read twice.
  * @type {(count: number, provisional: boolean, signal: AbortSignal) =>
  *   Promise<{players: Api.Player[], hasMore: boolean}>}
  */

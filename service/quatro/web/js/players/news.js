@@ -1,5 +1,10 @@
-// The cards that tell of a tournament, or of a challenge that came to nothing. Their notices are
-// saved until they are dealt with, so that closing the page loses none.
+/**
+ * @file This module makes the cards that tell of a tournament, or of a challenge that came to
+ * nothing.
+ *
+ * Their notices are saved until the player has dealt with them, so that closing the page loses
+ * none.
+ */
 
 import { get, isProblem } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -13,25 +18,38 @@ import { gameAlerts } from "./game-alerts.js";
 
 /**
  * @import { Account } from "../saved/account.js"
- * @typedef {() => {text: string, detail?: string, link?: HTMLElement}} NewsWriter In today's language.
+ * @typedef {() => {text: string, detail?: string, link?: HTMLElement}} NewsWriter A NewsWriter
+ *   words a card when it is drawn, so that the card is in the current language.
  */
 
 const NEWS_TYPES = ["invitation_ended", "tournament_invited", "tournament_finished"];
 const MAX_SAVED_NOTICES = 20;
 
-/** @type {Map<string, NewsWriter>} */
+/**
+ * The writer for each saved notice whose game or tournament has been read.
+ * @type {Map<string, NewsWriter>}
+ */
 const writers = new Map();
 
-/** @param {Api.Notice} notice */
+/**
+ * Return the id of the game or the tournament that a notice is about.
+ * @param {Api.Notice} notice
+ */
 const subjectOf = ({ game, tournament }) => game ?? tournament ?? "";
 
-/** @param {Api.Notice} notice */
+/**
+ * Return the key under which a notice is saved. A later notice on the same subject replaces it.
+ * @param {Api.Notice} notice
+ */
 const storageKey = (notice) => `news:${signedInPlayer()?.name}:${subjectOf(notice)}`;
 
 /** @param {Api.Notice} notice */
 const writerKey = (notice) => `${storageKey(notice)}:${notice.type}`;
 
-/** @type {() => Api.Notice[]} Newest first. */
+/**
+ * Return the signed-in player's saved notices, newest first.
+ * @type {() => Api.Notice[]}
+ */
 function savedNotices() {
   const notices = signedInPlayer()
     ? savedEntries(`news:${signedInPlayer()?.name}:`).flatMap(([, each]) => each ?? [])
@@ -40,7 +58,7 @@ function savedNotices() {
 }
 
 /**
- * Saves those that no tab has had, and how far they go.
+ * Save the notices that are news and that no tab has had, and the id of the last notice read.
  * @type {(player: Account, notices: Api.Notice[], lastId: number) => void}
  */
 export function saveNews({ name }, notices, lastId) {
@@ -56,7 +74,10 @@ export function saveNews({ name }, notices, lastId) {
 }
 
 /**
- * Finds out what the saved notices are about. One that fails is tried again the next time.
+ * Read the game or tournament of each saved notice, so that its card can be drawn.
+ *
+ * A notice that no longer matters is erased, and one whose read fails is tried again at the next
+ * call.
  * @type {(player: Account, signal: AbortSignal) => Promise<void>}
  */
 export async function loadNews(player, signal) {
@@ -77,14 +98,20 @@ export async function loadNews(player, signal) {
   drawCard();
 }
 
-// Another tab has closed a card.
+// A card that another tab has closed must go from this tab too.
 addEventListener("storage", ({ key }) => key?.startsWith("quatro:news:") && drawCard());
 
-/** @type {() => import("../ui/cards.js").Card | undefined} */
+/**
+ * Return the card for the newest saved notice that may be shown, if there is one.
+ *
+ * This also erases the notice about whatever is on the screen.
+ * @type {() => import("../ui/cards.js").Card | undefined}
+ */
 export function newsCard() {
-  // A subject's own screen tells the same.
+  // The screen of a game or a tournament tells the same as its card would.
   eraseSaved(`news:${signedInPlayer()?.name}:${currentAddress().subject}`);
-  // On the clock, all that matters is that this game's tournament was cancelled.
+  // While a short clock runs, the only news that matters is that this game's tournament was
+  // cancelled.
   const game = gameAlerts.urgentGameOnScreen;
   const notice = savedNotices().find(
     (each) => writers.has(writerKey(each)) && (!game || game.tournament === subjectOf(each)),
@@ -99,9 +126,16 @@ export function newsCard() {
   return { ...words, key: writerKey(notice), buttons: link ? [link, close] : [close] };
 }
 
-/** @typedef {(notice: Api.Notice, me: Account, signal: AbortSignal) => Promise<NewsWriter | null>} NewsLoader */
+/**
+ * @typedef {(notice: Api.Notice, player: Account, signal: AbortSignal) =>
+ *   Promise<NewsWriter | null>} NewsLoader
+ */
 
-/** @type {NewsLoader} */
+/**
+ * Return the writer for an invitation to a tournament or for its end, or null if the invitation is
+ * stale.
+ * @type {NewsLoader}
+ */
 async function loadTournamentNews(notice, { name: ownName }, signal) {
   const id = subjectOf(notice);
   const { status, standings, ...tournament } = await get("/v1/tournaments/{id}", {
@@ -124,7 +158,10 @@ async function loadTournamentNews(notice, { name: ownName }, signal) {
   });
 }
 
-/** @type {NewsLoader} */
+/**
+ * Return the writer for a challenge that ended unplayed, or null if this player ended it.
+ * @type {NewsLoader}
+ */
 async function loadChallengeNews(notice, { name: ownName }, signal) {
   const path = { id: subjectOf(notice) };
   const { game, events } = await get("/v1/games/{id}/events", { path, signal });

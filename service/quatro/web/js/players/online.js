@@ -1,4 +1,7 @@
-// The players who are there now, and a way to find any other.
+/**
+ * @file This module is the screen that lists the players who are online, and finds any other by
+ * name.
+ */
 
 import { get } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
@@ -16,7 +19,7 @@ import { describeRating } from "./standing.js";
 export async function showOnline({ main, signal }) {
   /** @param {number} count */
   async function load(count) {
-    // One more, since the reader may be among them.
+    // One more player is fetched, since the viewer may be among them and is left out.
     const { items, hasMore } = await fetchFirstItems(count + 1, (page) =>
       get("/v1/players", { query: { online: true, ...page }, signal }),
     );

@@ -1,4 +1,7 @@
-// A player's page: their standing, their rating over time, head-to-head, and their games.
+/**
+ * @file This module is a player's page, with their standing, their rating over time, a head-to-head
+ * score, and their games.
+ */
 
 import { get, Problem } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
@@ -54,7 +57,10 @@ export async function showPlayer({ main, subject, query, signal }) {
   ]);
 }
 
-/** @param {Api.Player} player */
+/**
+ * Return one line with the player's rating, rank and results, and whether they are online.
+ * @param {Api.Player} player
+ */
 function describeStanding(player) {
   const { rank, wins, draws, losses, online } = player;
   return joinFacts(
@@ -65,7 +71,10 @@ function describeStanding(player) {
   );
 }
 
-/** @type {(name: string, opponent: string | undefined, signal: AbortSignal) => SteadyList} */
+/**
+ * Return a list, not yet loaded, of the player's finished games, or of those against one opponent.
+ * @type {(name: string, opponent: string | undefined, signal: AbortSignal) => SteadyList}
+ */
 function finishedGamesList(name, opponent, signal) {
   /** @param {number} count */
   async function load(count) {
@@ -82,7 +91,10 @@ function finishedGamesList(name, opponent, signal) {
   return new SteadyList({ load, empty: t("player.no_games") });
 }
 
-/** @type {(player: Api.Player, rival: string | undefined, signal: AbortSignal) => HTMLElement} */
+/**
+ * Return the panel that compares the player with another, starting with `rival` if one is given.
+ * @type {(player: Api.Player, rival: string | undefined, signal: AbortSignal) => HTMLElement}
+ */
 function headToHeadPanel(player, rival, signal) {
   const { name } = player;
   const input = plainInput(rival);
@@ -114,6 +126,8 @@ function headToHeadPanel(player, rival, signal) {
 }
 
 /**
+ * Return the level of the bot that has this name in any of the page's languages, if one has.
+ *
  * The service knows a bot by its level, which is not what the page shows.
  * @param {string} typed
  */
@@ -124,10 +138,13 @@ function botLevelNamed(typed) {
   );
 }
 
-/** @type {(typed: string, signal: AbortSignal) => Promise<Api.Player>} */
+/**
+ * Fetch the player or the bot whose name was typed, or throw a `not_found` Problem.
+ * @type {(typed: string, signal: AbortSignal) => Promise<Api.Player>}
+ */
 export async function findPlayer(typed, signal) {
   const name = botLevelNamed(typed) ?? typed.trim();
-  // Anything else would make another route of the path.
+  // A name with any other character could turn the path into another route.
   if (!/^[\w-]+$/.test(name)) {
     throw new Problem({ status: 404, code: "not_found", params: { reason: "player" } });
   }

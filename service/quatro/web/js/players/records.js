@@ -1,4 +1,4 @@
-// A player's finished game, as a row of a list.
+/** @file This module turns a player's finished game into a row of a list. */
 
 import { links } from "../ui/links.js";
 import { listNames } from "../words/names.js";

@@ -1,10 +1,16 @@
-// A registered player's name and results, as several screens show them.
+/**
+ * @file This module words a registered player's name and results, for the several screens that show
+ * them.
+ */
 
 import { h } from "../ui/dom.js";
 import { displayName } from "../words/names.js";
 import { t } from "../words/words.js";
 
-/** @param {Api.Player} player */
+/**
+ * Return the name to show for a player, which for a bot is in the page's language.
+ * @param {Api.Player} player
+ */
 export const playerName = ({ name, bot }) => displayName({ name, bot: bot ? name : null });
 
 /** @param {Api.Player} player */
@@ -12,7 +18,7 @@ export const describeRating = ({ rating, uncertainty }) =>
   t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) });
 
 /**
- * Why a player has no rank, or a held rating. Empty if neither is so.
+ * Return why a player has no rank or has a held rating, or "" if neither is so.
  * @param {Api.Player} player
  */
 export function explainNeedForBotGames({ provisional, held, bot_games, bot_rating }) {
@@ -20,7 +26,11 @@ export function explainNeedForBotGames({ provisional, held, bot_games, bot_ratin
   return held ? t("player.held", { rating: Math.round(bot_rating ?? 0) }) : "";
 }
 
+/** Return the column header "W–D–L". */
 export const tallyHeader = () => h("abbr", { title: t("tally.long") }, t("tally"));
 
-/** @param {Api.Player | Api.Standing} results */
+/**
+ * Format wins, draws and losses, as in "3–0–1".
+ * @param {Api.Player | Api.Standing} results
+ */
 export const formatTally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;

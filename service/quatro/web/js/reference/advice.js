@@ -1,15 +1,17 @@
-// Sentences about the game in hand, and about what an operation still needs.
+/** @file This module words how the current game stands, and what an operation still needs. */
 
 import { isOver, memory, seatsIn } from "./memory.js";
 import { operationOfMove } from "./spec.js";
 import { suggestGameId } from "./suggest.js";
 import { tokenFor } from "./tokens.js";
 
+/** Return the operation for the move that the reader owes in the current game, if they owe one. */
 export const owedOperation = () => {
   const move = memory.game?.legal_moves[0];
   return move && operationOfMove(move.type);
 };
 
+/** Return a sentence on whether the game is waiting or over, or on whose move it is. */
 export function describeGame(game) {
   if (game.status === "waiting") return "The game is waiting for players.";
   if (isOver(game)) {
@@ -22,6 +24,7 @@ export function describeGame(game) {
   return `It is the move of seat ${game.turn}.`;
 }
 
+/** Return why an operation on a game would be refused as it is prefilled, or null. */
 function findObstacleInGame(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) {
@@ -46,7 +49,7 @@ function findObstacleInGame(operation) {
   return `The move that you owe now is “${owed.summary}”.`;
 }
 
-// Why the operation would be refused as it is prefilled, or null.
+/** Return why the operation would be refused as it is prefilled, or null. */
 export function findObstacle(operation) {
   if (operation.inGame) return findObstacleInGame(operation);
   if (operation.needsToken && !tokenFor(operation)) {

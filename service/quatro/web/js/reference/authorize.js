@@ -1,4 +1,4 @@
-// A Swagger UI plugin that keeps the Authorize dialog and the memory's pasted token the same.
+/** @file This module is the Swagger UI plugin for the Authorize dialog. */
 
 import { fetchJson } from "./fetch-json.js";
 import { learnPlayer } from "./learn.js";
@@ -7,6 +7,7 @@ import { spec } from "./spec.js";
 
 const [SCHEME] = Object.keys(spec.components.securitySchemes);
 
+/** Remember a token that was given to Authorize and, if it is a player's, find out whose it is. */
 async function rememberPastedToken(token) {
   remember({ pasted: token });
   if (!token.startsWith("qp_")) return;
@@ -14,7 +15,9 @@ async function rememberPastedToken(token) {
   if (answer && memory.pasted === token) learnPlayer(answer.name, token);
 }
 
+/** Return a plugin that keeps the Authorize dialog and the memory's pasted token the same. */
 export function authorizePlugin({ React, getSystem }) {
+  /** Put the memory's pasted token into the dialog, or log out if there is none. */
   function syncDialog() {
     const { authActions, authSelectors } = getSystem();
     const shown = authSelectors.authorized().getIn([SCHEME, "value"]) ?? null;

@@ -1,4 +1,4 @@
-// A Swagger UI plugin for the bar that says what the page remembers, and what to do next.
+/** @file This module is the Swagger UI plugin for the bar at the foot of the page. */
 
 import { describeGame, owedOperation } from "./advice.js";
 import { openCalls } from "./calls.js";
@@ -6,6 +6,7 @@ import { followCurrentGame } from "./follow.js";
 import { forget, isBlank, memory, seatsIn, useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
 
+/** Return a sentence that lists what the page remembers. */
 function describeMemory() {
   const { game, player, pasted, ids } = memory;
   const things = [];
@@ -24,17 +25,21 @@ function describeMemory() {
   return `This page remembers ${new Intl.ListFormat("en").format(things)}.`;
 }
 
+/** Stop the open calls and clear the memory, after asking if that would lose a player's token. */
 function forgetAll() {
   const question = `Forget ${memory.player?.name}? A player's token cannot be recovered.`;
   if (memory.player && !confirm(question)) return;
-  for (const call of openCalls.values()) call.stop(); // or their answers would be remembered
+  // The answer to a call that was left open would be remembered afterwards.
+  for (const call of openCalls.values()) call.stop();
   forget();
   followCurrentGame();
 }
 
+/** Return a plugin that adds a bar, which says what the page remembers and what to do next. */
 export function barPlugin({ React, getSystem }) {
   const h = React.createElement;
 
+  /** Unfold an operation, scroll to it and give it the keyboard's focus. */
   function openOperation({ tag, id }) {
     const { layoutActions } = getSystem();
     layoutActions.show(["operations-tag", tag], true);

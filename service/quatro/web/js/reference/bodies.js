@@ -1,5 +1,6 @@
-// A Swagger UI plugin for the answers that it would show badly.
+/** @file This module is the Swagger UI plugin for the answers that Swagger UI would show badly. */
 
+/** Return a plugin that shows an SVG answer as a picture, and NDJSON as plain text. */
 export function bodiesPlugin({ React }) {
   const responseBody = (Body) => (props) => {
     const type = String(props.contentType);

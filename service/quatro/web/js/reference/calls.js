@@ -1,4 +1,7 @@
-// Sends what Execute asks for: with a token, in a way that can be stopped, and learning from it.
+/**
+ * @file This module sends what Execute asks for. It adds a token, lets the call be stopped, and
+ * learns from the answer.
+ */
 
 import { followCurrentGame } from "./follow.js";
 import { learnAnswer, learnUnauthorized } from "./learn.js";
@@ -8,10 +11,19 @@ import { renewNameSuffix } from "./suggest.js";
 import { learnText } from "./text.js";
 import { tokenFor } from "./tokens.js";
 
-// By operation id: { started, received, stop }. `received` is null until a stream opens.
+/**
+ * The calls under way, by operation id, each as `{ started, received, stop }`.
+ *
+ * `received` is null until a stream opens.
+ */
 export const openCalls = new Map();
 
-// Swagger UI shows only whole answers, so it gets the stream once that has ended or been stopped.
+/**
+ * Collect a stream's text in `call.received`, and return it as one Response when the stream ends or
+ * is stopped.
+ *
+ * Swagger UI can show only whole answers.
+ */
 async function readStream(response, call) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   call.received = "";
@@ -21,11 +33,12 @@ async function readStream(response, call) {
       notifyListeners();
     }
   } catch {
-    // Stopped or cut off: what has come is the answer.
+    // The stream was stopped or cut off, so what has come is the answer.
   }
   return new Response(call.received, response);
 }
 
+/** Update the memory with what a response says about games, seats and players. */
 async function learnFromResponse(response, { operation, values }, token) {
   if (response.status === 401) learnUnauthorized(token, operation.inGame && values.id);
   if (operation.answer === "Registration") renewNameSuffix();
@@ -39,6 +52,7 @@ async function learnFromResponse(response, { operation, values }, token) {
   }
 }
 
+/** Send a request, listing it in `openCalls` meanwhile, and learn from its response. */
 async function send(url, request, called, token) {
   const { operation } = called;
   const controller = new AbortController();
@@ -60,6 +74,7 @@ async function send(url, request, called, token) {
   }
 }
 
+/** Give one of Swagger UI's requests the right token, and have it sent by `send`. */
 export function interceptRequest(request) {
   const called = matchOperation(request.method ?? "GET", request.url);
   if (!called) return request;

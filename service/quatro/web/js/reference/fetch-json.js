@@ -1,8 +1,12 @@
-// The page's own requests, which only read.
+/** @file This module sends the page's own requests, which only read. */
 
 import { SERVICE_URL } from "./spec.js";
 
-// Gives { status, answer }. The status is 0 if no answer came.
+/**
+ * GET a path, and return `{ status, answer }` without ever throwing.
+ *
+ * The status is 0 if no answer came, and the answer is null unless the request succeeded.
+ */
 export async function fetchJson(path, token, signal) {
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   try {

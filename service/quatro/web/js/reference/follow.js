@@ -1,4 +1,7 @@
-// Keeps the game in hand up to date, so that a move is prefilled as soon as one is owed.
+/**
+ * @file This module keeps the current game up to date, so that a move is prefilled as soon as one
+ * is owed.
+ */
 
 import { fetchJson } from "./fetch-json.js";
 import { forgetGame, learnGame, learnUnauthorized } from "./learn.js";
@@ -11,7 +14,10 @@ let followController = new AbortController();
 
 const pauseBeforeRetry = () => new Promise((resume) => setTimeout(resume, RETRY_MS));
 
-// Reads the game once, or waits for its next version. Tells whether there is more to wait for.
+/**
+ * Read the game into the memory, with `wait` once it has changed. Return true if it is worth
+ * following further.
+ */
 async function refreshGame(id, wait, signal) {
   const token = tokenInGame(id)?.token;
   const waitSuffix = wait ? `/events?after=${memory.game.version}&wait=change` : "";
@@ -32,7 +38,11 @@ async function refreshGame(id, wait, signal) {
   return !isOver(memory.game) && seatsIn(id).length > 0;
 }
 
-// A hidden tab does not follow, or it would keep a seek alive for someone who has gone.
+/**
+ * Stop any earlier following, and keep the current game up to date until it ends.
+ *
+ * A hidden tab does not follow, or it would keep a seek alive for someone who has gone.
+ */
 export async function followCurrentGame() {
   followController.abort();
   followController = new AbortController();

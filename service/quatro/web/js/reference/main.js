@@ -1,4 +1,4 @@
-// The API reference at /docs. It is no part of the game's client.
+/** @file This module starts the API reference at /docs, which is no part of the game's client. */
 
 import { authorizePlugin } from "./authorize.js";
 import { barPlugin } from "./bar.js";

@@ -1,19 +1,31 @@
-// What the page remembers. Each tab has its own, and a new tab starts from the last one saved.
+/**
+ * @file This module holds what the page remembers. Each tab has its own memory, and a new tab
+ * starts from the last one saved.
+ */
 
 import { SERVICE_URL } from "./spec.js";
 
 const STORAGE_KEY = `quatro-reference:${SERVICE_URL}`;
 const STORAGES = ["sessionStorage", "localStorage"];
 
+/** Return a memory with nothing in it. Its keys are stored, so they must keep their names. */
 const blankMemory = () => ({
-  game: null, // the latest Game seen of the game in hand
-  seats: [], // { id, seat, token }, newest first
-  player: null, // { name, token }
-  pasted: null, // the token given to Authorize
-  finishedGame: null, // the id of the last game seen to end
-  openGame: null, // the id of a listed game with a free seat
-  invitation: null, // the id of a game that waits for the player
-  ids: {}, // for other collections, such as tournaments
+  // This is the latest Game seen of the current game.
+  game: null,
+  // Each seat is { id, seat, token }, and the newest is first.
+  seats: [],
+  // The player is { name, token }.
+  player: null,
+  // This is the token that was given to Authorize.
+  pasted: null,
+  // This is the id of the last game that was seen to end.
+  finishedGame: null,
+  // This is the id of a listed game with a free seat.
+  openGame: null,
+  // This is the id of a game to which the player is invited.
+  invitation: null,
+  // This holds one id for each other collection, such as tournaments.
+  ids: {},
 });
 
 function load() {
@@ -43,6 +55,7 @@ export const memory = { ...blankMemory(), ...load() };
 const listeners = new Set();
 let revision = 0;
 
+/** Make every component that uses `useChanges` draw again. */
 export function notifyListeners() {
   revision += 1;
   for (const listener of listeners) listener();
@@ -53,9 +66,13 @@ function subscribe(listener) {
   return () => listeners.delete(listener);
 }
 
-// A React hook that draws its component again at each announcement.
+/**
+ * Draw the calling component again whenever the memory or an open call changes. This is a React
+ * hook.
+ */
 export const useChanges = (React) => React.useSyncExternalStore(subscribe, () => revision);
 
+/** Merge the changes into the memory, save it, and draw the page again. */
 export function remember(changes) {
   Object.assign(memory, changes);
   save();
@@ -64,5 +81,6 @@ export function remember(changes) {
 
 export const forget = () => remember(blankMemory());
 export const isBlank = () => JSON.stringify(memory) === JSON.stringify(blankMemory());
+/** Return the remembered seats in the game with this id, newest first. */
 export const seatsIn = (id) => memory.seats.filter((held) => held.id === id);
 export const isOver = (game) => !["waiting", "playing"].includes(game.status);

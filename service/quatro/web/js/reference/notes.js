@@ -1,4 +1,4 @@
-// A Swagger UI plugin for the notes under Execute: the token, what is missing, and an open call.
+/** @file This module is the Swagger UI plugin for the notes under Execute. */
 
 import { findObstacle } from "./advice.js";
 import { openCalls } from "./calls.js";
@@ -7,9 +7,13 @@ import { operationAt } from "./spec.js";
 import { suggestGameId } from "./suggest.js";
 import { tokenFor } from "./tokens.js";
 
-// Heartbeats would push the messages out of sight.
+/** A stream's comments are hidden, because its heartbeats would push the messages out of sight. */
 const STREAM_COMMENT = /^:.*\n+/gm;
 
+/**
+ * Return a plugin that says under Execute which token is sent, what is missing, and how an open
+ * call is going.
+ */
 export function notesPlugin({ React }) {
   const h = React.createElement;
 
@@ -22,6 +26,7 @@ export function notesPlugin({ React }) {
     return Math.max(0, Math.round((now - started) / 1000));
   }
 
+  /** Show a stream's text, scrolled to its end. */
   function Messages({ text }) {
     const box = React.useRef();
     React.useEffect(() => {
@@ -30,10 +35,12 @@ export function notesPlugin({ React }) {
     return h("pre", { className: "messages", ref: box, tabIndex: 0 }, text);
   }
 
+  /** Show how long a call has been open, a Stop button, and any messages that it has streamed. */
   function OpenCall({ call }) {
     const seconds = useSecondsSince(call.started);
     const streaming = call.received !== null;
-    if (!streaming && seconds === 0) return null; // most answers come at once
+    // Most answers come at once, and need no note.
+    if (!streaming && seconds === 0) return null;
 
     const sentence = streaming
       ? `The stream has been open for ${seconds} s. Make a move to see a message. It ends with the game.`

@@ -1,4 +1,4 @@
-// A Swagger UI plugin that puts the suggested values into an operation's fields.
+/** @file This module is the Swagger UI plugin that prefills an operation's fields. */
 
 import { useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
@@ -6,17 +6,23 @@ import { suggestBody, suggestParameter } from "./suggest.js";
 
 const lastSuggested = new Map();
 
-// What a person has typed stays until there is something new to suggest.
+/**
+ * Write a suggested value into a field, unless it is the value that was last suggested there.
+ *
+ * So what a person has typed stays until there is something new to suggest.
+ */
 function writeIfNew(field, value, write) {
   if (value === undefined || lastSuggested.get(field) === value) return;
   lastSuggested.set(field, value);
   write(value);
 }
 
+/** Put the suggested values into one operation's parameters and body. */
 function prefillOperation({ path, method, operation: resolved, specActions, oas3Actions }) {
   const operation = operationAt(path, method);
   const pathMethod = [path, method];
-  if (!resolved.has("responses")) return; // Swagger UI has not resolved it yet
+  // An operation has no responses until Swagger UI has resolved it.
+  if (!resolved.has("responses")) return;
 
   for (const parameter of resolved.get("parameters") ?? []) {
     const declared = parameter.toJS();
@@ -31,6 +37,7 @@ function prefillOperation({ path, method, operation: resolved, specActions, oas3
   );
 }
 
+/** Return a plugin that keeps each open operation's fields filled with values that work. */
 export function prefillPlugin({ React }) {
   const execute = (Execute) => (props) => {
     useChanges(React);
@@ -38,7 +45,7 @@ export function prefillPlugin({ React }) {
     return React.createElement(Execute, props);
   };
 
-  // This is what Reset goes back to.
+  // Swagger UI's Reset button goes back to this value.
   const selectDefaultRequestBodyValue = (original) => (state, path, method) =>
     suggestBody(operationAt(path, method)) ?? original(path, method);
 

@@ -1,4 +1,4 @@
-// A Swagger UI plugin that lists the problems' codes, each at the anchor that its `type` names.
+/** @file This module is the Swagger UI plugin for the table of problems. */
 
 import { spec } from "./spec.js";
 
@@ -6,6 +6,7 @@ const ANCHOR_PREFIX = "problem-";
 
 const isProblemAnchor = (hash) => hash.startsWith(`#${ANCHOR_PREFIX}`);
 
+/** Return a plugin that lists the problems' codes, each at the anchor that its `type` names. */
 export function problemsPlugin({ React }) {
   const h = React.createElement;
   const codes = Object.entries(spec["x-problems"] ?? {});

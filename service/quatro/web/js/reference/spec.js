@@ -1,4 +1,4 @@
-// What the page needs to know about each operation, read from the spec.
+/** @file This module reads from the spec what the page needs to know about each operation. */
 
 export const SERVICE_URL = new URL("../..", import.meta.url).href.replace(/\/$/, "");
 export const SPEC_URL = `${SERVICE_URL}/openapi.json`;
@@ -8,6 +8,7 @@ const METHODS = ["get", "post", "put", "patch", "delete"];
 
 const isParameter = (segment) => segment.startsWith("{");
 
+/** Return the facts about one operation of the spec, such as what it answers and what it needs. */
 function readOperation(path, method) {
   const declared = spec.paths[path][method];
   const security = declared.security ?? [];
@@ -23,7 +24,8 @@ function readOperation(path, method) {
     path,
     method,
     segments,
-    collection: segments[2], // "games" in /v1/games/{id}
+    // The collection of /v1/games/{id} is "games".
+    collection: segments[2],
     example: declared.requestBody?.content["application/json"]?.example,
     answer: content["application/json"]?.schema?.$ref?.split("/").at(-1),
     streams: "text/event-stream" in content,
@@ -31,7 +33,8 @@ function readOperation(path, method) {
     needsToken: security.length > 0 && security.every((choice) => Object.keys(choice).length > 0),
     inGame: path.startsWith("/v1/games/{id}"),
     isMove: declared.tags.includes("moves"),
-    move: path.match(/\/moves\/(\w+)$/)?.[1], // if it takes only one type
+    // This is the type of move, for an operation that takes only one type.
+    move: path.match(/\/moves\/(\w+)$/)?.[1],
     needsFinishedGame: conflicts.includes("not_finished"),
     // In a game, only those who were not invited are forbidden anything.
     needsInvitation: path.startsWith("/v1/games/{id}") && "403" in declared.responses,
@@ -46,9 +49,13 @@ const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
 export const operationAt = (path, method) =>
   operations.find((operation) => operation.path === path && operation.method === method);
 
+/** Return the operation that takes only moves of this type. */
 export const operationOfMove = (type) => operations.find((operation) => operation.move === type);
 
-// The operation that a request calls, with the values in its path.
+/**
+ * Return `{ operation, values }` for the operation that a request calls and the values in its path,
+ * or null.
+ */
 export function matchOperation(method, url) {
   const urlSegments = url.slice(SERVICE_URL.length).split("?")[0].split("/");
   const matches = (operation) =>

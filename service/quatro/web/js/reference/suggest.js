@@ -1,4 +1,4 @@
-// The values with which an operation works now.
+/** @file This module suggests values with which an operation would work at present. */
 
 import { memory, seatsIn } from "./memory.js";
 
@@ -10,10 +10,14 @@ const randomSuffix = () => crypto.getRandomValues(new Uint32Array(1))[0].toStrin
 
 let nameSuffix = randomSuffix();
 
+/**
+ * Change the name that is suggested for a registration, since a name can be registered only once.
+ */
 export function renewNameSuffix() {
   nameSuffix = randomSuffix();
 }
 
+/** Return the id of the remembered game that best suits the operation, if there is one. */
 export function suggestGameId(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) return memory.invitation;
@@ -32,7 +36,11 @@ function suggestPathValue(operation, name) {
   return operation.collection === "players" ? EXAMPLE_OPPONENT : undefined;
 }
 
-// Null leaves a field empty, and undefined leaves it to the spec's example.
+/**
+ * Return the value to prefill for a parameter.
+ *
+ * Null leaves the field empty, and undefined leaves it to the spec's example.
+ */
 export function suggestParameter(operation, parameter) {
   if (parameter.in === "path") {
     return (
@@ -46,7 +54,7 @@ export function suggestParameter(operation, parameter) {
   return waits ? "turn" : null;
 }
 
-// The text of the body, or undefined to leave it to the spec.
+/** Return the text to prefill as the request's body, or undefined to leave it to the spec. */
 export function suggestBody(operation) {
   let body = operation.example;
   if (operation.isMove) {

@@ -1,13 +1,18 @@
-// An answer in text has no fields, so the page picks out its token and asks for the rest as JSON.
+/** @file This module learns from an answer that came as plain text. */
 
 import { fetchJson } from "./fetch-json.js";
 import { learnRegistration, learnSeating } from "./learn.js";
 
-// Both are longer than any name, so a name cannot pass for one.
+// Both kinds of token are longer than any name, so a name cannot pass for one.
 const SEAT_TOKEN = /\bqs_[0-9a-f]{40}\b/;
 const PLAYER_TOKEN = /\bqp_[\w.-]{40,}/;
 const GAME_PATH = /\/v1\/games\/\w+/;
 
+/**
+ * Remember the seat or the player that a plain-text answer gives.
+ *
+ * Such an answer has no fields, so this picks out its token and asks for the rest as JSON.
+ */
 export async function learnText(operation, text, headers, sentToken) {
   if (operation.answer === "Seating") {
     const token = text.match(SEAT_TOKEN)?.[0] ?? sentToken;

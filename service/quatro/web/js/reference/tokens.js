@@ -1,8 +1,12 @@
-// Which of the remembered tokens a request carries.
+/** @file This module chooses which of the remembered tokens a request carries. */
 
 import { memory, seatsIn } from "./memory.js";
 
-// Someone who holds several seats of a game acts for the one that has something to do.
+/**
+ * Return the remembered seat to act for in a game, if there is one.
+ *
+ * Someone who holds several seats acts for the one that has something to do.
+ */
 function seatToUse(id) {
   const { game } = memory;
   const seats = seatsIn(id);
@@ -14,17 +18,22 @@ function seatToUse(id) {
   return seats[0];
 }
 
+/** Return `{ token, label }` for the remembered player, or null. */
 function playerToken() {
   const { player } = memory;
   return player && { token: player.token, label: `the token of the player ${player.name}` };
 }
 
+/** Return `{ token, label }` for the seat to act for in a game, or else for the player, or null. */
 export function tokenInGame(id) {
   const held = seatToUse(id);
   return held ? { token: held.token, label: `the token of seat ${held.seat}` } : playerToken();
 }
 
-// Gives { token, label }, or null for a request with no token.
+/**
+ * Return `{ token, label }` for a call of this operation on this id, or null if it should carry no
+ * token.
+ */
 export function tokenFor(operation, id) {
   if (!operation.takesToken) return null;
   if (memory.pasted) return { token: memory.pasted, label: "the token that you gave to Authorize" };

@@ -1,4 +1,4 @@
-// The lists beside a replay: the moves of one round with their verdicts, and each round's end.
+/** @file This module builds the lists beside a replay: one round's moves, and each round's end. */
 
 import { TableState } from "../table/state.js";
 import { pointsBreakdown, scoresAfterRound } from "../table/summary.js";
@@ -12,6 +12,10 @@ import { verdictBadge } from "./review.js";
  * @import { Step } from "./steps.js"
  */
 
+/**
+ * A MoveList shows the moves of one round of a replay, with their verdicts, as buttons that go to
+ * them.
+ */
 export class MoveList {
   element = h("ol", { class: "choices", "aria-label": t("moves") });
 
@@ -26,7 +30,10 @@ export class MoveList {
     this.goToStep = goToStep;
   }
 
-  /** @param {number} position */
+  /**
+   * List the round of the step at this position, and mark that step and scroll to it.
+   * @param {number} position
+   */
   show(position) {
     const { element, steps } = this;
     const { round } = steps[position];
@@ -36,7 +43,7 @@ export class MoveList {
     for (const button of element.querySelectorAll("button")) {
       const isShown = button.value === String(position);
       button.ariaCurrent = isShown ? "step" : null;
-      // Not `scrollIntoView`, which would scroll the board off a phone.
+      // `scrollIntoView` would scroll the board off a phone's screen.
       if (isShown) {
         element.scrollTop = button.offsetTop - (element.clientHeight - button.offsetHeight) / 2;
       }
@@ -61,7 +68,10 @@ export class MoveList {
   }
 }
 
-/** @type {(replay: Api.Replay, steps: Step[], goToStep: (position: number) => void) => HTMLElement} */
+/**
+ * Return a list that says how each round ended, as buttons that go to those steps.
+ * @type {(replay: Api.Replay, steps: Step[], goToStep: (position: number) => void) => HTMLElement}
+ */
 export function roundEndList(replay, steps, goToStep) {
   const table = new TableState(replay);
   const items = steps.map((step, index) => {

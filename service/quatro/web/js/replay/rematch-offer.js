@@ -1,4 +1,4 @@
-// An offer of a rematch, for a player who is looking at the replay.
+/** @file This module shows an offer of a rematch to a player who is looking at the replay. */
 
 import { Rematch } from "../game/rematch.js";
 import { followGame } from "../live/follow.js";
@@ -6,7 +6,11 @@ import { tokenForSeat } from "../saved/seats.js";
 import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { row } from "../ui/parts.js";
 
-/** @type {(element: HTMLElement, id: string, signal: AbortSignal) => Promise<void>} */
+/**
+ * Follow the finished game, and show in the element any offer of a rematch that awaits the viewer's
+ * answer.
+ * @type {(element: HTMLElement, id: string, signal: AbortSignal) => Promise<void>}
+ */
 export async function showRematchOffers(element, id, signal) {
   const token = tokenForSeat(id, null);
   if (!token) return;

@@ -1,4 +1,4 @@
-// The service's verdict on each turn. A round's are fetched when it is first looked at.
+/** @file This module fetches and words the service's verdict on each turn of a finished game. */
 
 import { get } from "../api.js";
 import { h } from "../ui/dom.js";
@@ -7,8 +7,15 @@ import { foldout, softText } from "../ui/parts.js";
 import { describeTurn } from "../words/story.js";
 import { t, textIfKnown } from "../words/words.js";
 
+/**
+ * A Review holds the verdicts on a game's turns. A round's verdicts are fetched when it is first
+ * looked at.
+ */
 export class Review {
-  /** @type {Map<number, Api.ReviewedTurn>} By the version of the turn's first move. */
+  /**
+   * The reviewed turns, by the version of each turn's first move.
+   * @type {Map<number, Api.ReviewedTurn>}
+   */
   #turns = new Map();
   /** @type {Set<number>} */
   #requestedRounds = new Set();
@@ -28,7 +35,10 @@ export class Review {
     return this.#turns.size;
   }
 
-  /** @param {number} round */
+  /**
+   * Fetch a round's verdicts and call `onLoad`, unless they have been asked for already.
+   * @param {number} round
+   */
   async loadRound(round) {
     if (this.#requestedRounds.has(round)) return;
     this.#requestedRounds.add(round);
@@ -42,13 +52,18 @@ export class Review {
     }
   }
 
-  /** @param {import("./steps.js").Step} step */
+  /**
+   * Return the reviewed turn that a step belongs to, if the step is a move and its round is loaded.
+   * @param {import("./steps.js").Step} step
+   */
   turnAt({ turn }) {
     return turn === null ? undefined : this.#turns.get(turn);
   }
 
   /**
-   * The last step of the turn that lost a round: it handed over the win, or else missed one.
+   * Return the index of the last step of the turn that lost a round, or -1 if no turn did.
+   *
+   * That turn either handed over the win or missed one.
    * @type {(steps: import("./steps.js").Step[], round: number, winner?: number | null) => number}
    */
   findLosingStep(steps, round, winner = null) {
@@ -59,6 +74,7 @@ export class Review {
   }
 }
 
+/** Return a folded explanation of what the verdicts mean. */
 export function verdictLegend() {
   const items = /** @type {const} */ (["missed_win", "losing", "risky", "sound"]).map((verdict) =>
     h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
@@ -72,7 +88,11 @@ export function verdictBadge(verdict) {
   return label && h("span", { class: "badge", "data-verdict": verdict }, label);
 }
 
-/** @param {Api.ReviewedTurn} turn */
+/**
+ * Return a sentence on what was wrong with a turn and what was better, or undefined for a sound
+ * turn.
+ * @param {Api.ReviewedTurn} turn
+ */
 export function describeVerdict({ verdict, best }) {
   return textIfKnown(`verdict.${verdict}.why`, { turn: best ? describeTurn(best) : "" });
 }

@@ -1,4 +1,7 @@
-// A finished game, one move at a time, with every hand open.
+/**
+ * @file This module is the replay screen, which shows a finished game one move at a time with every
+ * hand open.
+ */
 
 import { get, isProblem } from "../api.js";
 import { TableView } from "../table/view.js";
@@ -14,7 +17,11 @@ import { showRematchOffers } from "./rematch-offer.js";
 import { describeVerdict, Review, verdictLegend } from "./review.js";
 import { splitIntoSteps, tableAtStep } from "./steps.js";
 
-const SETTLE_MS = 300; // a browser refuses too many changes of address
+/**
+ * The address changes only once stepping has paused this long, because a browser refuses too many
+ * changes.
+ */
+const SETTLE_MS = 300;
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showReplay({ main, subject: id, query, signal }) {
@@ -32,7 +39,10 @@ export async function showReplay({ main, subject: id, query, signal }) {
   }
 }
 
-/** @type {(main: HTMLElement, replay: Api.Replay, start: number, signal: AbortSignal) => void} */
+/**
+ * Build the replay's screen and its controls, and show the step at position `start`.
+ * @type {(main: HTMLElement, replay: Api.Replay, start: number, signal: AbortSignal) => void}
+ */
 function drawReplay(main, replay, start, signal) {
   const steps = splitIntoSteps(replay);
   const lastPosition = steps.length - 1;
@@ -45,7 +55,10 @@ function drawReplay(main, replay, start, signal) {
   let position = 0;
   let settleTimer = 0;
 
-  /** @param {number} wanted */
+  /**
+   * Show the step at this position, or the nearest one that exists.
+   * @param {number} wanted
+   */
   function goToStep(wanted) {
     const before = position;
     position = Math.max(0, Math.min(lastPosition, Math.trunc(wanted) || 0));
@@ -64,7 +77,7 @@ function drawReplay(main, replay, start, signal) {
   }
 
   /**
-   * From the lists, which on a phone are below the board.
+   * Go to a step and scroll to the top, since on a phone the lists are below the board.
    * @param {number} wanted
    */
   function jumpToStep(wanted) {
@@ -72,12 +85,17 @@ function drawReplay(main, replay, start, signal) {
     scrollTo(0, 0);
   }
 
+  /** Put the position in the address, and fetch its round's verdicts. */
   function settle() {
     if (signal.aborted) return;
     replaceAddress(links.replay(replay.id, position));
     if (replay.opener !== null) review.loadRound(steps[position].round);
   }
 
+  /**
+   * Draw the current step's caption and verdict, the list of moves, and the button to the losing
+   * turn.
+   */
   function drawCommentary() {
     const turn = review.turnAt(steps[position]);
     const verdict = turn && describeVerdict(turn);
@@ -137,5 +155,6 @@ function drawReplay(main, replay, start, signal) {
   );
   setChildren(main, tableView.element);
   goToStep(start);
-  showRematchOffers(offer, replay.id, signal).catch(() => null); // the replay is whole without it
+  // A failure is ignored, because the replay is complete without the offers.
+  showRematchOffers(offer, replay.id, signal).catch(() => null);
 }

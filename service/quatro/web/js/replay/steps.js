@@ -1,19 +1,22 @@
-// A replay, cut into the steps that one can go to.
+/** @file This module cuts a replay into the steps that one can go to. */
 
 import { groupEvents, TableState } from "../table/state.js";
 import { applyAndDescribe } from "../table/view.js";
 
 /**
- * @typedef {object} Step
+ * @typedef {object} Step A Step is a group of events, with the words for it.
  * @property {Api.Event[]} events
  * @property {string} text
  * @property {number} round
- * @property {number | null} turn If the step is a move, the version that its turn's first step made.
+ * @property {number | null} turn If the step is a move, this is the version that its turn's first
+ *   move made.
  * @property {boolean} endsRound
  */
 
 /**
- * The deal is step 0. A new round is a step of its own, so that the last one's line can be seen.
+ * Split a replay into steps, of which the deal is step 0.
+ *
+ * A new round is a step of its own, so that the last round's winning line can be seen.
  * @type {(replay: Api.Replay) => Step[]}
  */
 export function splitIntoSteps(replay) {
@@ -39,7 +42,10 @@ export function splitIntoSteps(replay) {
   });
 }
 
-/** @type {(replay: Api.Replay, steps: Step[], position: number) => TableState} */
+/**
+ * Return the table as it was after the step at this position.
+ * @type {(replay: Api.Replay, steps: Step[], position: number) => TableState}
+ */
 export function tableAtStep(replay, steps, position) {
   const table = new TableState(replay);
   for (const step of steps.slice(0, position + 1)) {

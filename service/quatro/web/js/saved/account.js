@@ -1,14 +1,19 @@
-// The registered player that this browser is signed in as.
+/** @file This module keeps the registered player that this browser is signed in as. */
 
 import { tokenEvents } from "../api.js";
 import { eraseSaved, readSaved, savedEntries, writeSaved } from "./storage.js";
 
 /** @typedef {{name: string, token: string}} Account */
 
-// Fires "change" when `me()` does, in any tab, and then "lost" if the service ended the token.
+/**
+ * This fires "change" when any tab signs in or out, and then "lost" if the service ended the token.
+ */
 export const accountEvents = new EventTarget();
 
-/** @type {() => Account | null} */
+/**
+ * Return the name and token of the player who is signed in, or null.
+ * @type {() => Account | null}
+ */
 export function signedInPlayer() {
   const saved = readSaved("player");
   return saved?.name && saved.token ? saved : null;

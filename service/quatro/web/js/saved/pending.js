@@ -1,20 +1,37 @@
-// Requests whose answer has a token that is given only once. Each is saved with its
-// Idempotency-Key before it is sent, so that after a reload the same answer can be fetched again.
+/**
+ * @file This module sends the requests whose answer has a token that is given only once.
+ *
+ * Each is saved with its Idempotency-Key before it is sent, so that after a reload the same answer
+ * can be fetched again.
+ */
 
 import { newIdempotencyKey, Problem, send } from "../api.js";
 import { signedInPlayer, signIn } from "./account.js";
 import { saveSeat } from "./seats.js";
 import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
 
-const MAX_PENDING_AGE_MS = 23 * 3600 * 1000; // the service remembers a key for a day
+/**
+ * The service remembers an Idempotency-Key for a day, and a request must be repeated within that
+ * time.
+ */
+const MAX_PENDING_AGE_MS = 23 * 3600 * 1000;
 
 /**
  * @typedef {"/v1/games" | "/v1/games/{id}/seats" | "/v1/games/{id}/rematch" | "/v1/matchmaking"}
  *   SeatingRoute
- * @typedef {{route: string, request: object, key: string, at: number, from: string}} Pending
+ *
+ * @typedef {object} Pending A Pending request is stored as it is, so its fields keep their names.
+ * @property {string} route
+ * @property {object} request
+ * @property {string} key The Idempotency-Key.
+ * @property {number} at When the request was first sent, in milliseconds since the epoch.
+ * @property {string} from The page's address at that time.
  */
 
-/** @type {() => Pending[]} */
+/**
+ * Return the saved requests that can still be repeated, and erase the others.
+ * @type {() => Pending[]}
+ */
 function loadPending() {
   const found = [];
   for (const [name, pending] of savedEntries("pending:")) {
@@ -25,7 +42,9 @@ function loadPending() {
 }
 
 /**
- * It goes on even if the person moves to another screen.
+ * POST a request that gives a token, and save that token, in a way that survives a reload.
+ *
+ * The request goes on even if the person moves to another screen.
  * @template {SeatingRoute | "/v1/players" | "/v1/me/token"} R
  * @param {R} route
  * @param {Api.Input<"post", R> & {token?: string}} input
@@ -51,7 +70,10 @@ export function postAndSaveToken(route, input) {
   return sendPending(pending);
 }
 
-/** @type {(pending: Pending) => Promise<any>} */
+/**
+ * Send a saved request, save the seat or sign in with its answer's token, and erase the request.
+ * @type {(pending: Pending) => Promise<any>}
+ */
 async function sendPending({ route, request, key }) {
   try {
     /** @type {Api.Seating | Api.Registration} */
@@ -70,7 +92,8 @@ async function sendPending({ route, request, key }) {
 }
 
 /**
- * Completes what a reload cut short. Returns the seat that was asked for from this address.
+ * Finish the requests that a reload cut short, and return the seat that was asked for from this
+ * address, if any.
  * @type {() => Promise<Api.Seating | undefined>}
  */
 export async function resumePending() {

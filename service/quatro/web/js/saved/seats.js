@@ -1,16 +1,19 @@
-// The seats that this browser took as a guest. Each has a key of its own, so that two tabs never
-// write over one another.
+/**
+ * @file This module keeps the seats that this browser took as a guest.
+ *
+ * Each seat has a storage key of its own, so that two tabs never write over one another.
+ */
 
 import { signedInPlayer } from "./account.js";
 import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
 
 /**
- * @typedef {object} SavedSeat
- * @property {string} game
+ * @typedef {object} SavedSeat A SavedSeat is stored as it is, so its fields must keep their names.
+ * @property {string} game The game's id.
  * @property {string} token
- * @property {number | null} seat Null until the service has been asked.
- * @property {number} at When it was taken.
- * @property {boolean} [over]
+ * @property {number | null} seat The seat's number, which is null until the service has been asked.
+ * @property {number} at When the seat was taken, in milliseconds since the epoch.
+ * @property {boolean} [over] True if the game is known to be over.
  */
 
 /** @param {SavedSeat} saved */
@@ -19,7 +22,10 @@ export const saveSeat = (saved) => writeSaved(`seat:${saved.token}`, saved);
 /** @param {string} token */
 export const forgetSeat = (token) => eraseSaved(`seat:${token}`);
 
-/** @type {() => SavedSeat[]} Newest first. */
+/**
+ * Return all the saved seats, newest first.
+ * @type {() => SavedSeat[]}
+ */
 export function savedSeats() {
   const seats = [...new Map(savedEntries("seat:")).values()].filter(
     (each) => each?.game && each.token,
@@ -27,11 +33,17 @@ export function savedSeats() {
   return seats.sort((one, other) => other.at - one.at);
 }
 
-/** @param {string} id */
+/**
+ * Return the saved seats in the game with this id, newest first.
+ * @param {string} id
+ */
 export const savedSeatsIn = (id) => savedSeats().filter(({ game }) => game === id);
 
 /**
- * The token for that seat if this browser has it, or else for the first that it took there.
+ * Return the token with which to open a game, if this browser has one.
+ *
+ * That is the wanted seat's token, or else the signed-in player's, or else that of the first guest
+ * seat taken there. With no seat wanted, the guest seat comes before the player.
  * @type {(id: string, wantedSeat: number | null) => string | undefined}
  */
 export function tokenForSeat(id, wantedSeat) {
@@ -44,7 +56,7 @@ export function tokenForSeat(id, wantedSeat) {
 }
 
 /**
- * All the seats of a game that this browser can play, the signed-in player's too.
+ * Return all the seats of a game that this browser can play, including the signed-in player's.
  * @type {(game: Api.Game) => {seat: number, token: string}[]}
  */
 export function playableSeats(game) {

@@ -1,4 +1,7 @@
-// Values that outlast the page, in the best storage that the browser allows.
+/**
+ * @file This module keeps values across page loads, in the most lasting storage that the browser
+ * allows.
+ */
 
 const PREFIX = "quatro:";
 
@@ -6,7 +9,7 @@ const PREFIX = "quatro:";
 const inMemory = new Map();
 
 /**
- * Null if that storage is forbidden or full.
+ * Call `use` with a storage and return its result, or null if that storage is forbidden or full.
  * @type {<T>(name: "localStorage" | "sessionStorage", use: (storage: Storage) => T) => T | null}
  */
 function tryStorage(name, use) {
@@ -26,7 +29,10 @@ function parseOrNull(text) {
   }
 }
 
-/** @param {string} key */
+/**
+ * Return the value saved under a key, or null if there is none or it is damaged.
+ * @param {string} key
+ */
 export function readSaved(key) {
   /** @param {Storage} storage */
   const getItem = (storage) => storage.getItem(PREFIX + key);
@@ -38,7 +44,7 @@ export function readSaved(key) {
 }
 
 /**
- * Returns how long the value will last.
+ * Save a value as JSON, and return how long it will last.
  * @type {(key: string, value: unknown) => "always" | "tab" | "page"}
  */
 export function writeSaved(key, value) {
@@ -64,7 +70,7 @@ export function eraseSaved(key) {
 }
 
 /**
- * Every key that starts so, with its value. A key that is in two storages comes twice.
+ * Return every key that has this prefix, with its value. A key that is in two storages comes twice.
  * @type {(keyPrefix: string) => [string, any][]}
  */
 export function savedEntries(keyPrefix) {
@@ -82,6 +88,7 @@ export function savedEntries(keyPrefix) {
     .map(([key, text]) => [key, parseOrNull(text)]);
 }
 
+/** Return how long a value that was saved now would last, which is found by trying. */
 export function storageLifetime() {
   const lifetime = writeSaved("probe", "x".repeat(200));
   eraseSaved("probe");

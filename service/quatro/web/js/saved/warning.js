@@ -1,4 +1,4 @@
-// The card that says that this browser will forget its seats.
+/** @file This module warns that this browser will forget its seats. */
 
 import { drawCard } from "../ui/cards.js";
 import { button } from "../ui/parts.js";
@@ -7,7 +7,11 @@ import { storageLifetime } from "./storage.js";
 
 let isClosed = false;
 
-/** @type {() => import("../ui/cards.js").Card | undefined} */
+/**
+ * Return the card that warns of storage that does not last, unless it does last or the card was
+ * closed.
+ * @type {() => import("../ui/cards.js").Card | undefined}
+ */
 export function storageCard() {
   const lifetime = storageLifetime();
   if (isClosed || lifetime === "always") return;

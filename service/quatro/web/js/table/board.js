@@ -1,4 +1,4 @@
-// The rack. A tile keeps its element, so a push or a swap is just a change of position.
+/** @file This module draws the board. */
 
 import { h } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
@@ -9,13 +9,19 @@ const COLUMNS = 7;
 const ROWS = 6;
 
 /**
- * @typedef {object} Highlights
+ * @typedef {object} Highlights These are the marks that show a player's choice on the board.
  * @property {number[]} [legal] The columns that may be chosen.
- * @property {number[]} [picked]
- * @property {number[]} [hinted]
- * @property {{tile: Api.Tile, column: number} | null} [pendingDrop] A drop that is on its way.
+ * @property {number[]} [picked] The columns chosen for a swap.
+ * @property {number[]} [hinted] The columns that a hint suggests.
+ * @property {{tile: Api.Tile, column: number} | null} [pendingDrop] A drop that has been sent and
+ *   is not confirmed yet.
  */
 
+/**
+ * A BoardView draws the columns and their tiles.
+ *
+ * A tile keeps its element, so a push or a swap is just a change of position.
+ */
 export class BoardView {
   /** @type {Map<string, HTMLElement>} */
   #tiles = new Map();
@@ -42,7 +48,10 @@ export class BoardView {
     );
   }
 
-  /** @param {{board: Api.Tile[][], line: Api.Line | null, latest?: string[], swapped?: number[]}} _ */
+  /**
+   * Draw these tiles, with the winning line and the latest moves marked, and clear the highlights.
+   * @param {{board: Api.Tile[][], line: Api.Line | null, latest?: string[], swapped?: number[]}} _
+   */
   show({ board, line, latest = [], swapped = [] }, animate = false) {
     const winning = new Set(line?.cells.map(({ column, row }) => board[column][row].code));
     const removed = new Map(this.#tiles);
@@ -69,7 +78,10 @@ export class BoardView {
     this.highlight({});
   }
 
-  /** @param {Highlights} offer */
+  /**
+   * Replace the highlights on the columns, and the preview of a drop that has been sent.
+   * @param {Highlights} offer
+   */
   highlight({ legal = [], picked = [], hinted = [], pendingDrop }) {
     this.element.classList.toggle("choosing", legal.length > 0);
     this.columns.forEach((element, column) => {
@@ -93,7 +105,10 @@ export class BoardView {
     );
   }
 
-  /** @type {(code: string, element: HTMLElement, rowsToFall: number) => void} */
+  /**
+   * Put a tile's element on the board, and animate its fall through this many rows.
+   * @type {(code: string, element: HTMLElement, rowsToFall: number) => void}
+   */
   #addTile(code, element, rowsToFall) {
     this.#tiles.set(code, element);
     this.#cells.append(element);
@@ -107,7 +122,10 @@ export class BoardView {
     element.animate(fall, { duration: 480, id: "drop" });
   }
 
-  /** @type {(code: string, element: HTMLElement, animate: boolean) => void} */
+  /**
+   * Take a tile's element off the board, with `animate` by sliding it out at the bottom.
+   * @type {(code: string, element: HTMLElement, animate: boolean) => void}
+   */
   #removeTile(code, element, animate) {
     this.#tiles.delete(code);
     if (!animate || prefersReducedMotion()) return element.remove();

@@ -1,4 +1,4 @@
-// The rules, in pictures and short sentences.
+/** @file This module shows the rules, in pictures and short sentences. */
 
 import { h } from "../ui/dom.js";
 import { button } from "../ui/parts.js";
@@ -6,12 +6,16 @@ import { parseTile } from "../words/names.js";
 import { t, textIfKnown } from "../words/words.js";
 import { tileElement } from "./tile.js";
 
-/** @type {(codes: string[], text: string) => HTMLElement} */
+/**
+ * Return a list item with example tiles and the rule that they show.
+ * @type {(codes: string[], text: string) => HTMLElement}
+ */
 function illustratedRule(codes, text) {
   const tiles = codes.map((code) => tileElement(parseTile(code)));
   return h("li", {}, h("span", { class: "example" }, tiles), h("span", {}, text));
 }
 
+/** Return the list that explains the three action tiles. */
 export function actionTileLegend() {
   return h(
     "ul",
@@ -22,7 +26,11 @@ export function actionTileLegend() {
   );
 }
 
-/** @param {Api.Options} [options] Those of the game in hand, to say how it is scored. */
+/**
+ * Return the elements that explain how to play.
+ * @param {Api.Options} [options] The current game's options, with which the rules also say how it
+ *   is scored.
+ */
 export function rulesContent(options) {
   const isScored = options !== undefined && options.rounds > 1;
   return [

@@ -1,4 +1,4 @@
-// The players at the table, with their hands and scores.
+/** @file This module draws the players at the table, with their hands and scores. */
 
 import { h } from "../ui/dom.js";
 import { links } from "../ui/links.js";
@@ -9,16 +9,23 @@ import { tileElement } from "./tile.js";
 
 /** @import { SeatState, TableState } from "./state.js" */
 
-const RATED_BOTS = ["random", "careful", "expert"]; // they have a page, as players do
+/** These bots have a page, as players do. */
+const RATED_BOTS = ["random", "careful", "expert"];
 
-/** @type {(table: TableState, openHands: boolean) => HTMLElement[]} */
+/**
+ * Return a list item for each taken seat. With `openHands`, the known tiles are face up.
+ * @type {(table: TableState, openHands: boolean) => HTMLElement[]}
+ */
 export function seatRows(table, openHands) {
   return table.seats.flatMap((seatState, seat) =>
     seatState ? seatRow(table, seatState, seat, openHands) : [],
   );
 }
 
-/** @type {(table: TableState, seatState: SeatState, seat: number, openHands: boolean) => HTMLElement} */
+/**
+ * @type {(table: TableState, seatState: SeatState, seat: number, openHands: boolean) =>
+ *   HTMLElement}
+ */
 function seatRow(table, seatState, seat, openHands) {
   const { hand, score, out, player, name } = seatState;
   const shownName = seatName(seatState, table.seats);

@@ -1,31 +1,43 @@
-// What is on the table, rebuilt from events alone. There is no rule here: tiles go where told.
+/**
+ * @file This module rebuilds what is on the table from events alone.
+ *
+ * It knows no rule of the game: tiles go where the events say.
+ */
 
 /**
- * @typedef {object} SeatState
+ * @typedef {object} SeatState A SeatState is one seat as the events so far have left it.
  * @property {string} name
  * @property {string | null} bot
  * @property {string | null} player
- * @property {(Api.Tile | null)[]} hand Null for each tile that the viewer may not see.
+ * @property {(Api.Tile | null)[]} hand A tile that the viewer may not see is null.
  * @property {number} score
- * @property {string | null} out Why they are out.
+ * @property {string | null} out Why the player is out, or null if they are still in.
  *
- * @typedef {object} RoundEnd
+ * @typedef {object} RoundEnd A RoundEnd says how a round ended.
  * @property {number} round
  * @property {number | null} winner
  * @property {number} points
  * @property {Api.Line | null} line
  * @property {Api.Tile[][]} board
- * @property {{seat: number, score: number}[]} scores Of those who were still in.
+ * @property {{seat: number, score: number}[]} scores The scores of those who were still in.
  * @property {{seat: number, hand: Api.Tile[]}[]} counted The hands that the winner scored.
- * @property {boolean} isTooLong
+ * @property {boolean} isTooLong True if the round reached the limit on turns.
  *
- * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} GameOrReplay A Game or a Replay.
+ * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} GameOrReplay This is what a
+ *   Game and a Replay have in common.
  */
 
-// A round is drawn after 500 turns. A turn with an empty hand has no event, so we count fewer.
+/**
+ * A drawn round with this many turns is taken to have reached the limit on turns.
+ *
+ * The limit is 500, but a turn with an empty hand has no event, so the page counts fewer.
+ */
 const MIN_TURNS_OF_TOO_LONG_ROUND = 400;
 const GROUP_STARTING_TYPES = ["placed", "swapped", "exchanged", "left", "round_started"];
 
+/**
+ * A TableState is the board, the seats and the turn, as they stand after the events applied so far.
+ */
 export class TableState {
   /** @type {Api.Tile[][]} */
   board = Array.from({ length: 7 }, () => []);
@@ -38,19 +50,31 @@ export class TableState {
   turnCount = 0;
   /** @type {Api.Line | null} */
   line = null;
-  /** @type {string[]} The codes of the tiles dropped since the player's turn, or in the last one. */
+  /**
+   * The codes of the tiles dropped since the viewer's turn or, for a spectator, in the last turn.
+   * @type {string[]}
+   */
   latest = [];
-  /** @type {number[]} The columns swapped in that time. */
+  /**
+   * The columns that were swapped in the same time as `latest` covers.
+   * @type {number[]}
+   */
   swapped = [];
   /** @type {number | null} */
   #lastMover = null;
   /** @type {RoundEnd | null} */
   lastRound = null;
-  /** @type {number | null} */
+  /**
+   * The seat that last resigned or ran out of time.
+   * @type {number | null}
+   */
   lastSeatOut = null;
-  lastLeaverName = ""; // the name of whoever last left before the start
-  declinerName = ""; // the name of the invited player who said no
-  isShared = false; // several people play on this device, so "you" would not say who
+  /** The name of whoever last left before the start. */
+  lastLeaverName = "";
+  /** The name of the invited player who declined. */
+  declinerName = "";
+  /** True if several people play on this device, so that "you" would not say who is meant. */
+  isShared = false;
   /** @type {Api.Game["result"]} */
   result = null;
 
@@ -59,16 +83,17 @@ export class TableState {
     this.game = game;
   }
 
+  /** The viewer's seat, or null for a spectator. */
   get you() {
     return this.game.you ?? null;
   }
 
-  /** The viewer's seat, for as long as they have turns to come. */
+  /** The viewer's seat for as long as they have turns to come, and otherwise null. */
   get activeOwnSeat() {
     return this.you === null || this.result || this.seats[this.you]?.out ? null : this.you;
   }
 
-  /** The seat that sentences call "you". */
+  /** The seat that sentences call "you", or null if there is none. */
   get seatCalledYou() {
     return this.isShared ? null : this.you;
   }
@@ -77,7 +102,10 @@ export class TableState {
     return this.game.options;
   }
 
-  /** @param {Api.Event} event */
+  /**
+   * Change the state by one event. An event of an unknown type is ignored.
+   * @param {Api.Event} event
+   */
   apply(event) {
     const seatState = "seat" in event ? this.seats[event.seat] : null;
     switch (event.type) {
@@ -148,7 +176,10 @@ export class TableState {
     }
   }
 
-  /** @param {number} seat */
+  /**
+   * Record that a seat is moving, and clear the marks of earlier moves if the viewer has seen them.
+   * @param {number} seat
+   */
   #beginMove(seat) {
     if ([null, seat, this.#lastMover].includes(this.activeOwnSeat)) this.#clearMarks();
     this.#lastMover = seat;
@@ -159,7 +190,10 @@ export class TableState {
     this.swapped = [];
   }
 
-  /** @param {Api.Event & {type: "round_ended"}} event */
+  /**
+   * Add the winner's points, and keep how the round ended in `lastRound`.
+   * @param {Api.Event & {type: "round_ended"}} event
+   */
   #endRound({ winner, points, line, board }) {
     const winnerState = winner === null ? null : this.seats[winner];
     if (winnerState) winnerState.score += points;
@@ -179,7 +213,10 @@ export class TableState {
   }
 }
 
-/** @type {(seatState: SeatState | null, tiles: (Api.Tile | null)[]) => void} */
+/**
+ * Remove these tiles from a seat's hand. For a tile that is hidden, the first of the hand goes.
+ * @type {(seatState: SeatState | null, tiles: (Api.Tile | null)[]) => void}
+ */
 function removeFromHand(seatState, tiles) {
   for (const tile of tiles) {
     const index = seatState?.hand.findIndex((held) => held && held.code === tile?.code) ?? -1;
@@ -188,7 +225,7 @@ function removeFromHand(seatState, tiles) {
 }
 
 /**
- * The seat that plays after this one.
+ * Return the seat that plays after this one, skipping those that are out.
  * @type {(table: TableState, seat: number) => number}
  */
 export function nextSeat({ seats }, seat) {
@@ -197,8 +234,10 @@ export function nextSeat({ seats }, seat) {
 }
 
 /**
- * Cuts events into beats: a move with all that follows from it, or the start of a round. Events of
- * a type that we do not know go along, and nothing reads them.
+ * Split events into the groups that are shown at once: a move or a departure with all that follows
+ * from it, or the start of a round.
+ *
+ * An event of an unknown type stays in its group, where nothing reads it.
  * @param {Api.Event[]} events
  */
 export function groupEvents(events) {

@@ -1,4 +1,4 @@
-// The end of a round: who won it and how, and how the game stands.
+/** @file This module draws the end of a round: who won it and how, and how the game stands. */
 
 import { h } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
@@ -12,12 +12,17 @@ import { tileElement } from "./tile.js";
 const POINTS_FOR_ROUND = 10;
 const POINTS_FOR_ACTION_TILE = 5;
 
-/** @param {Api.Tile[]} hand */
+/**
+ * Return the points that these tiles give the round's winner when tiles are scored.
+ * @param {Api.Tile[]} hand
+ */
 const handPoints = (hand) =>
   hand.reduce((sum, { number, action }) => sum + number + (action ? POINTS_FOR_ACTION_TILE : 0), 0);
 
 /**
- * The sum behind a round's points, unless a hand is missing: none was laid face up before 2.0.0.
+ * Return the sum behind a round's points, or null if no hand was counted or one is missing.
+ *
+ * A game from before release 2.0.0 has no hands laid face up.
  * @type {(table: TableState, end: RoundEnd) => HTMLElement | null}
  */
 export function pointsBreakdown(table, { counted, points }) {
@@ -37,7 +42,10 @@ export function pointsBreakdown(table, { counted, points }) {
   return h("span", { class: "sum" }, first, addends, ` =\u00a0${points}`);
 }
 
-/** @type {(table: TableState, end: RoundEnd) => HTMLElement} */
+/**
+ * Return an element with each player's score after the round, and how far off the game's end was.
+ * @type {(table: TableState, end: RoundEnd) => HTMLElement}
+ */
 export function scoresAfterRound(table, end) {
   const scores = end.scores.map(({ seat, score }) =>
     h("span", {}, t("round.score", { name: nameOfSeat(table, seat), score })),
@@ -46,6 +54,9 @@ export function scoresAfterRound(table, end) {
 }
 
 /**
+ * Return the elements that show how a round ended: a sentence, the scores, the board and the
+ * points.
+ *
  * Where the board would be too small to read, the style sheet shows only the line's tiles.
  * @type {(table: TableState, end: RoundEnd) => HTMLElement[]}
  */

@@ -1,3 +1,5 @@
+/** @file This module draws one tile. */
+
 import { h } from "../ui/dom.js";
 
 /** @type {Record<string, string>} */
@@ -17,7 +19,8 @@ export function tileElement({ code, color, number, action }) {
 }
 
 /**
- * Shows a tile being taken. A copy flies off, so that play need not wait for it.
+ * Show a tile being taken from a hand. A copy flies off, so that play need not wait for the
+ * animation.
  * @param {Element} element
  */
 export function animateFlyingAway(element) {

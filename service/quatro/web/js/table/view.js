@@ -1,4 +1,4 @@
-// The table as both a live game and a replay show it.
+/** @file This module draws the table, as both a live game and a replay show it. */
 
 import { h, setChildren, setChildrenIfChanged, setText } from "../ui/dom.js";
 import { describeEvent } from "../words/story.js";
@@ -9,7 +9,7 @@ import { seatRows } from "./seats.js";
 /** @import { TableState } from "./state.js" */
 
 /**
- * Applies a beat, and returns its sentences.
+ * Apply a group of events to the table, and return the sentences that describe them.
  * @type {(table: TableState, group: Api.Event[]) => string[]}
  */
 export function applyAndDescribe(table, group) {
@@ -20,11 +20,17 @@ export function applyAndDescribe(table, group) {
   });
 }
 
+/**
+ * A TableView lays out the seats, the status line, the caption and the board, with room below and
+ * beside them for a screen's own parts.
+ */
 export class TableView {
   status = h("h1", { tabindex: -1, "aria-live": "polite" });
   clock = h("span", { class: "clock", role: "timer" });
   seats = h("ol", { class: "seats", "aria-label": t("players") });
-  /** Under the board. On a phone, it is the last part that is in sight without scrolling. */
+  /**
+   * The area under the board. On a phone, it is the last part that is in sight without scrolling.
+   */
   below = h("div", { class: "below" });
   side = h("div", { class: "side stack" });
   #caption = h("div", { class: "caption", "aria-live": "polite" });
@@ -44,12 +50,18 @@ export class TableView {
     );
   }
 
-  /** It may not be taken from a menu, a dialog or a button that the player has gone to. */
+  /**
+   * True unless the player has put the focus on a menu, a dialog or a button outside the board and
+   * the hand.
+   */
   get mayMoveFocus() {
     return Boolean(document.activeElement?.matches("body, main, h1, .board *, .hand *"));
   }
 
-  /** @type {(table: TableState, animate: boolean) => void} */
+  /**
+   * Draw the board and the seats as the state has them.
+   * @type {(table: TableState, animate: boolean) => void}
+   */
   draw(table, animate) {
     this.board.show(table, animate);
     setChildren(this.seats, seatRows(table, this.openHands));
@@ -61,8 +73,9 @@ export class TableView {
   }
 
   /**
-   * Shows as many of the last lines as fit above the board, and at least `least` of them. The room
-   * that they take is not given back during play, or the board would move at every turn.
+   * Show above the board as many of the last lines as fit, and at least `minLines` of them.
+   *
+   * The room that they take is not given back during play, or the board would move at every turn.
    * @type {(lines: string[], minLines?: number) => void}
    */
   setCaption(lines, minLines = 1) {

@@ -1,4 +1,7 @@
-// Entering, withdrawing, starting and cancelling.
+/**
+ * @file This module builds the controls with which to enter, withdraw from, start and cancel a
+ * tournament.
+ */
 
 import { post, remove } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -9,11 +12,18 @@ import { t } from "../words/words.js";
 
 /** @typedef {(changed: Api.Tournament) => void} OnChange */
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return the signed-in player's row of the standings, if they have entered.
+ * @param {Api.Tournament} tournament
+ */
 const ownStanding = ({ standings }) =>
   standings.find(({ name }) => name === signedInPlayer()?.name);
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return true if the tournament is open to all, or if the signed-in player is invited or organises
+ * it.
+ * @param {Api.Tournament} tournament
+ */
 const isAllowedIn = ({ options: { invite }, organiser }) =>
   !invite || [organiser, ...invite].includes(signedInPlayer()?.name ?? "");
 
@@ -21,7 +31,8 @@ const isAllowedIn = ({ options: { invite }, organiser }) =>
 const isUnfinished = ({ status }) => status === "open" || status === "playing";
 
 /**
- * What the reader's part in it is.
+ * Return a sentence on the viewer's part in an unfinished tournament, such as entrant or organiser,
+ * or "".
  * @param {Api.Tournament} tournament
  */
 export function describeOwnRole(tournament) {
@@ -35,7 +46,10 @@ export function describeOwnRole(tournament) {
     : "";
 }
 
-/** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string} */
+/**
+ * Return a sentence that says that the viewer sits this round out, or "" if they do not.
+ * @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => string}
+ */
 export function describeOwnBye({ status, round }, games) {
   const bye = games.find((each) => each.round === round && each.ending === "bye");
   return status === "playing" && bye && bye.names[0] === signedInPlayer()?.name
@@ -44,6 +58,7 @@ export function describeOwnBye({ status, round }, games) {
 }
 
 /**
+ * Return the buttons that the viewer may use. Each passes the changed tournament to `onChange`.
  * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) =>
  *   import("../ui/dom.js").Child}
  */
@@ -73,7 +88,7 @@ export function tournamentButtons(tournament, onChange, signal) {
   const isOrganiser = organiser === player.name;
   return [
     mayEnter && button(t("tournament.enter"), enter, "primary"),
-    // In the place of Enter, so that a double click does not land on Start.
+    // Withdraw takes the place of Enter, so that a double click does not land on Start.
     isUnfinished(tournament) &&
       own &&
       !own.withdrawn &&
@@ -86,8 +101,12 @@ export function tournamentButtons(tournament, onChange, signal) {
 }
 
 /**
- * For the organiser. The standings move too much to have a button in each row.
- * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) => HTMLElement | null}
+ * Return the form with which the organiser removes an entrant, or null if the viewer can remove no
+ * one.
+ *
+ * The standings move too much to have a button in each row.
+ * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) =>
+ *   HTMLElement | null}
  */
 export function removalForm(tournament, onChange, signal) {
   const names = removableNames(tournament);
@@ -98,7 +117,10 @@ export function removalForm(tournament, onChange, signal) {
   return foldout(t("tournament.removal"), removeForm, "panel");
 }
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return the sorted names of the entrants whom the viewer, as the organiser, may remove.
+ * @param {Api.Tournament} tournament
+ */
 export function removableNames(tournament) {
   const { standings, organiser } = tournament;
   if (!isUnfinished(tournament) || organiser !== signedInPlayer()?.name) return [];
@@ -109,6 +131,7 @@ export function removableNames(tournament) {
 }
 
 /**
+ * Ask for confirmation, and then withdraw the named entrant, who may be the viewer.
  * @type {(tournament: Api.Tournament, name: string, onChange: OnChange, signal: AbortSignal) =>
  *   Promise<void>}
  */

@@ -1,20 +1,31 @@
-// What each entrant took from each opponent. A Swiss, too large for a square, goes by round.
+/**
+ * @file This module draws the cross-table, which shows the points that each entrant took from each
+ * opponent.
+ */
 
 import { h } from "../ui/dom.js";
 import { dataTable } from "../ui/parts.js";
 import { displayName } from "../words/names.js";
 import { formatNumber, t } from "../words/words.js";
 
-/** @typedef {{rival: string | undefined, points: number | null}} Meeting */
+/**
+ * @typedef {object} Meeting A Meeting is one entrant's pairing in one round.
+ * @property {string | undefined} rival The opponent's name. A bye has none.
+ * @property {number | null} points The points taken so far, or null if no game has counted yet.
+ */
 
-/** @type {(game: Api.TournamentGame, seat: number) => number | null} */
+/**
+ * Return the points that a seat took from a game, or null if the game is unfinished or does not
+ * count.
+ * @type {(game: Api.TournamentGame, seat: number) => number | null}
+ */
 function pointsForSeat({ status, counts, ending, winner }, seat) {
   if (status !== "finished" || !counts) return null;
   return ending === "draw" ? 0.5 : Number(winner === seat);
 }
 
 /**
- * Each entrant's meetings, by round. Two entrants meet in one round only.
+ * Return each entrant's meetings, indexed by round. Two entrants meet in one round only.
  * @param {Api.TournamentGame[]} games
  */
 function meetingsByEntrant(games) {

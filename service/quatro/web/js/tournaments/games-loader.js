@@ -1,13 +1,22 @@
-// All the games of a tournament. There can be 20,000, so a page that can no longer change is kept.
+/** @file This module reads all the games of a tournament. */
 
 import { get } from "../api.js";
 import { MAX_PAGE_SIZE } from "../live/pages.js";
 
+/**
+ * A TournamentGamesLoader reads a tournament's games again and again.
+ *
+ * There can be 20,000 games, so it keeps each leading page that can no longer change.
+ */
 export class TournamentGamesLoader {
   /** @type {Api.TournamentGame[]} */
   #settledGames = [];
-  /** @type {string | undefined} Of the first page that is not settled. */
+  /**
+   * The cursor of the first page that may still change.
+   * @type {string | undefined}
+   */
   #cursor;
+  /** True if every game was finished at the last load. */
   areAllFinished = true;
 
   /**
@@ -19,6 +28,7 @@ export class TournamentGamesLoader {
     this.signal = signal;
   }
 
+  /** Return all the tournament's games, fetching only the pages that may have changed. */
   async load() {
     /** @type {Api.TournamentGame[]} */
     const freshGames = [];

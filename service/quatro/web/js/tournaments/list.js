@@ -1,4 +1,7 @@
-// Your tournaments, the public ones, and the form for a new one.
+/**
+ * @file This module is the screen with the viewer's tournaments, the public ones, and the form for
+ * a new one.
+ */
 
 import { get } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
@@ -31,7 +34,10 @@ export async function showTournaments({ main, signal }) {
   await Promise.all([ownList?.keepFresh(signal), publicList.keepFresh(signal)]);
 }
 
-/** @type {(mine: boolean, signal: AbortSignal) => SteadyList} */
+/**
+ * Return a list, not yet loaded, of the viewer's own tournaments or of the public ones.
+ * @type {(mine: boolean, signal: AbortSignal) => SteadyList}
+ */
 function tournamentList(mine, signal) {
   /** @param {number} count */
   async function load(count) {

@@ -1,4 +1,4 @@
-// The form for a new tournament.
+/** @file This module builds the form for a new tournament. */
 
 import { isProblem, post } from "../api.js";
 import { clockSelect } from "../home/option-fields.js";
@@ -20,7 +20,11 @@ import { foldout, linkButton, softText, stack } from "../ui/parts.js";
 import { BOT_LEVELS } from "../words/names.js";
 import { formatDuration, t } from "../words/words.js";
 
-/** @param {AbortSignal} signal */
+/**
+ * Return the form that creates a tournament and goes to it, or a link to sign in if no one is
+ * signed in.
+ * @param {AbortSignal} signal
+ */
 export function newTournamentForm(signal) {
   const token = signedInPlayer()?.token;
   if (!token) {
@@ -68,7 +72,7 @@ export function newTournamentForm(signal) {
       token,
       signal,
     }).catch((error) => {
-      // A fault gives a place in the list, as in `invite[2]`, and only we know the name there.
+      // A fault gives only an index, as in `invite[2]`, so the name is added for the explanation.
       const indexMatch =
         isProblem(error, "invalid_request") &&
         error.params.faults?.at(-1)?.field.match(/^invite\[(\d+)/);

@@ -1,4 +1,4 @@
-// The games of one round of a tournament, by default the present one.
+/** @file This module lists the games of one round of a tournament. */
 
 import { signedInPlayer } from "../saved/account.js";
 import { h, setChildrenIfChanged } from "../ui/dom.js";
@@ -9,6 +9,11 @@ import { SteadyList } from "../ui/steady-list.js";
 import { displayName } from "../words/names.js";
 import { t, textIfKnown } from "../words/words.js";
 
+/**
+ * Return a panel with one round's games, and a `show` function that gives it the latest data.
+ *
+ * The panel follows the current round until the viewer chooses one.
+ */
 export function roundGamesPanel() {
   /** @type {(round: number) => import("../ui/steady-list.js").Row[]} */
   let rowsOfRound = () => [];
@@ -55,6 +60,7 @@ export function roundGamesPanel() {
 }
 
 /**
+ * Return the row for a tournament's game. `names` maps each entrant's name to the name to show.
  * @type {(game: Api.TournamentGame, key: string, names: Map<string, string>) =>
  *   import("../ui/steady-list.js").Row}
  */

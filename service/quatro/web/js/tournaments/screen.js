@@ -1,4 +1,7 @@
-// One tournament, live: what you can do in it, its standings, its cross-table and its games.
+/**
+ * @file This module is the live screen of one tournament, with its controls, standings, cross-table
+ * and games.
+ */
 
 import { get, isProblem } from "../api.js";
 import { runClock } from "../game/clock.js";
@@ -22,9 +25,13 @@ import { TournamentGamesLoader } from "./games-loader.js";
 import { roundGamesPanel } from "./round-list.js";
 import { describeTieBreak, describeWinners, standingsTable } from "./standings.js";
 
-const MIN_POLL_INTERVAL_SECONDS = 1; // a large tournament changes many times a second
+/** The polls are spaced out, because a large tournament changes many times a second. */
+const MIN_POLL_INTERVAL_SECONDS = 1;
 
-/** @param {import("../ui/links.js").ScreenContext} screen */
+/**
+ * Show the tournament that the address names, and keep it up to date until it is over.
+ * @param {import("../ui/links.js").ScreenContext} screen
+ */
 export async function showTournament({ main, subject: id, signal }) {
   let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
   const gamesLoader = new TournamentGamesLoader(id, signal);
@@ -81,7 +88,11 @@ export async function showTournament({ main, subject: id, signal }) {
     countdown.hidden = !tournament.next_round_at;
   }
 
-  /** @param {Api.Tournament} newer */
+  /**
+   * Keep this version of the tournament unless it is out of date, and draw the status, controls and
+   * standings.
+   * @param {Api.Tournament} newer
+   */
   function draw(newer) {
     if (newer.version >= tournament.version) tournament = newer;
     drawStatus();
@@ -116,19 +127,22 @@ export async function showTournament({ main, subject: id, signal }) {
       if (gamesLoader.areAllFinished && ["finished", "cancelled"].includes(tournament.status))
         return;
       await pause(MIN_POLL_INTERVAL_SECONDS, signal);
-      /** @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<Api.Tournament>} */
+      /**
+       * @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<Api.Tournament>}
+       */
       const fetchTournament = (wait, sendOptions) =>
         get("/v1/tournaments/{id}", { path: { id }, query: { after, ...wait }, ...sendOptions });
       draw(await pollOnce(fetchTournament, signal));
     }
   } catch (error) {
     if (!isProblem(error, "invalid_request")) throw error;
-    reloadScreen(); // a failover lost the last changes
+    // The service is behind this page, because a failover lost the last changes.
+    reloadScreen();
   }
 }
 
 /**
- * A table that is drawn again must not lose how far it was scrolled, nor the keyboard's focus.
+ * Call `redraw`, and give the holder's new table the old one's sideways scroll and keyboard focus.
  * @type {(holder: HTMLElement, redraw: () => void) => void}
  */
 function redrawKeepingScroll(holder, redraw) {

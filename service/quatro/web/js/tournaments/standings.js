@@ -1,4 +1,4 @@
-// Who has entered a tournament, and how they stand.
+/** @file This module shows who has entered a tournament, and how they stand. */
 
 import { formatTally, tallyHeader } from "../players/standing.js";
 import { signedInPlayer } from "../saved/account.js";
@@ -8,7 +8,10 @@ import { badge, dataTable, softText } from "../ui/parts.js";
 import { displayName } from "../words/names.js";
 import { formatList, formatNumber, t, textIfKnown } from "../words/words.js";
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return a sentence that names the tournament's winners, or "" if it has none.
+ * @param {Api.Tournament} tournament
+ */
 export function describeWinners({ winners: names, standings }) {
   const best = standings.filter(({ name }) => names?.includes(name));
   if (!best.length) return "";
@@ -16,7 +19,7 @@ export function describeWinners({ winners: names, standings }) {
 }
 
 /**
- * How a tie for first place was broken, if one was.
+ * Return a sentence on how a tie for first place was broken, or nothing if there was no such tie.
  * @param {Api.Tournament} tournament
  */
 export function describeTieBreak({ winners: names, decided_by, standings }) {
@@ -32,7 +35,10 @@ export function describeTieBreak({ winners: names, decided_by, standings }) {
   });
 }
 
-/** @param {Api.Standing} standing */
+/**
+ * Return an entrant's name, linked to their page unless they are a bot, with their badges.
+ * @param {Api.Standing} standing
+ */
 function entrantLabel(standing) {
   const { name, bot, withdrawn } = standing;
   return [
@@ -42,7 +48,10 @@ function entrantLabel(standing) {
   ];
 }
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return the table of standings or, before the first round, the list of entrants.
+ * @param {Api.Tournament} tournament
+ */
 export function standingsTable({ standings, round, options }) {
   if (!standings.length) return softText(t("tournament.no_entrants"));
   if (round === null) {

@@ -1,4 +1,7 @@
-// The card that stays on every screen until it is dealt with. One shows at a time.
+/**
+ * @file This module draws the card that stays on every screen until it is dealt with. One card
+ * shows at a time.
+ */
 
 import { joinFacts, language } from "../words/words.js";
 import { h, setChildrenIfChanged } from "./dom.js";
@@ -6,11 +9,11 @@ import { row } from "./parts.js";
 
 /**
  * @typedef {object} Card
- * @property {string} key
+ * @property {string} key The card is drawn again only when its key changes.
  * @property {string} text
  * @property {string} [detail]
  * @property {HTMLElement[]} buttons
- * @property {boolean} [isQuiet] It stays out of the tab's title.
+ * @property {boolean} [isQuiet] If true, the card's text stays out of the tab's title.
  */
 
 const element = /** @type {HTMLElement} */ (document.querySelector("#card"));
@@ -18,11 +21,15 @@ const element = /** @type {HTMLElement} */ (document.querySelector("#card"));
 let pickCard = () => undefined;
 let [screenTitle, titlePrefix] = [document.title, ""];
 
-/** @param {typeof pickCard} pickMostUrgent */
+/**
+ * Set the function that `drawCard` asks for the card to show.
+ * @param {typeof pickCard} pickMostUrgent
+ */
 export function setCardSource(pickMostUrgent) {
   pickCard = pickMostUrgent;
 }
 
+/** Show the most urgent card, or none, and put its text in the tab's title. */
 export function drawCard() {
   const card = pickCard();
   setChildrenIfChanged(element, [card?.key, language], () => {
@@ -38,7 +45,11 @@ export function drawCard() {
 const titleObserver = new MutationObserver(drawTitle);
 titleObserver.observe(/** @type {Node} */ (document.querySelector("title")), { childList: true });
 
-/** @param {MutationRecord[]} changes */
+/**
+ * Set the tab's title to the card's text and the screen's title. Any `changes` mean that a screen
+ * set a new title.
+ * @param {MutationRecord[]} changes
+ */
 function drawTitle(changes) {
   if (changes.length) screenTitle = document.title;
   document.title = joinFacts(titlePrefix, screenTitle);

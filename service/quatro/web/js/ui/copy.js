@@ -1,11 +1,15 @@
-// A text with a button that copies it.
+/** @file This module shows a text with a button that copies it. */
 
 import { t } from "../words/words.js";
 import { h } from "./dom.js";
 import { fullUrl } from "./links.js";
 import { button, row } from "./parts.js";
 
-/** @param {HTMLInputElement} input */
+/**
+ * Copy an input's text, and return true if that worked. If not, the text is left showing and
+ * selected.
+ * @param {HTMLInputElement} input
+ */
 async function copyToClipboard(input) {
   try {
     await navigator.clipboard.writeText(input.value);
@@ -23,6 +27,8 @@ async function copyToClipboard(input) {
 }
 
 /**
+ * Return the input with a button that copies its text, and then calls `afterCopy`.
+ *
  * A hidden text is left showing if it has to be copied by hand.
  * @type {(input: HTMLInputElement, label: string, afterCopy?: () => unknown) => HTMLElement}
  */
@@ -35,7 +41,10 @@ export function withCopyButton(input, label, afterCopy) {
   return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
 }
 
-/** @type {(label: string, hash: string) => HTMLInputElement} */
+/**
+ * Return a read-only input that holds the full URL of one of the page's addresses.
+ * @type {(label: string, hash: string) => HTMLInputElement}
+ */
 export function linkInput(label, hash) {
   return h("input", {
     readonly: true,
@@ -44,5 +53,8 @@ export function linkInput(label, hash) {
   });
 }
 
-/** @type {(label: string, hash: string) => HTMLElement} */
+/**
+ * Return the full URL of one of the page's addresses, with a button that copies it.
+ * @type {(label: string, hash: string) => HTMLElement}
+ */
 export const copyableLink = (label, hash) => withCopyButton(linkInput(label, hash), t("copy.link"));

@@ -1,24 +1,33 @@
-// Elements are built from text nodes only, so a player's name can never become markup.
+/**
+ * @file This module builds and fills elements.
+ *
+ * It uses text nodes only, so a player's name can never become markup.
+ */
 
 import "./gestures.js";
 
 /**
  * @typedef {Node | string | number | false | null | undefined} Leaf
- * @typedef {Leaf | (Leaf | Leaf[])[]} Child
+ * @typedef {Leaf | (Leaf | Leaf[])[]} Child A Child is anything that can be put in an element.
  * @typedef {string | number | boolean | null | undefined | ((event: any) => unknown)} Attribute
  */
 
 /**
+ * Create an HTML element with these attributes and children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, Attribute>} attributes A function listens, under a name like `onclick`.
+ * @param {Record<string, Attribute>} attributes A function is added as a listener, under a name
+ *   like `onclick`. False and null are left out.
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
   return populate(document.createElement(tag), attributes, children);
 }
 
-/** @type {(tag: string, attributes: Record<string, Attribute>, ...children: Child[]) => Element} */
+/**
+ * Create an SVG element with these attributes and children.
+ * @type {(tag: string, attributes: Record<string, Attribute>, ...children: Child[]) => Element}
+ */
 export function svg(tag, attributes, ...children) {
   return populate(
     document.createElementNS("http://www.w3.org/2000/svg", tag),
@@ -28,7 +37,9 @@ export function svg(tag, attributes, ...children) {
 }
 
 /**
- * @type {<E extends Element>(element: E, attributes: Record<string, Attribute>, children: Child[]) =>
+ * Give an element its attributes, listeners and children, and return it.
+ * @type {<E extends Element>(element: E, attributes: Record<string, Attribute>,
+ *   children: Child[]) =>
  *   E}
  */
 function populate(element, attributes, children) {
@@ -41,7 +52,10 @@ function populate(element, attributes, children) {
   return element;
 }
 
-/** @type {(element: Element, ...children: Child[]) => void} */
+/**
+ * Replace an element's children. Arrays are flattened, and false, null and "" are left out.
+ * @type {(element: Element, ...children: Child[]) => void}
+ */
 export function setChildren(element, ...children) {
   const shown = children.flat(2).filter((child) => child || child === 0);
   element.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
@@ -51,7 +65,10 @@ export function setChildren(element, ...children) {
 const lastKeys = new WeakMap();
 
 /**
- * Like `fill`, but leaves the children, and so the keyboard's focus, alone while `key` is the same.
+ * Replace an element's children with what `build` returns, unless `key` is the same as the last
+ * time.
+ *
+ * Leaving the children alone also keeps the keyboard's focus.
  * @type {(element: Element, key: unknown, build: () => Child) => void}
  */
 export function setChildrenIfChanged(element, key, build) {
@@ -61,8 +78,11 @@ export function setChildrenIfChanged(element, key, build) {
   setChildren(element, build());
 }
 
-/** @type {(element: Element, text: string) => void} */
+/**
+ * Set an element's text, unless it has that text already.
+ * @type {(element: Element, text: string) => void}
+ */
 export function setText(element, text) {
-  // A screen reader would say the same words again.
+  // A screen reader would say the same words again if they were set again.
   if (element.textContent !== text) element.textContent = text;
 }

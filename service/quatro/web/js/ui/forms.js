@@ -1,4 +1,8 @@
-// Forms. They leave validation to the service, whose refusals we can say in the page's language.
+/**
+ * @file This module builds forms.
+ *
+ * They leave validation to the service, whose refusals the page can say in its own language.
+ */
 
 import { Problem } from "../api.js";
 import { explain } from "../words/refusals.js";
@@ -9,7 +13,10 @@ import { guardHandler, isAbort } from "./message.js";
 
 let fieldCount = 0;
 
-/** @type {(label: string, control: HTMLElement, help?: string) => HTMLElement} */
+/**
+ * Return a control with its label and, if given, a line of help.
+ * @type {(label: string, control: HTMLElement, help?: string) => HTMLElement}
+ */
 export function field(label, control, help) {
   control.id = `field-${(fieldCount += 1)}`;
   if (help) control.setAttribute("aria-describedby", `${control.id}-help`);
@@ -22,10 +29,16 @@ export function field(label, control, help) {
   );
 }
 
-/** @type {(...fields: Child[]) => HTMLElement} */
+/**
+ * Return the fields side by side.
+ * @type {(...fields: Child[]) => HTMLElement}
+ */
 export const fieldPair = (...fields) => h("div", { class: "pair" }, ...fields);
 
-/** @type {(options: [string | number, string][], chosen?: string | number) => HTMLSelectElement} */
+/**
+ * Return a select of `[value, text]` options, with the `chosen` value selected.
+ * @type {(options: [string | number, string][], chosen?: string | number) => HTMLSelectElement}
+ */
 export function select(options, chosen) {
   const choices = options.map(([value, text]) =>
     h("option", { value, selected: value === chosen }, text),
@@ -45,11 +58,14 @@ export const checkbox = (checked = false) => h("input", { type: "checkbox", chec
 export const numberInput = (value = "") =>
   h("input", { inputmode: "numeric", autocomplete: "off", value });
 
+/** Return a text input without automatic capitals, completion or spell checking. */
 export const plainInput = (value = "") =>
   h("input", { value, autocapitalize: "none", autocomplete: "off", spellcheck: "false" });
 
 /**
- * What was typed as a number, or null for nothing. `name` is the request's field.
+ * Return the whole number that was typed, or null if the input is empty.
+ *
+ * For any other text, throw a Problem about the request's field `name`, as the service would.
  * @type {(input: HTMLInputElement, name: string) => number | null}
  */
 export function readWholeNumber(input, name) {
@@ -61,7 +77,9 @@ export function readWholeNumber(input, name) {
 }
 
 /**
- * A refusal shows beside the button, and what was typed stays.
+ * Return a form with these fields and a button, which calls `submit`.
+ *
+ * If `submit` throws, the reason shows beside the button, and what was typed stays.
  * @type {(label: string, submit: () => unknown, ...fields: Child[]) => HTMLFormElement}
  */
 export function form(label, submit, ...fields) {

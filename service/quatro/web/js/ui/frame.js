@@ -1,4 +1,7 @@
-// What stands around every screen: the menu, the footer, and word of a lost connection.
+/**
+ * @file This module draws what stands around every screen: the menu, the footer, and the warning of
+ * a lost connection.
+ */
 
 import { serviceUrl } from "../api.js";
 import { currentTrouble, retryNow } from "../live/connection.js";
@@ -16,6 +19,10 @@ new ResizeObserver(([{ contentRect }]) =>
   document.documentElement.style.setProperty("--header", `${contentRect.height}px`),
 ).observe(findElement("header"));
 
+/**
+ * Draw the menu, the footer and any connection warning, for the current address, player and
+ * language.
+ */
 export function drawFrame() {
   document.documentElement.lang = language;
   const name = signedInPlayer()?.name;
@@ -46,6 +53,7 @@ export function drawFrame() {
   drawTrouble();
 }
 
+/** Return a button for each language but the current one, which switches to it. */
 function languageButtons() {
   return Object.entries(languages)
     .filter(([code]) => code !== language)
@@ -58,6 +66,7 @@ function languageButtons() {
     });
 }
 
+/** Show or clear the warning that the connection is lost or the service is failing. */
 export function drawTrouble() {
   const kind = currentTrouble();
   setChildrenIfChanged(

@@ -1,6 +1,10 @@
-// One gesture does one thing. By the second half of a double click or a double tap, or the repeats
-// of a held key, another control may be in that place, or the same one with another meaning.
-// A button that is made to be pressed again and again says so with `data-repeats`.
+/**
+ * @file This module makes one gesture do one thing, by ignoring the second half of a double click
+ * or a double tap, and the repeats of a held key.
+ *
+ * By then another control may be in that place, or the same one with another meaning. A button that
+ * is made to be pressed again and again says so with `data-repeats`.
+ */
 
 const MAX_DOUBLE_TAP_MS = 500;
 const MAX_DOUBLE_TAP_PIXELS = 20;
@@ -9,7 +13,10 @@ const MAX_DOUBLE_TAP_PIXELS = 20;
 let lastPress = null;
 let isSecondTap = false;
 
-/** @param {Event} event */
+/**
+ * Cancel an event, unless its target is marked with `data-repeats`.
+ * @param {Event} event The event's `detail` is 0 if a key made it.
+ */
 function suppress(event) {
   if (event.target instanceof Element && event.target.closest("[data-repeats]")) return;
   event.preventDefault();
@@ -17,6 +24,8 @@ function suppress(event) {
 }
 
 /**
+ * Work out whether this press is the second of a double tap.
+ *
  * Browsers count a mouse's clicks, but do not agree on how to count taps.
  * @param {PointerEvent} event
  */
@@ -29,7 +38,10 @@ function onPress(event) {
   lastPress = event;
 }
 
-/** @param {MouseEvent} event Its `detail` is 0 if a key made it. */
+/**
+ * Suppress a click on a button or a link if it is a repeat within one gesture.
+ * @param {MouseEvent} event Its `detail` is 0 if a key made it.
+ */
 function onClick(event) {
   const isRepeat =
     lastPress?.pointerType === "touch" ? event.detail && isSecondTap : event.detail > 1;
@@ -37,7 +49,10 @@ function onClick(event) {
     suppress(event);
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * Suppress the repeats of a held Enter, and of a held space bar on a button.
+ * @param {KeyboardEvent} event
+ */
 function onKey(event) {
   const isOnButton = event.target instanceof HTMLButtonElement;
   if (event.repeat && (event.key === "Enter" || (event.key === " " && isOnButton))) suppress(event);

@@ -1,13 +1,17 @@
-// The page's addresses. They are all in the hash, so that any static server can host it.
+/**
+ * @file This module builds, reads and changes the page's addresses.
+ *
+ * They are all in the hash, so that any static server can host the page.
+ */
 
 import { queryString } from "../api.js";
 
 /**
- * @typedef {object} ScreenContext What a screen is given.
+ * @typedef {object} ScreenContext This is what the function that shows a screen is given.
  * @property {HTMLElement} main
  * @property {string} subject The id or the name in the address.
  * @property {URLSearchParams} query
- * @property {AbortSignal} signal Aborts when the person goes elsewhere.
+ * @property {AbortSignal} signal The signal aborts when the person goes elsewhere.
  */
 
 /** @type {(name: string, subject?: string, query?: Record<string, unknown>) => string} */
@@ -15,6 +19,7 @@ function buildHash(name, subject, query = {}) {
   return `#/${name}${subject ? `/${encodeURIComponent(subject)}` : ""}${queryString(query)}`;
 }
 
+/** The address of each screen, or a function that builds it. */
 export const links = {
   home: buildHash(""),
   online: buildHash("players"),
@@ -37,24 +42,32 @@ export const links = {
 /** @param {string} hash */
 export const fullUrl = (hash) => new URL(hash, location.href).href;
 
+/**
+ * Return the parts of the current address: the screen's name, the id or name after it, and the
+ * query.
+ */
 export function currentAddress() {
   const [, name = "", subject = "", search] =
     location.hash.match(/^#\/(\w*)\/?([\w-]*)[^?]*(.*)/) ?? [];
   return { name, subject, query: new URLSearchParams(search) };
 }
 
+/** Show the current screen afresh, without reloading the page. */
 export function reloadScreen() {
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-/** @param {string} hash */
+/**
+ * Go to an address, or show its screen afresh if it is the current one.
+ * @param {string} hash
+ */
 export function navigate(hash) {
   if (location.hash === hash) reloadScreen();
   else location.hash = hash;
 }
 
 /**
- * Changes the address, but neither the screen nor the history.
+ * Change the address, but neither the screen nor the history.
  * @param {string} hash
  */
 export function replaceAddress(hash) {

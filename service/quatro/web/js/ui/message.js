@@ -1,11 +1,17 @@
-// The line at the top of the page that says what went wrong, and the handlers that feed it.
+/**
+ * @file This module shows a passing message at the top of the page, and turns errors into such
+ * messages.
+ */
 
 import { explain } from "../words/refusals.js";
 
 const messageElement = /** @type {HTMLElement} */ (document.querySelector("#notice"));
 let timer = 0;
 
-/** @type {(text: string, seconds?: number) => void} */
+/**
+ * Show a message that looks like a fault for some seconds. An empty text clears the message.
+ * @type {(text: string, seconds?: number) => void}
+ */
 export function showWarning(text, seconds = 8) {
   messageElement.className = "";
   messageElement.textContent = text;
@@ -14,7 +20,7 @@ export function showWarning(text, seconds = 8) {
 }
 
 /**
- * The same for news, which must not look like a fault.
+ * Show a message that is news, and so must not look like a fault.
  * @param {string} text
  */
 export function showInfo(text) {
@@ -25,13 +31,17 @@ export function showInfo(text) {
 /** @param {unknown} error */
 export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
 
-/** @param {unknown} error */
+/**
+ * Explain an error in a message, unless the error is only an aborted request.
+ * @param {unknown} error
+ */
 export function showError(error) {
   if (!isAbort(error)) showWarning(explain(error));
 }
 
 /**
- * Wraps a handler: it runs once at a time, and a failure is explained.
+ * Wrap a handler so that it runs once at a time, marks its control as busy, and has its errors
+ * shown.
  * @type {(handler: () => unknown) => (event?: Event) => Promise<void>}
  */
 export function guardHandler(handler) {

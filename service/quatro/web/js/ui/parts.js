@@ -1,4 +1,4 @@
-// Small pieces that most screens use.
+/** @file This module builds the small pieces that most screens use. */
 
 import { h } from "./dom.js";
 import { guardHandler } from "./message.js";
@@ -18,27 +18,39 @@ export const stack = (...children) => h("div", { class: "stack" }, ...children);
 /** @type {(...children: Child[]) => HTMLElement} */
 export const columns = (...children) => h("div", { class: "columns" }, ...children);
 
-/** @type {(...children: Child[]) => HTMLElement} */
+/**
+ * Return a paragraph in the muted colour, for help and other secondary text.
+ * @type {(...children: Child[]) => HTMLElement}
+ */
 export const softText = (...children) => h("p", { class: "soft" }, ...children);
 
-/** @type {(title: string, content: Child, className?: string) => HTMLElement} */
+/**
+ * Return a section that is folded away under its title until it is opened.
+ * @type {(title: string, content: Child, className?: string) => HTMLElement}
+ */
 export const foldout = (title, content, className) =>
   h("details", { class: className }, h("summary", {}, title), content);
 
 /** @param {string} text */
 export const badge = (text) => h("span", { class: "badge" }, text);
 
-/** @type {(label: string, handler: () => unknown, className?: string) => HTMLButtonElement} */
+/**
+ * Return a button whose handler runs once at a time, and has its errors shown.
+ * @type {(label: string, handler: () => unknown, className?: string) => HTMLButtonElement}
+ */
 export function button(label, handler, className) {
   return h("button", { type: "button", class: className, onclick: guardHandler(handler) }, label);
 }
 
-/** @type {(label: string, href: string, className?: string) => HTMLElement} */
+/**
+ * Return a link that looks like a button.
+ * @type {(label: string, href: string, className?: string) => HTMLElement}
+ */
 export const linkButton = (label, href, className = "") =>
   h("a", { class: `button ${className}`, href }, label);
 
 /**
- * A screen's heading, which is also the tab's title.
+ * Return a screen's heading, and also make its text the tab's title.
  * @param {string} text
  */
 export function screenHeading(text) {
@@ -47,7 +59,8 @@ export function screenHeading(text) {
 }
 
 /**
- * A table that scrolls sideways by itself, if it must. The second cell of a row is its name.
+ * Return a table that scrolls sideways by itself if it must. The second cell of a row is that row's
+ * header.
  * @type {(label: string, headers: Child[], rows: Child[][]) => HTMLElement}
  */
 export function dataTable(label, headers, rows) {

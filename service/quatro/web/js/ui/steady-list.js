@@ -1,5 +1,4 @@
-// A list that keeps itself fresh and never moves a row, so that a click lands where it was aimed.
-// A row that is gone is greyed in its place, and a new one goes last, until Refresh is pressed.
+/** @file This module has a list whose rows stay in place while it is updated. */
 
 import { pauseUntilVisible } from "../live/follow.js";
 import { t } from "../words/words.js";
@@ -10,20 +9,26 @@ import { button, linkButton, row, softText } from "./parts.js";
 const REFRESH_SECONDS = 4;
 
 /**
- * @typedef {object} Row
+ * @typedef {object} Row A Row is a title, a line of detail and a link.
  * @property {string} key
  * @property {string} title
  * @property {string} detail
- * @property {string} label Of its link.
- * @property {string} [href]
- * @property {boolean} [urgent]
- * @property {string} [at] Its time, in a list that is newest first.
+ * @property {string} label The text of the row's link.
+ * @property {string} [href] A row without one is greyed.
+ * @property {boolean} [urgent] True if the row waits for the viewer to act.
+ * @property {string} [at] The row's time, in a list that is newest first.
  *
  * @typedef {object} RowPage
  * @property {Row[]} rows
  * @property {boolean} hasMore
  */
 
+/**
+ * A SteadyList is a list that never moves a row when it is updated, so that a click lands where it
+ * was aimed.
+ *
+ * A row that is gone is greyed in its place, and a new row goes last, until Refresh is pressed.
+ */
 export class SteadyList {
   /** @type {Map<string, {row: Row, element: HTMLElement}>} */
   #shown = new Map();
@@ -34,9 +39,9 @@ export class SteadyList {
 
   /**
    * @param {object} options
-   * @param {(count: number) => Promise<RowPage>} options.load Gives the first `count` rows.
-   * @param {string} options.empty
-   * @param {number} [options.step] The rows that show at first, and that More adds.
+   * @param {(count: number) => Promise<RowPage>} options.load This loads the first `count` rows.
+   * @param {string} options.empty The text to show when there is no row.
+   * @param {number} [options.step] How many rows show at first, and how many More adds.
    */
   constructor({ load, empty, step = 8 }) {
     this.load = load;
@@ -52,7 +57,10 @@ export class SteadyList {
     );
   }
 
-  /** @param {AbortSignal} signal */
+  /**
+   * Update the list every few seconds while it is visible, until the signal aborts.
+   * @param {AbortSignal} signal
+   */
   async keepFresh(signal) {
     for (;;) {
       await pauseUntilVisible(REFRESH_SECONDS, signal);
@@ -60,9 +68,10 @@ export class SteadyList {
     }
   }
 
+  /** Load the rows and draw them in their old places or, with `afresh`, in their true order. */
   async update({ afresh = false } = {}) {
     const loadNumber = (this.#loadCount += 1);
-    // Twice as many, to find again the rows that newer ones have pushed down.
+    // An update loads twice as many rows, to find again those that newer ones have pushed down.
     const { rows, hasMore } = await this.load(this.#shown.size ? 2 * this.maxRows : this.maxRows);
     if (afresh) {
       this.#shown.clear();
@@ -70,7 +79,7 @@ export class SteadyList {
     } else if (loadNumber !== this.#loadCount) return;
     const loadedByKey = new Map(rows.map((each) => [each.key, each]));
     for (const [index, each] of rows.entries()) {
-      // What waits for the reader must not hide behind More.
+      // A row that waits for the viewer must not hide behind More.
       if (this.#shown.size < this.maxRows || (each.urgent && index < this.maxRows))
         this.#addRow(each);
     }

@@ -1,4 +1,4 @@
-// The page's sentences in English. `words.js` says what the braces mean.
+/** @file This module has the page's text in English. `t` in words.js says what the braces mean. */
 
 export default {
   language: "English",

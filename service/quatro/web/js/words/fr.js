@@ -1,4 +1,6 @@
-// The page's sentences in French. The space before : ! and ? is a no-break one.
+/**
+ * @file This module has the page's text in French. The space before : ! and ? is a no-break one.
+ */
 
 /** @type {Record<import("./words.js").Key, string>} */
 export default {

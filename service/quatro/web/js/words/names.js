@@ -1,8 +1,9 @@
-// What people, bots and tiles are called.
+/** @file This module says what people, bots and tiles are called. */
 
 import { formatList, t, textIfKnown } from "./words.js";
 
-const MAX_NAME_LETTERS = 20; // letters, within a sentence
+/** Within a sentence, a longer name is cut short. */
+const MAX_NAME_LETTERS = 20;
 const LETTER_SEGMENTER = new Intl.Segmenter();
 
 /** @type {Record<string, string>} */
@@ -13,12 +14,18 @@ const ACTIONS = { S: "swap", P: "push", M: "minus_two" };
 /** @type {Api.Level[]} */
 export const BOT_LEVELS = ["random", "casual", "careful", "expert"];
 
-/** @type {() => [string, string][]} */
+/**
+ * Return the bots' levels as the options of a select.
+ * @type {() => [string, string][]}
+ */
 export const botLevelChoices = () => BOT_LEVELS.map((level) => [level, t(`level.${level}`)]);
 
 /** @typedef {{name: string, bot?: string | null}} Named */
 
 /**
+ * Return a name that is fit to go into a sentence: cut short if it is long, and between isolation
+ * marks.
+ *
  * The marks keep a right-to-left name from turning the sentence around it.
  * @param {string} name
  */
@@ -32,7 +39,9 @@ export function inlineName(name) {
 }
 
 /**
- * The service's own names are in English.
+ * Return the name to show for a person or a bot.
+ *
+ * The names that the service gives to bots and guests are in English, so those are translated.
  * @param {Named} named
  */
 export function displayName({ name, bot }) {
@@ -41,7 +50,7 @@ export function displayName({ name, bot }) {
 }
 
 /**
- * Several seats may have the same name, so the later ones are numbered.
+ * Return the name to show for a seat, with a number if an earlier seat has the same name.
  * @type {(named: Named, seats: (Named | null)[]) => string}
  */
 export function seatName(named, seats) {
@@ -49,11 +58,17 @@ export function seatName(named, seats) {
   return namesakeIndex > 0 ? `${displayName(named)} ${namesakeIndex + 1}` : displayName(named);
 }
 
-/** @type {(someSeats: Named[], seats?: Named[]) => string} */
+/**
+ * Return the names of some of a game's seats as a list for a sentence, such as "Ada and Bo".
+ * @type {(someSeats: Named[], seats?: Named[]) => string}
+ */
 export const listNames = (someSeats, seats = someSeats) =>
   formatList(someSeats.map((each) => inlineName(seatName(each, seats))));
 
-/** @type {(code: string) => Api.Tile} */
+/**
+ * Return the tile that has this code, such as "R3P".
+ * @type {(code: string) => Api.Tile}
+ */
 export function parseTile(code) {
   return {
     code,
@@ -66,14 +81,17 @@ export function parseTile(code) {
 /** @param {Api.Tile} tile */
 export const colorName = ({ color }) => textIfKnown(`color.${color}`) ?? color;
 
-/** @param {Api.Tile} tile */
+/**
+ * Return a tile's name, such as "red 3 (push)".
+ * @param {Api.Tile} tile
+ */
 export function tileName(tile) {
   const name = t("tile", { color: colorName(tile), number: tile.number });
   return tile.action ? `${name} (${textIfKnown(`action.${tile.action}`) ?? tile.action})` : name;
 }
 
 /**
- * Tiles as a sentence names them.
+ * Return the tiles' names as a list for a sentence, each with an article if the language needs one.
  * @param {Api.Tile[]} tiles
  */
 export const listTiles = (...tiles) =>

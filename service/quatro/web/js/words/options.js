@@ -1,12 +1,17 @@
-// The terms of a game or a tournament, for someone who may join it.
+/** @file This module words the options of a game or a tournament, for someone who may join it. */
 
 import { formatDuration, joinFacts, t, textIfKnown } from "./words.js";
 
-const MAX_ROUNDS = 50; // what a game with a target has, unless it was given fewer
+/** A game with a target score has this many rounds, unless it was given fewer. */
+const MAX_ROUNDS = 50;
 const MIN_OFFER_SECONDS = 600;
 const WEEK_SECONDS = 7 * 86400;
 
-/** @param {Api.Options} options */
+/**
+ * Return true if the game is played to a target score, with no limit on its rounds but the
+ * service's.
+ * @param {Api.Options} options
+ */
 export const isOpenEnded = ({ rounds, target_score }) =>
   target_score !== null && rounds === MAX_ROUNDS;
 
@@ -15,13 +20,16 @@ const describeClock = (seconds) =>
   seconds ? t("options.clock", { time: formatDuration(seconds) }) : t("options.no_clock");
 
 /**
- * How long a challenge or an offer of a rematch stands.
+ * Return in words how long a challenge or an offer of a rematch stands.
  * @param {Api.Options} options
  */
 export const describeOfferLifetime = ({ turn_seconds }) =>
   formatDuration(Math.max(turn_seconds ?? WEEK_SECONDS, MIN_OFFER_SECONDS));
 
-/** @param {Api.Game} game */
+/**
+ * Return a game's options in one line, such as "rated · 1 round · 1 minute a turn".
+ * @param {Api.Game} game
+ */
 export function describeGameOptions({ options, rated, custom }) {
   return joinFacts(
     rated && t("options.rated"),
@@ -33,7 +41,10 @@ export function describeGameOptions({ options, rated, custom }) {
   );
 }
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return a tournament's system, games, clock and pause in one line.
+ * @param {Api.Tournament} tournament
+ */
 export function describeTournamentOptions({ options }) {
   return joinFacts(
     textIfKnown(`system.${options.system}`),
@@ -43,7 +54,10 @@ export function describeTournamentOptions({ options }) {
   );
 }
 
-/** @param {Api.Tournament} tournament */
+/**
+ * Return a few words on how far a tournament is, such as "Round 2 of 5".
+ * @param {Api.Tournament} tournament
+ */
 export function describeTournamentStatus({ status, round, rounds, entrants }) {
   const values = { round: round ?? 1, rounds, count: entrants };
   return textIfKnown(`tournament.status.${status}`, values) ?? status;

@@ -1,10 +1,15 @@
-// A refusal in the page's language, from its `code` and `params`. Its `detail` is in English.
+/** @file This module explains the service's refusals in the page's language. */
 
 import { Problem } from "../api.js";
 import { colorName, inlineName, listTiles, parseTile } from "./names.js";
 import { formatDuration, formatList, joinSentences, language, t, textIfKnown } from "./words.js";
 
-/** @param {unknown} error */
+/**
+ * Return the sentences that explain an error to the person, from its `code` and `params`.
+ *
+ * A Problem's `detail` is in English, so it serves only for an unknown code on an English page.
+ * @param {unknown} error
+ */
 export function explain(error) {
   if (!(error instanceof Problem)) return t("problem.unknown");
   const { code, params } = error;
@@ -28,16 +33,24 @@ export function explain(error) {
   );
 }
 
-/** @param {number} seconds */
+/**
+ * Round a wait of over a minute up to whole minutes, and make a shorter one at least a second.
+ * @param {number} seconds
+ */
 const roundUpWait = (seconds) =>
   seconds > 60 ? 60 * Math.ceil(seconds / 60) : Math.max(1, seconds);
 
-/** @type {(fault: Api.FieldFault, invitee?: string) => string} */
+/**
+ * Return a sentence on what is wrong with one field. `invitee` is the invited name at fault, if one
+ * is.
+ * @type {(fault: Api.FieldFault, invitee?: string) => string}
+ */
 function explainFault({ field, reason, least, most }, invitee) {
   if (invitee && field.startsWith("invite[")) {
     return t("fault.invite.named", { name: inlineName(invitee) });
   }
-  const name = field.replace(/\W.*/, ""); // as in `invite[0]`
+  // A field may have an index, as in `invite[0]`, which is cut off.
+  const name = field.replace(/\W.*/, "");
   const values = { field: textIfKnown(`field.${name}`) ?? name, least, most };
   const isBounded = least !== undefined && most !== undefined;
   const kind = ["range", "length"].includes(reason) && !isBounded ? "invalid" : reason;
@@ -48,7 +61,10 @@ function explainFault({ field, reason, least, most }, invitee) {
   );
 }
 
-/** @type {(code: string, tileCode: string, params: Api.ProblemParams) => string} */
+/**
+ * Return why a tile cannot go in a column, and what to try instead.
+ * @type {(code: string, tileCode: string, params: Api.ProblemParams) => string}
+ */
 function explainMisfit(code, tileCode, { column, touches = [], fits = [] }) {
   const tile = parseTile(tileCode);
   const values = {

@@ -1,4 +1,6 @@
-// A game in sentences: its moves, the ends of its rounds, and its result.
+/**
+ * @file This module tells a game in sentences: its moves, the ends of its rounds, and its result.
+ */
 
 import { nextSeat } from "../table/state.js";
 import { colorName, inlineName, listTiles, parseTile, seatName } from "./names.js";
@@ -10,14 +12,17 @@ import { formatList, joinSentences, t, textIfKnown } from "./words.js";
  * @import { Key, Values } from "./words.js"
  */
 
-/** @type {(table: TableState, seat: number) => string} */
+/**
+ * Return the name of whoever has this seat, fit to go into a sentence, or "" if it is empty.
+ * @type {(table: TableState, seat: number) => string}
+ */
 export function nameOfSeat(table, seat) {
   const seatState = table.seats[seat];
   return seatState ? inlineName(seatName(seatState, table.seats)) : "";
 }
 
 /**
- * A sentence about a seat, in the second person if it is the reader's.
+ * Return the text with this key for a seat, in the second person if the seat is the viewer's.
  * @type {(table: TableState, seat: number, key: Key, values?: Values) => string}
  */
 export function sentenceAboutSeat(table, seat, key, values = {}) {
@@ -26,7 +31,9 @@ export function sentenceAboutSeat(table, seat, key, values = {}) {
 }
 
 /**
- * The sentence for an event that has been applied. `later` are the other events of its move.
+ * Return the sentence for an event that has just been applied, or undefined if it needs none.
+ *
+ * `laterEvents` are the events of the same move that have not been applied yet.
  * @type {(table: TableState, event: Api.Event, laterEvents: Api.Event[]) => string | undefined}
  */
 export function describeEvent(table, event, laterEvents) {
@@ -69,7 +76,10 @@ export function describeEvent(table, event, laterEvents) {
   }
 }
 
-/** @type {(table: TableState, laterEvents: Api.Event[]) => string | undefined} */
+/**
+ * Return a sentence on who starts the round and why, if that is known.
+ * @type {(table: TableState, laterEvents: Api.Event[]) => string | undefined}
+ */
 function describeOpener(table, laterEvents) {
   const seat = laterEvents.find((event) => event.type === "turn_started")?.seat;
   const { tournament, opener_chosen_by: chosenBy } = table.game;
@@ -80,7 +90,11 @@ function describeOpener(table, laterEvents) {
   return sentenceAboutSeat(table, seat, key);
 }
 
-/** @type {(table: TableState, event: Api.Event & {type: "placed"}, laterEvents: Api.Event[]) => string} */
+/**
+ * Return the sentences for a placed tile, with any tile that it pushed out or could not take.
+ * @type {(table: TableState, event: Api.Event & {type: "placed"}, laterEvents: Api.Event[]) =>
+ *   string}
+ */
 function describeDrop(table, { seat, tile, column, pushed_out }, laterEvents) {
   const victim = nextSeat(table, seat);
   const isSpared =
@@ -94,7 +108,11 @@ function describeDrop(table, { seat, tile, column, pushed_out }, laterEvents) {
   );
 }
 
-/** @type {(table: TableState, event: Api.Event & {type: "exchanged"}, laterEvents: Api.Event[]) => string} */
+/**
+ * Return the sentences for an exchange, naming the tiles only if the viewer may see them.
+ * @type {(table: TableState, event: Api.Event & {type: "exchanged"}, laterEvents: Api.Event[]) =>
+ *   string}
+ */
 function describeExchange(table, { seat, tiles }, laterEvents) {
   const drawn = laterEvents.find((each) => each.type === "drew")?.tiles;
   if (!tiles || !drawn) return sentenceAboutSeat(table, seat, "story.exchanged_unseen");
@@ -109,7 +127,10 @@ function describeExchange(table, { seat, tiles }, laterEvents) {
   );
 }
 
-/** @type {(table: TableState, end: RoundEnd) => string} */
+/**
+ * Return a sentence on who won a round and with what line, or on why it was drawn.
+ * @type {(table: TableState, end: RoundEnd) => string}
+ */
 export function describeRoundEnd(table, { round, winner, points, line, board, isTooLong }) {
   if (winner === null || !line) return t(isTooLong ? "round.too_long" : "round.blocked");
   const [first, second] = line.cells;
@@ -125,7 +146,8 @@ export function describeRoundEnd(table, { round, winner, points, line, board, is
 }
 
 /**
- * How far the game's end was, after that round.
+ * Return the points and the rounds that were left to play after that round, or "" if it was the
+ * last.
  * @type {(table: TableState, end: RoundEnd) => string}
  */
 export function describeWhatIsLeft(table, { round, scores }) {
@@ -138,7 +160,10 @@ export function describeWhatIsLeft(table, { round, scores }) {
   );
 }
 
-/** @type {(table: TableState, scores: RoundEnd["scores"], target: number) => string} */
+/**
+ * Return a sentence on how many more points the leaders need to reach the target score.
+ * @type {(table: TableState, scores: RoundEnd["scores"], target: number) => string}
+ */
 function describeDistanceToTarget(table, scores, target) {
   const best = Math.max(...scores.map(({ score }) => score));
   const leaders = scores.filter(({ score }) => score === best).map(({ seat }) => seat);
@@ -159,7 +184,10 @@ function describeWhyAbandoned({ round, declinerName, game }) {
   return t(game.rematch_of ? "result.no_rematch" : "result.never_began");
 }
 
-/** @param {TableState} table */
+/**
+ * Return a sentence on how the game ended, or "" if it has not.
+ * @param {TableState} table
+ */
 export function describeResult(table) {
   if (!table.result) return "";
   const { winners, reason } = table.result;
@@ -183,7 +211,9 @@ export function describeResult(table) {
 }
 
 /**
- * A turn that analysis or a review suggests. For a swap that is owed, it has no tile.
+ * Return the words for a turn that analysis or a review suggests, such as "drop red 3 in column 2".
+ *
+ * A turn that is only an owed swap has no tile.
  * @param {Api.Turn} turn
  */
 export function describeTurn({ tile, column, swap }) {

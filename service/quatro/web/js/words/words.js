@@ -1,4 +1,4 @@
-// The page's language.
+/** @file This module chooses the page's language, and looks up and formats text in it. */
 
 import { readSaved, writeSaved } from "../saved/storage.js";
 import en from "./en.js";
@@ -29,7 +29,9 @@ export function setLanguage(code) {
 }
 
 /**
- * `{name}` stands for a value, and `{count:tile|tiles}` for the word that suits one.
+ * Return the text with this key in the page's language, with the values filled in.
+ *
+ * `{name}` stands for a value, and `{count:tile|tiles}` for the singular or plural that suits one.
  * @type {(key: Key, values?: Values) => string}
  */
 export function t(key, values = {}) {
@@ -41,7 +43,9 @@ export function t(key, values = {}) {
 }
 
 /**
- * For a key made of a value from the service, which may be one that a later release added.
+ * Return the text with this key as `t` does, or undefined if there is no such key.
+ *
+ * This is for a key made from a value that the service sent, which a later release may have added.
  * @type {(key: string, values?: Values) => string | undefined}
  */
 export function textIfKnown(key, values) {
@@ -52,14 +56,23 @@ export function textIfKnown(key, values) {
 export const formatNumber = (value) =>
   value.toLocaleString(locale(), { useGrouping: Math.abs(value) > 9999 });
 
-/** @type {(items: (string | number)[], type?: "conjunction" | "disjunction") => string} */
+/**
+ * Join items as the page's language does, as in "a, b and c" or, for a disjunction, "a, b or c".
+ * @type {(items: (string | number)[], type?: "conjunction" | "disjunction") => string}
+ */
 export const formatList = (items, type = "conjunction") =>
   new Intl.ListFormat(locale(), { type }).format(items.map(String));
 
-/** @type {(...parts: (string | false | null | undefined)[]) => string} */
+/**
+ * Join the parts that are not empty with " · ".
+ * @type {(...parts: (string | false | null | undefined)[]) => string}
+ */
 export const joinFacts = (...parts) => parts.filter(Boolean).join(" · ");
 
-/** @type {(...parts: (string | false | null | undefined)[]) => string} */
+/**
+ * Join the parts that are not empty with spaces.
+ * @type {(...parts: (string | false | null | undefined)[]) => string}
+ */
 export const joinSentences = (...parts) => parts.filter(Boolean).join(" ");
 
 /** @param {string} time */
@@ -70,7 +83,10 @@ export const formatDate = (time) =>
 export const formatDateAndTime = (time) =>
   new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {number} seconds */
+/**
+ * Format seconds in the largest unit that divides them exactly, such as "5 minutes".
+ * @param {number} seconds
+ */
 export function formatDuration(seconds) {
   const units = /** @type {const} */ ([
     ["day", 86400],
