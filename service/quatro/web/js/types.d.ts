@@ -28,6 +28,7 @@ declare global {
     type ReviewedTurn = Schemas["ReviewedTurn"];
     type Seating = Schemas["Seating"];
     type Standing = Schemas["Standing"];
+    type System = Schemas["System"];
     type Tile = Schemas["Tile"];
     type Tournament = Schemas["Tournament"];
     type TournamentGame = Schemas["TournamentGame"];

@@ -19,6 +19,7 @@ import { links, navigate } from "../ui/links.js";
 import { foldout, linkButton, softText, stack } from "../ui/parts.js";
 import { BOT_LEVELS } from "../words/names.js";
 import { formatDuration, t } from "../words/words.js";
+import { SYSTEMS } from "./systems.js";
 
 /**
  * Return the form that creates a tournament and goes to it, or a link to sign in if no one is
@@ -34,10 +35,9 @@ export function newTournamentForm(signal) {
     ];
   }
   const name = h("input", { autocomplete: "off" });
-  const system = select([
-    ["round_robin", t("system.round_robin")],
-    ["swiss", t("system.swiss")],
-  ]);
+  const system = select(Object.entries(SYSTEMS).map(([value, { nameKey }]) => [value, t(nameKey)]));
+  const chosenSystem = () => /** @type {Api.System} */ (system.value);
+  const takesRounds = () => SYSTEMS[chosenSystem()].takesRounds;
   const rounds = numberInput();
   const roundsField = field(t("field.rounds"), rounds, t("tournaments.rounds_help"));
   const games = numberSelect([1, 2, 4, 10], 2);
@@ -50,18 +50,17 @@ export function newTournamentForm(signal) {
   const invite = plainInput();
   const listed = checkbox();
 
-  const updateRoundsField = () => (roundsField.hidden = system.value !== "swiss");
+  const updateRoundsField = () => (roundsField.hidden = !takesRounds());
   system.addEventListener("change", updateRoundsField);
   updateRoundsField();
 
   async function create() {
-    const isSwiss = system.value === "swiss";
     const names = invite.value.split(/[\s,;]+/).filter(Boolean);
     const { id } = await post("/v1/tournaments", {
       body: {
         name: name.value.trim(),
-        system: isSwiss ? "swiss" : "round_robin",
-        rounds: isSwiss ? readWholeNumber(rounds, "rounds") : null,
+        system: chosenSystem(),
+        rounds: takesRounds() ? readWholeNumber(rounds, "rounds") : null,
         games: Number(games.value),
         turn_seconds: Number(clock.value),
         pause_seconds: Number(pauseSeconds.value),

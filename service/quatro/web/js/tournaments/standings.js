@@ -7,6 +7,7 @@ import { links } from "../ui/links.js";
 import { badge, dataTable, softText } from "../ui/parts.js";
 import { displayName } from "../words/names.js";
 import { formatList, formatNumber, t, textIfKnown } from "../words/words.js";
+import { findSystem } from "./systems.js";
 
 /**
  * Return a sentence that names the tournament's winners, or "" if it has none.
@@ -75,12 +76,13 @@ export function standingsTable({ standings, round, options }) {
     formatTally(each),
     formatNumber(each.tiebreak),
   ]);
+  const system = findSystem(options.system);
   const help = h(
     "small",
     {},
     t("tournament.points_help"),
     " ",
-    textIfKnown(`tournament.tiebreak.${options.system}`),
+    system && t(system.tieBreakHelpKey),
   );
   return [dataTable(t("tournament.standings"), headers, rows), help];
 }

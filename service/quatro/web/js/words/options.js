@@ -1,5 +1,6 @@
 /** @file This module words the options of a game or a tournament, for someone who may join it. */
 
+import { findSystem } from "../tournaments/systems.js";
 import { formatDuration, joinFacts, t, textIfKnown } from "./words.js";
 
 /** A game with a target score has this many rounds, unless it was given fewer. */
@@ -46,8 +47,9 @@ export function describeGameOptions({ options, rated, custom }) {
  * @param {Api.Tournament} tournament
  */
 export function describeTournamentOptions({ options }) {
+  const system = findSystem(options.system);
   return joinFacts(
-    textIfKnown(`system.${options.system}`),
+    system && t(system.nameKey),
     t("options.games", { count: options.games }),
     describeClock(options.turn_seconds),
     options.pause_seconds > 0 && t("options.rest", { time: formatDuration(options.pause_seconds) }),
