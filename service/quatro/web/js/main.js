@@ -60,8 +60,9 @@ async function showCurrentScreen() {
   const { name, subject, query } = currentAddress();
   showLoading();
   drawCard();
+  const showScreen = SCREENS.get(subject ? `${name}/` : name) ?? showHome;
   try {
-    await (SCREENS.get(subject ? `${name}/` : name) ?? showHome)({ main, subject, query, signal });
+    await showScreen({ main, subject, query, signal });
   } catch (error) {
     if (!signal.aborted) showFailure(error);
   }
@@ -73,11 +74,13 @@ async function showCurrentScreen() {
  */
 function showFailure(error) {
   const buttons = row(button(t("try_again"), reloadScreen), linkButton(t("nav.home"), links.home));
-  if (main.querySelector(".loading")) setChildren(main, screenHeading(explain(error)), buttons);
-  else
+  if (main.querySelector(".loading")) {
+    setChildren(main, screenHeading(explain(error)), buttons);
+  } else {
     main.prepend(
       h("div", { class: "warning", role: "alert" }, h("p", {}, explain(error)), buttons),
     );
+  }
   if (!(error instanceof Problem)) reportError(error);
 }
 

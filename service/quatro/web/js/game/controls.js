@@ -18,8 +18,9 @@ import { allowsHints } from "./hint.js";
  */
 export function trayUnderBoard({ game, table, movePicker, element }) {
   const rulesButton = button(t("rules.button"), () => openRulesDialog(element, game.options));
-  if (game.you === null)
+  if (game.you === null) {
     return h("div", { class: "tray" }, h("p", {}, t("game.watching")), rulesButton);
+  }
   const out = table.seats[game.you]?.out;
   if (out) {
     return h(

@@ -56,8 +56,9 @@ export class GameOverPanel {
  * @type {(game: Api.Game, className: string) => (HTMLElement | false | null | "")[]}
  */
 function onwardLinks({ tournament, rematch_of, round }, className) {
-  if (tournament)
+  if (tournament) {
     return [linkButton(t("game.to_tournament"), links.tournament(tournament), className)];
+  }
   const back =
     rematch_of && round === null && linkButton(t("rematch.last_game"), links.game(rematch_of));
   return [back, linkButton(t("new_game"), links.home, className)];

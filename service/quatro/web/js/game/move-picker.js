@@ -15,6 +15,7 @@ import { adviceOnTile, explainCannotMove, turnPrompt } from "./prompts.js";
 
 /** If a sent move's events take longer than this to arrive, the page asks for them again. */
 const MAX_WAIT_FOR_EVENTS_MS = 1500;
+const BRIEF_WARNING_SECONDS = 3;
 
 /**
  * A MovePicker turns the player's clicks and keys into a move, and draws what has been chosen so
@@ -100,8 +101,9 @@ export class MovePicker {
     this.tile = legalColumns.length ? code : null;
     // Advice would replace the caption, and the player has yet to read the moves that this press
     // hurried.
-    if (wasPrompted)
+    if (wasPrompted) {
       this.advice = adviceOnTile(parseTile(code), legalColumns, game, this.view.table);
+    }
     this.#draw();
     if (byKeyboard) this.#focusColumn(legalColumns[0]);
   }
@@ -115,13 +117,17 @@ export class MovePicker {
   chooseColumn(column) {
     const game = this.#skipToOwnMove();
     if (!game) return;
-    if (this.tile) return void this.#send(game, { type: "place", tile: this.tile, column });
-    if (game.phase !== "swap") return showWarning(t("prompt.tile_first"), 3);
-    if (this.column !== null && this.column !== column) {
-      return void this.#send(game, { type: "swap", columns: [this.column, column] });
+    if (this.tile) {
+      this.#send(game, { type: "place", tile: this.tile, column });
+    } else if (game.phase !== "swap") {
+      showWarning(t("prompt.tile_first"), BRIEF_WARNING_SECONDS);
+    } else if (this.column !== null && this.column !== column) {
+      this.#send(game, { type: "swap", columns: [this.column, column] });
+    } else {
+      // Choosing the picked column again takes that choice back.
+      this.column = this.column === null ? column : null;
+      this.#draw();
     }
-    this.column = this.column === null ? column : null;
-    this.#draw();
   }
 
   /**
@@ -188,7 +194,7 @@ export class MovePicker {
     const { roundSummary, playback, game } = this.view;
     roundSummary.close();
     playback.play({ hurry: true });
-    showWarning(this.game ? "" : explainCannotMove(game), 3);
+    showWarning(this.game ? "" : explainCannotMove(game), BRIEF_WARNING_SECONDS);
     return this.sentMove ? null : this.game;
   }
 
@@ -223,8 +229,9 @@ export class MovePicker {
    */
   #boardHighlights(game) {
     const { sentMove, hint } = this;
-    if (sentMove?.type === "place")
+    if (sentMove?.type === "place") {
       return { pendingDrop: { tile: parseTile(sentMove.tile), column: sentMove.column } };
+    }
     if (sentMove) return { picked: sentMove.type === "swap" ? sentMove.columns : [] };
     if (game.phase !== "swap") {
       return {
@@ -254,7 +261,9 @@ export class MovePicker {
     try {
       await sendMove(game, move, this.view);
       // A long poll can die without an error, and then the move's events would not arrive.
-      setTimeout(() => this.sentMove === move && wakePolls.fire(), MAX_WAIT_FOR_EVENTS_MS);
+      setTimeout(() => {
+        if (this.sentMove === move) wakePolls.fire();
+      }, MAX_WAIT_FOR_EVENTS_MS);
     } catch (error) {
       showError(error);
       if (this.sentMove !== move) return;

@@ -49,7 +49,10 @@ export class Playback {
     while (this.#queue.length) {
       const animate =
         !this.#isFirstLoad && !document.hidden && this.#queue.length <= MAX_ANIMATED_BACKLOG;
-      if (animate && view.roundSummary.isOpen && !view.game.result) return view.sayRoundBegun();
+      if (animate && view.roundSummary.isOpen && !view.game.result) {
+        view.sayRoundBegun();
+        return;
+      }
       const waitSeconds = Math.min(
         (this.#nextShowAtMs - performance.now()) / 1000,
         secondsToSpare(view.game),

@@ -47,11 +47,7 @@ export class RoundSummary {
     );
     if (tableView.mayMoveFocus) onwardButton.focus({ preventScroll: true });
     tableView.board.element.inert = true;
-    const turnSeconds = game.options.turn_seconds;
-    const seconds =
-      table.activeOwnSeat === null
-        ? SPECTATOR_SECONDS
-        : turnSeconds && Math.min(turnSeconds * MAX_SHARE_OF_TURN, secondsToSpare(game));
+    const seconds = secondsToStayOpen(game, table.activeOwnSeat === null);
     if (seconds !== null) this.#timer = setTimeout(() => this.closeAndResume(), seconds * 1000);
   }
 
@@ -87,4 +83,15 @@ export class RoundSummary {
       () => end && panel(t("round.last", { round: end.round }), roundEndElements(table, end)),
     );
   }
+}
+
+/**
+ * Return how long a summary covers the board, or null if it stays until the player closes it.
+ * @type {(game: Api.Game, isSpectator: boolean) => number | null}
+ */
+function secondsToStayOpen(game, isSpectator) {
+  if (isSpectator) return SPECTATOR_SECONDS;
+  const turnSeconds = game.options.turn_seconds;
+  if (turnSeconds === null) return null;
+  return Math.min(turnSeconds * MAX_SHARE_OF_TURN, secondsToSpare(game));
 }

@@ -112,9 +112,9 @@ export class GameView {
     this.#drawControls(awaitedSeat);
     this.#draw(false);
     this.roundSummary.drawSidePanel();
-    if (awaitedSeat !== null)
+    if (awaitedSeat !== null) {
       tableView.setStatus(t("game.pass_to", { name: nameOfSeat(table, awaitedSeat) }));
-    else if (game.legal_moves.length) this.movePicker.begin(game);
+    } else if (game.legal_moves.length) this.movePicker.begin(game);
     else tableView.setStatus(this.#statusText());
     if (game.result) this.roundSummary.close();
     if (previousStatus && previousStatus !== game.status) this.#scrollToBoard();
@@ -170,8 +170,9 @@ export class GameView {
     setChildrenIfChanged(tableView.below, key, () => {
       if (game.status === "waiting") return waitingRoom(game, this.token, this.signal);
       if (game.result) return this.gameOverPanel.element;
-      if (awaitedSeat !== null)
+      if (awaitedSeat !== null) {
         return handoverTray(game.id, awaitedSeat, nameOfSeat(table, awaitedSeat));
+      }
       return trayUnderBoard(this);
     });
     if (game.result) this.gameOverPanel.draw();

@@ -110,8 +110,9 @@ function seatedControls(game, token, signal) {
   const label = t(isReserved || game.rated ? "waiting.call_off" : "waiting.leave");
   const leaveRow = row(button(label, () => leaveBeforeStart(game, token, signal)));
   if (game.rated) return [softText(t("waiting.seek_help")), leaveRow];
-  if (isReserved)
+  if (isReserved) {
     return [softText(t("waiting.lapses", { time: describeOfferLifetime(game.options) })), leaveRow];
+  }
   const level = select(botLevelChoices(), "casual");
   const addBot = () => {
     const body = { level: /** @type {Api.Level} */ (level.value) };

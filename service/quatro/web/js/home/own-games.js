@@ -93,12 +93,20 @@ function cachingGameReader(signal) {
 }
 
 /**
+ * Return an entry's rank, lowest first: a person waits for the viewer, a bot does, it is someone
+ * else's turn, or the game is over.
+ * @param {Entry} entry
+ */
+function urgencyRank({ row, isOver, isSolo }) {
+  if (row.urgent) return isSolo ? 1 : 0;
+  return isOver ? 3 : 2;
+}
+
+/**
  * Sort the entries by urgency and then newest first, and keep only the first for each game.
  * @param {Entry[]} entries
  */
 function mostUrgentPerGame(entries) {
-  /** @param {Entry} entry */
-  const urgencyRank = ({ row, isOver, isSolo }) => (row.urgent ? (isSolo ? 1 : 0) : isOver ? 3 : 2);
   return entries
     .toSorted((one, other) => urgencyRank(one) - urgencyRank(other) || other.time - one.time)
     .filter(({ row }, index, all) => all.findIndex((each) => each.row.key === row.key) === index);
@@ -134,18 +142,21 @@ async function loadGuestEntry(saved, isRecent, readGame) {
       (cached) => !cached.result && (isRecent || !isSolo(cached)),
       token,
     );
-    if (!game.result || game.round !== null) {
-      saveSeat({ ...saved, seat: game.you, over: Boolean(game.result) });
-      return [gameEntry(game)];
+    const endedBeforeStart = game.result && game.round === null;
+    if (endedBeforeStart) {
+      forgetSeat(token);
+      return [];
     }
+    saveSeat({ ...saved, seat: game.you, over: Boolean(game.result) });
+    return [gameEntry(game)];
   } catch (error) {
-    if (!isProblem(error, "not_found", "unauthorized")) {
-      const words = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
-      return [{ row: { ...words, key: id, href: links.game(id, saved.seat) }, time: saved.at }];
+    if (isProblem(error, "not_found", "unauthorized")) {
+      forgetSeat(token);
+      return [];
     }
+    const words = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
+    return [{ row: { ...words, key: id, href: links.game(id, saved.seat) }, time: saved.at }];
   }
-  forgetSeat(token);
-  return [];
 }
 
 /**

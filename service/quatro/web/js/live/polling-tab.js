@@ -59,7 +59,9 @@ for (const type of ["click", "keydown"]) addEventListener(type, claimPolling, { 
 addEventListener("focus", claimPolling);
 addEventListener("pageshow", claimPolling);
 addEventListener("online", () => wakePolls.fire());
-addEventListener("pagehide", () => claim !== null && channel?.postMessage(GIVEN_UP));
+addEventListener("pagehide", () => {
+  if (claim !== null) channel?.postMessage(GIVEN_UP);
+});
 document.addEventListener("visibilitychange", () => {
   if (!document.hidden) claimPolling();
   wakePolls.fire();

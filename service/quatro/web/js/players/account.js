@@ -115,7 +115,9 @@ function signedInView({ name, token }, next) {
       row(
         linkButton(t("continue"), nextLink, "primary"),
         linkButton(t("account.my_page"), links.player(name)),
-        button(t("account.sign_out"), () => confirm(t("account.confirm_sign_out")) && signOut()),
+        button(t("account.sign_out"), () => {
+          if (confirm(t("account.confirm_sign_out"))) signOut();
+        }),
       ),
       irreversibleAction("replace", async () => {
         await postAndSaveToken("/v1/me/token", { token });

@@ -31,11 +31,11 @@ export function restartInbox() {
   inboxController = new AbortController();
   gameAlerts.clear();
   const player = signedInPlayer();
-  if (player) {
-    followNotices(player, inboxController.signal).catch(
-      (error) => isProblem(error, "unauthorized") || showError(error),
-    );
-  }
+  if (!player) return;
+  followNotices(player, inboxController.signal).catch((error) => {
+    // A refused token signs the player out, which has a message of its own.
+    if (!isProblem(error, "unauthorized")) showError(error);
+  });
 }
 
 /**

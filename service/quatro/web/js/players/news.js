@@ -83,11 +83,8 @@ export function saveNews({ name }, notices, lastId) {
 export async function loadNews(player, signal) {
   for (const notice of savedNotices().filter((each) => !writers.has(writerKey(each)))) {
     try {
-      const writer = await (notice.game ? loadChallengeNews : loadTournamentNews)(
-        notice,
-        player,
-        signal,
-      );
+      const load = notice.game ? loadChallengeNews : loadTournamentNews;
+      const writer = await load(notice, player, signal);
       if (writer) writers.set(writerKey(notice), writer);
       else eraseSaved(storageKey(notice));
     } catch (error) {
@@ -99,7 +96,9 @@ export async function loadNews(player, signal) {
 }
 
 // A card that another tab has closed must go from this tab too.
-addEventListener("storage", ({ key }) => key?.startsWith("quatro:news:") && drawCard());
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith("quatro:news:")) drawCard();
+});
 
 /**
  * Return the card for the newest saved notice that may be shown, if there is one.

@@ -114,8 +114,9 @@ function drawReplay(main, replay, start, signal) {
   /** @param {KeyboardEvent} event */
   function onKey({ key, target, altKey, metaKey }) {
     const delta = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (delta && !altKey && !metaKey && !(target instanceof HTMLInputElement))
+    if (delta && !altKey && !metaKey && !(target instanceof HTMLInputElement)) {
       goToStep(position + delta);
+    }
   }
 
   /** @type {(label: string, sign: string, delta: number) => HTMLElement} */

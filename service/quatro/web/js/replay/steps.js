@@ -28,9 +28,11 @@ export function splitIntoSteps(replay) {
   let turnStartVersion = null;
   return [opening, ...groups].map((events, index) => {
     const isMove = ["placed", "swapped", "exchanged"].includes(events[0].type);
-    const turn = isMove ? (turnStartVersion ??= events[0].version) : null;
-    if (events.some(({ type }) => type === "turn_started" || type === "round_ended"))
+    if (isMove) turnStartVersion ??= events[0].version;
+    const turn = isMove ? turnStartVersion : null;
+    if (events.some(({ type }) => type === "turn_started" || type === "round_ended")) {
       turnStartVersion = null;
+    }
     const descriptions = applyAndDescribe(table, events);
     return {
       events,

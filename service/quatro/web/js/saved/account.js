@@ -31,15 +31,17 @@ export function signOut() {
 }
 
 tokenEvents.addEventListener("refused", (event) => {
-  if (!signedInPlayer() || /** @type {CustomEvent} */ (event).detail !== signedInPlayer()?.token)
+  if (!signedInPlayer() || /** @type {CustomEvent} */ (event).detail !== signedInPlayer()?.token) {
     return;
+  }
   // A token that is being replaced stops working before the new one comes.
   if (
     savedEntries("pending:").some(
       ([, pending]) => pending?.request?.token === signedInPlayer()?.token,
     )
-  )
+  ) {
     return;
+  }
   signOut();
   accountEvents.dispatchEvent(new Event("lost"));
 });

@@ -48,11 +48,10 @@ export const savedSeatsIn = (id) => savedSeats().filter(({ game }) => game === i
  */
 export function tokenForSeat(id, wantedSeat) {
   const seats = savedSeatsIn(id);
-  const exact =
-    wantedSeat === null
-      ? undefined
-      : (seats.find(({ seat }) => seat === wantedSeat) ?? signedInPlayer());
-  return (exact ?? seats.at(-1) ?? signedInPlayer())?.token;
+  const firstTaken = seats.at(-1);
+  if (wantedSeat === null) return (firstTaken ?? signedInPlayer())?.token;
+  const wanted = seats.find(({ seat }) => seat === wantedSeat);
+  return (wanted ?? signedInPlayer() ?? firstTaken)?.token;
 }
 
 /**
@@ -68,10 +67,14 @@ export function playableSeats(game) {
   });
 }
 
-// Release 1.0 kept a bare token under its game's id.
-for (const [game, token] of savedEntries("")) {
-  if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
-  saveSeat({ game, token, seat: null, at: 0 });
-  eraseSaved(game);
+/** Turn each bare token that release 1.0 kept under its game's id into a SavedSeat. */
+function migrateBareTokens() {
+  for (const [game, token] of savedEntries("")) {
+    if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
+    saveSeat({ game, token, seat: null, at: 0 });
+    eraseSaved(game);
+  }
+  eraseSaved("recent");
 }
-eraseSaved("recent");
+
+migrateBareTokens();

@@ -181,7 +181,9 @@ export class TableState {
    * @param {number} seat
    */
   #beginMove(seat) {
-    if ([null, seat, this.#lastMover].includes(this.activeOwnSeat)) this.#clearMarks();
+    const own = this.activeOwnSeat;
+    // A spectator sees only the last turn marked. A player sees all the turns since their own.
+    if (own === null || own === seat || own === this.#lastMover) this.#clearMarks();
     this.#lastMover = seat;
   }
 

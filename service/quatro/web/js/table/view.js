@@ -84,8 +84,9 @@ export class TableView {
     const roomPixels = parseFloat(getComputedStyle(caption).minHeight) + 1;
     while (caption.children.length > minLines && caption.offsetHeight > roomPixels)
       caption.firstChild?.remove();
-    if (caption.offsetHeight > roomPixels)
+    if (caption.offsetHeight > roomPixels) {
       caption.style.setProperty("--grown", `${caption.offsetHeight}px`);
+    }
     caption.scrollTop = caption.scrollHeight;
     caption.tabIndex = caption.scrollTop > 0 ? 0 : -1;
   }

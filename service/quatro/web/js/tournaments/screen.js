@@ -124,8 +124,9 @@ export async function showTournament({ main, subject: id, signal }) {
         );
         roundGames.show(tournament, games);
       }
-      if (gamesLoader.areAllFinished && ["finished", "cancelled"].includes(tournament.status))
+      if (gamesLoader.areAllFinished && ["finished", "cancelled"].includes(tournament.status)) {
         return;
+      }
       await pause(MIN_POLL_INTERVAL_SECONDS, signal);
       /**
        * @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<Api.Tournament>}

@@ -45,8 +45,9 @@ function onPress(event) {
 function onClick(event) {
   const isRepeat =
     lastPress?.pointerType === "touch" ? event.detail && isSecondTap : event.detail > 1;
-  if (isRepeat && event.target instanceof Element && event.target.closest("button, a"))
+  if (isRepeat && event.target instanceof Element && event.target.closest("button, a")) {
     suppress(event);
+  }
 }
 
 /**

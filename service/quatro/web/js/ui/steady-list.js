@@ -80,8 +80,9 @@ export class SteadyList {
     const loadedByKey = new Map(rows.map((each) => [each.key, each]));
     for (const [index, each] of rows.entries()) {
       // A row that waits for the viewer must not hide behind More.
-      if (this.#shown.size < this.maxRows || (each.urgent && index < this.maxRows))
+      if (this.#shown.size < this.maxRows || (each.urgent && index < this.maxRows)) {
         this.#addRow(each);
+      }
     }
     for (const [key, shown] of this.#shown) {
       const isFurtherDown = hasMore && (shown.row.at ?? "") < (rows.at(-1)?.at ?? "");

@@ -169,8 +169,9 @@ function describeDistanceToTarget(table, scores, target) {
   const leaders = scores.filter(({ score }) => score === best).map(({ seat }) => seat);
   const values = { target, count: target - best, leaders: leaders.length };
   if (!best) return t("round.target.all", values);
-  if (leaders.length === 1 && leaders[0] === table.seatCalledYou)
+  if (leaders.length === 1 && leaders[0] === table.seatCalledYou) {
     return t("round.target.you", values);
+  }
   return t("round.target", {
     ...values,
     names: formatList(leaders.map((seat) => nameOfSeat(table, seat))),
