@@ -1,4 +1,4 @@
-/** @file This module lists the tournament systems, with all that the page does differently for each. */
+/** @file This module lists the tournament systems, and what the page does differently for each. */
 
 /**
  * @import { Key } from "../words/words.js"
