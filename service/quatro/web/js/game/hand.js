@@ -1,11 +1,12 @@
-// Your tiles, as buttons.
+/** @file This module draws the player's own tiles. */
 
 import { tileElement } from "../table/tile.js";
-import { h, refill } from "../ui/dom.js";
+import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { tileName } from "../words/names.js";
 import { t } from "../words/words.js";
 
-export class Hand {
+/** A HandView shows the player's tiles as buttons. */
+export class HandView {
   element = h("div", { class: "hand", role: "group", "aria-label": t("hand") });
 
   /** @param {(code: string, byKeyboard: boolean) => void} onChoose */
@@ -14,11 +15,14 @@ export class Hand {
   }
 
   /**
+   * Draw the tiles, and mark the chosen one, the one being sent, and those that fit nowhere.
+   *
+   * `isIdle` means that no tile can be chosen just now.
    * @param {Api.Tile[]} tiles
    * @param {{chosen: string | null, sent: string | null, stuck: Api.Tile[], isIdle: boolean}} state
    */
   show(tiles, { chosen, sent, stuck, isIdle }) {
-    refill(this.element, tiles, () => tiles.map((tile) => this.#button(tile)));
+    setChildrenIfChanged(this.element, tiles, () => tiles.map((tile) => this.#tileButton(tile)));
     this.element.classList.toggle("idle", isIdle);
     tiles.forEach((tile, index) => {
       const button = this.element.children[index];
@@ -30,7 +34,10 @@ export class Hand {
     });
   }
 
-  /** @param {string} [code] By default, the first tile that fits. */
+  /**
+   * Move the keyboard's focus to a tile.
+   * @param {string} [code] The tile's code. By default, the first tile that fits gets the focus.
+   */
   focus(code) {
     const tile = this.element.querySelector(
       code ? `[data-code="${code}"]` : "button:not(.stuck) .tile",
@@ -39,7 +46,7 @@ export class Hand {
   }
 
   /** @param {Api.Tile} tile */
-  #button(tile) {
+  #tileButton(tile) {
     /** @param {MouseEvent} event */
     const onclick = (event) => this.onChoose(tile.code, event.detail === 0);
     return h("button", { type: "button", onclick }, tileElement(tile));

@@ -1,36 +1,45 @@
-// Playing by keyboard.
+/** @file This module lets a game be played by keyboard. */
 
-/** @type {(view: import("./view.js").GameView, signal: AbortSignal) => void} */
-export function listenToKeys({ turn, stage }, signal) {
+/**
+ * Handle the game's keys until the signal aborts.
+ *
+ * A digit chooses a column, the arrows move the focus, and Escape undoes a choice.
+ * @type {(view: import("./view.js").GameView, signal: AbortSignal) => void}
+ */
+export function listenToKeys({ movePicker, tableView }, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     if (target.closest("input, select, dialog") || event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
-    if (event.key === "Escape") return turn.undo();
+    if (event.key === "Escape") return movePicker.undo();
     const column = digitOf(event);
-    if (column < stage.board.columns.length) {
-      event.preventDefault(); // on AZERTY, the 4 is also Firefox's key for a quick find
-      if (!event.repeat) turn.chooseColumn(column);
+    if (column < tableView.board.columns.length) {
+      // On AZERTY, the 4 is also Firefox's key for a quick find.
+      event.preventDefault();
+      if (!event.repeat) movePicker.chooseColumn(column);
       return;
     }
-    const next = neighbour(target, event.key);
+    const next = buttonInDirection(target, event.key);
     if (!next) return;
     event.preventDefault();
     next.focus();
   }
 
-  /** @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined} */
-  function neighbour(target, key) {
+  /**
+   * Return the button of the board or the hand that an arrow key leads to from the target, if any.
+   * @type {(target: HTMLElement, key: string) => HTMLElement | null | undefined}
+   */
+  function buttonInDirection(target, key) {
     const buttons = [...(target.closest(".board, .hand")?.querySelectorAll("button") ?? [])];
     const index = buttons.findIndex((button) => button === target);
     if (index < 0) return null;
     return {
       ArrowLeft: buttons.at(index - 1),
       ArrowRight: buttons[(index + 1) % buttons.length],
-      ArrowUp: stage.board.columns[3],
-      ArrowDown: turn.hand.element.querySelector("button"),
+      ArrowUp: tableView.board.columns[3],
+      ArrowDown: movePicker.hand.element.querySelector("button"),
     }[key];
   }
 
@@ -38,7 +47,9 @@ export function listenToKeys({ turn, stage }, signal) {
 }
 
 /**
- * On AZERTY the top row gives digits only with Shift, so the key's place counts too.
+ * Return the digit of the pressed key, or NaN if it has none.
+ *
+ * On AZERTY the top row gives digits only with Shift, so the key's position counts too.
  * @param {KeyboardEvent} event
  */
 function digitOf({ key, code }) {

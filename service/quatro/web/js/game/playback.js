@@ -1,19 +1,24 @@
-// Shows a game's beats one after another, slowly enough to follow, unless time is short.
+/** @file This module paces the showing of a live game's events. */
 
-import { beatsOf } from "../table/scene.js";
+import { groupEvents } from "../table/state.js";
 import { secondsToSpare } from "./clock.js";
 
 const MOVE_SECONDS = 0.7;
 const ROUND_END_SECONDS = 1.6;
-const MOST_BEATS_BEHIND = 12;
+/** While more groups than this are queued, they are shown at once and not animated. */
+const MAX_ANIMATED_BACKLOG = 12;
 
 /** @import { GameView } from "./view.js" */
 
+/**
+ * A Playback queues a game's events and shows them move by move, slowly enough to follow unless
+ * time is short.
+ */
 export class Playback {
   /** @type {Api.Event[][]} */
-  #beats = [];
-  #isFirst = true;
-  #nextAt = 0;
+  #queue = [];
+  #isFirstLoad = true;
+  #nextShowAtMs = 0;
   #timer = 0;
 
   /** @param {GameView} view */
@@ -21,37 +26,55 @@ export class Playback {
     this.view = view;
   }
 
-  /** @param {Api.Update} update */
+  /**
+   * Queue an update's events, give the view the newest game, and start showing the events.
+   * @param {Api.Update} update
+   */
   add({ events, game }) {
-    this.#beats.push(...beatsOf(events));
-    this.view.expect(game);
+    this.#queue.push(...groupEvents(events));
+    this.view.setLatestGame(game);
     this.play();
   }
 
-  /** Goes as far as it may now. A round's summary holds it, so that no move is made under one. */
+  /**
+   * Show the queued groups that are due, and set a timer for the rest. With `hurry`, skip the
+   * waits.
+   *
+   * An open round summary holds the queue, so that no move is made underneath it.
+   */
   play({ hurry = false } = {}) {
     const { view } = this;
     clearTimeout(this.#timer);
-    if (!this.#beats.length || view.signal.aborted) return;
-    while (this.#beats.length) {
-      const moving = !this.#isFirst && !document.hidden && this.#beats.length <= MOST_BEATS_BEHIND;
-      if (moving && view.rounds.isOpen && !view.game.result) return view.sayRoundBegun();
-      const wait = Math.min((this.#nextAt - performance.now()) / 1000, secondsToSpare(view.game));
-      if (moving && !hurry && wait > 0) {
-        this.#timer = setTimeout(() => this.play(), wait * 1000);
+    if (!this.#queue.length || view.signal.aborted) return;
+    while (this.#queue.length) {
+      const animate =
+        !this.#isFirstLoad && !document.hidden && this.#queue.length <= MAX_ANIMATED_BACKLOG;
+      if (animate && view.roundSummary.isOpen && !view.game.result) {
+        view.sayRoundBegun();
         return;
       }
-      const beat = this.#beats.shift() ?? [];
-      view.show(beat, { moving, isNews: !this.#isFirst });
-      this.#nextAt = moving ? performance.now() + 1000 * secondsFor(beat) : 0;
+      const waitSeconds = Math.min(
+        (this.#nextShowAtMs - performance.now()) / 1000,
+        secondsToSpare(view.game),
+      );
+      if (animate && !hurry && waitSeconds > 0) {
+        this.#timer = setTimeout(() => this.play(), waitSeconds * 1000);
+        return;
+      }
+      const group = this.#queue.shift() ?? [];
+      view.showEventGroup(group, { animate, isLive: !this.#isFirstLoad });
+      this.#nextShowAtMs = animate ? performance.now() + 1000 * secondsToShow(group) : 0;
     }
-    this.#isFirst = false;
-    view.catchUp();
+    this.#isFirstLoad = false;
+    view.drawLatestGame();
   }
 }
 
-/** @param {Api.Event[]} beat */
-function secondsFor(beat) {
-  if (beat.some(({ type }) => type === "round_ended")) return ROUND_END_SECONDS;
-  return beat[0].type === "round_started" ? 0 : MOVE_SECONDS;
+/**
+ * Return how long a group of events stays on the screen before the next one.
+ * @param {Api.Event[]} group
+ */
+function secondsToShow(group) {
+  if (group.some(({ type }) => type === "round_ended")) return ROUND_END_SECONDS;
+  return group[0].type === "round_started" ? 0 : MOVE_SECONDS;
 }

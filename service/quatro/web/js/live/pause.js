@@ -1,32 +1,35 @@
+/** @file This module has waits that can be cut short. */
+
 /**
- * Waits so long, or until one of the signals aborts.
+ * Wait this long, or until one of the signals aborts. An abort is not thrown.
  * @type {(seconds: number, ...signals: (AbortSignal | undefined)[]) => Promise<void>}
  */
 export function pause(seconds, ...signals) {
-  const early = AbortSignal.any(signals.filter((signal) => signal !== undefined));
-  return new Promise((done) => {
-    const timer = setTimeout(finish, early.aborted ? 0 : seconds * 1000);
-    early.addEventListener("abort", finish);
+  const anySignal = AbortSignal.any(signals.filter((signal) => signal !== undefined));
+  return new Promise((resolve) => {
+    const timer = setTimeout(finish, anySignal.aborted ? 0 : seconds * 1000);
+    anySignal.addEventListener("abort", finish);
 
     function finish() {
       clearTimeout(timer);
-      early.removeEventListener("abort", finish);
-      done();
+      anySignal.removeEventListener("abort", finish);
+      resolve();
     }
   });
 }
 
-// Ends the pauses and requests that took its signal, as often as it is rung.
-export class Bell {
+/** An Interrupt is an AbortController that can be used again and again. */
+export class Interrupt {
   #controller = new AbortController();
 
   get signal() {
     return this.#controller.signal;
   }
 
-  ring() {
-    const rung = this.#controller;
+  /** End the pauses and requests that hold the current signal, and start a new signal. */
+  fire() {
+    const fired = this.#controller;
     this.#controller = new AbortController();
-    rung.abort();
+    fired.abort();
   }
 }

@@ -1,111 +1,151 @@
-// The cards that tell of a tournament, or of a challenge that came to nothing. Their notices are
-// saved until they are dealt with, so that closing the page loses none.
+/**
+ * @file This module makes the cards that tell of a tournament, or of a challenge that came to
+ * nothing.
+ *
+ * Their notices are saved until the player has dealt with them, so that closing the page loses
+ * none.
+ */
 
 import { get, isProblem } from "../api.js";
-import { me } from "../saved/account.js";
-import { entries, erase, read, write } from "../saved/storage.js";
+import { signedInPlayer } from "../saved/account.js";
+import { eraseSaved, readSaved, savedEntries, writeSaved } from "../saved/storage.js";
 import { drawCard } from "../ui/cards.js";
-import { here, links } from "../ui/links.js";
+import { currentAddress, links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { isolated } from "../words/names.js";
-import { list, t } from "../words/words.js";
-import { calls } from "./calls.js";
+import { inlineName } from "../words/names.js";
+import { formatList, t } from "../words/words.js";
+import { gameAlerts } from "./game-alerts.js";
 
 /**
  * @import { Account } from "../saved/account.js"
- * @typedef {() => {text: string, detail?: string, link?: HTMLElement}} Story In today's language.
+ * @typedef {() => {text: string, detail?: string, link?: HTMLElement}} NewsWriter A NewsWriter
+ *   words a card when it is drawn, so that the card is in the current language.
  */
 
-const TYPES = ["invitation_ended", "tournament_invited", "tournament_finished"];
-const MOST_KEPT = 20;
+const NEWS_TYPES = ["invitation_ended", "tournament_invited", "tournament_finished"];
+const MAX_SAVED_NOTICES = 20;
 
-/** @type {Map<string, Story>} */
-const stories = new Map();
+/**
+ * The writer for each saved notice whose game or tournament has been read.
+ * @type {Map<string, NewsWriter>}
+ */
+const writers = new Map();
 
-/** @param {Api.Notice} notice */
+/**
+ * Return the id of the game or the tournament that a notice is about.
+ * @param {Api.Notice} notice
+ */
 const subjectOf = ({ game, tournament }) => game ?? tournament ?? "";
 
-/** @param {Api.Notice} notice */
-const keyOf = (notice) => `news:${me()?.name}:${subjectOf(notice)}`;
+/**
+ * Return the key under which a notice is saved. A later notice on the same subject replaces it.
+ * @param {Api.Notice} notice
+ */
+const storageKey = (notice) => `news:${signedInPlayer()?.name}:${subjectOf(notice)}`;
 
 /** @param {Api.Notice} notice */
-const storyKey = (notice) => `${keyOf(notice)}:${notice.type}`;
+const writerKey = (notice) => `${storageKey(notice)}:${notice.type}`;
 
-/** @type {() => Api.Notice[]} Newest first. */
-function saved() {
-  const notices = me() ? entries(`news:${me()?.name}:`).flatMap(([, each]) => each ?? []) : [];
+/**
+ * Return the signed-in player's saved notices, newest first.
+ * @type {() => Api.Notice[]}
+ */
+function savedNotices() {
+  const notices = signedInPlayer()
+    ? savedEntries(`news:${signedInPlayer()?.name}:`).flatMap(([, each]) => each ?? [])
+    : [];
   return notices.sort((one, other) => other.id - one.id);
 }
 
 /**
- * Saves those that no tab has had, and how far they go.
- * @type {(player: Account, notices: Api.Notice[], last: number) => void}
+ * Save the notices that are news and that no tab has had, and the id of the last notice read.
+ * @type {(player: Account, notices: Api.Notice[], lastId: number) => void}
  */
-export function keepNews({ name }, notices, last) {
-  const had = read(`notice:${name}`);
-  for (const notice of notices.filter(({ type }) => TYPES.includes(type))) {
+export function saveNews({ name }, notices, lastId) {
+  const savedLastId = readSaved(`notice:${name}`);
+  for (const notice of notices.filter(({ type }) => NEWS_TYPES.includes(type))) {
     // To a browser that has just signed in, only an invitation is still news.
-    const isNew = had === null ? notice.type === "tournament_invited" : notice.id > had;
-    if (isNew) write(keyOf(notice), notice);
+    const isNew =
+      savedLastId === null ? notice.type === "tournament_invited" : notice.id > savedLastId;
+    if (isNew) writeSaved(storageKey(notice), notice);
   }
-  write(`notice:${name}`, last);
-  for (const notice of saved().slice(MOST_KEPT)) erase(keyOf(notice));
+  writeSaved(`notice:${name}`, lastId);
+  for (const notice of savedNotices().slice(MAX_SAVED_NOTICES)) eraseSaved(storageKey(notice));
 }
 
 /**
- * Finds out what the saved notices are about. One that fails is tried again the next time.
+ * Read the game or tournament of each saved notice, so that its card can be drawn.
+ *
+ * A notice that no longer matters is erased, and one whose read fails is tried again at the next
+ * call.
  * @type {(player: Account, signal: AbortSignal) => Promise<void>}
  */
-export async function readNews(player, signal) {
-  for (const notice of saved().filter((each) => !stories.has(storyKey(each)))) {
+export async function loadNews(player, signal) {
+  for (const notice of savedNotices().filter((each) => !writers.has(writerKey(each)))) {
     try {
-      const story = await (notice.game ? ofChallenge : ofTournament)(notice, player, signal);
-      if (story) stories.set(storyKey(notice), story);
-      else erase(keyOf(notice));
+      const load = notice.game ? loadChallengeNews : loadTournamentNews;
+      const writer = await load(notice, player, signal);
+      if (writer) writers.set(writerKey(notice), writer);
+      else eraseSaved(storageKey(notice));
     } catch (error) {
       signal.throwIfAborted();
-      if (isProblem(error, "not_found")) erase(keyOf(notice));
+      if (isProblem(error, "not_found")) eraseSaved(storageKey(notice));
     }
   }
   drawCard();
 }
 
-// Another tab has closed a card.
-addEventListener("storage", ({ key }) => key?.startsWith("quatro:news:") && drawCard());
+// A card that another tab has closed must go from this tab too.
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith("quatro:news:")) drawCard();
+});
 
-/** @type {() => import("../ui/cards.js").Card | undefined} */
+/**
+ * Return the card for the newest saved notice that may be shown, if there is one.
+ *
+ * This also erases the notice about whatever is on the screen.
+ * @type {() => import("../ui/cards.js").Card | undefined}
+ */
 export function newsCard() {
-  // A subject's own screen tells the same.
-  erase(`news:${me()?.name}:${here().subject}`);
-  // On the clock, all that matters is that this game's tournament was cancelled.
-  const game = calls.onTheClock;
-  const notice = saved().find(
-    (each) => stories.has(storyKey(each)) && (!game || game.tournament === subjectOf(each)),
+  // The screen of a game or a tournament tells the same as its card would.
+  eraseSaved(`news:${signedInPlayer()?.name}:${currentAddress().subject}`);
+  // While a short clock runs, the only news that matters is that this game's tournament was
+  // cancelled.
+  const game = gameAlerts.urgentGameOnScreen;
+  const notice = savedNotices().find(
+    (each) => writers.has(writerKey(each)) && (!game || game.tournament === subjectOf(each)),
   );
-  const story = notice && stories.get(storyKey(notice));
-  if (!story) return;
-  const { link, ...words } = story();
+  const writer = notice && writers.get(writerKey(notice));
+  if (!writer) return;
+  const { link, ...words } = writer();
   const close = button(t("close"), () => {
-    erase(keyOf(notice));
+    eraseSaved(storageKey(notice));
     drawCard();
   });
-  return { ...words, key: storyKey(notice), buttons: link ? [link, close] : [close] };
+  return { ...words, key: writerKey(notice), buttons: link ? [link, close] : [close] };
 }
 
-/** @typedef {(notice: Api.Notice, me: Account, signal: AbortSignal) => Promise<Story | null>} Teller */
+/**
+ * @typedef {(notice: Api.Notice, player: Account, signal: AbortSignal) =>
+ *   Promise<NewsWriter | null>} NewsLoader
+ */
 
-/** @type {Teller} */
-async function ofTournament(notice, { name: own }, signal) {
+/**
+ * Return the writer for an invitation to a tournament or for its end, or null if the invitation is
+ * stale.
+ * @type {NewsLoader}
+ */
+async function loadTournamentNews(notice, { name: ownName }, signal) {
   const id = subjectOf(notice);
   const { status, standings, ...tournament } = await get("/v1/tournaments/{id}", {
     path: { id },
     signal,
   });
-  const values = { name: isolated(tournament.name), organiser: isolated(tournament.organiser) };
+  const values = { name: inlineName(tournament.name), organiser: inlineName(tournament.organiser) };
   /** @param {"open" | "inbox.see_results"} label */
   const link = (label) => linkButton(t(label), links.tournament(id), "primary");
   if (notice.type === "tournament_invited") {
-    if (status !== "open" || standings.some(({ name }) => name === own)) return null;
+    if (status !== "open" || standings.some(({ name }) => name === ownName)) return null;
     return () => ({ text: t("inbox.tournament_invited", values), link: link("open") });
   }
   if (status !== "cancelled") {
@@ -113,29 +153,35 @@ async function ofTournament(notice, { name: own }, signal) {
   }
   return () => ({
     text: t("inbox.tournament_cancelled", values),
-    detail: calls.onTheClock && t("inbox.does_not_count"),
+    detail: gameAlerts.urgentGameOnScreen && t("inbox.does_not_count"),
   });
 }
 
-/** @type {Teller} */
-async function ofChallenge(notice, { name: own }, signal) {
+/**
+ * Return the writer for a challenge that ended unplayed, or null if this player ended it.
+ * @type {NewsLoader}
+ */
+async function loadChallengeNews(notice, { name: ownName }, signal) {
   const path = { id: subjectOf(notice) };
   const { game, events } = await get("/v1/games/{id}/events", { path, signal });
   // Once it is over, a game no longer says who was awaited, nor who sat where.
   const query = { version: game.version - 1 };
   const { seats, invited } = await get("/v1/games/{id}", { path, query, signal });
   const host = seats[0].name;
-  const leaver = events.find((event) => event.type === "left")?.seat;
+  const leaverSeat = events.find((event) => event.type === "left")?.seat;
   const endedBy =
     events.find((event) => event.type === "declined")?.name ??
-    seats.find(({ seat }) => seat === leaver)?.name;
-  if (endedBy === own) return null;
-  if (host !== own) {
+    seats.find(({ seat }) => seat === leaverSeat)?.name;
+  if (endedBy === ownName) return null;
+  if (host !== ownName) {
     const key = endedBy ? "inbox.challenge_ended" : "inbox.challenge_lapsed";
-    return () => ({ text: t(key, { name: isolated(host) }) });
+    return () => ({ text: t(key, { name: inlineName(host) }) });
   }
-  if (endedBy) return () => ({ text: t("inbox.declined", { name: isolated(endedBy) }) });
+  if (endedBy) return () => ({ text: t("inbox.declined", { name: inlineName(endedBy) }) });
   return () => ({
-    text: t("inbox.unanswered", { names: list(invited.map(isolated)), count: invited.length }),
+    text: t("inbox.unanswered", {
+      names: formatList(invited.map(inlineName)),
+      count: invited.length,
+    }),
   });
 }

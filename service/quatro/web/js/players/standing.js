@@ -1,26 +1,36 @@
-// A registered player's name and results, as several screens show them.
+/**
+ * @file This module words a registered player's name and results, for the several screens that show
+ * them.
+ */
 
 import { h } from "../ui/dom.js";
-import { ownName } from "../words/names.js";
+import { displayName } from "../words/names.js";
 import { t } from "../words/words.js";
 
-/** @param {Api.Player} player */
-export const playerName = ({ name, bot }) => ownName({ name, bot: bot ? name : null });
+/**
+ * Return the name to show for a player, which for a bot is in the page's language.
+ * @param {Api.Player} player
+ */
+export const playerName = ({ name, bot }) => displayName({ name, bot: bot ? name : null });
 
 /** @param {Api.Player} player */
-export const tellRating = ({ rating, uncertainty }) =>
+export const describeRating = ({ rating, uncertainty }) =>
   t("player.rating", { rating: Math.round(rating), uncertainty: Math.round(uncertainty) });
 
 /**
- * Why a player has no rank, or a held rating. Empty if neither is so.
+ * Return why a player has no rank or has a held rating, or "" if neither is so.
  * @param {Api.Player} player
  */
-export function whyBotGames({ provisional, held, bot_games, bot_rating }) {
+export function explainNeedForBotGames({ provisional, held, bot_games, bot_rating }) {
   if (provisional) return t("player.no_rank", { count: bot_games });
   return held ? t("player.held", { rating: Math.round(bot_rating ?? 0) }) : "";
 }
 
-export const tallyHead = () => h("abbr", { title: t("tally.long") }, t("tally"));
+/** Return the column header "W–D–L". */
+export const tallyHeader = () => h("abbr", { title: t("tally.long") }, t("tally"));
 
-/** @param {Api.Player | Api.Standing} results */
-export const tally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;
+/**
+ * Format wins, draws and losses, as in "3–0–1".
+ * @param {Api.Player | Api.Standing} results
+ */
+export const formatTally = ({ wins, draws, losses }) => `${wins}–${draws}–${losses}`;

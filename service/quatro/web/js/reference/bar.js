@@ -1,12 +1,13 @@
-// A Swagger UI plugin for the bar that says what the page remembers, and what to do next.
+/** @file This module is the Swagger UI plugin for the bar at the foot of the page. */
 
-import { owedOperation, standing } from "./advice.js";
+import { describeGame, owedOperation } from "./advice.js";
 import { openCalls } from "./calls.js";
-import { follow } from "./follow.js";
+import { followCurrentGame } from "./follow.js";
 import { forget, isBlank, memory, seatsIn, useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
 
-function remembered() {
+/** Return a sentence that lists what the page remembers. */
+function describeMemory() {
   const { game, player, pasted, ids } = memory;
   const things = [];
   if (game) {
@@ -24,18 +25,22 @@ function remembered() {
   return `This page remembers ${new Intl.ListFormat("en").format(things)}.`;
 }
 
+/** Stop the open calls and clear the memory, after asking if that would lose a player's token. */
 function forgetAll() {
   const question = `Forget ${memory.player?.name}? A player's token cannot be recovered.`;
   if (memory.player && !confirm(question)) return;
-  for (const call of openCalls.values()) call.stop(); // or their answers would be remembered
+  // The answer to a call that was left open would be remembered afterwards.
+  for (const call of openCalls.values()) call.stop();
   forget();
-  follow();
+  followCurrentGame();
 }
 
-export function bar({ React, getSystem }) {
+/** Return a plugin that adds a bar, which says what the page remembers and what to do next. */
+export function barPlugin({ React, getSystem }) {
   const h = React.createElement;
 
-  function goTo({ tag, id }) {
+  /** Unfold an operation, scroll to it and give it the keyboard's focus. */
+  function openOperation({ tag, id }) {
     const { layoutActions } = getSystem();
     layoutActions.show(["operations-tag", tag], true);
     layoutActions.show(["operations", tag, id], true);
@@ -53,9 +58,18 @@ export function bar({ React, getSystem }) {
     return h(
       "aside",
       { className: "memory", "aria-label": "What this page remembers" },
-      h("p", { role: "status" }, game && h("strong", null, `${standing(game)} `), remembered()),
+      h(
+        "p",
+        { role: "status" },
+        game && h("strong", null, `${describeGame(game)} `),
+        describeMemory(),
+      ),
       next &&
-        h("button", { className: "btn next", onClick: () => goTo(next) }, `Next: ${next.summary}`),
+        h(
+          "button",
+          { className: "btn next", onClick: () => openOperation(next) },
+          `Next: ${next.summary}`,
+        ),
       !isBlank() && h("button", { className: "btn", onClick: forgetAll }, "Forget"),
     );
   }

@@ -1,34 +1,47 @@
-// Sends what Execute asks for: with a token, in a way that can be stopped, and learning from it.
+/**
+ * @file This module sends what Execute asks for. It adds a token, lets the call be stopped, and
+ * learns from the answer.
+ */
 
-import { follow } from "./follow.js";
+import { followCurrentGame } from "./follow.js";
 import { learnAnswer, learnUnauthorized } from "./learn.js";
-import { announce } from "./memory.js";
-import { match } from "./spec.js";
-import { renewName } from "./suggest.js";
+import { notifyListeners } from "./memory.js";
+import { matchOperation } from "./spec.js";
+import { renewNameSuffix } from "./suggest.js";
 import { learnText } from "./text.js";
 import { tokenFor } from "./tokens.js";
 
-// By operation id: { started, received, stop }. `received` is null until a stream opens.
+/**
+ * The calls under way, by operation id, each as `{ started, received, stop }`.
+ *
+ * `received` is null until a stream opens.
+ */
 export const openCalls = new Map();
 
-// Swagger UI shows only whole answers, so it gets the stream once that has ended or been stopped.
+/**
+ * Collect a stream's text in `call.received`, and return it as one Response when the stream ends or
+ * is stopped.
+ *
+ * Swagger UI can show only whole answers.
+ */
 async function readStream(response, call) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   call.received = "";
   try {
     for (let part = await reader.read(); !part.done; part = await reader.read()) {
       call.received += part.value;
-      announce();
+      notifyListeners();
     }
   } catch {
-    // Stopped or cut off: what has come is the answer.
+    // The stream was stopped or cut off, so what has come is the answer.
   }
   return new Response(call.received, response);
 }
 
-async function learnFrom(response, { operation, values }, token) {
+/** Update the memory with what a response says about games, seats and players. */
+async function learnFromResponse(response, { operation, values }, token) {
   if (response.status === 401) learnUnauthorized(token, operation.inGame && values.id);
-  if (operation.answer === "Registration") renewName();
+  if (operation.answer === "Registration") renewNameSuffix();
   if (!response.ok || operation.streams) return;
 
   const type = response.headers.get("Content-Type") ?? "";
@@ -39,6 +52,7 @@ async function learnFrom(response, { operation, values }, token) {
   }
 }
 
+/** Send a request, listing it in `openCalls` meanwhile, and learn from its response. */
 async function send(url, request, called, token) {
   const { operation } = called;
   const controller = new AbortController();
@@ -46,22 +60,23 @@ async function send(url, request, called, token) {
     controller.abort(new Error("You stopped waiting. A move that was sent still counts."));
   const call = { started: Date.now(), received: null, stop };
   openCalls.set(operation.id, call);
-  announce();
+  notifyListeners();
   try {
     const response = await fetch(url, { ...request, signal: controller.signal });
-    await learnFrom(response, called, token);
+    await learnFromResponse(response, called, token);
     return operation.streams && response.status === 200
       ? await readStream(response, call)
       : response;
   } finally {
     openCalls.delete(operation.id);
-    announce();
-    follow();
+    notifyListeners();
+    followCurrentGame();
   }
 }
 
-export function intercept(request) {
-  const called = match(request.method ?? "GET", request.url);
+/** Give one of Swagger UI's requests the right token, and have it sent by `send`. */
+export function interceptRequest(request) {
+  const called = matchOperation(request.method ?? "GET", request.url);
   if (!called) return request;
   const token = tokenFor(called.operation, called.values.id)?.token;
   if (token) request.headers.Authorization = `Bearer ${token}`;

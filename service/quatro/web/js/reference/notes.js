@@ -1,16 +1,20 @@
-// A Swagger UI plugin for the notes under Execute: the token, what is missing, and an open call.
+/** @file This module is the Swagger UI plugin for the notes under Execute. */
 
-import { obstacle } from "./advice.js";
+import { findObstacle } from "./advice.js";
 import { openCalls } from "./calls.js";
 import { useChanges } from "./memory.js";
 import { operationAt } from "./spec.js";
-import { suggestGame } from "./suggest.js";
+import { suggestGameId } from "./suggest.js";
 import { tokenFor } from "./tokens.js";
 
-// Heartbeats would push the messages out of sight.
+/** A stream's comments are hidden, because its heartbeats would push the messages out of sight. */
 const STREAM_COMMENT = /^:.*\n+/gm;
 
-export function notes({ React }) {
+/**
+ * Return a plugin that says under Execute which token is sent, what is missing, and how an open
+ * call is going.
+ */
+export function notesPlugin({ React }) {
   const h = React.createElement;
 
   function useSecondsSince(started) {
@@ -22,6 +26,7 @@ export function notes({ React }) {
     return Math.max(0, Math.round((now - started) / 1000));
   }
 
+  /** Show a stream's text, scrolled to its end. */
   function Messages({ text }) {
     const box = React.useRef();
     React.useEffect(() => {
@@ -30,10 +35,12 @@ export function notes({ React }) {
     return h("pre", { className: "messages", ref: box, tabIndex: 0 }, text);
   }
 
+  /** Show how long a call has been open, a Stop button, and any messages that it has streamed. */
   function OpenCall({ call }) {
     const seconds = useSecondsSince(call.started);
     const streaming = call.received !== null;
-    if (!streaming && seconds === 0) return null; // most answers come at once
+    // Most answers come at once, and need no note.
+    if (!streaming && seconds === 0) return null;
 
     const sentence = streaming
       ? `The stream has been open for ${seconds} s. Make a move to see a message. It ends with the game.`
@@ -53,8 +60,8 @@ export function notes({ React }) {
     const call = openCalls.get(operation.id);
     const id = specSelectors.parameterValues([path, method]).get("path.id");
     const token = tokenFor(operation, id);
-    const typedAnotherGame = operation.inGame && id && id !== suggestGame(operation);
-    const missing = !call && !typedAnotherGame && obstacle(operation);
+    const typedAnotherGame = operation.inGame && id && id !== suggestGameId(operation);
+    const missing = !call && !typedAnotherGame && findObstacle(operation);
     return h(
       "div",
       { className: "notes" },

@@ -1,14 +1,15 @@
-// What the page needs to know about each operation, read from the spec.
+/** @file This module reads from the spec what the page needs to know about each operation. */
 
-export const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
-export const SPEC_URL = `${ROOT}/openapi.json`;
+export const SERVICE_URL = new URL("../..", import.meta.url).href.replace(/\/$/, "");
+export const SPEC_URL = `${SERVICE_URL}/openapi.json`;
 export const spec = await (await fetch(SPEC_URL)).json();
 
 const METHODS = ["get", "post", "put", "patch", "delete"];
 
 const isParameter = (segment) => segment.startsWith("{");
 
-function describe(path, method) {
+/** Return the facts about one operation of the spec, such as what it answers and what it needs. */
+function readOperation(path, method) {
   const declared = spec.paths[path][method];
   const security = declared.security ?? [];
   const successes = Object.entries(declared.responses).filter(([status]) => status.startsWith("2"));
@@ -23,7 +24,8 @@ function describe(path, method) {
     path,
     method,
     segments,
-    collection: segments[2], // "games" in /v1/games/{id}
+    // The collection of /v1/games/{id} is "games".
+    collection: segments[2],
     example: declared.requestBody?.content["application/json"]?.example,
     answer: content["application/json"]?.schema?.$ref?.split("/").at(-1),
     streams: "text/event-stream" in content,
@@ -31,7 +33,8 @@ function describe(path, method) {
     needsToken: security.length > 0 && security.every((choice) => Object.keys(choice).length > 0),
     inGame: path.startsWith("/v1/games/{id}"),
     isMove: declared.tags.includes("moves"),
-    move: path.match(/\/moves\/(\w+)$/)?.[1], // if it takes only one type
+    // This is the type of move, for an operation that takes only one type.
+    move: path.match(/\/moves\/(\w+)$/)?.[1],
     needsFinishedGame: conflicts.includes("not_finished"),
     // In a game, only those who were not invited are forbidden anything.
     needsInvitation: path.startsWith("/v1/games/{id}") && "403" in declared.responses,
@@ -40,27 +43,33 @@ function describe(path, method) {
 }
 
 const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
-  METHODS.filter((method) => method in item).map((method) => describe(path, method)),
+  METHODS.filter((method) => method in item).map((method) => readOperation(path, method)),
 );
 
 export const operationAt = (path, method) =>
   operations.find((operation) => operation.path === path && operation.method === method);
 
+/** Return the operation that takes only moves of this type. */
 export const operationOfMove = (type) => operations.find((operation) => operation.move === type);
 
-// The operation that a request calls, with the values in its path.
-export function match(method, url) {
-  const given = url.slice(ROOT.length).split("?")[0].split("/");
-  const fits = (operation) =>
+/**
+ * Return `{ operation, values }` for the operation that a request calls and the values in its path,
+ * or null.
+ */
+export function matchOperation(method, url) {
+  const urlSegments = url.slice(SERVICE_URL.length).split("?")[0].split("/");
+  const matches = (operation) =>
     operation.method === method.toLowerCase() &&
-    operation.segments.length === given.length &&
-    operation.segments.every((segment, index) => isParameter(segment) || segment === given[index]);
-  const operation = url.startsWith(`${ROOT}/`) && operations.find(fits);
+    operation.segments.length === urlSegments.length &&
+    operation.segments.every(
+      (segment, index) => isParameter(segment) || segment === urlSegments[index],
+    );
+  const operation = url.startsWith(`${SERVICE_URL}/`) && operations.find(matches);
   if (!operation) return null;
 
   const values = {};
   operation.segments.forEach((segment, index) => {
-    if (isParameter(segment)) values[segment.slice(1, -1)] = decodeURIComponent(given[index]);
+    if (isParameter(segment)) values[segment.slice(1, -1)] = decodeURIComponent(urlSegments[index]);
   });
   return { operation, values };
 }

@@ -1,20 +1,24 @@
-// The values with which an operation works now.
+/** @file This module suggests values with which an operation would work at present. */
 
 import { memory, seatsIn } from "./memory.js";
 
 // The service's bots are on every ladder, so their records exist before anyone registers.
-const A_PLAYER = "careful";
-const ANOTHER_PLAYER = "random";
+const EXAMPLE_PLAYER = "careful";
+const EXAMPLE_OPPONENT = "random";
 
 const randomSuffix = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
 
 let nameSuffix = randomSuffix();
 
-export function renewName() {
+/**
+ * Change the name that is suggested for a registration, since a name can be registered only once.
+ */
+export function renewNameSuffix() {
   nameSuffix = randomSuffix();
 }
 
-export function suggestGame(operation) {
+/** Return the id of the remembered game that best suits the operation, if there is one. */
+export function suggestGameId(operation) {
   const { game, finishedGame, openGame } = memory;
   if (operation.needsInvitation) return memory.invitation;
   if (operation.needsFinishedGame && game?.status !== "finished") {
@@ -24,18 +28,24 @@ export function suggestGame(operation) {
   return game?.id;
 }
 
-function suggestInPath(operation, name) {
+function suggestPathValue(operation, name) {
   if (name === "id") {
-    return operation.inGame ? suggestGame(operation) : memory.ids[operation.collection];
+    return operation.inGame ? suggestGameId(operation) : memory.ids[operation.collection];
   }
-  if (name === "name") return memory.player?.name ?? A_PLAYER;
-  return operation.collection === "players" ? ANOTHER_PLAYER : undefined;
+  if (name === "name") return memory.player?.name ?? EXAMPLE_PLAYER;
+  return operation.collection === "players" ? EXAMPLE_OPPONENT : undefined;
 }
 
-// Null leaves a field empty, and undefined leaves it to the spec's example.
+/**
+ * Return the value to prefill for a parameter.
+ *
+ * Null leaves the field empty, and undefined leaves it to the spec's example.
+ */
 export function suggestParameter(operation, parameter) {
   if (parameter.in === "path") {
-    return suggestInPath(operation, parameter.name) ?? (parameter.name === "id" ? null : undefined);
+    return (
+      suggestPathValue(operation, parameter.name) ?? (parameter.name === "id" ? null : undefined)
+    );
   }
   if (parameter.required) return undefined;
   // Someone who holds the next seat too would be waiting for themselves.
@@ -44,7 +54,7 @@ export function suggestParameter(operation, parameter) {
   return waits ? "turn" : null;
 }
 
-// The text of the body, or undefined to leave it to the spec.
+/** Return the text to prefill as the request's body, or undefined to leave it to the spec. */
 export function suggestBody(operation) {
   let body = operation.example;
   if (operation.isMove) {

@@ -1,17 +1,24 @@
-// The service's verdict on each turn. A round's are fetched when it is first looked at.
+/** @file This module fetches and words the service's verdict on each turn of a finished game. */
 
 import { get } from "../api.js";
 import { h } from "../ui/dom.js";
-import { report } from "../ui/notice.js";
-import { aside, foldout } from "../ui/parts.js";
-import { tellTurn } from "../words/story.js";
-import { maybe, t } from "../words/words.js";
+import { showError } from "../ui/message.js";
+import { foldout, softText } from "../ui/parts.js";
+import { describeTurn } from "../words/story.js";
+import { t, textIfKnown } from "../words/words.js";
 
+/**
+ * A Review holds the verdicts on a game's turns. A round's verdicts are fetched when it is first
+ * looked at.
+ */
 export class Review {
-  /** @type {Map<number, Api.ReviewedTurn>} By the version of the turn's first move. */
+  /**
+   * The reviewed turns, by the version of each turn's first move.
+   * @type {Map<number, Api.ReviewedTurn>}
+   */
   #turns = new Map();
   /** @type {Set<number>} */
-  #asked = new Set();
+  #requestedRounds = new Set();
 
   /**
    * @param {string} id
@@ -28,51 +35,64 @@ export class Review {
     return this.#turns.size;
   }
 
-  /** @param {number} round */
-  async need(round) {
-    if (this.#asked.has(round)) return;
-    this.#asked.add(round);
+  /**
+   * Fetch a round's verdicts and call `onLoad`, unless they have been asked for already.
+   * @param {number} round
+   */
+  async loadRound(round) {
+    if (this.#requestedRounds.has(round)) return;
+    this.#requestedRounds.add(round);
     try {
       const request = { path: { id: this.id }, query: { round }, signal: this.signal };
       const { turns } = await get("/v1/games/{id}/review", request);
       for (const turn of turns) this.#turns.set(turn.version, turn);
       this.onLoad();
     } catch (error) {
-      report(error);
+      showError(error);
     }
   }
 
-  /** @param {import("./steps.js").Step} step */
-  of({ turn }) {
+  /**
+   * Return the reviewed turn that a step belongs to, if the step is a move and its round is loaded.
+   * @param {import("./steps.js").Step} step
+   */
+  turnAt({ turn }) {
     return turn === null ? undefined : this.#turns.get(turn);
   }
 
   /**
-   * The last step of the turn that lost a round: it handed over the win, or else missed one.
+   * Return the index of the last step of the turn that lost a round, or -1 if no turn did.
+   *
+   * That turn either handed over the win or missed one.
    * @type {(steps: import("./steps.js").Step[], round: number, winner?: number | null) => number}
    */
-  fatalStep(steps, round, winner = null) {
+  findLosingStep(steps, round, winner = null) {
     return steps.findLastIndex((step) => {
-      const turn = step.round === round && winner !== null && this.of(step);
+      const turn = step.round === round && winner !== null && this.turnAt(step);
       return turn && turn.seat !== winner && ["losing", "missed_win"].includes(turn.verdict);
     });
   }
 }
 
+/** Return a folded explanation of what the verdicts mean. */
 export function verdictLegend() {
   const items = /** @type {const} */ (["missed_win", "losing", "risky", "sound"]).map((verdict) =>
     h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
   );
-  return foldout(t("verdict.help"), [...items, aside(t("verdict.depth"))]);
+  return foldout(t("verdict.help"), [...items, softText(t("verdict.depth"))]);
 }
 
 /** @param {string} verdict */
 export function verdictBadge(verdict) {
-  const label = maybe(`verdict.${verdict}`);
+  const label = textIfKnown(`verdict.${verdict}`);
   return label && h("span", { class: "badge", "data-verdict": verdict }, label);
 }
 
-/** @param {Api.ReviewedTurn} turn */
-export function tellVerdict({ verdict, best }) {
-  return maybe(`verdict.${verdict}.why`, { turn: best ? tellTurn(best) : "" });
+/**
+ * Return a sentence on what was wrong with a turn and what was better, or undefined for a sound
+ * turn.
+ * @param {Api.ReviewedTurn} turn
+ */
+export function describeVerdict({ verdict, best }) {
+  return textIfKnown(`verdict.${verdict}.why`, { turn: best ? describeTurn(best) : "" });
 }

@@ -1,49 +1,65 @@
-// The seats that this browser took as a guest. Each has a key of its own, so that two tabs never
-// write over one another.
+/**
+ * @file This module keeps the seats that this browser took as a guest.
+ *
+ * Each seat has a storage key of its own, so that two tabs never write over one another.
+ */
 
-import { me } from "./account.js";
-import { entries, erase, write } from "./storage.js";
+import { signedInPlayer } from "./account.js";
+import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
 
 /**
- * @typedef {object} SavedSeat
- * @property {string} game
+ * @typedef {object} SavedSeat A SavedSeat is stored as it is, so its fields must keep their names.
+ * @property {string} game The game's id.
  * @property {string} token
- * @property {number | null} seat Null until the service has been asked.
- * @property {number} at When it was taken.
- * @property {boolean} [over]
+ * @property {number | null} seat The seat's number, which is null until the service has been asked.
+ * @property {number} at When the seat was taken, in milliseconds since the epoch.
+ * @property {boolean} [over] True if the game is known to be over.
  */
 
 /** @param {SavedSeat} saved */
-export const saveSeat = (saved) => write(`seat:${saved.token}`, saved);
+export const saveSeat = (saved) => writeSaved(`seat:${saved.token}`, saved);
 
 /** @param {string} token */
-export const dropSeat = (token) => erase(`seat:${token}`);
+export const forgetSeat = (token) => eraseSaved(`seat:${token}`);
 
-/** @type {() => SavedSeat[]} Newest first. */
+/**
+ * Return all the saved seats, newest first.
+ * @type {() => SavedSeat[]}
+ */
 export function savedSeats() {
-  const seats = [...new Map(entries("seat:")).values()].filter((each) => each?.game && each.token);
+  const seats = [...new Map(savedEntries("seat:")).values()].filter(
+    (each) => each?.game && each.token,
+  );
   return seats.sort((one, other) => other.at - one.at);
 }
 
-/** @param {string} id */
-export const seatsIn = (id) => savedSeats().filter(({ game }) => game === id);
+/**
+ * Return the saved seats in the game with this id, newest first.
+ * @param {string} id
+ */
+export const savedSeatsIn = (id) => savedSeats().filter(({ game }) => game === id);
 
 /**
- * The token for that seat if this browser has it, or else for the first that it took there.
- * @type {(id: string, wanted: number | null) => string | undefined}
+ * Return the token with which to open a game, if this browser has one.
+ *
+ * That is the wanted seat's token, or else the signed-in player's, or else that of the first guest
+ * seat taken there. With no seat wanted, the guest seat comes before the player.
+ * @type {(id: string, wantedSeat: number | null) => string | undefined}
  */
-export function tokenFor(id, wanted) {
-  const seats = seatsIn(id);
-  const exact = wanted === null ? undefined : (seats.find(({ seat }) => seat === wanted) ?? me());
-  return (exact ?? seats.at(-1) ?? me())?.token;
+export function tokenForSeat(id, wantedSeat) {
+  const seats = savedSeatsIn(id);
+  const firstTaken = seats.at(-1);
+  if (wantedSeat === null) return (firstTaken ?? signedInPlayer())?.token;
+  const wanted = seats.find(({ seat }) => seat === wantedSeat);
+  return (wanted ?? signedInPlayer() ?? firstTaken)?.token;
 }
 
 /**
- * All the seats of a game that this browser can play, the signed-in player's too.
+ * Return all the seats of a game that this browser can play, including the signed-in player's.
  * @type {(game: Api.Game) => {seat: number, token: string}[]}
  */
 export function playableSeats(game) {
-  const [saved, player] = [seatsIn(game.id), me()];
+  const [saved, player] = [savedSeatsIn(game.id), signedInPlayer()];
   return game.seats.flatMap((each) => {
     const isMine = player && each.player === player.name;
     const holder = isMine ? player : saved.find(({ seat }) => seat === each.seat);
@@ -51,10 +67,14 @@ export function playableSeats(game) {
   });
 }
 
-// Release 1.0 kept a bare token under its game's id.
-for (const [game, token] of entries("")) {
-  if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
-  saveSeat({ game, token, seat: null, at: 0 });
-  erase(game);
+/** Turn each bare token that release 1.0 kept under its game's id into a SavedSeat. */
+function migrateBareTokens() {
+  for (const [game, token] of savedEntries("")) {
+    if (game === "name" || typeof token !== "string" || !token.startsWith("qs_")) continue;
+    saveSeat({ game, token, seat: null, at: 0 });
+    eraseSaved(game);
+  }
+  eraseSaved("recent");
 }
-erase("recent");
+
+migrateBareTokens();

@@ -1,15 +1,18 @@
-// Values that outlast the page, in the best storage that the browser allows.
+/**
+ * @file This module keeps values across page loads, in the most lasting storage that the browser
+ * allows.
+ */
 
 const PREFIX = "quatro:";
 
 /** @type {Map<string, string>} */
-const memory = new Map();
+const inMemory = new Map();
 
 /**
- * Null if that storage is forbidden or full.
+ * Call `use` with a storage and return its result, or null if that storage is forbidden or full.
  * @type {<T>(name: "localStorage" | "sessionStorage", use: (storage: Storage) => T) => T | null}
  */
-function attempt(name, use) {
+function tryStorage(name, use) {
   try {
     return use(globalThis[name]);
   } catch {
@@ -18,7 +21,7 @@ function attempt(name, use) {
 }
 
 /** @type {(text: string | null | undefined) => any} */
-function parse(text) {
+function parseOrNull(text) {
   try {
     return JSON.parse(text ?? "null");
   } catch {
@@ -26,60 +29,68 @@ function parse(text) {
   }
 }
 
-/** @param {string} key */
-export function read(key) {
+/**
+ * Return the value saved under a key, or null if there is none or it is damaged.
+ * @param {string} key
+ */
+export function readSaved(key) {
   /** @param {Storage} storage */
-  const item = (storage) => storage.getItem(PREFIX + key);
-  return parse(memory.get(key) ?? attempt("sessionStorage", item) ?? attempt("localStorage", item));
+  const getItem = (storage) => storage.getItem(PREFIX + key);
+  return parseOrNull(
+    inMemory.get(key) ??
+      tryStorage("sessionStorage", getItem) ??
+      tryStorage("localStorage", getItem),
+  );
 }
 
 /**
- * Returns how long the value will last.
+ * Save a value as JSON, and return how long it will last.
  * @type {(key: string, value: unknown) => "always" | "tab" | "page"}
  */
-export function write(key, value) {
+export function writeSaved(key, value) {
   const text = JSON.stringify(value);
   /** @param {Storage} storage */
-  const keep = (storage) => {
+  const store = (storage) => {
     storage.setItem(PREFIX + key, text);
     return true;
   };
-  memory.delete(key);
-  attempt("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
-  if (attempt("localStorage", keep)) return "always";
-  if (attempt("sessionStorage", keep)) return "tab";
-  memory.set(key, text);
+  inMemory.delete(key);
+  tryStorage("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
+  if (tryStorage("localStorage", store)) return "always";
+  if (tryStorage("sessionStorage", store)) return "tab";
+  inMemory.set(key, text);
   return "page";
 }
 
 /** @param {string} key */
-export function erase(key) {
-  memory.delete(key);
-  attempt("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
-  attempt("localStorage", (storage) => storage.removeItem(PREFIX + key));
+export function eraseSaved(key) {
+  inMemory.delete(key);
+  tryStorage("sessionStorage", (storage) => storage.removeItem(PREFIX + key));
+  tryStorage("localStorage", (storage) => storage.removeItem(PREFIX + key));
 }
 
 /**
- * Every key that starts so, with its value. A key that is in two storages comes twice.
- * @type {(start: string) => [string, any][]}
+ * Return every key that has this prefix, with its value. A key that is in two storages comes twice.
+ * @type {(keyPrefix: string) => [string, any][]}
  */
-export function entries(start) {
+export function savedEntries(keyPrefix) {
   /** @type {(storage: Storage) => [string, string][]} */
-  const own = (storage) =>
+  const ownEntries = (storage) =>
     Object.entries(storage)
       .filter(([key]) => key.startsWith(PREFIX))
       .map(([key, text]) => [key.slice(PREFIX.length), text]);
   return [
-    ...memory,
-    ...(attempt("sessionStorage", own) ?? []),
-    ...(attempt("localStorage", own) ?? []),
+    ...inMemory,
+    ...(tryStorage("sessionStorage", ownEntries) ?? []),
+    ...(tryStorage("localStorage", ownEntries) ?? []),
   ]
-    .filter(([key]) => key.startsWith(start))
-    .map(([key, text]) => [key, parse(text)]);
+    .filter(([key]) => key.startsWith(keyPrefix))
+    .map(([key, text]) => [key, parseOrNull(text)]);
 }
 
+/** Return how long a value that was saved now would last, which is found by trying. */
 export function storageLifetime() {
-  const span = write("probe", "x".repeat(200));
-  erase("probe");
-  return span;
+  const lifetime = writeSaved("probe", "x".repeat(200));
+  eraseSaved("probe");
+  return lifetime;
 }

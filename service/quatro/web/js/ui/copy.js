@@ -1,12 +1,16 @@
-// A text with a button that copies it.
+/** @file This module shows a text with a button that copies it. */
 
 import { t } from "../words/words.js";
 import { h } from "./dom.js";
 import { fullUrl } from "./links.js";
 import { button, row } from "./parts.js";
 
-/** @param {HTMLInputElement} input */
-async function copyFrom(input) {
+/**
+ * Copy an input's text, and return true if that worked. If not, the text is left showing and
+ * selected.
+ * @param {HTMLInputElement} input
+ */
+async function copyToClipboard(input) {
   try {
     await navigator.clipboard.writeText(input.value);
     return true;
@@ -23,19 +27,24 @@ async function copyFrom(input) {
 }
 
 /**
+ * Return the input with a button that copies its text, and then calls `afterCopy`.
+ *
  * A hidden text is left showing if it has to be copied by hand.
- * @type {(input: HTMLInputElement, label: string, afterwards?: () => unknown) => HTMLElement}
+ * @type {(input: HTMLInputElement, label: string, afterCopy?: () => unknown) => HTMLElement}
  */
-export function copyable(input, label, afterwards) {
+export function withCopyButton(input, label, afterCopy) {
   const outcome = h("small", { role: "status" });
   const copy = async () => {
-    outcome.textContent = t((await copyFrom(input)) ? "copy.done" : "copy.by_hand");
-    afterwards?.();
+    outcome.textContent = t((await copyToClipboard(input)) ? "copy.done" : "copy.by_hand");
+    afterCopy?.();
   };
   return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
 }
 
-/** @type {(label: string, hash: string) => HTMLInputElement} */
+/**
+ * Return a read-only input that holds the full URL of one of the page's addresses.
+ * @type {(label: string, hash: string) => HTMLInputElement}
+ */
 export function linkInput(label, hash) {
   return h("input", {
     readonly: true,
@@ -44,5 +53,8 @@ export function linkInput(label, hash) {
   });
 }
 
-/** @type {(label: string, hash: string) => HTMLElement} */
-export const copyableLink = (label, hash) => copyable(linkInput(label, hash), t("copy.link"));
+/**
+ * Return the full URL of one of the page's addresses, with a button that copies it.
+ * @type {(label: string, hash: string) => HTMLElement}
+ */
+export const copyableLink = (label, hash) => withCopyButton(linkInput(label, hash), t("copy.link"));
