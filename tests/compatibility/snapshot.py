@@ -1,6 +1,9 @@
 """Writes a fixture of stored games: `python -m tests.compatibility.snapshot`, once for a format."""
 
 import json
+import re
+import time
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from quatro.games.jobs import UPKEEP
@@ -11,6 +14,8 @@ from tests.support.servers import Gunicorn, Launcher, RedisServer
 from tests.support.stored import do_job, is_packed
 
 KEY = "a-key-from-an-earlier-release"
+MILLISECONDS = re.compile(r"\b\d{13}\b")
+DATE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 
 
 def as_json(value):
@@ -46,6 +51,16 @@ def restore(redis, keys):
     }
     for key, kind, value in keys:
         writers[kind](key, value)
+
+
+def as_if_just_taken(text):
+    """Moves a fixture's times forward, since no setting stops a clock or a tournament's lapse."""
+    age = int(time.time()) - json.loads(text)["taken"]
+
+    def later(found):
+        return (datetime.fromisoformat(found[0]) + timedelta(seconds=age)).isoformat()
+
+    return DATE.sub(later, MILLISECONDS.sub(lambda found: str(int(found[0]) + 1000 * age), text))
 
 
 def includes(now, then):

@@ -1,9 +1,6 @@
 """Stored tournaments open whole and play on. Never change a fixture: add one."""
 
 import json
-import re
-import time
-from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,24 +8,11 @@ import pytest
 from quatro.replays.verification import verify
 from quatro.store import keys
 from quatro.store.tournaments import FORMAT
-from tests.compatibility.snapshot import includes, restore
+from tests.compatibility.snapshot import as_if_just_taken, includes, restore
 from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.servers import Worker
 from tests.support.tournaments import Cup
-
-MILLISECONDS = re.compile(r"\b\d{13}\b")
-DATE = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
-
-
-def as_if_just_taken(text):
-    """Moves its times forward, since no setting keeps a tournament from lapsing."""
-    age = int(time.time()) - json.loads(text)["taken"]
-
-    def later(found):
-        return (datetime.fromisoformat(found[0]) + timedelta(seconds=age)).isoformat()
-
-    return DATE.sub(later, MILLISECONDS.sub(lambda found: str(int(found[0]) + 1000 * age), text))
 
 
 @pytest.mark.parametrize(

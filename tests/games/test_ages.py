@@ -11,9 +11,9 @@ from quatro.replays import position
 from quatro.replays.verification import verify
 from quatro.store import keys
 from tests.compatibility.snapshot import includes, restore
-from tests.support import released
-from tests.support.api import Api, Seat, ok, play_out
-from tests.support.servers import ROOT, Gunicorn, Worker, eventually
+from tests.compatibility.snapshot_upgrades import RELEASES, load
+from tests.support.api import Seat, ok, play_out
+from tests.support.servers import ROOT
 from tests.support.stored import do_due_jobs, do_job, is_packed, service_on
 
 
@@ -121,32 +121,22 @@ def test_the_migration_reaches_every_packed_game(own, monkeypatch):
     assert not any(stored_ages(stack.redis, each) for each in game_ids)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
-def test_the_ages_that_a_release_stored_are_cleared(own, launch, release):
-    stack = own(worker=False)
-    old = {"code": released.code(release), "upgrade_seconds": 0}
-    processes = [launch(kind, stack.redis.url, **old) for kind in (Gunicorn, Worker)]
-    api = Api(processes[0].url)
-    finished, playing, offered = (seated(api, 40, 9, 12) for _ in range(3))
-    waiting = seated(api, 40, 9, players=3)
-    play_out(finished)
-    end(offered)
-    (offer,) = rematch(offered[:1])
-    replay = finished[0].replay()
-    if release != "1.0.0":
-        eventually(lambda: is_packed(stack.redis, finished[0].id))
-    for process in processes:
-        process.stop()
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_ages_that_a_release_stored_are_cleared(own, release):
+    stack = own(worker=False, keep_days=0)
+    fixture = load(stack.redis, "ages", release)
+    finished, playing, offered, waiting = (
+        [Seat(stack.api, each) for each in fixture["games"][name]]
+        for name in ("finished", "playing", "offered", "waiting")
+    )
+    assert all(stored_ages(stack.redis, each[0].id) for each in (finished, playing, offered))
 
     migrate(stack.redis)
-    for seat in (*finished, *playing, *offered, *waiting):
-        seat.api = stack.api
     assert not any(stored_ages(stack.redis, each[0].id) for each in (finished, playing, offered))
-    assert includes(finished[0].replay(), replay)
+    assert includes(finished[0].replay(), fixture["replay"])
     verify(finished[0].replay())
     end(playing)
     for seats in (finished, playing, offered[1:]):
         assert rematch(seats)[-1].game["turn"] == 1
     assert stack.api.join(waiting[0].id, age=12).game["turn"] == 1
-    assert not any(stored_ages(stack.redis, each.id) for each in (offer, waiting[0]))
+    assert not any(stored_ages(stack.redis, each) for each in (fixture["offer"], waiting[0].id))

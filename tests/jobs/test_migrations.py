@@ -15,10 +15,10 @@ from quatro.players.attempts import ONCE
 from quatro.store import keys
 from quatro.store.queues import GENERAL
 from quatro.tournaments.repository import STEP
-from tests.support import released, servers
-from tests.support.api import Api, ok, play_out
-from tests.support.ladder import Player, make_moves, pages
-from tests.support.servers import Gunicorn, RedisServer, eventually
+from tests.compatibility.snapshot_upgrades import RELEASES, load
+from tests.support.api import Seat, play_out
+from tests.support.ladder import Player, pages
+from tests.support.servers import RedisServer, eventually
 from tests.support.stored import (
     do_due_jobs,
     do_job,
@@ -137,26 +137,14 @@ def test_a_game_that_is_counted_during_the_recount_is_not_lost(own):
     assert ada.record() == records[2] and records[2]["bot_games"] == 3
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("release", released.COMMITS)
-def test_an_earlier_releases_players_are_ranked_by_their_games_against_bots(redis, launch, release):
-    code = released.code(release)
-    old = [launch(kind, redis.url, code=code) for kind in (Gunicorn, servers.Worker)]
-    api = Api(old[0].url)
-    ada, bob, _ = (Player(api, name) for name in NAMES)
-    for players in (3, *[2] * 10):
-        seat = ada.seek(players=players, bot_after=0)
-        while not seat.get(wait="turn")["result"]:
-            seat.play(seat.game["legal_moves"][0])
-    eventually(lambda: ada.record()["games"] == 11)
-    for _ in range(10):
-        bob.beat(ada)
-    then = {each.name: each.record() for each in (ada, bob)}
-    for process in old:
-        process.stop()
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_earlier_releases_players_are_ranked_by_their_games_against_bots(own, release):
+    stack = own(worker=False, keep_days=0)
+    redis, api = stack.redis, stack.api
+    fixture = load(redis, "ranks", release, just_taken=True)
+    ada, bob = (Player(api, name, fixture["tokens"][name]) for name in ("ada", "bob"))
 
-    ada.api = bob.api = api = Api(launch(Gunicorn, redis.url).url)
-    launch(servers.Worker, redis.url)
+    stack.run_jobs_in_process()
     eventually(lambda: is_done(redis) and len(ada.history()) == 21)
     board = list(pages(api, "/v1/leaderboard"))
     assert [
@@ -168,34 +156,22 @@ def test_an_earlier_releases_players_are_ranked_by_their_games_against_bots(redi
     ]
     assert [each["rating"] for each in board if each["bot"]] == [2060, 1500, 270]
     for player in (ada, bob):
-        now, old = player.record(), then[player.name]
+        now, old = player.record(), fixture["players"][player.name]
         assert all(now[field] == old[field] for field in ("wins", "draws", "losses", "uncertainty"))
         assert now["rating"] == old["rating"] or now["held"]
 
 
-@pytest.mark.slow
-def test_what_the_first_release_left_is_caught_up(redis, launch):
-    code = released.code("1.0.0")
-    old_server = launch(Gunicorn, redis.url, code=code)
-    old_worker = launch(servers.Worker, redis.url, code=code)
-    api = Api(old_server.url)
-    ada, bob = Player(api, "ada"), Player(api, "bob")
-    counted, guests = ada.beat(bob), api.start()
-    play_out(guests)
-    old_worker.stop()
-    uncounted = [ada.seek(), bob.seek()]
-    make_moves(uncounted, by=uncounted[1], count=3)
-    ok(uncounted[1].act("leave"))
-    playing = [ada.seek(), bob.seek()]
-    bots_turn = api.create(bots=["random"], first_seat=1)
-    old_server.stop()
+def test_what_the_first_release_left_is_caught_up(own):
+    stack = own(worker=False)
+    redis, api = stack.redis, stack.api
+    fixture = load(redis, "backlog", "1.0.0", just_taken=True)
+    ada = Player(api, "ada", fixture["tokens"]["ada"])
+    playing = [Seat(api, each) for each in fixture["games"]["playing"]]
+    bots_turn = Seat(api, fixture["games"]["bots_turn"][0])
 
-    api = Api(launch(Gunicorn, redis.url).url)
-    for each in (ada, bob, bots_turn, *playing):
-        each.api = api
-    launch(servers.Worker, redis.url)
-    finished = [uncounted[0].id, counted]
-    eventually(lambda: all(is_packed(redis, each) for each in (*finished, guests[0].id)))
+    stack.run_jobs_in_process()
+    eventually(lambda: all(is_packed(redis, each) for each in fixture["finished"].values()))
+    finished = [fixture["finished"][name] for name in ("uncounted", "counted")]
     assert ([each["id"] for each in ada.history()], ada.record()["wins"]) == (finished, 2)
     eventually(lambda: is_done(redis))
     assert {"ada", "bob"} <= {each["name"] for each in pages(api, "/v1/players")}
