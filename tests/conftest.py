@@ -1,8 +1,15 @@
+import os
 import signal
+import sys
 from contextlib import ExitStack
 from functools import partial
 
 import pytest
+
+# Containers often turn Python's cache of bytecode off. The tests start hundreds of processes, and
+# each would spend a third of its start on compiling the service again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 pytest.register_assert_rewrite("tests.support")
 
