@@ -1,5 +1,6 @@
 import fcntl
 import json
+import re
 import subprocess
 
 import pytest
@@ -10,12 +11,30 @@ from tests.support.servers import ROOT
 
 expect.set_options(timeout=20_000)
 
+# Even headless, Chromium loads its address bar's popups as web pages, for every new context. That
+# costs as much as the page under test. A version that lacks these features ignores their names.
+UNUSED_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
 
-@pytest.fixture(scope="module")
-def browser():
+
+@pytest.fixture(scope="session")
+def launch_options():
+    """Gives Playwright's options for starting the system's Chromium without the unused features."""
     program = needs.program("chromium", "chromium-browser", "google-chrome")
+    # Only the last --disable-features counts, so ours has to repeat the one that Playwright passes.
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program) as plain,
+    ):
+        command = plain.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+    features = [*re.findall(r"--disable-features=(\S+)", command), *UNUSED_FEATURES]
+    return {"executable_path": program, "args": [f"--disable-features={','.join(features)}"]}
+
+
+# It cannot last for the session: while Playwright runs, no other test can start an event loop.
+@pytest.fixture(scope="module")
+def browser(launch_options):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(**launch_options)
 
 
 @pytest.fixture(scope="session")
