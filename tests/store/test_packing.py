@@ -1,11 +1,17 @@
+from string import digits
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quatro.store.packing import BLOCK, Packed
 
-TEXT = st.text('0123456789%d,[]"é\\', max_size=30) | st.from_regex(
-    r"\[[0-9]{13},[0-9]{1,14}\]", fullmatch=True
+# Built from its parts, since drawing it from a regular expression is several times slower.
+TIME_AND_NUMBER = st.builds(
+    "[{},{}]".format,
+    st.text(digits, min_size=13, max_size=13),
+    st.text(digits, min_size=1, max_size=14),
 )
+TEXT = st.text('0123456789%d,[]"é\\', max_size=30) | TIME_AND_NUMBER
 LINES = st.lists(TEXT.map(str.encode), min_size=1, max_size=6)
 
 
