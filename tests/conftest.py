@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,20 @@ from tests.support.stacks import Stack  # noqa: E402
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector off the modules and the tests, which last for the whole run.
+
+    Each full pass over them would stall every thread, those of the apps in this process too.
+    """
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @pytest.fixture(scope="session")
 def stack():
     """Two apps and a worker on one Redis, shared by the tests that break nothing."""
@@ -28,7 +43,7 @@ def stack():
         shared.start_worker()
         assert shared.apps  # with no API, the clocks would stand still
         yield shared
-        for process in (shared.worker, *vars(shared).get("servers", ())):
+        for process in (shared.worker, *shared.started_servers):
             assert '"level":"error"' not in process.log, process.log[-4000:]
 
 

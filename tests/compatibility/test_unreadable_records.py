@@ -118,7 +118,7 @@ def test_a_damaged_player_harms_only_themselves(own, harm):
     eventually(ada.history)
     names = [player["name"] for player in ok(api.get("/v1/leaderboard"))["items"]]
     assert ada.name in names and hurt.name not in names
-    assert "damaged" in api.http.get(f"{api.url}/v1/players/{hurt.name}").json()["detail"]
+    assert "damaged" in api.http.get(f"{api.urls[0]}/v1/players/{hurt.name}").json()["detail"]
 
 
 @pytest.mark.slow

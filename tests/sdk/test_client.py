@@ -102,7 +102,7 @@ def test_exceptions_carry_the_problem(stack):
 
 
 def test_a_move_whose_answer_was_lost_counts_once(stack):
-    with Relay(stack.servers[0].port) as relay:
+    with Relay(stack.server.port) as relay:
         client = Quatro(f"127.0.0.1:{relay.port}")
         relay.drop_next_reply_to(b"POST /v1/games")
         seating = client.games.create(setup=setup("R2 / Y5"))

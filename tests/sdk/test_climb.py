@@ -234,7 +234,7 @@ def test_one_name_has_its_own_saved_token_for_each_url(stack, tmp_path, monkeypa
     for _ in range(2):
         assert climb(None, "traveller", stack.url, games=0).name == "traveller"
     # This address would take the token, if it were sent there.
-    with Relay(stack.servers[0].port) as relay, pytest.raises(Conflict, match="name_taken"):
+    with Relay(stack.server.port) as relay, pytest.raises(Conflict, match="name_taken"):
         climb(None, "traveller", f"127.0.0.1:{relay.port}", games=0)
 
 
@@ -242,7 +242,7 @@ def test_a_token_that_is_saved_for_another_url_is_pointed_out(stack, tmp_path, m
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "my files"))
     for name in ("mover", "mover-2"):
         climb(None, name, stack.url, games=0)
-    with Relay(stack.servers[0].port) as relay:
+    with Relay(stack.server.port) as relay:
         moved = f"127.0.0.1:{relay.port}"
         with pytest.raises(Conflict, match="name_taken") as refusal:
             climb(None, "Mover", moved, games=0)

@@ -69,7 +69,7 @@ def line(api):
 
 def test_a_silent_stream_is_noticed_and_resumed(stack, api, side):
     ada, bo = api.position("B0 / R2", "R0|R4|R5")
-    with Relay(stack.servers[0].port) as relay:
+    with Relay(stack.server.port) as relay:
         client, versions = side.client(f"127.0.0.1:{relay.port}", silence=1), []
 
         def receive(update):

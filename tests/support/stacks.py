@@ -18,6 +18,7 @@ class Stack(ExitStack):
         super().__init__()
         self._launch = self.enter_context(Launcher())
         self._count = servers
+        self.started_servers = []
         self.redis = self._launch(RedisServer, *redis_options)
         self.settings = {"rate_limit": "off", **settings}
 
@@ -42,13 +43,19 @@ class Stack(ExitStack):
     def client(self, source="127.0.0.1"):
         return Api(*self.apps, source=source, real_url=lambda: self.url)
 
-    @cached_property
+    def _first_servers(self, count):
+        """Returns so many real servers, and starts those that no test has asked for yet."""
+        while len(self.started_servers) < count:
+            self.started_servers.append(self._launch(Gunicorn, self.redis.url, **self.settings))
+        return self.started_servers[:count]
+
+    @property
     def servers(self):
-        return [self._launch(Gunicorn, self.redis.url, **self.settings) for _ in range(self._count)]
+        return self._first_servers(self._count)
 
     @property
     def server(self):
-        return self.servers[0]
+        return self._first_servers(1)[0]
 
     @property
     def url(self):

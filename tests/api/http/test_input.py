@@ -204,7 +204,7 @@ def test_wrong_routes(api):
     ids=lambda value: repr(value[-24:]),
 )
 def test_broken_http_gets_a_problem(stack, request_bytes, code):
-    with socket.create_connection(("127.0.0.1", stack.servers[0].port), 30) as connection:
+    with socket.create_connection(("127.0.0.1", stack.server.port), 30) as connection:
         connection.sendall(request_bytes)
         answer = b""
         while not answer.endswith(b"}"):
