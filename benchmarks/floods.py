@@ -14,9 +14,9 @@ from benchmarks.load import Connection, request, script_games, start_game
 from quatro.service import Service
 from quatro.store import keys
 from quatro.store.tournaments import StoredTournament
-from quatro.tournaments.repository import Draft
-from quatro.tournaments.rounds import Report, Rounds
-from quatro.tournaments.tournament import Entrant, Terms, Tournament
+from quatro.tournaments.repository import TournamentDraft
+from quatro.tournaments.rounds import GameReport, TournamentRounds
+from quatro.tournaments.tournament import Tournament, TournamentEntrant, TournamentOptions
 from tests.support.positions import columns
 
 SOURCE = "127.0.0.2"
@@ -69,25 +69,27 @@ async def prepare(port: int) -> Targets:
 
 def a_large_tournament(service: Service) -> str:
     """A Swiss of 256 that has played its nine rounds, with no server and no games."""
-    entrants = {f"entrant{n}": Entrant(name=f"entrant{n}") for n in range(256)}
+    entrants = {f"entrant{n}": TournamentEntrant(name=f"entrant{n}") for n in range(256)}
     tournament = Tournament(
-        id=keys.game_id(),
+        id=keys.make_game_id(),
         name="Large",
         organiser="entrant0",
-        terms=Terms(system="swiss", public=True),
+        terms=TournamentOptions(system="swiss", public=True),
         secret="secret",
         client="",
         created_at=service.clock.now(),
         entrants=entrants,
     )
     tournament.start("entrant0")
-    rounds, chance = Rounds(tournament, []), Random(0)
+    rounds, chance = TournamentRounds(tournament, []), Random(0)
     while not tournament.is_over:
-        for pairing in rounds.ready():
+        for pairing in rounds.ready_pairings():
             rounds.begin_game(pairing)
-            rounds.record(pairing, Report(winner=chance.randrange(2)))
+            rounds.record_result(pairing, GameReport(winner=chance.randrange(2)))
         rounds.advance(tournament.created_at)
-    draft = Draft(tournament=tournament, stored=StoredTournament({}, {}), pairings=rounds.pairings)
+    draft = TournamentDraft(
+        tournament=tournament, stored=StoredTournament({}, {}), pairings=rounds.pairings
+    )
     service.tournaments.commit(draft)
     return f"/v1/tournaments/{tournament.id}"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.load import Step, cost, embedded_redis, request, script_games
 from quatro.games.seating import new_header
-from quatro.model import Options, Seat, Table
+from quatro.model import Game, GameOptions, Seat
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
@@ -18,8 +18,8 @@ def fill(redis: Any, count: int) -> None:
     redis.client.config_set("appendfsync", "no")
     for _ in range(count):
         now, seats = games.clock.now(), [Seat(name="Ada", occupant="a"), None]
-        header = new_header(now=now, options=Options(public=True), seats=seats, client="")
-        games.create(Table.open(keys.game_id(), header, now))
+        header = new_header(now=now, options=GameOptions(public=True), seats=seats, client="")
+        games.create(Game.open(keys.make_game_id(), header, now))
     redis.client.config_set("appendfsync", "always")
     eventually(lambda: not redis.client.info()["aof_rewrite_in_progress"], 120)
 

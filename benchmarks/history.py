@@ -14,13 +14,13 @@ from benchmarks.load import Step, cost, request
 from benchmarks.packing import Player, quick_redis, used_memory
 from quatro.games.seating import new_header
 from quatro.ladder import history
-from quatro.ladder.results import Results
-from quatro.model import Options, Seat, Table
-from quatro.players.attempts import ONCE
+from quatro.ladder.results import LadderRecorder
+from quatro.model import Game, GameOptions, Seat
+from quatro.players.attempts import UNKEYED_ATTEMPT
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.store.records import MOST_KEPT
+from quatro.store.records import MAX_RECORDS
 from quatro_sdk import Quatro
 from tests.support.servers import Gunicorn, Launcher
 
@@ -33,28 +33,30 @@ class Ladder:
 
     def __init__(self, redis: Any) -> None:
         self.service = service = Service(Settings(redis_url=redis.url))
-        self._results = Results(service.games, service.players, service.ladder)
+        self._results = LadderRecorder(service.games, service.players, service.ladder)
         self._chance, self._now = Random(0), service.clock.now()
         self._endings = {size: [self._play(size) for _ in range(30)] for size in (2, 4)}
 
     def register(self, name: str) -> str:
-        return self.service.players.register(name, ONCE).token
+        return self.service.players.register(name, UNKEYED_ATTEMPT).token
 
     def enter(self, seats: Sequence[Seat], *, rated: bool, public: bool, game_id: str = "") -> None:
-        table = self._chance.choice(self._endings[len(seats)]).copy()
-        options = replace(table.header.options, public=public)
-        table.header = replace(table.header, seats=tuple(seats), options=options, rated=rated)
+        game = self._chance.choice(self._endings[len(seats)]).copy()
+        options = replace(game.header.options, public=public)
+        game.header = replace(game.header, seats=tuple(seats), options=options, rated=rated)
         self._now += 1
-        table.id, table.updated_at = game_id or keys.game_id(), self._now
-        self._results.receive(table)
+        game.id, game.updated_at = game_id or keys.make_game_id(), self._now
+        self._results.receive(game)
 
-    def _play(self, size: int) -> Table:
+    def _play(self, size: int) -> Game:
         seats: list[Seat | None] = [seat_of(f"seat-{number}") for number in range(size)]
-        header = new_header(now=self._now, options=Options(players=size), seats=seats, client="")
-        table = Table.open("", header, self._now)
-        while table.match and (seat := table.turn) is not None:
-            table.play(seat, self._chance.choice(table.match.round.legal_moves()), self._now)
-        return table
+        header = new_header(
+            now=self._now, options=GameOptions(players=size), seats=seats, client=""
+        )
+        game = Game.open("", header, self._now)
+        while game.match and (seat := game.turn) is not None:
+            game.play(seat, self._chance.choice(game.match.round.legal_moves()), self._now)
+        return game
 
 
 def seat_of(player: str, name: str = "") -> Seat:
@@ -107,12 +109,13 @@ async def compare_pages(server: Any, redis: Any, tokens: dict[int, str]) -> None
         ("a page whose filter finds nothing", True, "?opponent=nobody"),
     ):
         ratios = [
-            await page_cost(MOST_KEPT, is_owner, query) / await page_cost(FEW, is_owner, query)
+            await page_cost(MAX_RECORDS, is_owner, query) / await page_cost(FEW, is_owner, query)
             for _ in range(21)
         ]
         low, middle, high = quantiles(ratios)
         print(
-            f"  {title}, {MOST_KEPT:,} Records against {FEW}: {middle:.2f}x ({low:.2f}-{high:.2f})",
+            f"  {title}, {MAX_RECORDS:,} Records against {FEW}: "
+            f"{middle:.2f}x ({low:.2f}-{high:.2f})",
             flush=True,
         )
 
@@ -127,9 +130,11 @@ def records_read(service: Service, limit: int) -> int:
             counts.append(len(reply))
         return reply
 
-    search = history.Search(name=f"has-{MOST_KEPT}", private_too=True, opponent="nobody")
+    search = history.HistoryFilter(
+        name=f"has-{MAX_RECORDS}", include_private=True, opponent="nobody"
+    )
     with patch.object(service.connection, "call", counting):
-        history.page(service.records, service.games, search, limit=limit, cursor=None)
+        history.list_games(service.records, service.games, search, limit=limit, cursor=None)
     return sum(counts)
 
 
@@ -143,19 +148,19 @@ def peak_of(download: Callable[[], int]) -> str:
 
 def measure_download(client: Quatro) -> None:
     def iterate(count: int) -> int:
-        return sum(1 for _ in client.players.replays(f"has-{MOST_KEPT}", limit=count))
+        return sum(1 for _ in client.players.replays(f"has-{MAX_RECORDS}", limit=count))
 
     iterate(1)  # so that nothing is first built while it is measured
-    peaks = [peak_of(lambda: iterate(FEW)), peak_of(lambda: iterate(MOST_KEPT))]
-    listed = peak_of(lambda: len([*client.players.replays(f"has-{MOST_KEPT}", limit=FEW)]))
+    peaks = [peak_of(lambda: iterate(FEW)), peak_of(lambda: iterate(MAX_RECORDS))]
+    listed = peak_of(lambda: len([*client.players.replays(f"has-{MAX_RECORDS}", limit=FEW)]))
     print(f"  the SDK's peak memory for replays: {', '.join(peaks)}; in a list, {listed}")
 
 
 def measure_reading(launch: Any) -> None:
     ladder, tokens = Ladder(redis := quick_redis(launch)), {}
     player = Player(redis)
-    played = [player.play(Options()) for _ in range(FEW)]
-    for count in (FEW, MOST_KEPT):
+    played = [player.play(GameOptions()) for _ in range(FEW)]
+    for count in (FEW, MAX_RECORDS):
         tokens[count] = ladder.register(name := f"has-{count}")
         # To save time, the Records go round the same games. Three in four are private.
         for number, game_id in enumerate(islice(cycle(played), count)):
@@ -166,7 +171,7 @@ def measure_reading(launch: Any) -> None:
     asyncio.run(compare_pages(server, redis, tokens))
     most = max(records_read(ladder.service, limit) for limit in range(1, 101))
     print(f"  a filtered page of any size reads at most {most:,} Records", flush=True)
-    with Quatro(server.url, tokens[MOST_KEPT]) as client:
+    with Quatro(server.url, tokens[MAX_RECORDS]) as client:
         measure_download(client)
 
 

@@ -13,7 +13,7 @@ import orjson
 import psutil
 import redis
 
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.store import embedded, programs
 from tests.support.servers import Process, eventually
 
@@ -74,19 +74,21 @@ async def script_games(port: int, count: int, rounds: int = 1) -> list[list[Step
     for _ in range(count):
         seed = secrets.token_hex(32)
         path, tokens = await start_game(connection, seed=seed, rounds=rounds)
-        header = Header(options=Options(rounds=rounds), seats=(Seat(name=""),) * 2, seed=seed)
-        table = Table.open("", header, now=0)
+        header = GameHeader(
+            options=GameOptions(rounds=rounds), seats=(Seat(name=""),) * 2, seed=seed
+        )
+        game = Game.open("", header, now=0)
         games.append(steps := list[Step]())
-        while table.match and (seat := table.turn) is not None:
-            body = (move := random.choice(table.match.round.legal_moves())).to_dict()
+        while game.match and (seat := game.turn) is not None:
+            body = (move := random.choice(game.match.round.legal_moves())).to_dict()
             steps.append(
                 Step(
                     seat,
-                    table.match.number,
+                    game.match.round_number,
                     request(f"{path}/moves/{body['type']}", tokens[seat], body),
                 )
             )
-            table.play(seat, move, 0)
+            game.play(seat, move, 0)
     connection.writer.close()
     return games
 
@@ -104,7 +106,7 @@ async def cost(
 ) -> float:
     """Microseconds of the processes' CPU for each move. Every seat has its own connection."""
     waiting = list(games)
-    tables = [
+    connection_pairs = [
         [await Connection.open(ports[seat % len(ports)]) for seat in (0, 1)] for _ in range(at_once)
     ]
 
@@ -114,9 +116,9 @@ async def cost(
                 await seats[step.seat].send(step.request)
 
     before = cpu_seconds(processes)
-    await asyncio.gather(*map(play, tables))
+    await asyncio.gather(*map(play, connection_pairs))
     spent = cpu_seconds(processes) - before
-    for connection in (seat for seats in tables for seat in seats):
+    for connection in (seat for seats in connection_pairs for seat in seats):
         connection.writer.close()
     return 1e6 * spent / sum(map(len, games))
 
@@ -125,7 +127,9 @@ def embedded_redis(launch: Any) -> Any:
     """With the options that `quatro serve` gives it."""
     folder = tempfile.TemporaryDirectory(prefix="quatro-")
     path = Path(folder.name, "redis.sock")
-    server = launch(Process, embedded.command(programs.search().program or "", path.parent, path))
+    server = launch(
+        Process, embedded.command(programs.find_program().program or "", path.parent, path)
+    )
     eventually(path.exists)
     server.folder, server.url = folder, f"unix://{path}"
     server.client = redis.Redis.from_url(server.url)

@@ -13,16 +13,16 @@ import orjson
 
 from benchmarks.load import Step, cost, embedded_redis, request
 from quatro.games import playing, seating
-from quatro.jobs.catalogue import handlers_of
-from quatro.model import Options
+from quatro.jobs.catalogue import build_handlers
+from quatro.model import GameOptions
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store.clock import DAY
-from quatro.store.packed_games import Whole
-from quatro.store.packing import Packed
+from quatro.store.clock import DAY_MS
+from quatro.store.packed_games import GameContents
+from quatro.store.packing import PackedGame
 from quatro.store.queues import GENERAL
 from tests.support.servers import Gunicorn, Launcher
 
@@ -43,9 +43,9 @@ class Player:
 
     def attempt(self) -> Attempt:
         self.now += self.chance.randrange(200, 10_000)
-        return Attempt.of(secrets.token_urlsafe(24), "", b"{}")
+        return Attempt.from_key(secrets.token_urlsafe(24), "", b"{}")
 
-    def play(self, options: Options) -> str:
+    def play(self, options: GameOptions) -> str:
         games, players, self.now = self.service.games, self.service.players, self.start
 
         def guest(name: str) -> seating.Applicant:
@@ -59,20 +59,20 @@ class Player:
             )
 
         host = seating.create(games, players, guest("Ada"), options=options, seed=None, setup=None)
-        joined = seating.join(games, players, guest("Bo"), host.table.id)
-        table, callers = joined.table, (host.caller, joined.caller)
-        while table.match and table.turn is not None:
-            move: Move = self.chance.choice(table.match.round.legal_moves())
-            caller, self.moves = callers[table.turn], self.moves + 1
-            table = playing.move(
-                games, table.id, caller=caller, attempt=self.attempt(), move=move, version=None
-            ).table
-        return table.id
+        joined = seating.join(games, players, guest("Bo"), host.game.id)
+        game, callers = joined.game, (host.caller, joined.caller)
+        while game.match and game.turn is not None:
+            move: Move = self.chance.choice(game.match.round.legal_moves())
+            caller, self.moves = callers[game.turn], self.moves + 1
+            game = playing.move(
+                games, game.id, caller=caller, attempt=self.attempt(), move=move, version=None
+            ).game
+        return game.id
 
     def do_upkeep(self, after: int) -> None:
         self.now, handlers, schedule = (
             self.start + after,
-            handlers_of(self.service),
+            build_handlers(self.service),
             self.service.schedule,
         )
         for _, job in schedule.find(GENERAL, until=self.now):
@@ -93,16 +93,16 @@ def used_memory(redis: Any) -> int:
     return int(redis.client.info()["used_memory"])
 
 
-def measure_bytes(launch: Any, name: str, options: Options, count: int) -> None:
+def measure_bytes(launch: Any, name: str, options: GameOptions, count: int) -> None:
     redis = quick_redis(launch)
     player = Player(redis)
     before = used_memory(redis)
     for _ in range(count):
         player.play(options)
     sizes = [used_memory(redis)]
-    player.do_upkeep(after=DAY // 2)
+    player.do_upkeep(after=DAY_MS // 2)
     sizes.append(used_memory(redis))
-    player.do_upkeep(after=2 * DAY)
+    player.do_upkeep(after=2 * DAY_MS)
     for key in redis.client.scan_iter("*:created:*", 10_000):  # Redis would have let these lapse
         redis.client.delete(key)
     sizes.append(used_memory(redis))
@@ -114,7 +114,7 @@ def measure_bytes(launch: Any, name: str, options: Options, count: int) -> None:
     )
 
 
-def compare_ways(wholes: list[Whole]) -> None:
+def compare_ways(wholes: list[GameContents]) -> None:
     dictionary = b"\n".join(entry for whole in wholes[:8] for entry in whole.log)[-32_768:]
 
     def with_dictionary(log: list[bytes]) -> int:
@@ -130,7 +130,7 @@ def compare_ways(wholes: list[Whole]) -> None:
     ways = {
         "as JSON": lambda log: sum(map(len, log)),
         "deflated with a dictionary": with_dictionary,
-        "as format 2 has it": lambda log: len(Packed.of([], log, {}).game),
+        "as format 2 has it": lambda log: len(PackedGame.pack([], log, {}).game),
         "as moves to play again": moves_only,
     }
     sizes = [
@@ -143,14 +143,14 @@ async def measure_reading(launch: Any) -> None:
     stacks = []
     for packs in (False, True):
         player = Player(redis := quick_redis(launch))
-        ids = [player.play(Options(public=True)) for _ in range(200)]
-        long = [player.play(Options(rounds=50)) for _ in range(2)]
+        ids = [player.play(GameOptions(public=True)) for _ in range(200)]
+        long = [player.play(GameOptions(rounds=50)) for _ in range(2)]
         if packs:
-            player.do_upkeep(after=DAY // 2)
+            player.do_upkeep(after=DAY_MS // 2)
         else:
             store = player.service.games.store
             stored = zip(ids, store.read_many(ids), strict=True)
-            found = (store.whole(game_id, seen) for game_id, seen in stored if seen)
+            found = (store.read_contents(game_id, seen) for game_id, seen in stored if seen)
             compare_ways([whole for whole in found if whole])
         stacks.append((launch(Gunicorn, redis.url), redis, ids, long))
 
@@ -178,5 +178,5 @@ async def measure_reading(launch: Any) -> None:
 def main() -> None:
     with Launcher() as launch:
         asyncio.run(measure_reading(launch))
-        measure_bytes(launch, "private", Options(), GAMES)
-        measure_bytes(launch, "public", Options(public=True, turn_seconds=300), GAMES)
+        measure_bytes(launch, "private", GameOptions(), GAMES)
+        measure_bytes(launch, "public", GameOptions(public=True, turn_seconds=300), GAMES)

@@ -7,10 +7,10 @@ from math import comb, exp, log
 from random import Random
 from statistics import median, quantiles
 
-from quatro.bots.levels import RATED_LEVELS, nearest_first
+from quatro.bots.levels import RATED_LEVELS, levels_nearest_to
 from quatro.ladder import ratings
-from quatro.ladder.ratings import LEAST_MOVES, Finish
-from quatro.store.standing import Standing
+from quatro.ladder.ratings import MIN_MOVES_TO_COUNT, SeatResult
+from quatro.store.standing import LadderStanding
 
 SHARES = (0.55, 0.65)  # of the games that the stronger of two wins
 CHECKPOINTS = (10, 30, 100, 300, 1000)  # games of each player
@@ -21,22 +21,24 @@ BOT_GAMES = (10, 30, 100)
 # The first one's score against the second, as the arena measured it.
 SCORES = {("careful", "random"): 0.97, ("expert", "random"): 0.985, ("expert", "careful"): 0.833}
 
-WON, LOST = Finish(won=True, out=False, moves=17), Finish(won=False, out=False, moves=17)
+WON, LOST = SeatResult(won=True, out=False, moves=17), SeatResult(won=False, out=False, moves=17)
 
 
 def lead_for(share: float) -> float:
     return log(share / (1 - share))
 
 
-def rate(ladder: list[Standing], seats: Sequence[int], finishes: Sequence[Finish]) -> None:
-    changes = ratings.after(finishes, [ladder[player] for player in seats])
+def rate(
+    ladder: list[LadderStanding], seats: Sequence[int], finishes: Sequence[SeatResult]
+) -> None:
+    changes = ratings.rate_game(finishes, [ladder[player] for player in seats])
     for player, new in zip(seats, changes, strict=True):
         ladder[player] = new or ladder[player]
 
 
 def season(strengths: Sequence[float], chance: Random) -> Iterator[tuple[int, list[float]]]:
     """The ratings at each checkpoint. Pairs are drawn by lot, as matchmaking ignores ratings."""
-    ladder, players = [Standing(name="")] * len(strengths), list(range(len(strengths)))
+    ladder, players = [LadderStanding(name="")] * len(strengths), list(range(len(strengths)))
     for games in range(1, CHECKPOINTS[-1] + 1):
         chance.shuffle(players)
         for one, other in zip(players[::2], players[1::2], strict=True):
@@ -90,22 +92,24 @@ def in_a_field() -> None:
     print(f"  the field's strongest player ends at {median(best):,.0f}")
 
 
-def after_thrown_games(games: int) -> Standing:
+def after_thrown_games(games: int) -> LadderStanding:
     """A newcomer beats fresh names, which leave as soon as that counts."""
-    ladder = [Standing(name="")] * (1 + games)
+    ladder = [LadderStanding(name="")] * (1 + games)
     for name in range(1, 1 + games):
-        rate(ladder, (0, name), (WON, Finish(won=False, out=True, moves=LEAST_MOVES)))
+        rate(ladder, (0, name), (WON, SeatResult(won=False, out=True, moves=MIN_MOVES_TO_COUNT)))
     return ladder[0]
 
 
-def against_bots(standing: Standing, strength: str, chance: Random) -> Iterator[Standing]:
+def against_bots(
+    standing: LadderStanding, strength: str, chance: Random
+) -> Iterator[LadderStanding]:
     """After each game of a player as strong as that bot, against those that matchmaking gives."""
     for _ in range(BOT_GAMES[-1]):
-        level = nearest_first(standing.capped_rating)[0]
+        level = levels_nearest_to(standing.capped_rating)[0]
         score = SCORES.get((strength, level)) or 1 - SCORES.get((level, strength), 0.5)
         wins = chance.random() < score
         finishes = (WON, LOST) if wins else (LOST, WON)
-        played, _ = ratings.as_played(finishes, [standing, Standing(name=level)])
+        played, _ = ratings.rate_as_played(finishes, [standing, LadderStanding(name=level)])
         standing = ratings.with_bot_game(played, [None, level], "win" if wins else "loss")
         yield standing
 

@@ -20,8 +20,8 @@ from benchmarks.load import Connection, cpu_seconds, embedded_redis, percentiles
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.store.tournaments import PARTS
-from quatro.tournaments.rounds import Rounds
+from quatro.store.tournaments import HASH_NAMES
+from quatro.tournaments.rounds import TournamentRounds
 from tests.faults.tournament_recount import check_standings, replays_of
 from tests.support.api import Api
 from tests.support.ladder import Player
@@ -79,7 +79,7 @@ async def until(check: Callable[[], bool]) -> None:
 
 
 def snapshot(redis: Any, cup: Any) -> Snapshot:
-    hashes = (keys.tournament(cup.id, part) for part in PARTS)
+    hashes = (keys.tournament(cup.id, part) for part in HASH_NAMES)
     return {key: redis.client.hgetall(key) for key in hashes}
 
 
@@ -190,10 +190,10 @@ def round_changes(cup: Any, replays: list[Any]) -> list[Span]:
 def pairing_seconds(redis: Any, cup: Any) -> list[float]:
     """The worker does not time itself, so each round is paired again here from the same results."""
     tournaments = Service(Settings(redis_url=redis.url)).tournaments
-    ended, pairings, seconds = tournaments.get(cup.id), tournaments.pairings(cup.id), []
+    ended, pairings, seconds = tournaments.get(cup.id), tournaments.read_pairings(cup.id), []
     for number in range(1, ROUNDS + 1):
         before = replace(deepcopy(ended), status="playing", paired=number - 1, rests_until=None)
-        rounds = Rounds(before, [each for each in pairings if each.round < number])
+        rounds = TournamentRounds(before, [each for each in pairings if each.round < number])
         start = time.perf_counter()
         rounds.advance(now=0)
         seconds.append(time.perf_counter() - start)

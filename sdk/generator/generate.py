@@ -287,7 +287,7 @@ def ruff(code: str, file_name: str, *command: str) -> str:
     return subprocess.check_output(arguments, input=code, encoding="utf-8")
 
 
-def sources(document: Node) -> dict[str, str]:
+def render_files(document: Node) -> dict[str, str]:
     """The code of each generated file, by its name."""
     spec = Spec(document)
     templates = Environment(
@@ -310,7 +310,7 @@ def sources(document: Node) -> dict[str, str]:
 
 def main(spec_path: str, package: str) -> None:
     try:
-        files = sources(yaml.safe_load(Path(spec_path).read_text("utf-8")))
+        files = render_files(yaml.safe_load(Path(spec_path).read_text("utf-8")))
     except Unsupported as error:
         sys.exit(f"Cannot generate the SDK: {error}")
     for name, code in files.items():

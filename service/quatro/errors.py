@@ -27,7 +27,7 @@ class FieldFault(TypedDict):
     choices: NotRequired[Annotated[list[str], "The values or fields that you may have meant."]]
 
 
-class Fault(str):
+class FaultMessage(str):
     """The message for a wrong field, which carries its facts through marshmallow."""
 
     facts: FieldFault
@@ -38,8 +38,8 @@ class Fault(str):
         return fault
 
 
-def facts_of(message: str, field: str) -> FieldFault:
-    known = message if isinstance(message, Fault) else Fault(message, "invalid")
+def field_fault_for(message: str, field: str) -> FieldFault:
+    known = message if isinstance(message, FaultMessage) else FaultMessage(message, "invalid")
     return {**known.facts, "field": field + known.facts["field"]}
 
 
@@ -343,16 +343,18 @@ class Refusal(Exception):
         self.retry_after = retry_after
 
     @staticmethod
-    def of_fields(errors: dict[str, list[str]]) -> Refusal:
+    def for_invalid_fields(errors: dict[str, list[str]]) -> Refusal:
         faults = [f"{name}: {' '.join(messages)}" for name, messages in errors.items()]
         more = f" ({len(faults) - 5} more are in `errors`)" if len(faults) > 5 else ""
         detail = " ".join(faults[:5]) + more
-        facts = [facts_of(message, name) for name in errors for message in errors[name]]
+        facts = [field_fault_for(message, name) for name in errors for message in errors[name]]
         return Refusal(Code.INVALID_REQUEST, detail, params={"faults": facts}, errors=errors)
 
     @staticmethod
-    def of_range(field: str, message: str, *, least: int, most: int) -> Refusal:
-        return Refusal.of_fields({field: [Fault(message, "range", least=least, most=most)]})
+    def for_out_of_range(field: str, message: str, *, minimum: int, maximum: int) -> Refusal:
+        return Refusal.for_invalid_fields(
+            {field: [FaultMessage(message, "range", least=minimum, most=maximum)]}
+        )
 
 
 class Unreadable(Refusal):

@@ -4,24 +4,24 @@ import logging
 from contextlib import nullcontext
 
 from quatro.games.repository import GameRepository
-from quatro.ladder.closing import Closer
-from quatro.ladder.directory import Directory
+from quatro.ladder.closing import AccountCloser
+from quatro.ladder.directory import PlayerDirectory
 from quatro.ladder.matchmaking import Matchmaker
-from quatro.ladder.no_shows import NoShows
+from quatro.ladder.no_shows import NoShowPolicy
 from quatro.players import limits
-from quatro.players.registry import Registry
+from quatro.players.registry import PlayerRegistry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
 from quatro.store.connection import CommandThrottle
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
 from quatro.store.listener import Listener
-from quatro.store.queues import Schedule
+from quatro.store.queues import JobSchedule
 from quatro.store.quota import Quota
 from quatro.store.records import RecordStore
-from quatro.tournaments.registration import Registration
+from quatro.tournaments.registration import TournamentRegistration
 from quatro.tournaments.repository import TournamentRepository
 
 log = logging.getLogger(__name__)
@@ -34,23 +34,26 @@ class Service:
         self.connection = topology.connect(settings, throttle)
         self.listener = Listener(self.connection)
         self.clock = Clock(self.connection)
-        self.schedule = Schedule(self.connection, self.clock)
+        self.schedule = JobSchedule(self.connection, self.clock)
         self.heartbeat = Heartbeat(self.connection, self.clock)
-        self.players = Registry(self.connection, self.clock, settings)
+        self.players = PlayerRegistry(self.connection, self.clock, settings)
         self.games = GameRepository(self.connection, self.clock, settings)
         self.quota = Quota(self.connection, self.clock, settings)
         self.ladder = LadderStore(self.connection)
         self.records = RecordStore(self.connection)
-        self.directory = Directory(self.ladder, self.players, self.clock)
+        self.directory = PlayerDirectory(self.ladder, self.players, self.clock)
         self.tournaments = TournamentRepository(self.connection, self.clock)
-        self.registration = Registration(self.connection, self.tournaments, self.players)
-        self.closer = Closer(
-            self.games, self.players, self.schedule, also=self.registration.see_off
+        self.registration = TournamentRegistration(self.connection, self.tournaments, self.players)
+        self.closer = AccountCloser(
+            self.games,
+            self.players,
+            self.schedule,
+            leave_tournaments=self.registration.withdraw_from_all,
         )
-        no_shows = NoShows(self.ladder, self.records, by_address=settings.rate_limit)
+        no_shows = NoShowPolicy(self.ladder, self.records, by_address=settings.rate_limit)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder, no_shows)
 
-    def spend(self, limit: limits.LimitName, client: str) -> None:
+    def spend_rate_limit(self, limit: limits.LimitName, client: str) -> None:
         limits.spend(self.connection, self.settings, limit, client, self.clock.now())
 
     def close(self) -> None:
@@ -62,7 +65,7 @@ class Service:
         """False if it does not answer. Raises SettingError if it cannot serve."""
         try:
             warnings = preflight.check(self.connection)
-        except Unavailable:
+        except StorageUnavailable:
             return False
         for warning in warnings:
             log.warning(warning)

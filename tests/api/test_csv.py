@@ -29,7 +29,7 @@ def export(api, path, token=None, **query):
 
 @pytest.fixture(autouse=True)
 def short_pages(monkeypatch):
-    monkeypatch.setattr(paging, "STEP", 2)
+    monkeypatch.setattr(paging, "BATCH_SIZE", 2)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def short_pages(monkeypatch):
     ],
 )
 def test_a_cell_is_never_a_formula(value, cell):
-    content = spreadsheet.whole([{"x": value, "y": 0}])
+    content = spreadsheet.to_csv([{"x": value, "y": 0}])
     assert rows_in(content) == [{"x": cell, "y": "0"}]
     assert content.startswith(codecs.BOM_UTF8) != cell.isascii()
 

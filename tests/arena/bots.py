@@ -7,8 +7,8 @@ from textwrap import dedent
 
 import psutil
 
-from quatro.arena.plan import Fixture, Plan
-from quatro.arena.pool import play_all
+from quatro.arena.model import ArenaConfig, ScheduledGame
+from quatro.arena.pool import play_games
 from tests.support.servers import is_running
 
 READ_LINES = "import json, os, sys, time\nfor line in sys.stdin:\n    asked = json.loads(line)\n"
@@ -31,9 +31,9 @@ def program(folder, each_line, before=""):
 
 
 def play(bot, games=3, jobs=1, rival="random", **options):
-    plan = Plan(entrants=(bot, rival), seed="a secret", **options)
-    fixtures = [Fixture(number, (0, 1)) for number in range(games)]
-    with closing(play_all(plan, fixtures, jobs)) as playing:
+    plan = ArenaConfig(entrants=(bot, rival), seed="a secret", **options)
+    fixtures = [ScheduledGame(number, (0, 1)) for number in range(games)]
+    with closing(play_games(plan, fixtures, jobs)) as playing:
         return list(playing)
 
 

@@ -142,7 +142,7 @@ def test_a_bot_that_cannot_start_ends_the_run_with_its_error(tmp_path, code, sai
 
 def test_a_bot_that_is_too_slow_shows_where_it_was(tmp_path, capfd, monkeypatch):
     # A busy CPU may be slow to print the stack. The bot ends this wait once it has.
-    monkeypatch.setattr("quatro.arena.process.NUDGE_MILLISECONDS", 20_000)
+    monkeypatch.setattr("quatro.arena.process.SIGNAL_WAIT_MS", 20_000)
     code = """
         import os, time
         def ponder():

@@ -6,8 +6,8 @@ import shlex
 
 import pytest
 
-from quatro.arena.entrants.command import operator_in, words_of
-from quatro.arena.lineup import label_and_bot
+from quatro.arena.entrants.command import find_shell_operator, split_command
+from quatro.arena.lineup import split_label
 from quatro.cli.main import main
 from tests.arena.bots import function, left_in, program
 from tests.support.receivers import Receiver, any_move
@@ -74,8 +74,8 @@ def test_a_finished_run_is_reported_without_its_bots(arena, tmp_path):
 )
 def test_an_equals_sign_within_a_bot_makes_no_label(tmp_path, bot):
     (tmp_path / "depth=2.py").touch()
-    assert label_and_bot(bot) == (None, bot)
-    assert label_and_bot(f"Zoë B={bot}") == ("Zoë B", bot)
+    assert split_label(bot) == (None, bot)
+    assert split_label(f"Zoë B={bot}") == ("Zoë B", bot)
 
 
 def test_a_label_is_the_name_everywhere_and_a_urls_path_is_in_no_replay(arena, tmp_path):
@@ -108,7 +108,7 @@ def test_csv_has_the_rows_of_the_json_report(arena, capsys):
 def test_a_tilde_is_the_home_folder_unless_it_is_quoted(arena, tmp_path, monkeypatch):
     (home := tmp_path / "my home").mkdir()
     monkeypatch.setenv("HOME", str(home))
-    words = words_of(r"""~/bot ~ '~/a' "b ~/c" \~ d~""")
+    words = split_command(r"""~/bot ~ '~/a' "b ~/c" \~ d~""")
     assert words == [f"{home}/bot", str(home), "~/a", "b ~/c", "~", "d~"]
     function(home, FIRST)
     command = program(home, MOVES).replace(f"'{home}/program.py'", "~/program.py")
@@ -127,7 +127,7 @@ def test_a_tilde_is_the_home_folder_unless_it_is_quoted(arena, tmp_path, monkeyp
     ],
 )
 def test_only_an_unquoted_operator_counts(command, operator):
-    assert operator_in(command) == operator
+    assert find_shell_operator(command) == operator
 
 
 def test_an_operator_gets_one_warning(arena, tmp_path, caplog):

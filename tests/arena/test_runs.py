@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from quatro.cli.main import main
-from quatro.replays.files import replays_in
+from quatro.replays.files import read_replays
 from tests.support.servers import ROOT, environment
 
 PAIR = ("casual", "random")
@@ -111,7 +111,7 @@ def test_a_run_goes_on_from_a_file_that_an_editor_saved(arena, file, edit):
     arena(*PAIR, "--games=3", "--replays", file)
     file.write_bytes(edit(file.read_text()).encode())
     assert untimed(arena(*PAIR, "--games=5", "--replays", file)) == untimed(unbroken)
-    assert [found.document["arena"]["number"] for found in replays_in(str(file))] == [*range(5)]
+    assert [found.document["arena"]["number"] for found in read_replays(str(file))] == [*range(5)]
 
 
 def test_a_run_that_1_1_0_began_goes_on_with_the_games_that_it_would_have_played(arena, file):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from quatro.cli.challenges import Answers
+from quatro.cli.challenges import ChallengeNarrator
 from quatro.cli.main import main
 from tests.support.api import ok
 from tests.support.ladder import Player
@@ -82,12 +82,12 @@ def test_the_list_of_who_is_online(stack, api):
 
 def test_a_challenge_that_ends_with_no_ones_doing_has_lapsed(api):
     ada, bo = Player(api), Player(api)
-    seat, answers = api.create(ada.token, invite=[bo.name]), Answers()
-    answers.tell(ok(api.get(f"{seat.path}/events")))
+    seat, answers = api.create(ada.token, invite=[bo.name]), ChallengeNarrator()
+    answers.describe(ok(api.get(f"{seat.path}/events")))
     ok(seat.act("leave"))
     end = ok(api.get(f"{seat.path}/events", after=1))
     end["events"] = [event for event in end["events"] if event["type"] != "left"]
-    assert answers.tell(end) == f"The challenge has lapsed, with no answer from {bo.name}."
+    assert answers.describe(end) == f"The challenge has lapsed, with no answer from {bo.name}."
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_a_roster_is_registered_and_listed(stack, admin, monkeypatch):
     assert printed.startswith("name,token\nAda,qp_")
     rows = csv.DictReader(printed.splitlines())
     assert [ok(stack.api.get("/v1/me", row["token"]))["name"] for row in rows] == ["Ada", "bo"]
-    monkeypatch.setattr(paging, "STEP", 2)
+    monkeypatch.setattr(paging, "BATCH_SIZE", 2)
     players = list(csv.DictReader(admin("players").out.splitlines()))
     assert [row["name"] for row in players] == ["Ada", "bo", "careful", "expert", "random"]
     assert list(players[0]) == list(ok(stack.api.get("/v1/players/ada")))

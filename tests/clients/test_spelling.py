@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from quatro.api.app import RESOURCES
-from quatro.api.blueprint import operations_of
+from quatro.api.blueprint import all_operations
 from quatro.api.fields import one_of
 from quatro.api.inputs import Input, optional
 from quatro.api.openapi import spec as writer
@@ -39,12 +39,12 @@ class OpinionRequest(Input):
 
 def spec_answering(answer, **parameters):
     """The spec with one more route, `/new`, which is otherwise like the one for the rules."""
-    operations = list(operations_of(RESOURCES))
+    operations = list(all_operations(RESOURCES))
     model = next(each for each in operations if each.name == "rules.get")
     new = replace(
         model, name="rules.new", path="/new", returns=Response[answer], parameters=parameters
     )
-    with patch.object(writer, "operations_of", return_value=[*operations, new]):
+    with patch.object(writer, "all_operations", return_value=[*operations, new]):
         return yaml.load(writer.render(), yaml.CSafeLoader)
 
 

@@ -33,9 +33,9 @@ def test_stored_games_open_and_play_on(own, launch, version):
     if "packed" in games:
         assert includes(games["packed"][0].replay(), fixture["packed replay"])
         then = games["packed"][2]
-        attempt = Attempt.of(KEY, f"{then.path}/leave {digest(then.token)}", b"{}")
-        _, receipt = service_on(stack.redis).games.store.read(then.id, attempt.name)
-        assert attempt.load(receipt, now=0).seat == 2
+        attempt = Attempt.from_key(KEY, f"{then.path}/leave {digest(then.token)}", b"{}")
+        _, receipt = service_on(stack.redis).games.store.read(then.id, attempt.receipt_name)
+        assert attempt.load_receipt(receipt, now=0).seat == 2
     assert len(ok(stack.api.get("/v1/games"))["items"]) == 2
 
     games["waiting"] += [stack.api.join(games["waiting"][0].id) for _ in range(2)]

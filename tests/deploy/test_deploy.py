@@ -23,8 +23,8 @@ import pytest
 import yaml
 
 import quatro
-from quatro.cli.main import parser
-from quatro.server.embedded.processes import STOP_SECONDS
+from quatro.cli.main import build_parser
+from quatro.server.embedded.processes import STOP_TIMEOUT_SECONDS
 from quatro.settings import Settings
 from quatro_sdk import run_bot
 from tests.support import needs
@@ -353,7 +353,7 @@ def test_whatever_stops_a_server_leaves_it_time_to_answer_its_waiters():
     pause = int(pod["containers"][0]["lifecycle"]["preStop"]["exec"]["command"][1])
     assert grace < pod["terminationGracePeriodSeconds"] - pause
     assert grace < int(COMPOSE["api1"].get("stop_grace_period", "10s").removesuffix("s"))
-    assert grace < STOP_SECONDS
+    assert grace < STOP_TIMEOUT_SECONDS
 
 
 @pytest.mark.parametrize(
@@ -365,7 +365,7 @@ def test_a_kubernetes_manifest(manifest):
         assert container["livenessProbe"]
         assert set(container["resources"]["limits"]) == {"cpu", "memory"}
         if "command" in container:
-            assert parser().parse_args(container["command"][1:]).command == "worker"
+            assert build_parser().parse_args(container["command"][1:]).command == "worker"
 
 
 def test_the_upgrade_steps_stop_every_old_process_before_they_start_a_new_one():

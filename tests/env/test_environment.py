@@ -150,7 +150,7 @@ def test_the_losers_share_the_cost_of_a_win(players):
 
 def test_a_draw_gives_nothing():
     env = env_at("R5 / G1")
-    env.unwrapped.round.turns = 499
+    env.unwrapped.round.turns_played = 499
     env.step(action("R5 0"))
     assert not any(env.truncations.values())
     assert last_rewards(env) == [0, 0]

@@ -12,7 +12,7 @@ from quatro.games.jobs import CLOCK
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import clock
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
@@ -59,13 +59,13 @@ def test_a_silent_redis_is_asked_only_once(stack, launch):
 
 def test_a_request_ends_at_its_first_silence_even_over_the_time_or_the_memory(launch, monkeypatch):
     """It could do without either, but each would add a second to its 503."""
-    monkeypatch.setattr(clock, "TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(clock, "SYNC_INTERVAL_SECONDS", 0)
     redis = launch(RedisServer)
     service = Service(Settings(redis_url=redis.url))
     service.clock.now()
     redis.signal_all(signal.SIGSTOP)
     for step in (partial(service.quota.admit, "client", "new"), service.clock.now):
-        with pytest.raises(Unavailable):
+        with pytest.raises(StorageUnavailable):
             step()
     assert service.connection.timeouts == 2
 

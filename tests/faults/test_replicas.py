@@ -54,7 +54,7 @@ def await_caught_up(stack):
 
 @pytest.fixture
 def replicated(own, launch, monkeypatch):
-    monkeypatch.setattr(node, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(node, "TOPOLOGY_CHECK_SECONDS", 0)
 
     def make(**options):
         stack = own(*AT_ONCE, **options)
@@ -167,7 +167,7 @@ def test_a_new_replica_is_waited_for_only_once_it_has_caught_up(own, launch):
 
 
 def test_a_replica_that_has_gone_is_missed_for_a_while(replicated, monkeypatch):
-    monkeypatch.setattr(node, "AWAY_SECONDS", 3)
+    monkeypatch.setattr(node, "REPLICA_GRACE_SECONDS", 3)
     stack = replicated(worker=False)
     stack.api.create()
     stack.replica.kill()

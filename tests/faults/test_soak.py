@@ -24,8 +24,8 @@ from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker
 from tests.support.topologies import ReplicatedCluster, Watched
 
 AT_ONCE = int(os.environ.get("SOAK_GAMES", 20))
-LEAST_MOVES = int(os.environ.get("SOAK_MOVES", 0))  # on each kind of Redis
-BETWEEN_FAULTS = 10 if LEAST_MOVES else 2
+MIN_MOVES_TO_COUNT = int(os.environ.get("SOAK_MOVES", 0))  # on each kind of Redis
+BETWEEN_FAULTS = 10 if MIN_MOVES_TO_COUNT else 2
 
 
 def restart(process, after=0):
@@ -97,7 +97,9 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
                 for name in cycle(harms):
                     if faults[name] and name.startswith("outage"):  # they are long, so once will do
                         continue
-                    if done.wait(BETWEEN_FAULTS) or (faults[name] and ledger.moves >= LEAST_MOVES):
+                    if done.wait(BETWEEN_FAULTS) or (
+                        faults[name] and ledger.moves >= MIN_MOVES_TO_COUNT
+                    ):
                         return
                     with suppress(psutil.NoSuchProcess):
                         harms[name]()

@@ -131,7 +131,7 @@ class Killer:
 
 def has_leases_left(redis):
     """A dead worker's job could still double something when it comes round again."""
-    soon = 1000 * time.time() + GENERAL.lease_milliseconds
+    soon = 1000 * time.time() + GENERAL.lease_ms
     return any(
         node.client.zcount(key, 0, soon)
         for node in redis.nodes

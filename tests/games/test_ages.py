@@ -38,7 +38,7 @@ def rematch(seats):
 
 def migrate(redis):
     service = service_on(redis, keep_days=0)
-    migrations.file_unless_done(service)
+    migrations.schedule_if_unfinished(service)
     do_due_jobs(service, migrations.MIGRATION)
 
 
@@ -82,8 +82,8 @@ def test_a_game_that_never_began_keeps_nothing_of_them(stack, api):
     ok(seats[0].act("leave"))
     assert stored_ages(stack.redis, seats[0].id) == [9]
     games = service_on(stack.redis).games
-    table = games.change(seats[0].id, lambda table, now: table.abandon(now) or 0).table
-    assert stored_ages(stack.redis, table.id) == [] and not table.header.youngest
+    game = games.change(seats[0].id, lambda game, now: game.abandon(now) or 0).game
+    assert stored_ages(stack.redis, game.id) == [] and not game.header.youngest
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -102,7 +102,7 @@ def test_the_ages_in_a_releases_fixture_are_cleared(own, version):
 
 
 def test_the_migration_reaches_every_packed_game(own, monkeypatch):
-    monkeypatch.setattr(migrations, "AT_ONCE", 1)
+    monkeypatch.setattr(migrations, "BATCH_SIZE", 1)
     stack = own(worker=False)
     games, game_ids = service_on(stack.redis).games, []
     for number in range(25):  # more than two steps take, and in two buckets
@@ -110,9 +110,9 @@ def test_the_migration_reaches_every_packed_game(own, monkeypatch):
             patch.setattr(keys, "BUCKETS", ["3f" if number % 5 else "00"])
             seats = stack.api.start()
         end(seats)
-        draft = games.draft(seats[0].id)
-        header = draft.table.header
-        draft.table.header = header.with_seat(1, replace(header.seats[1], age=9))
+        draft = games.load_draft(seats[0].id)
+        header = draft.game.header
+        draft.game.header = header.with_seat(1, replace(header.seats[1], age=9))
         assert games.commit(draft) and do_job(stack.redis, UPKEEP, seats[0].id)
         game_ids.append(seats[0].id)
     assert all(stored_ages(stack.redis, each) == [9] for each in game_ids)

@@ -93,8 +93,8 @@ def test_an_offer_and_its_last_game_are_kept_while_it_stands(own):
     ok(ada.act("leave"))
     rematch = ok(ada.act("rematch"), 201)["game"]["id"]
     games = service_on(stack.redis, keep_days=1).games
-    for table in (games.get(ada.id), games.get(rematch)):
-        assert expires_at(table, games.settings) >= table.updated_at + 7 * DAY * 1000
+    for game in (games.get(ada.id), games.get(rematch)):
+        assert expires_at(game, games.settings) >= game.updated_at + 7 * DAY * 1000
 
 
 def test_a_wrong_invitation_is_refused_by_its_cause(api):

@@ -38,6 +38,6 @@ def test_news_is_believed_only_on_top_of_the_version_before_it(stack, api):
         channel.subscribe(keys.game_channel(ada.id))
         ada.play("R2 0"), bo.play("Y5 6")
         first, second = (eventually(channel.get_message)["data"].partition(b" ")[2] for _ in "12")
-    assert games.after_news(ada.id, second) is None
-    assert [games.after_news(ada.id, news).version for news in (first, second)] == [3, 4]
-    assert games.after_news(ada.id, first) is None
+    assert games.game_from_news(ada.id, second) is None
+    assert [games.game_from_news(ada.id, news).version for news in (first, second)] == [3, 4]
+    assert games.game_from_news(ada.id, first) is None

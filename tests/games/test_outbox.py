@@ -7,7 +7,7 @@ import pytest
 
 from quatro.games.jobs import TO_LADDER, UPKEEP
 from quatro.jobs import outbox
-from quatro.ladder.results import Results
+from quatro.ladder.results import LadderRecorder
 from quatro.store import keys
 from tests.support.api import at_once, ok
 from tests.support.ladder import Player, make_moves
@@ -48,11 +48,11 @@ def test_a_game_does_not_expire_before_its_outbox_is_empty(ended):
 def test_it_is_delivered_once_wherever_its_worker_dies(ended, dies_in):
     redis, seat, ada = ended
     service = service_on(redis, SKEW)
-    results = Results(service.games, service.players, service.ladder)
+    results = LadderRecorder(service.games, service.players, service.ladder)
     setattr(service.games if dies_in == "commit" else results, dies_in, Mock(side_effect=OSError))
     with pytest.raises(OSError):
         lease = service.schedule.lease(TO_LADDER.kind.job(seat.id))
-        outbox.handler(service, TO_LADDER, results)(lease)
+        outbox.make_handler(service, TO_LADDER, results)(lease)
     assert do_job(redis, TO_LADDER.kind, seat.id, seconds_later=10)
     assert not do_job(redis, TO_LADDER.kind, seat.id, seconds_later=YEAR)
     assert is_entered_once(ada) and service.games.get(seat.id).header.counted
@@ -66,7 +66,7 @@ def test_workers_that_deliver_at_once_or_from_an_old_read_count_once(own):
     begun = service.games.get(seats[0].id)
     make_moves(seats, by=seats[1], count=3)
     ok(seats[1].act("leave"))
-    receive = Results(service.games, service.players, service.ladder).receive
-    at_once(*[partial(receive, table) for table in (begun, service.games.get(begun.id)) * 3])
+    receive = LadderRecorder(service.games, service.players, service.ladder).receive
+    at_once(*[partial(receive, game) for game in (begun, service.games.get(begun.id)) * 3])
     receive(begun)
     assert is_entered_once(ada) and is_entered_once(bo)

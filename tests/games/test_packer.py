@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from quatro.games.jobs import BOT_MOVE, CLOCK, TO_LADDER, UPKEEP
 from quatro.store import keys
-from quatro.store.packing import BLOCK, Packed
+from quatro.store.packing import VERSIONS_PER_BLOCK, PackedGame
 from tests.support.api import Api, Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.positions import setup
@@ -130,7 +130,13 @@ def test_a_long_game_reads_the_same_across_its_blocks(still):
     redis, api = still
     game_id = long_game(redis, rounds=12)
     path = f"/v1/games/{game_id}"
-    routes = ["/replay", *(f"/events?after={n}" for n in (0, BLOCK - 1, BLOCK, 2 * BLOCK + 1))]
+    routes = [
+        "/replay",
+        *(
+            f"/events?after={n}"
+            for n in (0, VERSIONS_PER_BLOCK - 1, VERSIONS_PER_BLOCK, 2 * VERSIONS_PER_BLOCK + 1)
+        ),
+    ]
     before = [api.get(path + route).content for route in routes]
     pack(redis, game_id)
     assert [
@@ -177,9 +183,9 @@ def test_a_worker_that_dies_at_any_step_loses_nothing(still):
 
 def test_the_original_stays_unless_the_packed_form_reads_the_same(still):
     redis, api = still
-    ada, log = finished(api), Packed.log
+    ada, log = finished(api), PackedGame.log
     before = ada.replay()
-    with patch.object(Packed, "log", lambda packed: log(packed)[:-1]):
+    with patch.object(PackedGame, "log", lambda packed: log(packed)[:-1]):
         assert do_job(redis, UPKEEP, ada.id, seconds_later=HOUR)
     assert (is_packed(redis, ada.id), ada.replay()) == (False, before)
 
@@ -187,14 +193,16 @@ def test_the_original_stays_unless_the_packed_form_reads_the_same(still):
 def test_a_game_may_change_or_be_packed_under_someone_who_has_read_it(still):
     redis, api = still
     ada, service = finished(api), service_on(redis, seconds_later=HOUR)
-    draft = service.games.draft(ada.id)
-    whole = service.games.store.whole(ada.id, draft.stored)
+    draft = service.games.load_draft(ada.id)
+    whole = service.games.store.read_contents(ada.id, draft.stored)
     ok(ada.act("rematch"), 201)
-    assert not service.games.store.replace(ada.id, old=draft.stored, whole=whole, changes=[])
-    table = service.games.get(ada.id)
-    log = service.games.log(table)
+    assert not service.games.store.replace_with_packed(
+        ada.id, old=draft.stored, contents=whole, changes=[]
+    )
+    game = service.games.get(ada.id)
+    log = service.games.read_log(game)
     pack(redis, ada.id)
-    assert service.games.log(table) == log
+    assert service.games.read_log(game) == log
 
 
 def test_a_damaged_packed_game_harms_only_itself(still):

@@ -9,15 +9,15 @@ import pytest
 from quatro.errors import Damaged
 from quatro.jobs import watcher
 from quatro.jobs.handlers import Handlers
-from quatro.jobs.worker import ReadyJobs, Worker
+from quatro.jobs.worker import JobWorker, ReadyJobs
 from quatro.store import keys
-from quatro.store.queues import BOTS, GENERAL, Kind
+from quatro.store.queues import BOTS, GENERAL, JobKind
 from tests.support.servers import RedisServer, eventually
 from tests.support.stored import service_on
 
-GREET = Kind("greet", GENERAL)
+GREET = JobKind("greet", GENERAL)
 JOB = GREET.job(keys.bucket_for("ada") + "ada")
-LEASE_SECONDS = GENERAL.lease_milliseconds / 1000
+LEASE_SECONDS = GENERAL.lease_ms / 1000
 PATIENCE = 20  # only keeps a failure from hanging
 
 
@@ -41,7 +41,7 @@ def work(redis, monkeypatch):
 
             running.callback(service.close)
             handlers = Handlers({GREET: greet, **(others or {})})
-            running.enter_context(Worker(service, [GENERAL], handlers))
+            running.enter_context(JobWorker(service, [GENERAL], handlers))
             eventually(lambda: redis.client.pubsub_channels())
             # The first may be found by the reading of every bucket that follows subscribing.
             for subject in ("00first", "00second"):
@@ -69,8 +69,8 @@ def test_a_job_runs_when_it_falls_due(redis, work):
 
 def test_jobs_that_fail_stay_and_hold_up_no_other(redis, work):
     schedule = service_on(redis).schedule
-    failing = Kind("failing", GENERAL)
-    jobs = [failing.job(f"00job{index}") for index in range(watcher.MOST_PER_BUCKET + 5)]
+    failing = JobKind("failing", GENERAL)
+    jobs = [failing.job(f"00job{index}") for index in range(watcher.MAX_JOBS_PER_BUCKET + 5)]
     for job in jobs:
         schedule.add(job, due=1)
     greeted = work({failing: lambda lease: 1 / 0})
@@ -81,7 +81,7 @@ def test_jobs_that_fail_stay_and_hold_up_no_other(redis, work):
 
 
 def test_a_slow_job_holds_up_no_other_kind_and_never_runs_beside_itself(redis, work):
-    slow, begun, may_end = Kind("slow", GENERAL, threads=3), SimpleQueue(), threading.Event()
+    slow, begun, may_end = JobKind("slow", GENERAL, threads=3), SimpleQueue(), threading.Event()
 
     def dawdle(lease):
         begun.put(lease.job.subject)
@@ -161,11 +161,11 @@ def test_what_would_be_lost_or_misread_is_refused():
         with pytest.raises(ValueError, match="subject"):
             GREET.job(subject)
     with pytest.raises(ValueError, match="one name"):
-        Handlers({GREET: print, Kind("greet", GENERAL): print})
+        Handlers({GREET: print, JobKind("greet", GENERAL): print})
 
 
 def test_owners_take_turns():
-    ready, kind = ReadyJobs(), Kind("bot_move", BOTS, has_owners=True)
+    ready, kind = ReadyJobs(), JobKind("bot_move", BOTS, has_owners=True)
     greedy = [kind.job(f"00game{number}", "greedy") for number in range(100)]
     modest = kind.job("00mine", "modest")
     for job in [*greedy, greedy[0], modest]:

@@ -9,12 +9,12 @@ import pytest
 from quatro.games.jobs import TO_LADDER, UPKEEP
 from quatro.jobs import migrations
 from quatro.jobs.migrations import MIGRATION, MIGRATIONS
-from quatro.jobs.worker import Worker
+from quatro.jobs.worker import JobWorker
 from quatro.ladder.closing import CLOSING
-from quatro.players.attempts import ONCE
+from quatro.players.attempts import UNKEYED_ATTEMPT
 from quatro.store import keys
 from quatro.store.queues import GENERAL
-from quatro.tournaments.repository import STEP
+from quatro.tournaments.repository import TOURNAMENT_STEP
 from tests.compatibility.snapshot_upgrades import RELEASES, load
 from tests.support.api import Seat, play_out
 from tests.support.ladder import Player, pages
@@ -31,7 +31,7 @@ from tests.support.stored import (
 
 FAR = 2**42
 NAMES = ("ada", "bob", "cyd")
-OLD_JOBS = {"sweeps": CLOSING.job("01eve"), "tournaments": STEP.job(keys.game_id())}
+OLD_JOBS = {"sweeps": CLOSING.job("01eve"), "tournaments": TOURNAMENT_STEP.job(keys.make_game_id())}
 
 
 @pytest.fixture
@@ -42,13 +42,13 @@ def redis(launch):
 @pytest.fixture
 def old_games(redis, monkeypatch):
     """Their ids, in a Redis that needs every migration for several steps."""
-    monkeypatch.setattr(migrations, "AT_ONCE", 2)
+    monkeypatch.setattr(migrations, "BATCH_SIZE", 2)
     with patch.object(keys, "BUCKETS", ["05"]):
         game_ids = [long_game(redis, rounds=1) for _ in range(5)]
     # Nothing is to be done until they expire, and more share a time than one step takes.
     redis.client.zadd(GENERAL.key("05"), {each: FAR + n // 3 for n, each in enumerate(game_ids)})
     for name in NAMES:
-        service_on(redis).players.register(name, ONCE)
+        service_on(redis).players.register(name, UNKEYED_ATTEMPT)
         redis.client.hdel(keys.player(name), "listed")
         redis.client.zadd(keys.ladder("ranks"), {f"4975000000-{name}": 0})
     redis.client.delete(keys.ladder("names"), keys.ladder("board"))
@@ -75,14 +75,14 @@ def check_migrated(redis, game_ids):
 
 
 def test_a_second_start_walks_nothing(redis, old_games):
-    with Worker(service := service_on(redis)):
+    with JobWorker(service := service_on(redis)):
         eventually(lambda: is_done(redis))
         eventually(lambda: redis.client.zscore(migrations.JOB.key, migrations.JOB.name) is None)
     service.close()
     check_migrated(redis, old_games)
 
     redis.client.config_resetstat()
-    with Worker(service := service_on(redis)):
+    with JobWorker(service := service_on(redis)):
         eventually(lambda: "migrations" not in [each.name for each in threading.enumerate()])
     service.close()
     do_due_jobs(service, MIGRATION)
@@ -93,7 +93,7 @@ def test_a_second_start_walks_nothing(redis, old_games):
 def test_a_worker_may_die_after_any_command(redis, old_games):
     go_back = redis.mark("*")
     for last in count(1):
-        migrations.file_unless_done(service_on(redis))
+        migrations.schedule_if_unfinished(service_on(redis))
         try:
             # Every write is a script.
             do_due_jobs(dying(service_on(redis), after=last, calls_of="run"), MIGRATION)

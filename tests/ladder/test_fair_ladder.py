@@ -22,7 +22,7 @@ def test_those_who_never_move_feed_no_one_and_are_forgiven_three_times_a_day(alo
         farmer.seek()
         seat = feeder.seek()
         service = service_on(alone.redis, seconds_later)
-        service.games.change(seat.id, lambda table, now: table.leave(seat.number, now) or 0)
+        service.games.change(seat.id, lambda game, now: game.leave(seat.number, now) or 0)
         assert do_job(alone.redis, TO_LADDER.kind, seat.id, seconds_later)
 
     for _ in range(4):
@@ -92,7 +92,7 @@ def test_players_are_listed_by_name_and_online_for_about_a_minute(alone):
     assert everyone == ["abe", "careful", "expert", "Moe", "random", "Zed"]
     assert [p["name"] for p in pages(api, "/v1/players", online=True, limit=1)] == ["abe", "Zed"]
     later = service_on(alone.redis, seconds_later=75).directory
-    assert later.by_name(online=True, limit=9, cursor=None).items == []
+    assert later.list_by_name(online=True, limit=9, cursor=None).items == []
     assert not later.get("zed").online
 
 

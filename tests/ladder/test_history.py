@@ -9,7 +9,7 @@ import pytest
 from quatro.ladder import history
 from quatro.replays.verification import verify
 from quatro.store import keys, records
-from quatro.store.plans import Plan
+from quatro.store.write_batch import WriteBatch
 from quatro_sdk import Quatro
 from tests.support.api import ok, refused
 from tests.support.ladder import Player, make_moves, pages
@@ -118,10 +118,10 @@ def test_all_replays_come_as_one_download_that_can_be_checked(api):
 
 
 def test_a_download_that_loses_its_token_breaks_off_visibly(stack, api):
-    ada, game_id, plan = Player(api), long_game(stack.redis, rounds=10), Plan()
+    ada, game_id, plan = Player(api), long_game(stack.redis, rounds=10), WriteBatch()
     for number in range(300):
         records.add(plan, ada.name, a_record(game_id, number), public=False)
-    plan.carry_out(service_on(stack.redis).connection)
+    plan.execute(service_on(stack.redis).connection)
     url, headers = (
         f"{api.url}/v1/players/{ada.name}/replays",
         {"Authorization": f"Bearer {ada.token}"},
@@ -138,21 +138,23 @@ def test_the_last_ten_thousand_are_kept_and_a_filtered_page_reads_under_a_thousa
     launch, monkeypatch
 ):
     service = service_on(launch(RedisServer))
-    numbers = iter(range(records.MOST_KEPT + 50))
+    numbers = iter(range(records.MAX_RECORDS + 50))
     while batch := list(islice(numbers, 500)):
-        plan = Plan()
+        plan = WriteBatch()
         for number in batch:
-            records.add(plan, "ada", a_record(keys.game_id(), number), public=number % 3 > 0)
-        plan.carry_out(service.connection)
-    stored = list(service.records.newest_first("ada", private_too=True, before=None, wanted=100))
+            records.add(plan, "ada", a_record(keys.make_game_id(), number), public=number % 3 > 0)
+        plan.execute(service.connection)
+    stored = list(
+        service.records.newest_first("ada", include_private=True, before=None, first_batch_size=100)
+    )
     assert [records.load(each).finished_at for each in stored] == list(range(10_049, 49, -1))
 
     call, read = service.connection.call, []
     monkeypatch.setattr(
         service.connection, "call", lambda *command: read.append(call(*command)) or read[-1]
     )
-    search = history.Search(name="ada", private_too=True, opponent="no-one")
-    page = history.page(service.records, service.games, search, limit=100, cursor=None)
+    search = history.HistoryFilter(name="ada", include_private=True, opponent="no-one")
+    page = history.list_games(service.records, service.games, search, limit=100, cursor=None)
     assert page.items == [] and page.next_cursor and 500 < sum(map(len, read)) <= 1000
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from quatro.ladder import closing
 from quatro.store import keys
-from quatro.store.tournaments import PARTS
+from quatro.store.tournaments import HASH_NAMES
 from quatro_sdk import Forbidden, Quatro
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
@@ -101,7 +101,7 @@ def test_the_workers_finish_a_closing_that_died_halfway(own, monkeypatch):
     games = [stack.api.create(ada.token, bots=["random"], first_seat=0) for _ in range(5)]
     with pytest.raises(OSError):
         service.closer.close(ada.name, pause=Mock(side_effect=OSError))
-    monkeypatch.setattr(closing, "AT_ONCE", 2)
+    monkeypatch.setattr(closing, "MAX_GAMES_PER_STEP", 2)
     do_due_jobs(service_on(stack.redis, seconds_later=6), closing.CLOSING)
     assert all(ok(stack.api.get(game.path))["result"] for game in games)
 
@@ -156,5 +156,5 @@ def test_a_deleted_tournament_is_gone_and_its_games_are_played_out(own, status):
         eventually(bo.history)
     refused(api.get(cup.path), 404, "not_found")
     assert [each["id"] for each in ok(api.get("/v1/tournaments"))["items"]] == [other.id]
-    assert stack.redis.client.exists(*(keys.tournament(cup.id, part) for part in PARTS)) == 0
+    assert stack.redis.client.exists(*(keys.tournament(cup.id, part) for part in HASH_NAMES)) == 0
     assert "no tournament" in delete().stderr

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import orjson
 
-from quatro.model import Header, Options, Seat, codec
+from quatro.model import GameHeader, GameOptions, Seat, codec
 from quatro.model.events import Declined, RematchDeclined
 
-HEADER = Header(options=Options(), seats=(Seat(name="Ada"), None), seed="seed")
+HEADER = GameHeader(options=GameOptions(), seats=(Seat(name="Ada"), None), seed="seed")
 
 
 def test_stored_games_rely_on_these_defaults():
-    assert vars(Options()) == {
+    assert vars(GameOptions()) == {
         "players": 2,
         "bots": (),
         "public": False,
@@ -24,7 +24,7 @@ def test_stored_games_rely_on_these_defaults():
 
 
 def test_only_options_that_differ_from_their_defaults_are_stored():
-    header = replace(HEADER, options=Options(first_seat=0, bots=("random",)))
+    header = replace(HEADER, options=GameOptions(first_seat=0, bots=("random",)))
     roster, more = codec.dump_header(header)
     assert orjson.loads(roster)["options"] == {"bots": ["random"], "first_seat": 0}
     assert codec.load_header(roster, more).options == header.options

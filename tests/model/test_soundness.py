@@ -4,7 +4,7 @@ import pytest
 
 from quatro.errors import Damaged
 from quatro.games import soundness
-from tests.support.tables import table_after
+from tests.support.games import game_after
 
 DAMAGES = {
     "lost": lambda state: state.bag.pop(),
@@ -15,8 +15,8 @@ DAMAGES = {
 
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_a_game_is_damaged_unless_it_has_each_tile_once(damage):
-    table, _ = table_after("R2 / Y5", "R0", draws="B0")
-    soundness.check(table)
-    DAMAGES[damage](table.match.round)
+    game, _ = game_after("R2 / Y5", "R0", draws="B0")
+    soundness.check(game)
+    DAMAGES[damage](game.match.round)
     with pytest.raises(Damaged):
-        soundness.check(table)
+        soundness.check(game)

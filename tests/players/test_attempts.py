@@ -3,7 +3,7 @@ from tests.support.api import new_key
 
 
 def token_for(key):
-    return Attempt.of(key, "/v1/games/ID/seats", b"{}").token("a game's salt", at=1000)
+    return Attempt.from_key(key, "/v1/games/ID/seats", b"{}").make_token("a game's salt", at=1000)
 
 
 def test_guests_who_come_in_the_same_millisecond_get_their_own_tokens():

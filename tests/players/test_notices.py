@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from quatro.store import notices
-from quatro.store.plans import Plan
+from quatro.store.write_batch import WriteBatch
 from tests.support.api import ok, refused
 from tests.support.ladder import Player
 from tests.support.servers import eventually
@@ -46,9 +46,9 @@ def test_the_end_of_a_token_ends_its_wait(own, method, path):
 
 
 def test_the_last_thousand_are_kept_so_a_gap_shows(stack, api):
-    ada, plan = Player(api), Plan()
+    ada, plan = Player(api), WriteBatch()
     for number in range(1005):
         notices.send(plan, ada.name, notices.Notice(at=number, type="game_started", game="x"))
-    plan.carry_out(service_on(stack.redis).connection)
+    plan.execute(service_on(stack.redis).connection)
     assert [notice["id"] for notice in ada.notices()] == list(range(6, 1006))
     assert [notice["id"] for notice in ada.notices(after=1003)] == [1004, 1005]

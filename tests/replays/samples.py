@@ -7,29 +7,31 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from quatro.cli.main import main
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.rules import Setup
-from quatro.views.projection import encode
-from quatro.views.replay import build
+from quatro.views.projection import encode_json
+from quatro.views.replay import build_replay
 from tests.support.positions import setup
 
 ADA, BOT = Seat(name="Zoë 李", occupant="a"), Seat.for_bot("random")
 
 
 def played(seats, leaver=None, position=None, **options):
-    options = Options(players=len(seats), bots=("random",) * seats.count(BOT), **options)
-    header = Header(options=options, seats=seats, seed="s", setup=position, custom=bool(position))
-    table, chance = Table.open("0" * 26, header, now=0), Random(1)
-    log = [table.last_entry]
-    while not table.result:
-        if not table.match:
-            table.abandon(0)
-        elif leaver is not None and table.version == 4:
-            table.leave(leaver, 0, "timeout")
+    options = GameOptions(players=len(seats), bots=("random",) * seats.count(BOT), **options)
+    header = GameHeader(
+        options=options, seats=seats, seed="s", setup=position, custom=bool(position)
+    )
+    game, chance = Game.open("0" * 26, header, now=0), Random(1)
+    log = [game.last_entry]
+    while not game.result:
+        if not game.match:
+            game.abandon(0)
+        elif leaver is not None and game.version == 4:
+            game.leave(leaver, 0, "timeout")
         else:
-            table.play(table.turn, chance.choice(table.match.round.legal_moves()), 0)
-        log.append(table.last_entry)
-    return encode(build(table, log))
+            game.play(game.turn, chance.choice(game.match.round.legal_moves()), 0)
+        log.append(game.last_entry)
+    return encode_json(build_replay(game, log))
 
 
 REPLAYS = {

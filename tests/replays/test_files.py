@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from quatro.replays.files import replays_in
+from quatro.replays.files import read_replays
 from tests.replays.samples import REPLAYS, run
 from tests.support.servers import ROOT
 
@@ -76,7 +76,7 @@ def test_a_long_file_is_not_held_in_memory(tmp_path):
     file.write_bytes((REPLAYS["forfeit"] + b"\n") * 1000)
     tracemalloc.start()
     try:
-        assert sum(1 for _ in replays_in(str(file))) == 1000
+        assert sum(1 for _ in read_replays(str(file))) == 1000
         assert tracemalloc.get_traced_memory()[1] < file.stat().st_size / 10
     finally:
         tracemalloc.stop()

@@ -9,12 +9,12 @@ from random import Random
 import pytest
 
 from quatro.cli.main import main
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.replays import position
 from quatro.rules import Setup
 from quatro.views import projection
-from quatro.views.projection import encode
-from quatro.views.replay import build
+from quatro.views.projection import encode_json
+from quatro.views.replay import build_replay
 from quatro_sdk import Quatro, Update, run_bot
 from tests.arena.bots import function, program
 from tests.replays.samples import REPLAYS, run
@@ -114,9 +114,9 @@ def test_a_position_is_what_a_function_got_in_a_match(stack, api):
 
 
 def test_every_version_of_a_match_with_exchanges_a_leaver_and_restarted_clocks():
-    options = Options(players=3, rounds=2, turn_seconds=30)
+    options = GameOptions(players=3, rounds=2, turn_seconds=30)
     start = Setup.from_dict(setup("R0 / G1S Y3M B0 / Y0S Y1M G2S", NO_RED))
-    header = Header(
+    header = GameHeader(
         options=options,
         seats=(Seat(name="a"), None, None),
         seed="s",
@@ -124,26 +124,26 @@ def test_every_version_of_a_match_with_exchanges_a_leaver_and_restarted_clocks()
         setup=start,
         custom=True,
     )
-    table, chance, given = Table.open("0" * 26, header, now=5), Random(1), {}
-    log = [table.last_entry]
-    while not table.result:
-        now = 1234 * table.version
-        if table.match:
-            events = projection.events(log, table.turn)
-            given[table.version] = encode(
-                {"game": projection.game(table, table.turn), "events": events}
+    game, chance, given = Game.open("0" * 26, header, now=5), Random(1), {}
+    log = [game.last_entry]
+    while not game.result:
+        now = 1234 * game.version
+        if game.match:
+            events = projection.event_views(log, game.turn)
+            given[game.version] = encode_json(
+                {"game": projection.game_view(game, game.turn), "events": events}
             )
-        if not table.match:
-            table.join(Seat(name="b"), now)
-        elif table.version % 13 == 0:
-            table.restart_clock(now + 30_000, now)
-        elif table.version == 20:
-            table.leave((table.turn + 1) % 3, now)
+        if not game.match:
+            game.join(Seat(name="b"), now)
+        elif game.version % 13 == 0:
+            game.restart_clock(now + 30_000, now)
+        elif game.version == 20:
+            game.leave((game.turn + 1) % 3, now)
         else:
-            legal = table.match.round.legal_moves()
-            table.play(table.turn, chance.choice(legal), now)
-        log.append(table.last_entry)
-    replay = json.loads(encode(build(table, log)))
+            legal = game.match.round.legal_moves()
+            game.play(game.turn, chance.choice(legal), now)
+        log.append(game.last_entry)
+    replay = json.loads(encode_json(build_replay(game, log)))
     assert {"exchanged", "swapped", "taken", "left"} <= {e["type"] for e in replay["events"]}
     for version, then in given.items():
         assert position(replay, version) == json.loads(then)
@@ -193,10 +193,12 @@ def test_the_same_bot_takes_the_same_whole_turn_at_the_same_risk(tmp_path):
 
 
 def test_a_turn_that_was_never_taken_and_a_game_that_was_called_off():
-    table = Table.open("", Header(options=Options(), seats=(Seat(name="a"),) * 2, seed="s"), 0)
-    log = [table.last_entry]
-    table.abort(0)
-    replay = encode(build(table, [*log, table.last_entry]))
+    game = Game.open(
+        "", GameHeader(options=GameOptions(), seats=(Seat(name="a"),) * 2, seed="s"), 0
+    )
+    log = [game.last_entry]
+    game.abort(0)
+    replay = encode_json(build_replay(game, [*log, game.last_entry]))
     said = run("-", "--position=1", "--bot=random", stdin=replay).said
     assert rows(said)["played"] == "no move"
     assert "No move was made" in run("-", "--review", stdin=replay).said

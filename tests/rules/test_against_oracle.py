@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quatro.rules import EXCHANGES, PLACES, SWAPS, TILES, Draws, IllegalMove, Round
-from quatro.rules.tiles import codes
+from quatro.rules.tiles import tile_codes
 from tests.support.oracle import OracleRound
 from tests.support.positions import named
 
@@ -28,7 +28,7 @@ def test_random_rounds_agree_with_the_oracle(players, seed, avoid_wins):
         state.play(move)
         oracle.play(move.to_dict())
         assert named(state.board.columns) == oracle.board
-        assert [codes(hand) for hand in state.hands] == oracle.hands
+        assert [tile_codes(hand) for hand in state.hands] == oracle.hands
         assert (state.over, state.winner, state.turn) == (oracle.over, oracle.winner, oracle.turn)
         held = [tile for hand in state.hands for tile in hand]
         assert sorted([*state.board.tiles(), *held, *state.bag]) == list(TILES)

@@ -13,18 +13,18 @@ from quatro.rules import (
     Draws,
     IllegalMove,
     Match,
+    MatchOptions,
     Setup,
-    Terms,
     choose_opener,
     parse_move,
 )
-from quatro.rules.tiles import codes
+from quatro.rules.tiles import tile_codes
 from tests.support.positions import NEARLY_DRAWN, move, setup
 
 
 def after(moves, hands, board="R0|R4|R5", **terms):
     chosen = Setup.from_dict(setup(hands, board))
-    match = Match.start(Terms(len(chosen.hands), **terms), 0, Draws("test"), chosen)
+    match = Match.start(MatchOptions(len(chosen.hands), **terms), 0, Draws("test"), chosen)
     for text in filter(None, moves.split(",")):
         match.play(parse_move(move(text)))
     return match
@@ -52,7 +52,7 @@ def test_scoring(terms, scores, result):
 def test_the_next_round_starts_afresh_with_the_next_opener():
     match = after("R2 3", "R2 / Y5 / G1", rounds=2)
     state = match.round
-    assert (match.number, state.turn, state.board.tiles(), state.bag_size) == (2, 1, b"", 35)
+    assert (match.round_number, state.turn, state.board.tiles(), state.bag_size) == (2, 1, b"", 35)
 
 
 def test_only_drawn_rounds_make_a_draw():
@@ -64,7 +64,7 @@ def test_only_drawn_rounds_make_a_draw():
 )
 def test_the_best_score_among_those_still_in_wins(scores, out, winners):
     match = after("", "R2 / Y5 / G1", rounds=2)
-    match.number, match.scores = 2, scores
+    match.round_number, match.scores = 2, scores
     match.put_out(out)
     match.play(parse_move(move("R2 3")))
     assert match.result == (winners, "score")
@@ -74,7 +74,7 @@ def test_going_out_lapses_a_swap_and_returns_the_hand():
     match = after("G1S 6", "G1S B3 / Y5 / G1")
     match.put_out(0)
     assert (match.round.turn, match.round.phase, match.round.hands[0]) == (1, "place", [])
-    assert "B3" in codes(match.round.bag)
+    assert "B3" in tile_codes(match.round.bag)
     match.put_out(2)
     assert match.result == ([1], "forfeit")
 
@@ -104,8 +104,8 @@ def test_draws_follow_the_documented_algorithm():
     for counter in range(6):
         digest = hmac.new(key, str(counter).encode(), "sha256").hexdigest()
         hands.append(bag.pop(int(digest[:12], 16) % len(bag)))
-    dealt = Match.start(Terms(), 0, Draws("example")).round.hands
-    assert codes(dealt[0] + dealt[1]) == hands == ["G5P", "B3S", "B5", "G4M", "R2", "Y1"]
+    dealt = Match.start(MatchOptions(), 0, Draws("example")).round.hands
+    assert tile_codes(dealt[0] + dealt[1]) == hands == ["G5P", "B3S", "B5", "G4M", "R2", "Y1"]
 
 
 def test_nothing_can_follow_a_forfeit():

@@ -6,8 +6,8 @@ import pytest
 
 from quatro.errors import Code
 from quatro.rules import CODE, MAX_TURNS, Exchange, IllegalMove, Place, Swap, parse_move
-from quatro.rules.moves import Illegality
-from quatro.rules.tiles import codes
+from quatro.rules.moves import IllegalMoveCode
+from quatro.rules.tiles import tile_codes
 from tests.support.positions import NEARLY_DRAWN, NO_RED, columns, move, named, play, position
 
 FULL = "G1 B1 B3 Y3 Y2 G2"
@@ -101,20 +101,20 @@ def test_a_refusal_names_its_cause_and_changes_nothing(case):
 )
 def test_an_exchanged_tile_that_fits_must_be_placed(draws, turn, hand):
     state = play(position("R0 / Y5", NO_RED, draws), "R0")
-    assert (state.turn, state.phase, codes(state.hands[0])) == (turn, "place", hand)
-    assert "R0" in codes(state.bag)
+    assert (state.turn, state.phase, tile_codes(state.hands[0])) == (turn, "place", hand)
+    assert "R0" in tile_codes(state.bag)
 
 
 def test_an_exchanged_tile_that_does_not_fit_ends_the_turn():
     state = play(position("R0 / Y5", "G1|B3|Y2|G4|B1|Y3|G2", "R5 G3 B0"), "R0")
-    assert (state.turn, codes(state.hands[0])) == (1, ["R5", "G3", "B0"])
+    assert (state.turn, tile_codes(state.hands[0])) == (1, ["R5", "G3", "B0"])
 
 
 @pytest.mark.parametrize(("victim", "left"), [("Y5 Y3 B0", 1), ("Y5 Y3", 1), ("Y5", 1)])
 def test_minus_two_never_takes_the_last_tile(victim, left):
     state = play(position(f"R2M / {victim} / G1 G2"), "R2M 0")
     assert [len(hand) for hand in state.hands] == [3, left, 2]
-    assert set(codes(state.hands[1])) <= set(victim.split())
+    assert set(tile_codes(state.hands[1])) <= set(victim.split())
     play(state, f"{CODE[state.hands[1][0]]} 6")
     assert len(state.hands[1]) == 3
 
@@ -134,7 +134,7 @@ def test_minus_two_skips_a_seat_that_is_out_and_comes_before_the_draw():
 
 def test_a_pushed_tile_goes_into_the_bag():
     state = play(position("R3P / Y5", "G1", "B0 B1 B3"), "R3P 0")
-    assert "G1" in codes(state.bag)
+    assert "G1" in tile_codes(state.bag)
 
 
 def test_a_board_that_takes_no_tile_is_a_draw():
@@ -145,12 +145,12 @@ def test_a_board_that_takes_no_tile_is_a_draw():
 def test_an_empty_hand_passes_by_itself():
     state = position("R2 / Y5 / G1")
     state.bag, state.hands[1] = [], []
-    assert (play(state, "R2 0").turn, state.turns) == (2, 2)
+    assert (play(state, "R2 0").turn, state.turns_played) == (2, 2)
 
 
 def test_the_last_allowed_turn_is_a_draw():
     state = position("R2 / Y5")
-    state.turns = MAX_TURNS - 2
+    state.turns_played = MAX_TURNS - 2
     assert not play(state, "R2 0").over
     assert (play(state, "Y5 6").over, state.winner) == (True, None)
 
@@ -176,4 +176,4 @@ def test_a_tile_or_a_column_that_does_not_exist_is_an_illegal_move(earlier, impo
 
 
 def test_the_api_has_every_code_of_the_rules():
-    assert set(get_args(Illegality)) <= {str(code) for code in Code}
+    assert set(get_args(IllegalMoveCode)) <= {str(code) for code in Code}

@@ -18,10 +18,10 @@ CORNERS = {"red": 3, "green": 0, "blue": 4, "yellow": 10}  # triangle, circle, d
 
 
 def board_of(text: str) -> Board:
-    return Board.of(map(tile_of, stack.split()) for stack in text.split("|"))
+    return Board.from_columns(map(tile_of, stack.split()) for stack in text.split("|"))
 
 
-FULL = Board.of(range(6 * column, 6 * column + 6) for column in range(7))
+FULL = Board.from_columns(range(6 * column, 6 * column + 6) for column in range(7))
 OPEN = board_of("R0 | G1 G1S | | | B5 | |")
 WON = board_of("R0 | G1 R2 | B0 Y1 R4 | Y2 B3 G4 R5 | | |")
 HAND = (tile_of("R1P"), tile_of("Y3M"), tile_of("B3S"))
@@ -59,7 +59,7 @@ def corners(shape: Element) -> int:
 
 
 def sight_after(events: Iterable[Event]) -> Sight:
-    return Sight(seat=0, turn=0, board=OPEN, hand=HAND, sizes=(3, 3), events=list(events))
+    return Sight(seat=0, turn=0, board=OPEN, hand=HAND, hand_sizes=(3, 3), events=list(events))
 
 
 def drop(column: int, row: int) -> Placed:

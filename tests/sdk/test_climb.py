@@ -13,9 +13,9 @@ import pytest
 
 from quatro.store import keys
 from quatro_sdk import Conflict, Forbidden, InvalidRequest, Unauthorized, climb
-from quatro_sdk.bot.notices import Inbox, Missed
-from quatro_sdk.bot.seat import Throttle
-from quatro_sdk.bot.tokens import path_for
+from quatro_sdk.bot.notices import NoticeFollower, NoticesMissed
+from quatro_sdk.bot.seat import ChoiceLimiter
+from quatro_sdk.bot.tokens import token_path
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
 from tests.support.proxy import Relay
@@ -201,14 +201,16 @@ def test_the_inbox_notices_a_loss(loss):
     me, end = Mock(), Unauthorized("unauthorized", "It ends the following")
     me.me.notices.side_effect = [notices(1, 2), *answers, end]
     woken = threading.Event()
-    inbox = Inbox(me, woken)
+    inbox = NoticeFollower(me, woken)
     assert woken.wait(20)
-    assert isinstance(next(inbox.take()), Missed)
+    assert isinstance(next(inbox.drain()), NoticesMissed)
 
 
 def test_it_reads_its_lists_afresh_when_notices_are_lost(api, start, monkeypatch):
-    take = Inbox.take
-    monkeypatch.setattr(Inbox, "take", lambda inbox: (Missed() for _ in take(inbox)))
+    take = NoticeFollower.drain
+    monkeypatch.setattr(
+        NoticeFollower, "drain", lambda inbox: (NoticesMissed() for _ in take(inbox))
+    )
     bot, ada = Player(api), Player(api)
     early = challenge(ada, bot)
     start(bot)
@@ -247,7 +249,7 @@ def test_a_token_that_is_saved_for_another_url_is_pointed_out(stack, tmp_path, m
         with pytest.raises(Conflict, match="name_taken") as refusal:
             climb(None, "Mover", moved, games=0)
         said = " ".join(refusal.value.__notes__)
-        assert path_for(stack.url, "mover").read_text().strip() not in said
+        assert token_path(stack.url, "mover").read_text().strip() not in said
         (command,) = re.findall("`(cp .*?)`", said)
         subprocess.run(shlex.split(command), check=True)
         assert climb(None, "Mover", moved, games=0).name == "mover"
@@ -260,13 +262,13 @@ def test_a_run_with_nothing_to_do_is_refused(stack, options):
 
 
 def test_the_earliest_deadline_chooses_first():
-    throttle, order, now = Throttle(1), [], datetime.now(UTC)
+    throttle, order, now = ChoiceLimiter(1), [], datetime.now(UTC)
 
     def choose(seconds):
-        with throttle.take(seconds and now + timedelta(seconds=seconds)):
+        with throttle.acquire(seconds and now + timedelta(seconds=seconds)):
             order.append(seconds)
 
-    with ThreadPoolExecutor(4) as pool, throttle.take(None):
+    with ThreadPoolExecutor(4) as pool, throttle.acquire(None):
         for seconds in (None, 300, 10, 60):
             pool.submit(choose, seconds)
         eventually(lambda: len(throttle._queue) == 4)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sdk.generator.generate import Spec, Unsupported, sources
+from sdk.generator.generate import Spec, Unsupported, render_files
 
 TEXT = {"type": "string"}
 NOTE = {"$ref": "#/components/schemas/Note"}
@@ -47,14 +47,16 @@ def test_what_a_method_returns(content, returns):
 
 def test_csv_beside_json_gets_a_method_of_its_own():
     content = {"text/csv": {}, "application/json": {"schema": NOTE}}
-    code = sources(document(content=content))["_operations.py"]
+    code = render_files(document(content=content))["_operations.py"]
     assert "def new(self) -> models.Note:" in code and "def new_csv(self) -> bytes:" in code
     assert 'request(bytes, "GET", "/notes", query={"format": "csv"})' in code
 
 
 def test_a_put_sends_its_body_and_any_prose_is_a_docstring():
     prose = 'A backslash, \\N, and quotes: """'
-    code = sources(document("put", requestBody=body("Note"), description=prose))["_operations.py"]
+    code = render_files(document("put", requestBody=body("Note"), description=prose))[
+        "_operations.py"
+    ]
     generated = {}
     exec(code, generated)
     assert prose in generated["Notes"].new.__doc__
@@ -72,4 +74,4 @@ def test_a_put_sends_its_body_and_any_prose_is_a_docstring():
 )
 def test_what_it_cannot_handle_stops_it_by_name(operation, said):
     with pytest.raises(Unsupported, match=f"notes.new: .*{said}"):
-        sources(document(**operation))
+        render_files(document(**operation))

@@ -7,10 +7,10 @@ from random import Random
 import httpx2
 import pytest
 
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.rules import Sight
 from quatro.views import projection
-from quatro.views.projection import encode
+from quatro.views.projection import encode_json
 from quatro_sdk import Quatro, Update, play_seat, run_bot
 from tests.support.ladder import Player
 
@@ -83,15 +83,18 @@ def test_run_bot_plays_as_a_player_in_this_process(stack, api):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_sight_made_from_the_api_is_the_one_that_expert_gets(seed):
     seats = (Seat(name="x"),) * 3
-    header = Header(options=Options(players=3, rounds=2), seats=seats, seed=str(seed))
-    table, chance = Table.open("x", header, 0), Random(seed)
-    log = [table.last_entry]
-    while (seat := table.turn) is not None:
-        shown = {"game": projection.game(table, seat), "events": projection.events(log, seat)}
-        update = Update.model_validate_json(encode(shown))
-        made, own = Sight.of(update.game, update.events), projection.sight(table, log)[0]
+    header = GameHeader(options=GameOptions(players=3, rounds=2), seats=seats, seed=str(seed))
+    game, chance = Game.open("x", header, 0), Random(seed)
+    log = [game.last_entry]
+    while (seat := game.turn) is not None:
+        shown = {
+            "game": projection.game_view(game, seat),
+            "events": projection.event_views(log, seat),
+        }
+        update = Update.model_validate_json(encode_json(shown))
+        made, own = Sight.of(update.game, update.events), projection.bot_sight(game, log)[0]
         # Only the deadline, which is last in a turn's start, is left out.
         events = [event[:2] if event.type == "turn_started" else event for event in own.events]
         assert vars(made) == {**vars(own), "events": events} == vars(Sight.of(**shown))
-        table.play(seat, chance.choice(table.match.round.legal_moves()), 0)
-        log.append(table.last_entry)
+        game.play(seat, chance.choice(game.match.round.legal_moves()), 0)
+        log.append(game.last_entry)

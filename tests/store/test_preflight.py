@@ -7,7 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from quatro.players.attempts import ONCE
+from quatro.players.attempts import UNKEYED_ATTEMPT
 from quatro.service import Service
 from quatro.settings import SettingError, Settings
 from quatro.store import connection, preflight, topology
@@ -106,7 +106,7 @@ def test_an_unexpected_answer_skips_only_its_own_check(launch):
 
 
 def test_an_info_that_says_little_stops_no_game(own, monkeypatch):
-    monkeypatch.setattr(connection, "fields_of", lambda _: {"maxmemory": "100"})
+    monkeypatch.setattr(connection, "parse_info", lambda _: {"maxmemory": "100"})
     stack = own(worker=False)
     stack.api.create()
     assert "how full" in preflight.check(stack.apps[0].extensions["quatro"].connection)[0]
@@ -117,7 +117,10 @@ def test_a_url_that_asks_for_other_replies_works_all_the_same(launch, option):
     redis = launch(RedisServer, *DURABLE, "--appendfsync", "always")
     service = Service(Settings(redis_url=f"{redis.url}?{option}"))
     assert preflight.check(service.connection) == []
-    assert service.players.identify(service.players.register("ada", ONCE).token).player == "ada"
+    assert (
+        service.players.identify(service.players.register("ada", UNKEYED_ATTEMPT).token).player
+        == "ada"
+    )
 
 
 def test_waiting_for_replicas_needs_its_right(launch):

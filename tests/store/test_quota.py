@@ -7,7 +7,7 @@ import pytest
 
 from quatro.jobs.migrations import MIGRATIONS
 from quatro.store import keys, quota
-from quatro.store.memory import Memory
+from quatro.store.memory import MemoryUsage
 from tests.support.api import new_key, ok, play_out, refused
 from tests.support.every_route import operations, request_for
 from tests.support.ladder import Player
@@ -44,7 +44,7 @@ def fill_to(stack, share):
     while (missing := int(share * limit) - client.info()["used_memory"]) > limit / 200:
         for _ in range(max(1, missing // 2**15)):
             client.rpush("ballast", bytes(2**14 - 100))
-    time.sleep(quota.FRESH_SECONDS)
+    time.sleep(quota.MEMORY_CHECK_SECONDS)
 
 
 def stored_bytes(stack):
@@ -54,7 +54,9 @@ def stored_bytes(stack):
 
 
 def weight_key(stack, address):
-    return keys.limit("weight", stack.apps[0].extensions["quatro"].proxies.client_of(address, ""))
+    return keys.limit(
+        "weight", stack.apps[0].extensions["quatro"].proxies.client_id_for(address, "")
+    )
 
 
 def weight_of(stack, address):
@@ -68,7 +70,10 @@ def set_weight(stack, address, size):
 
 def test_the_allowances_shrink_and_running_games_keep_the_larger():
     new, running = (
-        [quota.allowance(Memory(used=share * 10**7, limit=10**9), purpose) for share in range(101)]
+        [
+            quota.allowance_bytes(MemoryUsage(used=share * 10**7, limit=10**9), purpose)
+            for share in range(101)
+        ]
         for purpose in ("new", "running")
     )
     assert (new, running) == (sorted(new, reverse=True), sorted(running, reverse=True))
@@ -200,7 +205,7 @@ def test_one_address_cannot_fill_redis(own, attack):
         fill_to(stack, 0.70)
     attack(heavy)
     refused(heavy.post("/v1/games"), 503, "unavailable")
-    assert share_of(stack) < quota.FULL
+    assert share_of(stack) < quota.FULL_FRACTION
     assert play_out(running)["status"] == "finished"
     newcomer = stack.client("127.0.0.9")
     assert play_out([newcomer.create(Player(newcomer).token, bots=["random"])])["result"]

@@ -136,7 +136,7 @@ class RedisServer(Process):
         self.client = redis.Redis.from_url(self.url, retry=None, protocol=2)
         where = ["--port", self.port, "--bind", "127.0.0.1", "--dir", self.folder.name]
         secret = ["--requirepass", password, "--masterauth", password] if password else []
-        program = program or programs.search().program
+        program = program or programs.find_program().program
         super().__init__([program, *where, "--save", "", *secret, *options])
 
     def ready(self):

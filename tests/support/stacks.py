@@ -34,7 +34,7 @@ class Stack(ExitStack):
     def run_jobs_in_process(self):
         service = Service(self._read())
         self.callback(service.close)
-        self.enter_context(jobs.Worker(service))
+        self.enter_context(jobs.JobWorker(service))
 
     @cached_property
     def apps(self):

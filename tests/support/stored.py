@@ -8,8 +8,8 @@ from random import Random
 from unittest.mock import Mock
 
 from quatro.games.seating import new_header
-from quatro.jobs.catalogue import handlers_of
-from quatro.model import Options, Seat, Table
+from quatro.jobs.catalogue import build_handlers
+from quatro.model import Game, GameOptions, Seat
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
@@ -68,13 +68,13 @@ def do_job_in(service, kind, game_id):
     owner = service.games.get(game_id).header.client if kind.has_owners else ""
     lease = service.schedule.lease(kind.job(game_id, owner))
     if lease:
-        handlers_of(service).run(lease)
+        build_handlers(service).run(lease)
     return bool(lease)
 
 
 def do_due_jobs(service, *kinds):
     """Until none of these kinds of the general queue is due."""
-    handlers, names = handlers_of(service), [kind.name for kind in kinds]
+    handlers, names = build_handlers(service), [kind.name for kind in kinds]
 
     def due():
         found = service.schedule.find(GENERAL, until=service.clock.now())
@@ -91,23 +91,23 @@ def long_game(redis, rounds=50):
     games = service_on(redis).games
     seats = [Seat(name="Ada"), Seat(name="Bo")]
     header = new_header(
-        now=games.clock.now(), options=Options(rounds=rounds), seats=seats, client=""
+        now=games.clock.now(), options=GameOptions(rounds=rounds), seats=seats, client=""
     )
-    table = Table.open(keys.game_id(), header, header.created_at)
-    games.create(table)
-    play_every_seat(redis, table.id)
-    return table.id
+    game = Game.open(keys.make_game_id(), header, header.created_at)
+    games.create(game)
+    play_every_seat(redis, game.id)
+    return game.id
 
 
 def play_every_seat(redis, game_id):
     """To the game's end, a bot's too."""
     games, chance = service_on(redis).games, Random(0)
 
-    def move(table, now):
-        table.play(table.turn, chance.choice(table.match.round.legal_moves()), now)
+    def move(game, now):
+        game.play(game.turn, chance.choice(game.match.round.legal_moves()), now)
         return 0
 
-    while not games.change(game_id, move).table.result:
+    while not games.change(game_id, move).game.result:
         continue
 
 

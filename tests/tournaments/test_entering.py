@@ -3,7 +3,7 @@
 import pytest
 
 from quatro.errors import Refusal
-from quatro.tournaments.tournament import Terms, Tournament
+from quatro.tournaments.tournament import Tournament, TournamentOptions
 from tests.support.api import at_once, new_key, ok, refused
 from tests.support.ladder import Player, pages
 from tests.support.servers import eventually
@@ -93,7 +93,11 @@ def test_a_wrong_option_is_refused_by_name(api, body, field):
 
 @pytest.mark.parametrize(
     ("terms", "most"),
-    [(Terms(), 64), (Terms(system="swiss"), 256), (Terms(games=200), 14)],
+    [
+        (TournamentOptions(), 64),
+        (TournamentOptions(system="swiss"), 256),
+        (TournamentOptions(games=200), 14),
+    ],
 )
 def test_it_is_full_by_its_entrants_or_by_its_games(terms, most):
     cup = Tournament(id="", name="", organiser="", terms=terms, secret="", client="", created_at=0)

@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from quatro.model.enums import System
 from quatro.systems import SYSTEMS
 from quatro.systems.meetings import Candidate
-from quatro.systems.round_robin import round_robin, round_robin_rounds
-from quatro.systems.swiss import swiss, swiss_rounds
+from quatro.systems.round_robin import pair_round_robin, round_robin_rounds
+from quatro.systems.swiss import pair_swiss, swiss_rounds
 from quatro.tournaments.pairings import UNPLAYED
-from quatro.tournaments.rounds import Report, Rounds
-from quatro.tournaments.tournament import Terms, Tournament
+from quatro.tournaments.rounds import GameReport, TournamentRounds
+from quatro.tournaments.tournament import Tournament, TournamentOptions
 
 repeatable = settings(derandomize=True, deadline=None, database=None)
 seeded = st.integers(0, 2**32).map(Random)
-RESULTS = [Report(0), Report(1), Report(None), Report(None, aborted=True)]
+RESULTS = [GameReport(0), GameReport(1), GameReport(None), GameReport(None, aborted=True)]
 
 
 def names_of(count):
@@ -103,7 +103,7 @@ def start(entrants, random, **terms):
         id="id",
         name="Cup",
         organiser="org",
-        terms=Terms(**terms),
+        terms=TournamentOptions(**terms),
         secret=str(random.random()),
         client="client",
         created_at=0,
@@ -111,8 +111,8 @@ def start(entrants, random, **terms):
     for name in names_of(entrants):
         tournament.enter(name)
     tournament.start("org")
-    rounds = Rounds(tournament, [])
-    rounds.note_looks(tournament.entrants)
+    rounds = TournamentRounds(tournament, [])
+    rounds.mark_attended(tournament.entrants)
     return rounds
 
 
@@ -125,11 +125,11 @@ def play(rounds, random, results=RESULTS, leaving=0.0):
         if tournament.paired > paired:
             new = [each for each in rounds.pairings if each.round == tournament.paired]
             history.append((new, still_in(rounds, tournament.paired)))
-        for each in rounds.ready():
+        for each in rounds.ready_pairings():
             rounds.begin_game(each)
             if random.random() < leaving:
                 tournament.withdraw(random.choice(list(tournament.entrants)), "org")
-            rounds.record(each, random.choice(results))
+            rounds.record_result(each, random.choice(results))
     return history
 
 
@@ -157,7 +157,7 @@ def opening_leads(pairings):
 @pytest.mark.parametrize("count", [*range(2, 12), 63, 64])
 def test_in_a_round_robin_every_two_meet_once_and_openers_are_balanced(count):
     names = names_of(count)
-    rounds = [round_robin(names, number + 1) for number in range(round_robin_rounds(count))]
+    rounds = [pair_round_robin(names, number + 1) for number in range(round_robin_rounds(count))]
     for meetings in rounds:
         assert sorted(name for meeting in meetings for name in meeting) == sorted(names)
     pairs = [meeting for meetings in rounds for meeting in meetings if len(meeting) == 2]
@@ -171,7 +171,7 @@ def test_in_a_round_robin_every_two_meet_once_and_openers_are_balanced(count):
 @settings(repeatable, max_examples=500)
 @given(fields())
 def test_a_swiss_round_is_the_best_of_all_and_none_only_if_there_is_none(field):
-    ways, meetings = list(ways_to_pair(field)), swiss(field)
+    ways, meetings = list(ways_to_pair(field)), pair_swiss(field)
     assert (meetings is None) == (not ways)
     if ways:
         by_name = {each.name: each for each in field}
@@ -186,24 +186,24 @@ def test_a_swiss_round_is_the_best_of_all_and_none_only_if_there_is_none(field):
 def test_the_leaders_part_when_their_meeting_would_leave_the_rest_stuck():
     field = [candidate("a", 2), candidate("b", 2, {"c"})]
     field += [candidate("c", 0, {"b", "d"}), candidate("d", 0, {"c"})]
-    assert swiss(field) == [("a", "c"), ("b", "d")]
+    assert pair_swiss(field) == [("a", "c"), ("b", "d")]
 
 
 def test_the_bye_passes_over_the_lowest_if_the_rest_could_not_meet():
     field = [candidate("a", 2, {"b"}), candidate("b", 1, {"a"}), candidate("c", 0)]
-    assert swiss(field) == [("a", "c"), ("b",)]
+    assert pair_swiss(field) == [("a", "c"), ("b",)]
 
 
 def test_fewer_than_two_are_not_paired():
-    assert swiss([]) is None
-    assert swiss([candidate("a")]) is None
+    assert pair_swiss([]) is None
+    assert pair_swiss([candidate("a")]) is None
 
 
 @pytest.mark.parametrize("count", [255, 256])
 def test_in_the_largest_field_with_the_widest_scores_neighbours_meet(count):
     field = [candidate(name, 1800 - 7 * place) for place, name in enumerate(names_of(count))]
     names = [each.name for each in field]
-    assert swiss(field) == [tuple(names[place : place + 2]) for place in range(0, count, 2)]
+    assert pair_swiss(field) == [tuple(names[place : place + 2]) for place in range(0, count, 2)]
 
 
 @settings(repeatable, max_examples=15)
@@ -214,7 +214,7 @@ def test_among_equally_good_rounds_the_same_one_is_always_chosen(random):
         candidate(f"p{place}", each, openings=random.randint(-1, 1))
         for place, each in enumerate(points)
     ]
-    assert len({tuple(swiss(field)) for _ in range(5)}) == 1
+    assert len({tuple(pair_swiss(field)) for _ in range(5)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -312,7 +312,7 @@ def test_openers_even_out_over_a_round_robin(entrants, games, random):
 @given(st.sampled_from([16, 24, 32]), st.sampled_from([1, 3]), seeded)
 def test_openers_even_out_over_a_swiss_whose_scores_leave_a_choice(entrants, games, random):
     rounds = start(entrants, random, system="swiss", games=games, rounds=4)
-    play(rounds, random, results=[Report(None)])
+    play(rounds, random, results=[GameReport(None)])
     assert set(opening_leads(rounds.pairings).values()) == {0}
 
 

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from quatro.api.resources.tournament_responses import game_view, tournament_view
+from quatro.api.resources.tournament_responses import tournament_game_view, tournament_view
 from quatro.tournaments import codec
-from quatro.tournaments.following import fixtures
-from quatro.tournaments.rounds import Report, Rounds
-from quatro.tournaments.tournament import Terms, Tournament
+from quatro.tournaments.following import list_fixtures
+from quatro.tournaments.rounds import GameReport, TournamentRounds
+from quatro.tournaments.tournament import Tournament, TournamentOptions
 from quatro.views.text.tournaments import tournament_text
 from tests.faults.tournament_recount import rank_of
 
@@ -19,7 +19,7 @@ class Event:
 
     def __init__(self, seed):
         self.random = random = Random(seed)
-        self.terms = Terms(
+        self.terms = TournamentOptions(
             system=random.choice(["swiss", "round_robin"]),
             rounds=random.choice([None, random.randint(1, 10)]),
             games=random.choice([1, 1, 2, 3]),
@@ -42,13 +42,13 @@ class Event:
             self.tournament.enter(name)
         self.tournament.start("org")
         self.announced = self.tournament.rounds
-        self.rounds = Rounds(self.tournament, [])
+        self.rounds = TournamentRounds(self.tournament, [])
         while self.tournament.status == "playing":
-            for pairing in self.rounds.ready():
+            for pairing in self.rounds.ready_pairings():
                 self.rounds.begin_game(pairing)
-            for game_id, pairing in self.rounds.in_play().items():
+            for game_id, pairing in self.rounds.active_pairings().items():
                 self._maybe_withdraw()
-                self.rounds.record(pairing, self._play(game_id, pairing))
+                self.rounds.record_result(pairing, self._play(game_id, pairing))
             self.rounds.advance(0)
 
     def _maybe_withdraw(self):
@@ -63,16 +63,16 @@ class Event:
         random, seats = self.random, pairing.seats(len(pairing.scores))
         if all(self.tournament.entrants[name].withdrawn for name in seats):
             self.results[game_id] = ("losses", "losses")
-            return Report(None, aborted=True)
+            return GameReport(None, aborted=True)
         there = [name not in self.away and random.random() >= self.forgetful for name in seats]
         self.came.update(name for name, is_there in zip(seats, there, strict=True) if is_there)
         if not there[0]:
-            self.rounds.note_looks(seats[1:] * there[1])
-            report = Report(1, no_shows=[0])
+            self.rounds.mark_attended(seats[1:] * there[1])
+            report = GameReport(1, no_shows=[0])
         elif not there[1]:
-            report = Report(0, moved=[0], no_shows=[1])
+            report = GameReport(0, moved=[0], no_shows=[1])
         else:
-            report = Report(random.choice([0, 0, 1, 1, None]), moved=[0, 1])
+            report = GameReport(random.choice([0, 0, 1, 1, None]), moved=[0, 1])
         self.moved.update(seats[seat] for seat in report.moved)
         outcomes = {0: ("wins", "losses"), 1: ("losses", "wins"), None: ("draws", "draws")}
         self.results[game_id] = outcomes[report.winner]
@@ -81,7 +81,9 @@ class Event:
     def shown(self):
         """As it is after a trip through its stored form."""
         stored = {"format": "1", **codec.dump(self.tournament, {})}
-        games = [game_view(self.rounds, fixture) for fixture in fixtures(self.rounds)]
+        games = [
+            tournament_game_view(self.rounds, fixture) for fixture in list_fixtures(self.rounds)
+        ]
         return tournament_view(codec.load("id", stored)), games
 
     def recount(self, games):

@@ -13,8 +13,8 @@ from quatro.games.jobs import TO_LADDER, TO_TOURNAMENT, UPKEEP
 from quatro.jobs.catalogue import delete_game
 from quatro.replays.verification import verify
 from quatro.store import keys
-from quatro.store.failures import Unavailable
-from quatro.tournaments.repository import STEP
+from quatro.store.failures import StorageUnavailable
+from quatro.tournaments.repository import TOURNAMENT_STEP
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
 from tests.support.servers import Gunicorn, Launcher, RedisServer, eventually
@@ -40,7 +40,7 @@ def hall(servers):
 
     def work(seconds_later=0, service=None):
         service = service or (service_on(redis, seconds_later) if seconds_later else now)
-        do_due_jobs(service, TO_LADDER.kind, TO_TOURNAMENT.kind, STEP)
+        do_due_jobs(service, TO_LADDER.kind, TO_TOURNAMENT.kind, TOURNAMENT_STEP)
 
     def begin(entrants, **options):
         players = [Player(api, f"name{number}") for number in range(entrants)]
@@ -222,7 +222,7 @@ def test_a_game_between_two_who_have_withdrawn_ends_at_once_and_both_lose(hall):
     game = ok(hall.api.get(path))
     assert game["result"] == {"winners": [], "reason": "abandoned"}
     assert ok(hall.api.get(path, version=game["version"] - 1))["status"] == "playing"
-    assert verify(ok(hall.api.get(f"{path}/replay")))[-1].game["board"] == game["board"]
+    assert verify(ok(hall.api.get(f"{path}/replay")))[-1].view["board"] == game["board"]
     for part in ("", "/events", "/replay", "/review"):
         assert hall.api.get(path + part, format="text").status_code == 200
 
@@ -308,13 +308,13 @@ def test_a_worker_may_die_at_any_call_to_redis(hall, reply_is_lost):
                 if is_work and next(calls) >= allowed:
                     if reply_is_lost:
                         send(commands, is_durable)
-                    raise Unavailable("Killed")
+                    raise StorageUnavailable("Killed")
                 return send(commands, is_durable)
 
             service.connection._exchange = dying
             try:
                 return hall.work(service=service)
-            except Unavailable:
+            except StorageUnavailable:
                 continue
 
     def resign():

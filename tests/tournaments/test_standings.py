@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from quatro.tournaments.pairings import Pairing
-from quatro.tournaments.standings import Tally, count, ranks
+from quatro.tournaments.standings import TournamentTally, compute_tallies, ranks
 
 repeatable = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 systems = st.sampled_from(["round_robin", "swiss"])
@@ -46,7 +46,7 @@ def held_tallies(system):
         pairing(game.split(">"), "1") if ">" in game else pairing(game.split("="), "=")
         for game in HELD_ROUNDS.split()
     ]
-    return count(pairings, system=system, games=1)
+    return compute_tallies(pairings, system=system, games=1)
 
 
 @st.composite
@@ -66,7 +66,9 @@ def taken(name, of):
 def test_sonneborn_berger_as_in_senseis_library():
     """The example on its page "Sonneborn-Berger" (senseis.xmp.net, snapshot of 2003-08-25)."""
     results = {"AB": "10", "AC": "11", "AD": "10", "BC": "10", "BD": "11", "CD": "11"}
-    tallies = count([pairing(*each) for each in results.items()], system="round_robin", games=2)
+    tallies = compute_tallies(
+        [pairing(*each) for each in results.items()], system="round_robin", games=2
+    )
     ordered = [tallies[name] for name in "ABCD"]
     assert [(each.points, each.tiebreak) for each in ordered] == [(4, 11), (4, 9), (3, 6), (1, 4)]
 
@@ -88,7 +90,7 @@ def test_sonneborn_berger_with_draws_as_in_helds_exercise_11():
 @repeatable
 @given(events(), systems)
 def test_points_and_tiebreaks_follow_their_definitions(pairings, system):
-    tallies = count(pairings, system=system, games=GAMES)
+    tallies = compute_tallies(pairings, system=system, games=GAMES)
     for name in NAMES:
         own = [each for each in pairings if name in each.names]
         begun = [each for each in own if len(each.names) == 2 and each.scores]
@@ -106,7 +108,7 @@ def test_points_and_tiebreaks_follow_their_definitions(pairings, system):
 @repeatable
 @given(events(), systems)
 def test_wins_draws_and_losses_add_up(pairings, system):
-    tallies = count(pairings, system=system, games=GAMES).values()
+    tallies = compute_tallies(pairings, system=system, games=GAMES).values()
     scores = "".join(each.scores for each in pairings)
     decided = sum(map(scores.count, "10+-"))
     assert sum(each.wins for each in tallies) == decided
@@ -116,7 +118,9 @@ def test_wins_draws_and_losses_add_up(pairings, system):
 
 @pytest.mark.parametrize(("system", "points"), [("swiss", 1.5), ("round_robin", 0)])
 def test_a_bye_is_no_game_and_adds_nothing_to_a_tiebreak(system, points):
-    assert count([pairing("a", "b")], system=system, games=3) == {"a": Tally(points=points)}
+    assert compute_tallies([pairing("a", "b")], system=system, games=3) == {
+        "a": TournamentTally(points=points)
+    }
 
 
 @repeatable

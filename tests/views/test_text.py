@@ -2,8 +2,8 @@ import pytest
 
 from quatro.views import projection
 from quatro.views.text import layout
-from quatro.views.text.game import Setting, game_text
-from tests.support.tables import table_after
+from quatro.views.text.game import TextContext, game_text
+from tests.support.games import game_after
 
 
 @pytest.mark.parametrize(
@@ -16,9 +16,9 @@ from tests.support.tables import table_after
 )
 def test_a_name_is_shown_with_nothing_that_a_terminal_would_obey(name, shown):
     """The terminal client draws whatever a service sends it."""
-    game = projection.game(table_after("R2 / Y5")[0], 1)
+    game = projection.game_view(game_after("R2 / Y5")[0], 1)
     game["seats"][0]["name"] = name
-    page = game_text(game, Setting(origin="http://localhost", now=0))
+    page = game_text(game, TextContext(origin="http://localhost", now=0))
     assert f"> Seat 0 (1 tile, score 0, guest): {shown}\n" in page
     assert f"It is the turn of {shown} (seat 0)" in page
 
@@ -34,4 +34,4 @@ def test_a_name_is_shown_with_nothing_that_a_terminal_would_obey(name, shown):
     ],
 )
 def test_a_duration_has_its_two_largest_units(seconds, said):
-    assert layout.duration(seconds) == said
+    assert layout.format_duration(seconds) == said

@@ -4,7 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from quatro.webhooks.addresses import ONLY_PUBLIC, fault_in, is_allowed
+from quatro.webhooks.addresses import ONLY_PUBLIC_MESSAGE, find_url_fault, is_allowed
 
 OUR_OWN = [
     *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "100.64.0.1"),
@@ -17,7 +17,10 @@ OUR_OWN = [
 @pytest.mark.parametrize("address", OUR_OWN)
 def test_by_default_nothing_private_is_allowed(address):
     assert not is_allowed("https", address, ())
-    assert fault_in(f"https://{f'[{address}]' if ':' in address else address}/", ()) == ONLY_PUBLIC
+    assert (
+        find_url_fault(f"https://{f'[{address}]' if ':' in address else address}/", ())
+        == ONLY_PUBLIC_MESSAGE
+    )
 
 
 @pytest.mark.parametrize("address", ["93.184.215.14", "2606:2800::1", "::ffff:93.184.215.14"])
@@ -29,16 +32,18 @@ def test_a_public_address_needs_https(address):
     "host", ["localhost", "LOCALHOST.", "a.localhost", "127.1", "0x7f.1", "2130706433", "0"]
 )
 def test_another_spelling_is_refused_at_once(host):
-    assert fault_in(f"https://{host}/", ()) == ONLY_PUBLIC
+    assert find_url_fault(f"https://{host}/", ()) == ONLY_PUBLIC_MESSAGE
 
 
 def test_the_setting_allows_its_networks_alone_and_plain_http_in_them():
     networks = [ip_network("10.0.0.0/8")]
-    assert fault_in("http://10.0.0.1:5000/", networks) is None
-    assert fault_in("http://bot.internal/", networks) is None  # it is judged when it is looked up
-    assert fault_in("http://bot.internal/", ()) == ONLY_PUBLIC
+    assert find_url_fault("http://10.0.0.1:5000/", networks) is None
+    assert (
+        find_url_fault("http://bot.internal/", networks) is None
+    )  # it is judged when it is looked up
+    assert find_url_fault("http://bot.internal/", ()) == ONLY_PUBLIC_MESSAGE
     for url in ("http://127.0.0.1/", "http://93.184.215.14/"):
-        assert fault_in(url, networks) == ONLY_PUBLIC
+        assert find_url_fault(url, networks) == ONLY_PUBLIC_MESSAGE
 
 
 @pytest.mark.parametrize(
@@ -54,4 +59,4 @@ def test_the_setting_allows_its_networks_alone_and_plain_http_in_them():
     ],
 )
 def test_a_malformed_url_is_refused_and_not_quoted(url):
-    assert "s3cret" not in fault_in(url, ())
+    assert "s3cret" not in find_url_fault(url, ())

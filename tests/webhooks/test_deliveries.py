@@ -3,7 +3,7 @@
 import pytest
 import standardwebhooks
 
-from quatro.model.webhook import END, Webhook
+from quatro.model.webhook import END_OF_GAME, Webhook
 from quatro.store import keys
 from tests.support import contract
 from tests.support.api import Seat, ok, refused
@@ -70,17 +70,22 @@ def test_a_failure_is_tried_again_with_the_same_id(home, receiver):
 
 def test_the_pauses_double_until_a_day_has_passed_and_a_stranger_is_left_alone():
     new = Webhook(id="1", url="u")
-    webhook, now, pauses = new.answered(None), 10**12, []
-    while (webhook := webhook.failed("no").to_retry("1.0", now)).retry_at:
+    webhook, now, pauses = new.after_answer(None), 10**12, []
+    while (webhook := webhook.after_failure("no").with_retry_scheduled("1.0", now)).retry_at:
         pauses.append((webhook.retry_at - now) // 1000)
         now = webhook.retry_at
     assert (pauses[:4], max(pauses), sum(pauses) // 3600) == ([1, 2, 4, 8], 3600, 24)
     assert webhook.told == "1.0"
-    assert webhook.to_retry("1.2", now).retry_at == now + 1000
-    assert webhook.to_retry(END, now).to_retry(END, now + 86_400_000) is None
+    assert webhook.with_retry_scheduled("1.2", now).retry_at == now + 1000
+    assert (
+        webhook.with_retry_scheduled(END_OF_GAME, now).with_retry_scheduled(
+            END_OF_GAME, now + 86_400_000
+        )
+        is None
+    )
     for _ in range(4):
-        new = new.failed("no")
-    assert new.failed("no") is None
+        new = new.after_failure("no")
+    assert new.after_failure("no") is None
 
 
 @pytest.mark.parametrize(

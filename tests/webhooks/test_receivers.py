@@ -124,13 +124,13 @@ def test_a_receiver_that_hangs_holds_only_its_own_share(home, receiver, monkeypa
     stuck.answer = stuck.hang
     for _ in range(30):
         ok(set_webhook(home.api.position("R2 / Y5")[0], stuck.url))
-    stuck.wait_for(sending.MOST_FROM_CLIENT_TO_HOST)
+    stuck.wait_for(sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST)
     ok(set_webhook(seat := home.api.create(bots=["random"]), receiver(any_move).url))
     timed, _ = home.api.start(turn_seconds=1)
     eventually(lambda: seat.get()["result"] and timed.get()["result"])
-    assert len(stuck.got) == sending.MOST_FROM_CLIENT_TO_HOST
+    assert len(stuck.got) == sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST
     ok(set_webhook(home.client("127.0.0.2").position("R2 / Y5")[0], stuck.url))
-    stuck.wait_for(sending.MOST_FROM_CLIENT_TO_HOST + 1)
+    stuck.wait_for(sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST + 1)
     stuck.closed.set()
     stuck.wait_for(31)
     assert len({each.headers["webhook-id"] for each in stuck.got}) == len(stuck.got)
@@ -139,8 +139,8 @@ def test_a_receiver_that_hangs_holds_only_its_own_share(home, receiver, monkeypa
 @pytest.mark.parametrize(
     ("place", "most"),
     [
-        (lambda n: ("http://127.0.0.1:1/", f"client {n}"), sending.MOST_TO_HOST),
-        (lambda n: (f"http://127.0.0.1:{n + 1}/", "client"), sending.MOST_FROM_CLIENT),
+        (lambda n: ("http://127.0.0.1:1/", f"client {n}"), sending.MAX_IN_FLIGHT_PER_HOST),
+        (lambda n: (f"http://127.0.0.1:{n + 1}/", "client"), sending.MAX_IN_FLIGHT_PER_CLIENT),
     ],
 )
 def test_deliveries_in_flight_are_bounded_for_a_host_and_for_an_address(place, most, monkeypatch):

@@ -5,7 +5,7 @@ import threading
 import time
 from queue import SimpleQueue
 
-from quatro_sdk.bot.seat import Seat, Throttle
+from quatro_sdk.bot.seat import ChoiceLimiter, SeatRunner
 from quatro_sdk.bot.strategy import Strategy
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import NotFound
@@ -69,7 +69,7 @@ class ActiveGames:
         self.games: dict[str, Game] = {}  # each as it was when it was begun
         self.rated_begun = 0
         self._me, self._strategy, self._rating, self._wake = me, strategy, rating, wake
-        self._throttle, self._in_tournament = Throttle(parallel), in_tournament
+        self._throttle, self._in_tournament = ChoiceLimiter(parallel), in_tournament
         self._begun: set[str] = set()
         self._ended: SimpleQueue[tuple[str, Game | BaseException]] = SimpleQueue()
 
@@ -122,7 +122,9 @@ class ActiveGames:
         # To stop in a tournament would cost all its other games.
         resigns = self._in_tournament or game.tournament is not None
         try:
-            return Seat(self._strategy, self._me, game, self._throttle, resigns=resigns).play()
+            return SeatRunner(
+                self._strategy, self._me, game, self._throttle, resigns=resigns
+            ).play()
         except NotFound:
             # It may be the bot's own, from a request that `choose` made.
             try:

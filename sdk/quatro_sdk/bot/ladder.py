@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from quatro_sdk.bot.challenges import AcceptPolicy, Invitations
 from quatro_sdk.bot.games import ActiveGames, Rating
 from quatro_sdk.bot.matchmaking import Seeker
-from quatro_sdk.bot.notices import Inbox, Missed
+from quatro_sdk.bot.notices import NoticeFollower, NoticesMissed
 from quatro_sdk.bot.strategy import AnyChooser, Strategy, strategy_of
 from quatro_sdk.bot.tokens import as_player
 from quatro_sdk.bot.tournament import Entry
@@ -54,7 +54,7 @@ def climb(
     its player, and returns when the tournament ends. An exception or an illegal move is then
     logged, and costs only that game.
     """
-    plan = Plan(
+    plan = ClimbOptions(
         seeks=seek and tournament is None,
         players=players,
         bot_after=bot_after,
@@ -102,7 +102,7 @@ def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class ClimbOptions:
     seeks: bool
     players: int
     bot_after: float | None
@@ -119,7 +119,12 @@ class Plan:
 
 class Run:
     def __init__(
-        self, me: Quatro, player: Player, strategy: Strategy, plan: Plan, stop: threading.Event
+        self,
+        me: Quatro,
+        player: Player,
+        strategy: Strategy,
+        plan: ClimbOptions,
+        stop: threading.Event,
     ) -> None:
         self._me, self._plan, self._stop = me, plan, stop
         self._wake = threading.Event()
@@ -141,7 +146,7 @@ class Run:
             Invitations(me, self._active, plan.policy, plan.parallel) if plan.policy else None
         )
         # Opened before any list is read, so that nothing falls between the two.
-        self._inbox = Inbox(me, self._wake) if plan.follows_notices else None
+        self._inbox = NoticeFollower(me, self._wake) if plan.follows_notices else None
 
     def play(self) -> Player:
         try:
@@ -220,8 +225,8 @@ class Run:
             self._entry.look()
 
     def _read_notices(self) -> None:
-        for news in self._inbox.take() if self._inbox else ():
-            if isinstance(news, Missed):
+        for news in self._inbox.drain() if self._inbox else ():
+            if isinstance(news, NoticesMissed):
                 self._read_lists()
             else:
                 self._heed(news)

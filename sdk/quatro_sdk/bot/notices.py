@@ -9,21 +9,21 @@ from quatro_sdk.errors import InvalidRequest
 from quatro_sdk.models import Notice
 
 
-class Missed:
+class NoticesMissed:
     """Some notices were lost, so the player's lists must be read afresh."""
 
 
-class Inbox:
-    """Has the notices from its making onwards. `wake` is set when there is one to `take`."""
+class NoticeFollower:
+    """Has the notices from its making onwards. `wake` is set when there is one to `drain`."""
 
     def __init__(self, me: Quatro, wake: threading.Event) -> None:
         self._me, self._wake = me, wake
-        self._news: SimpleQueue[Notice | Missed | Exception] = SimpleQueue()
+        self._news: SimpleQueue[Notice | NoticesMissed | Exception] = SimpleQueue()
         self._is_closed = False
         self._last = self._newest()
         threading.Thread(target=self._follow, daemon=True).start()
 
-    def take(self) -> Iterator[Notice | Missed]:
+    def drain(self) -> Iterator[Notice | NoticesMissed]:
         """It does not wait. Raises whatever has ended the following."""
         while not self._news.empty():
             news = self._news.get()
@@ -52,14 +52,14 @@ class Inbox:
             if "after" not in refusal.errors:
                 raise
             self._last = self._newest()  # a failover has lost the last ones
-            self._tell(Missed())
+            self._tell(NoticesMissed())
             return
         for notice in notices:
             if notice.id != self._last + 1:
-                self._tell(Missed())
+                self._tell(NoticesMissed())
             self._last = notice.id
             self._tell(notice)
 
-    def _tell(self, news: Notice | Missed | Exception) -> None:
+    def _tell(self, news: Notice | NoticesMissed | Exception) -> None:
         self._news.put(news)
         self._wake.set()

@@ -56,10 +56,10 @@ def play_seat(choose: AnyChooser, client: Quatro, game: Game | str) -> Game:
     """
     if isinstance(game, str):
         game = client.games.get(game)  # with the client's own retries, in case the URL is wrong
-    return Seat(strategy_of(choose), client.with_token(None, retries=math.inf), game).play()
+    return SeatRunner(strategy_of(choose), client.with_token(None, retries=math.inf), game).play()
 
 
-class Throttle:
+class ChoiceLimiter:
     """Lets so many games choose at once. The earliest deadline goes first, and none goes last."""
 
     def __init__(self, at_once: int) -> None:
@@ -69,7 +69,7 @@ class Throttle:
         self._changed = threading.Condition()
 
     @contextmanager
-    def take(self, deadline: datetime | None) -> Iterator[None]:
+    def acquire(self, deadline: datetime | None) -> Iterator[None]:
         with self._changed:
             place = (deadline.timestamp() if deadline else math.inf, next(self._arrivals))
             self._queue.append(place)
@@ -87,13 +87,13 @@ class Throttle:
                 self._changed.notify_all()
 
 
-class Seat:
+class SeatRunner:
     def __init__(
         self,
         strategy: Strategy,
         me: Quatro,
         game: Game,
-        throttle: Throttle | None = None,
+        throttle: ChoiceLimiter | None = None,
         *,
         resigns: bool = False,
     ) -> None:
@@ -101,7 +101,7 @@ class Seat:
         if game.you is None:
             raise ValueError("This client has no seat in the game; give it the Seating's token")
         self._strategy, self._me, self._game = strategy, me, game
-        self._throttle = throttle or Throttle(1)
+        self._throttle = throttle or ChoiceLimiter(1)
         self._context, self._resigns = Context(), resigns
 
     def play(self) -> Game:
@@ -135,7 +135,7 @@ class Seat:
         """None if the game has moved on in another way."""
         game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
         try:
-            with self._throttle.take(deadline):
+            with self._throttle.acquire(deadline):
                 self._context.seconds = self._seconds_until(deadline)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:

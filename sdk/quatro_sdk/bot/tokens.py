@@ -15,7 +15,7 @@ from quatro_sdk.models import Player
 log = logging.getLogger("quatro_sdk")
 
 
-def path_for(url: str, name: str) -> Path:
+def token_path(url: str, name: str) -> Path:
     """One for each service, so that no token is ever sent to another."""
     home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     service = re.sub(r"://localhost(?=[:/]|$)", "://127.0.0.1", url)
@@ -36,7 +36,7 @@ def as_player(
 
 def sign_in(client: Quatro, name: str, code: str | None = None) -> str:
     """The saved token, or else a new player's."""
-    path = path_for(client.url, name)
+    path = token_path(client.url, name)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)

@@ -12,7 +12,7 @@ from typing import ClassVar, Self
 from quatro.api.context import Request
 from quatro.errors import Code, Refusal
 from quatro.games import playing
-from quatro.games.waiting import Seen
+from quatro.games.waiting import SeenGame
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import SEAT_TOKEN, Caller
 
@@ -33,7 +33,7 @@ class Credential(ABC):
 
 
 @dataclass(repr=False)
-class Player(Credential):
+class AuthenticatedPlayer(Credential):
     """A registered player's present token."""
 
     caller: Caller
@@ -61,7 +61,7 @@ class RotatingPlayer(Credential):
 
 
 @dataclass(repr=False)
-class Newcomer(Credential):
+class PlayerOrGuest(Credential):
     """A player, or else a guest. A seat's token opens nothing here, so it counts as a guest's."""
 
     required = False
@@ -81,13 +81,13 @@ class Viewer(Credential):
     needs_game = True
 
     caller: Caller
-    seen: Seen
+    seen: SeenGame
 
     @classmethod
     def verify(cls, request: Request) -> Self:
         caller, games = caller_of(request), request.service.games
-        table = games.get(game_in_path(request))
-        return cls(caller=caller, seen=Seen(table, playing.look(games, caller, table)))
+        game = games.get(game_in_path(request))
+        return cls(caller=caller, seen=SeenGame(game, playing.mark_present(games, caller, game)))
 
 
 @dataclass(repr=False)

@@ -13,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 from quatro.api import parsing
 from quatro.api.auth import Credential
 from quatro.api.context import Request, costly, current_request, spend
-from quatro.api.inputs import Input, Query, schema_of
+from quatro.api.inputs import Input, Query, schema_class_for
 from quatro.api.responses import EventStream, Lines, Response
 from quatro.api.throttle import let_others_catch_up
 from quatro.errors import Code, Refusal
@@ -114,7 +114,7 @@ class ApiBlueprint(Blueprint):
         super().add_url_rule(rule, endpoint, view, provide_automatic_options, methods=[method])
 
 
-def operations_of(blueprints: Iterable[object]) -> list[Operation]:
+def all_operations(blueprints: Iterable[object]) -> list[Operation]:
     return [each for one in blueprints if isinstance(one, ApiBlueprint) for each in one.operations]
 
 
@@ -125,11 +125,13 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
     """
     credential, query, body = operation.credential, operation.query, operation.body or Input
     is_read, has_body = operation.method == "GET", operation.has_body
-    query_schema = schema_of(query)(elsewhere=dict.fromkeys(body.declared, "the body"))
-    body_schema = schema_of(body)(elsewhere=dict.fromkeys(query.declared, "the URL, after ?"))
+    query_schema = schema_class_for(query)(elsewhere=dict.fromkeys(body.declared, "the body"))
+    body_schema = schema_class_for(body)(
+        elsewhere=dict.fromkeys(query.declared, "the URL, after ?")
+    )
 
     def read_query(args: MultiDict[str, str]) -> Any:
-        return query_schema.read(parsing.query(args.items(multi=True), query_schema))
+        return query_schema.read(parsing.parse_query(args.items(multi=True), query_schema))
 
     # Nearly every request has one of these, so they are validated once and for all.
     usual_queries = {b"": read_query(MultiDict())}

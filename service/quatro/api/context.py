@@ -15,7 +15,7 @@ from werkzeug.local import LocalProxy
 
 from quatro.api.inputs import Query
 from quatro.api.proxies import Proxies
-from quatro.api.throttle import MOST_COSTLY, Throttle
+from quatro.api.throttle import MAX_COSTLY_REQUESTS, Throttle
 from quatro.api.waiting import State, Subject, Wait, Waiters
 from quatro.errors import Code, ProblemParams, Refusal
 from quatro.players.attempts import Attempt
@@ -65,8 +65,8 @@ class Request(flask.Request):
         self.id = given_id if _REQUEST_ID.fullmatch(given_id) else f"{getrandbits(64):016x}"
         # A hash of the address that it counts against.
         forwarded_for = self.environ.get("HTTP_X_FORWARDED_FOR", "")
-        self.client = service.proxies.client_of(self.remote_addr or "", forwarded_for)
-        self.share = service.throttle.share_of(self.client)
+        self.client = service.proxies.client_id_for(self.remote_addr or "", forwarded_for)
+        self.share = service.throttle.share_for(self.client)
         self.problem_facts: dict[str, str] = {}  # for the log
 
     @property
@@ -93,8 +93,10 @@ class Request(flask.Request):
         key = self.environ.get("HTTP_IDEMPOTENCY_KEY")
         if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
             wanted = "Give 16 to 128 random ASCII characters with no spaces, such as a UUID."
-            raise Refusal.of_fields({"Idempotency-Key": [wanted]})
-        return Attempt.of(key, f"{self.path.rstrip('/')} {caller.proof or ''}", self.fingerprint)
+            raise Refusal.for_invalid_fields({"Idempotency-Key": [wanted]})
+        return Attempt.from_key(
+            key, f"{self.path.rstrip('/')} {caller.proof or ''}", self.fingerprint
+        )
 
 
 # The code that a move runs through calls this once, since each use of a proxy has its cost.
@@ -110,7 +112,7 @@ def _share_of_redis() -> AbstractContextManager[object]:
 
 def spend(limit: LimitName) -> None:
     """Counts the request against one of its address's rate limits."""
-    service.spend(limit, request.client)
+    service.spend_rate_limit(limit, request.client)
 
 
 def wait_for(subject: Subject[State]) -> Wait[State]:
@@ -133,9 +135,9 @@ def pace() -> None:
 def admit_costly() -> Callable[[], None]:
     """The request counts until its client has read the answer, or until you call the result."""
     open_requests, this = request.share.costly_requests, current_request()
-    if service.settings.rate_limit and len(open_requests) >= MOST_COSTLY:
-        detail = f"Your address has {MOST_COSTLY} costly requests waiting; let some finish"
-        params = ProblemParams(limit="costly", requests=MOST_COSTLY)
+    if service.settings.rate_limit and len(open_requests) >= MAX_COSTLY_REQUESTS:
+        detail = f"Your address has {MAX_COSTLY_REQUESTS} costly requests waiting; let some finish"
+        params = ProblemParams(limit="costly", requests=MAX_COSTLY_REQUESTS)
         raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=1)
     open_requests.add(this)
     release = partial(open_requests.discard, this)

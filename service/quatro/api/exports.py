@@ -27,7 +27,9 @@ def csv_response(
 ) -> Response[Any]:
     """For a request that is admitted as costly. Nothing queues behind it while its client reads."""
     spend("download")
-    pieces = spreadsheet.pieces(list(shape.__annotations__), (map(show, page) for page in pages))
+    pieces = spreadsheet.csv_chunks(
+        list(shape.__annotations__), (map(show, page) for page in pages)
+    )
 
     def next_piece() -> bytes | None:
         with one_at_a_time():

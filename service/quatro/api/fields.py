@@ -7,11 +7,11 @@ from typing import Any, TypeVar, cast
 
 from marshmallow import ValidationError, fields, validate
 
-from quatro.errors import Fault
+from quatro.errors import FaultMessage
 from quatro.rules import CODE, COLUMNS, tile_of
 from quatro.views import projection
-from quatro.views.text.characters import JOINERS, is_tag, is_visible, within_flags
-from quatro.views.text.layout import printable
+from quatro.views.text.characters import JOINERS, flag_indexes, is_tag, is_visible
+from quatro.views.text.layout import escape_unprintable
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)
@@ -24,7 +24,7 @@ def quoted(value: object) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
     text = json.dumps(value, ensure_ascii=False)
-    shown = printable(text[:40]) + "…" * (len(text) > 40)
+    shown = escape_unprintable(text[:40]) + "…" * (len(text) > 40)
     return f"the text {shown}" if isinstance(value, str) else shown
 
 
@@ -45,7 +45,7 @@ class Whole(_ChecksItself, fields.Integer):
         if type(value) in (int, float) and self.least <= value <= self.most and value % 1 == 0:
             return int(value)
         message = f"Give a whole number from {self.least} to {self.most}, not {quoted(value)}."
-        raise ValidationError(Fault(message, "range", least=self.least, most=self.most))
+        raise ValidationError(FaultMessage(message, "range", least=self.least, most=self.most))
 
 
 class Seconds(fields.Float):
@@ -57,7 +57,7 @@ class Seconds(fields.Float):
         if type(value) in (int, float) and 0 <= value <= self.most:
             return float(value)
         message = f"Give seconds from 0 to {self.most}, not {quoted(value)}."
-        raise ValidationError(Fault(message, "range", least=0, most=self.most))
+        raise ValidationError(FaultMessage(message, "range", least=0, most=self.most))
 
 
 class Flag(fields.Boolean):
@@ -81,7 +81,7 @@ class Choice(_ChecksItself, fields.String):
             else f"one of {', '.join(self.choices)}"
         )
         message = f"Give {wanted}, not {quoted(value)}."
-        raise ValidationError(Fault(message, "choice", choices=list(self.choices)))
+        raise ValidationError(FaultMessage(message, "choice", choices=list(self.choices)))
 
 
 def one_of(choices: tuple[Word, ...]) -> fields.Field[Word]:
@@ -98,20 +98,24 @@ class Text(fields.String):
             raise ValidationError(f"Give text, not {quoted(value)}.")
         if not self.least <= len(value) <= self.most:
             message = f"Give {self.least} to {self.most} characters, not {len(value)}."
-            raise ValidationError(Fault(message, "length", least=self.least, most=self.most))
+            raise ValidationError(FaultMessage(message, "length", least=self.least, most=self.most))
         return value
 
 
 def check_name(name: str) -> None:
-    flags = within_flags(name)
+    flags = flag_indexes(name)
     for index, character in enumerate(name):
         if index in flags or character in JOINERS:
             continue
         if is_tag(character) or unicodedata.category(character) in _UNPRINTABLE:
             which = f"Character {index + 1}, U+{ord(character):04X},"
-            raise ValidationError(Fault(f"{which} is not printable; leave it out.", "unprintable"))
+            raise ValidationError(
+                FaultMessage(f"{which} is not printable; leave it out.", "unprintable")
+            )
     if not any(map(is_visible, name)):
-        raise ValidationError(Fault("A name needs at least one visible character.", "unprintable"))
+        raise ValidationError(
+            FaultMessage("A name needs at least one visible character.", "unprintable")
+        )
 
 
 class TileCode(fields.String):
@@ -130,7 +134,7 @@ class TileCode(fields.String):
             wanted = 'a tile\'s code, such as "R2", or a Tile with its `code`'
             raise ValidationError(f"Give {wanted}, not {quoted(value)}.")
         try:
-            tile = projection.TILE[tile_of(code)]
+            tile = projection.TILE_VIEWS[tile_of(code)]
         except ValueError as error:
             raise ValidationError(sentence(error)) from None
         for name, right in tile.items() if given is value else ():
@@ -152,7 +156,7 @@ class _Items(_ChecksItself, fields.List[Any]):
         if not self.least <= len(value) <= self.most:
             wanted = self.least if self.least == self.most else f"{self.least} to {self.most}"
             message = f"Give {wanted} items, not {len(value)}."
-            raise ValidationError(Fault(message, "length", least=self.least, most=self.most))
+            raise ValidationError(FaultMessage(message, "length", least=self.least, most=self.most))
         return super()._deserialize(value, attr, data, **kwargs)
 
 

@@ -11,8 +11,8 @@ import orjson
 from marshmallow import Schema, ValidationError, fields
 
 from quatro.api.fields import Choice, Seconds, one_of, quoted
-from quatro.errors import Fault, Refusal, facts_of
-from quatro.views.text.layout import printable
+from quatro.errors import FaultMessage, Refusal, field_fault_for
+from quatro.views.text.layout import escape_unprintable
 
 Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound="Input")
@@ -93,7 +93,7 @@ def _declare(
 
 class _Nested(fields.Nested):
     def __init__(self, kind: type[Input]) -> None:
-        super().__init__(schema_of(kind))
+        super().__init__(schema_class_for(kind))
         self.kind = kind
 
     def _deserialize(self, *arguments: Any, **options: Any) -> Any:
@@ -140,7 +140,10 @@ class InputSchema(Schema):
         known = self.fields
         unknown = [name for name in data if name not in known][:MOST_UNKNOWN]
         given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
-        return {**{name: data[name] for name in given}, **{printable(n[:60]): 0 for n in unknown}}
+        return {
+            **{name: data[name] for name in given},
+            **{escape_unprintable(n[:60]): 0 for n in unknown},
+        }
 
     def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:
         if isinstance(error.messages, dict) and isinstance(data, dict):
@@ -148,7 +151,7 @@ class InputSchema(Schema):
                 if messages == [self.error_messages["unknown"]]:
                     error.messages[name] = [self._unknown(name)]
 
-    def _unknown(self, name: str) -> Fault:
+    def _unknown(self, name: str) -> FaultMessage:
         choices = list(self.fields)
         if name in self._elsewhere:
             hint = f"it belongs in {self._elsewhere[name]}."
@@ -156,7 +159,7 @@ class InputSchema(Schema):
             hint, choices = f"did you mean `{near}`?", [near]
         else:
             hint = f"the known ones are {', '.join(choices)}." if choices else "send none."
-        return Fault(f"Unknown field; {hint}", "unknown", choices=choices)
+        return FaultMessage(f"Unknown field; {hint}", "unknown", choices=choices)
 
     def read(self, data: Mapping[str, Any]) -> Input:
         try:
@@ -168,10 +171,10 @@ class InputSchema(Schema):
             # A misspelt field comes first, because it explains the one that is missing.
             named = sorted(found.items(), key=lambda pair: pair[0] in self.fields)
             faults = {name: _flatten(messages) for name, messages in named}
-            raise Refusal.of_fields(faults) from None
+            raise Refusal.for_invalid_fields(faults) from None
 
 
-def schema_of(kind: type[Input]) -> type[InputSchema]:
+def schema_class_for(kind: type[Input]) -> type[InputSchema]:
     """Always the same class, because apispec names a component after it."""
     if kind not in _SCHEMAS:
         own = {name: declared.field for name, declared in kind.declared.items()}
@@ -188,10 +191,10 @@ def _flatten(found: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[s
     return [text for key, inner in found.items() for text in _flatten(inner, path + steps[key])]
 
 
-def _placed(message: str, path: str) -> Fault:
-    known = Fault(message, "missing") if message.startswith(MISSING) else message
+def _placed(message: str, path: str) -> FaultMessage:
+    known = FaultMessage(message, "missing") if message.startswith(MISSING) else message
     text = f"{path.removeprefix('.')}: {message}" if path else message
-    return Fault(text, **facts_of(known, path))
+    return FaultMessage(text, **field_fault_for(known, path))
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:

@@ -40,7 +40,7 @@ class Page(TypedDict, Generic[Shown]):
 
 
 def page_response(
-    page: paging.Page[Item],
+    page: paging.ListPage[Item],
     show: Callable[[Item], Shown],
     as_lines: Callable[[list[Shown]], list[str]],
 ) -> Response[Page[Shown]]:
@@ -50,7 +50,7 @@ def page_response(
     lines = as_lines(items) if items else ["There is nothing on this page."]
     if cursor:
         lines += ["", "For the next page:", _command_for(cursor)]
-    return responses.text(layout.page(lines))
+    return responses.text(layout.join_lines(lines))
 
 
 def _command_for(cursor: str) -> str:

@@ -45,9 +45,9 @@ def body_of(request: Request, schema: Schema) -> dict[str, Any]:
     if (packing := request.environ.get("HTTP_CONTENT_ENCODING", "")).lower() in _COMPRESSED:
         raise _malformed(f"The body is compressed with {packing}; send it as it is")
     if len(raw) <= LONG:
-        return body(raw, content_type, schema)
+        return parse_body(raw, content_type, schema)
     with request.share.costly_work, resting_after():
-        return body(raw, content_type, schema)
+        return parse_body(raw, content_type, schema)
 
 
 def _receive(request: Request) -> bytes:
@@ -74,7 +74,7 @@ def _receive(request: Request) -> bytes:
     return raw
 
 
-def body(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
+def parse_body(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
     """Its start tells JSON from a form, because `curl -d '{…}'` calls everything a form."""
     mimetype, options = parse_options_header(content_type)
     if mimetype.lower() == "multipart/form-data" and raw.startswith(b"--"):
@@ -89,7 +89,7 @@ def body(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
     return _json(text)
 
 
-def query(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, Any]:
+def parse_query(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str, Any]:
     # Names that start with _ are cache busters.
     return _typed_fields(((k, v) for k, v in pairs if v and not k.startswith("_")), schema)
 
@@ -168,16 +168,16 @@ def _typed_fields(pairs: Iterable[tuple[str, str]], schema: Schema) -> dict[str,
             getattr(field, "inner", 0), fields.List
         )
         if nested and text:
-            raise Refusal.of_fields(
+            raise Refusal.for_invalid_fields(
                 {name: ["A form cannot hold this; send the whole body as JSON."]}
             )
         if isinstance(field, fields.List):
             items, words = data.setdefault(name, []), text.replace(",", " ").split()
             if len(items) + len(words) > MOST_FIELDS:
-                raise Refusal.of_fields({name: ["This list has too many items."]})
+                raise Refusal.for_invalid_fields({name: ["This list has too many items."]})
             items += [_typed(word, field.inner) for word in words]
         elif data.setdefault(name, value := _typed(text, field)) != value and field:
-            raise Refusal.of_fields({name: ["Give this field only once."]})
+            raise Refusal.for_invalid_fields({name: ["Give this field only once."]})
     return data
 
 

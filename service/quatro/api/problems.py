@@ -11,13 +11,13 @@ from werkzeug.exceptions import (
 )
 
 from quatro.api import responses
-from quatro.api.blueprint import operations_of
+from quatro.api.blueprint import all_operations
 from quatro.api.context import request
 from quatro.api.inputs import closest
 from quatro.errors import Code, Refusal
-from quatro.rules.tiles import listed
-from quatro.store.failures import Unavailable
-from quatro.views.problems import PROBLEM_JSON, problem_of, problem_text
+from quatro.rules.tiles import join_words
+from quatro.store.failures import StorageUnavailable
+from quatro.views.problems import PROBLEM_JSON, problem_text, problem_view
 
 blueprint = Blueprint("problems", __name__)
 
@@ -52,13 +52,13 @@ def http_error(error: HTTPException) -> Response:
 
 def _respond(refusal: Refusal) -> Response:
     request.problem_facts = {"code": str(refusal.code)}
-    if isinstance(refusal, Unavailable):
+    if isinstance(refusal, StorageUnavailable):
         request.problem_facts["cause"] = refusal.cause
     response: Response
     if request.wants_text:
         response = responses.text(problem_text(refusal))
     else:
-        problem = problem_of(refusal, request.script_root)
+        problem = problem_view(refusal, request.script_root)
         response = Response(orjson.dumps(problem), content_type=PROBLEM_JSON)
     response.status_code = refusal.code.status
     if refusal.retry_after:
@@ -90,12 +90,12 @@ def _no_route() -> str:
         return "The path has /v1 twice; leave it out of the base URL"
     near = _routes_near(request.path)
     if 0 < len(near) < 4:
-        return f"There is no such route; did you mean {listed(near, 'or')}?"
+        return f"There is no such route; did you mean {join_words(near, 'or')}?"
     return f"There is no such route; {request.script_root}/docs lists them all"
 
 
 def _routes_near(path: str) -> list[str]:
-    operations = operations_of(current_app.blueprints.values())
+    operations = all_operations(current_app.blueprints.values())
     asked = path[:200].strip("/").split("/")
     routes = {each.path: each.path.strip("/").split("/") for each in operations}
     for parts in (asked, ["v1", *asked]):

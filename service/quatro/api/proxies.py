@@ -24,7 +24,7 @@ _PREFIX = re.compile(r"(/[\w~-][\w.~-]{0,99}){0,10}", re.ASCII)
 
 class Hop(NamedTuple):
     client: str  # a hash of its address
-    is_ours: bool
+    is_trusted_proxy: bool
 
 
 class Proxies:
@@ -38,10 +38,10 @@ class Proxies:
         except ValueError:
             return self._hop("127.0.0.1")  # a unix socket has no address
 
-    def client_of(self, peer: str, forwarded_for: str) -> str:
+    def client_id_for(self, peer: str, forwarded_for: str) -> str:
         """The nearest that is not one of our own proxies."""
         hop, earlier = self.peer(peer), forwarded_for.split(",")[-MOST_HOPS:]
-        while hop.is_ours and earlier:
+        while hop.is_trusted_proxy and earlier:
             try:
                 hop = self._hop(earlier.pop().strip(' \t"')[:MOST_ADDRESS])
             except ValueError:
@@ -70,7 +70,7 @@ class PublicUrl:
             raise SettingError("SCRIPT_NAME cannot be used: give a plain path, such as /quatro")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        is_ours = self._proxies.peer(environ.get("REMOTE_ADDR", "")).is_ours
+        is_ours = self._proxies.peer(environ.get("REMOTE_ADDR", "")).is_trusted_proxy
         return (self._behind_proxy if is_ours else self._mount)(environ, start_response)
 
     def _mount(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

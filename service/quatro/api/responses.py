@@ -13,7 +13,7 @@ import quatro
 from quatro.api.context import request
 from quatro.errors import Refusal
 from quatro.players.credentials import digest
-from quatro.views.projection import encode
+from quatro.views.projection import encode_json
 
 Shown = TypeVar("Shown")
 Svg = NewType("Svg", str)
@@ -43,7 +43,7 @@ class Lines(Response[Shown]):
 
 
 def json(value: Shown) -> Response[Shown]:
-    return Response(encode(value) + b"\n", content_type=JSON)
+    return Response(encode_json(value) + b"\n", content_type=JSON)
 
 
 def text(page: str) -> Response[Any]:

@@ -14,7 +14,7 @@ from gevent import lock, monkey
 
 from quatro.settings import Settings
 
-MOST_COSTLY = 200  # requests of one address that are queued, at work, or being sent
+MAX_COSTLY_REQUESTS = 200  # requests of one address that are queued, at work, or being sent
 BURST_SECONDS = 0.005  # of one address's work between two looks at all the sockets
 COSTLY_BURST_SECONDS = 0.002
 TICK_SECONDS = 0.001  # a timer makes the loop look at them, which sleep(0) would not
@@ -73,7 +73,7 @@ class Pacer:
         return monotonic() - self._began > self._burst_seconds
 
 
-class Share:
+class AddressShare:
     def __init__(self, redis_connections: int) -> None:
         self.pace = Pacer(BURST_SECONDS).pace
         self._connections = semaphore(max(1, redis_connections * 3 // 4))
@@ -101,7 +101,7 @@ class Share:
 class Throttle:
     def __init__(self, settings: Settings) -> None:
         self._redis_connections = settings.redis_connections
-        self.share_of = lru_cache(maxsize=4096)(self._new_share)
+        self.share_for = lru_cache(maxsize=4096)(self._new_share)
 
-    def _new_share(self, client: str) -> Share:
-        return Share(self._redis_connections)
+    def _new_share(self, client: str) -> AddressShare:
+        return AddressShare(self._redis_connections)

@@ -14,7 +14,7 @@ import gevent
 from gevent import event
 from prometheus_client import Gauge
 
-from quatro.api.throttle import UNDER_GEVENT, Share, semaphore
+from quatro.api.throttle import UNDER_GEVENT, AddressShare, semaphore
 from quatro.settings import Settings
 from quatro.store.listener import Listener
 
@@ -37,10 +37,10 @@ class Subject(Protocol[State]):
     def channels(self) -> Sequence[str]:
         """A message there is a new version's number and perhaps news, or empty for: look again."""
 
-    def told(self, news: bytes) -> State | None:
+    def state_from_news(self, news: bytes) -> State | None:
         """What it is after that news, if that can be known with no read."""
 
-    def look(self) -> State:
+    def fetch_state(self) -> State:
         """Read it as it is now, or raise a Refusal if the waiter may no longer see it."""
 
 
@@ -105,7 +105,7 @@ class Wait(Generic[State]):
         waiters: Waiters,
         subject: Subject[State],
         client: str,
-        share: Share,
+        share: AddressShare,
         connection: socket | None,
     ) -> None:
         self.subject, self.client = subject, client
@@ -137,7 +137,7 @@ class Wait(Generic[State]):
         if self._heard > self._seen:
             self._woken.set()
 
-    def has_seen(self, version: int) -> None:
+    def mark_seen(self, version: int) -> None:
         """News of this version, or of an earlier one, is no reason to look again."""
         self._seen = version
         self._woken.clear()
@@ -146,13 +146,15 @@ class Wait(Generic[State]):
 
     def look(self) -> State:
         has_news = self._news and self._heard > self._seen >= 0
-        state = (self.subject.told(self._news) if has_news else None) or self.read(self._look)
-        self.has_seen(state.version)
+        state = (self.subject.state_from_news(self._news) if has_news else None) or self.read(
+            self._look
+        )
+        self.mark_seen(state.version)
         return state
 
     def _look(self) -> State:
         self._heard, self._news = -1, b""
-        return self.subject.look()
+        return self.subject.fetch_state()
 
     def read(self, action: Callable[[], Result]) -> Result:
         """By address first, so that one address's thousands do not stand before another's one."""

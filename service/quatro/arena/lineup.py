@@ -5,24 +5,24 @@ import re
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 
-from quatro.arena.entrants import CannotStart, Terms, entrant_named, level_named
-from quatro.arena.plan import Plan, Skipped
-from quatro.views.text.layout import printable
+from quatro.arena.entrants import CannotStart, EntrantOptions, entrant_named, level_named
+from quatro.arena.model import ArenaConfig, Skipped
+from quatro.views.text.layout import escape_unprintable
 
 _LABELLED = re.compile(r"([^=:/]+)=(.*)", re.S)  # a command or a URL has a colon before any =
 
 
-def label_and_bot(argument: str) -> tuple[str | None, str]:
+def split_label(argument: str) -> tuple[str | None, str]:
     found = _LABELLED.fullmatch(argument)
     if not found or os.path.isfile(argument.partition(":")[0]):  # such as depth=2.py
         return None, argument
-    return printable(found[1]), found[2]
+    return escape_unprintable(found[1]), found[2]
 
 
-def without_the_broken(plan: Plan, jobs: int) -> Plan:
+def without_the_broken(plan: ArenaConfig, jobs: int) -> ArenaConfig:
     """Starts each entrant once. Those that cannot start move to the plan's `skipped`."""
 
-    terms = Terms(plan.start_seconds, repeatable=True, debugging=plan.debugging)
+    terms = EntrantOptions(plan.start_seconds, repeatable=True, debugging=plan.debugging)
 
     def trouble_with(bot: str) -> str | None:
         try:

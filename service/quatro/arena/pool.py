@@ -14,7 +14,7 @@ from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
 
 from quatro.arena.entrants import CannotStart
-from quatro.arena.plan import Fixture, Plan, Played
+from quatro.arena.model import ArenaConfig, PlayedGame, ScheduledGame
 from quatro.arena.referee import Referee
 
 BATCH_SECONDS = 0.05  # of games in one message: fewer would cost more to send than to play
@@ -31,7 +31,9 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def play_all(plan: Plan, fixtures: Iterable[Fixture], jobs: int) -> Generator[Played, None, None]:
+def play_games(
+    plan: ArenaConfig, fixtures: Iterable[ScheduledGame], jobs: int
+) -> Generator[PlayedGame, None, None]:
     """Close it to stop early. Raises CannotStart or RefereeLost."""
     plan = replace(plan, has_spare_cores=all_cores() >= 2 * jobs)
     with closing(Referee(plan)) as referee:
@@ -50,8 +52,8 @@ def play_all(plan: Plan, fixtures: Iterable[Fixture], jobs: int) -> Generator[Pl
             worker.wait()
 
 
-def _share_out(fixtures: Iterator[Fixture], workers: list["_Worker"]) -> Iterator[Played]:
-    order: deque[list[Played]] = deque()  # a batch is empty until it is back
+def _share_out(fixtures: Iterator[ScheduledGame], workers: list["_Worker"]) -> Iterator[PlayedGame]:
+    order: deque[list[PlayedGame]] = deque()  # a batch is empty until it is back
     most_batches = MOST_AHEAD + 2 * len(workers)
     while True:
         for depth in (1, 2):  # one to play, and the next at hand
@@ -72,10 +74,10 @@ def _share_out(fixtures: Iterator[Fixture], workers: list["_Worker"]) -> Iterato
 class _Worker:
     """A process with a Referee."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ArenaConfig) -> None:
         context = get_context("spawn")
         self.connection, its_end = context.Pipe()
-        self.pending: deque[list[Played]] = deque()
+        self.pending: deque[list[PlayedGame]] = deque()
         self.batch_size = 1
         self._process = context.Process(target=_referee, args=(plan, its_end), daemon=True)
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # which it inherits
@@ -85,7 +87,7 @@ class _Worker:
             signal.signal(signal.SIGINT, before)
         its_end.close()
 
-    def give(self, batch: list[Fixture]) -> list[Played]:
+    def give(self, batch: list[ScheduledGame]) -> list[PlayedGame]:
         with suppress(OSError):  # `collect` will say why
             self.connection.send(batch)
         self.pending.append([])
@@ -113,7 +115,7 @@ class _Worker:
         self._process.kill()
 
 
-def _referee(plan: Plan, connection: Connection) -> None:
+def _referee(plan: ArenaConfig, connection: Connection) -> None:
     logging.basicConfig(format="%(message)s")
     threading.Thread(target=_follow_parent, daemon=True).start()
     signal.signal(signal.SIGTERM, _leave)

@@ -18,7 +18,7 @@ SUPERVISOR = Path(__file__).with_name("supervisor.py")
 MOST_LINE_BYTES = 1 << 16
 PARTING_SECONDS = 2  # to save its work, once its input has ended
 LONGEST_POLL_SECONDS = 3600
-NUDGE_MILLISECONDS = 50
+SIGNAL_WAIT_MS = 50
 SPIN_SECONDS = 0.001
 SHOW_STACK = signal.SIGUSR2  # a Python bot then prints where it is
 
@@ -129,7 +129,7 @@ class BotProcess:
         if not self.has_ended():
             with suppress(OSError):
                 os.kill(self._group, number)
-            self._poller.poll(NUDGE_MILLISECONDS)
+            self._poller.poll(SIGNAL_WAIT_MS)
 
     def end_input(self) -> None:
         if self._input in self._open:

@@ -7,15 +7,15 @@ from itertools import combinations
 from typing import Any
 
 from quatro.arena.entrants import is_endpoint, is_program
-from quatro.arena.plan import Fault, Plan, Played
-from quatro.arena.schedule import Schedule
-from quatro.arena.statistics import THRESHOLD, Sprt, interval
+from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame
+from quatro.arena.schedule import ArenaSchedule
+from quatro.arena.statistics import THRESHOLD, Sprt, wilson_interval
 
 MOST_FAULTS = 20  # beyond these, only an entrant's first is kept
 
 
 @dataclass
-class Standing:
+class EntrantResult:
     games: int = 0
     wins: int = 0
     draws: int = 0
@@ -30,15 +30,15 @@ class Meetings:
     points: float = 0.0  # for the first of the two
 
 
-class Tally:
+class ArenaTally:
     """It keeps sums and no games, so it does not grow with a run."""
 
-    def __init__(self, schedule: Schedule, sprt: Sprt | None = None) -> None:
+    def __init__(self, schedule: ArenaSchedule, sprt: Sprt | None = None) -> None:
         self.schedule, self.sprt = schedule, sprt
         self.games = 0
-        self.standings = [Standing() for _ in range(schedule.entrants)]
+        self.standings = [EntrantResult() for _ in range(schedule.entrants)]
         self.pairs: defaultdict[tuple[int, int], Meetings] = defaultdict(Meetings)
-        self.faults: list[Fault] = []
+        self.faults: list[EntrantFault] = []
 
     @property
     def is_decided(self) -> bool:
@@ -50,7 +50,7 @@ class Tally:
             return None
         return (standing.wins + standing.draws / self.schedule.players) / standing.games
 
-    def add(self, game: Played) -> None:
+    def add(self, game: PlayedGame) -> None:
         self.games += 1
         points = {entrant: _points(game, entrant) for entrant in game.seats}
         for seat, entrant in enumerate(game.seats):
@@ -76,13 +76,13 @@ class Tally:
             self.sprt.add(points[0])
 
 
-def _points(game: Played, entrant: int) -> float:
+def _points(game: PlayedGame, entrant: int) -> float:
     if game.is_lost_by(entrant):
         return 0
     return 1 if game.winner == entrant else 1 / len(game.seats)
 
 
-def report(plan: Plan, tally: Tally) -> dict[str, Any]:
+def build_report(plan: ArenaConfig, tally: ArenaTally) -> dict[str, Any]:
     return {
         "games": tally.games,
         "seed": plan.seed,
@@ -97,7 +97,7 @@ def report(plan: Plan, tally: Tally) -> dict[str, Any]:
                 "entrants": list(pair),
                 "games": meetings.games,
                 "score": meetings.points / meetings.games,
-                "interval": interval(meetings.points / meetings.games, meetings.games),
+                "interval": wilson_interval(meetings.points / meetings.games, meetings.games),
             }
             for pair, meetings in sorted(tally.pairs.items())
         ],
@@ -106,7 +106,7 @@ def report(plan: Plan, tally: Tally) -> dict[str, Any]:
     }
 
 
-def reproduce(plan: Plan, schedule: Schedule, number: int) -> str:
+def reproduce(plan: ArenaConfig, schedule: ArenaSchedule, number: int) -> str:
     """The command that plays one game of this run again."""
     entrants = [
         f"{plan.labels[place]}={bot}" if place in plan.labels else bot
@@ -114,7 +114,7 @@ def reproduce(plan: Plan, schedule: Schedule, number: int) -> str:
     ]
     words = ["quatro", "arena", *entrants, f"--seed={plan.seed}", "--game", str(number)]
     words += ["--move-seconds", str(plan.move_seconds)]
-    if plan.start_seconds != Plan.start_seconds:
+    if plan.start_seconds != ArenaConfig.start_seconds:
         words += ["--start-seconds", str(plan.start_seconds)]
     if schedule.players != schedule.entrants:
         words += ["--players", str(schedule.players)]
@@ -123,7 +123,7 @@ def reproduce(plan: Plan, schedule: Schedule, number: int) -> str:
     return shlex.join(words)
 
 
-def _entrant(plan: Plan, place: int, tally: Tally) -> dict[str, Any]:
+def _entrant(plan: ArenaConfig, place: int, tally: ArenaTally) -> dict[str, Any]:
     bot, standing, score = plan.entrants[place], tally.standings[place], tally.score(place)
     return {
         "name": plan.name_of(place),
@@ -132,22 +132,22 @@ def _entrant(plan: Plan, place: int, tally: Tally) -> dict[str, Any]:
         "draws": standing.draws,
         "losses": standing.games - standing.wins - standing.draws,
         "score": score,
-        "interval": (0.0, 1.0) if score is None else interval(score, standing.games),
+        "interval": (0.0, 1.0) if score is None else wilson_interval(score, standing.games),
         "ms_per_move": 1000 * standing.seconds / max(1, standing.moves),
         "clock": "wall" if is_program(bot) or is_endpoint(bot) else "cpu",
         "faults": standing.faults,
     }
 
 
-def _coverage(schedule: Schedule, games: int) -> dict[str, Any]:
+def _coverage(schedule: ArenaSchedule, games: int) -> dict[str, Any]:
     return {
         "players": schedule.players,
         "gauntlet": schedule.gauntlet,
-        "groups": schedule.groups,
-        "groups_met": min(games, schedule.groups),
-        "orders": schedule.cycle,
-        "orders_met": min(games, schedule.cycle),
-        "even": games % schedule.cycle == 0,
+        "groups": schedule.group_count,
+        "groups_met": min(games, schedule.group_count),
+        "orders": schedule.cycle_length,
+        "orders_met": min(games, schedule.cycle_length),
+        "even": games % schedule.cycle_length == 0,
     }
 
 

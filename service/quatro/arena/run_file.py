@@ -13,12 +13,12 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from quatro.arena.entrants import level_named, seat_name
-from quatro.arena.plan import Fault, Plan, Played
-from quatro.arena.schedule import Schedule
+from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame
+from quatro.arena.schedule import ArenaSchedule
 from quatro.errors import CommandError
 from quatro.replays import files
 from quatro.views.replay import FORMAT
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 
 OPENING = f'{{"format":{FORMAT},"id":"arena-0",'  # of every such file
 KEY = b',"arena":'
@@ -41,7 +41,7 @@ class _Run(BaseModel):
 class _Notes(BaseModel):
     number: int
     seats: tuple[int, ...]
-    faults: list[Fault]
+    faults: list[EntrantFault]
     seconds: list[float]
     moves: list[int]
     run: _Run
@@ -59,10 +59,12 @@ class _Line(BaseModel):
 class RunFile:
     """Read `games` to its end before the first `append`. Everything raises RunFileError."""
 
-    def __init__(self, path: Path, plan: Plan, schedule: Schedule) -> None:
+    def __init__(self, path: Path, plan: ArenaConfig, schedule: ArenaSchedule) -> None:
         self._path, self._schedule = path, schedule
         self._run = _Run(
-            entrants=[level_named(name) or printable(seat_name(name)) for name in plan.entrants],
+            entrants=[
+                level_named(name) or escape_unprintable(seat_name(name)) for name in plan.entrants
+            ],
             seed=plan.seed,
             players=schedule.players,
             gauntlet=schedule.gauntlet,
@@ -80,7 +82,7 @@ class RunFile:
     def close(self) -> None:
         os.close(self._descriptor)
 
-    def games(self) -> Iterator[Played]:
+    def games(self) -> Iterator[PlayedGame]:
         """The games on file. Its end is mended only once all of it has proved to be this run's."""
         with self._explaining(), open(self._descriptor, "rb", closefd=False) as file:
             if not (encoding := files.encoding_of(file)).startswith("utf-8"):
@@ -100,7 +102,7 @@ class RunFile:
             if not is_ended:
                 self._write(b"\n")
 
-    def append(self, game: Played) -> None:
+    def append(self, game: PlayedGame) -> None:
         assert game.replay
         notes = _Notes(
             number=game.number,
@@ -126,7 +128,7 @@ class RunFile:
         while data:
             data = data[os.write(self._descriptor, data) :]
 
-    def _game(self, document: dict[str, Any], number: int, place: str) -> Played:
+    def _game(self, document: dict[str, Any], number: int, place: str) -> PlayedGame:
         damaged = f"{place} is not a game as --replays writes it"
         try:
             parsed = _Line.model_validate(document)
@@ -139,7 +141,7 @@ class RunFile:
             raise self._refusal(f"{place} is from {_difference(notes.run, self._run)}")
         if notes.number != number:
             raise self._refusal(f"{place} has game {notes.number}, not game {number}")
-        if notes.seats != self._schedule.fixture(number).seats:
+        if notes.seats != self._schedule.scheduled_game(number).seats:
             raise self._refusal(f"{place} is from another schedule")
         is_sound = (
             len(notes.seats) == len(notes.seconds) == len(notes.moves)
@@ -148,7 +150,7 @@ class RunFile:
         )
         if not is_sound:
             raise self._refusal(damaged)
-        return Played(
+        return PlayedGame(
             number=number,
             seats=notes.seats,
             seconds=notes.seconds,

@@ -12,12 +12,12 @@ from itertools import accumulate, combinations, pairwise, permutations
 from math import factorial
 from typing import NamedTuple
 
-from quatro.arena.plan import Fixture
+from quatro.arena.model import ScheduledGame
 
 MOST_SEATS = 4
 
 
-class Schedule:
+class ArenaSchedule:
     def __init__(self, entrants: int, players: int | None = None, gauntlet: bool = False) -> None:
         self.entrants = entrants
         self.players = players or (2 if gauntlet or entrants > MOST_SEATS else entrants)
@@ -26,18 +26,18 @@ class Schedule:
             self._groups = _Groups(entrants - 1, self.players - 1)
         else:
             self._groups = _Groups(entrants, self.players)
-        self.groups = len(self._groups)
-        self.cycle = self.groups * factorial(self.players)
+        self.group_count = len(self._groups)
+        self.cycle_length = self.group_count * factorial(self.players)
 
-    def fixture(self, number: int) -> Fixture:
-        passes, index = divmod(number, self.groups)
+    def scheduled_game(self, number: int) -> ScheduledGame:
+        passes, index = divmod(number, self.group_count)
         group = self._groups[index]
         if self.gauntlet:
             group = (0, *(other + 1 for other in group))
             order = seating(self.players, passes + index)  # so the first moves on in every game
         else:
             order = seating(self.players, passes)
-        return Fixture(number, tuple(group[member] for member in order))
+        return ScheduledGame(number, tuple(group[member] for member in order))
 
 
 def seating(count: int, number: int) -> tuple[int, ...]:

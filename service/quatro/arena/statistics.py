@@ -12,7 +12,7 @@ ERROR_RATE = 0.05
 THRESHOLD = log(1 / ERROR_RATE)
 
 
-def interval(share: float, games: int) -> tuple[float, float]:
+def wilson_interval(share: float, games: int) -> tuple[float, float]:
     """Wilson's, which stays honest near 0 and 1. Draws make it a little wider than it need be."""
     pull = Z_95**2 / games
     middle = (share + pull / 2) / (1 + pull)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from random import Random
 from typing import TypeAlias
 
-from quatro.bots.threats import position_of, threats, tile_set, tiles_in
+from quatro.bots.threats import tile_set, tiles_in, to_position, winning_tiles
 from quatro.rules import EMPTY, TILES, Board, Sight, Tile
 from quatro.rules.events import Drew, Exchanged, Placed, RoundStarted, Swapped, Taken, TurnStarted
 
@@ -25,7 +25,7 @@ def infer(sight: Sight, rival: int) -> Hands:
     for event in sight.events:
         match event:
             case RoundStarted():
-                hands, board = {(): 1.0}, Board.of(event.board)
+                hands, board = {(): 1.0}, Board.from_columns(event.board)
             case TurnStarted():
                 turn = event.seat
             case Swapped():
@@ -33,7 +33,9 @@ def infer(sight: Sight, rival: int) -> Hands:
             case Placed():
                 if event.seat == rival:
                     # They did not win, so they held nothing that would have.
-                    hands = _ruling_out(_without(hands, event.tile), threats(position_of(board)))
+                    hands = _ruling_out(
+                        _without(hands, event.tile), winning_tiles(to_position(board))
+                    )
                 if event.pushed_out is not None:
                     hands = _ruling_out(hands, 1 << event.pushed_out)
                 board = board.place(event.tile, event.column)
@@ -42,14 +44,16 @@ def infer(sight: Sight, rival: int) -> Hands:
                 hands = {slots + unknown: weight for slots, weight in hands.items()}
             case Exchanged() | Taken() if event.seat == rival:
                 if isinstance(event, Exchanged) and turn == rival:
-                    hands = _ruling_out(hands, tile_set(tile for tile in TILES if board.fits(tile)))
+                    hands = _ruling_out(
+                        hands, tile_set(tile for tile in TILES if board.legal_columns(tile))
+                    )
                 for _ in event.tiles:
                     hands = _without(hands, None)
             case Exchanged() | Taken() if event.seat == sight.seat:
                 # These went to the bag after the rival's draws.
                 ours = (tile for tile in event.tiles if tile is not None)
                 hands = _ruling_out(hands, tile_set(ours))
-    size = sight.sizes[rival]
+    size = sight.hand_sizes[rival]
     return {slots: w for slots, w in hands.items() if len(slots) == size} or {(0,) * size: 1.0}
 
 
@@ -71,14 +75,14 @@ def _without(hands: Hands, tile: Tile | None) -> Hands:
     return {slots: weight / total for slots, weight in likeliest}
 
 
-class Samples:
+class HandSamples:
     """Sampled hands. For each tile, the samples that hold it are the bits of one integer."""
 
     def __init__(self, sight: Sight, rival: int, random: Random) -> None:
-        unseen, size = tile_set(sight.unseen()), sight.sizes[rival]
+        unseen, size = tile_set(sight.unseen_tiles()), sight.hand_sizes[rival]
         hands = {slots: (1 - DOUBT) * weight for slots, weight in infer(sight, rival).items()}
         hands[(0,) * size] = hands.get((0,) * size, 0) + DOUBT
-        self.whole = [0] * len(TILES)
+        self.full_hand = [0] * len(TILES)
         self.after_minus_two = [0] * len(TILES)
         pools: dict[int, list[Tile]] = {}
         for sample, slots in enumerate(
@@ -93,7 +97,7 @@ class Samples:
                 while (tile := pool[int(random.random() * len(pool))]) in hand:
                     continue
                 hand.append(tile)
-                self.whole[tile] |= 1 << sample
+                self.full_hand[tile] |= 1 << sample
             if hand:
                 self.after_minus_two[hand[sample % size]] |= 1 << sample
 

@@ -7,19 +7,19 @@ expects the safest reply, so it finds the threats that it can take and they cann
 from random import Random
 from typing import NamedTuple
 
-from quatro.bots.belief import SAMPLES, Samples, holding_any
+from quatro.bots.belief import SAMPLES, HandSamples, holding_any
 from quatro.bots.lookahead import Turn, turns_in
 from quatro.bots.threats import (
     MINUS_TILES,
     PUSH_TILES,
     SWAP_TILES,
     Position,
-    drops,
-    position_of,
-    swapped,
-    threats,
+    legal_drops,
+    swap_columns,
     tile_set,
     tiles_in,
+    to_position,
+    winning_tiles,
 )
 from quatro.rules import EXCHANGES, SWAPS, Move, Sight, Tile
 
@@ -79,8 +79,8 @@ class _Option(NamedTuple):
 class _Search:
     def __init__(self, sight: Sight, random: Random) -> None:
         self.random = random
-        self.hand, self.unseen = tile_set(sight.hand), tile_set(sight.unseen())
-        self.next, *self.later = (Samples(sight, rival, random) for rival in sight.rivals())
+        self.hand, self.unseen = tile_set(sight.hand), tile_set(sight.unseen_tiles())
+        self.next, *self.later = (HandSamples(sight, rival, random) for rival in sight.rivals())
         self.share = 2 / (len(self.later) + 2)
         self.work = 0
         self.order = list(SWAPS)
@@ -101,10 +101,10 @@ class _Search:
         return best
 
     def _option(self, turn: Turn) -> _Option:
-        position = position_of(turn.board)
-        left = threats(position)
+        position = to_position(turn.board)
+        left = winning_tiles(position)
         kept = self.hand & ~(1 << turn.place.tile) if turn.place else self.hand
-        holders = self.next.after_minus_two if turn.takes_two else self.next.whole
+        holders = self.next.after_minus_two if turn.takes_two else self.next.full_hand
         survivors = (1 << SAMPLES) - 1 ^ holding_any(holders, left & self.unseen)
         hope = BASE + _worth(kept)
         if left & kept:
@@ -126,20 +126,20 @@ class _Search:
 
     def _reply(self, position: Position, tile: Tile, hidden: int) -> Reply | None:
         hidden &= ~(1 << tile)
-        afters = [after for _, after in drops(position, tile)]
+        afters = [after for _, after in legal_drops(position, tile)]
         if not afters:
             return None
         if SWAP_TILES >> tile & 1:
             leaves = []
             for index in range(MOST_SWAP_REPLIES):
                 after = afters[(index + index // 21) % len(afters)]
-                leaves.append(threats(swapped(after, self.order[index % 21])) & hidden)
+                leaves.append(winning_tiles(swap_columns(after, self.order[index % 21])) & hidden)
                 if not leaves[-1]:
                     break
             self.work += 2 * len(leaves)
             ways = 21 * len(afters) / len(leaves)
         else:
-            leaves = [threats(after) & hidden for after in afters]
+            leaves = [winning_tiles(after) & hidden for after in afters]
             self.work += len(leaves)
             ways = 1
         danger = min(left.bit_count() for left in leaves)
@@ -157,7 +157,7 @@ class _Search:
         if left and not self.later:
             lasting += ANY_THREAT_LEFT + PER_THREAT_LEFT * min(5, left.bit_count())
         if self.later:
-            safe = 1 - holding_any(self.later[0].whole, left & unseen).bit_count() / SAMPLES
+            safe = 1 - holding_any(self.later[0].full_hand, left & unseen).bit_count() / SAMPLES
             lasting *= self.share
             return safe * (
                 lasting + (1 - lasting) * LASTS_PAST_OTHERS / len(self.later) * bool(left & kept)

@@ -13,5 +13,5 @@ RATED_LEVELS: tuple[Level, ...] = ("random", "careful", "expert")
 BOT_RATINGS: dict[str, int] = {"random": 270, "careful": 1500, "expert": 2060}
 
 
-def nearest_first(rating: float) -> list[Level]:
+def levels_nearest_to(rating: float) -> list[Level]:
     return sorted(RATED_LEVELS, key=lambda level: abs(BOT_RATINGS[level] - rating))

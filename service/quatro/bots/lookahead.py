@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 from typing import NamedTuple
 
-from quatro.bots.threats import position_of, threats, tile_set
+from quatro.bots.threats import tile_set, to_position, winning_tiles
 from quatro.rules import ACTION, PLACES, SWAPS, Board, Move, Place, Sight, Swap, Tile
 
 
@@ -25,12 +25,12 @@ class Turn(NamedTuple):
         return self.place is not None and ACTION[self.place.tile] == "minus_two"
 
 
-def whole_turns(board: Board, hand: Sequence[Tile], owes_swap: bool = False) -> Iterator[Turn]:
+def legal_turns(board: Board, hand: Sequence[Tile], owes_swap: bool = False) -> Iterator[Turn]:
     if owes_swap:
         yield from _with_swaps(None, board)
         return
     for tile in hand:
-        for column in board.fits(tile):
+        for column in board.legal_columns(tile):
             place, after = PLACES[tile][column], board.place(tile, column)
             if (wins := after.has_line()) or ACTION[tile] != "swap":
                 yield Turn(place, None, after, wins)
@@ -39,7 +39,7 @@ def whole_turns(board: Board, hand: Sequence[Tile], owes_swap: bool = False) -> 
 
 
 def turns_in(sight: Sight) -> list[Turn]:
-    return list(whole_turns(sight.board, sight.hand, sight.owes_swap))
+    return list(legal_turns(sight.board, sight.hand, sight.owes_swap))
 
 
 def _with_swaps(place: Place | None, board: Board) -> Iterator[Turn]:
@@ -59,6 +59,6 @@ class Risk:
     def after(self, turn: Turn) -> float:
         if turn.wins:
             return 0.0
-        winners = (threats(position_of(turn.board)) & self._unseen).bit_count()
+        winners = (winning_tiles(to_position(turn.board)) & self._unseen).bit_count()
         holds = min(self._holds, 1) if turn.takes_two else self._holds
         return 1 - comb(self._count - winners, holds) / comb(self._count, holds)

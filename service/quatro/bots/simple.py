@@ -24,7 +24,7 @@ def careful(sight: Sight, random: Random) -> Move:
         return any_move(sight, random)
     best = [turn for turn in turns if turn.wins]
     if not best:
-        risk = Risk(sight.unseen(), sight.sizes[sight.rivals()[0]])
+        risk = Risk(sight.unseen_tiles(), sight.hand_sizes[sight.rivals()[0]])
         risks = [risk.after(turn) for turn in turns]
         least = min(risks)
         best = [turn for turn, chance in zip(turns, risks, strict=True) if chance == least]

@@ -137,11 +137,11 @@ class _Completions(dict[int, int]):
 _COMPLETIONS = _Completions()
 
 
-def position_of(board: Board) -> Position:
+def to_position(board: Board) -> Position:
     return (*(board.planes >> 64 * plane & CELLS for plane in range(PLANES)), board.filled)
 
 
-def threats(position: Position) -> int:
+def winning_tiles(position: Position) -> int:
     """The tiles, wherever they are now, that would win here at once."""
     filled = position[PLANES]
     asked = (filled + BOTTOM) * _FOR_DROPS | bits.push_landings(filled) * _FOR_PUSHES
@@ -169,7 +169,7 @@ def threats(position: Position) -> int:
     return winners
 
 
-def drops(position: Position, tile: Tile) -> Iterator[tuple[int, Position]]:
+def legal_drops(position: Position, tile: Tile) -> Iterator[tuple[int, Position]]:
     """Each column that the tile fits, and the position after its drop."""
     color, number = _PLANES_OF[tile]
     pushes = PUSHES[tile]
@@ -183,5 +183,5 @@ def drops(position: Position, tile: Tile) -> Iterator[tuple[int, Position]]:
         yield column, tuple(after)
 
 
-def swapped(position: Position, swap: Swap) -> Position:
+def swap_columns(position: Position, swap: Swap) -> Position:
     return tuple([bits.swapped(plane, swap.left, swap.right) for plane in position])

@@ -16,16 +16,16 @@ from typing import cast
 from quatro.errors import CommandError, Refusal
 from quatro.jobs.catalogue import delete_game
 from quatro.ladder.directory import player_view
-from quatro.players.registry import NAME
+from quatro.players.registry import PLAYER_NAME
 from quatro.server.embedded import backups, data_folder, redis_server
-from quatro.server.embedded.processes import say, settings_from
+from quatro.server.embedded.processes import print_notice, settings_from_arguments
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.durability import durably
-from quatro.store.failures import Unavailable
-from quatro.store.paging import every_page
+from quatro.store.failures import StorageUnavailable
+from quatro.store.paging import iter_pages
 from quatro.views import spreadsheet
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 
 _WITH_YOUR_OWN_REDIS = {
     "backup": "take a snapshot with `redis-cli -u URL --rdb dump.rdb`",
@@ -36,9 +36,9 @@ _WITH_YOUR_OWN_REDIS = {
 def run(arguments: argparse.Namespace) -> int:
     action = arguments.action
     if action in ("backup", "restore"):
-        _back_up_or_restore(action, arguments.subject, settings_from(arguments))
+        _back_up_or_restore(action, arguments.subject, settings_from_arguments(arguments))
         return 0
-    with _reaching(settings_from(arguments)) as settings:
+    with _reaching(settings_from_arguments(arguments)) as settings:
         service = Service(settings)
         try:
             service.check_redis()
@@ -49,10 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
                     _print_players(service)
                 else:
                     _change(service, action, arguments.subject)
-        except Unavailable as error:
+        except StorageUnavailable as error:
             raise CommandError(f"Redis did not do it ({error.cause}); try again") from None
         except Refusal as refusal:
-            raise CommandError(printable(refusal.detail)) from None
+            raise CommandError(escape_unprintable(refusal.detail)) from None
     return 0
 
 
@@ -60,13 +60,13 @@ def _checked(given: list[str]) -> list[str]:
     """They may come from a file with a BOM or CRLF, through `$(cat FILE)`."""
     names = [name.strip("\ufeff\r") for name in given if name.strip("\ufeff\r")] or given
     counts, faults = Counter(name.lower() for name in names), []
-    if malformed := [repr(name) for name in names if not NAME.fullmatch(name)]:
+    if malformed := [repr(name) for name in names if not PLAYER_NAME.fullmatch(name)]:
         rule = "A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _"
         faults.append(f"{rule}, unlike {', '.join(malformed)}")
     if repeated := [name for name, count in counts.items() if count > 1]:
         faults.append(f"Given more than once, in some letter case: {', '.join(repeated)}")
     if faults:
-        raise CommandError(printable(". ".join(["No one is registered", *faults])))
+        raise CommandError(escape_unprintable(". ".join(["No one is registered", *faults])))
     return names
 
 
@@ -75,13 +75,13 @@ def _register(service: Service, names: list[str]) -> None:
     if len(players) == 1:
         print(players[0].token)
     else:
-        sys.stdout.buffer.write(spreadsheet.whole([player._asdict() for player in players]))
+        sys.stdout.buffer.write(spreadsheet.to_csv([player._asdict() for player in players]))
 
 
 def _print_players(service: Service) -> None:
-    pages = every_page(partial(service.directory.by_name, online=None))
+    pages = iter_pages(partial(service.directory.list_by_name, online=None))
     rows = [player_view(profile) for page in pages for profile in page]
-    sys.stdout.buffer.write(spreadsheet.whole(rows))
+    sys.stdout.buffer.write(spreadsheet.to_csv(rows))
 
 
 def _change(service: Service, action: str, subject: str) -> None:
@@ -89,13 +89,13 @@ def _change(service: Service, action: str, subject: str) -> None:
         print(service.players.reset_token(subject).token)
     elif action == "remove":
         service.closer.close(subject)
-        say(f"{subject} is removed.")
+        print_notice(f"{subject} is removed.")
     elif action == "delete-tournament":
         service.tournaments.cancel_and_delete(subject)
-        say(f"Tournament {subject} is deleted.")
+        print_notice(f"Tournament {subject} is deleted.")
     else:
         delete_game(service, subject)
-        say(f"Game {subject} is deleted.")
+        print_notice(f"Game {subject} is deleted.")
 
 
 def _back_up_or_restore(action: str, file: str, settings: Settings) -> None:
@@ -113,7 +113,7 @@ def _back_up_or_restore(action: str, file: str, settings: Settings) -> None:
             _back_up(folder, file)
         else:
             _restore(folder, file)
-    except (OSError, Unavailable) as error:
+    except (OSError, StorageUnavailable) as error:
         raise CommandError(f"The {action} with {file} failed: {error}") from None
 
 
@@ -122,12 +122,12 @@ def _back_up(folder: Path, file: str) -> None:
     _check_has_data(folder)
     if file != "-":
         backups.back_up(folder, Path(file))
-        say(f"{folder} is backed up in {file}.")
+        print_notice(f"{folder} is backed up in {file}.")
     elif sys.stdout.isatty():
         raise CommandError("A backup is not text; send standard output to a file or a pipe")
     else:
         backups.write_backup(folder, sys.stdout.buffer)
-        say(f"{folder} is backed up to standard output.")
+        print_notice(f"{folder} is backed up to standard output.")
 
 
 def _restore(folder: Path, file: str) -> None:
@@ -140,7 +140,7 @@ def _restore(folder: Path, file: str) -> None:
         else open(file, "rb") as source
     ):
         backups.restore(folder, source)
-    say(f"{source.name} is restored in {folder}.")
+    print_notice(f"{source.name} is restored in {folder}.")
 
 
 def _check_has_data(folder: Path) -> None:
@@ -158,7 +158,9 @@ def _reaching(settings: Settings) -> Iterator[Settings]:
     folder = data_folder.path_for(settings)
     _check_has_data(folder)
     if data_folder.is_in_use(folder):
-        yield replace(settings, redis_url=redis_server.url_in(folder), redis_mode="standalone")
+        yield replace(
+            settings, redis_url=redis_server.redis_url_for(folder), redis_mode="standalone"
+        )
         return
     with ExitStack() as cleanup:
         redis = redis_server.EmbeddedRedis(settings, folder, cleanup)

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from quatro.arena import lineup, pool
 from quatro.arena.entrants import CannotStart
-from quatro.arena.plan import Plan, Played
-from quatro.arena.results import Tally, report
+from quatro.arena.model import ArenaConfig, PlayedGame
+from quatro.arena.results import ArenaTally, build_report
 from quatro.arena.run_file import RunFile, RunFileError
-from quatro.arena.schedule import Schedule
+from quatro.arena.schedule import ArenaSchedule
 from quatro.arena.statistics import Sprt
-from quatro.cli.arena_text import Commentary, as_text, broken_text
+from quatro.cli.arena_text import Commentary, broken_text, format_report
 from quatro.errors import CommandError
 from quatro.views import spreadsheet
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 
 GAMES, SPRT_GAMES = 1000, 100_000
 
@@ -29,8 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     plan = _plan(arguments)
     if arguments.skip_broken:
         plan = _skipping(arguments, plan)
-    schedule = Schedule(len(plan.entrants), arguments.players, arguments.gauntlet)
-    tally = Tally(schedule, Sprt(*arguments.sprt) if arguments.sprt else None)
+    schedule = ArenaSchedule(len(plan.entrants), arguments.players, arguments.gauntlet)
+    tally = ArenaTally(schedule, Sprt(*arguments.sprt) if arguments.sprt else None)
     numbers = _numbers(arguments)
     try:
         _play(arguments, plan, tally, numbers)
@@ -39,16 +39,16 @@ def run(arguments: argparse.Namespace) -> int:
             raise
         print(f"Stopped after {tally.games} of {len(numbers)} games.", file=sys.stderr)
     except RunFileError as error:
-        raise CommandError(printable(str(error))) from None
+        raise CommandError(escape_unprintable(str(error))) from None
     except (CannotStart, pool.RefereeLost) as error:
-        raise CommandError("\n".join(map(printable, str(error).splitlines()))) from None
+        raise CommandError("\n".join(map(escape_unprintable, str(error).splitlines()))) from None
 
     if arguments.json:
-        print(json.dumps(report(plan, tally), indent=2))
+        print(json.dumps(build_report(plan, tally), indent=2))
     elif arguments.csv:
-        sys.stdout.buffer.write(spreadsheet.whole(report(plan, tally)["entrants"]))
+        sys.stdout.buffer.write(spreadsheet.to_csv(build_report(plan, tally)["entrants"]))
     else:
-        print(as_text(report(plan, tally), is_one_game=arguments.game is not None))
+        print(format_report(build_report(plan, tally), is_one_game=arguments.game is not None))
     return 0 if tally.games == len(numbers) or tally.is_decided else 130
 
 
@@ -68,14 +68,14 @@ def _check(arguments: argparse.Namespace) -> None:
         raise CommandError("--game plays one game, so it does not go with --replays")
 
 
-def _plan(arguments: argparse.Namespace) -> Plan:
-    labels, bots = zip(*map(lineup.label_and_bot, arguments.entrants), strict=True)
+def _plan(arguments: argparse.Namespace) -> ArenaConfig:
+    labels, bots = zip(*map(lineup.split_label, arguments.entrants), strict=True)
     if repeated := [label for label in labels if label and labels.count(label) > 1]:
         raise CommandError(f"Two bots have the label {repeated[0]}; give each its own")
-    return Plan(
+    return ArenaConfig(
         entrants=bots,
         labels={place: label for place, label in enumerate(labels) if label},
-        seed=printable(arguments.seed),
+        seed=escape_unprintable(arguments.seed),
         move_seconds=arguments.move_seconds,
         start_seconds=arguments.start_seconds,
         replays="all" if arguments.replays else "losses" if arguments.save_losses else "none",
@@ -83,7 +83,7 @@ def _plan(arguments: argparse.Namespace) -> Plan:
     )
 
 
-def _skipping(arguments: argparse.Namespace, plan: Plan) -> Plan:
+def _skipping(arguments: argparse.Namespace, plan: ArenaConfig) -> ArenaConfig:
     plan = lineup.without_the_broken(plan, arguments.jobs)
     if plan.skipped:
         print(broken_text(plan), end="\n\n", file=sys.stderr)
@@ -94,7 +94,7 @@ def _skipping(arguments: argparse.Namespace, plan: Plan) -> Plan:
     return plan
 
 
-def _refuse_the_broken(plan: Plan, jobs: int) -> None:
+def _refuse_the_broken(plan: ArenaConfig, jobs: int) -> None:
     checked = lineup.without_the_broken(plan, jobs)
     if checked.skipped:
         advice = "\n\nTo play with the others, add --skip-broken" * (len(checked.entrants) > 1)
@@ -107,14 +107,16 @@ def _numbers(arguments: argparse.Namespace) -> range:
     return range(arguments.games or (SPRT_GAMES if arguments.sprt else GAMES))
 
 
-def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: range) -> None:
+def _play(
+    arguments: argparse.Namespace, plan: ArenaConfig, tally: ArenaTally, numbers: range
+) -> None:
     losses = Path(arguments.save_losses) if arguments.save_losses else None
     commentary = Commentary(plan, tally, len(numbers))
 
     def is_over() -> bool:
         return tally.games == len(numbers) or tally.is_decided
 
-    def count(game: Played, run_file: RunFile | None = None) -> None:
+    def count(game: PlayedGame, run_file: RunFile | None = None) -> None:
         with _uninterrupted():  # or Ctrl-C could leave a game half counted
             if run_file:
                 run_file.append(game)
@@ -143,7 +145,7 @@ def _play(arguments: argparse.Namespace, plan: Plan, tally: Tally, numbers: rang
             _refuse_the_broken(plan, arguments.jobs)
         left = numbers[tally.games :]
         jobs = min(len(left), arguments.jobs)
-        playing = pool.play_all(plan, map(tally.schedule.fixture, left), jobs)
+        playing = pool.play_games(plan, map(tally.schedule.scheduled_game, left), jobs)
         for game in stack.enter_context(closing(playing)):
             count(game, run_file)
             if tally.is_decided:
@@ -155,7 +157,7 @@ def _saving_in(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        place = printable(str(folder))
+        place = escape_unprintable(str(folder))
         raise CommandError(f"Cannot save replays in {place}: {error.strerror}") from None
 
 

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column
 
-from quatro.arena.plan import Plan, Played
-from quatro.arena.results import Tally, reproduce
-from quatro.arena.statistics import THRESHOLD, interval
-from quatro.views.text.layout import printable
+from quatro.arena.model import ArenaConfig, PlayedGame
+from quatro.arena.results import ArenaTally, reproduce
+from quatro.arena.statistics import THRESHOLD, wilson_interval
+from quatro.views.text.layout import escape_unprintable
 
 Report: TypeAlias = dict[str, Any]
 
@@ -22,8 +22,8 @@ CELL_WIDTH = 7
 PAGE_WIDTH = 80  # a wider cross-table goes on below
 
 
-def as_text(report: Report, *, is_one_game: bool = False) -> str:
-    names = [printable(row["name"]) for row in report["entrants"]]
+def format_report(report: Report, *, is_one_game: bool = False) -> str:
+    names = [escape_unprintable(row["name"]) for row in report["entrants"]]
     parts = [_standings(report, names)]
     if len(names) > 2:
         parts.append(_cross_table(report, names))
@@ -39,13 +39,13 @@ def as_text(report: Report, *, is_one_game: bool = False) -> str:
     return "\n\n".join("\n".join(lines) for lines in parts)
 
 
-def broken_text(plan: Plan) -> str:
+def broken_text(plan: ArenaConfig) -> str:
     """Of a plan that has skipped some."""
     count = len(plan.skipped)
     lines = [f"{count} of the {count + len(plan.entrants)} bots cannot start."]
     for each in plan.skipped:
         lines += ["", *f"{each.name}: {each.why}".splitlines()]
-    return "\n".join(map(printable, lines))
+    return "\n".join(map(escape_unprintable, lines))
 
 
 def shortened(name: str, width: int) -> str:
@@ -132,7 +132,7 @@ def _above(games: int, step: int) -> int:
 def _skipped(report: Report) -> Iterator[str]:
     yield "Skipped, because they cannot start:"
     for each in report["skipped"]:
-        yield printable(f"{each['name']}: {each['why'].splitlines()[0]}")
+        yield escape_unprintable(f"{each['name']}: {each['why'].splitlines()[0]}")
 
 
 def _verdict(sprt: Report, name: str) -> Iterator[str]:
@@ -151,17 +151,17 @@ def _fault(report: Report, names: list[str], fault: Report) -> Iterator[str]:
     row = report["entrants"][fault["entrant"]]
     games = "them" if row["games"] == report["games"] else f"its {row['games']} games"
     yield f"{names[fault['entrant']]} forfeited {row['faults']} of {games}."
-    yield f"In game {fault['game']} it {printable(fault['why'])}"
-    yield from map(printable, (fault["traceback"] or "").splitlines())
-    yield f"To see that again: {printable(fault['reproduce'])}"
+    yield f"In game {fault['game']} it {escape_unprintable(fault['why'])}"
+    yield from map(escape_unprintable, (fault["traceback"] or "").splitlines())
+    yield f"To see that again: {escape_unprintable(fault['reproduce'])}"
 
 
 class Commentary:
     """Enter its `progress` to show the bar."""
 
-    def __init__(self, plan: Plan, tally: Tally, total: int) -> None:
+    def __init__(self, plan: ArenaConfig, tally: ArenaTally, total: int) -> None:
         self._plan, self._tally = plan, tally
-        self._name = shortened(printable(plan.name_of(0)), PROGRESS_NAME_WIDTH)
+        self._name = shortened(escape_unprintable(plan.name_of(0)), PROGRESS_NAME_WIDTH)
         self._console = Console(stderr=True)
         self.progress = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True)),
@@ -174,7 +174,7 @@ class Commentary:
         )
         self._task = self.progress.add_task("Playing", total=total)
 
-    def follow(self, game: Played) -> None:
+    def follow(self, game: PlayedGame) -> None:
         """Call it once the game is in the tally."""
         for fault in game.faults:
             if self._tally.standings[fault.entrant].faults == 1:
@@ -195,11 +195,11 @@ class Commentary:
         score = self._tally.score(0)
         if score is None:
             return "Playing"
-        low, high = interval(score, self._tally.standings[0].games)
+        low, high = wilson_interval(score, self._tally.standings[0].games)
         said = f"{self._name} {score:.1%} ({low:.1%} to {high:.1%})"
         if sprt := self._tally.sprt:
             said += f" LLR {sprt.llr:+.2f}/{THRESHOLD:.0f}"
         return said
 
     def _say(self, line: str) -> None:
-        self._console.out(printable(line), highlight=False)
+        self._console.out(escape_unprintable(line), highlight=False)

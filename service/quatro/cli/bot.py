@@ -14,15 +14,15 @@ import orjson
 from quatro.arena.entrants import (
     CannotStart,
     Entrant,
+    EntrantOptions,
     Forfeit,
     Question,
-    Terms,
     entrant_named,
     is_program,
     level_named,
 )
 from quatro.errors import CommandError
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 from quatro_sdk import AnyMove, Context, Game, Quatro, QuatroError, climb
 from quatro_sdk.bot.strategy import Resignation, Strategy
 
@@ -70,13 +70,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError(_printable_lines(str(error))) from None
     except QuatroError as error:
         raise CommandError(
-            printable(". ".join([str(error), *getattr(error, "__notes__", ())]))
+            escape_unprintable(". ".join([str(error), *getattr(error, "__notes__", ())]))
         ) from None
     return 0
 
 
 def _printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.splitlines()))
+    return "\n".join(map(escape_unprintable, text.splitlines()))
 
 
 class BotFailed(Exception):
@@ -180,7 +180,7 @@ class Processes(Strategy):
         return self._busy[game.id]
 
     def _start(self) -> Entrant:
-        entrant = entrant_named(self._name, Terms(self._start_seconds))
+        entrant = entrant_named(self._name, EntrantOptions(self._start_seconds))
         entrant.start()
         return entrant
 

@@ -8,9 +8,9 @@ from rich.console import Console
 
 from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
-from quatro.rules.tiles import listed
+from quatro.rules.tiles import join_words
 from quatro.views import schemas
-from quatro.views.text.layout import duration, printable
+from quatro.views.text.layout import escape_unprintable, format_duration
 from quatro_sdk import Conflict, Game, NotFound, Quatro, paginate
 from quatro_sdk.bot.challenges import HOST_SEAT, LONGEST_CLOCK, host_of
 
@@ -42,7 +42,9 @@ def list_online(client: Quatro, console: Console) -> None:
     width = max(len(player.name) for player in players)
     for player in players:
         standing = "provisional" if player.rank is None else f"rank {player.rank}"
-        console.print(f"{printable(player.name):{width}}  {player.rating:4.0f}  {standing}")
+        console.print(
+            f"{escape_unprintable(player.name):{width}}  {player.rating:4.0f}  {standing}"
+        )
     console.print("To challenge one: quatro play --as YOU --challenge NAME", style="dim")
 
 
@@ -82,20 +84,23 @@ def call_off(me: Quatro, game_id: str) -> bool:
     return True
 
 
-class Answers:
+class ChallengeNarrator:
     """Tells what a challenge's events do not: who is awaited, and that no answer came."""
 
     def __init__(self) -> None:
         self._awaited: list[str] = []
 
-    def tell(self, update: schemas.Update) -> str | None:
+    def describe(self, update: schemas.Update) -> str | None:
         game = update["game"]
-        before, self._awaited = self._awaited, [printable(name) for name in game["invited"]]
+        before, self._awaited = (
+            self._awaited,
+            [escape_unprintable(name) for name in game["invited"]],
+        )
         if game["status"] == "waiting" and self._awaited != before:
-            return f"Waiting for {listed(self._awaited)} to accept game {game['id']}."
+            return f"Waiting for {join_words(self._awaited)} to accept game {game['id']}."
         was_ended = any(event["type"] in ("declined", "left") for event in update["events"])
         if before and game["result"] and game["round"] is None and not was_ended:
-            return f"The challenge has lapsed, with no answer from {listed(before)}."
+            return f"The challenge has lapsed, with no answer from {join_words(before)}."
         return None
 
 
@@ -173,11 +178,11 @@ def _described(game: Game) -> str:
     terms = [
         f"{options.players} players",
         "1 round" if options.rounds == 1 else f"up to {options.rounds} rounds",
-        f"{duration(options.turn_seconds)} a turn" if options.turn_seconds else "no clock",
+        f"{format_duration(options.turn_seconds)} a turn" if options.turn_seconds else "no clock",
     ]
     if options.players > 2:
         seated = [seat.player or seat.name for seat in game.seats if seat.seat != HOST_SEAT]
-        terms[0] += f" (with {listed([*seated, *game.invited])})"
+        terms[0] += f" (with {join_words([*seated, *game.invited])})"
     if game.custom:
         terms.append("tiles that the host chose")
-    return printable(f"{host_of(game)} challenges you: {', '.join(terms)}. Game {game.id}")
+    return escape_unprintable(f"{host_of(game)} challenges you: {', '.join(terms)}. Game {game.id}")

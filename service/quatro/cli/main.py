@@ -52,7 +52,7 @@ def _add_storage_flags(command: argparse.ArgumentParser) -> None:
         )
 
 
-def parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         "quatro", description="UNO Quatro as a REST service (unofficial)."
     )
@@ -268,7 +268,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parsed = parser().parse_args(arguments)
+    parsed = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
     try:

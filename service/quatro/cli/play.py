@@ -13,10 +13,10 @@ from quatro.cli import challenges, terminal
 from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
 from quatro.views import schemas
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 from quatro.views.text.story import Narrator
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
-from quatro_sdk.bot.tokens import as_player, path_for
+from quatro_sdk.bot.tokens import as_player, token_path
 
 PROMPTS = {
     "place": ("Place a tile, such as {tile} {column}", "a tile's code, a space and a column"),
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
                 _play(client, arguments, console)
     except (QuatroError, ValueError) as error:
         said = [getattr(error, "detail", str(error)), *getattr(error, "__notes__", ())]
-        raise CommandError(printable(". ".join(said))) from None
+        raise CommandError(escape_unprintable(". ".join(said))) from None
     return 0
 
 
@@ -47,8 +47,8 @@ def _signed_in(client: Quatro, arguments: argparse.Namespace, console: Console) 
     if not arguments.player:
         return client
     me, player = as_player(client, arguments.player, token=client.token, code=arguments.code)
-    kept = "" if client.token else f" Your token is kept in {path_for(me.url, player.name)}"
-    console.print(f"You are {printable(player.name)}.{kept}", style="dim")
+    kept = "" if client.token else f" Your token is kept in {token_path(me.url, player.name)}"
+    console.print(f"You are {escape_unprintable(player.name)}.{kept}", style="dim")
     return me
 
 
@@ -110,33 +110,33 @@ def _sit_down(
 
 def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> None:
     version = 0
-    narrator, answers = Narrator(), challenges.Answers()
+    narrator, answers = Narrator(), challenges.ChallengeNarrator()
     for message in me.games.stream(game_id, restart=True):
         update = cast(schemas.Update, message.model_dump(mode="json"))
         game = update["game"]
         if update["events"][0]["version"] <= version:
             console.print("The service has lost the last moves. This is the game as it stands:")
         version = game["version"]
-        narrator.meet(game["seats"])
+        narrator.update_seats(game["seats"])
         for event in update["events"]:
-            if sentence := narrator.tell(event):
+            if sentence := narrator.describe_event(event):
                 console.print(sentence)
             if event["type"] == "round_ended":
                 console.print(terminal.board(event["board"], event["line"]))
-        if sentence := answers.tell(update):
+        if sentence := answers.describe(update):
             console.print(sentence)
         if game["result"]:
-            console.print(narrator.verdict(game["result"]), style="bold")
+            console.print(narrator.describe_result(game["result"]), style="bold")
             return
         if game["legal_moves"]:
             keyboard.forget()
-            console.print(terminal.table(game))
+            console.print(terminal.render_game(game))
             _take_turn(me, game, console, keyboard)
         elif game["turn"] is not None:
             if not game["hand"] or any(e["type"] == "round_started" for e in update["events"]):
-                console.print(terminal.table(game))
+                console.print(terminal.render_game(game))
             if not game["seats"][game["turn"]]["bot"]:
-                console.print(f"Waiting for {narrator.who(game['turn'])}.", style="dim")
+                console.print(f"Waiting for {narrator.describe_seat(game['turn'])}.", style="dim")
 
 
 def _take_turn(me: Quatro, game: schemas.Game, console: Console, keyboard: Keyboard) -> None:
@@ -167,7 +167,7 @@ def _take_turn(me: Quatro, game: schemas.Game, console: Console, keyboard: Keybo
             else:
                 console.print(f"That is not a move. Type {hint}.", style="red")
         except (Conflict, InvalidRequest) as refusal:
-            console.print(printable(refusal.detail), style="red")
+            console.print(escape_unprintable(refusal.detail), style="red")
             if refusal.code in ("game_over", "not_your_turn"):
                 return
 

@@ -10,11 +10,11 @@ from typing import Any
 from quatro.cli import position
 from quatro.errors import CommandError
 from quatro.replays import verification
-from quatro.replays.files import Found, replays_in
+from quatro.replays.files import Found, read_replays
 from quatro.replays.positions import log_of
 from quatro.store.keys import GAME_ID
 from quatro.views import advice, schemas
-from quatro.views.projection import encode
+from quatro.views.projection import encode_json
 from quatro.views.text import layout
 from quatro.views.text.advice import review_text
 from quatro.views.text.story import Narrator
@@ -66,7 +66,7 @@ def _check_many(replays: Iterable[Found], arguments: argparse.Namespace) -> None
         if arguments.json:
             _tell(found, steps, arguments)
         elif arguments.quiet and not (arguments.review or arguments.commitment):
-            print(f"Line {found.line}: {_narrator(steps).verdict(document['result'])}")
+            print(f"Line {found.line}: {_narrator(steps).describe_result(document['result'])}")
         else:
             print(f"Line {found.line}:")
             _tell(found, steps, arguments)
@@ -82,18 +82,20 @@ def _verify(found: Found) -> list[verification.Step]:
         return verification.verify(found.document)
     except verification.BadReplay as fault:
         subject = f"The replay on line {found.line}" if found.line else "This replay"
-        raise CommandError(f"{subject} is refused at {layout.printable(str(fault))}") from None
+        raise CommandError(
+            f"{subject} is refused at {layout.escape_unprintable(str(fault))}"
+        ) from None
 
 
 def _narrator(steps: list[verification.Step]) -> Narrator:
-    return Narrator(steps[0].game["seats"] if steps else ())
+    return Narrator(steps[0].view["seats"] if steps else ())
 
 
 def _tell(found: Found, steps: list[verification.Step], arguments: argparse.Namespace) -> None:
     document, narrator = found.document, _narrator(steps)
     if arguments.json:
         for review in _reviews(document, steps):
-            print(encode(review).decode())
+            print(encode_json(review).decode())
         return
     if arguments.review:
         source = [arguments.source, *(["--line", str(found.line)] if found.line else [])]
@@ -107,21 +109,21 @@ def _tell(found: Found, steps: list[verification.Step], arguments: argparse.Name
         else f"Its seed matches the commitment {document['commitment']}."
     )
     print(f"Verified: every move follows the rules. {fairness}")
-    print(narrator.verdict(document["result"]))
+    print(narrator.describe_result(document["result"]))
 
 
 def _print_story(steps: list[verification.Step], narrator: Narrator) -> None:
     for events, game, *_ in steps:
-        print(layout.page(narrator.story(events)), end="")
+        print(layout.join_lines(narrator.describe_events(events)), end="")
         if events[-1]["type"] == "turn_started" and any(game["board"]):
-            print("", *layout.grid(game["board"]), "", sep="\n")
+            print("", *layout.board_view_lines(game["board"]), "", sep="\n")
 
 
 def _reviews(document: dict[str, Any], steps: list[verification.Step]) -> Iterator[schemas.Review]:
     if steps:
-        game, log = steps[-1].game, log_of(document, steps)
+        game, log = steps[-1].view, log_of(document, steps)
         for number in range(1, (game["round"] or 0) + 1):
-            yield advice.review(len(game["seats"]), log, number)
+            yield advice.review_round(len(game["seats"]), log, number)
 
 
 def _read(source: str) -> Iterator[Found]:
@@ -134,9 +136,9 @@ def _read(source: str) -> Iterator[Found]:
                 replay = client.games.replay(url[2] if url else source)
             return iter([Found(replay.model_dump(mode="json"))])
         except (QuatroError, ValueError) as error:
-            raise CommandError(layout.printable(str(error))) from None
+            raise CommandError(layout.escape_unprintable(str(error))) from None
         except OverflowError:
             raise CommandError("The URL's port is out of range") from None
     if "://" in source:
         raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
-    return replays_in(source)
+    return read_replays(source)

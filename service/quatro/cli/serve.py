@@ -11,15 +11,21 @@ from pathlib import Path
 from quatro import logs
 from quatro.errors import CommandError
 from quatro.server.embedded import data_folder
-from quatro.server.embedded.processes import Child, say, settings_from, stop_all, stop_on_signals
+from quatro.server.embedded.processes import (
+    ChildProcess,
+    print_notice,
+    settings_from_arguments,
+    stop_all,
+    stop_on_signals,
+)
 from quatro.server.embedded.redis_server import EmbeddedRedis
 from quatro.settings import Settings
 from quatro.store import preflight, topology
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = settings_from(arguments)
+    settings = settings_from_arguments(arguments)
     logs.configure(settings.log_level)
     stop = stop_on_signals()
     with ExitStack() as cleanup:
@@ -28,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         if settings.redis_url:
             storage = "the Redis that you gave"
             if cause := _why_unready(settings):
-                say(f"Redis is not answering ({cause}); 503s until it does.")
+                print_notice(f"Redis is not answering ({cause}); 503s until it does.")
         else:
             storage = str(data_folder.path_for(settings))
             redis = EmbeddedRedis(settings, Path(storage), cleanup)
@@ -46,21 +52,21 @@ def run(arguments: argparse.Namespace) -> int:
             f"fd://{listener.fileno()}",
         ]
         # -P keeps the present folder, which may hold anything, off the import path.
-        web = Child([sys.executable, "-P", "-m", *gunicorn], shared, [listener.fileno()])
-        worker = Child([sys.executable, "-P", "-m", "quatro", "worker"], shared)
+        web = ChildProcess([sys.executable, "-P", "-m", *gunicorn], shared, [listener.fileno()])
+        worker = ChildProcess([sys.executable, "-P", "-m", "quatro", "worker"], shared)
         cleanup.callback(stop_all, [web, worker])
 
         host, port = listener.getsockname()[:2]
         listener.close()
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        while web.alive and not stop.is_set() and not _answers(host, port):
+        while web.is_alive and not stop.is_set() and not _answers(host, port):
             stop.wait(0.05)
-        if web.alive and not stop.is_set():
+        if web.is_alive and not stop.is_set():
             _welcome(f"http://{f'[{host}]' if ':' in host else host}:{port}", storage)
         while not stop.wait(0.2):
-            if not web.alive:
+            if not web.is_alive:
                 raise CommandError("The web server stopped; its log above says why")
-            worker.revive("worker")
+            worker.restart_if_dead("worker")
             if redis:
                 redis.supervise()
     return 0
@@ -82,7 +88,7 @@ def _listen(settings: Settings) -> socket.socket:
 def _why_unready(settings: Settings) -> str | None:
     try:
         preflight.check(topology.connect(settings))  # its children log the warnings
-    except Unavailable as error:
+    except StorageUnavailable as error:
         return error.cause
     return None
 

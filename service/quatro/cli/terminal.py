@@ -11,7 +11,7 @@ from rich.text import Text
 
 from quatro.rules import COLUMNS, ROWS
 from quatro.views import schemas
-from quatro.views.text.game import columns_for, seat_line
+from quatro.views.text.game import legal_columns_for, seat_line
 from quatro.views.text.layout import LEGEND
 
 STYLE = {
@@ -42,7 +42,7 @@ def board(columns: schemas.Board, line: schemas.Line | None = None) -> Text:
     return drawn
 
 
-def table(game: schemas.Game) -> Text:
+def render_game(game: schemas.Game) -> Text:
     drawn = board(game["board"])
     drawn.append(f"{LEGEND}\n", "dim")
     drawn.append(
@@ -51,7 +51,7 @@ def table(game: schemas.Game) -> Text:
     for seat in game["seats"]:
         drawn.append(f"{seat_line(seat, game)}\n")
     for held in game["hand"]:
-        fits = columns_for(held, game)
+        fits = legal_columns_for(held, game)
         drawn.append("\n  ").append(tile(held))
         if game["phase"] == "place" and game["legal_moves"]:
             drawn.append(f" fits {' '.join(fits) or 'nowhere'}")

@@ -8,8 +8,13 @@ from time import monotonic
 
 from quatro import logs
 from quatro.errors import CommandError
-from quatro.jobs.worker import Worker
-from quatro.server.embedded.processes import Child, settings_from, stop_all, stop_on_signals
+from quatro.jobs.worker import JobWorker
+from quatro.server.embedded.processes import (
+    ChildProcess,
+    settings_from_arguments,
+    stop_all,
+    stop_on_signals,
+)
 from quatro.service import Service
 from quatro.store.queues import CLOCKS, GENERAL
 
@@ -17,15 +22,15 @@ log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = settings_from(arguments)
+    settings = settings_from_arguments(arguments)
     logs.configure(settings.log_level)
     service = Service(settings)
     service.check_redis()
     stop = stop_on_signals()
     command = [sys.executable, "-P", "-m", "quatro.jobs.bot_process"]
-    bot_processes = [Child(command) for _ in range(settings.thinkers)]
+    bot_processes = [ChildProcess(command) for _ in range(settings.thinkers)]
     try:
-        with Worker(service, [CLOCKS, GENERAL]) as worker:
+        with JobWorker(service, [CLOCKS, GENERAL]) as worker:
             log.info("The worker has started")
             touched_at = 0.0
             while not stop.wait(0.2):
@@ -33,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
                     touched_at = monotonic()
                     _touch(Path(arguments.alive_file))
                 for process in bot_processes:
-                    process.revive("bot process")
+                    process.restart_if_dead("bot process")
     finally:
         stop_all(bot_processes)
     return 0

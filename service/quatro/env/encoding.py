@@ -28,7 +28,7 @@ from quatro.rules import (
     Tile,
     parse_move,
 )
-from quatro.rules.moves import HasDump, as_json
+from quatro.rules.moves import SupportsModelDump, as_mapping
 from quatro.rules.tiles import ACTIONS, COLORS
 
 # Trained policies depend on this order.
@@ -86,7 +86,9 @@ def _legal_actions(sight: Sight) -> Iterable[int]:
     """The rules' `legal_moves` as numbers. Hashing each move to look it up is slower."""
     if sight.owes_swap:
         return range(_SWAPS_AT, _EXCHANGES_AT)
-    places = [COLUMNS * tile + column for tile in sight.hand for column in sight.board.fits(tile)]
+    places = [
+        COLUMNS * tile + column for tile in sight.hand for column in sight.board.legal_columns(tile)
+    ]
     return places or [_EXCHANGES_AT + tile for tile in sight.hand]
 
 
@@ -112,7 +114,7 @@ def encode(sight: Sight, over: bool) -> Observation:
     # Joining bytes costs far less than the many small NumPy calls that would do the same.
     vector = bytearray().join(map(_column, sight.board.columns))
     vector += hand + unseen
-    vector += _seats(sight.seat, None if over else sight.turn, sight.sizes, sight.out)
+    vector += _seats(sight.seat, None if over else sight.turn, sight.hand_sizes, sight.out)
     vector.append(not over and sight.owes_swap)
     return {"observation": np.frombuffer(vector, np.int8), "action_mask": _mask_of(sight, over)}
 
@@ -139,9 +141,9 @@ def _seats(observer: int, turn: int | None, sizes: tuple[int, ...], out: frozens
     return bytes(bits).ljust(MOST_SEATS * _PER_SEAT, b"\0")
 
 
-def observe(game: Mapping[str, Any] | HasDump) -> Observation:
+def observe(game: Mapping[str, Any] | SupportsModelDump) -> Observation:
     """What the environment would show this seat. The Game is the SDK's model or parsed JSON."""
-    view = as_json(game)
+    view = as_mapping(game)
     if view["you"] is None or view["round"] is None:
         raise ValueError("This needs a game that has begun, as one of its seats sees it")
     over = view["status"] != "playing"
@@ -151,10 +153,10 @@ def observe(game: Mapping[str, Any] | HasDump) -> Observation:
     return encode(Sight.of(view), over)
 
 
-def move(game: Mapping[str, Any] | HasDump, action: SupportsIndex) -> Move:
+def move(game: Mapping[str, Any] | SupportsModelDump, action: SupportsIndex) -> Move:
     """The move for `choose` to return. Raises ValueError if the action's mask is 0."""
     chosen = move_of(action)
-    legal = [parse_move(entry) for entry in as_json(game)["legal_moves"]]
+    legal = [parse_move(entry) for entry in as_mapping(game)["legal_moves"]]
     if chosen not in legal:
         why = "its action_mask is 0" if legal else "it is not your turn"
         raise ValueError(f"Action {action} ({chosen!r}) is not legal: {why}")

@@ -12,8 +12,8 @@ from pettingzoo.utils import wrappers
 
 from quatro.env.encoding import MOST_SEATS, MOVES, SIZE, Observation, encode, move_of
 from quatro.rules import Round, Sight
-from quatro.rules.tiles import codes
-from quatro.views.text.layout import counted, grid_of, page
+from quatro.rules.tiles import tile_codes
+from quatro.views.text.layout import board_lines, format_count, join_lines
 
 
 def env(players: int = 2, render_mode: str | None = None) -> AECEnv:
@@ -98,7 +98,7 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
             turn=state.turn,
             board=state.board,
             hand=tuple(state.hands[seat]),
-            sizes=tuple(map(len, state.hands)),
+            hand_sizes=tuple(map(len, state.hands)),
             owes_swap=state.owes_swap,
         )
 
@@ -128,14 +128,14 @@ def _observation_space() -> spaces.Space[Any]:
 
 
 def _text_of(sight: Sight, agents: Sequence[str], over: bool) -> str:
-    lines = [*grid_of(sight.board), ""]
+    lines = [*board_lines(sight.board), ""]
     for seat, agent in enumerate(agents):
         if seat == sight.seat:
-            lines.append(f"{agent} holds {' '.join(codes(sight.hand)) or 'nothing'}.")
+            lines.append(f"{agent} holds {' '.join(tile_codes(sight.hand)) or 'nothing'}.")
         else:
-            lines.append(f"{agent} holds {counted(sight.sizes[seat], 'tile')}.")
+            lines.append(f"{agent} holds {format_count(sight.hand_sizes[seat], 'tile')}.")
     if over:
         lines.append("The round is over.")
     else:
         lines.append(f"{agents[sight.turn]} is to {'swap' if sight.owes_swap else 'move'}.")
-    return page(lines)
+    return join_lines(lines)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.games import challenges
-from quatro.games.playing import own_seat_of
+from quatro.games.playing import require_seat
 from quatro.games.repository import GameRepository
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.players.attempts import Attempt, Receipt
 from quatro.players.credentials import Caller, digest
 from quatro.players.limits import LimitName
-from quatro.players.registry import Registry
+from quatro.players.registry import PlayerRegistry
 from quatro.rules import Setup
 from quatro.store import keys
 from quatro.store.games import IndexChange
@@ -23,7 +23,7 @@ from quatro.store.games import IndexChange
 class Seating(NamedTuple):
     caller: Caller  # with the new token, if a guest
     seat: int
-    table: Table
+    game: Game
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -45,7 +45,9 @@ class Applicant:
             self._counted.add(game_id)
 
     def holder(self, salt: str, at: int) -> Caller:
-        return self.caller if self.caller.player else Caller.guest(self.attempt.token(salt, at))
+        return (
+            self.caller if self.caller.player else Caller.guest(self.attempt.make_token(salt, at))
+        )
 
     def seat(self, holder: Caller, now: int) -> Seat:
         return Seat(
@@ -58,8 +60,10 @@ class Applicant:
         )
 
 
-def new_header(*, now: int, options: Options, seats: list[Seat | None], client: str) -> Header:
-    return Header(
+def new_header(
+    *, now: int, options: GameOptions, seats: list[Seat | None], client: str
+) -> GameHeader:
+    return GameHeader(
         created_at=now,
         options=options,
         seats=tuple(seats),
@@ -71,10 +75,10 @@ def new_header(*, now: int, options: Options, seats: list[Seat | None], client: 
 
 def create(
     games: GameRepository,
-    players: Registry,
+    players: PlayerRegistry,
     who: Applicant,
     *,
-    options: Options,
+    options: GameOptions,
     seed: str | None,
     setup: Setup | None,
     invite: Sequence[str] = (),
@@ -89,23 +93,23 @@ def create(
         header = replace(header, reserved=True, host=who.caller.player, invited=invited)
     holder = who.holder(header.salt, now)
     game_id, claims = _new_id_and_claims(who.attempt)
-    table = Table.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
+    game = Game.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
 
-    challenges.reserve(games, players, table)
+    challenges.reserve(games, players, game)
     players.note_game(who.caller, game_id, created_at=now)
-    if games.create(table, who.attempt.dump(Receipt(at=now, seat=0)), claims):
-        return Seating(caller=holder, seat=0, table=table)
+    if games.create(game, who.attempt.dump_receipt(Receipt(at=now, seat=0)), claims):
+        return Seating(caller=holder, seat=0, game=game)
 
     # Another copy of this request has claimed the idempotency key in the meantime.
-    challenges.release(players, table)
+    challenges.release(players, game)
     if earlier := _find_earlier_seating(games, who):
         return earlier
     raise _key_is_lapsing()
 
 
 def _header_for_creator(
-    who: Applicant, now: int, *, options: Options, seed: str | None, setup: Setup | None
-) -> Header:
+    who: Applicant, now: int, *, options: GameOptions, seed: str | None, setup: Setup | None
+) -> GameHeader:
     """Return a new game's header, with bots in the last seats and the other seats empty."""
     empty = [None] * (options.players - len(options.bots))
     seats = [*empty, *map(Seat.for_bot, options.bots)]
@@ -120,23 +124,25 @@ def _new_id_and_claims(attempt: Attempt) -> tuple[str, list[IndexChange]]:
 
     The key decides the id's bucket, so that one script can write both the game and the claim.
     """
-    if not attempt.name:
-        return keys.game_id(), []
-    bucket = keys.bucket_for(attempt.name)
-    game_id = keys.game_id(bucket=bucket)
-    return game_id, [IndexChange(keys.created(bucket, attempt.name), game_id, change="claim")]
+    if not attempt.receipt_name:
+        return keys.make_game_id(), []
+    bucket = keys.bucket_for(attempt.receipt_name)
+    game_id = keys.make_game_id(bucket=bucket)
+    return game_id, [
+        IndexChange(keys.created(bucket, attempt.receipt_name), game_id, change="claim")
+    ]
 
 
 def _find_earlier_seating(games: GameRepository, who: Applicant) -> Seating | None:
     """Return the seating that an earlier copy of this request created, if there was one."""
-    name = who.attempt.name
-    if not name or not (game_id := games.store.created_by(keys.bucket_for(name), name)):
+    name = who.attempt.receipt_name
+    if not name or not (game_id := games.store.created_game_id(keys.bucket_for(name), name)):
         return None
     snapshot, receipt = games.read(game_id, who.attempt)
     if receipt is None:
         raise _key_is_lapsing()
-    holder = who.holder(snapshot.table.header.salt, receipt.at)
-    return Seating(caller=holder, seat=0, table=snapshot.table)
+    holder = who.holder(snapshot.game.header.salt, receipt.at)
+    return Seating(caller=holder, seat=0, game=snapshot.game)
 
 
 def _key_is_lapsing() -> Refusal:
@@ -145,28 +151,28 @@ def _key_is_lapsing() -> Refusal:
     return Refusal(Code.UNAVAILABLE, detail, retry_after=1)
 
 
-def join(games: GameRepository, players: Registry, who: Applicant, game_id: str) -> Seating:
+def join(games: GameRepository, players: PlayerRegistry, who: Applicant, game_id: str) -> Seating:
     holders = {}
 
-    def sit(table: Table, now: int) -> int:
-        holder = holders[now] = who.holder(table.header.salt, now)
-        if holder.occupant not in table.header.seat_of:
-            table.join(who.seat(holder, now), now)
+    def sit(game: Game, now: int) -> int:
+        holder = holders[now] = who.holder(game.header.salt, now)
+        if holder.occupant not in game.header.seat_by_occupant:
+            game.join(who.seat(holder, now), now)
             who.count_join(game_id)
-            players.note_game(who.caller, game_id, table.header.created_at)
-            challenges.note_acceptance(players, table, who.caller)
-        return table.header.seat_of[holder.occupant]
+            players.note_game(who.caller, game_id, game.header.created_at)
+            challenges.note_acceptance(players, game, who.caller)
+        return game.header.seat_by_occupant[holder.occupant]
 
-    table, receipt, _ = games.change(game_id, sit, who.attempt)
-    holder = holders.get(receipt.at) or who.holder(table.header.salt, receipt.at)
-    return Seating(caller=holder, seat=receipt.seat, table=table)
+    game, receipt, _ = games.change(game_id, sit, who.attempt)
+    holder = holders.get(receipt.at) or who.holder(game.header.salt, receipt.at)
+    return Seating(caller=holder, seat=receipt.seat, game=game)
 
 
-def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -> Table:
-    def give_seat(table: Table, now: int) -> int:
-        host = own_seat_of(who.caller, table.header)
-        table.add_bot(level, now)
+def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -> Game:
+    def give_seat(game: Game, now: int) -> int:
+        host = require_seat(who.caller, game.header)
+        game.add_bot(level, now)
         who.count_join(game_id)
         return host
 
-    return games.change(game_id, give_seat, who.attempt).table
+    return games.change(game_id, give_seat, who.attempt).game

@@ -11,32 +11,32 @@ from dataclasses import replace
 
 import orjson
 
-from quatro.games.playing import own_seat_of
+from quatro.games.playing import require_seat
 from quatro.games.repository import GameRepository
-from quatro.model import Seat, Table, refusals
+from quatro.model import Game, Seat, refusals
 from quatro.model.webhook import Webhook
 from quatro.players.credentials import Caller, digest
 
 
-def new(caller: Caller, client: str, url: str, secret: str | None) -> Webhook:
+def new_webhook(caller: Caller, client: str, url: str, secret: str | None) -> Webhook:
     return Webhook(
         id=secrets.token_hex(12), url=url, secret=secret, client=client, proof=caller.proof or ""
     )
 
 
-def of_seat(table: Table, caller: Caller) -> Webhook | None:
-    webhook = table.webhook_of(own_seat_of(caller, table.header))
+def get_seat_webhook(game: Game, caller: Caller) -> Webhook | None:
+    webhook = game.webhook_of(require_seat(caller, game.header))
     return webhook if webhook and webhook.proof == caller.proof else None
 
 
 def set_for_seat(
     games: GameRepository, game_id: str, caller: Caller, webhook: Webhook | None
 ) -> None:
-    def change(table: Table, now: int) -> int:
-        seat = own_seat_of(caller, table.header)
-        if webhook and table.result:
-            raise refusals.over(abandoned=table.abandoned)
-        table.set_webhook(seat, webhook, sealed=_seal(webhook, caller) if webhook else None)
+    def change(game: Game, now: int) -> int:
+        seat = require_seat(caller, game.header)
+        if webhook and game.result:
+            raise refusals.game_over(abandoned=game.abandoned)
+        game.set_webhook(seat, webhook, sealed=_seal(webhook, caller) if webhook else None)
         return seat
 
     games.change(game_id, change)
@@ -46,7 +46,7 @@ def carry_over(seat: Seat, old: Caller, holder: Caller, client: str) -> Seat:
     """The seat for a rematch: with its own webhook, or else with its player's."""
     if not (opened := _unseal(seat.sealed_webhook, old)):
         return replace(seat, webhook=holder.webhook, sealed_webhook=None)
-    webhook = new(holder, client, *opened)
+    webhook = new_webhook(holder, client, *opened)
     return replace(seat, webhook=webhook, sealed_webhook=_seal(webhook, holder))
 
 

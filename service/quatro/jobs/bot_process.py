@@ -5,7 +5,7 @@ import signal
 import time
 
 from quatro import logs
-from quatro.jobs.worker import Worker
+from quatro.jobs.worker import JobWorker
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store.queues import BOTS
@@ -17,7 +17,7 @@ def main() -> None:
     logs.configure(settings.log_level)
     os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with Worker(Service(settings), [BOTS]):
+    with JobWorker(Service(settings), [BOTS]):
         while os.getppid() == parent:
             time.sleep(0.2)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from quatro.errors import Damaged, TooNew
-from quatro.store.failures import Unavailable
-from quatro.store.queues import Kind, Lease
+from quatro.store.failures import StorageUnavailable
+from quatro.store.queues import JobKind, Lease
 
 Handler: TypeAlias = Callable[[Lease], None]
 """It may run twice, or die at any point. Its job comes again until it is finished or replaced."""
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Handlers:
-    def __init__(self, by_kind: Mapping[Kind, Handler]) -> None:
+    def __init__(self, by_kind: Mapping[JobKind, Handler]) -> None:
         self.kinds = list(by_kind)
         self._by_name = {kind.name: handler for kind, handler in by_kind.items()}
         if len(self._by_name) != len(by_kind):
@@ -29,12 +29,12 @@ class Handlers:
         facts = {"facts": {"queue": lease.job.queue.name, "kind": lease.job.kind_name}}
         try:
             handler(lease)
-        except Unavailable:
+        except StorageUnavailable:
             raise
         except TooNew:
             log.info("A job is left for a newer release", extra=facts)
         except Damaged:
             log.warning("A job waits until its record is mended", extra=facts)
-            lease.put_off(LATER_MILLISECONDS)
+            lease.postpone(LATER_MILLISECONDS)
         except Exception:
             log.exception("A job failed", extra=facts)

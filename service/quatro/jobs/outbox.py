@@ -5,13 +5,13 @@ from typing import Protocol
 
 from quatro.games.jobs import OutboxEntry
 from quatro.jobs.handlers import Handler
-from quatro.model import Table
+from quatro.model import Game
 from quatro.service import Service
 from quatro.store.queues import Lease
 
 
 class Receiver(Protocol):
-    def receive(self, table: Table) -> None:
+    def receive(self, game: Game) -> None:
         """Apply the game, and keep a mark under its id so that a second call does nothing."""
 
     def forget(self, game_id: str) -> None:
@@ -26,10 +26,10 @@ def deliver(
     goes_on: Callable[[], bool] = lambda: True,
 ) -> bool:
     """What is due now. The commit that makes more due will file it again."""
-    while (draft := service.games.draft(game_id)) and entry.is_due(draft.table):
-        with service.quota.charging(draft.table.header.client, "exempt"):
-            receiver.receive(draft.table)
-            draft.table.header = entry.delivered(draft.table)
+    while (draft := service.games.load_draft(game_id)) and entry.is_due(draft.game):
+        with service.quota.charging(draft.game.header.client, "exempt"):
+            receiver.receive(draft.game)
+            draft.game.header = entry.delivered(draft.game)
             if service.games.commit(draft):
                 break
         if not goes_on():
@@ -38,7 +38,7 @@ def deliver(
     return True
 
 
-def handler(service: Service, entry: OutboxEntry, receiver: Receiver) -> Handler:
+def make_handler(service: Service, entry: OutboxEntry, receiver: Receiver) -> Handler:
     def handle(lease: Lease) -> None:
         if deliver(service, entry, receiver, lease.job.subject, lease.renew):
             lease.finish()

@@ -4,10 +4,10 @@ import logging
 
 from quatro.games import jobs
 from quatro.games.jobs import UPKEEP
-from quatro.games.repository import Draft
-from quatro.players.attempts import RECEIPT_MILLISECONDS
+from quatro.games.repository import GameDraft
+from quatro.players.attempts import RECEIPT_TTL_MS
 from quatro.service import Service
-from quatro.store.clock import DAY
+from quatro.store.clock import DAY_MS
 from quatro.store.packed_games import PackingFailed
 from quatro.store.packing import receipt_time
 
@@ -21,69 +21,73 @@ class Upkeep:
         self._matchmaker = service.matchmaker
         self._heartbeat = service.heartbeat
 
-    def do(self, draft: Draft) -> bool:
+    def do(self, draft: GameDraft) -> bool:
         """False if the game has moved on."""
-        games, table = self._games, draft.table
-        now, header = games.clock.now(), table.header
-        if header.rated and table.status == "waiting":
+        games, game = self._games, draft.game
+        now, header = games.clock.now(), game.header
+        if header.rated and game.status == "waiting":
             return self._tend_seekers(draft, now)
         if header.rated:
-            self._matchmaker.close(table)  # its id must not come round again once it has expired
-        if games.has_expired(table):
-            self._players.forget_game(header.player_names, table.id)
-            return games.store.reindex(table.id, draft.stored, jobs.removals(table), delete=True)
-        if table.result and (entries := jobs.due_entries(table)):
+            self._matchmaker.close(game)  # its id must not come round again once it has expired
+        if games.has_expired(game):
+            self._players.forget_game(header.player_names, game.id)
+            return games.store.update_indexes(
+                game.id, draft.stored, jobs.removals(game), delete=True
+            )
+        if game.result and (entries := jobs.due_entries(game)):
             # A game that has lost those jobs would otherwise never be counted, and never expire.
-            filings = [jobs.job_change(table, entry.kind, table.updated_at) for entry in entries]
-            reminder = jobs.job_change(table, UPKEEP, now + jobs.REMINDER_MILLISECONDS)
-            return games.store.reindex(table.id, draft.stored, [*filings, reminder])
-        due = jobs.expires_at(table, games.settings) or now + jobs.IDLE_DAYS * DAY
-        if table.result:
+            filings = [jobs.job_change(game, entry.kind, game.updated_at) for entry in entries]
+            reminder = jobs.job_change(game, UPKEEP, now + jobs.REMINDER_MILLISECONDS)
+            return games.store.update_indexes(game.id, draft.stored, [*filings, reminder])
+        due = jobs.expires_at(game, games.settings) or now + jobs.IDLE_DAYS * DAY_MS
+        if game.result:
             return self._pack(draft, now, next_due=due)
-        if table.status == "waiting" and (header.reserved or header.options.public):
+        if game.status == "waiting" and (header.reserved or header.options.public):
             due = min(due, self._abandoned_at(draft))
             if due <= now:
-                table.abandon(now)
+                game.abandon(now)
                 return games.settle(draft, UPKEEP)
         return games.settle(draft, UPKEEP, due)
 
-    def _tend_seekers(self, draft: Draft, now: int) -> bool:
-        table = draft.table
-        if self._matchmaker.drop_one_who_left(table, now):
+    def _tend_seekers(self, draft: GameDraft, now: int) -> bool:
+        game = draft.game
+        if self._matchmaker.drop_one_who_left(game, now):
             return self._games.settle(draft, UPKEEP)
-        asked = [seat.bots_at for _, seat in table.header.taken if seat.bots_at is not None]
+        asked = [seat.bots_at for _, seat in game.header.occupied_seats if seat.bots_at is not None]
         if asked and min(asked) <= now:
-            self._matchmaker.fill_with_bots(table, now)
+            self._matchmaker.fill_with_bots(game, now)
             return self._games.settle(draft, UPKEEP)
-        due = min([*asked, *self._matchmaker.lapses(table).values()])
+        due = min([*asked, *self._matchmaker.lapses(game).values()])
         return self._games.settle(draft, UPKEEP, due)
 
-    def _abandoned_at(self, draft: Draft) -> int:
-        header, games = draft.table.header, self._games
+    def _abandoned_at(self, draft: GameDraft) -> int:
+        header, games = draft.game.header, self._games
         grace = int(games.settings.abandon_seconds * 1000)
         if header.reserved:
-            due = header.created_at + jobs.offer_milliseconds(draft.table, games.settings)
+            due = header.created_at + jobs.offer_milliseconds(draft.game, games.settings)
         else:
-            due = games.last_attended([draft.table])[0] + grace
+            due = games.last_attended([draft.game])[0] + grace
         up_since = self._heartbeat.up_since()
         return max(due, (games.clock.now() if up_since is None else up_since) + grace)
 
-    def _pack(self, draft: Draft, now: int, next_due: int) -> bool:
+    def _pack(self, draft: GameDraft, now: int, next_due: int) -> bool:
         """Also drops the receipts that have lapsed."""
-        store, table = self._games.store, draft.table
-        whole = store.whole(table.id, draft.stored)
+        store, game = self._games.store, draft.game
+        whole = store.read_contents(game.id, draft.stored)
         if whole is None:
             return False
         if not draft.stored.packed:
-            self._players.forget_game(table.header.player_names, table.id)
-        oldest = now - RECEIPT_MILLISECONDS
+            self._players.forget_game(game.header.player_names, game.id)
+        oldest = now - RECEIPT_TTL_MS
         whole.receipts = {k: v for k, v in whole.receipts.items() if receipt_time(v) >= oldest}
         if whole.receipts:
             newest = max(map(receipt_time, whole.receipts.values()))
-            next_due = min(next_due, newest + RECEIPT_MILLISECONDS + 1000)
-        changes = [jobs.job_change(table, UPKEEP, next_due)]
+            next_due = min(next_due, newest + RECEIPT_TTL_MS + 1000)
+        changes = [jobs.job_change(game, UPKEEP, next_due)]
         try:
-            return store.replace(table.id, old=draft.stored, whole=whole, changes=changes)
+            return store.replace_with_packed(
+                game.id, old=draft.stored, contents=whole, changes=changes
+            )
         except PackingFailed:
-            log.error("A game does not pack", extra={"facts": {"id_starts_with": table.id[:10]}})
-            return store.reindex(table.id, draft.stored, changes)
+            log.error("A game does not pack", extra={"facts": {"id_starts_with": game.id[:10]}})
+            return store.update_indexes(game.id, draft.stored, changes)

@@ -11,16 +11,20 @@ from time import monotonic
 
 from quatro.store import keys
 from quatro.store.listener import Listener
-from quatro.store.queues import Filed, Job, Queue, Schedule
+from quatro.store.queues import Job, JobQueue, JobSchedule, ScheduledJob
 
 REREAD_SECONDS = 15  # between two reads of a bucket that nothing calls for
 AFTER_TRY_SECONDS = 0.2  # soon enough for the shortest clock, and many tries share one read
-MOST_PER_BUCKET = 50
+MAX_JOBS_PER_BUCKET = 50
 
 
 class Watcher:
     def __init__(
-        self, queue: Queue, schedule: Schedule, listener: Listener, on_due: Callable[[Job], None]
+        self,
+        queue: JobQueue,
+        schedule: JobSchedule,
+        listener: Listener,
+        on_due: Callable[[Job], None],
     ) -> None:
         """`on_due` must not block. It may get a job twice, or one that is gone."""
         self._queue = queue
@@ -28,7 +32,7 @@ class Watcher:
         self._listener = listener
         self._on_due = on_due
         # An announcement, a job that was tried, or None when announcements may have been missed.
-        self._news: SimpleQueue[Filed | Job | None] = SimpleQueue()
+        self._news: SimpleQueue[ScheduledJob | Job | None] = SimpleQueue()
         self._read_at = dict.fromkeys(keys.BUCKETS, 0.0)  # by the monotonic clock
 
     def start(self) -> None:
@@ -55,7 +59,7 @@ class Watcher:
     def _hear(self, message: bytes | None) -> None:
         if message is None:
             self._news.put(None)
-        elif filed := Filed.announced(self._queue, message):
+        elif filed := ScheduledJob.from_announcement(self._queue, message):
             if self._queue.is_immediate:
                 self._on_due(filed.job)  # a player is waiting, so it skips the watcher's thread
             else:
@@ -80,7 +84,7 @@ class Watcher:
             self._queue,
             buckets,
             until=self._schedule.clock.now() + int(2000 * REREAD_SECONDS),
-            most_per_bucket=MOST_PER_BUCKET,
+            max_per_bucket=MAX_JOBS_PER_BUCKET,
         )
         for bucket in buckets:
             # Each has its own moment in the period, so that the reads are spread evenly.
@@ -89,7 +93,7 @@ class Watcher:
         for filed in found:
             self._expect(filed)
 
-    def _expect(self, filed: Filed) -> None:
+    def _expect(self, filed: ScheduledJob) -> None:
         wait = filed.due - self._schedule.clock.now()
         if wait > 0:
             self._read_within(filed.job.bucket, wait / 1000)

@@ -9,14 +9,14 @@ from time import monotonic
 from typing import Self
 
 from quatro.jobs import migrations
-from quatro.jobs.catalogue import handlers_of
+from quatro.jobs.catalogue import build_handlers
 from quatro.jobs.handlers import Handlers
 from quatro.jobs.watcher import Watcher
 from quatro.service import Service
 from quatro.store.durability import durably
-from quatro.store.failures import Unavailable
-from quatro.store.heartbeat import BEAT_MILLISECONDS
-from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, Queue
+from quatro.store.failures import StorageUnavailable
+from quatro.store.heartbeat import BEAT_INTERVAL_MS
+from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, JobQueue
 
 RETRY_SECONDS = 0.5
 IDLE_SECONDS = 0.5  # between the signs of life of a thread that has no job
@@ -72,18 +72,21 @@ class ReadyJobs:
         self._changed.notify()
 
 
-class Worker:
+class JobWorker:
     """Each kind of job has its own threads, so a slow one holds up no other kind.
 
-    `with Worker(service):` runs every queue in this process. `quatro worker` leaves the bots' queue
-    to processes of their own, so that their thinking delays nothing else.
+    `with JobWorker(service):` runs every queue in this process. `quatro worker` leaves the bots'
+    queue to processes of their own, so that their thinking delays nothing else.
     """
 
     def __init__(
-        self, service: Service, queues: Sequence[Queue] = QUEUES, handlers: Handlers | None = None
+        self,
+        service: Service,
+        queues: Sequence[JobQueue] = QUEUES,
+        handlers: Handlers | None = None,
     ) -> None:
         self._service = service
-        self._handlers = handlers or handlers_of(service)
+        self._handlers = handlers or build_handlers(service)
         kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
         self._thread_counts = {kind.name: kind.threads for kind in kinds}
         self._ready = {name: ReadyJobs() for name in self._thread_counts}
@@ -138,7 +141,7 @@ class Worker:
                 self._last_turns[thread] = monotonic()
                 try:
                     is_done = step()
-                except Unavailable as error:
+                except StorageUnavailable as error:
                     facts = {"thread": name, "cause": error.cause}
                     log.warning("Redis is unavailable", extra={"facts": facts})
                     self._stop.wait(RETRY_SECONDS)
@@ -154,10 +157,10 @@ class Worker:
 
     def _beat(self) -> None:
         self._service.heartbeat.beat_for_worker()
-        self._stop.wait(BEAT_MILLISECONDS / 1000)
+        self._stop.wait(BEAT_INTERVAL_MS / 1000)
 
     def _file_migrations(self) -> bool:
-        migrations.file_unless_done(self._service)
+        migrations.schedule_if_unfinished(self._service)
         return True
 
     def _hand_over(self, job: Job) -> None:

@@ -6,28 +6,28 @@ from itertools import islice
 
 from quatro.errors import Code, Damaged, Refusal
 from quatro.games.repository import GameRepository
-from quatro.model import Table
-from quatro.players.registry import Registry
+from quatro.model import Game
+from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, lobby
 from quatro.store.players import Account
-from quatro.store.queues import GENERAL, Kind, Lease, Schedule
+from quatro.store.queues import GENERAL, JobKind, JobSchedule, Lease
 
-CLOSING = Kind("closing", GENERAL)
+CLOSING = JobKind("closing", GENERAL)
 AFTER_MILLISECONDS = 5000  # by then, any request that was under way with the token has landed
-AT_ONCE = 100  # games that are left before the answer
+MAX_GAMES_PER_STEP = 100  # games that are left before the answer
 
 
-class Closer:
+class AccountCloser:
     def __init__(
         self,
         games: GameRepository,
-        players: Registry,
-        schedule: Schedule,
+        players: PlayerRegistry,
+        schedule: JobSchedule,
         *,
-        also: Callable[[str, Callable[[], object]], None],
+        leave_tournaments: Callable[[str, Callable[[], object]], None],
     ) -> None:
         """`also` takes a name out of whatever stands above the ladder."""
-        self._also = also
+        self._also = leave_tournaments
         self._games = games
         self._players = players
         self._schedule = schedule
@@ -43,35 +43,35 @@ class Closer:
             account = self._players.get(name)
         self._leave_games(name, pause)
 
-    def see_through(self, lease: Lease) -> None:
+    def finish_closing(self, lease: Lease) -> None:
         name = lease.job.subject[2:]
         (account,) = self._players.accounts([name])
         if isinstance(account, Account) and account.closed and self._leave_games(name, lease.renew):
-            lease.put_off(0)
+            lease.postpone(0)
         else:
             lease.finish()
 
     def _leave_games(self, name: str, between: Callable[[], object]) -> bool:
         """True if there may be more."""
 
-        def go(table: Table, now: int) -> int:
-            seat = table.header.seat_of.get(f"@{name}")
-            if seat is not None and not table.result:
-                table.leave(seat, now)
-            elif name in table.awaited:
-                table.decline_invitation(name, now)
+        def go(game: Game, now: int) -> int:
+            seat = game.header.seat_by_occupant.get(f"@{name}")
+            if seat is not None and not game.result:
+                game.leave(seat, now)
+            elif name in game.pending_invitees:
+                game.decline_invitation(name, now)
             return 0
 
         self._also(name, between)
         has_more = False
         for kind in ("games", "invitations"):
-            listed = self._players.store.set_of(kind, name)
-            places = list(islice(listed.newest_first(None, AT_ONCE), AT_ONCE))
-            has_more |= len(places) == AT_ONCE
-            for game_id in map(lobby.game_at, places):
+            listed = self._players.store.game_set(kind, name)
+            places = list(islice(listed.newest_first(None, MAX_GAMES_PER_STEP), MAX_GAMES_PER_STEP))
+            has_more |= len(places) == MAX_GAMES_PER_STEP
+            for game_id in map(lobby.id_from_sort_key, places):
                 with _if_it_is_there():
                     self._games.change(game_id, go)
-                listed.forget([game_id], created_by=self._games.clock.now() + AFTER_MILLISECONDS)
+                listed.remove([game_id], created_until=self._games.clock.now() + AFTER_MILLISECONDS)
                 between()
         return has_more
 

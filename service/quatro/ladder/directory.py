@@ -6,17 +6,17 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from quatro.bots.levels import RATED_LEVELS
-from quatro.players.registry import ONLINE_MILLISECONDS, Registry
+from quatro.players.registry import ONLINE_MILLISECONDS, PlayerRegistry
 from quatro.store.clock import Clock
-from quatro.store.ladder import LadderStore, is_ranked, name_at
-from quatro.store.paging import Page, take_page
+from quatro.store.ladder import LadderStore, is_ranked, name_from_sort_key
+from quatro.store.paging import ListPage, take_page
 from quatro.store.players import Account
-from quatro.store.standing import SCALE, Standing, Tier
+from quatro.store.standing import RATING_SCALE, LadderStanding, Tier
 from quatro.views.schemas import Player
 
 
 class Profile(NamedTuple):
-    standing: Standing
+    standing: LadderStanding
     rank: int | None
     online: bool
 
@@ -27,7 +27,7 @@ def player_view(profile: Profile) -> Player:
         "name": standing.name,
         "bot": standing.is_bot,
         "rating": standing.rating,
-        "uncertainty": round(SCALE * standing.sigma, 1),
+        "uncertainty": round(RATING_SCALE * standing.sigma, 1),
         "games": standing.games,
         "wins": standing.wins,
         "draws": standing.draws,
@@ -41,8 +41,8 @@ def player_view(profile: Profile) -> Player:
     }
 
 
-class Directory:
-    def __init__(self, store: LadderStore, players: Registry, clock: Clock) -> None:
+class PlayerDirectory:
+    def __init__(self, store: LadderStore, players: PlayerRegistry, clock: Clock) -> None:
         self._store = store
         self._players = players
         self._clock = clock
@@ -53,23 +53,25 @@ class Directory:
             self._list_the_bots()
         return self._profiles([account])[0]
 
-    def by_rating(
+    def list_by_rating(
         self, *, provisional: bool | None, limit: int, cursor: str | None
-    ) -> Page[Profile]:
+    ) -> ListPage[Profile]:
         """A cursor is a place, so whoever stays where they are is shown once."""
         self._list_the_bots()
         start = max(cursor or "", str(Tier.PROVISIONAL)) if provisional else cursor
-        places = self._store.walk("board", start, limit + 1)
+        places = self._store.iter_listing("board", start, limit + 1)
         wanted = takewhile(is_ranked, places) if provisional is False else places
-        return self._page(wanted, name_at, lambda _: True, limit)
+        return self._page(wanted, name_from_sort_key, lambda _: True, limit)
 
-    def by_name(self, *, online: bool | None, limit: int, cursor: str | None) -> Page[Profile]:
+    def list_by_name(
+        self, *, online: bool | None, limit: int, cursor: str | None
+    ) -> ListPage[Profile]:
         self._list_the_bots()
         if online:
-            there = self._store.online(since=self._online_since())
+            there = self._store.online_names(since=self._online_since())
             names = iter(there[bisect_right(there, cursor or "") :])
         else:
-            names = self._store.walk("names", cursor, limit + 1)
+            names = self._store.iter_listing("names", cursor, limit + 1)
         return self._page(names, str, lambda each: online in (None, self._is_online(each)), limit)
 
     def _page(
@@ -78,7 +80,7 @@ class Directory:
         name_in: Callable[[str], str],
         is_wanted: Callable[[Account], bool],
         limit: int,
-    ) -> Page[Profile]:
+    ) -> ListPage[Profile]:
         def load(batch: list[str]) -> list[Account | None]:
             return [
                 each if isinstance(each, Account) and not each.closed and is_wanted(each) else None
@@ -86,7 +88,7 @@ class Directory:
             ]
 
         page = take_page(places, load, limit)
-        return Page(items=self._profiles(page.items), next_cursor=page.next_cursor)
+        return ListPage(items=self._profiles(page.items), next_cursor=page.next_cursor)
 
     def _profiles(self, accounts: Sequence[Account]) -> list[Profile]:
         return [

@@ -8,22 +8,22 @@ from typing import NamedTuple
 from quatro.bots.levels import RATED_LEVELS
 from quatro.games.repository import GameRepository
 from quatro.store import records
-from quatro.store.paging import Page, take_page
-from quatro.store.records import PLACE_LENGTH, Record, RecordStore, Tally
+from quatro.store.paging import ListPage, take_page
+from quatro.store.records import SORT_KEY_LENGTH, HeadToHead, Record, RecordStore
 
 # With the last batch and what was fetched ahead, a page reads fewer than 1,000.
 MOST_WALKED = 700
 
 
-class Past(NamedTuple):
+class PastGame(NamedTuple):
     record: Record
     has_replay: bool
 
 
 @dataclass(frozen=True, kw_only=True)
-class Search:
+class HistoryFilter:
     name: str
-    private_too: bool
+    include_private: bool
     opponent: str | None = None
     rated: bool | None = None
 
@@ -37,40 +37,48 @@ class Search:
         ]
 
 
-def page(
-    store: RecordStore, games: GameRepository, search: Search, *, limit: int, cursor: str | None
-) -> Page[Past]:
+def list_games(
+    store: RecordStore,
+    games: GameRepository,
+    search: HistoryFilter,
+    *,
+    limit: int,
+    cursor: str | None,
+) -> ListPage[PastGame]:
     def load(batch: list[str]) -> list[Record | None]:
         return [r if r and search.finds(r) else None for r in map(records.load, batch)]
 
     stored = store.newest_first(
-        search.name, private_too=search.private_too, before=cursor, wanted=limit + 1
+        search.name,
+        include_private=search.include_private,
+        before=cursor,
+        first_batch_size=limit + 1,
     )
-    found = take_page(stored, load, limit, most_places=MOST_WALKED)
-    kept = games.store.exist([record.game for record in found.items])
-    return Page(
-        items=[Past(*pair) for pair in zip(found.items, kept, strict=True)],
-        next_cursor=found.next_cursor and found.next_cursor[:PLACE_LENGTH],
+    found = take_page(stored, load, limit, max_scanned=MOST_WALKED)
+    kept = games.store.exists_many([record.game for record in found.items])
+    return ListPage(
+        items=[PastGame(*pair) for pair in zip(found.items, kept, strict=True)],
+        next_cursor=found.next_cursor and found.next_cursor[:SORT_KEY_LENGTH],
     )
 
 
-def versus(
+def head_to_head(
     store: RecordStore, name: str, other: str, *, asker: str | None, pause: Callable[[], None]
-) -> Tally:
+) -> HeadToHead:
     """Public games are counted as they end. Either of the two also gets those in their Records."""
     if asker == other != name:
-        wins, draws, losses = versus(store, other, name, asker=asker, pause=pause)
-        return Tally(wins=losses, draws=draws, losses=wins)
-    wins, draws, losses = store.versus(name, other)
+        wins, draws, losses = head_to_head(store, other, name, asker=asker, pause=pause)
+        return HeadToHead(wins=losses, draws=draws, losses=wins)
+    wins, draws, losses = store.head_to_head(name, other)
     if asker != name:
-        return Tally(wins, draws, losses)
-    search = Search(name=name, private_too=True, opponent=other, rated=False)
+        return HeadToHead(wins, draws, losses)
+    search = HistoryFilter(name=name, include_private=True, opponent=other, rated=False)
     more = Counter[str]()
     # A bot is on the ladder only for rated games, so its other public ones were not counted.
     for public in (False, True) if other in RATED_LEVELS else (False,):
-        for walked, record in enumerate(store.naming(name, other, public=public)):
+        for walked, record in enumerate(store.iter_mentioning(name, other, public=public)):
             if record and len(record.seats) == 2 and not record.custom and search.finds(record):
                 more[record.outcome] += 1
-            if walked % records.STEP == 0:
+            if walked % records.BATCH_SIZE == 0:
                 pause()
-    return Tally(wins + more["win"], draws + more["draw"], losses + more["loss"])
+    return HeadToHead(wins + more["win"], draws + more["draw"], losses + more["loss"])

@@ -13,7 +13,7 @@ LONGEST_WAIT_SECONDS = 3600
 RECORDS_READ = 50
 
 
-class NoShows:
+class NoShowPolicy:
     def __init__(self, ladder: LadderStore, history: RecordStore, *, by_address: bool) -> None:
         self._ladder = ladder
         self._history = history
@@ -21,7 +21,7 @@ class NoShows:
 
     def refusal(self, name: str, client: str, now: int) -> Refusal | None:
         """None if this seeker may meet other players now."""
-        own, at_address = self._ladder.no_shows(name, client, now)
+        own, at_address = self._ladder.recent_no_shows(name, client, now)
         limit, who, seconds = "no_shows", "You have", seconds_to_wait(own, now)
         shared = seconds_to_wait(at_address, now) if self._by_address else 0
         # A name with nothing to its credit may be the same person again.
@@ -43,7 +43,10 @@ class NoShows:
             return was_stood_up or record.outcome == "win" or record.reason in ("line", "draw")
 
         stored = self._history.newest_first(
-            name, private_too=False, before=f"{no_shows[-1] + 1:013}", wanted=RECORDS_READ
+            name,
+            include_private=False,
+            before=f"{no_shows[-1] + 1:013}",
+            first_batch_size=RECORDS_READ,
         )
         found = map(records.load, islice(stored, RECORDS_READ))
         return any(record and record.rated and stayed(record) for record in found)

@@ -1,6 +1,6 @@
 """A game from its first seat to its result. Pure: the time, in milliseconds, is an argument."""
 
-from quatro.model.header import Header, Options, Seat
-from quatro.model.table import Status, Table
+from quatro.model.game import Game, Status
+from quatro.model.header import GameHeader, GameOptions, Seat
 
-__all__ = ["Header", "Options", "Seat", "Status", "Table"]
+__all__ = ["Game", "GameHeader", "GameOptions", "Seat", "Status"]

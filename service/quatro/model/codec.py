@@ -1,4 +1,4 @@
-"""A table as stored bytes. Whatever an earlier release wrote must open here.
+"""A game as stored bytes. Whatever an earlier release wrote must open here.
 
 What a newer one wrote is refused, so that no write can drop a part of it.
 docs/internals/storage.md describes the layouts.
@@ -14,16 +14,16 @@ import orjson
 from quatro.errors import Damaged, TooNew
 from quatro.model.events import (
     Declined,
-    Entry,
     Joined,
     Left,
+    LogEntry,
     RematchDeclined,
     RematchOffered,
     TimedTurnStarted,
 )
-from quatro.model.header import Header, Options, Seat
-from quatro.model.rounds import Rounds
-from quatro.model.table import Table
+from quatro.model.game import Game
+from quatro.model.header import GameHeader, GameOptions, Seat
+from quatro.model.rounds import RoundResults
 from quatro.model.webhook import Webhook
 from quatro.rules import COLUMNS, Board, Draws, Event, Line, Match, Result, Round, Setup
 from quatro.rules.events import (
@@ -59,10 +59,10 @@ _IN_ROSTER = (
 _NESTED = ("options", "setup", "seats")
 _IN_MORE = {
     field.name: field.default
-    for field in fields(Header)
+    for field in fields(GameHeader)
     if field.name not in (*_IN_ROSTER, *_NESTED)
 }
-_OPTION_DEFAULTS = vars(Options())
+_OPTION_DEFAULTS = vars(GameOptions())
 
 _EVENTS: dict[str, type[Event]] = {
     kind.type: kind
@@ -117,7 +117,7 @@ class _Match(NamedTuple):
     winner: int | None
 
 
-def dump_header(header: Header) -> tuple[bytes, bytes]:
+def dump_header(header: GameHeader) -> tuple[bytes, bytes]:
     """The fields `roster` and `more`."""
     roster = {
         "format": FORMAT,
@@ -130,30 +130,30 @@ def dump_header(header: Header) -> tuple[bytes, bytes]:
     return orjson.dumps(roster), orjson.dumps(more) if more else b""
 
 
-def dump_play(table: Table) -> bytes:
+def dump_play(game: Game) -> bytes:
     play = _Play(
-        version=table.version,
-        updated_at=table.updated_at,
-        abandoned=table.abandoned,
-        deadline=table.deadline,
-        round_version=table.round_version,
-        match=list(_dump_match(table.match)) if table.match else None,
+        version=game.version,
+        updated_at=game.updated_at,
+        abandoned=game.abandoned,
+        deadline=game.deadline,
+        round_version=game.round_version,
+        match=list(_dump_match(game.match)) if game.match else None,
     )
     return orjson.dumps(list(play))
 
 
-def dump_entry(table: Table) -> bytes:
-    return orjson.dumps((table.updated_at, table.events), default=list)
+def dump_entry(game: Game) -> bytes:
+    return orjson.dumps((game.updated_at, game.events), default=list)
 
 
-def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Table:
+def load_game(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Game:
     """Raises Unreadable."""
     try:
         header = load_header(roster, more)
         state = _Play._make(_all_known(orjson.loads(play), _Play._fields))
         if not rounds.startswith(b"[") or not rounds.endswith(b"]"):
             raise ValueError("The rounds are no list")
-        return Table(
+        return Game(
             id=game_id,
             header=header,
             version=state.version,
@@ -162,17 +162,17 @@ def load(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes
             abandoned=state.abandoned,
             deadline=state.deadline,
             round_version=state.round_version,
-            rounds=Rounds(rounds),
+            rounds=RoundResults(rounds),
         )
     except _DAMAGE:
         raise Damaged("game") from None
 
 
-def load_log(entries: Iterable[bytes], after: int, header: Header) -> list[Entry]:
+def load_log(entries: Iterable[bytes], after: int, header: GameHeader) -> list[LogEntry]:
     """Raises Unreadable."""
     try:
         log = [
-            Entry(version=version, at=stored[0], events=[*map(_load_event, stored[1])])
+            LogEntry(version=version, at=stored[0], events=[*map(_load_event, stored[1])])
             for version, stored in enumerate(map(orjson.loads, entries), after + 1)
         ]
         if header.declines or header.declined_by:
@@ -183,7 +183,7 @@ def load_log(entries: Iterable[bytes], after: int, header: Header) -> list[Entry
 
 
 @lru_cache(maxsize=1024)
-def load_header(roster: bytes, more: bytes) -> Header:
+def load_header(roster: bytes, more: bytes) -> GameHeader:
     stored = orjson.loads(roster)
     if stored.pop("format") > FORMAT:
         raise TooNew("game")
@@ -191,18 +191,20 @@ def load_header(roster: bytes, more: bytes) -> Header:
         raise KeyError(missing)
     stored |= orjson.loads(more or b"{}")
     options, setup, seats = (stored.pop(name) for name in _NESTED)
-    return load_fields(
-        Header,
+    return load_dataclass(
+        GameHeader,
         {
             **stored,
-            "options": load_fields(Options, {**options, "bots": tuple(options.get("bots", ()))}),
+            "options": load_dataclass(
+                GameOptions, {**options, "bots": tuple(options.get("bots", ()))}
+            ),
             "setup": setup and Setup.from_dict(setup),
             "seats": tuple(seat and _load_seat(seat) for seat in seats),
         },
     )
 
 
-def load_fields(kind: type[Loaded], stored: dict[str, Any], record: str = "game") -> Loaded:
+def load_dataclass(kind: type[Loaded], stored: dict[str, Any], record: str = "game") -> Loaded:
     """A dataclass from a stored object. Raises TooNew at a field that this release lacks."""
     if stored.keys() - {field.name for field in fields(cast(Any, kind))}:
         raise TooNew(record)
@@ -224,7 +226,7 @@ def _without_defaults(record: object, defaults: dict[str, Any]) -> dict[str, Any
     }
 
 
-def _with_declines(entry: Entry, header: Header) -> Entry:
+def _with_declines(entry: LogEntry, header: GameHeader) -> LogEntry:
     """Return a log entry with the declines that releases before 3.0.0 kept only in the header."""
     missing: list[Event] = [
         RematchDeclined(seat=seat) for version, seat in header.declines if version == entry.version
@@ -236,21 +238,21 @@ def _with_declines(entry: Entry, header: Header) -> Entry:
 
 
 def _dump_seat(seat: Seat) -> dict[str, Any]:
-    stored = {**vars(seat), "webhook": seat.webhook and seat.webhook.stored()}
+    stored = {**vars(seat), "webhook": seat.webhook and seat.webhook.to_stored()}
     return {name: value for name, value in stored.items() if value is not None}
 
 
 def _load_seat(stored: dict[str, Any]) -> Seat:
     if "webhook" in stored:
-        stored["webhook"] = Webhook.load(stored["webhook"], "game")
-    return load_fields(Seat, stored)
+        stored["webhook"] = Webhook.from_stored(stored["webhook"], "game")
+    return load_dataclass(Seat, stored)
 
 
 def _dump_match(match: Match) -> _Match:
     state = match.round
-    piles = (*state.board.columns, *map(bytes, (*state.hands, state.bag, state.stacked)))
+    piles = (*state.board.columns, *map(bytes, (*state.hands, state.bag, state.setup_draws)))
     return _Match(
-        number=match.number,
+        number=match.round_number,
         opener=match.opener,
         scores=match.scores,
         result=list(match.result) if match.result else None,
@@ -259,35 +261,35 @@ def _dump_match(match: Match) -> _Match:
         turn=state.turn,
         out=sorted(state.out),
         owes_swap=state.owes_swap,
-        turns=state.turns,
+        turns=state.turns_played,
         over=state.over,
         winner=state.winner,
     )
 
 
-def _load_match(header: Header, values: list[Any]) -> Match:
+def _load_match(header: GameHeader, values: list[Any]) -> Match:
     stored = _Match._make(_all_known(values, _Match._fields))
     piles = bytes.fromhex(stored.piles).split(_BETWEEN_PILES)
     *hands, bag, stacked = map(list, piles[COLUMNS:])
     state = Round(
-        board=Board.of(piles[:COLUMNS]),
+        board=Board.from_columns(piles[:COLUMNS]),
         hands=hands,
         bag=bag,
         turn=stored.turn,
         chance=Draws(header.seed, stored.draws),
         out=frozenset(stored.out),
-        stacked=stacked,
+        setup_draws=stacked,
         owes_swap=stored.owes_swap,
-        turns=stored.turns,
+        turns_played=stored.turns,
         over=stored.over,
         winner=stored.winner,
     )
     return Match(
-        terms=header.terms,
+        options=header.match_options,
         round=state,
         opener=stored.opener,
         scores=stored.scores,
-        number=stored.number,
+        round_number=stored.number,
         result=Result._make(stored.result) if stored.result else None,
     )
 

@@ -1,4 +1,4 @@
-"""The events that a table adds to those of the rules, and a game's log."""
+"""The events that a game adds to those of the rules, and a game's log."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
@@ -19,7 +19,7 @@ class Left(Event, type="left"):
 
 
 class TimedTurnStarted(TurnStarted):
-    """The rules know no clock, so the table logs this in place of theirs."""
+    """The rules know no clock, so the game logs this in place of theirs."""
 
     deadline: int | None
 
@@ -36,7 +36,7 @@ class RematchDeclined(Event, type="rematch_declined"):
     seat: int
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """One version of a game."""
 
     version: int

@@ -9,13 +9,13 @@ from typing import Literal, TypeAlias
 
 from quatro.bots.levels import Level
 from quatro.model.webhook import Webhook
-from quatro.rules import Scoring, Setup, Terms, commitment
+from quatro.rules import MatchOptions, Scoring, Setup, commitment
 
 OpenerChosenBy: TypeAlias = Literal["age", "lot", "creator"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Options:
+class GameOptions:
     """What a game's creator chose.
 
     An option is stored only when it differs from its default here, so never change a default.
@@ -32,7 +32,7 @@ class Options:
 
 
 # The rules get each option that they have a field for. Their `bots` are seats, and not levels.
-_OPTIONS_FOR_RULES = [field.name for field in fields(Terms) if field.name != "bots"]
+_OPTIONS_FOR_RULES = [field.name for field in fields(MatchOptions) if field.name != "bots"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -54,10 +54,10 @@ class Seat:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Header:
+class GameHeader:
     """A new field needs a default and a JSON value. The codec then stores it safely by itself."""
 
-    options: Options
+    options: GameOptions
     seats: tuple[Seat | None, ...]
     seed: str
     created_at: int = 0
@@ -85,32 +85,32 @@ class Header:
     deleted: bool = False  # it goes as soon as its outbox is empty
 
     @cached_property
-    def terms(self) -> Terms:
-        return Terms(
+    def match_options(self) -> MatchOptions:
+        return MatchOptions(
             **{name: getattr(self.options, name) for name in _OPTIONS_FOR_RULES},
-            bots=frozenset(number for number, seat in self.taken if seat.bot),
+            bots=frozenset(number for number, seat in self.occupied_seats if seat.bot),
         )
 
     @cached_property
-    def taken(self) -> list[tuple[int, Seat]]:
+    def occupied_seats(self) -> list[tuple[int, Seat]]:
         return [(number, seat) for number, seat in enumerate(self.seats) if seat]
 
     @cached_property
-    def seat_of(self) -> dict[str | None, int]:
-        return {seat.occupant: number for number, seat in self.taken if seat.occupant}
+    def seat_by_occupant(self) -> dict[str | None, int]:
+        return {seat.occupant: number for number, seat in self.occupied_seats if seat.occupant}
 
     @property
     def player_names(self) -> list[str]:
-        return [seat.player for _, seat in self.taken if seat.player]
+        return [seat.player for _, seat in self.occupied_seats if seat.player]
 
     @cached_property
-    def has_players(self) -> bool:
+    def has_registered_players(self) -> bool:
         """Registered ones. No other game has anything to do with the ladder."""
         return bool(self.player_names or self.invited)
 
     @cached_property
     def webhooks(self) -> dict[int, Webhook]:
-        return {number: seat.webhook for number, seat in self.taken if seat.webhook}
+        return {number: seat.webhook for number, seat in self.occupied_seats if seat.webhook}
 
     @cached_property
     def commitment(self) -> str | None:
@@ -123,12 +123,12 @@ class Header:
             return "creator"
         return "age" if self.without_ages().youngest else "lot"
 
-    def with_seat(self, number: int, seat: Seat | None) -> Header:
+    def with_seat(self, number: int, seat: Seat | None) -> GameHeader:
         return replace(self, seats=(*self.seats[:number], seat, *self.seats[number + 1 :]))
 
-    def without_ages(self) -> Header:
+    def without_ages(self) -> GameHeader:
         """With only who is youngest."""
-        ages = {number: seat.age for number, seat in self.taken if seat.age is not None}
+        ages = {number: seat.age for number, seat in self.occupied_seats if seat.age is not None}
         if not ages:
             return self
         youngest = [number for number, age in ages.items() if age == min(ages.values())]
@@ -136,7 +136,7 @@ class Header:
         # A rematch comes with the answer, from the game before it.
         return replace(self, seats=seats, youngest=self.youngest or youngest)
 
-    def with_its_bots(self) -> Header:
+    def with_bots_from_seats(self) -> GameHeader:
         """With the bots that are seated as those of its options."""
-        bots = tuple(seat.bot for _, seat in self.taken if seat.bot)
+        bots = tuple(seat.bot for _, seat in self.occupied_seats if seat.bot)
         return replace(self, options=replace(self.options, bots=bots))

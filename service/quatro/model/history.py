@@ -10,16 +10,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from quatro.model.events import (
-    Entry,
     Joined,
     Left,
+    LogEntry,
     RematchDeclined,
     RematchOffered,
     TimedTurnStarted,
 )
+from quatro.model.game import Game
 from quatro.model.header import Seat
-from quatro.model.rounds import Rounds
-from quatro.model.table import Table
+from quatro.model.rounds import RoundResults
 from quatro.rules import ACTION, EMPTY, TILES, Board, Draws, Event, Match, Result, Round, Tile
 from quatro.rules.events import (
     Drew,
@@ -67,7 +67,7 @@ class Position:
                 self.hands[event.seat] = []
                 self.owes_swap &= event.seat != self.turn
             case RoundStarted():
-                self.round, self.board = event.number, Board.of(event.board)
+                self.round, self.board = event.number, Board.from_columns(event.board)
                 self.hands = [[] for _ in self.hands]
                 self.owes_swap, self.last_drop, self.last_swap = False, None, []
 
@@ -93,7 +93,7 @@ class Position:
 
 
 def position_at(
-    players: int, log: Iterable[Entry], *, version: int, end_of_round: int | None = None
+    players: int, log: Iterable[LogEntry], *, version: int, end_of_round: int | None = None
 ) -> Position:
     """At whichever comes first. The version that ends a round may begin the next one too."""
     position = Position(players)
@@ -106,13 +106,13 @@ def position_at(
 
 
 class Past(NamedTuple):
-    table: Table  # only to show
-    seated: set[int]  # the seats that already had their present occupants
+    game: Game  # only to show
+    unchanged_seats: set[int]  # the seats that already had their present occupants
 
 
-def at_version(table: Table, version: int, log: Iterable[Entry]) -> Past:
+def game_at_version(game: Game, version: int, log: Iterable[LogEntry]) -> Past:
     """`log` starts at version 1. It is read no further than is needed."""
-    story = _Story(table)
+    story = _Story(game)
     changed_hands: set[int] = set()
     for entry in log:
         if entry.version <= version:
@@ -123,24 +123,24 @@ def at_version(table: Table, version: int, log: Iterable[Entry]) -> Past:
         else:
             changed_hands |= {e.seat for e in entry.events if isinstance(e, Joined | Left)}
     seated = story.names.keys() - changed_hands
-    return Past(table=story.table(seated), seated=seated)
+    return Past(game=story.game(seated), unchanged_seats=seated)
 
 
 class _Story:
-    """What a table has besides its position."""
+    """What a game has besides its position."""
 
-    def __init__(self, present: Table) -> None:
+    def __init__(self, present: Game) -> None:
         self._present = present
         self.position = Position(present.header.options.players)
         self.names: dict[int, str] = {}
-        self._last = Entry(version=0, at=0, events=())
+        self._last = LogEntry(version=0, at=0, events=())
         self._scores = [0] * present.header.options.players
-        self._rounds = Rounds()
+        self._rounds = RoundResults()
         self._deadline: int | None = None
         self._result: Result | None = None
         self._rematch: str | None = None
 
-    def follow(self, entry: Entry) -> None:
+    def follow(self, entry: LogEntry) -> None:
         self._last = entry
         for event in entry.events:
             self.position.follow(event)
@@ -162,7 +162,7 @@ class _Story:
                 case RematchDeclined():
                     self._rematch = None
 
-    def table(self, seated: set[int]) -> Table:
+    def game(self, seated: set[int]) -> Game:
         present = self._present.header
         # Of someone who left before the start, the log has only the name.
         others = {number: Seat(name=name) for number, name in self.names.items()}
@@ -170,16 +170,16 @@ class _Story:
             seat if number in seated else others.get(number)
             for number, seat in enumerate(present.seats)
         )
-        header = replace(present, seats=seats, rematch=self._rematch).with_its_bots()
+        header = replace(present, seats=seats, rematch=self._rematch).with_bots_from_seats()
         match = Match(
-            terms=header.terms,
+            options=header.match_options,
             round=self.position.state(),
             opener=header.opener or 0,
             scores=self._scores,
-            number=self.position.round,
+            round_number=self.position.round,
             result=self._result,
         )
-        return Table(
+        return Game(
             id=self._present.id,
             header=header,
             version=self._last.version,

@@ -1,9 +1,9 @@
-"""Why a table turns a move or a newcomer down."""
+"""Why a game turns a move or a newcomer down."""
 
 from typing import cast
 
 from quatro.errors import Code, ProblemParams, Refusal
-from quatro.model.header import Header
+from quatro.model.header import GameHeader
 from quatro.rules import IllegalMove
 
 
@@ -19,7 +19,7 @@ def not_your_turn(turn: int, *, is_out: bool) -> Refusal:
     return Refusal(Code.NOT_YOUR_TURN, detail, params={"reason": reason, "turn": turn})
 
 
-def over(*, abandoned: bool) -> Refusal:
+def game_over(*, abandoned: bool) -> Refusal:
     if abandoned:
         instead, reason = "create a new one", "abandoned"
     else:
@@ -48,7 +48,7 @@ def already_started(game_id: str) -> Refusal:
     return Refusal(Code.ALREADY_STARTED, detail, params={"game": game_id})
 
 
-def reserved(header: Header) -> Refusal:
+def reserved(header: GameHeader) -> Refusal:
     if header.invited:
         detail = (
             "These seats are reserved; the players who were invited take them with their tokens"

@@ -34,7 +34,7 @@ class RoundResult(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
-class Rounds(Sequence[RoundResult]):
+class RoundResults(Sequence[RoundResult]):
     """It is parsed only if someone looks inside. A view passes its JSON on as it is."""
 
     json: bytes = b"[]"
@@ -48,9 +48,9 @@ class Rounds(Sequence[RoundResult]):
     def __getitem__(self, index: Any) -> Any:
         return orjson.loads(self.json)[index]
 
-    def after(self, ended: RoundEnded) -> Rounds:
+    def after(self, ended: RoundEnded) -> RoundResults:
         comma = b"" if self.json == b"[]" else b","
-        return Rounds(self.json[:-1] + comma + orjson.dumps(summary_of(ended)) + b"]")
+        return RoundResults(self.json[:-1] + comma + orjson.dumps(summary_of(ended)) + b"]")
 
 
 def summary_of(ended: RoundEnded) -> RoundResult:

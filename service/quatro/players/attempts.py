@@ -10,10 +10,10 @@ import orjson
 
 from quatro.errors import Code, Refusal
 from quatro.players.credentials import derive_token, digest
-from quatro.store.clock import DAY
+from quatro.store.clock import DAY_MS
 from quatro.store.games import StoredReceipt
 
-RECEIPT_MILLISECONDS = DAY
+RECEIPT_TTL_MS = DAY_MS
 
 
 class Receipt(NamedTuple):
@@ -25,36 +25,36 @@ class Receipt(NamedTuple):
 class Attempt:
     """One request's Idempotency-Key, scoped to its path and its credential."""
 
-    name: str = ""  # under which its receipt is stored; empty with no key
+    receipt_name: str = ""  # under which its receipt is stored; empty with no key
     secret: str = ""
     body: str = ""
 
     @staticmethod
-    def of(key: str | None, scope: str, body: bytes) -> Attempt:
+    def from_key(key: str | None, scope: str, body: bytes) -> Attempt:
         if key is None:
-            return ONCE
+            return UNKEYED_ATTEMPT
         return Attempt(
-            name=digest(key, scope, size=12),
+            receipt_name=digest(key, scope, size=12),
             secret=key + scope,
             # Keyed, or Redis would give away an age to anyone who tried them all.
             body=digest(key, body.decode(), size=6),
         )
 
-    def token(self, salt: str, at: int, prefix: str = "qs_") -> str:
+    def make_token(self, salt: str, at: int, prefix: str = "qs_") -> str:
         """The same for a retry, and for no one who lacks the key."""
         return derive_token(salt, f"{self.secret or secrets.token_hex(32)}\n{at}", prefix)
 
     def keeping(self, value: bytes) -> StoredReceipt | None:
-        return StoredReceipt(self.name, value) if self.name else None
+        return StoredReceipt(self.receipt_name, value) if self.receipt_name else None
 
-    def dump(self, receipt: Receipt) -> StoredReceipt | None:
+    def dump_receipt(self, receipt: Receipt) -> StoredReceipt | None:
         return self.keeping(orjson.dumps((self.body, *receipt)))
 
-    def load(self, stored: bytes | None, now: int) -> Receipt | None:
+    def load_receipt(self, stored: bytes | None, now: int) -> Receipt | None:
         if not stored:
             return None
         body, at, seat, *_ = orjson.loads(stored)
-        if now - at > RECEIPT_MILLISECONDS:
+        if now - at > RECEIPT_TTL_MS:
             return None
         self.check_same(body)
         return Receipt(at=at, seat=seat)
@@ -65,4 +65,4 @@ class Attempt:
             raise Refusal(Code.IDEMPOTENCY_MISMATCH, detail)
 
 
-ONCE = Attempt()
+UNKEYED_ATTEMPT = Attempt()

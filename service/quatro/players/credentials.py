@@ -43,7 +43,7 @@ class Caller:
     def occupant(self) -> str | None:
         return f"@{self.player}" if self.player else self.proof
 
-    def key_for(self, game_id: str) -> str:
+    def stream_key_for(self, game_id: str) -> str:
         """A key for the stream's URL, which reads this caller's view and can do nothing else."""
         key = stream_key(self.proof or "", game_id)
         return f"{self.player}.{key}" if self.player else key

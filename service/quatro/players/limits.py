@@ -44,7 +44,7 @@ LIMITS: dict[LimitName, Limit] = {
 }
 
 
-def in_force(settings: Settings) -> dict[LimitName, Limit]:
+def active_limits(settings: Settings) -> dict[LimitName, Limit]:
     factor = settings.rate_limit_factor
     return {
         name: Limit(max(1, round(limit.requests * factor)), limit.seconds)
@@ -56,11 +56,11 @@ def in_force(settings: Settings) -> dict[LimitName, Limit]:
 def spend(
     connection: Connection, settings: Settings, name: LimitName, client: str, now: int
 ) -> None:
-    limit = in_force(settings).get(name)
+    limit = active_limits(settings).get(name)
     if limit is None:
         return
     window = limit.seconds * 1000
-    if wait := limits.spend(
+    if wait := limits.try_spend(
         connection, name, client, now=now, allowed=limit.requests, window=window
     ):
         seconds = -(-wait // 1000)

@@ -3,22 +3,22 @@
 from typing import NamedTuple
 
 from quatro.players.credentials import Caller
-from quatro.players.registry import Registry
+from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, notices
 from quatro.store.connection import Connection
 from quatro.store.notices import Notice
 
 
-class Unread(NamedTuple):
+class UnreadNotices(NamedTuple):
     version: int  # the newest id
     notices: dict[int, Notice]
 
 
-class Inbox:
+class WatchedNotices:
     __slots__ = ("_after", "_caller", "_connection", "_players")
 
     def __init__(
-        self, connection: Connection, players: Registry, caller: Caller, after: int
+        self, connection: Connection, players: PlayerRegistry, caller: Caller, after: int
     ) -> None:
         self._connection, self._players, self._caller, self._after = (
             connection,
@@ -31,12 +31,14 @@ class Inbox:
         name = self._caller.player or ""
         return [keys.notices_channel(name), keys.player_channel(name)]
 
-    def told(self, news: bytes) -> None:
+    def state_from_news(self, news: bytes) -> None:
         """A wake-up has only the id."""
 
-    def look(self) -> Unread:
-        self._players.recheck(self._caller)
+    def fetch_state(self) -> UnreadNotices:
+        self._players.recheck_token(self._caller)
         return self.read()
 
-    def read(self) -> Unread:
-        return Unread(*notices.read(self._connection, self._caller.player or "", self._after))
+    def read(self) -> UnreadNotices:
+        return UnreadNotices(
+            *notices.read(self._connection, self._caller.player or "", self._after)
+        )

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from quatro.errors import CommandError
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 
 
 class Found(NamedTuple):
@@ -17,9 +17,9 @@ class Found(NamedTuple):
     line: int | None = None  # None if it is the only one
 
 
-def replays_in(source: str) -> Iterator[Found]:
+def read_replays(source: str) -> Iterator[Found]:
     """At least one, or a CommandError. A file of many is read a line at a time."""
-    name = "Standard input" if source == "-" else printable(source)
+    name = "Standard input" if source == "-" else escape_unprintable(source)
     if source == "-" and sys.stdin is None:
         raise CommandError(f"{name} is closed; pipe a replay in, or name its file")
     try:

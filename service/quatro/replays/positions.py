@@ -6,11 +6,11 @@ from typing import Any
 
 import orjson
 
-from quatro.model.events import Entry
-from quatro.model.header import Options
-from quatro.model.table import Table
+from quatro.model.events import LogEntry
+from quatro.model.game import Game
+from quatro.model.header import GameOptions
 from quatro.replays.verification import Step, Unchecked, reading, verify
-from quatro.rules.moves import HasDump, as_json
+from quatro.rules.moves import SupportsModelDump, as_mapping
 from quatro.views import projection
 
 
@@ -20,24 +20,24 @@ class NoMoveOwed(ValueError):
 
 @dataclass(kw_only=True, repr=False)
 class Moment:
-    table: Table  # it can be played on, and draws the game's own tiles
+    game: Game  # it can be played on, and draws the game's own tiles
     seat: int
-    log: list[Entry]  # of the moves so far
+    log: list[LogEntry]  # of the moves so far
     events: list[Unchecked]  # so far, as the seat saw them
 
 
-def position(replay: Unchecked | HasDump, version: int) -> dict[str, Any]:
+def position(replay: Unchecked | SupportsModelDump, version: int) -> dict[str, Any]:
     """The `game` and all the `events` that the seat to move had at that version.
 
     Raises BadReplay, or ValueError if no move was owed then.
     """
-    document = as_json(replay)
+    document = as_mapping(replay)
     moment = moment_at(document, verify(document), version)
-    shown = {"game": projection.game(moment.table, moment.seat), "events": moment.events}
-    return dict(orjson.loads(projection.encode(shown)))
+    shown = {"game": projection.game_view(moment.game, moment.seat), "events": moment.events}
+    return dict(orjson.loads(projection.encode_json(shown)))
 
 
-def log_of(replay: Unchecked, steps: list[Step]) -> list[Entry]:
+def log_of(replay: Unchecked, steps: list[Step]) -> list[LogEntry]:
     """With the replay's own versions, which also count joins and restarted clocks."""
     versions = [0, *(move["version"] for move in replay["moves"])]
     # A game that was called off has one more step, in which no one moves.
@@ -54,13 +54,13 @@ def moment_at(replay: Unchecked, steps: list[Step], version: int) -> Moment:
     with reading("events"):
         log = [entry for entry in log_of(replay, steps) if entry.version <= version]
         events = [event for event in replay["events"] if event["version"] <= version]
-        table = steps[len(log) - 1].table.copy()
-        if (seat := table.turn) is None:
+        game = steps[len(log) - 1].game.copy()
+        if (seat := game.turn) is None:
             raise ValueError("their versions are out of order")
-        _restore(table, replay, events)
+        _restore(game, replay, events)
         seen = [_seen_by(event, seat) for event in events]
-        projection.encode([projection.game(table, seat), seen])  # some of it is unchecked
-    return Moment(table=table, seat=seat, log=log, events=seen)
+        projection.encode_json([projection.game_view(game, seat), seen])  # some of it is unchecked
+    return Moment(game=game, seat=seat, log=log, events=seen)
 
 
 def _versions_with_a_move_owed(replay: Unchecked) -> range:
@@ -68,15 +68,15 @@ def _versions_with_a_move_owed(replay: Unchecked) -> range:
     return range(start["version"], replay["events"][-1]["version"])
 
 
-def _restore(table: Table, replay: Unchecked, events: list[Unchecked]) -> None:
+def _restore(game: Game, replay: Unchecked, events: list[Unchecked]) -> None:
     """What the rules do not decide, and so playing the moves again has left out."""
     deadline = [event for event in events if event["type"] == "turn_started"][-1]["deadline"]
-    table.id, table.version = replay["id"], events[-1]["version"]
-    table.updated_at = _milliseconds(events[-1]["at"])
-    table.deadline = _milliseconds(deadline) if deadline else None
-    table.header = replace(
-        table.header,
-        options=Options(**replay["options"]),
+    game.id, game.version = replay["id"], events[-1]["version"]
+    game.updated_at = _milliseconds(events[-1]["at"])
+    game.deadline = _milliseconds(deadline) if deadline else None
+    game.header = replace(
+        game.header,
+        options=GameOptions(**replay["options"]),
         created_at=_milliseconds(events[0]["at"]),
         youngest=[replay["opener"]] if replay.get("opener_chosen_by") == "age" else (),
         custom=replay["custom"],

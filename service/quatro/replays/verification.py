@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 import orjson
 
 from quatro.errors import Refusal
-from quatro.model.events import Entry
-from quatro.model.header import Header, Options, Seat
-from quatro.model.table import Table
+from quatro.model.events import LogEntry
+from quatro.model.game import Game
+from quatro.model.header import GameHeader, GameOptions, Seat
 from quatro.rules import MAX_ROUNDS, Setup, commitment, parse_move
 from quatro.views import projection, schemas
-from quatro.views.projection import EVERY_SEAT, encode
-from quatro.views.replay import FORMAT, steps_in
+from quatro.views.projection import EVERY_SEAT, encode_json
+from quatro.views.replay import FORMAT, replay_steps
 
 Unchecked: TypeAlias = Mapping[str, Any]
 
@@ -24,9 +24,9 @@ _TARGETS = {None, *range(1, 10_001)}
 
 class Step(NamedTuple):
     events: list[schemas.Event]
-    game: schemas.Game  # after them
-    entry: Entry
-    table: Table
+    view: schemas.Game  # after them
+    entry: LogEntry
+    game: Game
 
 
 class BadReplay(Exception):
@@ -46,28 +46,28 @@ def verify(replay: Any) -> list[Step]:
         _expect("commitment", replay["commitment"], promised, "the seed hashes to")
     if "opener" in replay and replay["opener"] is None:
         return _verify_abandoned(replay)
-    table = _start(replay)
-    steps = [_step(table)]
+    game = _start(replay)
+    steps = [_step(game)]
     with reading("moves"):
         moves = list(replay["moves"])
     for index, step in enumerate(moves):
         with reading(f"moves[{index}]"):
-            if step["seat"] not in range(len(table.header.seats)) or table.is_out(step["seat"]):
+            if step["seat"] not in range(len(game.header.seats)) or game.is_out(step["seat"]):
                 raise ValueError(f"seat {step['seat']!r:.20} is not in the game")
             if step["move"] is None:
-                table.leave(step["seat"], 0, step["left"])
+                game.leave(step["seat"], 0, step["left"])
             else:
-                table.play(step["seat"], parse_move(step["move"]), 0)
-        steps.append(_step(table))
-    if not table.result and replay.get("result") == {"winners": [], "reason": "abandoned"}:
-        table.abort(0)  # as a tournament does when both entrants have withdrawn
-        steps.append(_step(table))
+                game.play(step["seat"], parse_move(step["move"]), 0)
+        steps.append(_step(game))
+    if not game.result and replay.get("result") == {"winners": [], "reason": "abandoned"}:
+        game.abort(0)  # as a tournament does when both entrants have withdrawn
+        steps.append(_step(game))
     with reading("events"):
         _compare_events(replay["events"], [event for step in steps for event in step.events])
-        _expect("moves", moves, list(steps_in(replay["events"])), "the events give")
-    if not table.result:
+        _expect("moves", moves, list(replay_steps(replay["events"])), "the events give")
+    if not game.result:
         raise BadReplay("moves", "they stop before the game is over")
-    last: Unchecked = steps[-1].game
+    last: Unchecked = steps[-1].view
     for name in ("rounds", "result", "seats"):
         with reading(name):
             _expect(name, replay[name], last[name])
@@ -82,11 +82,11 @@ def _verify_abandoned(replay: Unchecked) -> list[Step]:
     return []
 
 
-def _start(replay: Unchecked) -> Table:
+def _start(replay: Unchecked) -> Game:
     with reading("seed"):
         commitment(replay["seed"])  # a custom game's seed must be text as well
     with reading("options"):
-        options = Options(**replay["options"])  # one that we do not know may be a rule
+        options = GameOptions(**replay["options"])  # one that we do not know may be a rule
         if options.players not in (2, 3, 4) or options.rounds not in range(1, MAX_ROUNDS + 1):
             raise ValueError("a game has 2 to 4 players and 1 to 50 rounds")
         if options.scoring not in ("wins", "tiles") or options.target_score not in _TARGETS:
@@ -119,15 +119,15 @@ def _start(replay: Unchecked) -> Table:
         ):
             raise ValueError(f"seat {opener!r:.20} cannot have opened this game")
         options = replace(options, first_seat=opener, turn_seconds=None)
-        header = Header(options=options, seats=seats, seed=replay["seed"], setup=setup)
-        return Table.open("", header, now=0)
+        header = GameHeader(options=options, seats=seats, seed=replay["seed"], setup=setup)
+        return Game.open("", header, now=0)
 
 
-def _step(table: Table) -> Step:
-    events = projection.events([table.last_entry], EVERY_SEAT)
+def _step(game: Game) -> Step:
+    events = projection.event_views([game.last_entry], EVERY_SEAT)
     played = [event for event in events if event["type"] != "joined"]
-    game = projection.game(table, None)
-    return Step(events=list(played), game=game, entry=table.last_entry, table=table.copy())
+    view = projection.game_view(game, None)
+    return Step(events=list(played), view=view, entry=game.last_entry, game=game.copy())
 
 
 def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:
@@ -151,7 +151,7 @@ def _compare_events(told: list[Unchecked], played: list[Unchecked]) -> None:
 
 def _expect(place: str, told: Any, right: Any, source: str = "the rules give") -> None:
     try:
-        told, right = orjson.loads(encode([told, right]))
+        told, right = orjson.loads(encode_json([told, right]))
     except orjson.JSONEncodeError:
         raise BadReplay(place, "it has a huge number, broken text or very deep nesting") from None
     if told == right:

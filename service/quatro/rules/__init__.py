@@ -15,7 +15,7 @@ from quatro.rules.moves import (
     parse_move,
 )
 from quatro.rules.round import HAND_SIZE, MAX_TURNS, Phase, Round
-from quatro.rules.score import MAX_ROUNDS, Match, Scoring, Terms, choose_opener
+from quatro.rules.score import MAX_ROUNDS, Match, MatchOptions, Scoring, choose_opener
 from quatro.rules.sight import Sight
 from quatro.rules.tiles import ACTION, CODE, COLOR, NUMBER, TILES, Tile, tile_of
 
@@ -42,6 +42,7 @@ __all__ = [
     "IllegalMove",
     "Line",
     "Match",
+    "MatchOptions",
     "Move",
     "Phase",
     "Place",
@@ -51,7 +52,6 @@ __all__ = [
     "Setup",
     "Sight",
     "Swap",
-    "Terms",
     "Tile",
     "choose_opener",
     "commitment",

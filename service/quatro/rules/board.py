@@ -8,7 +8,7 @@ from functools import lru_cache
 from quatro.rules import bitboard
 from quatro.rules.bitboard import BITS, COLUMNS, PUSHES, ROWS, Line
 from quatro.rules.picture import draw
-from quatro.rules.tiles import Tile, codes
+from quatro.rules.tiles import Tile, tile_codes
 
 __all__ = ["COLUMNS", "EMPTY", "ROWS", "Board", "Line"]
 
@@ -26,7 +26,7 @@ class Board:
         self.filled = filled
 
     @staticmethod
-    def of(columns: Iterable[Iterable[Tile]]) -> Board:
+    def from_columns(columns: Iterable[Iterable[Tile]]) -> Board:
         stacks = tuple(map(bytes, columns))
         planes = filled = 0
         for stack in reversed(stacks):
@@ -41,7 +41,7 @@ class Board:
         return hash(self.columns)
 
     def __repr__(self) -> str:
-        return f"<Board {' | '.join(' '.join(codes(stack)) for stack in self.columns)}>"
+        return f"<Board {' | '.join(' '.join(tile_codes(stack)) for stack in self.columns)}>"
 
     def _repr_svg_(self) -> str:
         """How a notebook shows a board."""
@@ -64,7 +64,7 @@ class Board:
     def tiles(self) -> bytes:
         return b"".join(self.columns)
 
-    def fits(self, tile: Tile) -> tuple[int, ...]:
+    def legal_columns(self, tile: Tile) -> tuple[int, ...]:
         """The columns in which `tile` may be placed."""
         return bitboard.columns_of(bitboard.fitting_cells(self.planes, self.filled, tile))
 
@@ -118,4 +118,4 @@ def _stack_planes(stack: bytes) -> int:
     return sum(BITS[tile] << row for row, tile in enumerate(stack))
 
 
-EMPTY = Board.of([b""] * COLUMNS)
+EMPTY = Board.from_columns([b""] * COLUMNS)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board
-from quatro.rules.tiles import Tile, codes, listed, tile_of
+from quatro.rules.tiles import Tile, join_words, tile_codes, tile_of
 
 Chance: TypeAlias = Callable[[int], int]
 """Given n, picks a whole number below n. `random.Random().randrange` is one."""
@@ -58,9 +58,9 @@ class Setup:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "hands": [codes(hand) for hand in self.hands],
-            "board": [codes(stack) for stack in self.board.columns],
-            "draws": codes(self.draws),
+            "hands": [tile_codes(hand) for hand in self.hands],
+            "board": [tile_codes(stack) for stack in self.board.columns],
+            "draws": tile_codes(self.draws),
         }
 
     @staticmethod
@@ -82,14 +82,16 @@ def board_from_codes(columns: list[list[str]]) -> Board:
     for index, stack in enumerate(columns):
         if len(stack) > ROWS:
             raise ValueError(f"Column {index} has {len(stack)} tiles, but holds at most {ROWS}")
-    board = Board.of(map(tile_of, stack) for stack in columns)
+    board = Board.from_columns(map(tile_of, stack) for stack in columns)
     check_distinct(list(board.tiles()))
     if line := board.line():
-        tiles = codes(board.columns[column][row] for column, row in line.cells)
-        raise ValueError(f"{listed(tiles)} already make a line by {line.match}")
+        tiles = tile_codes(board.columns[column][row] for column, row in line.cells)
+        raise ValueError(f"{join_words(tiles)} already make a line by {line.match}")
     return board
 
 
 def check_distinct(tiles: list[Tile]) -> None:
     if twice := [tile for tile, count in Counter(tiles).items() if count > 1]:
-        raise ValueError(f"There is only one of each tile, but {listed(codes(twice))} came twice")
+        raise ValueError(
+            f"There is only one of each tile, but {join_words(tile_codes(twice))} came twice"
+        )

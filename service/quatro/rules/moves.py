@@ -6,9 +6,9 @@ from itertools import combinations
 from typing import Any, Literal, Protocol, TypeAlias
 
 from quatro.rules.board import COLUMNS, ROWS, Board
-from quatro.rules.tiles import ACTION, CODE, TILES, Tile, codes, listed, tile_of
+from quatro.rules.tiles import ACTION, CODE, TILES, Tile, join_words, tile_codes, tile_of
 
-Illegality: TypeAlias = Literal[
+IllegalMoveCode: TypeAlias = Literal[
     "invalid_request",
     "game_over",
     "wrong_phase",
@@ -22,7 +22,7 @@ Illegality: TypeAlias = Literal[
 class IllegalMove(Exception):
     """A move that the position does not allow. `code` and `params` are the API's."""
 
-    def __init__(self, code: Illegality, detail: str, **params: Any) -> None:
+    def __init__(self, code: IllegalMoveCode, detail: str, **params: Any) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
@@ -81,26 +81,28 @@ EXCHANGES = tuple(Exchange(tile) for tile in TILES)
 def legal_moves(board: Board, hand: Iterable[Tile], owes_swap: bool = False) -> list[Move]:
     if owes_swap:
         return list(SWAPS)
-    moves: list[Move] = [PLACES[tile][column] for tile in hand for column in board.fits(tile)]
+    moves: list[Move] = [
+        PLACES[tile][column] for tile in hand for column in board.legal_columns(tile)
+    ]
     return moves or [EXCHANGES[tile] for tile in hand]
 
 
-class HasDump(Protocol):
+class SupportsModelDump(Protocol):
     def model_dump(self) -> dict[str, Any]: ...
 
 
-ApiMove: TypeAlias = Mapping[str, Any] | HasDump
+ApiMove: TypeAlias = Mapping[str, Any] | SupportsModelDump
 """An entry of a Game's `legal_moves`, as parsed JSON or as the SDK's model."""
 
 
-def as_json(shown: Mapping[str, Any] | HasDump) -> Mapping[str, Any]:
+def as_mapping(shown: Mapping[str, Any] | SupportsModelDump) -> Mapping[str, Any]:
     """Something from the API, whether it came as parsed JSON or as the SDK's model."""
     return shown.model_dump() if hasattr(shown, "model_dump") else shown
 
 
 def parse_move(move: ApiMove) -> Move:
     """Raises ValueError if it is malformed."""
-    match as_json(move):
+    match as_mapping(move):
         case {"type": "place", "tile": str(code), "column": column}:
             return PLACES[tile_of(code)][_column(column)]
         case {"type": "swap", "columns": [one, other]} if one != other:
@@ -131,8 +133,8 @@ def no_swap_owed(phase: str) -> IllegalMove:
 def not_in_hand(tile: Tile, hand: Sequence[Tile]) -> IllegalMove:
     if tile not in TILES:
         return ImpossibleMove(f"A tile is a whole number below {len(TILES)}, not {tile!r:.20}")
-    detail = f"{CODE[tile]} is not in your hand; you hold {listed(codes(hand))}"
-    return IllegalMove("tile_not_in_hand", detail, tile=CODE[tile], hand=codes(hand))
+    detail = f"{CODE[tile]} is not in your hand; you hold {join_words(tile_codes(hand))}"
+    return IllegalMove("tile_not_in_hand", detail, tile=CODE[tile], hand=tile_codes(hand))
 
 
 def must_place(board: Board, hand: Sequence[Tile]) -> IllegalMove:
@@ -143,7 +145,7 @@ def must_place(board: Board, hand: Sequence[Tile]) -> IllegalMove:
 def does_not_fit(board: Board, hand: Sequence[Tile], tile: Tile, column: int) -> IllegalMove:
     if column not in range(COLUMNS):
         return ImpossibleMove(f"The columns are 0 to {COLUMNS - 1}, not {column!r:.20}")
-    if board.fits(tile):
+    if board.legal_columns(tile):
         instead = f"it fits {_columns(board, tile)}"
     elif board.takes_any(hand):
         instead = f"it fits nowhere, but {_options(board, hand)}"
@@ -152,26 +154,30 @@ def does_not_fit(board: Board, hand: Sequence[Tile], tile: Tile, column: int) ->
     facts = {
         "tile": CODE[tile],
         "column": column,
-        "fits": list(board.fits(tile)),
+        "fits": list(board.legal_columns(tile)),
         "playable": _playable(board, hand),
     }
     if len(board.columns[column]) == ROWS and ACTION[tile] != "push":
         detail = f"Column {column} is full and {CODE[tile]} is not a push tile; {instead}"
         return IllegalMove("column_full", detail, **facts)
-    touched = codes(board.place(tile, column).around_top(column))
+    touched = tile_codes(board.place(tile, column).around_top(column))
     verdict = {1: "does not match it", 2: "matches neither"}.get(len(touched), "matches none")
-    detail = f"{CODE[tile]} would touch {listed(touched)} in column {column} and {verdict}"
+    detail = f"{CODE[tile]} would touch {join_words(touched)} in column {column} and {verdict}"
     return IllegalMove("no_match", f"{detail}; {instead}", touches=touched, **facts)
 
 
 def _playable(board: Board, hand: Sequence[Tile]) -> list[dict[str, object]]:
-    return [{"tile": CODE[t], "fits": list(board.fits(t))} for t in hand if board.fits(t)]
+    return [
+        {"tile": CODE[t], "fits": list(board.legal_columns(t))}
+        for t in hand
+        if board.legal_columns(t)
+    ]
 
 
 def _columns(board: Board, tile: Tile) -> str:
-    columns = board.fits(tile)
-    return f"column{'s' if len(columns) > 1 else ''} {listed(columns)}"
+    columns = board.legal_columns(tile)
+    return f"column{'s' if len(columns) > 1 else ''} {join_words(columns)}"
 
 
 def _options(board: Board, hand: Sequence[Tile]) -> str:
-    return "; ".join(f"{CODE[t]} fits {_columns(board, t)}" for t in hand if board.fits(t))
+    return "; ".join(f"{CODE[t]} fits {_columns(board, t)}" for t in hand if board.legal_columns(t))

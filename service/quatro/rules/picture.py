@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeAlias
 
 from quatro.rules.bitboard import COLUMNS, ROWS, Line
-from quatro.rules.tiles import ACTION, COLOR, NUMBER, Action, Color, Tile, listed
+from quatro.rules.tiles import ACTION, COLOR, NUMBER, Action, Color, Tile, join_words
 
 Cell: TypeAlias = tuple[int, int]  # (column, row)
 
@@ -221,7 +221,7 @@ def _description(
     if last:
         sentences.append(f"Last drop: {_cell_names(last)}.")
     if swapped:
-        sentences.append(f"Columns {listed(swapped)} were swapped.")
+        sentences.append(f"Columns {join_words(swapped)} were swapped.")
     if hand:
         sentences.append(f"Hand: {_tile_names(hand)}.")
     sentences.append("Tiles are listed from the bottom, which is row 0.")
@@ -231,7 +231,7 @@ def _description(
 
 
 def _cell_names(cells: Iterable[Cell]) -> str:
-    return listed(f"column {column} row {row}" for column, row in cells)
+    return join_words(f"column {column} row {row}" for column, row in cells)
 
 
 def _tile_names(tiles: Iterable[Tile]) -> str:

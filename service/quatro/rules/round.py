@@ -44,9 +44,9 @@ class Round:
     turn: int
     chance: Chance
     out: frozenset[int] = frozenset()
-    stacked: list[Tile] = field(default_factory=list)  # a setup's draws, which come out first
+    setup_draws: list[Tile] = field(default_factory=list)  # a setup's draws, which come out first
     owes_swap: bool = False
-    turns: int = 0
+    turns_played: int = 0
     over: bool = False
     winner: int | None = None
     events: list[Event] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Round:
         if setup:
             new.board = setup.board
             new.bag = sorted(set(TILES).difference(setup.tiles()))
-            new.stacked = list(setup.draws)
+            new.setup_draws = list(setup.draws)
             new.hands = [list(hand) for hand in setup.hands]
             new.events += [
                 Drew(seat=seat, tiles=list(hand)) for seat, hand in enumerate(setup.hands)
@@ -90,9 +90,9 @@ class Round:
             turn=self.turn,
             chance=self.chance,
             out=self.out,
-            stacked=self.stacked[:],
+            setup_draws=self.setup_draws[:],
             owes_swap=self.owes_swap,
-            turns=self.turns,
+            turns_played=self.turns_played,
             over=self.over,
             winner=self.winner,
         )
@@ -105,7 +105,7 @@ class Round:
 
     @property
     def bag_size(self) -> int:
-        return len(self.bag) + len(self.stacked)
+        return len(self.bag) + len(self.setup_draws)
 
     def seats_in(self) -> list[int]:
         return [seat for seat in range(len(self.hands)) if seat not in self.out]
@@ -147,9 +147,9 @@ class Round:
         while True:
             if self.turn not in self.out:
                 self._draw(self.turn, HAND_SIZE - len(self.hands[self.turn]))
-            self.turns += 1
-            unplaced = chain(self.bag, self.stacked, *self.hands)
-            if self.turns >= MAX_TURNS or not self.board.takes_any(unplaced):
+            self.turns_played += 1
+            unplaced = chain(self.bag, self.setup_draws, *self.hands)
+            if self.turns_played >= MAX_TURNS or not self.board.takes_any(unplaced):
                 self.over = True
                 return
             self.turn = self.next_seat(self.turn)
@@ -159,7 +159,7 @@ class Round:
 
     def _place(self, move: Place) -> None:
         tile, column, hand = move.tile, move.column, self.hands[self.turn]
-        if column not in self.board.fits(tile):
+        if column not in self.board.legal_columns(tile):
             raise does_not_fit(self.board, hand, tile, column)
         action, stack = ACTION[tile], self.board.columns[column]
         pushed_out = stack[0] if stack and action == "push" else None
@@ -216,8 +216,8 @@ class Round:
     def _draw(self, seat: int, count: int) -> None:
         bag, drawn = self.bag, []
         for _ in range(count):
-            if self.stacked:
-                drawn.append(self.stacked.pop(0))
+            if self.setup_draws:
+                drawn.append(self.setup_draws.pop(0))
             elif bag:
                 drawn.append(bag.pop(self.chance(len(bag))))
         if drawn:

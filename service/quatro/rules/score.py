@@ -18,7 +18,7 @@ Scoring: TypeAlias = Literal["wins", "tiles"]
 
 
 @dataclass(frozen=True)
-class Terms:
+class MatchOptions:
     players: int = 2
     rounds: int = 1
     target_score: int | None = None
@@ -28,18 +28,20 @@ class Terms:
 
 @dataclass(slots=True, repr=False)
 class Match:
-    terms: Terms
+    options: MatchOptions
     round: Round
     opener: int  # of the present round
     scores: list[int]
-    number: int = 1
+    round_number: int = 1
     result: Result | None = None
     events: list[Event] = field(default_factory=list)
 
     @staticmethod
-    def start(terms: Terms, opener: int, chance: Chance, setup: Setup | None = None) -> Match:
+    def start(
+        terms: MatchOptions, opener: int, chance: Chance, setup: Setup | None = None
+    ) -> Match:
         first = Round.deal(terms.players, opener, chance, setup=setup)
-        match = Match(terms=terms, round=first, opener=opener, scores=[0] * terms.players)
+        match = Match(options=terms, round=first, opener=opener, scores=[0] * terms.players)
         match._announce_round()
         return match
 
@@ -53,7 +55,7 @@ class Match:
         self._check_not_over()
         self.round.put_out(seat)
         remaining = self.round.seats_in()
-        if len(remaining) == 1 or self.terms.bots.issuperset(remaining):
+        if len(remaining) == 1 or self.options.bots.issuperset(remaining):
             self.round.over, self.round.owes_swap = True, False
             self._finish(Result(remaining, "forfeit"))
         elif seat == self.round.turn:
@@ -69,7 +71,7 @@ class Match:
             raise IllegalMove("game_over", "The game is over")
 
     def _announce_round(self) -> None:
-        self.events.append(RoundStarted(number=self.number, board=_columns(self.round)))
+        self.events.append(RoundStarted(number=self.round_number, board=_columns(self.round)))
         self._follow_round()
 
     def _follow_round(self) -> None:
@@ -80,17 +82,17 @@ class Match:
             return
         won = 0
         if ended.winner is not None:
-            won = self._count_hands() if self.terms.scoring == "tiles" else 1
+            won = self._count_hands() if self.options.scoring == "tiles" else 1
             self.scores[ended.winner] += won
         line, board = ended.board.line(), _columns(ended)
         self.events.append(RoundEnded(winner=ended.winner, points=won, line=line, board=board))
-        target = self.terms.target_score
-        if self.number >= self.terms.rounds or (target and max(self.scores) >= target):
+        target = self.options.target_score
+        if self.round_number >= self.options.rounds or (target and max(self.scores) >= target):
             self._finish(self._result_on_points())
         else:
-            self.number += 1
+            self.round_number += 1
             self.opener = ended.next_seat(self.opener)
-            self.round = Round.deal(self.terms.players, self.opener, ended.chance, ended.out)
+            self.round = Round.deal(self.options.players, self.opener, ended.chance, ended.out)
             self._announce_round()
 
     def _count_hands(self) -> int:
@@ -108,7 +110,7 @@ class Match:
         remaining = self.round.seats_in()
         best = max(self.scores[seat] for seat in remaining)
         winners = [seat for seat in remaining if self.scores[seat] == best]
-        return Result(winners, "line" if self.terms.rounds == 1 else "score")
+        return Result(winners, "line" if self.options.rounds == 1 else "score")
 
     def _finish(self, result: Result) -> None:
         self.result = result

@@ -18,7 +18,7 @@ from quatro.rules.events import (
     Taken,
     TurnStarted,
 )
-from quatro.rules.moves import as_json
+from quatro.rules.moves import as_mapping
 from quatro.rules.round import Round
 from quatro.rules.tiles import TILES, Tile, tile_of
 
@@ -31,7 +31,7 @@ class Sight:
     turn: int
     board: Board
     hand: tuple[Tile, ...]
-    sizes: tuple[int, ...]  # of every seat's hand
+    hand_sizes: tuple[int, ...]  # of every seat's hand
     out: frozenset[int] = frozenset()
     owes_swap: bool = False
     events: Sequence[Event] = ()  # of this round, with None for each hidden tile
@@ -39,15 +39,15 @@ class Sight:
     @staticmethod
     def of(game: Any, events: Iterable[Any] = ()) -> Sight:
         """From a Game that is being played and its events, as the SDK's models or parsed JSON."""
-        view = as_json(game)
+        view = as_mapping(game)
         if view["status"] != "playing" or view["you"] is None:
             raise ValueError("This needs a game that is being played, as one of its seats sees it")
         return Sight(
             seat=view["you"],
             turn=view["turn"],
-            board=Board.of(map(_tiles, view["board"])),
+            board=Board.from_columns(map(_tiles, view["board"])),
             hand=tuple(_tiles(view["hand"])),
-            sizes=tuple(seat["tiles"] for seat in view["seats"]),
+            hand_sizes=tuple(seat["tiles"] for seat in view["seats"]),
             out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
             owes_swap=view["phase"] == "swap",
             events=_of_this_round(events),
@@ -67,24 +67,24 @@ class Sight:
                 last = [(moved.get(column, column), row) for column, row in last]
         return self.board.picture(last=last, swapped=swapped, hand=self.hand)
 
-    def unseen(self) -> list[Tile]:
+    def unseen_tiles(self) -> list[Tile]:
         """The tiles that are in the bag or in another hand."""
         return sorted(set(TILES).difference(self.board.tiles(), self.hand))
 
     def rivals(self) -> list[int]:
         """The other seats that are still in, in the order of their turns."""
-        count = len(self.sizes)
+        count = len(self.hand_sizes)
         after = ((self.seat + step) % count for step in range(1, count))
         return [seat for seat in after if seat not in self.out]
 
     def sample(self, random: Random | None = None) -> Round:
         """One way the round could be: the unseen tiles are dealt at random."""
         random = random or Random()
-        unseen = self.unseen()
+        unseen = self.unseen_tiles()
         random.shuffle(unseen)
         hands = [
             list(self.hand) if seat == self.seat else [unseen.pop() for _ in range(size)]
-            for seat, size in enumerate(self.sizes)
+            for seat, size in enumerate(self.hand_sizes)
         ]
         return Round(
             board=self.board,
@@ -101,7 +101,7 @@ def _of_this_round(events: Iterable[Any]) -> list[Event]:
     """The API's events as those of the rules, from the last round's start."""
     found: list[Event] = []
     for shown in reversed(list(events)):
-        if event := _event(as_json(shown)):
+        if event := _event(as_mapping(shown)):
             found.append(event)
         if isinstance(event, RoundStarted):
             return found[::-1]

@@ -34,15 +34,15 @@ def tile_of(code: str) -> Tile:
     if wanted in _BY_CODE:
         return _BY_CODE[wanted]
     near = [known for known in CODE if known[:2] == wanted[:2]]
-    hint = f"did you mean {listed(near, 'or')}?" if near else "codes look like R2, G1S or B4P"
+    hint = f"did you mean {join_words(near, 'or')}?" if near else "codes look like R2, G1S or B4P"
     raise ValueError(f"There is no tile {code[:12]!r}; {hint}")
 
 
-def codes(tiles: Iterable[Tile]) -> list[str]:
+def tile_codes(tiles: Iterable[Tile]) -> list[str]:
     return [CODE[tile] for tile in tiles]
 
 
-def listed(items: Iterable[object], last: str = "and") -> str:
+def join_words(items: Iterable[object], last: str = "and") -> str:
     """`a, b and c`, for messages."""
     *head, tail = [str(item) for item in items] or ["nothing"]
     return f"{', '.join(head)} {last} {tail}" if head else tail

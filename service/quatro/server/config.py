@@ -23,7 +23,7 @@ if os.getenv("PORT") and not (os.getenv("QUATRO_HOST") or os.getenv("QUATRO_PORT
     _host = "0.0.0.0"  # as plain gunicorn does: a platform's router comes from outside
 bind = f"[{_host}]:{_settings.port}" if ":" in _host else f"{_host}:{_settings.port}"
 workers = _settings.workers
-worker_class = "quatro.server.worker.Worker"
+worker_class = "quatro.server.worker.WebWorker"
 
 # When these run out, every route hangs. Waiters are capped below them.
 worker_connections = _settings.max_waiters + 2000

@@ -18,7 +18,7 @@ from gunicorn.workers.ggevent import GeventWorker
 from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
 from quatro.server.connections import SEND_SECONDS, Client, Connections, cut
-from quatro.views.problems import PROBLEM_JSON, problem_of
+from quatro.views.problems import PROBLEM_JSON, problem_view
 
 SPARE = 900  # of a worker's connections, which no one address can take
 
@@ -30,7 +30,7 @@ class Logger(glogging.Logger):  # type: ignore[misc]
             handler.setFormatter(JsonFormatter())
 
 
-class Worker(GeventWorker):  # type: ignore[misc]
+class WebWorker(GeventWorker):  # type: ignore[misc]
     def init_process(self) -> None:
         self._idle: set[Any] = set()
         gevent.config.track_greenlet_tree = False  # a debugging aid, at 1 KB a connection
@@ -54,8 +54,8 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
         address = addr[0] if isinstance(addr, tuple) else ""  # a unix socket has none
         peer = self._service.proxies.peer(address)
-        owner = peer.client if address and not peer.is_ours else None
-        pace = self._service.throttle.share_of(peer.client).pace
+        owner = peer.client if address and not peer.is_trusted_proxy else None
+        pace = self._service.throttle.share_for(peer.client).pace
         client = Client(client, pace, is_shared=owner is None)
         if not self._connections.add(client, owner):
             client.close()
@@ -116,7 +116,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
             refusal = Refusal(
                 Code.INTERNAL_ERROR, "Report this, with the time at which it happened"
             )
-        status, body = refusal.code.status, orjson.dumps(problem_of(refusal))
+        status, body = refusal.code.status, orjson.dumps(problem_view(refusal))
         anyone = "*" in self._service.settings.cors_origins
         head = [
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",

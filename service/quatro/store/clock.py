@@ -5,15 +5,15 @@ import time
 from quatro.store import keys
 from quatro.store.connection import Connection, Script
 from quatro.store.durability import without_replicas
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 
 # Every time and duration that is stored is in milliseconds.
-HOUR = 3_600_000
-DAY = 24 * HOUR
-WEEK = 7 * DAY
+HOUR_MS = 3_600_000
+DAY_MS = 24 * HOUR_MS
+WEEK_MS = 7 * DAY_MS
 
 _TIME = Script("time")
-TRUSTED_SECONDS = 10
+SYNC_INTERVAL_SECONDS = 10
 PROMPT_SECONDS = 0.05
 
 
@@ -29,8 +29,8 @@ class Clock:
         if offset is None or time.monotonic() >= self._ask_at:
             try:
                 offset = self.synchronise()
-            except Unavailable as error:
-                if offset is None or self._connection.is_all_silent(error):
+            except StorageUnavailable as error:
+                if offset is None or self._connection.is_total_outage(error):
                     raise
         return int((time.monotonic() + offset) * 1000)
 
@@ -43,7 +43,7 @@ class Clock:
         # A slow answer says little about when it was given.
         prompt = answered - asked < PROMPT_SECONDS
         if prompt:
-            self._ask_at = answered + TRUSTED_SECONDS
+            self._ask_at = answered + SYNC_INTERVAL_SECONDS
         if prompt or self._offset is None:
             self._offset = int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2
         return self._offset

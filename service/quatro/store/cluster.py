@@ -16,8 +16,8 @@ from redis.exceptions import AskError, ClusterDownError, MovedError, RedisError
 
 from quatro.store import keys
 from quatro.store.connection import CommandThrottle, Connection
-from quatro.store.failures import Unavailable
-from quatro.store.node import LOOK_SECONDS, Address, Command, Node, key_of
+from quatro.store.failures import StorageUnavailable
+from quatro.store.node import TOPOLOGY_CHECK_SECONDS, Address, Command, Node, key_of
 
 # The last key on a node stands for it, and a heartbeat need not try its own node twice.
 _KEY_IN_SLOT = {
@@ -26,7 +26,7 @@ _KEY_IN_SLOT = {
 }
 
 
-class Clustered(Connection):
+class ClusterConnection(Connection):
     def __init__(
         self,
         seeds: Sequence[Address],
@@ -45,7 +45,7 @@ class Clustered(Connection):
         # A cluster passes what is published on to every node.
         return self._node_at(choice(self._seeds)).open()
 
-    def is_all_silent(self, error: Unavailable) -> bool:
+    def is_total_outage(self, error: StorageUnavailable) -> bool:
         return False  # the node that a game is on may be well
 
     def key_on_each_node(self) -> list[str]:
@@ -85,7 +85,7 @@ class Clustered(Connection):
 
     def _owner_of(self, slot: int) -> Node:
         if monotonic() >= self._look_at or not self._slots:
-            self._look_at = monotonic() + LOOK_SECONDS
+            self._look_at = monotonic() + TOPOLOGY_CHECK_SECONDS
             self._look()
         for slots, node in self._slots:
             if slot in slots:

@@ -16,8 +16,8 @@ from redis.exceptions import NoScriptError, RedisError
 
 from quatro.store import durability, keys
 from quatro.store.billing import current_payer, footprint
-from quatro.store.failures import Dropped, Silent, Unavailable, WrongType, unavailable
-from quatro.store.node import Argument, Command, Node, fields_of
+from quatro.store.failures import Dropped, Silent, StorageUnavailable, WrongType, unavailable
+from quatro.store.node import Argument, Command, Node, parse_info
 
 Reply = TypeVar("Reply")
 
@@ -69,7 +69,7 @@ class Connection(ABC):
     def open(self) -> AbstractConnection:
         """A new connection of the caller's own, for subscribing."""
 
-    def is_all_silent(self, error: Unavailable) -> bool:
+    def is_total_outage(self, error: StorageUnavailable) -> bool:
         """If so, a request that went on to its next command would only wait as long again."""
         return isinstance(error, Silent)
 
@@ -78,7 +78,7 @@ class Connection(ABC):
 
     def info(self, section: str) -> list[dict[str, str]]:
         """Each primary's."""
-        return [*map(fields_of, self._on_each_node("INFO", section))]
+        return [*map(parse_info, self._on_each_node("INFO", section))]
 
     def config(self, name: str) -> list[str]:
         """Its value on each primary that shows it."""
@@ -104,7 +104,7 @@ class Connection(ABC):
             try:
                 self._permits.get(timeout=QUEUE_SECONDS)
             except Empty:
-                raise Unavailable("PoolExhausted") from None
+                raise StorageUnavailable("PoolExhausted") from None
             try:
                 # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
                 if self.timeouts != timeouts:
@@ -181,7 +181,7 @@ class Connection(ABC):
         return reply
 
 
-class Direct(Connection):
+class StandaloneConnection(Connection):
     """To a lone address."""
 
     def __init__(self, node: Node, size: int, throttle: CommandThrottle) -> None:

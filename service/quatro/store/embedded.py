@@ -10,7 +10,7 @@ from typing import BinaryIO
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
 
-LOG = "redis.log"  # in the data folder, since its lines are not JSON
+LOG_FILE = "redis.log"  # in the data folder, since its lines are not JSON
 LOADING = "BusyLoadingError"  # the cause of an Unavailable while it reads its log
 
 LOG_FOLDER = "appendonlydir"
@@ -32,7 +32,7 @@ FILES = (
     f"{LOG_FOLDER}/*appendonly.aof*",
     "temp-rewriteaof-*.aof",
     "temp-[0-9]*.rdb",
-    LOG,
+    LOG_FILE,
 )
 
 # No snapshots, and no snapshot at the head of the log: Redis 7.0 cannot read Valkey 9's, and a
@@ -47,7 +47,7 @@ OPTIONS = {
     "save": "",
     "maxmemory-policy": "noeviction",
     "loglevel": "warning",
-    "logfile": LOG,
+    "logfile": LOG_FILE,
 }
 
 _LOG_DAMAGE = re.compile(

@@ -16,7 +16,7 @@ from quatro import tls
 from quatro.errors import Code, Refusal
 
 
-class Unavailable(Refusal):
+class StorageUnavailable(Refusal):
     """Redis did not do it, or did not say so. `cause` is safe to log."""
 
     def __init__(self, cause: str, state: str = "is not answering") -> None:
@@ -25,23 +25,23 @@ class Unavailable(Refusal):
         self.cause = cause
 
 
-class Silent(Unavailable):
+class Silent(StorageUnavailable):
     """No answer came in time."""
 
 
-class Dropped(Unavailable):
+class Dropped(StorageUnavailable):
     """The connection broke or led to the wrong node, so the command may or may not have run."""
 
 
-class Full(Unavailable):
+class StorageFull(StorageUnavailable):
     """There is no memory for this, at all or within its address's quota."""
 
 
-class WrongType(Unavailable):
+class WrongType(StorageUnavailable):
     """A key does not hold the kind of value that we put there."""
 
 
-class Rejected(Unavailable):
+class Rejected(StorageUnavailable):
     """Redis will not run this command, now or later."""
 
 
@@ -56,23 +56,27 @@ _REFUSES_FOR_NOW = {
 }
 
 
-def unavailable(error: Exception) -> Unavailable:
+def unavailable(error: Exception) -> StorageUnavailable:
     tls_reason, text = tls.failure_reason(error), str(error)
     cause = f"TLS: {tls_reason}" if tls_reason else type(error).__name__
     if isinstance(error, OutOfMemoryError):
-        return Full("OOM", "is full")
+        return StorageFull("OOM", "is full")
     if isinstance(error, ReadOnlyError):
-        return Unavailable("READONLY", "is a replica, which takes no writes")
+        return StorageUnavailable("READONLY", "is a replica, which takes no writes")
     if isinstance(error, AuthenticationError):
-        return Unavailable(cause, "refuses its password")
+        return StorageUnavailable(cause, "refuses its password")
     if isinstance(error, NoPermissionError) or "unknown command" in text:
         return Denied("NOPERM", "does not allow this")
     if "WRONGTYPE" in text:
         return WrongType("WRONGTYPE", "holds something that is not ours")
     if (word := text.partition(" ")[0]) in _REFUSES_FOR_NOW:
-        return Unavailable(word, _REFUSES_FOR_NOW[word])
+        return StorageUnavailable(word, _REFUSES_FOR_NOW[word])
     if type(error) is ResponseError:
         return Rejected(cause, "refuses a command")
     if isinstance(error, TimeoutError | MasterNotFoundError):
         return Silent(cause)
-    return Dropped(cause) if isinstance(error, ConnectionError | MovedError) else Unavailable(cause)
+    return (
+        Dropped(cause)
+        if isinstance(error, ConnectionError | MovedError)
+        else StorageUnavailable(cause)
+    )

@@ -9,10 +9,10 @@ from quatro.errors import Damaged
 from quatro.store import keys
 from quatro.store.billing import footprint
 from quatro.store.connection import Connection, Script
-from quatro.store.failures import Dropped, Unavailable, WrongType
+from quatro.store.failures import Dropped, StorageUnavailable, WrongType
 from quatro.store.node import Argument
-from quatro.store.packed_games import MARK, STATE_FIELDS, Whole, packed_in
-from quatro.store.packing import Packed
+from quatro.store.packed_games import MARK, STATE_FIELDS, GameContents, packed_in
+from quatro.store.packing import PackedGame
 
 LOOKED = "looked:"  # and an entrant's name, in a tournament's hash
 
@@ -35,7 +35,7 @@ class StoredGame(NamedTuple):
     packed: bool = False  # they were read from format 2
 
 
-NOTHING = StoredGame()
+NO_STORED_GAME = StoredGame()
 
 
 def new_commit_id() -> bytes:
@@ -58,7 +58,7 @@ class GameStore:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         # Those that were just read, whose logs are often wanted next.
-        self._packed: OrderedDict[str, Packed] = OrderedDict()
+        self._packed: OrderedDict[str, PackedGame] = OrderedDict()
 
     def read(self, game_id: str, receipt: str = "") -> tuple[StoredGame | None, bytes | None]:
         """The game, and its receipt of that name."""
@@ -80,17 +80,17 @@ class GameStore:
             found[game_id], _ = self._open(game_id, fields)
         return [found[game_id] for game_id in game_ids]
 
-    def exist(self, game_ids: Sequence[str]) -> list[bool]:
+    def exists_many(self, game_ids: Sequence[str]) -> list[bool]:
         commands = [("EXISTS", keys.game(game_id)) for game_id in game_ids]
         return [*map(bool, self._connection.batch(commands))] if commands else []
 
-    def not_packed(self, game_ids: Sequence[str]) -> list[str]:
+    def unpacked_ids(self, game_ids: Sequence[str]) -> list[str]:
         rosters = self._connection.read_hashes([*map(keys.game, game_ids)], ["roster"])
         return [
             game_id for game_id, [roster] in zip(game_ids, rosters, strict=True) if roster != MARK
         ]
 
-    def log(self, game_id: str, after: int, until: int) -> list[bytes]:
+    def read_log(self, game_id: str, after: int, until: int) -> list[bytes]:
         if after >= until:
             return []
         packed = self._packed.get(game_id)
@@ -102,36 +102,38 @@ class GameStore:
             if stored and stored.packed:
                 entries = self._packed[game_id].log(after, until)
         if len(entries) < until - after:
-            raise Unavailable("ShortLog", "has just lost or deleted part of this game")
+            raise StorageUnavailable("ShortLog", "has just lost or deleted part of this game")
         return entries
 
-    def whole(self, game_id: str, seen: StoredGame) -> Whole | None:
+    def read_contents(self, game_id: str, seen: StoredGame) -> GameContents | None:
         """All of it, or None if it is no longer as it was seen."""
         log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
         (fields,) = self._hashes([game_id])
         try:
-            return Whole.of(fields, log) if fields.get(b"commit") == seen.commit else None
+            return GameContents.of(fields, log) if fields.get(b"commit") == seen.commit else None
         except ValueError:
             raise Damaged("game") from None
 
-    def replace(
+    def replace_with_packed(
         self,
         game_id: str,
         *,
         old: StoredGame,
-        whole: Whole,
+        contents: GameContents,
         changes: Sequence[IndexChange],
         announce: bool = False,
         adds: int = 0,
     ) -> bool:
         """Store it packed, or return False if the game has moved on."""
         commit = new_commit_id()
-        fields = [part for pair in whole.packed_fields(commit).items() for part in pair]
+        fields = [part for pair in contents.packed_fields(commit).items() for part in pair]
         if not old.packed:
-            receipts = map(footprint, whole.receipts, whole.receipts.values())
-            adds = sum(map(len, fields)) - sum(map(len, whole.state + whole.log)) - sum(receipts)
+            receipts = map(footprint, contents.receipts, contents.receipts.values())
+            adds = (
+                sum(map(len, fields)) - sum(map(len, contents.state + contents.log)) - sum(receipts)
+            )
         touched, triples = _spread(game_id, changes)
-        version = len(whole.log) if announce else ""
+        version = len(contents.log) if announce else ""
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
         arguments = [*head, len(fields), *fields, *triples]
         return bool(self._connection.run(_REPLACE, touched, *arguments, adds=adds))
@@ -160,7 +162,7 @@ class GameStore:
         )
         return stored, found
 
-    def created_by(self, bucket: str, receipt: str) -> str | None:
+    def created_game_id(self, bucket: str, receipt: str) -> str | None:
         game_id = self._connection.call("GET", keys.created(bucket, receipt))
         return game_id.decode() if game_id else None
 
@@ -203,7 +205,7 @@ class GameStore:
             # The first try may have landed, with another commit after it. Only a receipt can tell.
             if receipt:
                 return False
-            raise Unavailable("OutcomeUnknown") from None
+            raise StorageUnavailable("OutcomeUnknown") from None
 
     def _commit_packed(
         self,
@@ -214,23 +216,23 @@ class GameStore:
         changes: Sequence[IndexChange],
         receipt: StoredReceipt | None,
     ) -> bool:
-        whole = self.whole(game_id, old)
+        whole = self.read_contents(game_id, old)
         if whole is None:
             return False
         whole.state = [new.roster, new.more, new.play, new.rounds]
         whole.log = [*whole.log, entry] if entry else whole.log
         if receipt:
             whole.add_field(f"k:{receipt.name}".encode(), receipt.value)
-        return self.replace(
+        return self.replace_with_packed(
             game_id,
             old=old,
-            whole=whole,
+            contents=whole,
             changes=changes,
             announce=bool(entry),
             adds=footprint(entry),
         )
 
-    def reindex(
+    def update_indexes(
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
     ) -> bool:
         touched, triples = _spread(game_id, changes)
@@ -238,13 +240,13 @@ class GameStore:
             self._connection.run(_REINDEX, touched, seen.commit, "delete" * delete, *triples)
         )
 
-    def touch(self, game_id: str, seat: int, now: int) -> None:
+    def mark_seat_seen(self, game_id: str, seat: int, now: int) -> None:
         self._connection.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
 
-    def touch_tournament(self, tournament_id: str, name: str) -> None:
+    def mark_entrant_looked(self, tournament_id: str, name: str) -> None:
         self._connection.run(_TOUCH, [keys.tournament(tournament_id)], LOOKED + name, 1)
 
-    def last_seen(self, game_ids: Sequence[str], seats: int) -> list[list[int]]:
+    def read_seen_times(self, game_ids: Sequence[str], seats: int) -> list[list[int]]:
         fields = [f"seen:{seat}" for seat in range(seats)]
         found = self._connection.read_hashes([*map(keys.game, game_ids)], fields)
         return [[int(at or 0) for at in times] for times in found]

@@ -12,9 +12,9 @@ from quatro.store.billing import billed_to
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection, Script
 from quatro.store.durability import durably
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 
-BEAT_MILLISECONDS = 300
+BEAT_INTERVAL_MS = 300
 LATE_MILLISECONDS = 900  # past this, an outage of the API may have begun
 GAP_MILLISECONDS = 1500
 WARN_SECONDS = 30
@@ -67,14 +67,14 @@ class Heartbeat:
 
         It beats if it is time to, so that no job overlooks a gap.
         """
-        if self._clock.now() - self._last[0] >= BEAT_MILLISECONDS:
+        if self._clock.now() - self._last[0] >= BEAT_INTERVAL_MS:
             self.beat_for_worker()
         at, beats = self._last
         if at - beats.api_beat > LATE_MILLISECONDS:
             return None
         return max(beats.resumed, beats.api_resumed)
 
-    def silence_seconds(self) -> float:
+    def seconds_since_worker_beat(self) -> float:
         """Since any worker's last beat."""
         last = int(self._connection.call("HGET", keys.HEARTBEAT, "beat") or 0)
         return max(0, self._clock.now() - last) / 1000
@@ -106,9 +106,9 @@ class Heartbeat:
             except SettingError as error:
                 log.error(str(error))
                 checked = True
-            except Unavailable as error:
+            except StorageUnavailable as error:
                 self._warn("Redis takes no writes", cause=error.cause)
-            self._stop.wait(BEAT_MILLISECONDS / 1000)
+            self._stop.wait(BEAT_INTERVAL_MS / 1000)
 
     def _warn(self, message: str, **facts: str) -> None:
         if monotonic() >= self._warn_at:

@@ -22,7 +22,7 @@ def barrier_beside(key: str) -> str:
     return f"quatro:{{{tag}}}:barrier"
 
 
-def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
+def make_game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
     """A bucket and 96 random bits."""
     entropy = entropy or secrets.token_bytes(13)
     return (bucket or BUCKETS[entropy[12] % len(BUCKETS)]) + entropy[:12].hex()
@@ -30,7 +30,7 @@ def game_id(entropy: bytes | None = None, bucket: str | None = None) -> str:
 
 def bucket_for(text: str) -> str:
     """Always the same one for the same text."""
-    return game_id(hashlib.sha256(text.encode()).digest())[:2]
+    return make_game_id(hashlib.sha256(text.encode()).digest())[:2]
 
 
 def game(game_id: str) -> str:

@@ -8,24 +8,24 @@ import orjson
 
 from quatro.store import keys
 from quatro.store.connection import Connection
-from quatro.store.plans import DAY_SECONDS, Plan
 from quatro.store.players import Account, add_to_lists
-from quatro.store.standing import Standing, Tier
+from quatro.store.standing import LadderStanding, Tier
+from quatro.store.write_batch import DAY_SECONDS, WriteBatch
 
-RANK = re.compile(r"[0-9]{10}-[a-z0-9_-]{2,30}")
+LEADERBOARD_SORT_KEY = re.compile(r"[0-9]{10}-[a-z0-9_-]{2,30}")
 
 Listing: TypeAlias = Literal["board", "names", "ranks"]
 """Everyone as on the leaderboard, by name, and by rating as releases 1.0 and 1.1 listed them."""
 
 
-class Marks(NamedTuple):
+class OutboxMarkers(NamedTuple):
     """How much of a game the ladder has. The game's own header may not say so yet."""
 
     counted: bool
     stage: int
 
 
-def name_at(rank: str) -> str:
+def name_from_sort_key(rank: str) -> str:
     return rank.partition("-")[2]
 
 
@@ -37,7 +37,7 @@ class LadderStore:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def walk(self, listing: Listing, after: str | None, step: int) -> Iterator[str]:
+    def iter_listing(self, listing: Listing, after: str | None, step: int) -> Iterator[str]:
         while True:
             start = f"({after}" if after else "-"
             found = self._connection.call(
@@ -48,12 +48,12 @@ class LadderStore:
                 return
             after = found[-1].decode()
 
-    def online(self, since: int) -> list[str]:
+    def online_names(self, since: int) -> list[str]:
         names = self._connection.call("ZRANGEBYSCORE", keys.ladder("online"), since, "+inf")
         return sorted(name.decode() for name in names)
 
     def ranks_of(self, accounts: Sequence[Account]) -> list[int | None]:
-        places = [account.standing.place for account in accounts]
+        places = [account.standing.sort_key for account in accounts]
         commands = [("ZRANK", keys.ladder("board"), place) for place in places]
         found = self._connection.batch(commands) if commands else []
         return [
@@ -61,28 +61,30 @@ class LadderStore:
             for place, index in zip(places, found, strict=True)
         ]
 
-    def replace_standing(self, old: Account, new: Standing) -> bool:
+    def replace_standing(self, old: Account, new: LadderStanding) -> bool:
         """False if the player has changed meanwhile."""
-        plan = Plan()
+        plan = WriteBatch()
         set_standing(plan, old, new)
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
     def drop_old_lists(self) -> None:
         self._connection.call("UNLINK", keys.ladder("ranks"), keys.ladder("ranked"))
 
-    def no_shows(self, name: str, client: str, now: int) -> tuple[list[int], list[int]]:
+    def recent_no_shows(self, name: str, client: str, now: int) -> tuple[list[int], list[int]]:
         """The times of the last day's, oldest first: those of that name, and of that address."""
         since = now - 1000 * DAY_SECONDS
         commands = [("ZRANGEBYSCORE", key, since, "+inf") for key in _no_show_keys(name, client)]
         own, at_address = self._connection.batch(commands)
         return [*map(int, own)], [*map(int, at_address)]
 
-    def marks(self, game_id: str) -> Marks:
+    def read_markers(self, game_id: str) -> OutboxMarkers:
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]
         counted, stage = self._connection.batch([("GET", name) for name in names])
-        return Marks(counted=bool(counted), stage=int(stage or 0))
+        return OutboxMarkers(counted=bool(counted), stage=int(stage or 0))
 
-    def enter(self, plan: Plan, game_id: str, *, old: Marks, new: Marks) -> bool:
+    def commit_with_markers(
+        self, plan: WriteBatch, game_id: str, *, old: OutboxMarkers, new: OutboxMarkers
+    ) -> bool:
         """Carries the plan out and moves the marks on, unless someone else just has."""
         counted, told = (keys.ladder(mark, game_id) for mark in ("counted", "told"))
         plan.check("GET", counted, gives="1" * old.counted)
@@ -90,31 +92,31 @@ class LadderStore:
         if new.counted:
             plan.write("SET", counted, 1)
         plan.write("SET", told, new.stage)
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
-    def retire_marks(self, game_id: str) -> None:
+    def expire_markers(self, game_id: str) -> None:
         """The game itself now says as much. They outlast any slow worker."""
         names = [keys.ladder(mark, game_id) for mark in ("counted", "told")]
         self._connection.batch([("EXPIRE", name, DAY_SECONDS) for name in names])
 
-    def open_game(self, size: int) -> str:
+    def open_game_id(self, size: int) -> str:
         return str((self._connection.call("GET", keys.ladder("open", str(size))) or b"").decode())
 
     def replace_open_game(self, size: int, old: str) -> None:
         """Point at an id that no game has yet, unless someone else just has."""
-        plan, pointer = Plan(), keys.ladder("open", str(size))
+        plan, pointer = WriteBatch(), keys.ladder("open", str(size))
         plan.check("GET", pointer, gives=old)
-        plan.write("SET", pointer, keys.game_id())
-        plan.carry_out(self._connection)
+        plan.write("SET", pointer, keys.make_game_id())
+        plan.execute(self._connection)
 
 
-def check_unchanged(plan: Plan, account: Account) -> None:
+def check_unchanged(plan: WriteBatch, account: Account) -> None:
     player = keys.player(account.standing.name)
     plan.check("HGET", player, "standing", gives=account.stored_standing)
     plan.check("HGET", player, "closed", gives="1" * account.closed)
 
 
-def set_standing(plan: Plan, old: Account, new: Standing) -> None:
+def set_standing(plan: WriteBatch, old: Account, new: LadderStanding) -> None:
     player = keys.player(new.name)
     check_unchanged(plan, old)
     plan.check("HGET", player, "listed", gives=old.listed)
@@ -123,13 +125,13 @@ def set_standing(plan: Plan, old: Account, new: Standing) -> None:
     add_to_lists(plan, new)
 
 
-def set_no_shows(plan: Plan, account: Account, times: Sequence[int]) -> None:
+def set_no_shows(plan: WriteBatch, account: Account, times: Sequence[int]) -> None:
     player = keys.player(account.standing.name)
     plan.check("HGET", player, "no_shows", gives=account.stored_no_shows)
     plan.write("HSET", player, "no_shows", orjson.dumps(times).decode())
 
 
-def add_no_show(plan: Plan, name: str, client: str, at: int) -> None:
+def add_no_show(plan: WriteBatch, name: str, client: str, at: int) -> None:
     for key in _no_show_keys(name, client):
         plan.write("ZREMRANGEBYSCORE", key, 0, at - 1000 * DAY_SECONDS)
         plan.write("ZADD", key, at, at)
@@ -140,5 +142,5 @@ def _no_show_keys(name: str, client: str) -> tuple[str, str]:
     return keys.ladder("no_shows", name.lower()), keys.ladder("no_shows_at", client)
 
 
-def set_matched(plan: Plan, name: str, game_id: str) -> None:
+def set_matched(plan: WriteBatch, name: str, game_id: str) -> None:
     plan.write("HSET", keys.player(name), "matched", game_id)

@@ -6,7 +6,7 @@ from quatro.store.connection import Connection, Script
 _LIMIT = Script("limit")
 
 
-def spend(
+def try_spend(
     connection: Connection, name: str, client: str, *, now: int, allowed: int, window: int
 ) -> int:
     """Count one request, or return the milliseconds until one is allowed."""

@@ -8,14 +8,14 @@ from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.node import Command
 
-PLACE = re.compile(rf"[0-9]{{13}}-{keys.GAME_ID.pattern}")
+LOBBY_SORT_KEY = re.compile(rf"[0-9]{{13}}-{keys.GAME_ID.pattern}")
 
 
-def place(created_at: int, game_id: str) -> str:
+def sort_key(created_at: int, game_id: str) -> str:
     return f"{created_at:013}-{game_id}"
 
 
-def game_at(place: str) -> str:
+def id_from_sort_key(place: str) -> str:
     return place.partition("-")[2]
 
 

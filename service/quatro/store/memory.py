@@ -6,7 +6,7 @@ from quatro.store.connection import Connection
 from quatro.store.failures import Rejected
 
 
-class Memory(NamedTuple):
+class MemoryUsage(NamedTuple):
     used: int
     limit: int  # 0 with none
 
@@ -15,11 +15,11 @@ class Memory(NamedTuple):
         return self.used / self.limit if self.limit else 0
 
 
-def fullest(connection: Connection) -> Memory:
+def fullest_node_usage(connection: Connection) -> MemoryUsage:
     """Of a cluster's masters. It is all zeros where Redis does not say."""
     try:
         nodes = [
-            Memory(
+            MemoryUsage(
                 used=int(info.get("used_memory", 0))
                 - int(info.get("mem_not_counted_for_evict", 0)),
                 limit=int(info.get("maxmemory", 0)),
@@ -28,4 +28,6 @@ def fullest(connection: Connection) -> Memory:
         ]
     except Rejected:
         nodes = []
-    return max(nodes, key=lambda node: (node.share, node.used), default=Memory(used=0, limit=0))
+    return max(
+        nodes, key=lambda node: (node.share, node.used), default=MemoryUsage(used=0, limit=0)
+    )

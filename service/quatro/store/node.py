@@ -14,7 +14,7 @@ from redis.exceptions import ConnectionError, ReadOnlyError, ResponseError, Time
 from redis.retry import Retry
 
 from quatro.store import keys
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 
 Argument: TypeAlias = str | bytes | int
 Command: TypeAlias = tuple[Argument, ...]
@@ -27,8 +27,8 @@ WAIT_MILLISECONDS = 700
 # A URL that other programs share may ask for replies in another form.
 _PLAIN_REPLIES = {"protocol": 2, "decode_responses": False}
 
-LOOK_SECONDS = 1.0  # between looks at whether it has a replica
-AWAY_SECONDS = 10.0  # for which a replica whose link has dropped still counts as one
+TOPOLOGY_CHECK_SECONDS = 1.0  # between looks at whether it has a replica
+REPLICA_GRACE_SECONDS = 10.0  # for which a replica whose link has dropped still counts as one
 
 _ONLINE_OFFSET = re.compile(r"state=online,offset=(\d+)")
 
@@ -36,7 +36,7 @@ _ONLINE_OFFSET = re.compile(r"state=online,offset=(\d+)")
 _BARRIER = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], 1) redis.call('UNLINK', KEYS[1])"
 
 
-class NoReplica(Unavailable):
+class NoReplica(StorageUnavailable):
     def __init__(self) -> None:
         super().__init__("NoReplica", "has too few replicas to keep a change safe")
 
@@ -45,7 +45,7 @@ def key_of(command: Command) -> str:
     return str(command[3 if command[0] in ("EVAL", "EVALSHA") else 1])
 
 
-def fields_of(info: bytes) -> dict[str, str]:
+def parse_info(info: bytes) -> dict[str, str]:
     return dict(re.findall(r"(\w+):(.*)\r", info.decode(errors="replace")))
 
 
@@ -96,7 +96,7 @@ class Node:
         if (now := monotonic()) >= self._look_at:
             with suppress(ResponseError):  # the check at startup warns of a forbidden INFO
                 self._check_replicas(now)
-            self._look_at = now + LOOK_SECONDS
+            self._look_at = now + TOPOLOGY_CHECK_SECONDS
         return int(self.has_listed_replica or now < self._has_replica_until)
 
     def may_wait_for_replicas(self) -> bool:
@@ -110,10 +110,10 @@ class Node:
         confirmed no offset. It has caught up once it confirms all that the primary had written at
         the previous check. From then on it counts however far it falls behind.
         """
-        info = fields_of(*self._send([("INFO", "replication")]))
+        info = parse_info(*self._send([("INFO", "replication")]))
         confirmed = max(map(int, _ONLINE_OFFSET.findall(" ".join(info.values()))), default=0)
         if confirmed >= self._offset_to_reach:
-            self._has_replica_until = now + AWAY_SECONDS
+            self._has_replica_until = now + REPLICA_GRACE_SECONDS
             self._offset_to_reach = 1
         else:
             self._offset_to_reach = max(1, int(info.get("master_repl_offset", 0)))

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 from quatro.model.enums import NoticeType
 from quatro.store import keys
 from quatro.store.connection import Connection, Script
-from quatro.store.plans import Plan
+from quatro.store.write_batch import WriteBatch
 
 MOST_KEPT = 1000
 
@@ -20,7 +20,7 @@ class Notice(NamedTuple):
     tournament: str | None = None
 
 
-def send(plan: Plan, name: str, notice: Notice) -> None:
+def send(plan: WriteBatch, name: str, notice: Notice) -> None:
     text = f"{notice.at} {notice.type} {notice.game or _NONE} {notice.tournament or _NONE}"
     plan.write("NOTICE", keys.notices(name), keys.notices_channel(name), MOST_KEPT, text)
 

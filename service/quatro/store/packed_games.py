@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 
 from quatro.store import packing
-from quatro.store.packing import Packed
+from quatro.store.packing import PackedGame
 
 # It stands in place of the roster, where every release looks for a game's format.
 MARK = b'{"format":%d}' % packing.FORMAT
@@ -23,7 +23,7 @@ class PackingFailed(Exception):
 
 
 @dataclass(kw_only=True, repr=False)
-class Whole:
+class GameContents:
     """All that is stored of a game, in neither format."""
 
     state: list[bytes]  # the STATE_FIELDS
@@ -32,7 +32,7 @@ class Whole:
     others: dict[bytes, bytes]  # hash fields that have no packed form
 
     @staticmethod
-    def of(fields: Mapping[bytes, bytes], log: list[bytes]) -> Whole:
+    def of(fields: Mapping[bytes, bytes], log: list[bytes]) -> GameContents:
         """From a hash and a log of either format. Raises ValueError if it is damaged."""
         others = dict(fields)
         del others[b"commit"]
@@ -43,7 +43,7 @@ class Whole:
             state, log, receipts = packed.state(), packed.log(), packed.all_receipts()
             for name in (*_names(fields, _GAME), *_names(fields, _RECEIPTS)):
                 del others[name]
-        whole = Whole(state=state, log=log, receipts=receipts, others={})
+        whole = GameContents(state=state, log=log, receipts=receipts, others={})
         for name, value in others.items():
             whole.add_field(name, value)
         return whole
@@ -57,7 +57,7 @@ class Whole:
 
     def packed_fields(self, commit: bytes) -> dict[bytes, bytes]:
         """Checked against the original, by reading them as anyone later would."""
-        packed = Packed.of(self.state, self.log, self.receipts)
+        packed = PackedGame.pack(self.state, self.log, self.receipts)
         fields = {
             **self.others,
             b"commit": commit,
@@ -66,7 +66,7 @@ class Whole:
             **_pieces(packed.receipts, _RECEIPTS),
         }
         try:
-            same = Whole.of(fields, []) == self
+            same = GameContents.of(fields, []) == self
         except (ValueError, TypeError):
             same = False
         if not same:
@@ -74,11 +74,11 @@ class Whole:
         return fields
 
 
-def packed_in(fields: Mapping[bytes, bytes]) -> Packed:
+def packed_in(fields: Mapping[bytes, bytes]) -> PackedGame:
     def joined(pattern: bytes) -> bytes:
         return b"".join(map(fields.__getitem__, _names(fields, pattern)))
 
-    return Packed(game=joined(_GAME), receipts=joined(_RECEIPTS))
+    return PackedGame(game=joined(_GAME), receipts=joined(_RECEIPTS))
 
 
 def _names(fields: Mapping[bytes, bytes], pattern: bytes) -> list[bytes]:

@@ -20,7 +20,9 @@ import orjson
 from quatro.store.dictionaries import LOG_DICTIONARY, STATE_DICTIONARY
 
 FORMAT = 2
-BLOCK = 128  # versions that are packed together, so that a long log can be read in parts
+VERSIONS_PER_BLOCK = (
+    128  # versions that are packed together, so that a long log can be read in parts
+)
 
 # A receipt's name and its body's fingerprint are hashes, of which this much is kept. The name is a
 # secret. The fingerprint only catches a client's slip, and misses one in 16 million.
@@ -35,26 +37,35 @@ _RECEIPT_NAME = re.compile(r"[\w-]{16}", re.ASCII)
 
 
 @dataclass(frozen=True, repr=False)
-class Packed:
+class PackedGame:
     """Each method raises ValueError if the bytes are damaged."""
 
     game: bytes
     receipts: bytes
 
     @staticmethod
-    def of(state: Sequence[bytes], log: Sequence[bytes], receipts: Mapping[str, bytes]) -> Packed:
-        blocks = [_pack_block(log[at : at + BLOCK]) for at in range(0, len(log), BLOCK)]
+    def pack(
+        state: Sequence[bytes], log: Sequence[bytes], receipts: Mapping[str, bytes]
+    ) -> PackedGame:
+        blocks = [
+            _pack_block(log[at : at + VERSIONS_PER_BLOCK])
+            for at in range(0, len(log), VERSIONS_PER_BLOCK)
+        ]
         game = _frame([_deflate(b"\n".join(state), STATE_DICTIONARY), *blocks])
-        return Packed(game=struct.pack(">I", zlib.crc32(game)) + game, receipts=_pack(receipts))
+        return PackedGame(game=struct.pack(">I", zlib.crc32(game)) + game, receipts=_pack(receipts))
 
     def state(self) -> list[bytes]:
         return _inflate(self._frames()[0], STATE_DICTIONARY).split(b"\n")
 
     def log(self, after: int = 0, until: int | None = None) -> list[bytes]:
-        first, blocks = after // BLOCK, self._frames()[1:]
-        last = len(blocks) if until is None else -(-until // BLOCK)
+        first, blocks = after // VERSIONS_PER_BLOCK, self._frames()[1:]
+        last = len(blocks) if until is None else -(-until // VERSIONS_PER_BLOCK)
         entries = [entry for block in blocks[first:last] for entry in _unpack_block(block)]
-        return entries[after - first * BLOCK : None if until is None else until - first * BLOCK]
+        return entries[
+            after - first * VERSIONS_PER_BLOCK : None
+            if until is None
+            else until - first * VERSIONS_PER_BLOCK
+        ]
 
     def all_receipts(self) -> dict[str, bytes]:
         """By the short forms of their names."""

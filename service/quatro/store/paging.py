@@ -9,26 +9,26 @@ Item = TypeVar("Item")
 
 # When many places have nothing to show, a page may be short and still have a next one.
 MOST_PLACES = 1000
-STEP = 100
+BATCH_SIZE = 100
 
 
 @dataclass(frozen=True)
-class Page(Generic[Item]):
+class ListPage(Generic[Item]):
     items: list[Item]
     next_cursor: str | None
 
 
-def every_page(fetch: Callable[..., Page[Item]]) -> Iterator[list[Item]]:
+def iter_pages(fetch: Callable[..., ListPage[Item]]) -> Iterator[list[Item]]:
     """`fetch` takes a `limit` and a `cursor`. A page may be empty."""
-    page = fetch(limit=STEP, cursor=None)
+    page = fetch(limit=BATCH_SIZE, cursor=None)
     yield page.items
     while page.next_cursor:
-        page = fetch(limit=STEP, cursor=page.next_cursor)
+        page = fetch(limit=BATCH_SIZE, cursor=page.next_cursor)
         yield page.items
 
 
-def in_steps(items: Iterator[Item]) -> Iterator[list[Item]]:
-    while step := list(islice(items, STEP)):
+def in_batches(items: Iterator[Item]) -> Iterator[list[Item]]:
+    while step := list(islice(items, BATCH_SIZE)):
         yield step
 
 
@@ -36,19 +36,19 @@ def take_page(
     places: Iterator[str],
     load: Callable[[list[str]], Sequence[Item | None]],
     limit: int,
-    most_places: int = MOST_PLACES,
-) -> Page[Item]:
+    max_scanned: int = MOST_PLACES,
+) -> ListPage[Item]:
     """A place is also the cursor for those after it. `load` gives None where nothing is shown."""
     items: list[Item] = []
     last, walked = None, 0
     # One more than is wanted shows whether there is a next page.
-    while batch := list(islice(places, STEP if walked else limit + 1)):
+    while batch := list(islice(places, BATCH_SIZE if walked else limit + 1)):
         for place, item in zip(batch, load(batch), strict=True):
             if item is not None:
                 if len(items) == limit:
-                    return Page(items=items, next_cursor=last)
+                    return ListPage(items=items, next_cursor=last)
                 items.append(item)
             last = place
-        if (walked := walked + len(batch)) >= most_places:
-            return Page(items=items, next_cursor=last)
-    return Page(items=items, next_cursor=None)
+        if (walked := walked + len(batch)) >= max_scanned:
+            return ListPage(items=items, next_cursor=last)
+    return ListPage(items=items, next_cursor=None)

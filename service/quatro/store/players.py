@@ -15,8 +15,8 @@ from quatro.store import game_sets, keys
 from quatro.store.connection import Connection, Script
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
-from quatro.store.plans import Plan
-from quatro.store.standing import Standing
+from quatro.store.standing import LadderStanding
+from quatro.store.write_batch import WriteBatch
 
 FORMAT = 1  # also that of a player with no `format` field
 
@@ -57,7 +57,7 @@ class Seek:
 
 
 class Account(NamedTuple):
-    standing: Standing
+    standing: LadderStanding
     proof: str  # the hash of the token; empty for the service's bots
     seen: int
     closed: bool
@@ -77,12 +77,12 @@ class Account(NamedTuple):
     @property
     def webhook(self) -> Webhook | None:
         stored = self.stored_webhook and orjson.loads(self.stored_webhook)
-        return Webhook.load(stored, "player") if stored else None
+        return Webhook.from_stored(stored, "player") if stored else None
 
     @property
     def webhook_for_a_seat(self) -> Webhook | None:
         webhook = self.webhook
-        return webhook and webhook.for_a_seat()
+        return webhook and webhook.copy_for_seat()
 
     @property
     def may_be_seeking(self) -> bool:
@@ -105,23 +105,23 @@ class PlayerStore:
     def receipt(self, name: str) -> bytes:
         return (name and self._connection.call("GET", keys.ladder("receipt", name))) or b""
 
-    def register(self, standing: Standing, proof: str, receipt: StoredReceipt | None) -> bool:
-        plan = Plan()
+    def register(self, standing: LadderStanding, proof: str, receipt: StoredReceipt | None) -> bool:
+        plan = WriteBatch()
         _add_player(plan, standing, proof)
         if receipt:
             plan.check("GET", keys.ladder("receipt", receipt.name), gives="")
         plan.keep(receipt)
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
     def register_all(self, proofs: Mapping[str, str]) -> bool:
         """By name. If any is taken, none is registered."""
-        plan = Plan()
+        plan = WriteBatch()
         for name, proof in proofs.items():
-            _add_player(plan, Standing(name=name), proof)
-        return plan.carry_out(self._connection)
+            _add_player(plan, LadderStanding(name=name), proof)
+        return plan.execute(self._connection)
 
-    def rotate(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
-        plan, player = Plan(), keys.player(name)
+    def rotate_token(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
+        plan, player = WriteBatch(), keys.player(name)
         plan.check("HGET", player, "proof", gives=old)
         # Only the last one's receipt is kept, since this is allowed on a full Redis.
         if last := self._connection.call("HGET", player, "rotated"):
@@ -130,36 +130,36 @@ class PlayerStore:
         plan.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
         plan.keep(receipt)
         plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
     def replace_webhook(self, account: Account, new: Webhook | None) -> bool:
-        plan, player = Plan(), keys.player(account.standing.name)
+        plan, player = WriteBatch(), keys.player(account.standing.name)
         plan.check("HGET", player, "proof", gives=account.proof)
         plan.check("HGET", player, "webhook", gives=account.stored_webhook)
         if new:
-            stored = orjson.dumps(new.stored()).decode()
+            stored = orjson.dumps(new.to_stored()).decode()
             plan.write("HSET", player, "webhook", stored, replaces=account.stored_webhook)
         else:
             plan.write("HDEL", player, "webhook")
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
     def set_seek(
         self, name: str, *, old: str, new: Seek | None, receipt: StoredReceipt | None = None
     ) -> bool:
-        plan, player = Plan(), keys.player(name)
+        plan, player = WriteBatch(), keys.player(name)
         plan.check("HGET", player, "seek", gives=old)
         plan.write("HSET", player, "seek", new.dump() if new else "")
         plan.keep(receipt)
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
-    def touch(self, account: Account, now: int, *, offline_before: int) -> None:
+    def mark_online(self, account: Account, now: int, *, offline_before: int) -> None:
         name = account.standing.name.lower()
         names = [keys.player(name), keys.ladder("online")]
         self._connection.run(_PRESENT, names, account.proof, name, now, offline_before)
 
     def close(self, account: Account) -> bool:
         """Its standing stays, which keeps the name taken."""
-        name, plan = account.standing.name.lower(), Plan()
+        name, plan = account.standing.name.lower(), WriteBatch()
         player = keys.player(name)
         plan.check("HGET", player, "standing", gives=account.stored_standing)
         plan.check("HGET", player, "listed", gives=account.listed)
@@ -173,16 +173,16 @@ class PlayerStore:
         for key in (keys.notices(name), keys.ladder("versus", name)):
             plan.write("UNLINK", key)
         plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)
 
-    def set_of(self, kind: game_sets.Kind, *names: str) -> GameSet:
+    def game_set(self, kind: game_sets.Kind, *names: str) -> GameSet:
         return GameSet(self._connection, kind, *names)
 
-    def add_to_all(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
-        return game_sets.add_to_all(self._connection, caps, game_id, now)
+    def add_within_caps(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
+        return game_sets.add_within_caps(self._connection, caps, game_id, now)
 
 
-def _add_player(plan: Plan, standing: Standing, proof: str) -> None:
+def _add_player(plan: WriteBatch, standing: LadderStanding, proof: str) -> None:
     player = keys.player(standing.name)
     plan.check("HGET", player, "standing", gives="")
     plan.check("HGET", player, "format", gives="")
@@ -190,10 +190,10 @@ def _add_player(plan: Plan, standing: Standing, proof: str) -> None:
     add_to_lists(plan, standing)
 
 
-def add_to_lists(plan: Plan, standing: Standing) -> None:
-    plan.write("ZADD", keys.ladder("board"), 0, standing.place)
+def add_to_lists(plan: WriteBatch, standing: LadderStanding) -> None:
+    plan.write("ZADD", keys.ladder("board"), 0, standing.sort_key)
     plan.write("ZADD", keys.ladder("names"), 0, standing.name.lower())
-    plan.write("HSET", keys.player(standing.name), "listed", standing.place)
+    plan.write("HSET", keys.player(standing.name), "listed", standing.sort_key)
 
 
 def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
@@ -206,7 +206,7 @@ def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
         if not stored["format"] and not stored["standing"]:
             return None
         return Account(
-            standing=Standing.load(stored["standing"]),
+            standing=LadderStanding.load(stored["standing"]),
             proof=stored["proof"],
             seen=int(stored["seen"] or 0),
             closed=bool(stored["closed"]),

@@ -16,7 +16,7 @@ class Search:
     passed_over: list[str]  # each with why
 
 
-def search() -> Search:
+def find_program() -> Search:
     passed_over: dict[str, str] = {}  # by real path: /bin is often /usr/bin
     for program in _candidates():
         if not (fault := _fault(program)):

@@ -1,7 +1,7 @@
 """The job queues. Each is a sorted set in every bucket, scored by the time that a job falls due.
 
 A job's name is `SUBJECT[/KIND][ OWNER]`. Whoever gives a job a time also announces it, as
-`DUE NAME` on its queue's channel, so that workers need not poll.
+`DUE PLAYER_NAME` on its queue's channel, so that workers need not poll.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from quatro.store import keys
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection, Script
 from quatro.store.games import IndexChange
-from quatro.store.plans import Plan
+from quatro.store.write_batch import WriteBatch
 
 _LEASE, _RELEASE = Script("lease"), Script("release")
 
@@ -22,11 +22,11 @@ SKEW_MILLISECONDS = 100  # by which two processes' readings of Redis's time may 
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Queue:
+class JobQueue:
     name: str
     stored_as: str
     usual_kind: str  # which its jobs leave out of their names
-    lease_milliseconds: int
+    lease_ms: int
     is_immediate: bool = False  # its jobs are due as soon as they are filed
 
     def key(self, bucket: str) -> str:
@@ -37,23 +37,23 @@ class Queue:
         return keys.jobs_channel(self.name)
 
 
-CLOCKS = Queue(name="clocks", stored_as="clocks", usual_kind="clock", lease_milliseconds=2000)
-BOTS = Queue(
+CLOCKS = JobQueue(name="clocks", stored_as="clocks", usual_kind="clock", lease_ms=2000)
+BOTS = JobQueue(
     name="bots",
     stored_as="bots",
     usual_kind="bot_move",
-    lease_milliseconds=3000,
+    lease_ms=3000,
     is_immediate=True,
 )
-GENERAL = Queue(name="general", stored_as="chores", usual_kind="upkeep", lease_milliseconds=5000)
+GENERAL = JobQueue(name="general", stored_as="chores", usual_kind="upkeep", lease_ms=5000)
 
 QUEUES = (CLOCKS, BOTS, GENERAL)
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class JobKind:
     name: str
-    queue: Queue
+    queue: JobQueue
     threads: int = 1  # in each worker, for this kind alone
     has_owners: bool = False  # they take turns, so that no one's jobs crowd out another's
 
@@ -66,7 +66,7 @@ class Kind:
 
 
 class Job(NamedTuple):
-    queue: Queue
+    queue: JobQueue
     name: str
 
     @property
@@ -89,25 +89,25 @@ class Job(NamedTuple):
     def owner(self) -> str:
         return self.name.partition(" ")[2]
 
-    def due_at(self, due: int | None, *, announce: bool = True) -> IndexChange:
+    def index_change(self, due: int | None, *, announce: bool = True) -> IndexChange:
         """For a commit in the same bucket. None removes the job."""
         if due is None:
             return IndexChange(self.key, self.name, "remove")
         return IndexChange(self.key, self.name, due, self.queue.channel if announce else "")
 
 
-class Filed(NamedTuple):
+class ScheduledJob(NamedTuple):
     due: int
     job: Job
 
     @staticmethod
-    def announced(queue: Queue, message: bytes) -> Filed | None:
+    def from_announcement(queue: JobQueue, message: bytes) -> ScheduledJob | None:
         due, _, name = message.decode(errors="replace").partition(" ")
         is_ours = due.isdecimal() and name[:2] in keys.BUCKETS
-        return Filed(int(due), Job(queue, name)) if is_ours else None
+        return ScheduledJob(int(due), Job(queue, name)) if is_ours else None
 
 
-class Schedule:
+class JobSchedule:
     """Filing jobs, finding them, and leasing them."""
 
     def __init__(self, connection: Connection, clock: Clock) -> None:
@@ -116,33 +116,33 @@ class Schedule:
 
     def add(self, job: Job, due: int) -> None:
         """For a job that no commit carries. Adding it again only changes its time."""
-        plan = Plan()
-        plan.reindex([job.due_at(due)])
-        plan.carry_out(self._connection)
+        plan = WriteBatch()
+        plan.reindex([job.index_change(due)])
+        plan.execute(self._connection)
 
     def find(
         self,
-        queue: Queue,
+        queue: JobQueue,
         buckets: Sequence[str] = keys.BUCKETS,
         *,
         since: int = 0,
         until: int | None = None,
-        most_per_bucket: int = -1,
-    ) -> list[Filed]:
+        max_per_bucket: int = -1,
+    ) -> list[ScheduledJob]:
         """The earliest first, so that games are rated in the order of their ends."""
         last = "+inf" if until is None else until
-        options = (since, last, "WITHSCORES", "LIMIT", 0, most_per_bucket)
+        options = (since, last, "WITHSCORES", "LIMIT", 0, max_per_bucket)
         replies = self._connection.batch(
             [("ZRANGEBYSCORE", queue.key(bucket), *options) for bucket in buckets]
         )
         found = [
-            Filed(int(float(due)), Job(queue, name.decode(errors="replace")))
+            ScheduledJob(int(float(due)), Job(queue, name.decode(errors="replace")))
             for reply in replies
             for name, due in zip(reply[::2], reply[1::2], strict=True)
         ]
         return sorted(found, key=lambda filed: filed.due)
 
-    def count_due(self, queue: Queue) -> int:
+    def count_due(self, queue: JobQueue) -> int:
         now = self.clock.now()
         counts = [("ZCOUNT", queue.key(bucket), 0, now) for bucket in keys.BUCKETS]
         return sum(self._connection.batch(counts))
@@ -150,7 +150,7 @@ class Schedule:
     def lease(self, job: Job) -> Lease | None:
         """None unless it is due, and so also if someone has it."""
         now = self.clock.now()
-        until = now + job.queue.lease_milliseconds
+        until = now + job.queue.lease_ms
         due_by = now + SKEW_MILLISECONDS if job.queue.is_immediate else now
         if self._connection.run(_LEASE, [job.key], job.name, due_by, until):
             return Lease(self._connection, self.clock, job, until)
@@ -172,9 +172,9 @@ class Lease:
 
     def renew(self) -> bool:
         """Long work calls this between its steps, and stops if it is False."""
-        return self.put_off(self.job.queue.lease_milliseconds)
+        return self.postpone(self.job.queue.lease_ms)
 
-    def put_off(self, milliseconds: int) -> bool:
+    def postpone(self, milliseconds: int) -> bool:
         until = self._clock.now() + milliseconds
         if held := self._release(until):
             self._until = until

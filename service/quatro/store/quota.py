@@ -14,11 +14,11 @@ from typing import Literal, TypeAlias
 from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.billing import billed_to
-from quatro.store.clock import DAY, Clock
+from quatro.store.clock import DAY_MS, Clock
 from quatro.store.connection import Connection, Script
 from quatro.store.durability import without_replicas
-from quatro.store.failures import Full, Unavailable
-from quatro.store.memory import Memory, fullest
+from quatro.store.failures import StorageFull, StorageUnavailable
+from quatro.store.memory import MemoryUsage, fullest_node_usage
 
 Purpose: TypeAlias = Literal["new", "running", "exempt"]
 """Of a change: to begin something, to play on, or one that is never refused.
@@ -28,12 +28,12 @@ often it is repeated.
 """
 
 # Shares of the limit.
-SHORT, VERY_SHORT, FULL = 0.75, 0.85, 0.92
+SHORT, VERY_SHORT, FULL_FRACTION = 0.75, 0.85, 0.92
 HEAVY = 0.05  # what one address may have stored when memory first runs short, and begin more
 
 NEWCOMER_BYTES = 200_000
 
-FRESH_SECONDS = 0.1
+MEMORY_CHECK_SECONDS = 0.1
 FLUSH_SECONDS = 1.0
 RETRY_SECONDS = 10
 WARN_SECONDS = 30
@@ -43,7 +43,7 @@ _WEIGH = Script("weigh")
 log = logging.getLogger(__name__)
 
 
-class OverQuota(Full):
+class OverQuota(StorageFull):
     def __init__(self, purpose: Purpose, is_for_all: bool) -> None:
         what = "new games, seats and names" if purpose == "new" else "moves"
         whose = "" if is_for_all else " from an address that has stored as much as yours"
@@ -51,13 +51,13 @@ class OverQuota(Full):
         self.retry_after = RETRY_SECONDS
 
 
-def allowance(memory: Memory, purpose: Purpose) -> float:
+def allowance_bytes(memory: MemoryUsage, purpose: Purpose) -> float:
     """The most that an address may have stored so far, and still store more."""
     if memory.share < SHORT or purpose == "exempt":
         return float("inf")
     if purpose == "running":  # so one address takes at most a quarter of what it finds free
         return max(NEWCOMER_BYTES, (memory.limit - memory.used) / 3)
-    if memory.share >= FULL:
+    if memory.share >= FULL_FRACTION:
         return -1
     left = max(0.0, VERY_SHORT - memory.share) / (VERY_SHORT - SHORT)
     return max(NEWCOMER_BYTES, left * HEAVY * memory.limit)
@@ -70,8 +70,8 @@ class Quota:
         self._connection = connection
         self._clock = clock
         # An address's charges fade as its games expire.
-        self._fades_in = max(1, int((settings.keep_days or 365) * DAY))
-        self._memory, self._ask_at = Memory(used=0, limit=0), 0.0
+        self._fades_in = max(1, int((settings.keep_days or 365) * DAY_MS))
+        self._memory, self._ask_at = MemoryUsage(used=0, limit=0), 0.0
         self._warn_at = 0.0
         self._unsent = Counter[str]()
         self._lock = threading.Lock()
@@ -82,7 +82,7 @@ class Quota:
 
     def admit(self, client: str, purpose: Purpose) -> None:
         self._look_at_memory()
-        most = allowance(self._memory, purpose)
+        most = allowance_bytes(self._memory, purpose)
         if most < 0:
             raise OverQuota(purpose, is_for_all=True)
         if most < float("inf") and self._send(client) > most:
@@ -101,7 +101,9 @@ class Quota:
     def flush(self) -> None:
         with self._lock:
             unsent, self._unsent = self._unsent, Counter()
-        with suppress(Unavailable):  # a second's charges are lost, and the heartbeat says why
+        with suppress(
+            StorageUnavailable
+        ):  # a second's charges are lost, and the heartbeat says why
             for client, size in unsent.items():
                 self._weigh(client, size)
 
@@ -118,11 +120,11 @@ class Quota:
     def _look_at_memory(self) -> None:
         if (now := monotonic()) < self._ask_at:
             return
-        self._ask_at = now + FRESH_SECONDS
+        self._ask_at = now + MEMORY_CHECK_SECONDS
         try:
-            self._memory = fullest(self._connection)
-        except Unavailable as error:
-            if self._connection.is_all_silent(error):
+            self._memory = fullest_node_usage(self._connection)
+        except StorageUnavailable as error:
+            if self._connection.is_total_outage(error):
                 raise
         if self._memory.share >= SHORT and now >= self._warn_at:
             self._warn_at = now + WARN_SECONDS

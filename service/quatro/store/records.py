@@ -11,14 +11,14 @@ import orjson
 from quatro.model.enums import Outcome
 from quatro.store import keys
 from quatro.store.connection import Connection
-from quatro.store.plans import Plan
+from quatro.store.write_batch import WriteBatch
 
-MOST_KEPT = 10_000
-STEP = 100
+MAX_RECORDS = 10_000
+BATCH_SIZE = 100
 
 # A place is also a cursor, so it has a hash of the game's id: a private one's is a secret.
-PLACE = re.compile(r"[0-9]{13}-[0-9a-f]{8}")
-PLACE_LENGTH = 22
+RECORD_SORT_KEY = re.compile(r"[0-9]{13}-[0-9a-f]{8}")
+SORT_KEY_LENGTH = 22
 
 _OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
 
@@ -43,18 +43,18 @@ class Record(NamedTuple):
     tournament: str | None
 
 
-class Tally(NamedTuple):
+class HeadToHead(NamedTuple):
     wins: int
     draws: int
     losses: int
 
 
-def add(plan: Plan, name: str, record: Record, *, public: bool) -> None:
+def add(plan: WriteBatch, name: str, record: Record, *, public: bool) -> None:
     own, other = keys.records(name, public=public), keys.records(name, public=not public)
-    plan.write("RECORD", own, plan.index_of(other), MOST_KEPT, _dump(record))
+    plan.write("RECORD", own, plan.index_of(other), MAX_RECORDS, _dump(record))
 
 
-def count_meeting(plan: Plan, name: str, other: str, outcome: Outcome) -> None:
+def count_head_to_head(plan: WriteBatch, name: str, other: str, outcome: Outcome) -> None:
     """`outcome` is the first one's. A pair is stored once, under its earlier name."""
     first, second = sorted((name.lower(), other.lower()))
     its_outcome = outcome if first == name.lower() else _OPPOSITE[outcome]
@@ -92,7 +92,7 @@ def _without_last_nulls(values: Sequence[object]) -> Sequence[object]:
 def load(stored: str) -> Record | None:
     """None if it is damaged."""
     try:
-        values: list[Any] = [*orjson.loads(stored[PLACE_LENGTH:]), None, None, None]
+        values: list[Any] = [*orjson.loads(stored[SORT_KEY_LENGTH:]), None, None, None]
         game, seat, seats, outcome, reason, custom, rated, before, after, tournament, *_ = values
         return Record(
             game=game,
@@ -122,24 +122,30 @@ class RecordStore:
         self._connection = connection
 
     def newest_first(
-        self, name: str, *, private_too: bool, before: str | None, wanted: int
+        self, name: str, *, include_private: bool, before: str | None, first_batch_size: int
     ) -> Iterator[str]:
         """As they are stored. Each starts with its place."""
-        kinds = (True, False) if private_too else (True,)
-        walks = [self._walk(keys.records(name, public=kind), before, wanted) for kind in kinds]
+        kinds = (True, False) if include_private else (True,)
+        walks = [
+            self._walk(keys.records(name, public=kind), before, first_batch_size) for kind in kinds
+        ]
         return iter(heapq.merge(*walks, reverse=True))
 
-    def naming(self, name: str, other: str, *, public: bool) -> Iterator[Record | None]:
+    def iter_mentioning(self, name: str, other: str, *, public: bool) -> Iterator[Record | None]:
         """One's Records of one kind, with None for each that cannot be about the other."""
-        for stored in self._walk(keys.records(name, public=public), None, STEP):
+        for stored in self._walk(keys.records(name, public=public), None, BATCH_SIZE):
             yield load(stored) if f'"{other}"' in stored else None
 
-    def versus(self, name: str, other: str) -> Tally:
+    def head_to_head(self, name: str, other: str) -> HeadToHead:
         first, second = sorted((name.lower(), other.lower()))
         fields = [f"{second} {outcome}" for outcome in _OPPOSITE]
         counts = self._connection.call("HMGET", keys.ladder("versus", first), *fields)
         wins, draws, losses = (int(count or 0) for count in counts)
-        return Tally(wins, draws, losses) if first == name.lower() else Tally(losses, draws, wins)
+        return (
+            HeadToHead(wins, draws, losses)
+            if first == name.lower()
+            else HeadToHead(losses, draws, wins)
+        )
 
     def _walk(self, key: str, before: str | None, step: int) -> Iterator[str]:
         while True:
@@ -148,4 +154,4 @@ class RecordStore:
             yield from (record.decode(errors="replace") for record in found)
             if len(found) < step:
                 return
-            before, step = found[-1][:PLACE_LENGTH].decode(), STEP
+            before, step = found[-1][:SORT_KEY_LENGTH].decode(), BATCH_SIZE

@@ -15,7 +15,7 @@ from redis.connection import AbstractConnection
 from redis.sentinel import MasterNotFoundError
 
 from quatro.store.connection import CommandThrottle, Connection
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from quatro.store.node import Address, Command, Node
 
 ASK_SECONDS = 1.0  # also with no announcement, since one can be missed
@@ -28,7 +28,7 @@ class Report(NamedTuple):
     promoting: bool  # a replica is about to take over
 
 
-class Followed(Connection):
+class SentinelConnection(Connection):
     def __init__(
         self,
         name: str,
@@ -59,7 +59,7 @@ class Followed(Connection):
         node = self._master()
         replies = node.exchange(commands, is_durable)
         if is_durable and self._master() is not node:
-            raise Unavailable("Failover", "is failing over")
+            raise StorageUnavailable("Failover", "is failing over")
         return replies
 
     def _master(self) -> Node:

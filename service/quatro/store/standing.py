@@ -11,10 +11,10 @@ import orjson
 from quatro.bots.levels import BOT_RATINGS
 from quatro.errors import TooNew
 
-SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
-FIRST_MU, FIRST_SIGMA = 25.0, 25.0 / 3
+RATING_SCALE = 60  # openskill's 25 ± 8.3 becomes the familiar 1500 ± 500
+INITIAL_MU, INITIAL_SIGMA = 25.0, 25.0 / 3
 BOT_GAMES_TO_RANK = 10
-MOST_ABOVE_BOT_RATING = 150
+MAX_ABOVE_BOT_RATING = 150
 
 
 class Tier(IntEnum):
@@ -26,21 +26,21 @@ class Tier(IntEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class LadderStanding:
     name: str
-    mu: float = FIRST_MU
-    sigma: float = FIRST_SIGMA
+    mu: float = INITIAL_MU
+    sigma: float = INITIAL_SIGMA
     wins: int = 0
     draws: int = 0
     losses: int = 0
     # From two-seat games against the service's bots alone, since no one can bribe those.
-    bot_mu: float = FIRST_MU
-    bot_sigma: float = FIRST_SIGMA
+    bot_mu: float = INITIAL_MU
+    bot_sigma: float = INITIAL_SIGMA
     bot_games: int = 0
 
     def __post_init__(self) -> None:
         if self.is_bot:  # no result moves its rating, not even one that an earlier release stored
-            object.__setattr__(self, "mu", BOT_RATINGS[self.name] / SCALE)
+            object.__setattr__(self, "mu", BOT_RATINGS[self.name] / RATING_SCALE)
             object.__setattr__(self, "sigma", 0.0)
 
     @property
@@ -57,28 +57,28 @@ class Standing:
 
     @property
     def bot_rating(self) -> float | None:
-        return round(SCALE * self.bot_mu, 1) if self.bot_games else None
+        return round(RATING_SCALE * self.bot_mu, 1) if self.bot_games else None
 
     @property
     def capped_rating(self) -> float:
         """As much of the rating as their games against bots support, if they have had any."""
-        cap = math.inf if self.bot_rating is None else self.bot_rating + MOST_ABOVE_BOT_RATING
-        return round(min(SCALE * self.mu, cap), 1)
+        cap = math.inf if self.bot_rating is None else self.bot_rating + MAX_ABOVE_BOT_RATING
+        return round(min(RATING_SCALE * self.mu, cap), 1)
 
     @property
     def rating(self) -> float:
-        return round(SCALE * self.mu, 1) if self.is_provisional else self.capped_rating
+        return round(RATING_SCALE * self.mu, 1) if self.is_provisional else self.capped_rating
 
     @property
     def is_held(self) -> bool:
-        return self.rating < round(SCALE * self.mu, 1)
+        return self.rating < round(RATING_SCALE * self.mu, 1)
 
     @property
     def needs_bot_games(self) -> bool:
         return self.is_provisional or self.is_held
 
     @property
-    def place(self) -> str:
+    def sort_key(self) -> str:
         """Its member of the leaderboard, which sorts the best first."""
         unranked = Tier.PROVISIONAL if self.games else Tier.UNPLAYED
         tier = unranked if self.is_provisional else Tier.RANKED
@@ -88,17 +88,17 @@ class Standing:
         return orjson.dumps(self).decode()
 
     @staticmethod
-    def load(text: str) -> Standing:
+    def load(text: str) -> LadderStanding:
         stored = orjson.loads(text)
-        standing = Standing(
+        standing = LadderStanding(
             name=stored.pop("name"),
             mu=float(stored.pop("mu")),
             sigma=float(stored.pop("sigma")),
             wins=int(stored.pop("wins")),
             draws=int(stored.pop("draws")),
             losses=int(stored.pop("losses")),
-            bot_mu=float(stored.pop("bot_mu", FIRST_MU)),
-            bot_sigma=float(stored.pop("bot_sigma", FIRST_SIGMA)),
+            bot_mu=float(stored.pop("bot_mu", INITIAL_MU)),
+            bot_sigma=float(stored.pop("bot_sigma", INITIAL_SIGMA)),
             bot_games=int(stored.pop("bot_games", 0)),
         )
         if stored:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from quatro.store import keys
 from quatro.store.connection import Connection
 from quatro.store.games import LOOKED, IndexChange, StoredReceipt, new_commit_id
-from quatro.store.plans import DAY_SECONDS, Plan
+from quatro.store.write_batch import DAY_SECONDS, WriteBatch
 
 FORMAT = 1
-PARTS = ("tournament", "pairings", "reports")
+HASH_NAMES = ("tournament", "pairings", "reports")
 
 Fields = Mapping[str, str]
 
@@ -19,7 +19,7 @@ class StoredTournament(NamedTuple):
     pairings: Fields
 
     @property
-    def looked(self) -> list[str]:
+    def entrants_who_looked(self) -> list[str]:
         """The entrants who have looked at a game of theirs. No commit writes these fields."""
         return [name.removeprefix(LOOKED) for name in self.main if name.startswith(LOOKED)]
 
@@ -35,7 +35,7 @@ class TournamentStore:
             for name, value in found.items()
         }
 
-    def heads(self, tournament_ids: Sequence[str]) -> list[Fields]:
+    def read_heads(self, tournament_ids: Sequence[str]) -> list[Fields]:
         """Without their entrants."""
         names = ("format", "commit", "head")
         hashes = self._connection.read_hashes([*map(keys.tournament, tournament_ids)], names)
@@ -62,8 +62,8 @@ class TournamentStore:
         receipt: StoredReceipt | None = None,
     ) -> StoredTournament | None:
         """Writes the fields that differ. None if it has moved on, or the receipt is there."""
-        plan, commit = Plan(), new_commit_id().decode()
-        main, pairings, reports = (keys.tournament(tournament_id, part) for part in PARTS)
+        plan, commit = WriteBatch(), new_commit_id().decode()
+        main, pairings, reports = (keys.tournament(tournament_id, part) for part in HASH_NAMES)
         new = new._replace(main={**new.main, "format": str(FORMAT), "commit": commit})
         plan.check("HGET", main, "commit", gives=old.main.get("commit", ""))
         for key, before, after in zip((main, pairings), old, new, strict=True):
@@ -82,26 +82,26 @@ class TournamentStore:
         plan.write("PUBLISH", main, keys.tournament_channel(tournament_id))
         # Redis's reply may have been lost, and the second try refused by the first.
         landed = (
-            plan.carry_out(self._connection)
+            plan.execute(self._connection)
             or self._connection.call("HGET", main, "commit") == commit.encode()
         )
         return new if landed else None
 
-    def report(self, tournament_id: str, game_id: str, report: str, job: IndexChange) -> None:
+    def add_report(self, tournament_id: str, game_id: str, report: str, job: IndexChange) -> None:
         """Leaves a game's end for the tournament's next step. The first one for a game stands."""
-        plan, reports = Plan(), keys.tournament(tournament_id, "reports")
+        plan, reports = WriteBatch(), keys.tournament(tournament_id, "reports")
         plan.check("HGET", keys.tournament(tournament_id), "format", gives=str(FORMAT))
         plan.check("HGET", reports, game_id, gives="")
         plan.write("HSET", reports, game_id, report)
         plan.reindex([job])
-        plan.carry_out(self._connection)
+        plan.execute(self._connection)
 
     def delete(
         self, tournament_id: str, seen: StoredTournament, changes: Sequence[IndexChange]
     ) -> bool:
-        plan = Plan()
+        plan = WriteBatch()
         plan.check("HGET", keys.tournament(tournament_id), "commit", gives=seen.main["commit"])
-        for part in PARTS:
+        for part in HASH_NAMES:
             plan.write("UNLINK", keys.tournament(tournament_id, part))
         plan.reindex(changes)
-        return plan.carry_out(self._connection)
+        return plan.execute(self._connection)

@@ -14,11 +14,11 @@ class Counts(NamedTuple):
     failed: int
 
 
-def count(connection: Connection, *, failed: bool) -> None:
+def count_delivery(connection: Connection, *, failed: bool) -> None:
     with without_replicas():
         connection.run(_COUNT, [keys.DELIVERIES], Counts._fields[failed])
 
 
-def counts(connection: Connection) -> Counts:
+def read_counts(connection: Connection) -> Counts:
     stored = connection.call("HMGET", keys.DELIVERIES, *Counts._fields)
     return Counts._make(int(number or 0) for number in stored)

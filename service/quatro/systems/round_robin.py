@@ -9,7 +9,7 @@ def round_robin_rounds(entrants: int) -> int:
     return entrants - 1 + entrants % 2
 
 
-def round_robin(names: Sequence[str], number: int) -> list[Meeting]:
+def pair_round_robin(names: Sequence[str], number: int) -> list[Meeting]:
     """Round `number`, from 1. Two places meet in the round that their sum gives."""
     circle = round_robin_rounds(len(names))
     meetings: list[Meeting] = []

@@ -21,7 +21,7 @@ def swiss_rounds(entrants: int, wanted: int | None) -> int:
     return min(wanted or ceil(log2(max(1, entrants))) + 1, round_robin_rounds(entrants))
 
 
-def swiss(ranked: Sequence[Candidate], rounds: int = 1) -> list[Meeting] | None:
+def pair_swiss(ranked: Sequence[Candidate], rounds: int = 1) -> list[Meeting] | None:
     """The best round that leaves room for `rounds` in all, or else for as many as can be.
 
     `ranked` has the best first. None if there is no way without a repeat.

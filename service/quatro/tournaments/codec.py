@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 
 from quatro.errors import Damaged, TooNew
-from quatro.model.codec import Loaded, load_fields
+from quatro.model.codec import Loaded, load_dataclass
 from quatro.store.tournaments import FORMAT, Fields
 from quatro.tournaments.pairings import Pairing
-from quatro.tournaments.standings import Tally
-from quatro.tournaments.tournament import Entrant, Terms, Tournament
+from quatro.tournaments.standings import TournamentTally
+from quatro.tournaments.tournament import Tournament, TournamentEntrant, TournamentOptions
 
 ENTRANT = "e:"
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
@@ -23,7 +23,7 @@ def load(tournament_id: str, main: Fields) -> Tournament:
             raise TooNew("tournament")
         head = orjson.loads(main["head"])
         entrants = [_entrant(text) for name, text in main.items() if name.startswith(ENTRANT)]
-        head["terms"] = _load(Terms, head["terms"])
+        head["terms"] = _load(TournamentOptions, head["terms"])
         head["entrants"] = {entrant.name: entrant for entrant in entrants}
         return _load(Tournament, {**head, "id": tournament_id})
     except _DAMAGE:
@@ -52,13 +52,13 @@ def dump_pairings(pairings: Iterable[Pairing]) -> Fields:
     return {f"{pairing.round} {pairing.board}": _json(pairing) for pairing in pairings}
 
 
-def _entrant(text: str) -> Entrant:
+def _entrant(text: str) -> TournamentEntrant:
     stored = orjson.loads(text)
-    return _load(Entrant, {**stored, "tally": _load(Tally, stored["tally"])})
+    return _load(TournamentEntrant, {**stored, "tally": _load(TournamentTally, stored["tally"])})
 
 
 def _load(kind: type[Loaded], stored: dict[str, Any]) -> Loaded:
-    return load_fields(kind, stored, "tournament")
+    return load_dataclass(kind, stored, "tournament")
 
 
 def _json(value: object) -> str:

@@ -12,21 +12,21 @@ from quatro.errors import Damaged, Refusal, Unreadable
 from quatro.games.jobs import Stage
 from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header
-from quatro.model import Options, Seat, Table
+from quatro.model import Game, GameOptions, Seat
 from quatro.players.credentials import Caller
-from quatro.players.registry import Registry
+from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, notices
-from quatro.store.failures import Full
+from quatro.store.failures import StorageFull
 from quatro.store.games import IndexChange
-from quatro.store.ladder import LadderStore, Marks
-from quatro.store.plans import Plan
+from quatro.store.ladder import LadderStore, OutboxMarkers
 from quatro.store.players import Account
 from quatro.store.queues import Lease
 from quatro.store.quota import Purpose, Quota
+from quatro.store.write_batch import WriteBatch
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.reporting import Reporter
-from quatro.tournaments.repository import Draft, TournamentRepository
-from quatro.tournaments.rounds import Report, Rounds
+from quatro.tournaments.repository import TournamentDraft, TournamentRepository
+from quatro.tournaments.rounds import GameReport, TournamentRounds
 from quatro.tournaments.tournament import Tournament
 
 MOST_TRIES = 10
@@ -40,7 +40,7 @@ class Director:
         *,
         tournaments: TournamentRepository,
         games: GameRepository,
-        players: Registry,
+        players: PlayerRegistry,
         ladder_store: LadderStore,
         quota: Quota,
         admit_game: Callable[[str], None],
@@ -60,7 +60,7 @@ class Director:
         for _ in range(MOST_TRIES):
             # First, so that the draft has every look that came before these games' ends.
             reports = self._reporter.waiting_for(lease.job.subject)
-            draft = self._tournaments.draft(lease.job.subject, with_pairings=True)
+            draft = self._tournaments.load_draft(lease.job.subject, with_pairings=True)
             if draft is None:
                 lease.finish()
                 return
@@ -70,32 +70,36 @@ class Director:
                 with self._quota.charging(tournament.client, purpose):
                     if self._try_step(draft, reports, allowance, lease):
                         return
-            except Full:
+            except StorageFull:
                 self._stall(tournament.id)
-                lease.put_off(STALL_MILLISECONDS)
+                lease.postpone(STALL_MILLISECONDS)
                 return
-        lease.put_off(0)
+        lease.postpone(0)
 
     def _stall(self, tournament_id: str) -> None:
         with self._quota.charging("", "exempt"):
-            if draft := self._tournaments.draft(tournament_id):
+            if draft := self._tournaments.load_draft(tournament_id):
                 draft.tournament.stalled = "storage_full"
                 self._tournaments.commit(draft)
 
     def _try_step(
-        self, draft: Draft, reports: dict[str, Report], allowance: "_Allowance", lease: Lease
+        self,
+        draft: TournamentDraft,
+        reports: dict[str, GameReport],
+        allowance: "_Allowance",
+        lease: Lease,
     ) -> bool:
         tournament, clock = draft.tournament, self._clock
         assert draft.pairings is not None
-        rounds = Rounds(tournament, draft.pairings)
-        rounds.note_looks(draft.stored.looked)
+        rounds = TournamentRounds(tournament, draft.pairings)
+        rounds.mark_attended(draft.stored.entrants_who_looked)
         if tournament.status == "open" and tournament.lapses_at <= clock.now():
             tournament.cancel(tournament.organiser, tournament.lapses_at)
-        for game_id, pairing in rounds.in_play().items():
+        for game_id, pairing in rounds.active_pairings().items():
             if game_id in reports:
-                rounds.record(pairing, reports[game_id])
+                rounds.record_result(pairing, reports[game_id])
         rounds.advance(clock.now())
-        ready = rounds.ready()
+        ready = rounds.ready_pairings()
         begun = ready[: allowance.for_games(tournament.client, len(ready))]
         tournament.stalled = "rate_limited" if len(begun) < len(ready) else None
         for pairing in begun:
@@ -104,7 +108,7 @@ class Director:
             return False
         allowance.use(len(begun))
 
-        for game_id, pairing in rounds.in_play().items():
+        for game_id, pairing in rounds.active_pairings().items():
             if pairing.is_making:
                 self._make(tournament, pairing, game_id)
                 pairing.is_making = False
@@ -121,15 +125,15 @@ class Director:
             return self._tournaments.delete(draft)
         if not reports and not begun:
             self._look_for_lost_games(rounds)
-        lease.put_off(max(0, self._next_step_at(rounds, allowance) - clock.now()))
+        lease.postpone(max(0, self._next_step_at(rounds, allowance) - clock.now()))
         return True
 
-    def _next_step_at(self, rounds: Rounds, allowance: "_Allowance") -> int:
+    def _next_step_at(self, rounds: TournamentRounds, allowance: "_Allowance") -> int:
         """Unless a report or a request calls for one sooner."""
         tournament, now = rounds.tournament, self._clock.now()
-        if rounds.ready():
+        if rounds.ready_pairings():
             return now + 1000 * allowance.retry_after
-        if rounds.in_play():
+        if rounds.active_pairings():
             return now + QUIET_MILLISECONDS
         return tournament.expires_at or tournament.rests_until or now
 
@@ -145,30 +149,30 @@ class Director:
                 seats.append(replace(seat, webhook=self._players.webhook_for_seat(name)))
                 self._players.note_game(player, game_id, created_at=now)
         terms = tournament.terms
-        options = Options(public=terms.public, first_seat=0, turn_seconds=terms.turn_seconds)
+        options = GameOptions(public=terms.public, first_seat=0, turn_seconds=terms.turn_seconds)
         header = new_header(now=now, options=options, seats=seats, client=tournament.client)
-        header = replace(header.with_its_bots(), tournament=tournament.id)
+        header = replace(header.with_bots_from_seats(), tournament=tournament.id)
         # The claim outlasts the game, if that is deleted at once.
         claim = IndexChange(keys.created(game_id[:2], game_id), game_id, change="claim")
-        return self._games.create(Table.open(game_id, header, now), claims=[claim])
+        return self._games.create(Game.open(game_id, header, now), claims=[claim])
 
     def _abort(self, game_id: str) -> None:
         """Its report follows like any other. A damaged or lost game is looked for later."""
         with suppress(Unreadable):
-            while (draft := self._games.draft(game_id)) and not draft.table.result:
-                draft.table.abort(self._clock.now())
+            while (draft := self._games.load_draft(game_id)) and not draft.game.result:
+                draft.game.abort(self._clock.now())
                 self._games.commit(draft)
 
-    def _look_for_lost_games(self, rounds: Rounds) -> None:
+    def _look_for_lost_games(self, rounds: TournamentRounds) -> None:
         """A game can be damaged, or lost with its report when a primary and its replica die."""
-        in_play, tournament = rounds.in_play(), rounds.tournament
-        for game_id, table in zip(in_play, self._games.find(list(in_play)), strict=True):
-            if isinstance(table, Table) and table.result:
-                self._reporter.receive(table)
-            elif isinstance(table, Damaged) or (
-                table is None and not self._make(tournament, in_play[game_id], game_id)
+        in_play, tournament = rounds.active_pairings(), rounds.tournament
+        for game_id, game in zip(in_play, self._games.get_many(list(in_play)), strict=True):
+            if isinstance(game, Game) and game.result:
+                self._reporter.receive(game)
+            elif isinstance(game, Damaged) or (
+                game is None and not self._make(tournament, in_play[game_id], game_id)
             ):
-                self._reporter.send(tournament.id, game_id, Report(winner=None, aborted=True))
+                self._reporter.send(tournament.id, game_id, GameReport(winner=None, aborted=True))
 
     def _tell(self, tournament: Tournament, names: list[str], stage: Stage) -> None:
         notice = notices.Notice(
@@ -176,19 +180,21 @@ class Director:
             type="tournament_finished" if stage == Stage.ENDED else "tournament_invited",
             tournament=tournament.id,
         )
-        while (marks := self._ladder.marks(tournament.id)).stage < stage:
-            plan = Plan()
+        while (marks := self._ladder.read_markers(tournament.id)).stage < stage:
+            plan = WriteBatch()
             for account in self._players.accounts(list(dict.fromkeys(names))):
                 if isinstance(account, Account) and not account.closed:
                     notices.send(plan, account.standing.name, notice)
             if stage == Stage.ENDED:  # so that unwanted invitations cannot pile up in a list
                 for name in tournament.invitees:
                     if name not in tournament.entrants:
-                        self._players.store.set_of("tournaments", name).forget_in(
+                        self._players.store.game_set("tournaments", name).remove_in_batch(
                             plan, tournament.id
                         )
-            self._ladder.enter(plan, tournament.id, old=marks, new=Marks(False, stage))
-        self._ladder.retire_marks(tournament.id)
+            self._ladder.commit_with_markers(
+                plan, tournament.id, old=marks, new=OutboxMarkers(False, stage)
+            )
+        self._ladder.expire_markers(tournament.id)
 
 
 class _Allowance:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from quatro.store import keys
 from quatro.tournaments.pairings import UNPLAYED, Pairing
 from quatro.tournaments.repository import TournamentRepository
-from quatro.tournaments.rounds import Rounds
+from quatro.tournaments.rounds import TournamentRounds
 from quatro.tournaments.tournament import Tournament
 
 
@@ -19,14 +19,14 @@ class WatchedTournament:
     def channels(self) -> list[str]:
         return [keys.tournament_channel(self._id)]
 
-    def told(self, news: bytes) -> None:
+    def state_from_news(self, news: bytes) -> None:
         """A wake-up has no news."""
 
-    def look(self) -> Tournament:
+    def fetch_state(self) -> Tournament:
         return self._tournaments.get(self._id)
 
 
-class Fixture(NamedTuple):
+class TournamentFixture(NamedTuple):
     """One game of a pairing, or its bye, or a walkover."""
 
     serial: int
@@ -38,18 +38,18 @@ class Fixture(NamedTuple):
         """Empty while it is being played."""
         return self.pairing.scores[self.number : self.number + 1]
 
-    def game_id(self, rounds: Rounds) -> str | None:
+    def game_id(self, rounds: TournamentRounds) -> str | None:
         return None if self.score in UNPLAYED else rounds.game_id(self.pairing, self.number)
 
 
-def fixtures(
-    rounds: Rounds, *, after: int = 0, round: int | None = None, name: str | None = None
-) -> Iterator[Fixture]:
+def list_fixtures(
+    rounds: TournamentRounds, *, after: int = 0, round: int | None = None, name: str | None = None
+) -> Iterator[TournamentFixture]:
     """In the order made, and only as far as all of them exist."""
     entrant = name and rounds.tournament.name_of(name)
     unmade = [each.serials[-1] for each in rounds.pairings if each.is_making]
     found = [
-        Fixture(serial, pairing, number)
+        TournamentFixture(serial, pairing, number)
         for pairing in rounds.pairings
         if round in (None, pairing.round)
         if name is None or entrant in pairing.names

@@ -10,21 +10,21 @@ from quatro.games.lists import SEATING_MILLISECONDS
 from quatro.model import Seat
 from quatro.model.enums import TournamentStatus
 from quatro.players.attempts import Attempt
-from quatro.players.registry import NAME, Registry
+from quatro.players.registry import PLAYER_NAME, PlayerRegistry
 from quatro.store import keys, lobby
 from quatro.store.connection import Connection
 from quatro.store.game_sets import Cap, GameSet
-from quatro.store.paging import STEP, Page, take_page
-from quatro.store.plans import Plan
+from quatro.store.paging import BATCH_SIZE, ListPage, take_page
+from quatro.store.write_batch import WriteBatch
 from quatro.tournaments.repository import TournamentRepository, list_name
-from quatro.tournaments.tournament import Entrant, Terms, Tournament
+from quatro.tournaments.tournament import Tournament, TournamentEntrant, TournamentOptions
 
 MOST_UNFINISHED = 10  # of one organiser
 
 
-class Registration:
+class TournamentRegistration:
     def __init__(
-        self, connection: Connection, tournaments: TournamentRepository, players: Registry
+        self, connection: Connection, tournaments: TournamentRepository, players: PlayerRegistry
     ) -> None:
         self._connection = connection
         self._tournaments = tournaments
@@ -34,16 +34,18 @@ class Registration:
         self,
         *,
         name: str,
-        terms: Terms,
+        terms: TournamentOptions,
         organiser: str,
         client: str,
         attempt: Attempt,
     ) -> Tournament:
         # A retry must look in the same bucket as its first copy.
-        tournament_id = keys.game_id(bucket=keys.bucket_for(attempt.name) if attempt.name else None)
+        tournament_id = keys.make_game_id(
+            bucket=keys.bucket_for(attempt.receipt_name) if attempt.receipt_name else None
+        )
         if first := self._tournaments.made_by(tournament_id[:2], attempt):
             return self._tournaments.get(first)
-        bots = [Entrant(name=Seat.for_bot(level).name, bot=level) for level in terms.bots]
+        bots = [TournamentEntrant(name=Seat.for_bot(level).name, bot=level) for level in terms.bots]
         tournament = Tournament(
             id=tournament_id,
             name=name,
@@ -61,7 +63,7 @@ class Registration:
         self._note([organiser, *tournament.invitees], tournament)
         if self._tournaments.create(tournament, attempt):
             return tournament
-        organised.forget([tournament_id], created_by=tournament.created_at)
+        organised.remove([tournament_id], created_until=tournament.created_at)
         return self._tournaments.get(
             self._tournaments.made_by(tournament_id[:2], attempt) or tournament_id
         )
@@ -77,11 +79,11 @@ class Registration:
     def withdraw(self, tournament_id: str, name: str, by: str) -> Tournament:
         tournament = self._tournaments.change(tournament_id, lambda each: each.withdraw(name, by))
         concerned = [each.lower() for each in (tournament.organiser, *tournament.entrants)]
-        if name.lower() not in concerned and NAME.fullmatch(name):
-            self._set_of(name).forget([tournament_id], created_by=tournament.created_at)
+        if name.lower() not in concerned and PLAYER_NAME.fullmatch(name):
+            self._set_of(name).remove([tournament_id], created_until=tournament.created_at)
         return tournament
 
-    def see_off(self, name: str, between: Callable[[], object]) -> None:
+    def withdraw_from_all(self, name: str, between: Callable[[], object]) -> None:
         """This player's account is closed. No one else could start what they have left open."""
 
         def leave(tournament: Tournament) -> None:
@@ -91,68 +93,73 @@ class Registration:
                 tournament.cancel(name, self._tournaments.clock.now())
 
         listed = self._set_of(name)
-        for tournament_id in map(lobby.game_at, listed.newest_first(None, STEP)):
-            (found,) = self._tournaments.find([tournament_id])
+        for tournament_id in map(lobby.id_from_sort_key, listed.newest_first(None, BATCH_SIZE)):
+            (found,) = self._tournaments.get_many([tournament_id])
             if isinstance(found, Tournament) and not found.is_over:
                 self._tournaments.change(tournament_id, leave)
-            listed.forget([tournament_id], created_by=self._tournaments.clock.now())
+            listed.remove([tournament_id], created_until=self._tournaments.clock.now())
             between()
 
-    def page(
-        self, *, of: str | None, status: TournamentStatus | None, limit: int, cursor: str | None
-    ) -> Page[Tournament]:
+    def list_tournaments(
+        self, *, player: str | None, status: TournamentStatus | None, limit: int, cursor: str | None
+    ) -> ListPage[Tournament]:
         """The public ones, or else those that one player organises, is in or is invited to."""
 
         def load(places: list[str]) -> list[Tournament | None]:
-            ids = [*map(lobby.game_at, places)]
-            found = self._tournaments.find(ids)
-            if of:
+            ids = [*map(lobby.id_from_sort_key, places)]
+            found = self._tournaments.get_many(ids)
+            if player:
                 gone = [each for each, tournament in zip(ids, found, strict=True) if not tournament]
-                self._set_of(of).forget(gone, created_by=self._surely_created_by())
+                self._set_of(player).remove(gone, created_until=self._surely_created_by())
             return [
                 t if isinstance(t, Tournament) and status in (None, t.status) else None
                 for t in found
             ]
 
-        if of:
-            return take_page(self._set_of(of).newest_first(cursor, limit + 1), load, limit)
+        if player:
+            return take_page(self._set_of(player).newest_first(cursor, limit + 1), load, limit)
         return take_page(
             lobby.newest_first(self._connection, list_name(status), cursor, limit), load, limit
         )
 
-    def _with_registered_names(self, terms: Terms) -> Terms:
+    def _with_registered_names(self, terms: TournamentOptions) -> TournamentOptions:
         if terms.invite is None:
             return terms
         return replace(terms, invite=list(dict.fromkeys(self._players.invitees(terms.invite))))
 
     def _reserve(self, tournament: Tournament) -> GameSet:
         """One of its organiser's ten. Those that are over make room only when it is needed."""
-        organised = self._players.store.set_of("organised", tournament.organiser)
+        organised = self._players.store.game_set("organised", tournament.organiser)
         cap = Cap(organised, MOST_UNFINISHED)
-        while self._players.store.add_to_all([cap], tournament.id, tournament.created_at):
-            places = list(organised.newest_first(None, STEP))
-            ids, recent = [*map(lobby.game_at, places)], lobby.place(self._surely_created_by(), "")
+        while self._players.store.add_within_caps([cap], tournament.id, tournament.created_at):
+            places = list(organised.newest_first(None, BATCH_SIZE))
+            ids, recent = (
+                [*map(lobby.id_from_sort_key, places)],
+                lobby.sort_key(self._surely_created_by(), ""),
+            )
             over = [
                 each
-                for each, place, found in zip(ids, places, self._tournaments.find(ids), strict=True)
+                for each, place, found in zip(
+                    ids, places, self._tournaments.get_many(ids), strict=True
+                )
                 if (found.is_over if isinstance(found, Tournament) else place < recent)
             ]
             if not over:
                 detail = f"You have {MOST_UNFINISHED} unfinished tournaments; cancel one first"
                 params = ProblemParams(limit="tournaments", requests=MOST_UNFINISHED)
                 raise Refusal(Code.RATE_LIMITED, detail, params=params, retry_after=RETRY_SECONDS)
-            organised.forget(over, created_by=tournament.created_at + SEATING_MILLISECONDS)
+            organised.remove(over, created_until=tournament.created_at + SEATING_MILLISECONDS)
         return organised
 
     def _note(self, names: list[str], tournament: Tournament) -> None:
         """Before the change itself, so that no crash can hide a tournament from its player."""
-        plan = Plan()
+        plan = WriteBatch()
         for name in names:
-            self._set_of(name).add_in(plan, tournament.id, tournament.created_at)
-        plan.carry_out(self._connection)
+            self._set_of(name).add_in_batch(plan, tournament.id, tournament.created_at)
+        plan.execute(self._connection)
 
     def _set_of(self, name: str) -> GameSet:
-        return self._players.store.set_of("tournaments", name)
+        return self._players.store.game_set("tournaments", name)
 
     def _surely_created_by(self) -> int:
         return self._tournaments.clock.now() - SEATING_MILLISECONDS

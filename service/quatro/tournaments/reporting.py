@@ -4,9 +4,9 @@ import orjson
 
 from quatro.games.playing import moves_made
 from quatro.games.repository import GameRepository
-from quatro.model import Table
-from quatro.tournaments.repository import STEP, TournamentRepository
-from quatro.tournaments.rounds import Report
+from quatro.model import Game
+from quatro.tournaments.repository import TOURNAMENT_STEP, TournamentRepository
+from quatro.tournaments.rounds import GameReport
 
 
 class Reporter:
@@ -16,31 +16,31 @@ class Reporter:
         self._games = games
         self._tournaments = tournaments
 
-    def receive(self, table: Table) -> None:
-        assert table.result and table.header.tournament
-        aborted = table.result.reason == "abandoned"
-        moves = moves_made(self._games, table)
-        seats = range(len(table.header.seats))
-        report = Report(
-            winner=next(iter(table.result.winners), None),
+    def receive(self, game: Game) -> None:
+        assert game.result and game.header.tournament
+        aborted = game.result.reason == "abandoned"
+        moves = moves_made(self._games, game)
+        seats = range(len(game.header.seats))
+        report = GameReport(
+            winner=next(iter(game.result.winners), None),
             aborted=aborted,
             moved=[seat for seat in seats if moves[seat]],
-            no_shows=[seat for seat in seats if table.is_out(seat) and not moves[seat]],
+            no_shows=[seat for seat in seats if game.is_out(seat) and not moves[seat]],
         )
-        self.send(table.header.tournament, table.id, report)
+        self.send(game.header.tournament, game.id, report)
 
     def forget(self, game_id: str) -> None:
         """There is no mark to retire."""
 
-    def send(self, tournament_id: str, game_id: str, report: Report) -> None:
-        job = STEP.job(tournament_id).due_at(self._tournaments.clock.now())
-        self._tournaments.store.report(
+    def send(self, tournament_id: str, game_id: str, report: GameReport) -> None:
+        job = TOURNAMENT_STEP.job(tournament_id).index_change(self._tournaments.clock.now())
+        self._tournaments.store.add_report(
             tournament_id, game_id, orjson.dumps(list(report)).decode(), job
         )
 
-    def waiting_for(self, tournament_id: str) -> dict[str, Report]:
+    def waiting_for(self, tournament_id: str) -> dict[str, GameReport]:
         stored = self._tournaments.store.read("reports", tournament_id)
         return {
-            game_id: Report._make(orjson.loads(text)[: len(Report._fields)])
+            game_id: GameReport._make(orjson.loads(text)[: len(GameReport._fields)])
             for game_id, text in stored.items()
         }

@@ -9,25 +9,27 @@ import orjson
 
 from quatro.errors import Code, Refusal, Unreadable
 from quatro.model.enums import TournamentStatus
-from quatro.players.attempts import ONCE, Attempt
+from quatro.players.attempts import UNKEYED_ATTEMPT, Attempt
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from quatro.store.games import IndexChange, StoredReceipt
-from quatro.store.queues import GENERAL, Kind
+from quatro.store.queues import GENERAL, JobKind
 from quatro.store.tournaments import StoredTournament, TournamentStore
 from quatro.tournaments import codec
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.tournament import Tournament
 
-STEP = Kind("step", GENERAL, threads=3)  # so that a big tournament does not hold up the others
+TOURNAMENT_STEP = JobKind(
+    "step", GENERAL, threads=3
+)  # so that a big tournament does not hold up the others
 MOST_TRIES = 200
 REMEMBERED = 32
 
 
 @dataclass(kw_only=True, repr=False)
-class Draft:
+class TournamentDraft:
     tournament: Tournament
     stored: StoredTournament
     pairings: list[Pairing] | None = None  # None unless they were read
@@ -52,8 +54,8 @@ class TournamentRepository:
         """Only to read: all who wait for one change share it."""
         if not keys.GAME_ID.fullmatch(tournament_id):
             raise no_such_tournament()
-        found = self._last_seen.get(self.store.heads([tournament_id])[0].get("commit", ""))
-        if found is None and (draft := self.draft(tournament_id)):
+        found = self._last_seen.get(self.store.read_heads([tournament_id])[0].get("commit", ""))
+        if found is None and (draft := self.load_draft(tournament_id)):
             found = self._last_seen[draft.stored.main["commit"]] = draft.tournament
             if len(self._last_seen) > REMEMBERED:
                 self._last_seen.popitem(last=False)
@@ -61,11 +63,11 @@ class TournamentRepository:
             raise no_such_tournament()
         return found
 
-    def find(self, tournament_ids: Sequence[str]) -> list[Tournament | Unreadable | None]:
+    def get_many(self, tournament_ids: Sequence[str]) -> list[Tournament | Unreadable | None]:
         """Without their entrants. One of them must not spoil the others."""
         found: list[Tournament | Unreadable | None] = []
         for tournament_id, head in zip(
-            tournament_ids, self.store.heads(tournament_ids), strict=True
+            tournament_ids, self.store.read_heads(tournament_ids), strict=True
         ):
             try:
                 tournament = codec.load(tournament_id, head) if head else None
@@ -76,47 +78,54 @@ class TournamentRepository:
                 found.append(unreadable)
         return found
 
-    def pairings(self, tournament_id: str) -> list[Pairing]:
+    def read_pairings(self, tournament_id: str) -> list[Pairing]:
         return codec.load_pairings(self.store.read("pairings", tournament_id))
 
     def has_expired(self, tournament: Tournament) -> bool:
         return tournament.expires_at is not None and tournament.expires_at <= self.clock.now()
 
-    def draft(self, tournament_id: str, *, with_pairings: bool = False) -> Draft | None:
+    def load_draft(
+        self, tournament_id: str, *, with_pairings: bool = False
+    ) -> TournamentDraft | None:
         """The commit will show whether its two reads were of one moment."""
         if not (main := self.store.read("tournament", tournament_id)):
             return None
         pairings = self.store.read("pairings", tournament_id) if with_pairings else {}
         tournament = codec.load(tournament_id, main)
         if tournament.status == "finished" and tournament.winners is None:  # under release 1.1
-            tournament.name_winners(self.pairings(tournament_id))
-        return Draft(
+            tournament.name_winners(self.read_pairings(tournament_id))
+        return TournamentDraft(
             tournament=tournament,
             stored=StoredTournament(main, pairings),
             pairings=codec.load_pairings(pairings) if with_pairings else None,
         )
 
     def create(self, tournament: Tournament, attempt: Attempt) -> bool:
-        draft = Draft(tournament=tournament, stored=StoredTournament({}, {}))
+        draft = TournamentDraft(tournament=tournament, stored=StoredTournament({}, {}))
         receipt = attempt.keeping(orjson.dumps((attempt.body, tournament.id)))
         next_step = tournament.created_at if tournament.invitees else tournament.lapses_at
         return self.commit(draft, next_step=next_step, receipt=receipt)
 
     def made_by(self, bucket: str, attempt: Attempt) -> str | None:
         """The tournament that an earlier copy of this request created or changed."""
-        if not (stored := self.store.receipt(bucket, attempt.name)):
+        if not (stored := self.store.receipt(bucket, attempt.receipt_name)):
             return None
         body, tournament_id, *_ = orjson.loads(stored)
         attempt.check_same(body)
         return str(tournament_id)
 
     def change(
-        self, tournament_id: str, apply: Callable[[Tournament], None], attempt: Attempt = ONCE
+        self,
+        tournament_id: str,
+        apply: Callable[[Tournament], None],
+        attempt: Attempt = UNKEYED_ATTEMPT,
     ) -> Tournament:
         """`apply` may run again."""
         receipt = attempt.keeping(orjson.dumps((attempt.body, tournament_id)))
         for _ in range(MOST_TRIES):
-            draft = self.draft(tournament_id) if keys.GAME_ID.fullmatch(tournament_id) else None
+            draft = (
+                self.load_draft(tournament_id) if keys.GAME_ID.fullmatch(tournament_id) else None
+            )
             if draft is None or self.has_expired(tournament := draft.tournament):
                 raise no_such_tournament()
             if self.made_by(tournament_id[:2], attempt):
@@ -125,11 +134,11 @@ class TournamentRepository:
             next_step = None if tournament.status == "open" else self.clock.now()
             if self.commit(draft, next_step=next_step, receipt=receipt):
                 return tournament
-        raise Unavailable("Contention", "is busy with this tournament")
+        raise StorageUnavailable("Contention", "is busy with this tournament")
 
     def commit(
         self,
-        draft: Draft,
+        draft: TournamentDraft,
         *,
         next_step: int | None = None,
         reports_used: Sequence[str] = (),
@@ -146,7 +155,7 @@ class TournamentRepository:
             new = new._replace(main=codec.dump(tournament, old.main))
         changes = _places(tournament, tournament.status)
         if next_step is not None:
-            changes.append(STEP.job(tournament.id).due_at(next_step))
+            changes.append(TOURNAMENT_STEP.job(tournament.id).index_change(next_step))
         stored = self.store.commit(
             tournament.id,
             old=old,
@@ -161,12 +170,15 @@ class TournamentRepository:
     def cancel_and_delete(self, tournament_id: str) -> None:
         """The cancelling wakes those who wait on it. Its games stay, as after any cancelling."""
         self.change(tournament_id, lambda each: each.cancel(each.organiser, self.clock.now()))
-        while draft := self.draft(tournament_id):
+        while draft := self.load_draft(tournament_id):
             self.delete(draft)
 
-    def delete(self, draft: Draft) -> bool:
+    def delete(self, draft: TournamentDraft) -> bool:
         tournament = draft.tournament
-        changes = [*_places(tournament, None), STEP.job(tournament.id).due_at(None)]
+        changes = [
+            *_places(tournament, None),
+            TOURNAMENT_STEP.job(tournament.id).index_change(None),
+        ]
         return self.store.delete(tournament.id, draft.stored, changes)
 
 
@@ -174,7 +186,7 @@ def _places(tournament: Tournament, listed: TournamentStatus | None) -> list[Ind
     return [
         IndexChange(
             key=keys.lobby(tournament.id[:2], list_name(status)),
-            member=lobby.place(tournament.created_at, tournament.id),
+            member=lobby.sort_key(tournament.created_at, tournament.id),
             change=0 if listed and status in (None, listed) else "remove",
         )
         for status in (None, *get_args(TournamentStatus))

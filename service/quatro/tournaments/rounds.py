@@ -13,7 +13,7 @@ from quatro.tournaments.tournament import Tournament
 MOST_NO_SHOWS = 2
 
 
-class Report(NamedTuple):
+class GameReport(NamedTuple):
     """How a game ended, by its seats."""
 
     winner: int | None
@@ -22,7 +22,7 @@ class Report(NamedTuple):
     no_shows: Sequence[int] = ()
 
 
-class Rounds:
+class TournamentRounds:
     """Changes the tournament and its pairings in place."""
 
     def __init__(self, tournament: Tournament, pairings: list[Pairing]) -> None:
@@ -30,14 +30,14 @@ class Rounds:
         self.pairings = pairings
 
     def game_id(self, of: Pairing, game: int) -> str:
-        return keys.game_id(self.tournament.derive(f"game {of.round} {of.board} {game}"))
+        return keys.make_game_id(self.tournament.derive(f"game {of.round} {of.board} {game}"))
 
-    def in_play(self) -> dict[str, Pairing]:
+    def active_pairings(self) -> dict[str, Pairing]:
         """By the ids of their games."""
         playing = (each for each in self.pairings if each.is_playing)
         return {self.game_id(each, len(each.scores)): each for each in playing}
 
-    def ready(self) -> list[Pairing]:
+    def ready_pairings(self) -> list[Pairing]:
         """Those whose next game may be made."""
         if self.tournament.status != "playing":
             return []
@@ -48,7 +48,7 @@ class Rounds:
         entrants = self.tournament.entrants
         return self.tournament.status == "playing" and all(entrants[n].withdrawn for n in of.names)
 
-    def note_looks(self, names: Iterable[str]) -> None:
+    def mark_attended(self, names: Iterable[str]) -> None:
         """These have looked at a game of theirs. After the end, that changes nothing."""
         if self.tournament.status == "playing":
             for name in names:
@@ -58,7 +58,7 @@ class Rounds:
         self._give_serial(of)
         of.is_making = True
 
-    def record(self, of: Pairing, report: Report) -> None:
+    def record_result(self, of: Pairing, report: GameReport) -> None:
         seats = of.seats(len(of.scores))
         if report.aborted and self.is_deserted(of):
             of.scores += Score.BOTH_WITHDREW
@@ -85,7 +85,7 @@ class Rounds:
         """As far as it can go without a game being played."""
         tournament = self.tournament
         while tournament.status == "playing":
-            for each in self.ready():
+            for each in self.ready_pairings():
                 self._give_walkovers(each)
             self._count()
             if not all(each.is_done(tournament.terms.games) for each in self.pairings):
@@ -176,7 +176,7 @@ class Rounds:
 
     def _count(self) -> None:
         tournament = self.tournament
-        totals = standings.count(
+        totals = standings.compute_tallies(
             self.pairings,
             system=tournament.terms.system,
             games=tournament.terms.games,

@@ -10,7 +10,7 @@ from quatro.tournaments.pairings import BOTH_LOSE, LOSSES, WINS, Pairing, Score
 
 
 @dataclass(kw_only=True)
-class Tally:
+class TournamentTally:
     points: float = 0
     wins: int = 0
     draws: int = 0
@@ -19,29 +19,29 @@ class Tally:
     behind: int = 0  # of those who are level on both, how many their own games put ahead
 
 
-def tallies_in(pairing: Pairing) -> list[Tally]:
+def pairing_tallies(pairing: Pairing) -> list[TournamentTally]:
     """For each of its two names."""
     won, lost, neither = (
         sum(map(pairing.scores.count, scores)) for scores in (WINS, LOSSES, BOTH_LOSE)
     )
     drawn = pairing.scores.count(Score.DRAWN)
     return [
-        Tally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + neither)
+        TournamentTally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + neither)
         for wins, losses in ((won, lost), (lost, won))
     ]
 
 
-def count(
+def compute_tallies(
     pairings: Iterable[Pairing],
     *,
     system: System,
     games: int,
     absent: Collection[str] = (),
     removed: Collection[str] = (),
-) -> dict[str, Tally]:
+) -> dict[str, TournamentTally]:
     """Add up each entrant's points and tie-breaks from the pairings, keyed by name."""
     rules = SYSTEMS[system]
-    totals: dict[str, Tally] = defaultdict(Tally)
+    totals: dict[str, TournamentTally] = defaultdict(TournamentTally)
     meetings = []
     margins: dict[str, dict[str, int]] = defaultdict(dict)
     for pairing in (each.as_counted(absent) for each in pairings):
@@ -50,7 +50,7 @@ def count(
             totals[name].points += 0 if name in absent else games * rules.bye_points_per_game
         elif pairing.scores:
             for name, rival, own in zip(
-                pairing.names, pairing.names[::-1], tallies_in(pairing), strict=True
+                pairing.names, pairing.names[::-1], pairing_tallies(pairing), strict=True
             ):
                 total = totals[name]
                 total.points += own.points
@@ -72,7 +72,9 @@ def count(
 
 
 def _part_by_own_games(
-    names: Sequence[str], totals: Mapping[str, Tally], margins: Mapping[str, Mapping[str, int]]
+    names: Sequence[str],
+    totals: Mapping[str, TournamentTally],
+    margins: Mapping[str, Mapping[str, int]],
 ) -> None:
     """By wins less losses, which is fair to two who never met. Those still level go round again."""
     by_margin = defaultdict(list)

@@ -8,17 +8,17 @@ from typing import Literal
 from quatro.bots.levels import Level
 from quatro.errors import Code, Refusal
 from quatro.model.enums import Decider, Stall, System, TournamentStatus
-from quatro.store.clock import DAY
+from quatro.store.clock import DAY_MS
 from quatro.systems import SYSTEMS, SystemRules
 from quatro.tournaments.pairings import Pairing
-from quatro.tournaments.standings import Tally
+from quatro.tournaments.standings import TournamentTally
 
 OPEN_DAYS, KEPT_DAYS = 30, 365
 MOST_GAMES = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class TournamentOptions:
     system: System = "round_robin"
     rounds: int | None = None
     games: int = 2
@@ -37,18 +37,18 @@ class Terms:
 
 
 @dataclass(kw_only=True)
-class Entrant:
+class TournamentEntrant:
     name: str
     bot: Level | None = None
     withdrawn: bool = False
     no_shows: int = 0  # since their last move
-    tally: Tally = field(default_factory=Tally)
+    tally: TournamentTally = field(default_factory=TournamentTally)
     # Release 1.1 recorded neither of these, so None is "not known".
     removed: bool | None = None  # by the organiser, after the start
     attendance: Literal["awaited", "absent", "came"] | None = None  # awaited until a game is missed
 
     @property
-    def merit(self) -> tuple[bool, float, float, int]:
+    def rank_key(self) -> tuple[bool, float, float, int]:
         """The least is the best."""
         return bool(self.removed), -self.tally.points, -self.tally.tiebreak, self.tally.behind
 
@@ -62,7 +62,7 @@ class Tournament:
     id: str
     name: str
     organiser: str
-    terms: Terms
+    terms: TournamentOptions
     secret: str  # the draw and the games' ids follow from it
     client: str  # whose allowances, and whose share of the bots' time, its games use
     created_at: int
@@ -79,7 +79,7 @@ class Tournament:
     decided_by: Decider | None = None
     barred: Sequence[str] = ()  # whom the organiser removed before the start
     headcount: int = 0  # of entrants, for a list that does not read them
-    entrants: dict[str, Entrant] = field(default_factory=dict)
+    entrants: dict[str, TournamentEntrant] = field(default_factory=dict)
 
     @property
     def round(self) -> int | None:
@@ -103,34 +103,36 @@ class Tournament:
 
     @property
     def lapses_at(self) -> int:
-        return self.created_at + OPEN_DAYS * DAY
+        return self.created_at + OPEN_DAYS * DAY_MS
 
     @property
     def expires_at(self) -> int | None:
         if self.status == "open" or (self.rounds is None and self.ended_at == self.lapses_at):
             return self.lapses_at
-        return None if self.ended_at is None else self.ended_at + KEPT_DAYS * DAY
+        return None if self.ended_at is None else self.ended_at + KEPT_DAYS * DAY_MS
 
-    def by_lot(self) -> list[Entrant]:
+    def by_lot(self) -> list[TournamentEntrant]:
         return sorted(self.entrants.values(), key=lambda entrant: self.derive(entrant.name))
 
-    def by_rank(self) -> list[Entrant]:
-        return sorted(self.entrants.values(), key=lambda each: (each.merit, each.name.lower()))
+    def entrants_by_rank(self) -> list[TournamentEntrant]:
+        return sorted(self.entrants.values(), key=lambda each: (each.rank_key, each.name.lower()))
 
     def name_winners(self, pairings: Sequence[Pairing]) -> None:
         """If no game was played, it takes having come, and having missed no turn."""
         was_played = any(each.was_played for each in pairings)
-        contenders = [each for each in self.by_rank() if not each.may_have_been_removed]
+        contenders = [each for each in self.entrants_by_rank() if not each.may_have_been_removed]
         self.winners = [
             each.name
             for each in contenders
-            if each.merit == contenders[0].merit and each.tally.points
+            if each.rank_key == contenders[0].rank_key and each.tally.points
             if was_played or (each.attendance == "came" and not each.no_shows)
         ]
         if len(self.winners) == 1:
             self.decided_by = self._decider(*(each.tally for each in contenders[:2]))
 
-    def _decider(self, first: Tally, second: Tally | None = None) -> Decider | None:
+    def _decider(
+        self, first: TournamentTally, second: TournamentTally | None = None
+    ) -> Decider | None:
         if second is None or first.points != second.points:
             return "points"
         if first.tiebreak != second.tiebreak:
@@ -163,7 +165,7 @@ class Tournament:
             most = f"{self.terms.rules.max_entrants} entrants and {MOST_GAMES:,} games"
             detail = f"This tournament is full with {count - 1}; it may have {most}"
             raise Refusal(Code.TOURNAMENT_FULL, detail, params={"entrants": count - 1})
-        self.entrants[name] = Entrant(name=name)
+        self.entrants[name] = TournamentEntrant(name=name)
 
     def withdraw(self, name: str, by: str) -> None:
         known = self.name_of(name)

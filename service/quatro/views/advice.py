@@ -4,28 +4,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from quatro.bots.lookahead import Risk, Turn, whole_turns
-from quatro.model.events import Entry
+from quatro.bots.lookahead import Risk, Turn, legal_turns
+from quatro.model.events import LogEntry
 from quatro.model.history import Position
 from quatro.rules import CODE, TILES, Board, Exchange, Move, Place, Swap, Tile
 from quatro.rules.events import Exchanged, Placed, RoundStarted, Swapped, TurnStarted
-from quatro.rules.tiles import codes
+from quatro.rules.tiles import tile_codes
 from quatro.views import projection, schemas
 
 RISKY = 0.15
 _ROUNDING = 1e-9
 
 
-def analyse(
+def analyse_position(
     board: Board, hand: Sequence[Tile], *, next_holds: int, owes_swap: bool
 ) -> Iterator[schemas.Turn]:
     risk = _risk(board, hand, next_holds)
-    for turn in whole_turns(board, hand, owes_swap):  # at most 3 * 7 * 21
+    for turn in legal_turns(board, hand, owes_swap):  # at most 3 * 7 * 21
         yield _shown(turn, risk.after(turn))
 
 
-def review(
-    players: int, log: Iterable[Entry], number: int, pause: Callable[[], None] = lambda: None
+def review_round(
+    players: int, log: Iterable[LogEntry], number: int, pause: Callable[[], None] = lambda: None
 ) -> schemas.Review:
     """`log` starts at version 1. It is read no further than that round."""
     played = _turns_of(players, log, number)
@@ -47,7 +47,7 @@ class _Played:
     def judged(self, reply: "_Played | None", pause: Callable[[], None]) -> schemas.ReviewedTurn:
         risk = _risk(self.board, self.hand, self.next_holds)
         best, least = None, 0.0
-        for turn in whole_turns(self.board, self.hand):
+        for turn in legal_turns(self.board, self.hand):
             chance = risk.after(turn)
             if best is None or turn.wins or chance < least:
                 best, least = turn, chance
@@ -84,7 +84,7 @@ class _Played:
         return Turn(place, swap, board, board.has_line())
 
 
-def _turns_of(players: int, log: Iterable[Entry], number: int) -> list[_Played]:
+def _turns_of(players: int, log: Iterable[LogEntry], number: int) -> list[_Played]:
     position, turns = Position(players), list[_Played]()
     for entry in log:
         for event in entry.events:
@@ -97,7 +97,7 @@ def _turns_of(players: int, log: Iterable[Entry], number: int) -> list[_Played]:
 
 
 def _add_step(
-    turns: list[_Played], before: Position, entry: Entry, event: Exchanged | Placed | Swapped
+    turns: list[_Played], before: Position, entry: LogEntry, event: Exchanged | Placed | Swapped
 ) -> None:
     if isinstance(event, Swapped):
         turns[-1].steps.append(Swap(*event.columns))
@@ -132,7 +132,7 @@ def _shown(turn: Turn, risk: float) -> schemas.Turn:
         "column": turn.place.column if turn.place else None,
         "swap": [turn.swap.left, turn.swap.right] if turn.swap else None,
         "steps": [projection.move(move) for move in (turn.place, turn.swap) if move],
-        "board": [codes(stack) for stack in turn.board.columns],
+        "board": [tile_codes(stack) for stack in turn.board.columns],
         "wins": turn.wins,
         "risk": risk,
     }

@@ -3,7 +3,7 @@
 from typing import Annotated, NewType, NotRequired, TypedDict
 
 from quatro.errors import ProblemParams, Refusal
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
 
@@ -26,7 +26,7 @@ class Problem(TypedDict):
     ]
 
 
-def problem_of(refusal: Refusal, prefix: str = "") -> Problem:
+def problem_view(refusal: Refusal, prefix: str = "") -> Problem:
     code, params = refusal.code, refusal.params.copy()
     if refusal.retry_after:
         params["retry_after"] = refusal.retry_after
@@ -34,7 +34,7 @@ def problem_of(refusal: Refusal, prefix: str = "") -> Problem:
         "status": code.status,
         "title": code.title,
         "code": CodeName(str(code)),
-        "detail": printable(refusal.detail),
+        "detail": escape_unprintable(refusal.detail),
         "type": f"{prefix}/docs#problem-{code}",
         "params": params,
     }
@@ -45,4 +45,4 @@ def problem_of(refusal: Refusal, prefix: str = "") -> Problem:
 
 def problem_text(refusal: Refusal) -> str:
     code = refusal.code
-    return f"{code.title} ({code.status} {code}).\n{printable(refusal.detail)}\n"
+    return f"{code.title} ({code.status} {code}).\n{escape_unprintable(refusal.detail)}\n"

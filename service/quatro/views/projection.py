@@ -11,16 +11,16 @@ import orjson
 from quatro import rules
 from quatro.model.events import (
     Declined,
-    Entry,
     Joined,
     Left,
+    LogEntry,
     RematchDeclined,
     RematchOffered,
     TimedTurnStarted,
 )
-from quatro.model.header import Options
-from quatro.model.rounds import Rounds, summary_of
-from quatro.model.table import Table
+from quatro.model.game import Game
+from quatro.model.header import GameOptions
+from quatro.model.rounds import RoundResults, summary_of
 from quatro.rules import ACTION, CODE, COLOR, EMPTY, NUMBER, TILES, Draws, Event, Move, Sight
 from quatro.rules.events import (
     Counted,
@@ -39,7 +39,7 @@ from quatro.views import schemas
 EVERY_SEAT = -1  # the viewer of a replay
 
 # Every view shares these, so none may be changed.
-TILE: list[schemas.Tile] = [
+TILE_VIEWS: list[schemas.Tile] = [
     {"code": CODE[tile], "color": COLOR[tile], "number": NUMBER[tile], "action": ACTION[tile]}
     for tile in TILES
 ]
@@ -48,7 +48,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @lru_cache(maxsize=1024)
-def timestamp(milliseconds: int) -> schemas.Timestamp:
+def to_timestamp(milliseconds: int) -> schemas.Timestamp:
     moment = _EPOCH + timedelta(milliseconds=milliseconds)
     return schemas.Timestamp(moment.isoformat(timespec="milliseconds")[:-6] + "Z")
 
@@ -58,18 +58,18 @@ def move(legal: Move) -> schemas.Move:
     return cast(schemas.Move, legal.to_dict())
 
 
-def game(
-    table: Table, viewer: int | None, stream_key: str | None = None, prefix: str = ""
+def game_view(
+    game: Game, viewer: int | None, stream_key: str | None = None, prefix: str = ""
 ) -> schemas.Game:
-    match, header, turn, result = table.match, table.header, table.turn, table.result
+    match, header, turn, result = game.match, game.header, game.turn, game.result
     state = match.round if match else None
     legal = state.legal_moves() if state and turn is not None and turn == viewer else []
-    stream = f"{prefix}/v1/games/{table.id}/stream"
+    stream = f"{prefix}/v1/games/{game.id}/stream"
     return {
-        "id": table.id,
-        "version": table.version,
-        "status": table.status,
-        "round": match.number if match else None,
+        "id": game.id,
+        "version": game.version,
+        "status": game.status,
+        "round": match.round_number if match else None,
         "turn": turn,
         "phase": state.phase if state and turn is not None else None,
         "opener_chosen_by": header.opener_chosen_by if match else None,
@@ -85,13 +85,13 @@ def game(
                 "score": match.scores[number] if match else 0,
                 "out": number in state.out if state else False,
             }
-            for number, seat in header.taken
+            for number, seat in header.occupied_seats
         ],
         "you": viewer,
         "hand": _tiles(state.hands[viewer]) if state and viewer is not None else [],
         "legal_moves": list(map(move, legal)),
-        "deadline": None if table.deadline is None else timestamp(table.deadline),
-        "rounds": table.rounds,
+        "deadline": None if game.deadline is None else to_timestamp(game.deadline),
+        "rounds": game.rounds,
         "result": _result(result) if result else None,
         "rematch": header.rematch,
         "rematch_of": header.rematch_of,
@@ -99,19 +99,19 @@ def game(
         "custom": header.custom,
         "rated": header.rated,
         "commitment": header.commitment,
-        "created_at": timestamp(header.created_at),
+        "created_at": to_timestamp(header.created_at),
         "stream_url": f"{stream}?key={stream_key}" if stream_key else stream,
-        "invited": table.awaited,
+        "invited": game.pending_invitees,
         # A private tournament's id is its invitation. Its games are private too.
         "tournament": header.tournament if viewer is not None or header.options.public else None,
     }
 
 
-def events(log: Iterable[Entry], viewer: int | None) -> list[schemas.Event]:
+def event_views(log: Iterable[LogEntry], viewer: int | None) -> list[schemas.Event]:
     shown = []
     for entry in log:
         # `type` only keeps its place among the keys. Each event fills it in.
-        stamp = {"version": entry.version, "type": "", "at": timestamp(entry.at)}
+        stamp = {"version": entry.version, "type": "", "at": to_timestamp(entry.at)}
         for event in entry.events:
             shown.append(_event(seen_by(event, viewer), cast(schemas.Stamp, stamp)))
     return shown
@@ -124,15 +124,17 @@ def seen_by(event: Event, viewer: int | None) -> Event:
     return event
 
 
-def sight(table: Table, log: Iterable[Entry]) -> tuple[Sight, Random]:
+def bot_sight(game: Game, log: Iterable[LogEntry]) -> tuple[Sight, Random]:
     """For the bot whose turn it is: what it may know, and its own repeatable source of chance.
 
-    `log` goes back at least to `table.round_version`.
+    `log` goes back at least to `game.round_version`.
     """
-    return sight_after(table, seen_in_round([], log, table.turn))
+    return bot_sight_from_events(game, extend_seen_events([], log, game.turn))
 
 
-def seen_in_round(seen: list[Event], log: Iterable[Entry], viewer: int | None) -> list[Event]:
+def extend_seen_events(
+    seen: list[Event], log: Iterable[LogEntry], viewer: int | None
+) -> list[Event]:
     """Adds these versions to what the viewer has seen of the present round."""
     for entry in log:
         for event in entry.events:
@@ -142,22 +144,22 @@ def seen_in_round(seen: list[Event], log: Iterable[Entry], viewer: int | None) -
     return seen
 
 
-def sight_after(table: Table, seen: list[Event]) -> tuple[Sight, Random]:
-    assert table.match
-    state, seat = table.match.round, table.match.round.turn
+def bot_sight_from_events(game: Game, seen: list[Event]) -> tuple[Sight, Random]:
+    assert game.match
+    state, seat = game.match.round, game.match.round.turn
     known = Sight(
         seat=seat,
         turn=seat,
         board=state.board,
         hand=tuple(state.hands[seat]),
-        sizes=tuple(map(len, state.hands)),
+        hand_sizes=tuple(map(len, state.hands)),
         out=state.out,
         owes_swap=state.owes_swap,
         events=seen,
     )
     # Not by version: joins and restarted clocks must not change how a seeded game goes.
-    moment = f"bots:{table.match.number}:{state.turns}:{state.phase}"
-    return known, Random(Draws(table.header.seed, label=moment)(1 << 48))
+    moment = f"bots:{game.match.round_number}:{state.turns_played}:{state.phase}"
+    return known, Random(Draws(game.header.seed, label=moment)(1 << 48))
 
 
 def _event(event: Event, stamp: schemas.Stamp) -> schemas.Event:
@@ -167,15 +169,15 @@ def _event(event: Event, stamp: schemas.Stamp) -> schemas.Event:
                 **stamp,
                 "type": "placed",
                 "seat": event.seat,
-                "tile": TILE[event.tile],
+                "tile": TILE_VIEWS[event.tile],
                 "column": event.column,
                 "row": event.row,
-                "pushed_out": None if event.pushed_out is None else TILE[event.pushed_out],
+                "pushed_out": None if event.pushed_out is None else TILE_VIEWS[event.pushed_out],
             }
         case Drew():
             return {**_tiles_moved(event, stamp), "type": "drew"}
         case TimedTurnStarted():
-            deadline = None if event.deadline is None else timestamp(event.deadline)
+            deadline = None if event.deadline is None else to_timestamp(event.deadline)
             return {**stamp, "type": "turn_started", "seat": event.seat, "deadline": deadline}
         case Swapped():
             return {**stamp, "type": "swapped", "seat": event.seat, "columns": event.columns}
@@ -213,12 +215,12 @@ def _event(event: Event, stamp: schemas.Stamp) -> schemas.Event:
 
 
 def _tiles_moved(event: HandChanged, stamp: schemas.Stamp) -> schemas.TilesMoved:
-    known = [TILE[tile] for tile in event.tiles if tile is not None]
+    known = [TILE_VIEWS[tile] for tile in event.tiles if tile is not None]
     return {**stamp, "seat": event.seat, "count": len(event.tiles), "tiles": known or None}
 
 
 def _tiles(tiles: Iterable[rules.Tile]) -> list[schemas.Tile]:
-    return [TILE[tile] for tile in tiles]
+    return [TILE_VIEWS[tile] for tile in tiles]
 
 
 @lru_cache(maxsize=4096)
@@ -234,16 +236,16 @@ def _result(result: rules.Result) -> schemas.Result:
     return {"winners": result.winners, "reason": result.reason}
 
 
-def _options(options: Options) -> schemas.Options:
+def _options(options: GameOptions) -> schemas.Options:
     return cast(schemas.Options, {**vars(options), "bots": list(options.bots)})
 
 
-def encode(view: object) -> bytes:
+def encode_json(view: object) -> bytes:
     """Any view as JSON."""
     return orjson.dumps(view, default=_as_it_is, option=orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
 def _as_it_is(value: object) -> orjson.Fragment:
-    if not isinstance(value, Rounds):
+    if not isinstance(value, RoundResults):
         raise TypeError(f"A view cannot hold a {type(value).__name__}")
     return orjson.Fragment(value.json)

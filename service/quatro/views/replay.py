@@ -6,47 +6,47 @@ A log can be long, so a Replay or an Update is also made in pieces, from a stret
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
-from quatro.model.events import Entry
-from quatro.model.table import Table
+from quatro.model.events import LogEntry
+from quatro.model.game import Game
 from quatro.views import projection, schemas
-from quatro.views.projection import EVERY_SEAT, encode
+from quatro.views.projection import EVERY_SEAT, encode_json
 
 FORMAT = 1
 AFTER_THE_END = ("rematch", "rematch_declined")  # a replay stops at `finished`
 
 
-def build(table: Table, log: Iterable[Entry]) -> schemas.Replay:
-    table.check_finished("its replay")
-    header, game = table.header, projection.game(table, None)
-    assert game["result"]
+def build_replay(game: Game, log: Iterable[LogEntry]) -> schemas.Replay:
+    game.check_finished("its replay")
+    header, view = game.header, projection.game_view(game, None)
+    assert view["result"]
     events = events_in(log)
     return {
         "format": FORMAT,
-        "id": game["id"],
-        "custom": game["custom"],
-        "commitment": game["commitment"],
-        "options": game["options"],
-        "seats": game["seats"],
-        "rounds": game["rounds"],
-        "result": game["result"],
+        "id": view["id"],
+        "custom": view["custom"],
+        "commitment": view["commitment"],
+        "options": view["options"],
+        "seats": view["seats"],
+        "rounds": view["rounds"],
+        "result": view["result"],
         "seed": header.seed,
         "setup": cast(schemas.Setup, header.setup.to_dict()) if header.setup else None,
         "opener": header.opener,
-        "moves": list(steps_in(events)),
+        "moves": list(replay_steps(events)),
         "events": events,
-        "opener_chosen_by": game["opener_chosen_by"],
-        "rated": game["rated"],
-        "rematch_of": game["rematch_of"],
-        "tournament": game["tournament"],
+        "opener_chosen_by": view["opener_chosen_by"],
+        "rated": view["rated"],
+        "rematch_of": view["rematch_of"],
+        "tournament": view["tournament"],
     }
 
 
-def events_in(log: Iterable[Entry]) -> list[schemas.Event]:
-    events = projection.events(log, EVERY_SEAT)
+def events_in(log: Iterable[LogEntry]) -> list[schemas.Event]:
+    events = projection.event_views(log, EVERY_SEAT)
     return [event for event in events if event["type"] not in AFTER_THE_END]
 
 
-def steps_in(
+def replay_steps(
     events: Iterable[schemas.Event], started: bool = False
 ) -> Iterator[schemas.ReplayStep]:
     """`started` says that the first round began before these events."""
@@ -68,20 +68,20 @@ def steps_in(
         yield {"version": event["version"], "seat": event["seat"], "move": move, "left": None}
 
 
-def whole_replay(table: Table, log: Iterable[Sequence[Entry]]) -> list[bytes]:
-    """What `build` gives, as pieces of JSON."""
+def encode_replay(game: Game, log: Iterable[Sequence[LogEntry]]) -> list[bytes]:
+    """What `build_replay` gives, as pieces of JSON."""
     moves, events, started = [], [], False
     for stretch in log:
         shown = events_in(stretch)
-        events.append(encode(shown))
-        moves.append(encode(list(steps_in(shown, started))))
+        events.append(encode_json(shown))
+        moves.append(encode_json(list(replay_steps(shown, started))))
         started = started or any(event["type"] == "round_started" for event in shown)
-    return list(_in_pieces(build(table, []), moves=moves, events=events))
+    return list(_in_pieces(build_replay(game, []), moves=moves, events=events))
 
 
-def update(game: schemas.Game, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+def encode_update(game: schemas.Game, log: Iterable[Sequence[LogEntry]]) -> list[bytes]:
     """An Update, as pieces of JSON."""
-    events = [encode(projection.events(stretch, game["you"])) for stretch in log]
+    events = [encode_json(projection.event_views(stretch, game["you"])) for stretch in log]
     view: schemas.Update = {"events": [], "game": game}
     return list(_in_pieces(view, events=events))
 
@@ -90,11 +90,11 @@ def _in_pieces(view: Mapping[str, object], **long_lists: list[bytes]) -> Iterato
     """The view as JSON. Each of its long lists is given apart, as several JSON arrays."""
     separator = b"{"
     for name, value in view.items():
-        yield separator + encode(name) + b":"
+        yield separator + encode_json(name) + b":"
         if name in long_lists:
             yield from _as_one_array(long_lists[name])
         else:
-            yield encode(value)
+            yield encode_json(value)
         separator = b","
     yield b"}"
 

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, NewType, NotRequired, TypeAlias, TypedDic
 from quatro.bots.levels import Level
 from quatro.model.enums import Decider, NoticeType, Outcome, Stall, System, TournamentStatus
 from quatro.model.events import Leaving
+from quatro.model.game import Status
 from quatro.model.header import OpenerChosenBy
 from quatro.model.rounds import Cell as Cell
 from quatro.model.rounds import Line as Line
 from quatro.model.rounds import RoundResult as RoundResult
-from quatro.model.table import Status
 from quatro.rules import COLUMNS, Phase, Scoring
 from quatro.rules.events import Reason
 from quatro.rules.tiles import Action, Color

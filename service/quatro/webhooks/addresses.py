@@ -10,7 +10,7 @@ import httpx2
 
 Networks: TypeAlias = Sequence[IPv4Network | IPv6Network]
 
-ONLY_PUBLIC = (
+ONLY_PUBLIC_MESSAGE = (
     "A webhook must be https at a public address, unless its network is in QUATRO_WEBHOOK_NETWORKS"
 )
 
@@ -36,7 +36,7 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not is_special
 
 
-def fault_in(text: str, networks: Networks) -> str | None:
+def find_url_fault(text: str, networks: Networks) -> str | None:
     """What can be said against a URL with no lookup. It never quotes the URL."""
     try:
         url = httpx2.URL(text)
@@ -48,8 +48,8 @@ def fault_in(text: str, networks: Networks) -> str | None:
     if url.userinfo:
         return "Leave the user and password out; sign with a `secret`, or put a key in the path"
     if known := _literal(host):
-        return None if is_allowed(url.scheme, known, networks) else ONLY_PUBLIC
-    return None if url.scheme == "https" or networks else ONLY_PUBLIC
+        return None if is_allowed(url.scheme, known, networks) else ONLY_PUBLIC_MESSAGE
+    return None if url.scheme == "https" or networks else ONLY_PUBLIC_MESSAGE
 
 
 def _literal(host: str) -> str | None:

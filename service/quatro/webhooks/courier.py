@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from quatro.store.durability import durably
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from quatro.store.queues import Job, Lease
 from quatro.webhooks import protocol
 from quatro.webhooks.addresses import Networks
 from quatro.webhooks.deliveries import Deliveries, Delivery
-from quatro.webhooks.sending import Answer, Failed, Sender
+from quatro.webhooks.sending import Failed, Sender, WebhookAnswer
 
 Result = TypeVar("Result")
 
@@ -61,7 +61,7 @@ class Courier:
         try:
             async with self._one_at_a_time.setdefault(lease.job, asyncio.Lock()):
                 await self._deliver(lease, delivery)
-        except Unavailable as error:
+        except StorageUnavailable as error:
             facts = {"thread": "webhook", "cause": error.cause}
             log.warning("Redis is unavailable", extra={"facts": facts})
         except Exception:
@@ -72,7 +72,7 @@ class Courier:
 
     async def _deliver(self, lease: Lease, delivery: Delivery) -> None:
         webhook, deliveries = delivery.webhook, self._deliveries
-        outcome: Answer | Failed
+        outcome: WebhookAnswer | Failed
         try:
             if self._held[webhook.client] > MOST_HELD:
                 raise Failed("Too many deliveries for its address were waiting")
@@ -81,14 +81,14 @@ class Courier:
                 if not (written := await self._in_thread(deliveries.write, lease, webhook.id)):
                     return
                 delivery, body = written
-                headers = protocol.headers(delivery.id, body, webhook.secret)
+                headers = protocol.build_headers(delivery.id, body, webhook.secret)
                 outcome = await self._sender.post(destination, body, headers)
         except Failed as failure:
             outcome = failure
         await self._in_thread(deliveries.settle, delivery, outcome)
 
     async def _keep(self, lease: Lease) -> None:
-        with suppress(Unavailable):
+        with suppress(StorageUnavailable):
             await asyncio.sleep(RENEW_SECONDS)
             while await self._in_thread(lease.renew):
                 await asyncio.sleep(RENEW_SECONDS)

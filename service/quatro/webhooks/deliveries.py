@@ -4,25 +4,25 @@ from typing import NamedTuple
 
 from quatro.errors import Refusal
 from quatro.games import jobs, playing
-from quatro.games.repository import MOST_TRIES, Draft, GameRepository
-from quatro.model import Table
-from quatro.model.webhook import END, Webhook
+from quatro.games.repository import MOST_TRIES, GameDraft, GameRepository
+from quatro.model import Game
+from quatro.model.webhook import END_OF_GAME, Webhook
 from quatro.players import limits
 from quatro.players.credentials import Caller, derive_token, digest
-from quatro.players.registry import Registry
+from quatro.players.registry import PlayerRegistry
 from quatro.store import webhooks
 from quatro.store.connection import Connection
-from quatro.store.failures import Full
+from quatro.store.failures import StorageFull
 from quatro.store.players import Account
 from quatro.store.queues import Lease
 from quatro.store.quota import Purpose, Quota
 from quatro.views import projection, schemas
 from quatro.webhooks import protocol
-from quatro.webhooks.sending import ANSWER_SECONDS, Answer, Failed, Gone
+from quatro.webhooks.sending import ANSWER_SECONDS, Failed, Gone, WebhookAnswer
 
 
 class Delivery(NamedTuple):
-    table: Table  # as it is told
+    game: Game  # as it is told
     seat: int
     turn: str
     webhook: Webhook
@@ -31,13 +31,13 @@ class Delivery(NamedTuple):
     @property
     def id(self) -> str:
         """The same until it has been delivered."""
-        parts = (self.webhook.id, self.table.id, self.seat, self.turn, self.webhook.seen)
+        parts = (self.webhook.id, self.game.id, self.seat, self.turn, self.webhook.seen)
         return f"msg_{digest(*map(str, parts))}"
 
 
 class Deliveries:
     def __init__(
-        self, connection: Connection, games: GameRepository, players: Registry, quota: Quota
+        self, connection: Connection, games: GameRepository, players: PlayerRegistry, quota: Quota
     ) -> None:
         self._connection = connection
         self._games = games
@@ -47,51 +47,55 @@ class Deliveries:
     def due(self, lease: Lease) -> Delivery | None:
         """With none, it has seen to the job."""
         game_id, _, number = lease.job.subject.partition(".")
-        draft, seat = self._games.draft(game_id), int(number)
+        draft, seat = self._games.load_draft(game_id), int(number)
         if not draft or not (need := draft.before.needs.deliveries.get(seat)):
             lease.finish()
             return None
         if (wait := need.retry_at - self._games.clock.now()) > 0:
-            lease.put_off(wait)
+            lease.postpone(wait)
             return None
-        taken = dict(draft.table.header.taken)[seat]
+        taken = dict(draft.game.header.occupied_seats)[seat]
         assert taken.webhook
         owner = self._players.store.account(taken.player) if taken.player else None
         if taken.player and (not owner or owner.proof != taken.webhook.proof):
-            draft.table.set_webhook(seat, None, sealed=None)  # its token has been replaced
+            draft.game.set_webhook(seat, None, sealed=None)  # its token has been replaced
             self._commit(draft, seat, taken.webhook.client, "exempt")
             return None
-        return Delivery(draft.table, seat, need.turn, taken.webhook, owner)
+        return Delivery(draft.game, seat, need.turn, taken.webhook, owner)
 
     def write(self, lease: Lease, webhook_id: str) -> tuple[Delivery, bytes] | None:
         """None if that webhook is due no more. One that has replaced it has its own job."""
         delivery = self.due(lease)
         if not delivery or delivery.webhook.id != webhook_id:
             return None
-        table, seat = delivery.table, delivery.seat
+        game, seat = delivery.game, delivery.seat
         left = ANSWER_SECONDS * 1000
-        if table.deadline is not None:
-            left = max(0, min(left, table.deadline - self._games.clock.now()))
+        if game.deadline is not None:
+            left = max(0, min(left, game.deadline - self._games.clock.now()))
         message: schemas.Delivery = {
-            "type": "game_finished" if table.result else "your_turn",
-            "game": projection.game(table, seat),
-            "events": projection.events(self._games.log(table, delivery.webhook.seen), seat),
-            "seconds": None if table.result else left / 1000,
-            "seed": int(derive_token(table.header.salt, f"seed {seat}", "")[:7], 16),
+            "type": "game_finished" if game.result else "your_turn",
+            "game": projection.game_view(game, seat),
+            "events": projection.event_views(
+                self._games.read_log(game, delivery.webhook.seen), seat
+            ),
+            "seconds": None if game.result else left / 1000,
+            "seed": int(derive_token(game.header.salt, f"seed {seat}", "")[:7], 16),
         }
-        return delivery, projection.encode(message)
+        return delivery, projection.encode_json(message)
 
-    def settle(self, delivery: Delivery, outcome: Answer | Failed) -> None:
-        webhooks.count(self._connection, failed=isinstance(outcome, Failed))
+    def settle(self, delivery: Delivery, outcome: WebhookAnswer | Failed) -> None:
+        webhooks.count_delivery(self._connection, failed=isinstance(outcome, Failed))
         if isinstance(outcome, Failed) and not delivery.webhook.has_answered:
             outcome = self._unless_over_the_limit(delivery.webhook.client, outcome)
         try:
             error = self._note(delivery, outcome)
-        except Full:
+        except StorageFull:
             error = self._note(delivery, outcome := Failed("The service had no room for its move"))
-        if delivery.owner and isinstance(outcome, Answer):  # which counts as a look at the game
+        if delivery.owner and isinstance(
+            outcome, WebhookAnswer
+        ):  # which counts as a look at the game
             player = Caller(player=delivery.owner.standing.name)
-            playing.attend(self._games, player, delivery.table)
+            playing.attend(self._games, player, delivery.game)
         if delivery.owner:
             self._note_for_owner(delivery, outcome, error)
 
@@ -104,63 +108,63 @@ class Deliveries:
             return Gone(str(failure))
         return failure
 
-    def _note(self, delivery: Delivery, outcome: Answer | Failed) -> str | None:
+    def _note(self, delivery: Delivery, outcome: WebhookAnswer | Failed) -> str | None:
         """Commits the move, if there is one, with the webhook's progress. Returns any error."""
         seat, turn, error = delivery.seat, delivery.turn, None
         for _ in range(MOST_TRIES):
-            draft, now = self._games.draft(delivery.table.id), self._games.clock.now()
-            webhook = draft and draft.table.webhook_of(seat)
+            draft, now = self._games.load_draft(delivery.game.id), self._games.clock.now()
+            webhook = draft and draft.game.webhook_of(seat)
             if not draft or not webhook or webhook.id != delivery.webhook.id:
                 break
-            table, version = draft.table, draft.table.version
+            game, version = draft.game, draft.game.version
             if isinstance(outcome, Failed):
                 error = str(outcome)
-                if isinstance(outcome, Gone) or not (webhook := webhook.failed(error)):
-                    table.set_webhook(seat, None, sealed=None)
+                if isinstance(outcome, Gone) or not (webhook := webhook.after_failure(error)):
+                    game.set_webhook(seat, None, sealed=None)
                 else:
-                    table.update_webhook(seat, webhook.to_retry(turn, now))
+                    game.update_webhook(seat, webhook.with_retry_scheduled(turn, now))
             else:
-                error = outcome.error or _play(table, delivery, outcome.body, now)
+                error = outcome.error or _play(game, delivery, outcome.body, now)
                 # If its own move has left the turn going on, it is asked again.
-                told = turn if table.version == version else ""
-                done = webhook.answered(error).done_with(told, seen=delivery.table.version)
-                table.update_webhook(seat, done)
-            purpose: Purpose = "exempt" if table.version == version else "running"
+                told = turn if game.version == version else ""
+                done = webhook.after_answer(error).with_turn_done(told, seen=delivery.game.version)
+                game.update_webhook(seat, done)
+            purpose: Purpose = "exempt" if game.version == version else "running"
             if self._commit(draft, seat, delivery.webhook.client, purpose):
                 break
         return error
 
-    def _commit(self, draft: Draft, seat: int, client: str, purpose: Purpose) -> bool:
+    def _commit(self, draft: GameDraft, seat: int, client: str, purpose: Purpose) -> bool:
         """It also replaces the job's lease."""
-        need = jobs.deliveries_of(draft.table).get(seat)
+        need = jobs.deliveries_of(draft.game).get(seat)
         with self._quota.charging(client, purpose):
-            return self._games.commit(draft, also=[jobs.delivery_change(draft.table, seat, need)])
+            return self._games.commit(draft, also=[jobs.delivery_change(draft.game, seat, need)])
 
     def _note_for_owner(
-        self, delivery: Delivery, outcome: Answer | Failed, error: str | None
+        self, delivery: Delivery, outcome: WebhookAnswer | Failed, error: str | None
     ) -> None:
         """A player's own webhook shares the fate of its copies."""
         assert delivery.owner
         old, new = delivery.owner.webhook, None
         if not old or old.id != delivery.webhook.id:
             return
-        if isinstance(outcome, Answer):
+        if isinstance(outcome, WebhookAnswer):
             # A wrong move stays on show, since its game may be lost before anyone looks.
-            new = old.answered(error or (None if old.failures else old.last_error))
+            new = old.after_answer(error or (None if old.failures else old.last_error))
         elif not isinstance(outcome, Gone):
-            new = old.failed(str(outcome))
+            new = old.after_failure(str(outcome))
         if new != old:
             with self._quota.charging(old.client, "exempt"):
                 self._players.store.replace_webhook(delivery.owner, new)
 
 
-def _play(table: Table, delivery: Delivery, body: bytes, now: int) -> str | None:
+def _play(game: Game, delivery: Delivery, body: bytes, now: int) -> str | None:
     """Returns what is wrong with the move."""
-    if delivery.turn == END or _position(table, delivery.seat) != _position(*delivery[:2]):
+    if delivery.turn == END_OF_GAME or _position(game, delivery.seat) != _position(*delivery[:2]):
         return None
     try:
-        if move := protocol.move_in(body):
-            table.play(delivery.seat, move, now)
+        if move := protocol.parse_answer(body):
+            game.play(delivery.seat, move, now)
     except ValueError as error:
         return f"Its answer was no move: {error}"
     except Refusal as refusal:
@@ -168,8 +172,8 @@ def _play(table: Table, delivery: Delivery, body: bytes, now: int) -> str | None
     return None
 
 
-def _position(table: Table, seat: int) -> object:
+def _position(game: Game, seat: int) -> object:
     """Not the version, which a restarted clock or a third seat's leaving also changes."""
-    assert table.match
-    state = table.match.round
-    return table.turn_of(seat), state.phase, state.hands[seat]
+    assert game.match
+    state = game.match.round
+    return game.turn_label(seat), state.phase, state.hands[seat]

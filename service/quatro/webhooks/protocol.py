@@ -11,13 +11,13 @@ import standardwebhooks
 import quatro
 from quatro.rules import Move, parse_move
 
-MOST_ANSWER_BYTES = 16_384
+MAX_ANSWER_BYTES = 16_384
 
 _DIGIT = "[A-Za-z0-9+/]"
 SECRET = re.compile(f"^whsec_({_DIGIT}{{4}})+({_DIGIT}{{2}}(==)?|{_DIGIT}{{3}}=?)?$(?!\\n)")
 
 
-def headers(message_id: str, body: bytes, secret: str | None) -> dict[str, str]:
+def build_headers(message_id: str, body: bytes, secret: str | None) -> dict[str, str]:
     now = datetime.now(UTC)
     found = {
         "Content-Type": "application/json",
@@ -30,18 +30,18 @@ def headers(message_id: str, body: bytes, secret: str | None) -> dict[str, str]:
     return found
 
 
-def move_in(body: bytes) -> Move | None:
+def parse_answer(body: bytes) -> Move | None:
     """None for an answer such as `ok`. Raises ValueError if it is meant as a move, and is none."""
     with suppress(orjson.JSONDecodeError):
         written = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         if isinstance(written, dict) and not {"tile", "column", "columns"}.isdisjoint(written):
-            return move_from(written)
+            return parse_move_leniently(written)
     if b"tile" in body or b"column" in body:
         raise ValueError("Give one entry of `legal_moves` as JSON, with nothing around it")
     return None
 
 
-def move_from(written: dict[str, Any]) -> Move:
+def parse_move_leniently(written: dict[str, Any]) -> Move:
     """As leniently as the API reads it. Raises ValueError."""
 
     def plain(value: Any) -> Any:

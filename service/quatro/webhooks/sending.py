@@ -13,13 +13,13 @@ import httpx2
 from quatro import tls
 from quatro.webhooks import addresses
 from quatro.webhooks.addresses import Networks
-from quatro.webhooks.protocol import MOST_ANSWER_BYTES
+from quatro.webhooks.protocol import MAX_ANSWER_BYTES
 
 ANSWER_SECONDS = 10  # from connecting to the answer's last byte
 CONNECT_SECONDS = 4  # to each of a name's addresses
 
 # Deliveries in flight in one worker. One client cannot take all of a host that others use too.
-MOST_FROM_CLIENT_TO_HOST, MOST_TO_HOST, MOST_FROM_CLIENT = 16, 64, 128
+MAX_IN_FLIGHT_PER_CLIENT_AND_HOST, MAX_IN_FLIGHT_PER_HOST, MAX_IN_FLIGHT_PER_CLIENT = 16, 64, 128
 MOST_IN_ALL = 800  # within the usual limit of open files
 MOST_LOOKUPS = 8  # for one client
 
@@ -32,7 +32,7 @@ class Gone(Failed):
     """The receiver wants no more."""
 
 
-class Answer(NamedTuple):
+class WebhookAnswer(NamedTuple):
     body: bytes
     error: str | None = None  # it was a 2xx, but its body could not be read
 
@@ -58,14 +58,14 @@ class Sender:
             found = await self._look_up(url)
         host = (found[0], url.port)
         async with (
-            self._gate((client, host), MOST_FROM_CLIENT_TO_HOST),
-            self._gate(client, MOST_FROM_CLIENT),
-            self._gate(host, MOST_TO_HOST),
+            self._gate((client, host), MAX_IN_FLIGHT_PER_CLIENT_AND_HOST),
+            self._gate(client, MAX_IN_FLIGHT_PER_CLIENT),
+            self._gate(host, MAX_IN_FLIGHT_PER_HOST),
             self._gate(None, MOST_IN_ALL),
         ):
             yield Destination(url, found)
 
-    async def post(self, to: Destination, body: bytes, headers: dict[str, str]) -> Answer:
+    async def post(self, to: Destination, body: bytes, headers: dict[str, str]) -> WebhookAnswer:
         """Raises Failed unless the answer is a 2xx."""
         response, received = None, b""
         try:
@@ -79,13 +79,13 @@ class Sender:
                     raise _refusal(response.status_code)
                 async for piece in response.aiter_raw():
                     received += piece
-                    if len(received) > MOST_ANSWER_BYTES:
-                        return Answer(b"", f"Its answer was over {MOST_ANSWER_BYTES} bytes")
+                    if len(received) > MAX_ANSWER_BYTES:
+                        return WebhookAnswer(b"", f"Its answer was over {MAX_ANSWER_BYTES} bytes")
         except (TimeoutError, OSError, httpx2.TransportError) as error:
             if response is None:
                 raise Failed(_why(error)) from None
-            return Answer(b"", "Its answer did not come whole in time")
-        return Answer(received)
+            return WebhookAnswer(b"", "Its answer did not come whole in time")
+        return WebhookAnswer(received)
 
     async def _look_up(self, url: httpx2.URL) -> list[str]:
         try:
@@ -97,7 +97,7 @@ class Sender:
         found = [str(address[0]) for *_, address in listed]
         if allowed := [a for a in found if addresses.is_allowed(url.scheme, a, self._networks)]:
             return allowed
-        raise Failed(addresses.ONLY_PUBLIC)
+        raise Failed(addresses.ONLY_PUBLIC_MESSAGE)
 
     def _gate(self, name: Hashable, most: int) -> asyncio.Semaphore:
         return self._gates.setdefault(name, asyncio.Semaphore(most))

@@ -40,7 +40,7 @@ def test_a_view_that_ignores_its_token_is_guarded_all_the_same(app, api, kind):
         return client.post(f"{game.path}/careless", headers=headers).status_code
 
     wrong = ["nonsense", player.token[:-40] + "0" * 40]
-    wrong += [None] * kind.required + [api.create().token] * (kind.__name__ != "Newcomer")
+    wrong += [None] * kind.required + [api.create().token] * (kind.__name__ != "PlayerOrGuest")
     assert ({status(token) for token in wrong}, ran) == ({401}, [])
     assert status(player.token) == 200
 
@@ -75,10 +75,10 @@ def test_anything_with_versions_can_be_waited_for(stack, app):
         def channels(self):
             return ["count"]
 
-        def told(self, news):
+        def state_from_news(self, news):
             return None
 
-        def look(self):
+        def fetch_state(self):
             count = Count(redis.incr("count"))
             redis.publish("count", count.version + 1)
             return count

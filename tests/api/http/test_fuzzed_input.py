@@ -11,18 +11,18 @@ from werkzeug import Request
 
 from quatro.api import parsing
 from quatro.api.app import RESOURCES
-from quatro.api.blueprint import operations_of
-from quatro.api.inputs import schema_of
+from quatro.api.blueprint import all_operations
+from quatro.api.inputs import schema_class_for
 from quatro.api.resources.seats import CreateRequest
 from quatro.errors import Code, Refusal
-from quatro.views.problems import problem_of
+from quatro.views.problems import problem_view
 from tests.support.bodies import MULTIPART, multipart, part
 from tests.support.fuzzing import damaged, fuzz, json_values
 
-OPERATIONS = operations_of(RESOURCES)
-BODIES = [schema_of(kind)() for kind in dict.fromkeys(e.body for e in OPERATIONS if e.body)]
-QUERIES = [schema_of(kind)() for kind in dict.fromkeys(e.query for e in OPERATIONS)]
-CREATE = schema_of(CreateRequest)()
+OPERATIONS = all_operations(RESOURCES)
+BODIES = [schema_class_for(kind)() for kind in dict.fromkeys(e.body for e in OPERATIONS if e.body)]
+QUERIES = [schema_class_for(kind)() for kind in dict.fromkeys(e.query for e in OPERATIONS)]
+CREATE = schema_class_for(CreateRequest)()
 
 known = sorted({name for schema in BODIES + QUERIES for name in schema.fields})
 names = st.sampled_from([*known, "hands", "_schema", "bots[]", ""]) | st.text(max_size=5)
@@ -52,7 +52,7 @@ requests = st.tuples(damaged(encoded), labels.map("text/plain; charset={}".forma
 
 def check_refusal(refusal):
     assert refusal.code in (Code.MALFORMED_BODY, Code.INVALID_REQUEST)
-    assert json.loads(orjson.dumps(problem_of(refusal)))["detail"]
+    assert json.loads(orjson.dumps(problem_view(refusal)))["detail"]
 
 
 @fuzz(150)
@@ -63,7 +63,7 @@ def check_refusal(refusal):
 def test_any_body(sent):
     for schema in BODIES:
         try:
-            schema.read(parsing.body(*sent, schema)).fingerprint()
+            schema.read(parsing.parse_body(*sent, schema)).fingerprint()
         except Refusal as refusal:
             check_refusal(refusal)
 
@@ -75,7 +75,7 @@ def test_any_query(query):
     for schema in QUERIES:
         try:
             given = Request({"QUERY_STRING": quote(query, safe="%&=+")}).args.items(multi=True)
-            schema.read(parsing.query(given, schema))
+            schema.read(parsing.parse_query(given, schema))
         except Refusal as refusal:
             check_refusal(refusal)
 
@@ -91,5 +91,5 @@ def test_any_query(query):
 )
 def test_a_body_that_would_be_slow_to_read(raw, content_type, cause):
     with pytest.raises(Refusal) as caught:
-        parsing.body(raw, content_type, CREATE)
+        parsing.parse_body(raw, content_type, CREATE)
     assert cause in caught.value.detail

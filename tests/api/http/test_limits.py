@@ -84,8 +84,10 @@ def test_retry_after_is_true(own):
     ],
 )
 def test_only_trusted_proxies_name_the_client(peer, forwarded, client):
-    found = Proxies([ip_network("10.0.0.0/8")]).client_of(peer, forwarded)
-    assert found == Proxies([]).client_of(client, "") != Proxies([]).client_of("192.0.2.1", "")
+    found = Proxies([ip_network("10.0.0.0/8")]).client_id_for(peer, forwarded)
+    assert (
+        found == Proxies([]).client_id_for(client, "") != Proxies([]).client_id_for("192.0.2.1", "")
+    )
 
 
 def test_metrics_add_up_all_workers_dead_ones_too(own):

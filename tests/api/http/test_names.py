@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.views.text.layout import printable
+from quatro.views.text.layout import escape_unprintable
 from tests.support.api import ok, refused
 
 BLACK_FLAG, CANCEL = "\U0001f3f4", "\U000e007f"
@@ -69,8 +69,8 @@ def test_a_name_needs_a_visible_character(api, name):
 def test_tags_that_make_no_flag_are_refused_and_escaped(api, name):
     problem = refused(api.post("/v1/games", {"name": name}), 422, "invalid_request")
     assert "U+E00" in problem["detail"]
-    assert "\\U000e00" in printable(name)
+    assert "\\U000e00" in escape_unprintable(name)
 
 
 def test_a_flag_shields_nothing_beside_it():
-    assert printable(f"\x1b{flag('gbsct')}\u202e") == f"\\x1b{flag('gbsct')}\\u202e"
+    assert escape_unprintable(f"\x1b{flag('gbsct')}\u202e") == f"\\x1b{flag('gbsct')}\\u202e"

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from quatro.players.attempts import RECEIPT_MILLISECONDS, Attempt, Receipt
+from quatro.players.attempts import RECEIPT_TTL_MS, Attempt, Receipt
 from tests.support.api import Api, at_once, new_key, ok, refused
 from tests.support.proxy import Relay
 from tests.support.servers import Gunicorn
@@ -75,10 +75,10 @@ def test_a_weak_key_is_refused(api, key):
 
 
 def test_a_key_lasts_24_hours():
-    attempt = Attempt.of(new_key(), "/", b"{}")
-    _, stored = attempt.dump(Receipt(5, 1))
-    assert attempt.load(stored, 5 + RECEIPT_MILLISECONDS) == (5, 1)
-    assert attempt.load(stored, 6 + 24 * 3600 * 1000) is None
+    attempt = Attempt.from_key(new_key(), "/", b"{}")
+    _, stored = attempt.dump_receipt(Receipt(5, 1))
+    assert attempt.load_receipt(stored, 5 + RECEIPT_TTL_MS) == (5, 1)
+    assert attempt.load_receipt(stored, 6 + 24 * 3600 * 1000) is None
 
 
 @pytest.mark.parametrize("keyed", [True, False])

@@ -14,10 +14,10 @@ from http.client import HTTPResponse
 import pytest
 
 from benchmarks.floods import Targets, floods
-from quatro.api.throttle import MOST_COSTLY, Share
+from quatro.api.throttle import MAX_COSTLY_REQUESTS, AddressShare
 from quatro.store import keys
 from quatro.views import projection, replay
-from quatro.views.projection import encode
+from quatro.views.projection import encode_json
 from tests.support.api import Api, ok, refused
 from tests.support.contract import spec
 from tests.support.ladder import Player
@@ -54,13 +54,13 @@ def test_others_go_before_an_addresss_queue_and_only_a_long_queue_is_refused(
     server = launch(Gunicorn, stack.redis.url, rate_limit="on")
     heavy, other = Api(server.url, source="127.0.0.2"), Api(server.url, source="127.0.0.3")
     path = f"/v1/games/{long}/{route}"
-    held = [opened(server, path) for _ in range(MOST_COSTLY + 60)]
+    held = [opened(server, path) for _ in range(MAX_COSTLY_REQUESTS + 60)]
     eventually(lambda: '"rate_limited"' in server.log)
 
     ok(other.get(f"/v1/games/{long}/replay"))
     for api in (other, heavy):  # even that address's own moves
         assert api.position("R2 / Y5")[0].play("R2 0")["version"] == 3
-    assert sum(unread_bytes(connection) > 2000 for connection in held) < MOST_COSTLY / 2
+    assert sum(unread_bytes(connection) > 2000 for connection in held) < MAX_COSTLY_REQUESTS / 2
 
 
 def unread_bytes(connection):
@@ -78,7 +78,7 @@ from quatro.api import throttle
 throttle.monotonic = itertools.count(step=throttle.BURST_SECONDS / 2.5).__next__
 shares, order = throttle.Throttle(Settings()), []
 def ask(client):
-    shares.share_of(client).pace()
+    shares.share_for(client).pace()
     order.append(client)
 heavy = [gevent.spawn(ask, "heavy") for _ in range(40)]
 gevent.joinall([*heavy, gevent.spawn(ask, "light")])
@@ -142,17 +142,19 @@ def test_a_client_that_stops_reading_is_dropped(stack, launch, long, stops):
 
 def test_pieces_add_up_to_the_whole(stack, long):
     games = service_on(stack.redis).games
-    table = games.get(long)
-    log = games.log(table)
+    game = games.get(long)
+    log = games.read_log(game)
     for size in (1, 7, len(log)):
         stretches = [log[start : start + size] for start in range(0, len(log), size)]
-        whole = replay.build(table, log)
-        assert json.loads(b"".join(replay.whole_replay(table, stretches))) == json.loads(
-            encode(whole)
+        whole = replay.build_replay(game, log)
+        assert json.loads(b"".join(replay.encode_replay(game, stretches))) == json.loads(
+            encode_json(whole)
         )
-    game = projection.game(table, 1)
-    update = {"events": projection.events(log, 1), "game": game}
-    assert json.loads(b"".join(replay.update(game, stretches))) == json.loads(encode(update))
+    view = projection.game_view(game, 1)
+    update = {"events": projection.event_views(log, 1), "game": view}
+    assert json.loads(b"".join(replay.encode_update(view, stretches))) == json.loads(
+        encode_json(update)
+    )
 
 
 @pytest.mark.parametrize("route", ["", "/events", "/replay"])
@@ -197,7 +199,7 @@ def test_a_page_of_my_games_reads_only_that_page(own):
     assert client.info("commandstats")["cmdstat_hmget"]["calls"] < 30
 
     index = keys.ladder("games", ada.name.lower())
-    client.zadd(index, {keys.game_id(): 10**12 + n % 2 for n in range(300)})  # long gone
+    client.zadd(index, {keys.make_game_id(): 10**12 + n % 2 for n in range(300)})  # long gone
     seen, query = [], {"limit": 7}
     while query.get("cursor", True):
         page = ada.games(**query)
@@ -225,7 +227,7 @@ def test_joins_are_limited_by_address_and_game(own):
 
 
 def test_a_waiter_reads_while_its_address_has_used_up_its_connections():
-    share = Share(redis_connections=2)  # one for requests, and one for waiters
+    share = AddressShare(redis_connections=2)  # one for requests, and one for waiters
     with share.connection(), share.connection_for_waiter():
         assert isinstance(share.connection(), nullcontext)
     assert not isinstance(share.connection(), nullcontext)

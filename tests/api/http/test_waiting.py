@@ -109,11 +109,11 @@ def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
 def test_only_news_past_its_own_move_wakes_a_waiter(messages, wakes, during_the_commit):
     wait = Wait(waiters=Mock(), subject=Mock(), client="", share=Mock(), connection=None)
     if not during_the_commit:
-        wait.has_seen(4)
+        wait.mark_seen(4)
     for message in messages:
         wait.wake(message)
     if during_the_commit:
-        wait.has_seen(4)
+        wait.mark_seen(4)
     assert wait._woken.is_set() == wakes
 
 

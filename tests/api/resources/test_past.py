@@ -7,63 +7,65 @@ from xml.etree import ElementTree
 import pygame
 import pytest
 
-from quatro.model import Header, Options, Seat, Table, history
+from quatro.model import Game, GameHeader, GameOptions, Seat, history
 from quatro.rules import Board, tile_of
 from quatro.views import projection
-from quatro.views.projection import encode
+from quatro.views.projection import encode_json
 from tests.support.api import ok, refused
 from tests.support.ladder import Player
 from tests.support.positions import columns
 from tests.support.stored import long_game
 
 
-def step_at_random(table, chance, now):
-    """Any transition that the table allows."""
-    seated = [number for number, seat in table.header.taken if not seat.bot]
+def step_at_random(game, chance, now):
+    """Any transition that the game allows."""
+    seated = [number for number, seat in game.header.occupied_seats if not seat.bot]
     roll = chance.random()
-    if table.status == "waiting":
+    if game.status == "waiting":
         if roll < 0.25:
-            table.leave(chance.choice(seated), now)
+            game.leave(chance.choice(seated), now)
         elif roll < 0.4:
-            table.add_bot("casual", now)
+            game.add_bot("casual", now)
         else:
-            table.join(Seat(name=f"At {now}", occupant=str(now)), now)
+            game.join(Seat(name=f"At {now}", occupant=str(now)), now)
     elif roll < 0.01:
-        table.leave(chance.choice([n for n in seated if not table.is_out(n)]), now, "timeout")
+        game.leave(chance.choice([n for n in seated if not game.is_out(n)]), now, "timeout")
     elif roll < 0.04:
-        table.restart_clock(now + 5, now)
+        game.restart_clock(now + 5, now)
     else:
-        table.play(table.turn, chance.choice(table.match.round.legal_moves()), now)
+        game.play(game.turn, chance.choice(game.match.round.legal_moves()), now)
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_every_version_is_shown_as_it_was_to_every_seat(seed):
     chance = random.Random(seed)
     players = chance.choice([2, 3, 4])
-    options = Options(players=players, rounds=2, scoring="tiles", turn_seconds=60)
+    options = GameOptions(players=players, rounds=2, scoring="tiles", turn_seconds=60)
     seats = (Seat(name="Host", occupant="host"), *[None] * (players - 1))
-    table = Table.open("0" * 26, Header(options=options, seats=seats, seed=str(seed)), 0)
+    game = Game.open("0" * 26, GameHeader(options=options, seats=seats, seed=str(seed)), 0)
     log, shown = [], []
 
-    def views_of(table):
-        return [encode(projection.game(table, viewer)) for viewer in (None, *range(players))]
+    def views_of(game):
+        return [
+            encode_json(projection.game_view(game, viewer)) for viewer in (None, *range(players))
+        ]
 
     def note():
-        log.append(table.last_entry)
-        shown.append((views_of(table), table.header.seat_of))
+        log.append(game.last_entry)
+        shown.append((views_of(game), game.header.seat_by_occupant))
 
     note()
-    while not table.result:
-        step_at_random(table, chance, now=1000 * table.version)
+    while not game.result:
+        step_at_random(game, chance, now=1000 * game.version)
         note()
-    for change in (lambda: table.offer_rematch("next", 0), lambda: table.decline_rematch(0, 0)):
+    for change in (lambda: game.offer_rematch("next", 0), lambda: game.decline_rematch(0, 0)):
         change()
         note()
     for version, (views, seat_of) in enumerate(shown, 1):
-        past = history.at_version(table, version, log)
-        assert views_of(past.table) == views, version
-        stayed = {n for who, n in seat_of.items() if table.header.seat_of.get(who) == n}
-        assert past.seated & set(table.header.seat_of.values()) == stayed
+        past = history.game_at_version(game, version, log)
+        assert views_of(past.game) == views, version
+        stayed = {n for who, n in seat_of.items() if game.header.seat_by_occupant.get(who) == n}
+        assert past.unchanged_seats & set(game.header.seat_by_occupant.values()) == stayed
 
 
 def test_an_earlier_version_has_your_hand_then_and_no_moves(api):
@@ -102,7 +104,7 @@ def test_a_long_game_shows_its_middle(stack, api):
 
 
 def board(text):
-    return Board.of(map(tile_of, stack) for stack in columns(text))
+    return Board.from_columns(map(tile_of, stack) for stack in columns(text))
 
 
 def test_the_picture_follows_the_last_move_and_shows_no_hand(api):

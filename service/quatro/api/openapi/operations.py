@@ -9,16 +9,16 @@ import orjson
 from quatro.api import context
 from quatro.api.blueprint import Operation
 from quatro.api.exports import ExportQuery
-from quatro.api.inputs import schema_of
+from quatro.api.inputs import schema_class_for
+from quatro.api.openapi.rewriting import reference
 from quatro.api.openapi.shapes import shape_of
-from quatro.api.openapi.spelling import reference
 from quatro.api.responses import EventStream, Lines, Png, Svg
 from quatro.errors import Code, Refusal
-from quatro.model import Header, Options, Seat, Table
+from quatro.model import Game, GameHeader, GameOptions, Seat
 from quatro.rules import Setup, parse_move
 from quatro.views import projection
-from quatro.views.problems import Problem, problem_of
-from quatro.views.projection import encode
+from quatro.views.problems import Problem, problem_view
+from quatro.views.projection import encode_json
 
 IDEMPOTENCY_KEY = {
     "in": "header",
@@ -62,7 +62,7 @@ def describe(operation: Operation) -> dict[str, Any]:
         "parameters": _parameters(operation),
     }
     if operation.body:
-        schema: Any = schema_of(operation.body)
+        schema: Any = schema_class_for(operation.body)
         if operation.body.fits:  # a typed client can then send even a kind that it does not know
             schema = {"anyOf": [reference(operation.body.fits), schema]}
         content = {"schema": schema, "example": operation.example}
@@ -88,7 +88,7 @@ def _parameters(operation: Operation) -> list[dict[str, Any]]:
         {"in": "path", "name": name, "description": description, "schema": {"type": "string"}}
         for name, description in operation.path_parameters.items()
     ]
-    parameters.append({"in": "query", "schema": schema_of(operation.query)})
+    parameters.append({"in": "query", "schema": schema_class_for(operation.query)})
     if operation.method == "POST":
         parameters.append(IDEMPOTENCY_KEY)
     if get_origin(operation.returns) is EventStream:
@@ -176,7 +176,7 @@ _NO_RED = [["G1"], ["B3"], ["Y3"], ["G4"], ["B5"], ["Y1"], ["G3"]]
 def _example_problem(code: Code) -> Problem:
     field, _, fault = code.example.partition(": ")
     errors = {field: [fault]} if code is Code.INVALID_REQUEST else None
-    return problem_of(Refusal(code, code.example, params=code.params, errors=errors))
+    return problem_view(Refusal(code, code.example, params=code.params, errors=errors))
 
 
 def _example_answer(operation: Operation) -> object:
@@ -185,16 +185,16 @@ def _example_answer(operation: Operation) -> object:
         return None
     kind = str(operation.example.get("type", kind))
     board = _NO_RED if kind == "exchange" else None
-    header = Header(
+    header = GameHeader(
         created_at=_NOW,
-        options=Options(),
+        options=GameOptions(),
         seats=(Seat(name="Ada"), Seat(name="Bo")),
         seed="example",
         setup=Setup.from_dict({"hands": [_HANDS[kind], ["Y5", "B0", "G2"]], "board": board}),
         custom=True,
     )
-    table = Table.open("1f6c0d9a4be27738a51c90e4d2", header, _NOW)
+    game = Game.open("1f6c0d9a4be27738a51c90e4d2", header, _NOW)
     if kind == "swap":
-        table.play(0, parse_move({"type": "place", "tile": "G1S", "column": 1}), _NOW)
-    table.play(0, parse_move({"type": kind, **operation.example}), _NOW)
-    return orjson.loads(encode(projection.game(table, 0, stream_key="your-stream-key")))
+        game.play(0, parse_move({"type": "place", "tile": "G1S", "column": 1}), _NOW)
+    game.play(0, parse_move({"type": kind, **operation.example}), _NOW)
+    return orjson.loads(encode_json(projection.game_view(game, 0, stream_key="your-stream-key")))

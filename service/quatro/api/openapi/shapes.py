@@ -22,7 +22,7 @@ from typing import (
 
 from marshmallow import INCLUDE, Schema, fields, validate
 
-from quatro.api.openapi import spelling
+from quatro.api.openapi import rewriting
 from quatro.errors import Code
 from quatro.views import schemas
 from quatro.views.problems import CodeName
@@ -97,7 +97,7 @@ def _field(hint: Any, generic: Sequence[Any], **options: Any) -> fields.Field[An
     if hint is CodeName:
         notes = {
             **options.pop("metadata", {}),
-            spelling.ENUM_NAME: "ProblemCode",
+            rewriting.ENUM_NAME: "ProblemCode",
         }
         codes = validate.OneOf([str(code) for code in Code])
         return fields.String(validate=codes, metadata=notes, **options)

@@ -10,9 +10,9 @@ from apispec.ext.marshmallow import MarshmallowPlugin
 
 import quatro
 from quatro.api.app import RESOURCES
-from quatro.api.blueprint import operations_of
+from quatro.api.blueprint import all_operations
 from quatro.api.inputs import InputSchema
-from quatro.api.openapi import shapes, spelling, webhooks
+from quatro.api.openapi import rewriting, shapes, webhooks
 from quatro.api.openapi.operations import describe, shown_by
 from quatro.api.responses import Response
 from quatro.errors import REASONS, Code, ProblemParams
@@ -38,7 +38,7 @@ def build() -> dict[str, Any]:
     for resource in RESOURCES:
         if resource.about:
             spec.tag({"name": resource.tag, "description": resource.about})
-    for operation in operations_of(RESOURCES):
+    for operation in all_operations(RESOURCES):
         spec.path(operation.path, operations={operation.method.lower(): describe(operation)})
         if get_origin(operation.returns) is not Response:  # apispec does not follow `x-message`
             plugin.converter.resolve_nested_schema(shapes.shape_of(shown_by(operation)))
@@ -77,11 +77,11 @@ def _spell_for_generators(schemas: dict[str, Any], plugin: Any) -> None:
     classes = {name: schema for (schema, *_), name in plugin.converter.refs.items()}
     requests = {name for name, schema in classes.items() if issubclass(schema, InputSchema)}
     homes = {name: sys.modules[schema.kind.__module__] for name, schema in classes.items()}
-    spelling.name_enums(schemas, homes=homes, requests=requests)
-    spelling.allow_objects(schemas, requests)
+    rewriting.name_enums(schemas, homes=homes, requests=requests)
+    rewriting.allow_objects(schemas, requests)
     for union in shapes.UNIONS:
         variants = {kind: _name(shape) for kind, shape in shapes.variants_of(union).items()}
-        spelling.declare_union(schemas, union, variants)
+        rewriting.declare_union(schemas, union, variants)
     # Or TypeScript would refuse `{ ...move, version }` as a body.
     version = schemas["PlayRequest"]["properties"]["version"]
     schemas["UnknownMove"]["properties"]["version"] = version

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from quatro.api.openapi.spelling import reference
+from quatro.api.openapi.rewriting import reference
 from quatro.webhooks.sending import ANSWER_SECONDS
 
 _HEADERS = {

@@ -61,7 +61,7 @@ def run(body: AnalysisRequest) -> Response[Analysis]:
     board nor in the given hand, hold an immediate win. Nothing is stored.
     """
     moves = []
-    for turn in advice.analyse(
+    for turn in advice.analyse_position(
         board_from_codes(body.board),
         [*map(tile_of, body.hand)],
         next_holds=body.next_holds,

@@ -19,9 +19,9 @@ from quatro.api.responses import EventStream, Response
 from quatro.api.waiting import Wait
 from quatro.errors import Code, Refusal
 from quatro.games import playing
-from quatro.games.playing import guest_with_key
-from quatro.games.waiting import Seen
-from quatro.model.events import Entry
+from quatro.games.playing import identify_guest_by_key
+from quatro.games.waiting import SeenGame
+from quatro.model.events import LogEntry
 from quatro.players.credentials import Caller
 from quatro.views import projection, replay
 from quatro.views.schemas import Update
@@ -51,7 +51,7 @@ class Follower(Credential):
     needs_game = True
 
     caller: Caller
-    seen: Seen
+    seen: SeenGame
     after: int
 
     @classmethod
@@ -64,11 +64,13 @@ class Follower(Credential):
         name, after = "after", query.after
         if last_id := request.headers.get("Last-Event-ID", "").strip():
             if not (last_id.isascii() and last_id.isdigit() and len(last_id) < 10):
-                raise Refusal.of_fields({"Last-Event-ID": ["Give the `id` of the last message."]})
+                raise Refusal.for_invalid_fields(
+                    {"Last-Event-ID": ["Give the `id` of the last message."]}
+                )
             name, after = "Last-Event-ID", int(last_id)
-        table = service.games.get(game_id)
-        caller = guest_with_key(table, key) if key else caller
-        seen = Seen(table, playing.look(service.games, caller, table))
+        game = service.games.get(game_id)
+        caller = identify_guest_by_key(game, key) if key else caller
+        seen = SeenGame(game, playing.mark_present(service.games, caller, game))
         _check_exists(seen, after, name)
         return cls(caller=caller, seen=seen, after=after)
 
@@ -98,15 +100,15 @@ def stream(who: Follower, query: StreamQuery, id: str) -> EventStream[Update]:
     stream starts after `Last-Event-ID`, or else after `after`. It sends a comment every 15
     seconds, and closes after the game's end. A reconnect that has seen the end gets 204.
     """
-    if who.seen.table.result and who.seen.version == who.after:
+    if who.seen.game.result and who.seen.version == who.after:
         return EventStream(status=204)
-    caught_up = admit_costly() if is_long(who.seen.table, who.after) else lambda: None
+    caught_up = admit_costly() if is_long(who.seen.game, who.after) else lambda: None
     wait = watch(who.caller, id)
     return responses.event_stream(_messages(wait, who.caller, who.after, caught_up))
 
 
 def _messages(
-    wait: Wait[Seen], caller: Caller, after: int, caught_up: Callable[[], None]
+    wait: Wait[SeenGame], caller: Caller, after: int, caught_up: Callable[[], None]
 ) -> Iterator[bytes]:
     # A carriage return keeps the connection alive, and shows as nothing at a terminal.
     opening, heartbeat = (b"\r", b"\r") if request.wants_text else (OPENING, HEARTBEAT)
@@ -123,18 +125,18 @@ def _messages(
             elif time.monotonic() - spoke >= 0.95 * seconds:  # a nap can end a moment early
                 spoke = time.monotonic()
                 yield heartbeat
-            if seen.table.result or seen.version < after:
+            if seen.game.result or seen.version < after:
                 return
             del seen
             if not wait.nap(seconds - (time.monotonic() - spoke)):
                 return
 
 
-def _message(wait: Wait[Seen], caller: Caller, seen: Seen, after: int) -> bytes:
+def _message(wait: Wait[SeenGame], caller: Caller, seen: SeenGame, after: int) -> bytes:
     def update() -> bytes:
-        return b"".join(_update(caller, seen, stretches(seen.table, after)))
+        return b"".join(_update(caller, seen, stretches(seen.game, after)))
 
-    if is_long(seen.table, after):
+    if is_long(seen.game, after):
         with one_at_a_time():
             data = update()
     else:
@@ -142,20 +144,20 @@ def _message(wait: Wait[Seen], caller: Caller, seen: Seen, after: int) -> bytes:
     return data + b"\n" if request.wants_text else b"id: %d\ndata: %s\n\n" % (seen.version, data)
 
 
-def _update_response(caller: Caller, seen: Seen, after: int) -> Response[Update]:
+def _update_response(caller: Caller, seen: SeenGame, after: int) -> Response[Update]:
     return log_response(caller, seen, after, partial(_update, caller, seen))
 
 
-def _update(caller: Caller, seen: Seen, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+def _update(caller: Caller, seen: SeenGame, log: Iterable[Sequence[LogEntry]]) -> list[bytes]:
     game = view_of(caller, seen)
     if not request.wants_text:
-        return replay.update(game, log)
-    events = (projection.events(stretch, seen.seat) for stretch in log)
-    return [part.encode() for part in update_text(game, setting_of(seen.table), events)]
+        return replay.encode_update(game, log)
+    events = (projection.event_views(stretch, seen.seat) for stretch in log)
+    return [part.encode() for part in update_text(game, setting_of(seen.game), events)]
 
 
-def _check_exists(seen: Seen, after: int, name: str) -> None:
+def _check_exists(seen: SeenGame, after: int, name: str) -> None:
     if after > seen.version:
-        raise Refusal.of_range(
-            name, f"The game is only at version {seen.version}.", least=0, most=seen.version
+        raise Refusal.for_out_of_range(
+            name, f"The game is only at version {seen.version}.", minimum=0, maximum=seen.version
         )

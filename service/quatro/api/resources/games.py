@@ -22,10 +22,10 @@ from quatro.api.resources.past import past_game_response
 from quatro.api.responses import Response
 from quatro.errors import Code
 from quatro.games import lists
-from quatro.games.waiting import Seen
+from quatro.games.waiting import SeenGame
 from quatro.model import Status
 from quatro.players.credentials import Caller
-from quatro.store.lobby import PLACE
+from quatro.store.lobby import LOBBY_SORT_KEY
 from quatro.views import replay, schemas
 from quatro.views.text.story import replay_text
 
@@ -58,7 +58,7 @@ class GameQuery(TurnQuery):
 
 
 class LobbyQuery(PageQuery):
-    cursor = cursor_like(PLACE)
+    cursor = cursor_like(LOBBY_SORT_KEY)
     status = optional(one_of(STATUSES), "List only the games with this status.")
     attended = optional(
         Flag(), "Give `true` to leave out a waiting game whose players have been away for a minute."
@@ -71,7 +71,7 @@ def list_games(query: LobbyQuery) -> Response[Page[schemas.Game]]:
 
     Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
     """
-    page = lists.public(
+    page = lists.list_public(
         service.connection,
         service.games,
         service.players,
@@ -97,7 +97,7 @@ def get(who: Viewer, query: GameQuery, id: str) -> Response[schemas.Game]:
         return cached_if_finished(caller, who.seen, partial(game_response, caller, who.seen))
     spend("wait")
     with watch(caller, id) as wait:
-        return game_response(caller, wait.until(Seen.ends_a_wait_for_turn, query.timeout))
+        return game_response(caller, wait.until(SeenGame.ends_a_wait_for_turn, query.timeout))
 
 
 @blueprint.get(
@@ -111,8 +111,8 @@ def get_replay(who: Viewer) -> Response[schemas.Replay]:
 
     It has the seed, every move and every hidden draw. `quatro replay` checks one against the rules.
     """
-    table = who.seen.table
-    table.check_finished("its replay")
-    service.games.confirm_end(table)
-    build = replay_text if request.wants_text else replay.whole_replay
-    return log_response(who.caller, who.seen, 0, partial(build, table))
+    game = who.seen.game
+    game.check_finished("its replay")
+    service.games.confirm_finished(game)
+    build = replay_text if request.wants_text else replay.encode_replay
+    return log_response(who.caller, who.seen, 0, partial(build, game))

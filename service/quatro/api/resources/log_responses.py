@@ -9,33 +9,33 @@ from quatro.api.context import admit_costly, costly, one_at_a_time, pace, reques
 from quatro.api.resources.game_responses import cached_if_finished
 from quatro.api.responses import Lines, Response
 from quatro.errors import TooNew
-from quatro.games.waiting import Seen
-from quatro.model import Table
-from quatro.model.events import Entry
+from quatro.games.waiting import SeenGame
+from quatro.model import Game
+from quatro.model.events import LogEntry
 from quatro.players.credentials import Caller
 from quatro.views import replay
 from quatro.views.schemas import Replay
 from quatro.views.text.story import replay_text
 
-Build: TypeAlias = Callable[[Iterator[Sequence[Entry]]], list[bytes]]
+Build: TypeAlias = Callable[[Iterator[Sequence[LogEntry]]], list[bytes]]
 
 STRETCH = 48  # versions; so many take about a millisecond, and a one-round game mostly has fewer
 
 
-def is_long(table: Table, after: int) -> bool:
-    return table.version - after > STRETCH
+def is_long(game: Game, after: int) -> bool:
+    return game.version - after > STRETCH
 
 
-def stretches(table: Table, after: int) -> Iterator[Sequence[Entry]]:
-    for start in range(after, table.version, STRETCH):
-        yield service.games.log(table, after=start, most=STRETCH)
+def stretches(game: Game, after: int) -> Iterator[Sequence[LogEntry]]:
+    for start in range(after, game.version, STRETCH):
+        yield service.games.read_log(game, after=start, limit=STRETCH)
         pace()
 
 
-def log_response(caller: Caller, seen: Seen, after: int, build: Build) -> Response[Any]:
+def log_response(caller: Caller, seen: SeenGame, after: int, build: Build) -> Response[Any]:
     def make() -> Response[Any]:
-        with costly(is_long(seen.table, after)):
-            return responses.encoded(build(stretches(seen.table, after)))
+        with costly(is_long(seen.game, after)):
+            return responses.encoded(build(stretches(seen.game, after)))
 
     return cached_if_finished(caller, seen, make, after)
 
@@ -47,7 +47,7 @@ def replays_response(pages: Iterator[list[str]], most: int | None = None) -> Lin
 
 
 def _replays(pages: Iterator[list[str]]) -> Iterator[bytes]:
-    build = replay_text if request.wants_text else replay.whole_replay
+    build = replay_text if request.wants_text else replay.encode_replay
     while True:
         with one_at_a_time():
             game_ids = next(pages, None)
@@ -55,11 +55,11 @@ def _replays(pages: Iterator[list[str]]) -> Iterator[bytes]:
             return
         for game_id in game_ids:
             with one_at_a_time():
-                (table,) = service.games.find([game_id])
-                if isinstance(table, TooNew):
-                    raise table
-                if not isinstance(table, Table) or not table.result or table.header.deleted:
+                (game,) = service.games.get_many([game_id])
+                if isinstance(game, TooNew):
+                    raise game
+                if not isinstance(game, Game) or not game.result or game.header.deleted:
                     continue
-                service.games.confirm_end(table)
-                pieces = build(table, stretches(table, 0))
+                service.games.confirm_finished(game)
+                pieces = build(game, stretches(game, 0))
             yield b"".join([*pieces, b"\n"])

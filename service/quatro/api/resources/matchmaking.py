@@ -1,7 +1,7 @@
 """Rated games."""
 
 from quatro.api import responses
-from quatro.api.auth import Player
+from quatro.api.auth import AuthenticatedPlayer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import request, service
 from quatro.api.fields import Seconds, Whole
@@ -28,7 +28,7 @@ class SeekRequest(Input):
 @blueprint.post(
     "/v1/matchmaking", status=201, limit="join", example={"players": 2, "bot_after": 10}
 )
-def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
+def seek(who: AuthenticatedPlayer, body: SeekRequest) -> Response[schemas.Seating]:
     """Seek a rated game
 
     This seats a registered player in a game that is waiting or has just started, with 60 seconds
@@ -42,14 +42,14 @@ def seek(who: Player, body: SeekRequest) -> Response[schemas.Seating]:
         caller=who.caller,
         attempt=request.attempt_by(who.caller),
         client=request.client,
-        spend=service.spend,
+        spend=service.spend_rate_limit,
     )
     seating = service.matchmaker.seek(seeker, size=body.players, bot_after=body.bot_after)
     return seating_response(seating)
 
 
 @blueprint.delete("/v1/matchmaking", status=204, errors=[Code.ALREADY_STARTED], purpose="exempt")
-def cancel(who: Player) -> Response[None]:
+def cancel(who: AuthenticatedPlayer) -> Response[None]:
     """Cancel your seek
 
     With no seek, this does nothing. If your last seek's game is being played, it is refused.

@@ -1,7 +1,7 @@
 """What a player's token opens."""
 
 from quatro.api import responses
-from quatro.api.auth import Player, RotatingPlayer
+from quatro.api.auth import AuthenticatedPlayer, RotatingPlayer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import costly, pace, request, service, wait_for
 from quatro.api.fields import Flag, one_of, version
@@ -12,18 +12,18 @@ from quatro.api.resources.game_responses import games_response
 from quatro.api.responses import Response
 from quatro.errors import Refusal
 from quatro.games import challenges, lists
-from quatro.players.notices import Inbox, Unread
+from quatro.players.notices import UnreadNotices, WatchedNotices
 from quatro.store.durability import durably
-from quatro.store.lobby import PLACE
+from quatro.store.lobby import LOBBY_SORT_KEY
 from quatro.views import schemas
-from quatro.views.projection import timestamp
+from quatro.views.projection import to_timestamp
 from quatro.views.text.players import notices_text
 
 blueprint = ApiBlueprint("me", __name__, about="What a player token opens.")
 
 
 class MyGamesQuery(PageQuery):
-    cursor = cursor_like(PLACE)
+    cursor = cursor_like(LOBBY_SORT_KEY)
 
 
 class UnfinishedQuery(MyGamesQuery):
@@ -31,20 +31,20 @@ class UnfinishedQuery(MyGamesQuery):
 
 
 @blueprint.get("/v1/me")
-def get(who: Player) -> Response[schemas.Player]:
+def get(who: AuthenticatedPlayer) -> Response[schemas.Player]:
     """Get your own standing"""
     return players.player_response(who.name)
 
 
 @blueprint.get("/v1/me/games", costly=True)
-def games(who: Player, query: UnfinishedQuery) -> Response[Page[schemas.Game]]:
+def games(who: AuthenticatedPlayer, query: UnfinishedQuery) -> Response[Page[schemas.Game]]:
     """List your unfinished games
 
     They are those that you are still in, newest first, as you see them. A bot that crashed picks
     them up here.
     """
     caller = who.caller
-    page = lists.unfinished(
+    page = lists.list_unfinished(
         service.games,
         service.players,
         caller,
@@ -56,19 +56,19 @@ def games(who: Player, query: UnfinishedQuery) -> Response[Page[schemas.Game]]:
 
 
 @blueprint.get("/v1/me/invitations", limit="history", costly=True)
-def invitations(who: Player, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
+def invitations(who: AuthenticatedPlayer, query: MyGamesQuery) -> Response[Page[schemas.Game]]:
     """List the games that wait for you
 
     Newest first. Accept one by joining it with your token, or decline it.
     """
-    page = challenges.invitations(
+    page = challenges.list_invitations(
         service.games, service.players, who.name, limit=query.limit, cursor=query.cursor
     )
     return games_response(page, who.caller)
 
 
 @blueprint.delete("/v1/me", status=204, limit="rotate", purpose="exempt", costly=True)
-def close(who: Player) -> Response[None]:
+def close(who: AuthenticatedPlayer) -> Response[None]:
     """Close your account
 
     This cannot be undone. It resigns your games, ends your token and takes you off every list. Your
@@ -85,7 +85,7 @@ def rotate_token(who: RotatingPlayer) -> Response[schemas.Registration]:
     The old one stops working at once, in games in progress too, and so do its stream keys and its
     open streams. Only a retry with the same `Idempotency-Key` may still carry it.
     """
-    return players.registration_response(service.players.rotate(who.token, who.attempt))
+    return players.registration_response(service.players.rotate_token(who.token, who.attempt))
 
 
 MOST_CHEAP = 100  # notices in one answer
@@ -97,18 +97,18 @@ class NoticesQuery(TimedQuery):
 
 
 @blueprint.get("/v1/me/notices", limit="wait")
-def notices(who: Player, query: NoticesQuery) -> Response[schemas.Notices]:
+def notices(who: AuthenticatedPlayer, query: NoticesQuery) -> Response[schemas.Notices]:
     """Get your notices
 
     They tell of your invitations, and of the start and end of your games and tournaments, oldest
     first. Their ids rise by 1 and the last 1,000 are kept, so a gap shows what you have missed.
     """
     after = query.after
-    inbox = Inbox(service.connection, service.players, who.caller, after)
+    inbox = WatchedNotices(service.connection, service.players, who.caller, after)
     unread = inbox.read()
     if after > unread.version:
         message = f"Your newest notice is {unread.version}."
-        raise Refusal.of_range("after", message, least=0, most=unread.version)
+        raise Refusal.for_out_of_range("after", message, minimum=0, maximum=unread.version)
     if not unread.notices and query.wait and query.timeout:
         with wait_for(inbox) as wait:
             unread = wait.until(lambda now: now.version != after, query.timeout)
@@ -119,12 +119,12 @@ def notices(who: Player, query: NoticesQuery) -> Response[schemas.Notices]:
         return _notices_response(unread)
 
 
-def _notices_response(unread: Unread) -> Response[schemas.Notices]:
+def _notices_response(unread: UnreadNotices) -> Response[schemas.Notices]:
     view: schemas.Notices = {
         "items": [
             {
                 "id": number,
-                "at": timestamp(notice.at),
+                "at": to_timestamp(notice.at),
                 "type": notice.type,
                 "game": notice.game,
                 "tournament": notice.tournament,

@@ -19,7 +19,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from quatro.api.context import costly, request, service
 from quatro.errors import Code, Refusal
 from quatro.store import memory, webhooks
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 from quatro.store.queues import QUEUES
 
 _OWN = CollectorRegistry()
@@ -107,12 +107,12 @@ def _from_redis() -> list[Metric]:
     due = GaugeMetricFamily("quatro_jobs_due", "Jobs that wait for a worker.", labels=["lane"])
     silence = GaugeMetricFamily("quatro_worker_silence_seconds", "Since any worker's heartbeat.")
     try:
-        silence.add_metric([], service.heartbeat.silence_seconds())
+        silence.add_metric([], service.heartbeat.seconds_since_worker_beat())
         for queue in QUEUES:
             due.add_metric([queue.name], service.schedule.count_due(queue))
-        counts = webhooks.counts(service.connection)
-        fullest = memory.fullest(service.connection)
-    except Unavailable:
+        counts = webhooks.read_counts(service.connection)
+        fullest = memory.fullest_node_usage(service.connection)
+    except StorageUnavailable:
         up.add_metric([], 0)
         return [up, _writable(False)]
     up.add_metric([], 1)
@@ -140,6 +140,6 @@ def _writable(value: bool) -> Metric:
 def _takes_writes() -> bool:
     try:
         service.heartbeat.check_writable()
-    except Unavailable:
+    except StorageUnavailable:
         return False
     return True

@@ -12,12 +12,12 @@ from quatro.api.inputs import MISSING, Input, optional, required
 from quatro.api.resources.game_responses import game_response, watch
 from quatro.api.resources.games import TurnQuery
 from quatro.api.responses import Response
-from quatro.errors import Code, Fault, Refusal
+from quatro.errors import Code, FaultMessage, Refusal
 from quatro.games import playing
-from quatro.games.waiting import Seen
+from quatro.games.waiting import SeenGame
 from quatro.rules import EXCHANGES, PLACES, Move, Swap, tile_of
 from quatro.store.durability import without_replicas
-from quatro.views.schemas import Game
+from quatro.views import schemas
 
 blueprint = ApiBlueprint(
     "moves",
@@ -83,7 +83,7 @@ class PlayRequest(MoveRequest):
                 faults[name] = [f"{MISSING} A move of type `{self.type}` has it."]
             elif name not in wanted and name in self.loaded:
                 message = f"A move of type `{self.type}` has only {' and '.join(wanted)}."
-                faults[name] = [Fault(message, "unknown", choices=wanted)]
+                faults[name] = [FaultMessage(message, "unknown", choices=wanted)]
         if faults:
             raise ValidationError(faults)
 
@@ -100,7 +100,7 @@ class PlayRequest(MoveRequest):
     errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.MUST_PLACE, Code.NO_MATCH],
     example={"type": "place", "tile": "R2", "column": 3},
 )
-def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[Game]:
+def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[schemas.Game]:
     """Make any move
 
     Post an entry of `legal_moves` unchanged. It does the same as the route for its `type`.
@@ -114,7 +114,7 @@ def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[Game]:
     errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
     example={"tile": "R2", "column": 3},
 )
-def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[Game]:
+def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[schemas.Game]:
     """Place a tile
 
     The tile falls to the column's lowest free cell. If it touches any tiles there, it must share
@@ -128,7 +128,7 @@ def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[Game]:
 @blueprint.post(
     "/v1/games/<id>/moves/swap", purpose="running", errors=_OF_ANY_MOVE, example={"columns": [1, 5]}
 )
-def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[Game]:
+def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[schemas.Game]:
     """Swap two columns
 
     You owe this after you place a swap tile, when `phase` is `swap`. Any two columns will do,
@@ -144,7 +144,7 @@ def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[Game]:
     errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
     example={"tile": "R2"},
 )
-def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[Game]:
+def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[schemas.Game]:
     """Exchange a tile
 
     You owe this when none of your tiles fits, when `phase` is `exchange`. The tile goes into the
@@ -153,14 +153,14 @@ def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[G
     return _play(who, query, EXCHANGES[tile_of(body.tile)], body.version)
 
 
-def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Response[Game]:
+def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Response[schemas.Game]:
     try:
         # Begun before the commit, so that it need not read what it has just written.
         waiting = watch(who.caller, who.game_id) if query.waits else None
     except Refusal:  # a move that cannot wait is still made
         waiting = None
     with waiting or nullcontext() as wait:
-        table, receipt, repeated = playing.move(
+        game, receipt, repeated = playing.move(
             service.games,
             who.game_id,
             caller=who.caller,
@@ -168,12 +168,12 @@ def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Res
             move=move,
             version=version,
         )
-        seen = Seen(table, receipt.seat)
+        seen = SeenGame(game, receipt.seat)
         if wait and not seen.ends_a_wait_for_turn():
-            wait.has_seen(seen.version)
+            wait.mark_seen(seen.version)
             # The move is made, so nothing that stops the wait is an error.
             with suppress(Refusal), without_replicas():
                 if repeated:
                     spend("wait")
-                seen = wait.until(Seen.ends_a_wait_for_turn, query.timeout)
+                seen = wait.until(SeenGame.ends_a_wait_for_turn, query.timeout)
     return game_response(who.caller, seen)

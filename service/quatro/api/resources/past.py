@@ -19,16 +19,16 @@ from quatro.api.responses import Png, Response, Shown, Svg
 from quatro.api.throttle import resting_after
 from quatro.errors import Code, Refusal
 from quatro.games import playing
-from quatro.games.waiting import Seen
-from quatro.model import Table, history, refusals
-from quatro.model.events import Entry
+from quatro.games.waiting import SeenGame
+from quatro.model import Game, history, refusals
+from quatro.model.events import LogEntry
 from quatro.players.credentials import Caller
 from quatro.rules import CODE, MAX_ROUNDS
 from quatro.views import advice, projection, schemas
 from quatro.views.schemas import Review
 from quatro.views.text import layout
 from quatro.views.text.advice import review_text
-from quatro.views.text.game import Setting, game_text, hand_lines
+from quatro.views.text.game import TextContext, game_text, hand_lines
 from quatro.views.text.story import Narrator
 
 blueprint = ApiBlueprint("past", __name__, tag="games", path_parameters=GAME_IN_PATH)
@@ -50,15 +50,15 @@ class ReviewQuery(Query):
     round = optional(Whole(1, MAX_ROUNDS), "The round to review. By default, the last.")
 
 
-def past_game_response(caller: Caller, seen: Seen, version: int) -> Response[schemas.Game]:
+def past_game_response(caller: Caller, seen: SeenGame, version: int) -> Response[schemas.Game]:
     spend("history")
-    _check_exists(seen.table, version)
-    with costly(is_long(seen.table, 0)):
-        past = history.at_version(seen.table, version, _log(seen.table))
-    then = Seen(past.table, seen.seat if seen.seat in past.seated else None)
+    _check_exists(seen.game, version)
+    with costly(is_long(seen.game, 0)):
+        past = history.game_at_version(seen.game, version, _log(seen.game))
+    then = SeenGame(past.game, seen.seat if seen.seat in past.unchanged_seats else None)
     game = view_of(caller, then)
     game["legal_moves"] = []
-    setting = Setting(origin="", now=past.table.updated_at, newest=seen.version)
+    setting = TextContext(origin="", now=past.game.updated_at, newest_version=seen.version)
     return responses.show(game, lambda _: game_text(game, setting, news_for(then)))
 
 
@@ -88,29 +88,32 @@ def _as_png(svg: str) -> Response[Png]:
 def _picture(
     who: Viewer, query: PictureQuery, respond: Callable[[str], Response[Shown]]
 ) -> Response[Shown]:
-    table = who.seen.table
+    game = who.seen.game
     if query.hand:
         Seated.check_present(request)
-    seat = playing.own_seat_of(who.caller, table.header) if query.hand else None
-    version = query.version or table.version
-    _check_exists(table, version)
-    if query.round and query.round > (ended := len(table.rounds)):
-        raise Refusal.of_range(
-            "round", f"{ended} rounds have been played out.", least=1, most=ended
+    seat = playing.require_seat(who.caller, game.header) if query.hand else None
+    version = query.version or game.version
+    _check_exists(game, version)
+    if query.round and query.round > (ended := len(game.rounds)):
+        raise Refusal.for_out_of_range(
+            "round", f"{ended} rounds have been played out.", minimum=1, maximum=ended
         )
 
     def draw() -> Response[Shown]:
-        players, log = table.header.options.players, _log(table)
-        with costly(is_long(table, 0)):
+        players, log = game.header.options.players, _log(game)
+        with costly(is_long(game, 0)):
             position = history.position_at(players, log, version=version, end_of_round=query.round)
         hand = [] if seat is None else position.hands[seat]
         if request.wants_text:
-            lines = [*layout.grid_of(position.board), *hand_lines([CODE[tile] for tile in hand])]
-            return responses.text(layout.page(lines))
+            lines = [
+                *layout.board_lines(position.board),
+                *hand_lines([CODE[tile] for tile in hand]),
+            ]
+            return responses.text(layout.join_lines(lines))
         last = [position.last_drop] if position.last_drop else []
         return respond(position.board.picture(last=last, swapped=position.last_swap, hand=hand))
 
-    return responses.cached((table.version, table.updated_at, version, query.round, seat), draw)
+    return responses.cached((game.version, game.updated_at, version, query.round, seat), draw)
 
 
 @blueprint.get(
@@ -126,36 +129,36 @@ def review(who: Viewer, query: ReviewQuery) -> Response[Review]:
     For each turn you get the risk that it took, the best turn on offer and a verdict. Each is
     judged as analysis would have, from what that seat could see.
     """
-    table = who.seen.table
-    table.check_finished("its review")
-    service.games.confirm_end(table)
-    if not table.match:
+    game = who.seen.game
+    game.check_finished("its review")
+    service.games.confirm_finished(game)
+    if not game.match:
         raise refusals.never_began("review")
-    number, last = query.round or table.match.number, table.match.number
+    number, last = query.round or game.match.round_number, game.match.round_number
     if number > last:
-        raise Refusal.of_range("round", f"The game ended in round {last}.", least=1, most=last)
-    return responses.cached(
-        (table.header.created_at, number), partial(_review, table, number, last)
-    )
+        raise Refusal.for_out_of_range(
+            "round", f"The game ended in round {last}.", minimum=1, maximum=last
+        )
+    return responses.cached((game.header.created_at, number), partial(_review, game, number, last))
 
 
-def _review(table: Table, number: int, last: int) -> Response[Review]:
-    judged = advice.review(table.header.options.players, _log(table), number, pace)
-    narrator = Narrator(projection.game(table, None)["seats"])
-    url = f"{request.service_url}/v1/games/{table.id}"
+def _review(game: Game, number: int, last: int) -> Response[Review]:
+    judged = advice.review_round(game.header.options.players, _log(game), number, pace)
+    narrator = Narrator(projection.game_view(game, None)["seats"])
+    url = f"{request.service_url}/v1/games/{game.id}"
     others = [
         f"The game had {last} rounds. For another:",
         f'  curl "{url}/review?round={number % last + 1}&format=text"',
     ]
-    ending = layout.page(others) if last > 1 else ""
+    ending = layout.join_lines(others) if last > 1 else ""
     return responses.show(judged, lambda view: review_text(view, narrator, [url]) + ending)
 
 
-def _check_exists(table: Table, version: int) -> None:
-    if version > table.version:
-        message = f"The game is only at version {table.version}."
-        raise Refusal.of_range("version", message, least=1, most=table.version)
+def _check_exists(game: Game, version: int) -> None:
+    if version > game.version:
+        message = f"The game is only at version {game.version}."
+        raise Refusal.for_out_of_range("version", message, minimum=1, maximum=game.version)
 
 
-def _log(table: Table) -> Iterator[Entry]:
-    return chain.from_iterable(stretches(table, 0))
+def _log(game: Game) -> Iterator[LogEntry]:
+    return chain.from_iterable(stretches(game, 0))

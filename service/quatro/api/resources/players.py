@@ -7,7 +7,7 @@ from typing import cast
 from marshmallow import validate
 
 from quatro.api import responses
-from quatro.api.auth import Newcomer
+from quatro.api.auth import PlayerOrGuest
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import pace, request, service
 from quatro.api.exports import ExportQuery, csv_response
@@ -21,18 +21,18 @@ from quatro.errors import Code
 from quatro.ladder import history
 from quatro.ladder.directory import player_view
 from quatro.players.credentials import Caller
-from quatro.players.registry import NAME, Registered
+from quatro.players.registry import PLAYER_NAME, RegisteredPlayer
 from quatro.rules.events import Reason
 from quatro.store import records
-from quatro.store.ladder import RANK
-from quatro.store.paging import every_page
+from quatro.store.ladder import LEADERBOARD_SORT_KEY
+from quatro.store.paging import iter_pages
 from quatro.views import schemas
-from quatro.views.projection import timestamp
+from quatro.views.projection import to_timestamp
 from quatro.views.schemas import Player, Registration
 from quatro.views.text.players import (
-    player_list,
+    player_list_lines,
     player_text,
-    record_list,
+    record_list_lines,
     registration_text,
     versus_text,
 )
@@ -47,7 +47,7 @@ blueprint = ApiBlueprint(
     },
 )
 
-_NAME = validate.Regexp(f"^{NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _.")
+_NAME = validate.Regexp(f"^{PLAYER_NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _.")
 
 
 def player_name() -> Text:
@@ -64,14 +64,14 @@ class RegisterRequest(Input):
 
 
 class LeaderboardQuery(PageQuery, ExportQuery):
-    cursor = cursor_like(RANK)
+    cursor = cursor_like(LEADERBOARD_SORT_KEY)
     provisional = optional(
         Flag(), "Give `false` for the ranked players alone, or `true` for the rest."
     )
 
 
 class PlayersQuery(PageQuery):
-    cursor = cursor_like(NAME)
+    cursor = cursor_like(PLAYER_NAME)
     online = optional(Flag(), "Give `true` for those who are there now.")
 
 
@@ -79,7 +79,7 @@ def player_response(name: str) -> Response[Player]:
     return responses.show(player_view(service.directory.get(name)), player_text)
 
 
-def registration_response(registered: Registered) -> Response[Registration]:
+def registration_response(registered: RegisteredPlayer) -> Response[Registration]:
     player = player_view(service.directory.get(registered.name))
     view: Registration = {"player": player, "token": registered.token}
     return responses.show(view, registration_text)
@@ -109,8 +109,8 @@ def list_players(query: PlayersQuery) -> Response[Page[Player]]:
     They come by name. Ask for `online=true` to find someone to challenge.
     """
     cursor = query.cursor and query.cursor.lower()
-    page = service.directory.by_name(online=query.online, limit=query.limit, cursor=cursor)
-    return page_response(page, player_view, player_list)
+    page = service.directory.list_by_name(online=query.online, limit=query.limit, cursor=cursor)
+    return page_response(page, player_view, player_list_lines)
 
 
 @blueprint.get("/v1/players/<name>")
@@ -127,36 +127,38 @@ def get_leaderboard(query: LeaderboardQuery) -> Response[Page[Player]]:
     Provisional players follow in the same way, and then those who have not played. A player who
     moves while you page may show twice or not at all. Any other shows once.
     """
-    fetch = partial(service.directory.by_rating, provisional=query.provisional)
+    fetch = partial(service.directory.list_by_rating, provisional=query.provisional)
     if query.format == "csv":
-        return csv_response(Player, every_page(fetch), player_view)
-    return page_response(fetch(limit=query.limit, cursor=query.cursor), player_view, player_list)
+        return csv_response(Player, iter_pages(fetch), player_view)
+    return page_response(
+        fetch(limit=query.limit, cursor=query.cursor), player_view, player_list_lines
+    )
 
 
 class _Filters(Query):
     opponent = optional(player_name(), "Only the games against this player.")
     rated = optional(Flag(), "Only the games that were rated, or only those that were not.")
 
-    def search(self, who: Newcomer, name: str) -> history.Search:
+    def search(self, who: PlayerOrGuest, name: str) -> history.HistoryFilter:
         name = service.players.get(name).standing.name
-        return history.Search(
+        return history.HistoryFilter(
             name=name,
-            private_too=who.caller.player == name,
+            include_private=who.caller.player == name,
             opponent=self.opponent,
             rated=self.rated,
         )
 
 
 class RecordsQuery(_Filters, PageQuery, ExportQuery):
-    cursor = cursor_like(records.PLACE)
+    cursor = cursor_like(records.RECORD_SORT_KEY)
 
 
 class ReplaysQuery(_Filters):
-    limit = optional(Whole(1, records.MOST_KEPT), "The most replays to give. By default, all.")
+    limit = optional(Whole(1, records.MAX_RECORDS), "The most replays to give. By default, all.")
 
 
 @blueprint.get("/v1/players/<name>/games", limit="history", costly=True)
-def games(who: Newcomer, query: RecordsQuery, name: str) -> Response[Page[schemas.Record]]:
+def games(who: PlayerOrGuest, query: RecordsQuery, name: str) -> Response[Page[schemas.Record]]:
     """List a player's finished games
 
     Newest first, as far back as their last 10,000. Private games show only to that player's own
@@ -165,14 +167,16 @@ def games(who: Newcomer, query: RecordsQuery, name: str) -> Response[Page[schema
     search = query.search(who, name)
     if query.format == "csv":
         return csv_response(schemas.Record, _every_past(who, search), _record_view)
-    page = history.page(
+    page = history.list_games(
         service.records, service.games, search, limit=query.limit, cursor=query.cursor
     )
-    return page_response(page, _record_view, lambda items: record_list(items, service.clock.now()))
+    return page_response(
+        page, _record_view, lambda items: record_list_lines(items, service.clock.now())
+    )
 
 
 @blueprint.get("/v1/players/<name>/replays", limit="download")
-def replays(who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Replay]:
+def replays(who: PlayerOrGuest, query: ReplaysQuery, name: str) -> Lines[schemas.Replay]:
     """Download a player's replays
 
     They come one to a line, newest first, for each of their Records whose game has not expired.
@@ -183,21 +187,23 @@ def replays(who: Newcomer, query: ReplaysQuery, name: str) -> Lines[schemas.Repl
     return replays_response(game_ids, most=query.limit)
 
 
-def _every_past(who: Newcomer, search: history.Search) -> Iterator[list[history.Past]]:
-    for page in every_page(partial(history.page, service.records, service.games, search)):
-        service.players.recheck(who.caller)
+def _every_past(
+    who: PlayerOrGuest, search: history.HistoryFilter
+) -> Iterator[list[history.PastGame]]:
+    for page in iter_pages(partial(history.list_games, service.records, service.games, search)):
+        service.players.recheck_token(who.caller)
         yield page
 
 
 @blueprint.get("/v1/players/<name>/versus/<other>", limit="history", costly=True)
-def versus(who: Newcomer, name: str, other: str) -> Response[schemas.Versus]:
+def versus(who: PlayerOrGuest, name: str, other: str) -> Response[schemas.Versus]:
     """Get two players' results against each other
 
     They are the first one's, in games of two seats that were neither `custom` nor aborted. Private
     games count only for a token of one of the two.
     """
     name, other = (service.players.get(each).standing.name for each in (name, other))
-    wins, draws, losses = history.versus(
+    wins, draws, losses = history.head_to_head(
         service.records, name, other, asker=who.caller.player, pause=pace
     )
     tally: schemas.Versus = {
@@ -209,11 +215,11 @@ def versus(who: Newcomer, name: str, other: str) -> Response[schemas.Versus]:
     return responses.show(tally, lambda view: versus_text(view, name, other))
 
 
-def _record_view(past: history.Past) -> schemas.Record:
+def _record_view(past: history.PastGame) -> schemas.Record:
     record = past.record
     return {
         "id": record.game,
-        "finished_at": timestamp(record.finished_at),
+        "finished_at": to_timestamp(record.finished_at),
         "seat": record.seat,
         "seats": [
             {"name": seat.name, "player": seat.player, "bot": cast(Level | None, seat.bot)}

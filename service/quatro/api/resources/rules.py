@@ -13,7 +13,7 @@ from quatro.api.resources import seats
 from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
 from quatro.players import limits
-from quatro.rules.tiles import listed
+from quatro.rules.tiles import join_words
 from quatro.settings import Settings
 from quatro.views import projection, schemas
 from quatro.views.text import layout
@@ -71,7 +71,7 @@ def get() -> Response[Rules]:
             "columns": rules.COLUMNS,
             "rows": rules.ROWS,
             "hand_size": rules.HAND_SIZE,
-            "tiles": projection.TILE,
+            "tiles": projection.TILE_VIEWS,
             "bots": list(LEVELS),
             "registration": _admission(service.settings),
             "limits": {
@@ -85,7 +85,7 @@ def get() -> Response[Rules]:
                 "max_body_bytes": MOST_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}
-                    for name, rate in limits.in_force(service.settings).items()
+                    for name, rate in limits.active_limits(service.settings).items()
                 ],
             },
         },
@@ -104,28 +104,28 @@ def _as_text(shown: Rules) -> str:
     by_colour = groupby(shown["tiles"], lambda tile: tile["color"])
     tiles = [(colour, " ".join(f"{t['code']:3}" for t in own)) for colour, own in by_colour]
     rates = [
-        (rate["name"], f"{rate['requests']:,} in {layout.duration(rate['seconds'])}")
+        (rate["name"], f"{rate['requests']:,} in {layout.format_duration(rate['seconds'])}")
         for rate in most["rates"]
     ]
-    return layout.page(
+    return layout.join_lines(
         [
             f"{most['min_players']} to {most['max_players']} players hold {shown['hand_size']} "
             f"tiles each, and drop them into {shown['columns']} columns of {shown['rows']}.",
             "A tile that touches others must share its colour or its number with one of them.",
             "Four in a row, of one colour or one number, wins the round.",
             "",
-            *layout.aligned(tiles),
+            *layout.align_columns(tiles),
             layout.LEGEND,
             "",
-            f"The bots, weakest first, are {listed(shown['bots'])}.",
+            f"The bots, weakest first, are {join_words(shown['bots'])}.",
             f"A game has at most {most['max_rounds']} rounds, and a round "
             f"{most['max_turns']} turns.",
-            f"A turn may last {layout.duration(most['max_turn_seconds'])}, and a wait "
-            f"{layout.duration(most['max_wait_seconds'])}.",
+            f"A turn may last {layout.format_duration(most['max_turn_seconds'])}, and a wait "
+            f"{layout.format_duration(most['max_wait_seconds'])}.",
             f"A name may have {most['max_name_length']} characters, and a body "
             f"{most['max_body_bytes']:,} bytes.",
             "",
             "One address may make this many requests:" if rates else "Rate limits are off.",
-            *layout.aligned(rates),
+            *layout.align_columns(rates),
         ]
     )

@@ -5,7 +5,7 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.auth import Newcomer, Player, Seated
+from quatro.api.auth import AuthenticatedPlayer, PlayerOrGuest, Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
 from quatro.api.context import request, service
 from quatro.api.fields import (
@@ -27,7 +27,7 @@ from quatro.bots.levels import LEVELS
 from quatro.errors import Code
 from quatro.games import challenges, playing, rematches, seating
 from quatro.games.seating import Applicant
-from quatro.model import Options
+from quatro.model import GameOptions
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
 from quatro.views import schemas
 
@@ -47,12 +47,12 @@ class JoinRequest(Input):
     )
     age = optional(Whole(0, 150), "The youngest player starts. An age is never shown to anyone.")
 
-    def applicant(self, who: Newcomer) -> Applicant:
+    def applicant(self, who: PlayerOrGuest) -> Applicant:
         return Applicant(
             caller=who.caller,
             attempt=request.attempt_by(who.caller),
             client=request.client,
-            spend=service.spend,
+            spend=service.spend_rate_limit,
             name=self.name,
             age=self.age,
         )
@@ -114,14 +114,16 @@ class CreateRequest(JoinRequest):
         "Challenge these registered players. With any `bots`, they fill all the other seats.",
     )
 
-    def options(self) -> Options:
+    def options(self) -> GameOptions:
         """Return the options that were given, with the defaults that depend on other fields."""
         given = {
-            name: value for name in vars(Options()) if (value := getattr(self, name)) is not None
+            name: value
+            for name in vars(GameOptions())
+            if (value := getattr(self, name)) is not None
         }
         bots, invited = tuple(self.bots or ()), len(self.invite or ())
         hands = len(self.setup.hands) if self.setup else 2
-        defaults = Options(
+        defaults = GameOptions(
             players=min(4, 1 + invited + len(bots)) if invited else max(hands, len(bots) + 1),
             rounds=MAX_ROUNDS if self.target_score else 1,
             turn_seconds=PUBLIC_TURN_SECONDS if self.public else None,
@@ -158,14 +160,17 @@ class LeaveQuery(Query):
 
 def seated_applicant(who: Seated) -> Applicant:
     return Applicant(
-        caller=who.caller, attempt=who.attempt, client=request.client, spend=service.spend
+        caller=who.caller,
+        attempt=who.attempt,
+        client=request.client,
+        spend=service.spend_rate_limit,
     )
 
 
 @blueprint.post(
     "/v1/games", status=201, limit="create", example={"name": "Ada", "bots": ["careful"]}
 )
-def create(who: Newcomer, body: CreateRequest) -> Response[schemas.Seating]:
+def create(who: PlayerOrGuest, body: CreateRequest) -> Response[schemas.Seating]:
     """Create a game
 
     You take seat 0. Keep the token: it is your only key to the seat. The game starts when it is
@@ -190,7 +195,7 @@ def create(who: Newcomer, body: CreateRequest) -> Response[schemas.Seating]:
     errors=[Code.SEAT_RESERVED, Code.GAME_OVER, Code.GAME_FULL],
     example={"name": "Bo"},
 )
-def join(who: Newcomer, body: JoinRequest, id: str) -> Response[schemas.Seating]:
+def join(who: PlayerOrGuest, body: JoinRequest, id: str) -> Response[schemas.Seating]:
     """Join a game
 
     You take the lowest free seat. The game starts when it is full. This is also how an invited
@@ -206,13 +211,13 @@ def join(who: Newcomer, body: JoinRequest, id: str) -> Response[schemas.Seating]
     purpose="exempt",
     errors=[Code.FORBIDDEN, Code.GAME_OVER, Code.ALREADY_STARTED],
 )
-def decline(who: Player, id: str) -> Response[schemas.Game]:
+def decline(who: AuthenticatedPlayer, id: str) -> Response[schemas.Game]:
     """Decline an invitation
 
     The game is abandoned, and its host is told.
     """
-    table = challenges.decline(service.games, who.caller, request.attempt_by(who.caller), id)
-    return game_response(who.caller, seen_by(who.caller, table))
+    game = challenges.decline(service.games, who.caller, request.attempt_by(who.caller), id)
+    return game_response(who.caller, seen_by(who.caller, game))
 
 
 @blueprint.post(
@@ -224,10 +229,10 @@ def leave(who: Seated, query: LeaveQuery, id: str) -> Response[schemas.Game]:
     Before the start, this frees your seat and ends your token. After it, you resign: your hand
     goes into the bag and play skips you.
     """
-    table = playing.leave(
+    game = playing.leave(
         service.games, id, caller=who.caller, attempt=who.attempt, resign=query.resign
     )
-    return game_response(who.caller, seen_by(who.caller, table))
+    return game_response(who.caller, seen_by(who.caller, game))
 
 
 @blueprint.post(
@@ -241,8 +246,8 @@ def add_bot(who: Seated, body: BotRequest, id: str) -> Response[schemas.Game]:
 
     Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
     """
-    table = seating.add_bot(service.games, seated_applicant(who), id, body.level)
-    return game_response(who.caller, seen_by(who.caller, table))
+    game = seating.add_bot(service.games, seated_applicant(who), id, body.level)
+    return game_response(who.caller, seen_by(who.caller, game))
 
 
 class RematchRequest(Input):
@@ -267,7 +272,9 @@ def rematch(who: Seated, body: RematchRequest, id: str) -> Response[schemas.Seat
     offers.
     """
     applicant = seated_applicant(who)
-    seated = rematches.ask(service.games, service.players, applicant, id, again=body.again)
+    seated = rematches.offer_or_accept(
+        service.games, service.players, applicant, id, again=body.again
+    )
     return seating_response(seated, last_token=who.caller.token)
 
 
@@ -279,5 +286,5 @@ def decline_rematch(who: Seated, id: str) -> Response[schemas.Game]:
     abandoned, and you get the old one, whose `rematch` is null again. If nothing is on offer, or
     the rematch has begun, nothing changes.
     """
-    table = rematches.decline(service.games, who.caller, id)
-    return game_response(who.caller, seen_by(who.caller, table))
+    game = rematches.decline(service.games, who.caller, id)
+    return game_response(who.caller, seen_by(who.caller, game))

@@ -6,12 +6,12 @@ from quatro.api import responses
 from quatro.api.context import request, service
 from quatro.api.responses import Response
 from quatro.tournaments import standings
-from quatro.tournaments.following import Fixture
+from quatro.tournaments.following import TournamentFixture
 from quatro.tournaments.pairings import UNPLAYED, Pairing, Score
-from quatro.tournaments.rounds import Rounds
+from quatro.tournaments.rounds import TournamentRounds
 from quatro.tournaments.tournament import Tournament
 from quatro.views import schemas
-from quatro.views.projection import timestamp
+from quatro.views.projection import to_timestamp
 from quatro.views.text.tournaments import Encounter, tournament_text
 
 _ENDINGS: dict[str, schemas.Ending | None] = {
@@ -30,8 +30,8 @@ _ENDINGS: dict[str, schemas.Ending | None] = {
 
 
 def tournament_view(tournament: Tournament) -> schemas.Tournament:
-    terms, ranked = tournament.terms, tournament.by_rank()
-    ranks = standings.ranks([entrant.merit for entrant in ranked])
+    terms, ranked = tournament.terms, tournament.entrants_by_rank()
+    ranks = standings.ranks([entrant.rank_key for entrant in ranked])
     rests_until = None if tournament.is_over else tournament.rests_until
     return {
         "id": tournament.id,
@@ -52,7 +52,7 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
         "round": tournament.round,
         "rounds": tournament.rounds,
         "stalled": None if tournament.is_over else tournament.stalled,
-        "next_round_at": timestamp(rests_until) if rests_until else None,
+        "next_round_at": to_timestamp(rests_until) if rests_until else None,
         "winners": tournament.winners,
         "decided_by": tournament.decided_by,
         "entrants": tournament.headcount,
@@ -72,11 +72,13 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
             }
             for rank, entrant in zip(ranks, ranked, strict=True)
         ],
-        "created_at": timestamp(tournament.created_at),
+        "created_at": to_timestamp(tournament.created_at),
     }
 
 
-def game_view(rounds: Rounds, fixture: Fixture) -> schemas.TournamentGame:
+def tournament_game_view(
+    rounds: TournamentRounds, fixture: TournamentFixture
+) -> schemas.TournamentGame:
     pairing, number = fixture.pairing, fixture.number
     counted = pairing.as_counted(rounds.tournament.absent)
     if is_counted := number < len(counted.scores):
@@ -97,7 +99,7 @@ def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
     """The text has a cross-table, which takes a read of every pairing."""
     if not request.wants_text:
         return responses.json(tournament_view(tournament))
-    pairings = service.tournaments.pairings(tournament.id)
+    pairings = service.tournaments.read_pairings(tournament.id)
     absent = tournament.absent
     encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted(absent))]
     origin = request.service_url
@@ -111,7 +113,7 @@ def _encounters(pairing: Pairing) -> Iterator[Encounter]:
     if len(pairing.names) == 1:
         yield Encounter(round=pairing.round, name=pairing.names[0], rival=None, points=None)
         return
-    sides = zip(pairing.names, pairing.names[::-1], standings.tallies_in(pairing), strict=True)
+    sides = zip(pairing.names, pairing.names[::-1], standings.pairing_tallies(pairing), strict=True)
     for name, rival, tally in sides:
         points = tally.points if pairing.scores else None
         yield Encounter(round=pairing.round, name=name, rival=rival, points=points)

@@ -9,7 +9,7 @@ from typing import get_args
 
 from marshmallow import ValidationError
 
-from quatro.api.auth import Newcomer, Player
+from quatro.api.auth import AuthenticatedPlayer, PlayerOrGuest
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import admit_costly, one_at_a_time, request, service, wait_for
 from quatro.api.exports import ExportQuery, csv_response
@@ -19,7 +19,7 @@ from quatro.api.paging import Page, PageQuery, cursor_like, page_response
 from quatro.api.resources.log_responses import replays_response
 from quatro.api.resources.seats import MOST_TURN_SECONDS
 from quatro.api.resources.tournament_responses import (
-    game_view,
+    tournament_game_view,
     tournament_response,
     tournament_view,
 )
@@ -28,13 +28,13 @@ from quatro.bots.levels import LEVELS
 from quatro.errors import Code, Refusal
 from quatro.model.enums import TournamentStatus
 from quatro.store import paging
-from quatro.store.lobby import PLACE
+from quatro.store.lobby import LOBBY_SORT_KEY
 from quatro.systems import SYSTEMS
-from quatro.tournaments.following import WatchedTournament, fixtures
-from quatro.tournaments.rounds import Rounds
-from quatro.tournaments.tournament import Terms
+from quatro.tournaments.following import WatchedTournament, list_fixtures
+from quatro.tournaments.rounds import TournamentRounds
+from quatro.tournaments.tournament import TournamentOptions
 from quatro.views.schemas import Replay, Standing, Tournament, TournamentGame
-from quatro.views.text.tournaments import tournament_games, tournament_list
+from quatro.views.text.tournaments import tournament_game_lines, tournament_list_lines
 
 STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
 MOST_CHEAP = 32  # entrants; to show more is costly
@@ -83,8 +83,8 @@ class TournamentRequest(Input):
         if self.bots and len(set(self.bots)) < len(self.bots):
             raise ValidationError("Each level can enter only once.", "bots")
 
-    def terms(self) -> Terms:
-        return Terms(
+    def terms(self) -> TournamentOptions:
+        return TournamentOptions(
             system=self.system or "round_robin",
             rounds=self.rounds,
             games=self.games,
@@ -97,7 +97,7 @@ class TournamentRequest(Input):
 
 
 class TournamentsQuery(PageQuery):
-    cursor = cursor_like(PLACE)
+    cursor = cursor_like(LOBBY_SORT_KEY)
     status = optional(one_of(STATUSES), "List only those with this status.")
     mine = optional(Flag(), "List those that you organise, are in or are invited to, private too.")
 
@@ -120,7 +120,7 @@ class GamesQuery(PageQuery, ExportQuery):
     costly=True,
     example={"name": "Friday cup", "bots": ["casual", "careful"]},
 )
-def create(who: Player, body: TournamentRequest) -> Response[Tournament]:
+def create(who: AuthenticatedPlayer, body: TournamentRequest) -> Response[Tournament]:
     """Create a tournament
 
     You organise it, and play only if you enter. Hand out its id, and start it once everyone has
@@ -139,7 +139,7 @@ def create(who: Player, body: TournamentRequest) -> Response[Tournament]:
 
 
 @blueprint.get("/v1/tournaments", endpoint="list", limit="history", costly=True)
-def list_tournaments(who: Newcomer, query: TournamentsQuery) -> Response[Page[Tournament]]:
+def list_tournaments(who: PlayerOrGuest, query: TournamentsQuery) -> Response[Page[Tournament]]:
     """List tournaments
 
     The public ones, newest first, with empty `standings`.
@@ -147,13 +147,13 @@ def list_tournaments(who: Newcomer, query: TournamentsQuery) -> Response[Page[To
     if query.mine and not who.caller.player:
         detail = "`mine` needs a registered player's token"
         raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "no_player"})
-    page = service.registration.page(
-        of=who.caller.player if query.mine else None,
+    page = service.registration.list_tournaments(
+        player=who.caller.player if query.mine else None,
         status=query.status,
         limit=query.limit,
         cursor=query.cursor,
     )
-    return page_response(page, tournament_view, tournament_list)
+    return page_response(page, tournament_view, tournament_list_lines)
 
 
 @blueprint.get("/v1/tournaments/<id>", limit="wait")
@@ -167,7 +167,7 @@ def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     known = tournaments.get(id)
     if query.after > known.version:
         message = f"The tournament is only at version {known.version}."
-        raise Refusal.of_range("after", message, least=0, most=known.version)
+        raise Refusal.for_out_of_range("after", message, minimum=0, maximum=known.version)
     if waits := query.wait and query.timeout and known.version == query.after:
         with wait_for(WatchedTournament(tournaments, known)) as wait:
             known = wait.until(lambda now: now.version > query.after, query.timeout)
@@ -186,7 +186,7 @@ def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     costly=True,
     errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOURNAMENT_FULL],
 )
-def enter(who: Player, id: str) -> Response[Tournament]:
+def enter(who: AuthenticatedPlayer, id: str) -> Response[Tournament]:
     """Enter a tournament
 
     You may until it starts, and to do so again is no error. Each of your games then begins by
@@ -204,7 +204,7 @@ def enter(who: Player, id: str) -> Response[Tournament]:
     purpose="exempt",
     errors=[Code.FORBIDDEN],
 )
-def withdraw(who: Player, id: str, name: str) -> Response[Tournament]:
+def withdraw(who: AuthenticatedPlayer, id: str, name: str) -> Response[Tournament]:
     """Withdraw an entrant
 
     That player may, and so may the organiser. After the start, a game in progress plays out and
@@ -220,7 +220,7 @@ def withdraw(who: Player, id: str, name: str) -> Response[Tournament]:
     costly=True,
     errors=[Code.FORBIDDEN, Code.ALREADY_STARTED, Code.TOO_FEW_ENTRANTS],
 )
-def start(who: Player, id: str) -> Response[Tournament]:
+def start(who: AuthenticatedPlayer, id: str) -> Response[Tournament]:
     """Start a tournament
 
     Only its organiser may. It needs two entrants, one of them a registered player. Each of its
@@ -239,7 +239,7 @@ def start(who: Player, id: str) -> Response[Tournament]:
     purpose="exempt",
     errors=[Code.FORBIDDEN],
 )
-def cancel(who: Player, id: str) -> Response[Tournament]:
+def cancel(who: AuthenticatedPlayer, id: str) -> Response[Tournament]:
     """Cancel a tournament
 
     Only its organiser may. Games in progress play out, and do not count in it. If it is over
@@ -259,14 +259,16 @@ def games(query: GamesQuery, id: str) -> Response[Page[TournamentGame]]:
     They come in the order in which they were made, with byes and walkovers among them.
     """
     rounds = _rounds_of(id)
-    wanted = partial(fixtures, rounds, round=query.round, name=query.player)
+    wanted = partial(list_fixtures, rounds, round=query.round, name=query.player)
     if query.format == "csv":
-        return csv_response(TournamentGame, paging.in_steps(wanted()), partial(game_view, rounds))
+        return csv_response(
+            TournamentGame, paging.in_batches(wanted()), partial(tournament_game_view, rounds)
+        )
     found = wanted(after=int(query.cursor or 0))
     shown = list(islice(found, query.limit))
     cursor = str(shown[-1].serial) if next(found, None) else None
-    page = paging.Page(items=shown, next_cursor=cursor)
-    return page_response(page, partial(game_view, rounds), tournament_games)
+    page = paging.ListPage(items=shown, next_cursor=cursor)
+    return page_response(page, partial(tournament_game_view, rounds), tournament_game_lines)
 
 
 @blueprint.get("/v1/tournaments/<id>/replays", limit="download")
@@ -279,14 +281,16 @@ def replays(id: str) -> Lines[Replay]:
 
     def pages() -> Iterator[list[str]]:
         rounds = _rounds_of(id)
-        played = filter(None, (each.game_id(rounds) for each in fixtures(rounds)))
-        for game_ids in paging.in_steps(played):
-            kept = service.games.store.exist(game_ids)
+        played = filter(None, (each.game_id(rounds) for each in list_fixtures(rounds)))
+        for game_ids in paging.in_batches(played):
+            kept = service.games.store.exists_many(game_ids)
             yield [game_id for game_id, is_kept in zip(game_ids, kept, strict=True) if is_kept]
 
     return replays_response(pages())
 
 
-def _rounds_of(tournament_id: str) -> Rounds:
+def _rounds_of(tournament_id: str) -> TournamentRounds:
     tournaments = service.tournaments
-    return Rounds(tournaments.get(tournament_id), tournaments.pairings(tournament_id))
+    return TournamentRounds(
+        tournaments.get(tournament_id), tournaments.read_pairings(tournament_id)
+    )

@@ -3,7 +3,7 @@
 from marshmallow import validate
 
 from quatro.api import responses
-from quatro.api.auth import Player, Seated
+from quatro.api.auth import AuthenticatedPlayer, Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
 from quatro.api.context import request, service
 from quatro.api.fields import Text
@@ -15,7 +15,7 @@ from quatro.model.webhook import Webhook
 from quatro.players.credentials import Caller
 from quatro.views import schemas
 from quatro.views.text.players import webhook_text
-from quatro.webhooks.addresses import fault_in
+from quatro.webhooks.addresses import find_url_fault
 from quatro.webhooks.protocol import SECRET
 
 of_seats = ApiBlueprint("seat_webhooks", __name__, tag="games", path_parameters=GAME_IN_PATH)
@@ -42,9 +42,9 @@ class WebhookRequest(Input):
     )
 
     def webhook(self, caller: Caller) -> Webhook:
-        if fault := fault_in(self.url, service.settings.webhook_networks):
-            raise Refusal.of_fields({"url": [f"{fault}."]})
-        return webhooks.new(caller, request.client, self.url, self.secret)
+        if fault := find_url_fault(self.url, service.settings.webhook_networks):
+            raise Refusal.for_invalid_fields({"url": [f"{fault}."]})
+        return webhooks.new_webhook(caller, request.client, self.url, self.secret)
 
 
 @of_seats.put(
@@ -71,7 +71,7 @@ def get_for_seat(who: Seated) -> Response[schemas.Webhook]:
 
     It shows how deliveries have fared. After the game's last delivery, there is none.
     """
-    return _response(webhooks.of_seat(service.games.get(who.game_id), who.caller))
+    return _response(webhooks.get_seat_webhook(service.games.get(who.game_id), who.caller))
 
 
 @of_seats.delete("/v1/games/<id>/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
@@ -82,7 +82,7 @@ def delete_for_seat(who: Seated) -> Response[None]:
 
 
 @of_players.put("/v1/me/webhook", endpoint="set_webhook", limit="webhook", example=_EXAMPLE)
-def set_for_player(who: Player, body: WebhookRequest) -> Response[schemas.Webhook]:
+def set_for_player(who: AuthenticatedPlayer, body: WebhookRequest) -> Response[schemas.Webhook]:
     """Set your webhook
 
     Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
@@ -94,7 +94,7 @@ def set_for_player(who: Player, body: WebhookRequest) -> Response[schemas.Webhoo
 
 
 @of_players.get("/v1/me/webhook", endpoint="webhook", errors=[Code.NOT_FOUND])
-def get_for_player(who: Player) -> Response[schemas.Webhook]:
+def get_for_player(who: AuthenticatedPlayer) -> Response[schemas.Webhook]:
     """Get your webhook
 
     It shows how deliveries have fared, over all your games.
@@ -103,7 +103,7 @@ def get_for_player(who: Player) -> Response[schemas.Webhook]:
 
 
 @of_players.delete("/v1/me/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
-def delete_for_player(who: Player) -> Response[None]:
+def delete_for_player(who: AuthenticatedPlayer) -> Response[None]:
     """Remove your webhook
 
     The seats that you have already taken keep theirs.

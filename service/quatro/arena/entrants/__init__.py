@@ -3,7 +3,14 @@
 import os
 
 from quatro.arena.entrants.endpoint import Endpoint, name_of
-from quatro.arena.entrants.entrant import Answer, CannotStart, Entrant, Forfeit, Question, Terms
+from quatro.arena.entrants.entrant import (
+    Answer,
+    CannotStart,
+    Entrant,
+    EntrantOptions,
+    Forfeit,
+    Question,
+)
 from quatro.arena.entrants.function import Function
 from quatro.arena.entrants.program import Program
 from quatro.bots.levels import LEVELS, Level
@@ -12,9 +19,9 @@ __all__ = [
     "Answer",
     "CannotStart",
     "Entrant",
+    "EntrantOptions",
     "Forfeit",
     "Question",
-    "Terms",
     "entrant_named",
     "is_endpoint",
     "is_program",
@@ -40,7 +47,7 @@ def seat_name(name: str) -> str:
     return name_of(name) if is_endpoint(name) else name
 
 
-def entrant_named(name: str, terms: Terms) -> Entrant:
+def entrant_named(name: str, terms: EntrantOptions) -> Entrant:
     """A URL, `exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
     if is_endpoint(name):
         return Endpoint(name, terms)

@@ -13,7 +13,7 @@ _QUOTED_OR_HOME = re.compile(rf"{_QUOTED}|(?P<home>(?<!\S)~[\w.-]*(?=/|\s|$))")
 _OPERATOR = re.compile(r"[|&;<>()$`]+")
 
 
-def words_of(command: str) -> list[str]:
+def split_command(command: str) -> list[str]:
     def expanded(found: re.Match[str]) -> str:
         return shlex.quote(os.path.expanduser(found[0])) if found["home"] else found[0]
 
@@ -26,7 +26,7 @@ def words_of(command: str) -> list[str]:
     return words
 
 
-def operator_in(command: str) -> str | None:
+def find_shell_operator(command: str) -> str | None:
     """The first that a shell would act on."""
     found = _OPERATOR.search(re.sub(_QUOTED, " ", command))
     return found[0] if found else None

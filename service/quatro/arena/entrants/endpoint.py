@@ -14,9 +14,9 @@ from quatro.arena.entrants.entrant import (
     Answer,
     CannotStart,
     Entrant,
+    EntrantOptions,
     Forfeit,
     Question,
-    Terms,
     shown,
     too_slow,
 )
@@ -32,7 +32,7 @@ def name_of(url: str) -> str:
 
 
 class Endpoint(Entrant):
-    def __init__(self, url: str, terms: Terms) -> None:
+    def __init__(self, url: str, terms: EntrantOptions) -> None:
         self._url = url
         self._start_seconds = terms.start_seconds
         self._secret = os.environ.get(SECRET_VARIABLE, "").strip()
@@ -52,7 +52,7 @@ class Endpoint(Entrant):
         began = monotonic()
         body = self._post("your_turn", question, question.seconds)
         try:
-            move = protocol.move_in(body)
+            move = protocol.parse_answer(body)
         except ValueError as error:
             raise Forfeit(f"answered with no move: {error}", mistake=True) from None
         if move is None:
@@ -68,7 +68,7 @@ class Endpoint(Entrant):
 
     def _post(self, kind: str, question: Question, seconds: float | None) -> bytes:
         body = b'{"type":"%s",%s' % (kind.encode(), question.line()[1:-1])
-        headers = protocol.headers(f"msg_{secrets.token_hex(12)}", body, self._secret)
+        headers = protocol.build_headers(f"msg_{secrets.token_hex(12)}", body, self._secret)
         began, received = monotonic(), b""
         try:
             with self._client.stream(
@@ -78,7 +78,7 @@ class Endpoint(Entrant):
                     raise Forfeit(self._why_refused(response.status_code))
                 for piece in response.iter_raw():
                     received += piece
-                    if len(received) > protocol.MOST_ANSWER_BYTES:
+                    if len(received) > protocol.MAX_ANSWER_BYTES:
                         raise Forfeit("gave an answer with no end", mistake=True)
                     if seconds is not None and monotonic() - began > seconds:
                         raise Forfeit(too_slow(seconds))

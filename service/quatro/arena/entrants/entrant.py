@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     seconds: float
 
 
-class Terms(NamedTuple):
+class EntrantOptions(NamedTuple):
     start_seconds: float
     repeatable: bool = False  # a Python bot's generators are seeded
     debugging: bool = False

@@ -12,18 +12,18 @@ from quatro.arena.entrants.entrant import (
     Answer,
     CannotStart,
     Entrant,
+    EntrantOptions,
     Forfeit,
     Question,
-    Terms,
     shown,
     too_slow,
 )
 from quatro.arena.process import SHOW_STACK, BotProcess, Ended, Overflowing, Silent, deadline_in
-from quatro.webhooks.protocol import move_from
+from quatro.webhooks.protocol import parse_move_leniently
 
 
 class Function(Entrant):
-    def __init__(self, source: str, function: str, terms: Terms) -> None:
+    def __init__(self, source: str, function: str, terms: EntrantOptions) -> None:
         self._source, self._function, self._terms = source, function, terms
         self._is_between_games = False
 
@@ -61,7 +61,7 @@ class Function(Entrant):
         deadline = deadline_in(question.seconds)
         reply = self._reply(process, deadline, too_slow(question.seconds), question.line())
         try:
-            return Answer(move=move_from(reply["move"]), seconds=reply["seconds"])
+            return Answer(move=parse_move_leniently(reply["move"]), seconds=reply["seconds"])
         except ValueError as error:
             raise Forfeit(f"returned no move: {error}", mistake=True) from None
 

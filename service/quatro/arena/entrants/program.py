@@ -9,20 +9,20 @@ from time import monotonic
 
 import orjson
 
-from quatro.arena.entrants.command import NO_SHELL, operator_in, words_of
+from quatro.arena.entrants.command import NO_SHELL, find_shell_operator, split_command
 from quatro.arena.entrants.entrant import (
     Answer,
     CannotStart,
     Entrant,
+    EntrantOptions,
     Forfeit,
     Question,
-    Terms,
     shown,
     too_slow,
 )
 from quatro.arena.process import BotProcess, Ended, Overflowing, Silent, deadline_in
 from quatro.rules import Move
-from quatro.webhooks.protocol import move_from
+from quatro.webhooks.protocol import parse_move_leniently
 
 GLANCE_SECONDS = 0.002
 FLUSH_SECONDS = 0.25
@@ -33,8 +33,8 @@ log = logging.getLogger(__name__)
 
 
 class Program(Entrant):
-    def __init__(self, command: str, terms: Terms) -> None:
-        self._command, self._operator = words_of(command), operator_in(command)
+    def __init__(self, command: str, terms: EntrantOptions) -> None:
+        self._command, self._operator = split_command(command), find_shell_operator(command)
         if self._operator and not terms.is_tried_out:
             log.warning(
                 "The command %r gets %r as plain text. %s", command, self._operator, NO_SHELL
@@ -189,6 +189,6 @@ def _move_in(line: bytes) -> Move:
     if not isinstance(written, dict) or "type" not in written:
         raise Forfeit(f"wrote {shown(line)}, which is no move. {_TO_STDERR}", mistake=True)
     try:
-        return move_from(written)
+        return parse_move_leniently(written)
     except ValueError as error:
         raise Forfeit(f"wrote no move: {error}", mistake=True) from None

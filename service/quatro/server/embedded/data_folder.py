@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from quatro.errors import CommandError
-from quatro.server.embedded.processes import say
+from quatro.server.embedded.processes import print_notice
 from quatro.settings import Settings
 from quatro.store import embedded
 
@@ -69,7 +69,9 @@ def make_private(folder: Path) -> None:
             if mode & 0o077 and not stat.S_ISLNK(mode):
                 path.chmod(stat.S_IMODE(mode) & ~0o077)
         except OSError as error:
-            say(f"Others may read {path}, and its mode cannot be changed ({error.strerror}).")
+            print_notice(
+                f"Others may read {path}, and its mode cannot be changed ({error.strerror})."
+            )
 
 
 def refuse_snapshot(folder: Path) -> None:

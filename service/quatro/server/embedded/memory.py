@@ -18,7 +18,7 @@ def default_limit(loaded: int, available: int) -> int:
     return math.ceil(max(usual, loaded / LOADED_SHARE) / MB) * MB
 
 
-def available(root: Path = Path("/")) -> int:
+def available_bytes(root: Path = Path("/")) -> int:
     """The machine's memory, or less if a cgroup that we are in says so."""
     return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *_cgroup_limits(root)])
 

@@ -15,14 +15,14 @@ from dataclasses import fields
 
 from quatro.settings import Settings
 
-STOP_SECONDS = 12  # longer than gunicorn's own grace
+STOP_TIMEOUT_SECONDS = 12  # longer than gunicorn's own grace
 
 _PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger(__name__)
 
 
-def settings_from(arguments: argparse.Namespace) -> Settings:
+def settings_from_arguments(arguments: argparse.Namespace) -> Settings:
     """Flags override variables, and reach children as variables: `ps` would show a password."""
     flags = {}
     for setting in fields(Settings):
@@ -33,7 +33,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
     return Settings.from_env(flags=flags)
 
 
-def say(news: str) -> None:
+def print_notice(news: str) -> None:
     """One plain line for whoever started us."""
     with suppress(OSError):  # it may go to a full disk
         print(f"quatro: {news}", file=sys.stderr)
@@ -48,7 +48,7 @@ def stop_on_signals() -> threading.Event:
     return stop
 
 
-class Child:
+class ChildProcess:
     def __init__(
         self,
         command: Sequence[str],
@@ -79,7 +79,7 @@ class Child:
         )
 
     @property
-    def alive(self) -> bool:
+    def is_alive(self) -> bool:
         return self.process.poll() is None
 
     @property
@@ -88,9 +88,9 @@ class Child:
         status = self.process.returncode
         return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
-    def revive(self, name: str) -> None:
+    def restart_if_dead(self, name: str) -> None:
         """Start it again if it has died, but not more than once a second."""
-        if self.alive or time.monotonic() - self._started < 1:
+        if self.is_alive or time.monotonic() - self._started < 1:
             return
         self._start()
         log.warning("Restarted a process that had died", extra={"facts": {"name": name}})
@@ -105,14 +105,14 @@ class Backoff:
     def __init__(self) -> None:
         self._next = 0
 
-    def pause(self, served: float) -> int:
+    def next_pause(self, served: float) -> int:
         """`served` is for how many seconds the last start was of use."""
         pause = 0 if served >= self.HEALTHY_SECONDS else self._next
         self._next = min(max(1, 2 * pause), self.LONGEST_SECONDS)
         return pause
 
 
-def stop_all(children: Sequence[Child], seconds: float = STOP_SECONDS) -> None:
+def stop_all(children: Sequence[ChildProcess], seconds: float = STOP_TIMEOUT_SECONDS) -> None:
     for child in children:
         child.process.terminate()
     for child in children:

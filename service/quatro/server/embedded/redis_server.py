@@ -14,18 +14,18 @@ from urllib.parse import quote
 
 from quatro.errors import CommandError
 from quatro.server.embedded import data_folder, memory, zero_tail
-from quatro.server.embedded.processes import Backoff, Child, say, stop_all
+from quatro.server.embedded.processes import Backoff, ChildProcess, print_notice, stop_all
 from quatro.settings import Settings
 from quatro.store import embedded, programs, topology
-from quatro.store.failures import Unavailable
+from quatro.store.failures import StorageUnavailable
 
 SOCKET = "redis.sock"
 LONGEST_SOCKET_PATH = 100
 STOP_SECONDS = 30
 QUIET_SECONDS = 2.0  # a shorter wait is not worth a word
 REPEAT_SECONDS = 30.0
-PATIENCE_SECONDS = 60.0  # for a Redis that is neither usable nor loading
-ROOM_SECONDS = 1.0  # between looks at a full disk
+MAX_UNUSABLE_SECONDS = 60.0  # for a Redis that is neither usable nor loading
+DISK_CHECK_SECONDS = 1.0  # between looks at a full disk
 LAST_LINES = 3  # of its output, to explain a death
 _CRASH = "BUG REPORT START"
 
@@ -107,9 +107,9 @@ class EmbeddedRedis:
         self.settings = replace(settings, redis_url=url, redis_mode="standalone")
         self._link = topology.connect(self.settings)
         self._limit = settings.redis_memory  # None until the default is known
-        self._output = RedisOutput(self._folder / embedded.LOG)
+        self._output = RedisOutput(self._folder / embedded.LOG_FILE)
         self._backoff = Backoff()
-        self._child: Child | None = None
+        self._child: ChildProcess | None = None
         self._usable_since: float | None = None
         self._hopeful_at = self._speak_at = self._restart_at = 0.0
         cleanup.callback(self._output.close)
@@ -127,7 +127,7 @@ class EmbeddedRedis:
                 f"{self._program} could not start in {self._folder}: {failure}"
             ) from None
         if data_folder.is_full(self._folder):
-            say(f"Expect 503s: {data_folder.no_room(self._folder)}.")
+            print_notice(f"Expect 503s: {data_folder.no_room(self._folder)}.")
 
     def _load(self, stop: threading.Event) -> None:
         """Start Redis on its log, and let it drop half a change only from the log's very end.
@@ -145,7 +145,7 @@ class EmbeddedRedis:
 
     def _wait_until_usable(self, stop: threading.Event) -> None:
         while self._usable_since is None and not stop.wait(0.05):
-            self._watch(say)
+            self._watch(print_notice)
 
     def supervise(self) -> None:
         """Call it a few times a second."""
@@ -156,7 +156,7 @@ class EmbeddedRedis:
                 self._restart()
         except Failure as failure:
             now = time.monotonic()
-            pause = self._backoff.pause(served=now - (self._usable_since or now))
+            pause = self._backoff.next_pause(served=now - (self._usable_since or now))
             self._stop()
             self._usable_since = None
             self._restart_at, self._speak_at = now + pause, now + REPEAT_SECONDS
@@ -166,7 +166,7 @@ class EmbeddedRedis:
     def _restart(self) -> None:
         # On a full disk it would load its whole log, only to die at the first write.
         if data_folder.is_full(self._folder):
-            self._restart_at = time.monotonic() + ROOM_SECONDS
+            self._restart_at = time.monotonic() + DISK_CHECK_SECONDS
             self._now_and_then(log.error, f"Still waiting: {data_folder.no_room(self._folder)}")
             return
         self._launch()
@@ -179,7 +179,7 @@ class EmbeddedRedis:
         self._output.forget()
         try:
             # Redis holds the lock too, so that no second one can start on its files while it lives.
-            self._child = Child(
+            self._child = ChildProcess(
                 command, files=[self._lock], output=self._output.writer, umask=0o077
             )
         except OSError as error:
@@ -194,13 +194,13 @@ class EmbeddedRedis:
 
     def _watch(self, tell: Callable[[str], None]) -> None:
         self._output.collect()
-        if self._child and not self._child.alive:
+        if self._child and not self._child.is_alive:
             raise self._failure(f"it {self._child.ending}")
         if self._usable_since is not None:
             return
         try:
             self._fit_limit(embedded.memory_when_usable(self._link), tell)
-        except Unavailable as error:
+        except StorageUnavailable as error:
             self._keep_waiting(error.cause, tell)
         else:
             self._usable_since = time.monotonic()
@@ -210,8 +210,10 @@ class EmbeddedRedis:
         if cause == embedded.LOADING:
             self._hopeful_at = time.monotonic()
             news = f"Redis is loading the games in {self._folder}; a big log may take minutes."
-        elif time.monotonic() - self._hopeful_at > PATIENCE_SECONDS:
-            raise self._failure(f"it ran, but was of no use for {PATIENCE_SECONDS:g} s ({cause})")
+        elif time.monotonic() - self._hopeful_at > MAX_UNUSABLE_SECONDS:
+            raise self._failure(
+                f"it ran, but was of no use for {MAX_UNUSABLE_SECONDS:g} s ({cause})"
+            )
         else:
             news = f"Waiting for {self._program}, which runs but cannot be used yet ({cause})."
         self._now_and_then(tell, news)
@@ -224,7 +226,7 @@ class EmbeddedRedis:
     def _fit_limit(self, loaded: int, tell: Callable[[str], None]) -> None:
         holds = f"Redis holds {memory.in_words(loaded)}"
         if self._limit is None:
-            available = memory.available()
+            available = memory.available_bytes()
             limit = memory.default_limit(loaded, available)
             embedded.limit_memory(self._link, limit)
             self._limit = limit
@@ -247,7 +249,7 @@ class EmbeddedRedis:
 
 
 def _choose_program() -> str:
-    found = programs.search()
+    found = programs.find_program()
     passed_over = "; ".join(found.passed_over)
     if not found.program:
         fault = (
@@ -255,11 +257,11 @@ def _choose_program() -> str:
         )
         raise CommandError(f"{fault}; install redis-server 7.0 or later, or give --redis-url")
     if passed_over:
-        say(f"{passed_over}; using {found.program} instead.")
+        print_notice(f"{passed_over}; using {found.program} instead.")
     return found.program
 
 
-def url_in(folder: Path) -> str:
+def redis_url_for(folder: Path) -> str:
     """Of the Redis that is running on this folder."""
     path = folder.absolute() / SOCKET
     return f"unix://{quote(str(path.readlink() if path.is_symlink() else path))}"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from quatro.server.embedded.processes import say
+from quatro.server.embedded.processes import print_notice
 from quatro.store import embedded
 
 BLOCK_BYTES = 64 * 1024
@@ -37,7 +37,7 @@ def removed(folder: Path) -> Iterator[None]:
         except Exception:
             log.truncate(size)
             raise
-    say(
+    print_notice(
         f"Redis's log ended in {size - kept:,} zero bytes, as it can after a power cut. "
         "They held no acknowledged change, and are left out."
     )

@@ -5,7 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from quatro.views import schemas
-from quatro.views.text.layout import aligned, counted, grid, page, printable
+from quatro.views.text.layout import (
+    align_columns,
+    board_view_lines,
+    escape_unprintable,
+    format_count,
+    join_lines,
+)
 from quatro.views.text.story import Narrator
 
 RISK = "Risk is the chance that the next player holds a tile that then wins at once."
@@ -17,11 +23,11 @@ def analysis_text(analysis: schemas.Analysis) -> str:
     if not turns:
         return "None of these tiles can be placed, so one must be exchanged.\n"
     rows = [(_steps(turn["steps"]), _outcome(turn)) for turn in turns[:MOST_TURNS]]
-    lines = [f"{counted(len(turns), 'turn')}, the best first. {RISK}", ""]
-    lines += aligned([("turn", "risk"), *rows], right=[1])
+    lines = [f"{format_count(len(turns), 'turn')}, the best first. {RISK}", ""]
+    lines += align_columns([("turn", "risk"), *rows], right=[1])
     if len(turns) > MOST_TURNS:
         lines.append(f"The JSON has the other {len(turns) - MOST_TURNS}, none of them better.")
-    return page(lines)
+    return join_lines(lines)
 
 
 def review_text(review: schemas.Review, narrator: Narrator, source: Sequence[str]) -> str:
@@ -37,21 +43,21 @@ def review_text(review: schemas.Review, narrator: Narrator, source: Sequence[str
     lines = [
         f"Round {review['round']}. {RISK}",
         "",
-        *aligned([headings, *rows], right=(0, 1, 3)),
+        *align_columns([headings, *rows], right=(0, 1, 3)),
         "",
     ]
     for seat in sorted({turn["seat"] for turn in turns}):
         verdicts = Counter(turn["verdict"] for turn in turns if turn["seat"] == seat)
-        missed = counted(verdicts["missed_win"], "missed win")
+        missed = format_count(verdicts["missed_win"], "missed win")
         tally = ", ".join(f"{verdicts[each]} {each}" for each in ("sound", "risky", "losing"))
-        lines.append(f"{narrator.who(seat)}: {tally}, {missed}.")
+        lines.append(f"{narrator.describe_seat(seat)}: {tally}, {missed}.")
     if marked := [turn for turn in turns if turn["verdict"] != "sound"]:
         lines += ["", "To ask a bot again, with its name for BOT:"]
-        command = f"quatro replay {printable(shlex.join(source))}"
+        command = f"quatro replay {escape_unprintable(shlex.join(source))}"
         for turn in marked:
             note = f"seat {turn['seat']}, {turn['verdict'].replace('_', ' ')}"
             lines.append(f"  {command} --position {turn['before']} --bot BOT  # {note}")
-    return page(lines)
+    return join_lines(lines)
 
 
 def comparison_text(
@@ -66,7 +72,17 @@ def comparison_text(
         rows.append(("best", _steps(best["steps"]), _outcome(best)))
     hand = " ".join(tile["code"] for tile in game["hand"])
     heading = f"At version {game['version']}, seat {game['you']} holds {hand}."
-    return page([heading, "", *grid(game["board"]), "", *aligned(rows, right=[2]), "", RISK])
+    return join_lines(
+        [
+            heading,
+            "",
+            *board_view_lines(game["board"]),
+            "",
+            *align_columns(rows, right=[2]),
+            "",
+            RISK,
+        ]
+    )
 
 
 def _risk(turn: schemas.ReviewedTurn) -> str:

@@ -43,7 +43,7 @@ def is_tag(character: str) -> bool:
     return ord(character) in _TAGS
 
 
-def within_flags(text: str) -> set[int]:
+def flag_indexes(text: str) -> set[int]:
     """The indexes of the flags, such as Scotland's, whose tags spell a part of a country."""
     return {
         index

@@ -5,26 +5,34 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from quatro.model import Status
-from quatro.rules.tiles import listed
+from quatro.rules.tiles import join_words
 from quatro.views import schemas
-from quatro.views.text.layout import CURL, LEGEND, counted, duration, grid, page, printable
+from quatro.views.text.layout import (
+    CURL,
+    LEGEND,
+    board_view_lines,
+    escape_unprintable,
+    format_count,
+    format_duration,
+    join_lines,
+)
 from quatro.views.text.story import Narrator, standing_of
 
 
-class Setting(NamedTuple):
+class TextContext(NamedTuple):
     """What the text needs besides the Game."""
 
     origin: str  # the service's URL
     now: int
-    rematch: Status | Literal["abandoned"] | None = None
-    in_rematch: Collection[int] = ()  # the seats that have taken the offer
+    rematch_status: Status | Literal["abandoned"] | None = None
+    rematch_seats: Collection[int] = ()  # the seats that have taken the offer
     offers_left: int = 1
-    newest: int | None = None  # the newest version, if the Game is an earlier one
+    newest_version: int | None = None  # the newest version, if the Game is an earlier one
 
 
 def game_text(
     game: schemas.Game,
-    setting: Setting,
+    setting: TextContext,
     news: Sequence[schemas.Event] = (),
     *,
     round_is_told: bool = False,
@@ -33,8 +41,12 @@ def game_text(
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
     )
-    version = f"{game['version']} of {setting.newest}" if setting.newest else game["version"]
-    return page(
+    version = (
+        f"{game['version']} of {setting.newest_version}"
+        if setting.newest_version
+        else game["version"]
+    )
+    return join_lines(
         [
             f"Game {game['id']}: {stage}, version {version}, {game['bag']} tiles in the bag",
             "",
@@ -47,14 +59,14 @@ def game_text(
             *([] if round_is_told or _ends_a_round(news) else _last_round(game, narrator)),
             *hand_lines([tile["code"] for tile in game["hand"]]),
             *_state(game, narrator, setting.now),
-            *([] if setting.newest else _commands(game, setting)),
+            *([] if setting.newest_version else _commands(game, setting)),
         ]
     )
 
 
 def seating_text(
     seating: schemas.Seating,
-    setting: Setting,
+    setting: TextContext,
     news: Sequence[schemas.Event],
     last_token: str | None = None,
 ) -> str:
@@ -67,25 +79,25 @@ def seating_text(
 
 
 def update_text(
-    game: schemas.Game, setting: Setting, stretches: Iterable[Sequence[schemas.Event]]
+    game: schemas.Game, setting: TextContext, stretches: Iterable[Sequence[schemas.Event]]
 ) -> Iterator[str]:
     narrator, told, round_is_told = Narrator(game["seats"]), False, False
     for events in stretches:
         lines = [*_story(game, narrator, events)]
         told = told or bool(lines)
         round_is_told = round_is_told or _ends_a_round(events)
-        yield page(lines)
+        yield join_lines(lines)
     yield "\n" if told else "Nothing new has happened.\n\n"
     is_only_watching = game["turn"] is not None and not game["legal_moves"]
     if is_only_watching:
-        yield page([*board_of(game), *_state(game, narrator, setting.now)])
+        yield join_lines([*board_of(game), *_state(game, narrator, setting.now)])
     else:
         yield game_text(game, setting, round_is_told=round_is_told)
 
 
 def board_of(game: schemas.Game) -> list[str]:
     has_ended = len(game["rounds"]) == game["round"]
-    return grid(game["board"], game["rounds"][-1]["line"] if has_ended else None)
+    return board_view_lines(game["board"], game["rounds"][-1]["line"] if has_ended else None)
 
 
 def hand_lines(codes: Sequence[str]) -> list[str]:
@@ -94,7 +106,7 @@ def hand_lines(codes: Sequence[str]) -> list[str]:
 
 def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
     notes = [
-        counted(seat["tiles"], "tile"),
+        format_count(seat["tiles"], "tile"),
         f"score {seat['score']}",
         *(["you"] if seat["seat"] == game["you"] else []),
         standing_of(seat),
@@ -102,12 +114,12 @@ def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
     ]
     # The name comes last, so that it cannot pass for one of the notes.
     mark = ">" if seat["seat"] == game["turn"] else " "
-    return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {printable(seat['name'])}"
+    return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {escape_unprintable(seat['name'])}"
 
 
 def waiting_for(game: schemas.Game) -> str:
     if game["invited"]:
-        return f"Waiting for {listed(game['invited'])} to accept."
+        return f"Waiting for {join_words(game['invited'])} to accept."
     return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
 
 
@@ -125,10 +137,10 @@ def answers_to(game: schemas.Game, origin: str) -> list[str]:
 def time_left(game: schemas.Game, now: int) -> str | None:
     if not game["deadline"]:
         return None
-    return duration(round(datetime.fromisoformat(game["deadline"]).timestamp() - now / 1000))
+    return format_duration(round(datetime.fromisoformat(game["deadline"]).timestamp() - now / 1000))
 
 
-def columns_for(tile: schemas.Tile, game: schemas.Game) -> list[str]:
+def legal_columns_for(tile: schemas.Tile, game: schemas.Game) -> list[str]:
     """Where the viewer may place this tile now."""
     return [
         str(move["column"])
@@ -148,9 +160,9 @@ def _story(
 ) -> Iterator[str]:
     for event in events:
         if event["type"] == "round_ended" and event["board"] == game["board"]:
-            yield narrator.tell(event) or ""  # its board is the one that follows
+            yield narrator.describe_event(event) or ""  # its board is the one that follows
         else:
-            yield from narrator.story([event])
+            yield from narrator.describe_events([event])
 
 
 def _ends_a_round(events: Sequence[schemas.Event]) -> bool:
@@ -163,30 +175,33 @@ def _last_round(game: schemas.Game, narrator: Narrator) -> list[str]:
     last, number = game["rounds"][-1], len(game["rounds"])
     if last["winner"] is None:
         return [f"Round {number} was a draw."]
-    return [f"Round {number} went to {narrator.who(last['winner'])}, who scored {last['points']}."]
+    return [
+        f"Round {number} went to {narrator.describe_seat(last['winner'])}, "
+        f"who scored {last['points']}."
+    ]
 
 
 def _state(game: schemas.Game, narrator: Narrator, now: int) -> list[str]:
     if game["result"]:
-        return [f"Game over. {narrator.verdict(game['result'])}"]
+        return [f"Game over. {narrator.describe_result(game['result'])}"]
     if game["turn"] is None:
         return [waiting_for(game)]
     clock = f", with {left} left" if (left := time_left(game, now)) else ""
     if not game["legal_moves"]:
         owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
-        return [f"It is the turn of {narrator.who(game['turn'])} to {owed}{clock}."]
+        return [f"It is the turn of {narrator.describe_seat(game['turn'])} to {owed}{clock}."]
     if game["phase"] == "swap":
         return [f"Your turn: swap any two columns{clock}."]
     if game["phase"] == "exchange":
         return [f"Your turn: none of your tiles fits, so exchange one{clock}."]
     lines = [f"Your turn: place a tile{clock}."]
     for tile in game["hand"]:
-        columns = " ".join(columns_for(tile, game))
+        columns = " ".join(legal_columns_for(tile, game))
         lines.append(f"  {tile['code']:3} fits {f'columns {columns}' if columns else 'nowhere'}")
     return lines
 
 
-def _commands(game: schemas.Game, setting: Setting) -> list[str]:
+def _commands(game: schemas.Game, setting: TextContext) -> list[str]:
     games = f"{setting.origin}/v1/games"
     url = f"{games}/{game['id']}"
     playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
@@ -242,14 +257,14 @@ def _as_in_last_game(game: schemas.Game) -> str:
     return CURL if is_player else CURL.replace("$TOKEN", "$LAST_TOKEN")
 
 
-def _rematch(game: schemas.Game, setting: Setting, games: str) -> list[str]:
+def _rematch(game: schemas.Game, setting: TextContext, games: str) -> list[str]:
     if game["you"] is None:
         return []
     url = f'"{games}/{game["id"]}/rematch?format=text"'
     ask = f"  {CURL} -X POST {url}"
-    if setting.rematch == "waiting":
+    if setting.rematch_status == "waiting":
         decline = f"  {CURL} -X DELETE {url}"
-        if game["you"] in setting.in_rematch:
+        if game["you"] in setting.rematch_seats:
             return [
                 "You have asked for a rematch. For your seat in it:",
                 ask,
@@ -257,11 +272,11 @@ def _rematch(game: schemas.Game, setting: Setting, games: str) -> list[str]:
                 decline,
             ]
         return ["A rematch is offered. To accept:", ask, "To decline:", decline]
-    if setting.rematch in ("playing", "finished"):
+    if setting.rematch_status in ("playing", "finished"):
         return ["The rematch has begun. For your seat in it:", ask]
     if setting.offers_left < 1:
         return []
-    if setting.rematch == "abandoned":
+    if setting.rematch_status == "abandoned":
         return ["The rematch was called off. To ask again:", f"  {CURL} -d again=true {url}"]
     return ["For a rematch:", ask]
 
@@ -270,12 +285,14 @@ def _flat(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def game_list(games: list[schemas.Game], now: int, origin: str) -> list[str]:
+def game_list_lines(games: list[schemas.Game], now: int, origin: str) -> list[str]:
     lines = []
     for game in games:
         lines += ["", f"Game {game['id']}: {_terms(game)}", f"  {_summary(game, now)}"]
         for seat in game["seats"]:
-            lines.append(f"  Seat {seat['seat']} ({standing_of(seat)}): {printable(seat['name'])}")
+            lines.append(
+                f"  Seat {seat['seat']} ({standing_of(seat)}): {escape_unprintable(seat['name'])}"
+            )
         if game["invited"] and game["you"] is None:
             lines += [f"  {line}" for line in answers_to(game, origin)]
     return lines[1:]
@@ -286,8 +303,10 @@ def _terms(game: schemas.Game) -> str:
     seconds, target = options["turn_seconds"], options["target_score"]
     terms = [
         f"{options['players']} seats",
-        f"first to {counted(target, 'point')}" if target else counted(options["rounds"], "round"),
-        f"{duration(seconds)} a turn" if seconds else "no clock",
+        f"first to {format_count(target, 'point')}"
+        if target
+        else format_count(options["rounds"], "round"),
+        f"{format_duration(seconds)} a turn" if seconds else "no clock",
         *(["rated"] if game["rated"] else []),
         *(["custom"] if game["custom"] else []),
     ]
@@ -297,9 +316,13 @@ def _terms(game: schemas.Game) -> str:
 def _summary(game: schemas.Game, now: int) -> str:
     narrator = Narrator(game["seats"])
     if game["result"]:
-        return narrator.verdict(game["result"])
+        return narrator.describe_result(game["result"])
     if game["turn"] is None:
         return waiting_for(game)
-    whose = "your turn" if game["legal_moves"] else f"the turn of {narrator.who(game['turn'])}"
+    whose = (
+        "your turn"
+        if game["legal_moves"]
+        else f"the turn of {narrator.describe_seat(game['turn'])}"
+    )
     clock = f", with {left} left" if (left := time_left(game, now)) else ""
     return f"In round {game['round']}, it is {whose}{clock}."

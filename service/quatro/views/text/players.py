@@ -1,6 +1,6 @@
 """Registered players as text. Their names are plain ASCII."""
 
-from quatro.store.standing import BOT_GAMES_TO_RANK, MOST_ABOVE_BOT_RATING
+from quatro.store.standing import BOT_GAMES_TO_RANK, MAX_ABOVE_BOT_RATING
 from quatro.views.schemas import (
     Notices,
     Player,
@@ -10,7 +10,14 @@ from quatro.views.schemas import (
     Versus,
     Webhook,
 )
-from quatro.views.text.layout import CURL, ago, aligned, counted, page, printable
+from quatro.views.text.layout import (
+    CURL,
+    ago,
+    align_columns,
+    escape_unprintable,
+    format_count,
+    join_lines,
+)
 
 _NOTES = ("bot", "provisional", "held", "online")
 _NEWS = {
@@ -27,10 +34,10 @@ def player_text(player: Player) -> str:
     bot = ", one of the service's bots," if player["bot"] else ""
     rating = f"{player['rating']:.0f}, give or take {player['uncertainty']:.0f}"
     place = f"number {player['rank']} on the ladder" if player["rank"] else "provisional"
-    return page(
+    return join_lines(
         [
             f"{player['name']}{bot} is rated {rating}, and is {place}.",
-            f"{counted(player['games'], 'rated game')}: {_results(player)}.",
+            f"{format_count(player['games'], 'rated game')}: {_results(player)}.",
             *_about_bot_games(player),
             *(["They are online."] if player["online"] else []),
         ]
@@ -47,19 +54,19 @@ def _about_bot_games(player: Player) -> list[str]:
         return []
     lines = [f"Their {games} two-seat games against the service's bots rate them {rating:.0f}."]
     if player["held"]:
-        held = f"Their rating is held at {MOST_ABOVE_BOT_RATING} above that"
+        held = f"Their rating is held at {MAX_ABOVE_BOT_RATING} above that"
         lines += [f"{held}, until they do better in those.", advice]
     return lines
 
 
 def registration_text(registration: Registration) -> str:
     advice = "Keep this token, which is shown only now. Paste it into your shell:"
-    return player_text(registration["player"]) + page(
+    return player_text(registration["player"]) + join_lines(
         ["", advice, "", f"TOKEN={registration['token']}"]
     )
 
 
-def player_list(players: list[Player]) -> list[str]:
+def player_list_lines(players: list[Player]) -> list[str]:
     results = ("games", "won", "drawn", "lost", "bot games")
     headings = ("rank", "player", "rating", "give or take", *results, "")
     rows = [
@@ -77,10 +84,10 @@ def player_list(players: list[Player]) -> list[str]:
         )
         for player in players
     ]
-    return aligned([headings, *rows], right=(0, 2, 3, 4, 5, 6, 7, 8))
+    return align_columns([headings, *rows], right=(0, 2, 3, 4, 5, 6, 7, 8))
 
 
-def record_list(records: list[Record], now: int) -> list[str]:
+def record_list_lines(records: list[Record], now: int) -> list[str]:
     rows = [
         (
             record["id"] + ("" if record["replay"] else " (no replay)"),
@@ -91,11 +98,13 @@ def record_list(records: list[Record], now: int) -> list[str]:
         )
         for record in records
     ]
-    return aligned([("game", "ended", "outcome", "rating", "against"), *rows])
+    return align_columns([("game", "ended", "outcome", "rating", "against"), *rows])
 
 
 def versus_text(tally: Versus, name: str, other: str) -> str:
-    return f"{name} against {other}, in {counted(tally['games'], 'game')}: {_results(tally)}.\n"
+    return (
+        f"{name} against {other}, in {format_count(tally['games'], 'game')}: {_results(tally)}.\n"
+    )
 
 
 def notices_text(notices: Notices, newest: int, origin: str, now: int) -> str:
@@ -107,7 +116,7 @@ def notices_text(notices: Notices, newest: int, origin: str, now: int) -> str:
         lines += ["", "For the invitations that are still open:"]
         lines += [f'  {CURL} "{origin}/v1/me/invitations?format=text"']
     more = f'  {CURL} "{origin}/v1/me/notices?after={newest}&wait=change&format=text"'
-    return page([*(lines or ["Nothing new has happened."]), "", "To wait for more:", more])
+    return join_lines([*(lines or ["Nothing new has happened."]), "", "To wait for more:", more])
 
 
 def _results(tally: Player | Versus) -> str:
@@ -122,13 +131,13 @@ def _rating_change(record: Record) -> str:
 def _rival(seat: RecordedSeat) -> str:
     if seat["player"] or seat["bot"]:
         return seat["player"] or seat["name"]
-    return f"a guest called {printable(repr(seat['name']))}"
+    return f"a guest called {escape_unprintable(repr(seat['name']))}"
 
 
 def webhook_text(webhook: Webhook) -> str:
-    lines = [f"Your turns are sent to {printable(webhook['url'])}"]
+    lines = [f"Your turns are sent to {escape_unprintable(webhook['url'])}"]
     if webhook["failures"]:
-        lines.append(f"There have been {counted(webhook['failures'], 'failure')} in a row.")
+        lines.append(f"There have been {format_count(webhook['failures'], 'failure')} in a row.")
     if webhook["last_error"]:
-        lines.append(f"{printable(webhook['last_error'])}.")
-    return page(lines)
+        lines.append(f"{escape_unprintable(webhook['last_error'])}.")
+    return join_lines(lines)

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from quatro.model import Table
-from quatro.model.events import Entry
-from quatro.rules.tiles import listed
+from quatro.model import Game
+from quatro.model.events import LogEntry
+from quatro.rules.tiles import join_words
 from quatro.views import replay, schemas
-from quatro.views.text.layout import grid, page, printable
+from quatro.views.text.layout import board_view_lines, escape_unprintable, join_lines
 
 
 def standing_of(seat: schemas.Seat) -> str:
     """What a name cannot prove, since anyone may sit under any. It does not repeat the name."""
     name, level, player = seat["name"], seat["bot"], seat["player"]
     if level:
-        return "bot" if name.lower() == f"{level} bot" else f"bot: {printable(level)}"
+        return "bot" if name.lower() == f"{level} bot" else f"bot: {escape_unprintable(level)}"
     if player:
         is_own_name = name.isascii() and name.lower() == player.lower()
-        return "registered" if is_own_name else f"registered as {printable(player)}"
+        return "registered" if is_own_name else f"registered as {escape_unprintable(player)}"
     return "guest"
 
 
@@ -26,34 +26,34 @@ class Narrator:
     def __init__(self, seats: Iterable[schemas.Seat] = ()) -> None:
         self._names: dict[int, str] = {}
         self._present: dict[int, schemas.Seat] = {}
-        self.meet(seats)
+        self.update_seats(seats)
 
-    def meet(self, seats: Iterable[schemas.Seat]) -> None:
+    def update_seats(self, seats: Iterable[schemas.Seat]) -> None:
         """The seats as they are after the events that are to be told."""
         self._present = {seat["seat"]: seat for seat in seats}
         self._names = {number: seat["name"] for number, seat in self._present.items()} | self._names
 
-    def who(self, number: int) -> str:
+    def describe_seat(self, number: int) -> str:
         """Whatever a name says, the last brackets are ours."""
         seat = self._present.get(number)
         if seat and seat["player"]:
-            return f"{printable(seat['name'])} (seat {number}, {standing_of(seat)})"
+            return f"{escape_unprintable(seat['name'])} (seat {number}, {standing_of(seat)})"
         return self._named(number)
 
     def _named(self, number: int) -> str:
         """Before the start, a guest may have sat here under the present player's name."""
-        return f"{printable(self._names.get(number, 'Someone'))} (seat {number})"
+        return f"{escape_unprintable(self._names.get(number, 'Someone'))} (seat {number})"
 
-    def story(self, events: Iterable[schemas.Event]) -> Iterator[str]:
+    def describe_events(self, events: Iterable[schemas.Event]) -> Iterator[str]:
         """With the board that each round ended on."""
         for event in events:
-            if sentence := self.tell(event):
+            if sentence := self.describe_event(event):
                 yield sentence
             if event["type"] == "round_ended":
-                yield from ("", *grid(event["board"], event["line"]), "")
+                yield from ("", *board_view_lines(event["board"], event["line"]), "")
 
-    def tell(self, event: schemas.Event) -> str | None:
-        who = self.who
+    def describe_event(self, event: schemas.Event) -> str | None:
+        who = self.describe_seat
         match event["type"]:
             case "joined":
                 self._names[event["seat"]] = event["name"]
@@ -69,7 +69,7 @@ class Narrator:
                 where = f"in column {event['column']}{out}"
                 return f"{who(event['seat'])} places {event['tile']['code']} {where}."
             case "swapped":
-                return f"{who(event['seat'])} swaps columns {listed(event['columns'])}."
+                return f"{who(event['seat'])} swaps columns {join_words(event['columns'])}."
             case "drew":
                 return f"{who(event['seat'])} draws {_tiles(event)}."
             case "exchanged":
@@ -77,7 +77,7 @@ class Narrator:
             case "taken":
                 return f"{who(event['seat'])} loses {_tiles(event)} to the minus two."
             case "counted":
-                held = listed(tile["code"] for tile in event["tiles"])
+                held = join_words(tile["code"] for tile in event["tiles"])
                 return f"{who(event['seat'])} is left with {held}, worth {event['points']}."
             case "round_ended":
                 if event["winner"] is None or event["line"] is None:
@@ -85,15 +85,15 @@ class Narrator:
                 by = "colour" if event["line"]["match"] == "color" else "number"
                 return f"{who(event['winner'])} makes a line by {by}, and scores {event['points']}."
             case "declined":
-                return f"{printable(event['name'])} declines the invitation."
+                return f"{escape_unprintable(event['name'])} declines the invitation."
             case "rematch":
                 return "A rematch is asked for."
             case "rematch_declined":
                 return f"{who(event['seat'])} calls the rematch off."
         return None
 
-    def verdict(self, result: schemas.Result) -> str:
-        winners = listed(map(self.who, result["winners"]))
+    def describe_result(self, result: schemas.Result) -> str:
+        winners = join_words(map(self.describe_seat, result["winners"]))
         wins = "wins" if len(result["winners"]) == 1 else "share the win"
         return {
             "line": f"{winners} {wins} with four in a row.",
@@ -104,7 +104,9 @@ class Narrator:
         }.get(result["reason"], "The game is over.")
 
 
-def since_last_move(events: Sequence[schemas.Event], seat: int | None) -> list[schemas.Event]:
+def events_since_last_move(
+    events: Sequence[schemas.Event], seat: int | None
+) -> list[schemas.Event]:
     """Or since that seat was taken, if it has not moved yet."""
     news: list[schemas.Event] = []
     for event in events:
@@ -118,21 +120,21 @@ def since_last_move(events: Sequence[schemas.Event], seat: int | None) -> list[s
 
 def _tiles(event: schemas.TilesMoved) -> str:
     if event["tiles"]:
-        return listed(tile["code"] for tile in event["tiles"])
+        return join_words(tile["code"] for tile in event["tiles"])
     return "a tile" if event["count"] == 1 else f"{event['count']} tiles"
 
 
-def replay_text(table: Table, log: Iterable[Sequence[Entry]]) -> list[bytes]:
+def replay_text(game: Game, log: Iterable[Sequence[LogEntry]]) -> list[bytes]:
     """In pieces, from a log that is read a stretch at a time."""
-    ending = replay.build(table, [])
+    ending = replay.build_replay(game, [])
     narrator = Narrator(ending["seats"])
-    parts = [page([f"The replay of game {ending['id']}", ""])]
-    parts += [page(narrator.story(replay.events_in(stretch))) for stretch in log]
+    parts = [join_lines([f"The replay of game {ending['id']}", ""])]
+    parts += [join_lines(narrator.describe_events(replay.events_in(stretch))) for stretch in log]
     fairness = (
         "It is a custom game, so its creator could know the tiles."
         if ending["custom"]
         else f"The commitment, shown during play: {ending['commitment']}"
     )
-    seed = f"The seed: {printable(ending['seed'])}"
-    parts.append(page([narrator.verdict(ending["result"]), seed, fairness]))
+    seed = f"The seed: {escape_unprintable(ending['seed'])}"
+    parts.append(join_lines([narrator.describe_result(ending["result"]), seed, fairness]))
     return [part.encode() for part in parts]

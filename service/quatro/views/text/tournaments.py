@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from quatro.systems import SYSTEMS
 from quatro.views.schemas import Tournament, TournamentGame
-from quatro.views.text.layout import CURL, aligned, counted, duration, page, printable
+from quatro.views.text.layout import (
+    CURL,
+    align_columns,
+    escape_unprintable,
+    format_count,
+    format_duration,
+    join_lines,
+)
 
 MOST_COLUMNS = 26  # of a round robin's square; a larger one is laid out by rounds, as a Swiss is
 
@@ -32,7 +39,7 @@ def tournament_text(
     tournament: Tournament, encounters: Sequence[Encounter], origin: str, needs_code: bool
 ) -> str:
     lines = [
-        f"Tournament {tournament['id']}: {printable(tournament['name'])}",
+        f"Tournament {tournament['id']}: {escape_unprintable(tournament['name'])}",
         f"Its organiser is {tournament['organiser']}, and this is version {tournament['version']}.",
         f"{_terms(tournament)}.",
         _state(tournament),
@@ -42,34 +49,40 @@ def tournament_text(
         "",
         *_commands(tournament, origin, needs_code),
     ]
-    return page(lines)
+    return join_lines(lines)
 
 
-def tournament_list(tournaments: list[Tournament]) -> list[str]:
+def tournament_list_lines(tournaments: list[Tournament]) -> list[str]:
     lines = []
     for each in tournaments:
-        lines += ["", f"Tournament {each['id']}, by {each['organiser']}: {printable(each['name'])}"]
+        lines += [
+            "",
+            f"Tournament {each['id']}, by {each['organiser']}: {escape_unprintable(each['name'])}",
+        ]
         lines += [f"  {_terms(each)}.", f"  {_state(each)}"]
     return lines[1:]
 
 
-def tournament_games(games: list[TournamentGame]) -> list[str]:
+def tournament_game_lines(games: list[TournamentGame]) -> list[str]:
     rows = [
         (game["round"], game["game"] or "", " against ".join(game["names"]), _result(game))
         for game in games
     ]
-    return aligned([("round", "game", "entrants, the opener first", "result"), *rows], right=[0])
+    return align_columns(
+        [("round", "game", "entrants, the opener first", "result"), *rows], right=[0]
+    )
 
 
 def _terms(tournament: Tournament) -> str:
     options = tournament["options"]
     system = f"A {SYSTEMS[options['system']].title}"
-    games = counted(options["games"], "game")
-    return f"{system} of {games} for each pairing, with {duration(options['turn_seconds'])} a turn"
+    games = format_count(options["games"], "game")
+    turn_time = format_duration(options["turn_seconds"])
+    return f"{system} of {games} for each pairing, with {turn_time} a turn"
 
 
 def _state(tournament: Tournament) -> str:
-    entrants = counted(tournament["entrants"], "entrant")
+    entrants = format_count(tournament["entrants"], "entrant")
     if tournament["status"] == "playing":
         place = f"round {tournament['round']} of {tournament['rounds']}"
         if resumes := tournament["next_round_at"]:
@@ -107,7 +120,11 @@ def _standings(tournament: Tournament) -> list[str]:
         )
         for standing in tournament["standings"]
     ]
-    return aligned([headings, *rows], right=(0, 2, 3, 4, 5, 6)) if rows else ["No one has entered."]
+    return (
+        align_columns([headings, *rows], right=(0, 2, 3, 4, 5, 6))
+        if rows
+        else ["No one has entered."]
+    )
 
 
 def _cross_table(tournament: Tournament, encounters: Sequence[Encounter]) -> list[str]:
@@ -128,7 +145,10 @@ def _cross_table(tournament: Tournament, encounters: Sequence[Encounter]) -> lis
         (number, name, *(cells.get((name, column), "") for column in columns))
         for name, number in numbers.items()
     ]
-    return [key, *aligned([("", "", *columns), *rows], right={0, *range(2, len(columns) + 2)})]
+    return [
+        key,
+        *align_columns([("", "", *columns), *rows], right={0, *range(2, len(columns) + 2)}),
+    ]
 
 
 def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str]:

@@ -13,7 +13,7 @@ class Skipped(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class ArenaConfig:
     entrants: tuple[str, ...]
     labels: dict[int, str] = field(default_factory=dict)  # by entrant
     skipped: tuple[Skipped, ...] = ()
@@ -28,7 +28,7 @@ class Plan:
         return self.labels.get(entrant, self.entrants[entrant])
 
 
-class Fixture(NamedTuple):
+class ScheduledGame(NamedTuple):
     """A game that is to be played."""
 
     number: int
@@ -36,7 +36,7 @@ class Fixture(NamedTuple):
 
 
 @dataclass
-class Fault:
+class EntrantFault:
     entrant: int
     game: int
     why: str  # it goes on from "it", as in "took more than 1 s for a move"
@@ -44,7 +44,7 @@ class Fault:
 
 
 @dataclass(kw_only=True)
-class Played:
+class PlayedGame:
     """Its lists are by seat."""
 
     number: int
@@ -52,7 +52,7 @@ class Played:
     seconds: list[float]
     moves: list[int]
     winner: int | None = None  # an entrant
-    faults: list[Fault] = field(default_factory=list)
+    faults: list[EntrantFault] = field(default_factory=list)
     replay: bytes | None = None
 
     def is_lost_by(self, entrant: int) -> bool:

@@ -16,7 +16,7 @@ _PLAN = Script("plan")
 _ADDS_NOTHING = ("PUBLISH", "ZREM", "ZREMRANGEBYSCORE", "HDEL", "UNLINK", "EXPIRE")
 
 
-class Plan:
+class WriteBatch:
     """Writes that all happen if every check holds. A missing value compares as empty."""
 
     def __init__(self) -> None:
@@ -56,6 +56,6 @@ class Plan:
             key = keys.ladder("receipt", receipt.name)
             self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
 
-    def carry_out(self, connection: Connection) -> bool:
+    def execute(self, connection: Connection) -> bool:
         steps = orjson.dumps((self._checks, self._writes))
         return bool(connection.run(_PLAN, list(self._keys), steps, adds=self._adds))

@@ -10,17 +10,17 @@ from quatro.errors import Code, ProblemParams, Refusal
 from quatro.model import refusals
 from quatro.model.events import (
     Declined,
-    Entry,
     Joined,
     Leaving,
     Left,
+    LogEntry,
     RematchDeclined,
     RematchOffered,
     TimedTurnStarted,
 )
-from quatro.model.header import Header, Seat
-from quatro.model.rounds import Rounds
-from quatro.model.webhook import END, Webhook
+from quatro.model.header import GameHeader, Seat
+from quatro.model.rounds import RoundResults
+from quatro.model.webhook import END_OF_GAME, Webhook
 from quatro.rules import Draws, Event, IllegalMove, Match, Move, Result, choose_opener
 from quatro.rules.events import Finished, RoundEnded, RoundStarted, TurnStarted
 
@@ -31,42 +31,44 @@ EDITION = 2  # of the ladder's rules. A game is counted by those that it ended u
 
 
 @dataclass(slots=True, kw_only=True, repr=False)
-class Table:
+class Game:
     id: str
-    header: Header
+    header: GameHeader
     version: int = 0
     updated_at: int = 0
     match: Match | None = None
     abandoned: bool = False
     deadline: int | None = None
     round_version: int = 0  # the version in which the present round began
-    rounds: Rounds = Rounds()  # noqa: RUF009 - it is immutable
+    rounds: RoundResults = RoundResults()  # noqa: RUF009 - it is immutable
     events: list[Event] = field(default_factory=list)  # of the version that was just added
 
     @staticmethod
-    def open(game_id: str, header: Header, now: int) -> Table:
+    def open(game_id: str, header: GameHeader, now: int) -> Game:
         """Version 1, with the seats that the header already has."""
-        table = Table(id=game_id, header=header)
-        table._advance(now)
-        table.events += [Joined(seat=number, name=seat.name) for number, seat in header.taken]
-        table._start_if_full()
-        return table
+        game = Game(id=game_id, header=header)
+        game._advance(now)
+        game.events += [
+            Joined(seat=number, name=seat.name) for number, seat in header.occupied_seats
+        ]
+        game._start_if_full()
+        return game
 
-    def copy(self) -> Table:
+    def copy(self) -> Game:
         """One that can be changed while others still read this one."""
         match = self.match
         if match:
             state = match.round.copy()
             state.chance = cast(Draws, state.chance).copy()
             match = Match(
-                terms=match.terms,
+                options=match.options,
                 round=state,
                 opener=match.opener,
                 scores=match.scores[:],
-                number=match.number,
+                round_number=match.round_number,
                 result=match.result,
             )
-        return Table(
+        return Game(
             id=self.id,
             header=self.header,
             version=self.version,
@@ -101,19 +103,19 @@ class Table:
         return seat.bot if seat else None
 
     @property
-    def last_entry(self) -> Entry:
+    def last_entry(self) -> LogEntry:
         """The version that was just added."""
-        return Entry(version=self.version, at=self.updated_at, events=self.events)
+        return LogEntry(version=self.version, at=self.updated_at, events=self.events)
 
     def is_out(self, seat: int | None) -> bool:
         return self.match is not None and seat in self.match.round.out
 
-    def turn_of(self, seat: int) -> str | None:
+    def turn_label(self, seat: int) -> str | None:
         """A name for this seat's present turn, or for the end. None while it waits for others."""
         if self.result:
-            return END
+            return END_OF_GAME
         if self.match and self.turn == seat:
-            return f"{self.match.number}.{self.match.round.turns}"
+            return f"{self.match.round_number}.{self.match.round.turns_played}"
         return None
 
     def webhook_of(self, seat: int) -> Webhook | None:
@@ -134,14 +136,14 @@ class Table:
         return [number for number, seat in enumerate(self.header.seats) if not seat]
 
     @property
-    def awaited(self) -> list[str]:
+    def pending_invitees(self) -> list[str]:
         """The invited players who may still accept."""
         header = self.header
         if not header.invited or self.abandoned:
             return []
         return [name for seat, name in enumerate(header.invited, 1) if not header.seats[seat]]
 
-    def check_open(self) -> None:
+    def check_waiting(self) -> None:
         if self.abandoned:
             detail = "This game was abandoned before it began; create a new one"
             raise Refusal(Code.GAME_OVER, detail, params={"reason": "abandoned"})
@@ -149,22 +151,22 @@ class Table:
             raise Refusal(Code.GAME_FULL, "Every seat is taken; watch this game, or create another")
 
     def join(self, seat: Seat, now: int) -> None:
-        if seat.player and seat.player in self.awaited:
-            self.seat({self.header.invited.index(seat.player) + 1: seat}, now)
+        if seat.player and seat.player in self.pending_invitees:
+            self.fill_seats({self.header.invited.index(seat.player) + 1: seat}, now)
             return
         self._check_unreserved()
-        self.seat({self.free_seats()[0]: seat}, now)
+        self.fill_seats({self.free_seats()[0]: seat}, now)
 
     def add_bot(self, level: Level, now: int) -> None:
         self._check_unreserved()
         self.seat_bots({self.free_seats()[-1]: level}, now)
 
     def seat_bots(self, newcomers: dict[int, Level], now: int) -> None:
-        self.seat({number: Seat.for_bot(level) for number, level in newcomers.items()}, now)
-        self.header = self.header.with_its_bots()
+        self.fill_seats({number: Seat.for_bot(level) for number, level in newcomers.items()}, now)
+        self.header = self.header.with_bots_from_seats()
 
-    def seat(self, newcomers: dict[int, Seat], now: int) -> None:
-        self.check_open()
+    def fill_seats(self, newcomers: dict[int, Seat], now: int) -> None:
+        self.check_waiting()
         self._advance(now)
         for number, seat in newcomers.items():
             self.header = self.header.with_seat(number, replace(seat, since=now))
@@ -200,7 +202,7 @@ class Table:
             self._follow(self.match)
             return
         self.header = header = self.header.with_seat(seat, None)
-        if not header.seat_of or (header.reserved and not header.rated):
+        if not header.seat_by_occupant or (header.reserved and not header.rated):
             self._abandon()
 
     def abandon(self, now: int) -> None:
@@ -214,7 +216,7 @@ class Table:
             return
         if self.match:
             raise refusals.already_started(self.id)
-        self.check_open()
+        self.check_waiting()
         self._advance(now)
         self.header = replace(self.header, declined_by=name)
         self.events.append(Declined(name=name))
@@ -230,7 +232,7 @@ class Table:
             self.events.append(Finished(result=ABANDONED))
             self.header = replace(self.header, counted=True, edition=EDITION)
 
-    def delete(self, now: int) -> None:
+    def mark_deleted(self, now: int) -> None:
         self.abort(now)
         self.header = replace(self.header, deleted=True)
 
@@ -265,7 +267,7 @@ class Table:
             self.header = replace(header, youngest=())  # it can have no rematch
 
     def _check_unreserved(self) -> None:
-        self.check_open()
+        self.check_waiting()
         if self.header.reserved:
             raise refusals.reserved(self.header)
 
@@ -285,10 +287,10 @@ class Table:
         header = self.header.without_ages()
         opener = header.options.first_seat
         if opener is None:
-            ages = [0 if number in header.youngest else None for number, _ in header.taken]
+            ages = [0 if number in header.youngest else None for number, _ in header.occupied_seats]
             opener = 0 if header.setup else choose_opener(ages, header.seed)
         self.header = replace(header, opener=opener)
-        self.match = Match.start(header.terms, opener, Draws(header.seed), header.setup)
+        self.match = Match.start(header.match_options, opener, Draws(header.seed), header.setup)
         self._follow(self.match)
 
     def _follow(self, match: Match) -> None:
@@ -302,16 +304,16 @@ class Table:
                 self.rounds = self.rounds.after(event)
             elif isinstance(event, Finished):
                 self.deadline = None
-                if self.header.has_players:
+                if self.header.has_registered_players:
                     self.header = replace(self.header, edition=EDITION)
             self.events.append(event)
 
     def _deadline_for(self, seat: int) -> int | None:
         # The service's bots have no clock: a busy worker must not hand their opponents a win.
         seconds = self.header.options.turn_seconds
-        if seconds is None or seat in self.header.terms.bots:
+        if seconds is None or seat in self.header.match_options.bots:
             return None
         return self.updated_at + 1000 * seconds
 
     def _over(self) -> Refusal:
-        return refusals.over(abandoned=self.abandoned)
+        return refusals.game_over(abandoned=self.abandoned)
