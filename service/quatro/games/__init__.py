@@ -1,1 +1,1 @@
-"""Stored games: loading, changing and committing them, and the jobs that they call for."""
+"""This package loads, changes and commits stored games, and derives the jobs that they need."""

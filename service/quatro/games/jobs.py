@@ -1,7 +1,8 @@
-"""The jobs and lobby places that a game's state calls for. They are committed with that state.
+"""This module derives a game's jobs and lobby entries from its state, to be committed with it.
 
-A commit reaches only the game's own hash slot. What the ladder or a tournament must learn is
-therefore an outbox entry: the commit files a job, which delivers it and notes that in the header.
+A commit reaches only the game's own hash slot. Whatever the ladder or a tournament must learn is
+therefore an outbox entry: the commit schedules a job, which delivers the entry and notes that in
+the game's header.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,26 +17,32 @@ from quatro.store.clock import DAY_MS, WEEK_MS
 from quatro.store.games import IndexChange
 from quatro.store.queues import BOTS, CLOCKS, GENERAL, JobKind
 
-IDLE_DAYS = 30  # between the upkeep jobs of a game that has no expiry
-REMINDER_MILLISECONDS = 60_000  # until a finished game's outbox is looked at again
-LISTS = ("all", "waiting", "playing", "finished")
+IDLE_UPKEEP_DAYS = 30  # A game that never expires still gets its upkeep this often.
+OUTBOX_RECHECK_MS = 60_000  # Upkeep looks at a finished game's outbox again after this long.
+LOBBY_LISTS = ("all", "waiting", "playing", "finished")
 
 CLOCK = JobKind("clock", CLOCKS)
 BOT_MOVE = JobKind("bot_move", BOTS, has_owners=True)
-UPKEEP = JobKind("upkeep", GENERAL)  # every game has one, until it is deleted
-DELIVERY = JobKind("webhook", GENERAL, has_owners=True)  # one for each seat
+UPKEEP = JobKind("upkeep", GENERAL)  # Every game has one, until it is deleted.
+DELIVERY = JobKind("webhook", GENERAL, has_owners=True)  # Each seat has its own.
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutboxEntry:
+    """Describes news that a game must deliver to another hash slot, and the job that delivers it.
+
+    An entry is pending while the game has or will have such news, and due while the news can be
+    delivered. `header_after_delivery` returns the game's header with the delivery noted in it.
+    """
+
     kind: JobKind
-    is_pending: Callable[[Game], bool]  # the game does not expire while this holds
+    is_pending: Callable[[Game], bool]  # The game does not expire while this is true.
     is_due: Callable[[Game], bool]
-    delivered: Callable[[Game], GameHeader]
+    header_after_delivery: Callable[[Game], GameHeader]
 
 
-class Stage(IntEnum):
-    """How much there is to tell a game's registered players."""
+class NoticeStage(IntEnum):
+    """The stages of a game that its registered players are sent Notices about, in order."""
 
     NOTHING = 0
     INVITED = 1
@@ -43,91 +50,116 @@ class Stage(IntEnum):
     ENDED = 3
 
 
-def stage_of(game: Game) -> Stage:
+def notice_stage(game: Game) -> NoticeStage:
+    """Return the latest stage of this game that its registered players should be told about."""
     header = game.header
     if not header.has_registered_players or not (game.match or header.invited):
-        return Stage.NOTHING
+        return NoticeStage.NOTHING
     if not game.result:
-        return Stage.STARTED if game.match else Stage.INVITED
-    return Stage.NOTHING if predates_notices(header) and not header.rated else Stage.ENDED
+        return NoticeStage.STARTED if game.match else NoticeStage.INVITED
+    return (
+        NoticeStage.NOTHING if predates_notices(header) and not header.rated else NoticeStage.ENDED
+    )
 
 
-def predates_notices(finished: GameHeader) -> bool:
-    """Only release 1.0 had to do with it. It gets no Notices, and Records only if it is rated."""
-    return finished.edition == 1 and not finished.told and not finished.invited
+def predates_notices(header: GameHeader) -> bool:
+    """Return True if a finished game ended before Notices existed, under release 1.0.
+
+    Such a game gets no Notices, and gets Records only if it is rated.
+    """
+    return header.edition == 1 and not header.told and not header.invited
 
 
-def awaits_count(game: Game) -> bool:
+def awaits_rating(game: Game) -> bool:
+    """Return True if the game is rated and has started, but the ladder has not counted it yet."""
     return game.header.rated and bool(game.match) and not game.header.counted
 
 
 def _ladder_is_due(game: Game) -> bool:
-    return game.header.told < stage_of(game) or (bool(game.result) and awaits_count(game))
+    """Return True if the game has news to announce, or a rated result to count, on the ladder."""
+    return game.header.told < notice_stage(game) or (bool(game.result) and awaits_rating(game))
 
 
-def _ladder_has_it(game: Game) -> GameHeader:
-    counted = game.header.counted or (bool(game.result) and awaits_count(game))
-    return replace(game.header, told=int(stage_of(game)), counted=counted)
+def _header_after_ladder(game: Game) -> GameHeader:
+    """Return the game's header, marked to show that the ladder has everything that was due."""
+    counted = game.header.counted or (bool(game.result) and awaits_rating(game))
+    return replace(game.header, told=int(notice_stage(game)), counted=counted)
 
 
 def _awaits_report(game: Game) -> bool:
+    """Return True if the game belongs to a tournament that does not have its result yet."""
     return game.header.tournament is not None and not game.header.reported
 
 
-TO_LADDER = OutboxEntry(  # ratings, Records and Notices
+TO_LADDER = OutboxEntry(  # The ladder updates ratings, Records and Notices.
     kind=JobKind("ladder", GENERAL),
-    is_pending=lambda game: awaits_count(game) or _ladder_is_due(game),
+    is_pending=lambda game: awaits_rating(game) or _ladder_is_due(game),
     is_due=_ladder_is_due,
-    delivered=_ladder_has_it,
+    header_after_delivery=_header_after_ladder,
 )
 
 TO_TOURNAMENT = OutboxEntry(
     kind=JobKind("report", GENERAL),
     is_pending=_awaits_report,
     is_due=lambda game: _awaits_report(game) and game.result is not None,
-    delivered=lambda game: replace(game.header, reported=True),
+    header_after_delivery=lambda game: replace(game.header, reported=True),
 )
 
 
-def due_entries(game: Game) -> list[OutboxEntry]:
-    return [entry for entry in _possible_entries(game.header) if entry.is_due(game)]
+def due_outbox_entries(game: Game) -> list[OutboxEntry]:
+    """Return the game's outbox entries that are ready to be delivered."""
+    return [entry for entry in _possible_outbox_entries(game.header) if entry.is_due(game)]
 
 
-def _possible_entries(header: GameHeader) -> tuple[OutboxEntry, ...]:
-    """A game of guests is spared the asking at each move."""
+def _possible_outbox_entries(header: GameHeader) -> tuple[OutboxEntry, ...]:
+    """Return the outbox entries that a game with this header could ever need.
+
+    A game of guests needs none, which saves checking them at each move.
+    """
     return (TO_LADDER, TO_TOURNAMENT) if header.has_registered_players or header.tournament else ()
 
 
-def offer_milliseconds(game: Game, settings: Settings) -> int:
-    """How long a challenge or a rematch on this game's terms stands."""
-    turn = game.header.options.turn_seconds
-    return max(turn * 1000 if turn else WEEK_MS, int(settings.abandon_seconds * 1000))
+def offer_lifetime_ms(game: Game, settings: Settings) -> int:
+    """Return how long a challenge or a rematch offer with this game's options stays open."""
+    turn_seconds = game.header.options.turn_seconds
+    return max(
+        turn_seconds * 1000 if turn_seconds else WEEK_MS, int(settings.abandon_seconds * 1000)
+    )
 
 
 def expires_at(game: Game, settings: Settings) -> int | None:
-    if any(entry.is_pending(game) for entry in _possible_entries(game.header)):
+    """Return the time at which the game expires, or None if it must be kept.
+
+    A game is kept while an outbox entry is pending, and for ever if the settings have no
+    `keep_days`. A game that is marked as deleted has expired as soon as its outbox is empty.
+    """
+    if any(entry.is_pending(game) for entry in _possible_outbox_entries(game.header)):
         return None
     if game.header.deleted:
         return game.header.created_at
     if not settings.keep_days:
         return None
-    header, keep = game.header, int(settings.keep_days * DAY_MS)
-    if header.rematch:  # the offer is accepted through this game
-        keep = max(keep, offer_milliseconds(game, settings))
+    header, keep_ms = game.header, int(settings.keep_days * DAY_MS)
+    if header.rematch:  # The offer is accepted through this game, so the game must last.
+        keep_ms = max(keep_ms, offer_lifetime_ms(game, settings))
     elif header.reserved and not header.rated and game.status == "waiting":
-        keep += offer_milliseconds(game, settings)
-    return max(game.updated_at, game.deadline or 0) + keep
+        keep_ms += offer_lifetime_ms(game, settings)
+    return max(game.updated_at, game.deadline or 0) + keep_ms
 
 
 class DueDelivery(NamedTuple):
-    """When any of this changes, its job is filed anew."""
+    """Identifies the webhook delivery that a seat is owed.
+
+    When any of these fields changes, the delivery's job is scheduled afresh.
+    """
 
     turn: str
     webhook_id: str
-    retry_at: int  # or 0
+    retry_at: int  # It is 0 unless a delivery for this turn has failed.
 
 
-def deliveries_of(game: Game) -> dict[int, DueDelivery]:
+def due_deliveries(game: Game) -> dict[int, DueDelivery]:
+    """Return the webhook deliveries that the game's seats are owed, keyed by seat."""
     return {
         seat: DueDelivery(turn, webhook.id, webhook.retry_at if webhook.failing == turn else 0)
         for seat, webhook in game.header.webhooks.items()
@@ -135,79 +167,97 @@ def deliveries_of(game: Game) -> dict[int, DueDelivery]:
     }
 
 
-def delivery_change(game: Game, seat: int, need: DueDelivery | None) -> IndexChange:
+def delivery_change(game: Game, seat: int, delivery: DueDelivery | None) -> IndexChange:
+    """Return the index change that schedules a seat's webhook job, or removes it if given None."""
     job = DELIVERY.job(f"{game.id}.{seat}", owner=game.header.client)
-    return job.index_change((need.retry_at or game.updated_at) if need else None)
+    return job.index_change((delivery.retry_at or game.updated_at) if delivery else None)
 
 
-class Needs(NamedTuple):
+class GameNeeds(NamedTuple):
+    """The jobs and the lobby listing that one state of a game needs.
+
+    `due` holds the time at which each kind of job falls due.
+    """
+
     due: dict[JobKind, int]
     outbox: Sequence[OutboxEntry] = ()
-    listed: Status | None = None  # in the lobby
-    deliveries: Mapping[int, DueDelivery] = {}  # by seat
+    lobby_status: Status | None = None  # The lobby lists the game under this, if at all.
+    deliveries: Mapping[int, DueDelivery] = {}  # They are keyed by seat.
 
 
-NO_NEEDS = Needs(due={})
+NO_NEEDS = GameNeeds(due={})
 
 
-def needs_of(game: Game, settings: Settings) -> Needs:
-    header, status, outbox = game.header, game.status, due_entries(game)
+def derive_needs(game: Game, settings: Settings) -> GameNeeds:
+    """Work out which jobs the game needs in its present state, and where the lobby lists it."""
+    header, status, outbox = game.header, game.status, due_outbox_entries(game)
     if status == "playing":
-        # A fixed time, so that a move need not rewrite it. The job finds the true expiry.
-        due = {UPKEEP: header.created_at + int((settings.keep_days or IDLE_DAYS) * DAY_MS)}
+        # The time is fixed, so that a move need not rewrite it. The job finds the true expiry.
+        due = {UPKEEP: header.created_at + int((settings.keep_days or IDLE_UPKEEP_DAYS) * DAY_MS)}
     elif status == "waiting" and (header.options.public or header.reserved):
-        due = {UPKEEP: game.updated_at}  # the job knows who is still present, and puts itself off
+        # The job is due at once. It finds out who is still present, and postpones itself.
+        due = {UPKEEP: game.updated_at}
     elif status == "finished":
-        # To be packed, as soon as its outbox is empty.
-        due = {UPKEEP: game.updated_at + (REMINDER_MILLISECONDS if outbox else 0)}
+        # The job packs the game as soon as its outbox is empty.
+        due = {UPKEEP: game.updated_at + (OUTBOX_RECHECK_MS if outbox else 0)}
     else:
-        due = {UPKEEP: expires_at(game, settings) or game.updated_at + IDLE_DAYS * DAY_MS}
+        due = {UPKEEP: expires_at(game, settings) or game.updated_at + IDLE_UPKEEP_DAYS * DAY_MS}
     if game.deadline is not None:
         due[CLOCK] = game.deadline
     if game.bot_to_move:
         due[BOT_MOVE] = game.updated_at
-    hidden = not header.options.public or (header.reserved and not game.match)
-    deliveries = deliveries_of(game) if header.webhooks else NO_NEEDS.deliveries
-    return Needs(due=due, outbox=outbox, listed=None if hidden else status, deliveries=deliveries)
+    is_unlisted = not header.options.public or (header.reserved and not game.match)
+    deliveries = due_deliveries(game) if header.webhooks else NO_NEEDS.deliveries
+    return GameNeeds(
+        due=due, outbox=outbox, lobby_status=None if is_unlisted else status, deliveries=deliveries
+    )
 
 
 def job_change(game: Game, kind: JobKind, due: int | None) -> IndexChange:
+    """Return the index change that schedules a game's job, or removes it if `due` is None."""
     return kind.job(game.id, owner=game.header.client).index_change(due)
 
 
-def changes(game: Game, before: Needs, after: Needs) -> list[IndexChange]:
-    found = []
+def index_changes(game: Game, before: GameNeeds, after: GameNeeds) -> list[IndexChange]:
+    """Return the changes that take the job queues and the lobby from `before` to `after`."""
+    changes = []
     for kind in {**before.due, **after.due}:
         old, new = before.due.get(kind), after.due.get(kind)
         if kind is CLOCK and old and new and new > old:
-            # Workers will look at the old time and find the new, so a move need not wake them.
-            found.append(CLOCK.job(game.id).index_change(new, announce=False))
-        elif new != old or kind is BOT_MOVE:  # the next bot's turn may begin in the same instant
-            found.append(job_change(game, kind, new))
-    for entry in after.outbox:  # only its handler removes it
+            # Workers will look at the old time and find the new one, so a move need not wake them.
+            changes.append(CLOCK.job(game.id).index_change(new, announce=False))
+        # A bot's job is always rewritten, since the next bot's turn may begin in the same
+        # millisecond.
+        elif new != old or kind is BOT_MOVE:
+            changes.append(job_change(game, kind, new))
+    for entry in after.outbox:  # An outbox job is only added here. Its handler removes it.
         if entry not in before.outbox:
-            found.append(job_change(game, entry.kind, game.updated_at))
+            changes.append(job_change(game, entry.kind, game.updated_at))
     if after.deliveries != before.deliveries:
         for seat in {*before.deliveries, *after.deliveries}:
-            if (need := after.deliveries.get(seat)) != before.deliveries.get(seat):
-                found.append(delivery_change(game, seat, need))
-    if after.listed != before.listed:
-        found += _lobby_changes(game, after.listed)
-    return found
+            if (delivery := after.deliveries.get(seat)) != before.deliveries.get(seat):
+                changes.append(delivery_change(game, seat, delivery))
+    if after.lobby_status != before.lobby_status:
+        changes += _lobby_changes(game, after.lobby_status)
+    return changes
 
 
-def removals(game: Game) -> list[IndexChange]:
-    """Of all that the game can have in any index."""
+def index_removals(game: Game) -> list[IndexChange]:
+    """Return the index changes that remove a game's clock, bot and upkeep jobs, and unlist it."""
     jobs = [job_change(game, kind, None) for kind in (CLOCK, BOT_MOVE, UPKEEP)]
     return jobs + _lobby_changes(game, None)
 
 
-def _lobby_changes(game: Game, listed: Status | None) -> list[IndexChange]:
+def _lobby_changes(game: Game, lobby_status: Status | None) -> list[IndexChange]:
+    """Return the index changes that list the game in the lobby under "all" and `lobby_status`.
+
+    The game is removed from the other lists, or from every list if `lobby_status` is None.
+    """
     return [
         IndexChange(
             key=keys.lobby(game.id[:2], name),
             member=lobby.sort_key(game.header.created_at, game.id),
-            change=0 if listed and name in ("all", listed) else "remove",
+            change=0 if lobby_status and name in ("all", lobby_status) else "remove",
         )
-        for name in LISTS
+        for name in LOBBY_LISTS
     ]

@@ -1,4 +1,4 @@
-"""Which seat a caller has, and what a seated player does."""
+"""This module finds a caller's seat in a game, and carries out what a seated player does."""
 
 from collections import Counter
 
@@ -14,9 +14,13 @@ _NO_SEAT = ProblemParams(reason="no_seat")
 
 
 def check_seated(games: GameRepository, caller: Caller, attempt: Attempt, game_id: str) -> None:
-    """A retry passes too, though its first copy may have given the seat up."""
-    known = games.known_seats(game_id)
-    if known and caller.occupant in known.seat_by_occupant:
+    """Raise a Refusal unless the caller has a seat in the game.
+
+    The retry of a request that succeeded passes too, though its first copy may have given the seat
+    up.
+    """
+    cached = games.cached_header(game_id)
+    if cached and caller.occupant in cached.seat_by_occupant:
         return
     snapshot, receipt = games.read(game_id, attempt)
     if not receipt:
@@ -32,6 +36,11 @@ def move(
     move: Move,
     version: int | None,
 ) -> ChangeResult:
+    """Play a move for the caller's seat and commit it, or raise a Refusal.
+
+    If `version` is given, the move is refused unless the game is still at that version.
+    """
+
     def play(game: Game, now: int) -> int:
         seat = require_seat(caller, game.header)
         game.play(seat, move, now, version)
@@ -43,41 +52,57 @@ def move(
 def leave(
     games: GameRepository, game_id: str, *, caller: Caller, attempt: Attempt, resign: bool = True
 ) -> Game:
-    def go(game: Game, now: int) -> int:
+    """Take the caller out of the game, and return the game.
+
+    With `resign=False`, this raises a Refusal instead if the game is being played.
+    """
+
+    def leave_seat(game: Game, now: int) -> int:
         seat = require_seat(caller, game.header)
         if not resign and game.status == "playing":
             raise refusals.already_started(game.id)
         game.leave(seat, now)
         return seat
 
-    return games.change(game_id, go, attempt).game
+    return games.change(game_id, leave_seat, attempt).game
 
 
 def mark_present(games: GameRepository, caller: Caller, game: Game) -> int | None:
-    """The caller's seat. Before the start, looking shows that they are there."""
-    seat = seat_of(caller, game.header)
+    """Record that the caller has looked at the game, and return their seat, or None if they watch.
+
+    A look from a seat keeps a waiting public game from being abandoned, and shows a tournament that
+    its entrant has turned up.
+    """
+    seat = find_seat(caller, game.header)
     if seat is not None and game.status == "waiting" and game.header.options.public:
         games.store.mark_seat_seen(game.id, seat, games.clock.now())
     if seat is not None:
-        attend(games, caller, game)
+        note_tournament_attendance(games, caller, game)
     return seat
 
 
-def attend(games: GameRepository, seated: Caller, game: Game) -> None:
-    """Tells its tournament that they have turned up. With a second tile down, both have moved."""
+def note_tournament_attendance(games: GameRepository, caller: Caller, game: Game) -> None:
+    """Tell the game's tournament, if it has one, that this seated player has turned up.
+
+    Nothing is written once a second tile is on the board, because by then both players have moved.
+    """
     tournament, match = game.header.tournament, game.match
-    if tournament and seated.player and match and sum(map(len, match.round.board.columns)) < 2:
-        games.store.mark_entrant_looked(tournament, seated.player)
+    if tournament and caller.player and match and sum(map(len, match.round.board.columns)) < 2:
+        games.store.mark_entrant_looked(tournament, caller.player)
 
 
-def moves_made(games: GameRepository, game: Game) -> Counter[int]:
-    """By each seat."""
+def count_moves(games: GameRepository, game: Game) -> Counter[int]:
+    """Return how many moves each seat has made, by reading the game's log."""
     events = (event for entry in games.read_log(game) for event in entry.events)
     return Counter(e.seat for e in events if isinstance(e, Placed | Swapped | Exchanged))
 
 
-def seat_of(caller: Caller, header: GameHeader) -> int | None:
-    """Asked of every state that is shown, because a seat can change hands before the start."""
+def find_seat(caller: Caller, header: GameHeader) -> int | None:
+    """Return the caller's seat, or None if they are only watching.
+
+    Raises a Refusal for a guest's token that has no seat here. Call this for every state that is
+    shown, because a seat can change hands before the start.
+    """
     seat = header.seat_by_occupant.get(caller.occupant)
     if seat is None and caller.proof and not caller.player:
         detail = "This token has no seat in this game; send the one from this game's Seating"
@@ -86,7 +111,8 @@ def seat_of(caller: Caller, header: GameHeader) -> int | None:
 
 
 def require_seat(caller: Caller, header: GameHeader) -> int:
-    seat = seat_of(caller, header)
+    """Return the caller's seat, or raise a Refusal if they have none."""
+    seat = find_seat(caller, header)
     if seat is None:
         raise Refusal(
             Code.UNAUTHORIZED, "You have no seat in this game; join it first", params=_NO_SEAT
@@ -95,6 +121,7 @@ def require_seat(caller: Caller, header: GameHeader) -> int:
 
 
 def identify_guest_by_key(game: Game, key: str) -> Caller:
+    """Return the seated guest whose stream key this is, or raise a Refusal."""
     for _, seat in game.header.occupied_seats:
         if seat.occupant and not seat.player and is_stream_key(key, seat.occupant, game.id):
             return Caller(proof=seat.occupant)

@@ -1,6 +1,7 @@
-"""Offering, taking and declining a rematch.
+"""This module offers, accepts and declines rematches.
 
-The two games may be in different buckets, so each step here can safely be repeated.
+The old game and its rematch may be in different buckets, so no one commit can change both. Each
+step here is therefore safe to repeat.
 """
 
 import hashlib
@@ -21,105 +22,135 @@ MAX_REMATCH_OFFERS = 3
 
 
 def offer_or_accept(
-    games: GameRepository, players: PlayerRegistry, who: Applicant, game_id: str, *, again: bool
+    games: GameRepository,
+    players: PlayerRegistry,
+    applicant: Applicant,
+    game_id: str,
+    *,
+    again: bool,
 ) -> Seating:
-    caller, old = who.caller, games.get(game_id)
-    header, number = old.header.without_ages(), require_seat(caller, old.header)
-    old.check_finished("a rematch")
-    if old.abandoned:
+    """Seat the applicant in a finished game's rematch, creating it if none is on offer.
+
+    The applicant keeps their seat number. An offer that has lapsed is replaced only if `again` is
+    True. Raises a Refusal if the game is unfinished, never began, or has had all its offers.
+    """
+    caller, old_game = applicant.caller, games.get(game_id)
+    header, seat_number = old_game.header.without_ages(), require_seat(caller, old_game.header)
+    old_game.check_finished("a rematch")
+    if old_game.abandoned:
         raise refusals.never_began("rematch")
-    replaces = bool(header.rematch) and has_lapsed(games, old)
-    past = header.past_offers + replaces
-    for offer in range(past):
-        if game := _seated_by_first_copy(games, who, _id_of(header, offer)):
-            return Seating(caller=_holder(caller, game.id), seat=number, game=game)
-    if past >= MAX_REMATCH_OFFERS:
+    has_lapsed = bool(header.rematch) and _offer_has_lapsed(games, old_game)
+    past_offers = header.past_offers + has_lapsed
+    for offer in range(past_offers):
+        if game := _game_if_retry(games, applicant, _rematch_id(header, offer)):
+            return Seating(caller=_caller_in_rematch(caller, game.id), seat=seat_number, game=game)
+    if past_offers >= MAX_REMATCH_OFFERS:
         detail = f"A game has at most {MAX_REMATCH_OFFERS} offers of a rematch; create a new game"
         raise Refusal(Code.GAME_OVER, detail, params={"reason": "no_more_offers"})
-    if replaces and not again:
+    if has_lapsed and not again:
         detail = 'The rematch lapsed or was left; to offer a new one, ask with "again": true'
         raise Refusal(Code.GAME_OVER, detail, params={"reason": "lapsed"})
 
-    new_id = header.rematch if header.rematch and not replaces else _id_of(header, past)
-    holder = _holder(caller, new_id)
-    seat = replace(dict(header.occupied_seats)[number], occupant=holder.occupant, bots_at=None)
-    seat = webhooks.carry_over(seat, caller, holder, who.client)
+    new_id = (
+        header.rematch if header.rematch and not has_lapsed else _rematch_id(header, past_offers)
+    )
+    holder = _caller_in_rematch(caller, new_id)
+    seat = replace(dict(header.occupied_seats)[seat_number], occupant=holder.occupant, bots_at=None)
+    seat = webhooks.carry_into_rematch(seat, caller, holder, applicant.client)
 
     def announce(game: Game, now: int) -> int:
         if (game.header.rematch, game.header.past_offers) == (header.rematch, header.past_offers):
             game.offer_rematch(new_id, now)
-        return number
+        return seat_number
 
     def sit(game: Game, now: int) -> int:
-        players.note_game(caller, new_id, game.header.created_at)
+        players.add_to_own_games(caller, new_id, game.header.created_at)
         if holder.occupant not in game.header.seat_by_occupant:
             # An offer that release 1.1 stored does not say who is youngest.
             game.header = replace(game.header, youngest=header.youngest)
-            game.fill_seats({number: seat}, now)
-        return number
+            game.fill_seats({seat_number: seat}, now)
+        return seat_number
 
     if new_id != header.rematch:
         now = games.clock.now()
-        players.note_game(caller, new_id, created_at=now)
+        players.add_to_own_games(caller, new_id, created_at=now)
         bots = [other if other and other.bot else None for other in header.seats]
-        new = new_header(now=now, options=header.options, seats=bots, client=who.client)
+        new = new_header(now=now, options=header.options, seats=bots, client=applicant.client)
         new = replace(new, reserved=True, rematch_of=game_id, youngest=header.youngest)
-        first = Game.open(new_id, new.with_seat(number, replace(seat, since=now)), now)
-        games.create(first, who.attempt.dump_receipt(Receipt(at=now, seat=number)))
+        new_game = Game.open(new_id, new.with_seat(seat_number, replace(seat, since=now)), now)
+        games.create(new_game, applicant.attempt.dump_receipt(Receipt(at=now, seat=seat_number)))
         games.change(game_id, announce)
-    return Seating(caller=holder, seat=number, game=games.change(new_id, sit, who.attempt).game)
+    return Seating(
+        caller=holder, seat=seat_number, game=games.change(new_id, sit, applicant.attempt).game
+    )
 
 
 def decline(games: GameRepository, caller: Caller, game_id: str) -> Game:
-    """Returns the old game. A rematch that has begun is no longer on offer."""
-    old = games.get(game_id)
-    number, offered = require_seat(caller, old.header), old.header.rematch
+    """Decline the rematch that a game has on offer, and return that old game.
+
+    This does nothing if there is no offer, or if the rematch has already begun.
+    """
+    old_game = games.get(game_id)
+    seat_number, rematch_id = require_seat(caller, old_game.header), old_game.header.rematch
 
     def call_off(game: Game, now: int) -> int:
         if game.status == "waiting":
             game.abandon(now)
-        return number
+        return seat_number
 
     def announce(game: Game, now: int) -> int:
-        if game.header.rematch == offered:
-            game.decline_rematch(number, now)
-        return number
+        if game.header.rematch == rematch_id:
+            game.decline_rematch(seat_number, now)
+        return seat_number
 
     if (
-        not offered
-        or not games.get_many([offered])[0]
-        or games.change(offered, call_off).game.match
+        not rematch_id
+        or not games.get_many([rematch_id])[0]
+        or games.change(rematch_id, call_off).game.match
     ):
-        return old
+        return old_game
     return games.change(game_id, announce).game
 
 
-def get_offered_game(games: GameRepository, old: Game) -> Game | None:
-    """None if there is none, or it has expired."""
-    found = games.get_many([old.header.rematch])[0] if old.header.rematch else None
+def get_offered_game(games: GameRepository, old_game: Game) -> Game | None:
+    """Return the rematch that a game has on offer, or None if it has none or that has expired."""
+    found = games.get_many([old_game.header.rematch])[0] if old_game.header.rematch else None
     if isinstance(found, Unreadable):
         raise found
     return found
 
 
-def has_lapsed(games: GameRepository, old: Game) -> bool:
-    offered = get_offered_game(games, old)
+def _offer_has_lapsed(games: GameRepository, old_game: Game) -> bool:
+    """Return True if the rematch that this game offers was abandoned before it began."""
+    offered = get_offered_game(games, old_game)
     return offered is not None and offered.abandoned
 
 
-def _id_of(old: GameHeader, offer: int) -> str:
-    """Everyone who asks comes to the same id. Stored games depend on these labels."""
-    label = f"rematch:{old.salt}:{offer}" if offer else f"rematch:{old.salt}"
+def _rematch_id(old_header: GameHeader, offer_number: int) -> str:
+    """Return the game id for one of a game's rematch offers, which are numbered from 0.
+
+    The id is derived, so that everyone who asks gets the same one. Stored games depend on these
+    labels.
+    """
+    label = (
+        f"rematch:{old_header.salt}:{offer_number}"
+        if offer_number
+        else f"rematch:{old_header.salt}"
+    )
     return keys.make_game_id(hashlib.sha256(label.encode()).digest())
 
 
-def _holder(caller: Caller, game_id: str) -> Caller:
+def _caller_in_rematch(caller: Caller, game_id: str) -> Caller:
+    """Return who the caller is in a rematch: the same player, or a guest with a new token."""
     return caller if caller.player else Caller.guest(derive_token(caller.token or "", game_id))
 
 
-def _seated_by_first_copy(games: GameRepository, who: Applicant, game_id: str) -> Game | None:
-    """A retry that comes after its offer is over must not make another."""
-    if who.attempt.receipt_name and games.get_many([game_id])[0]:
-        snapshot, receipt = games.read(game_id, who.attempt)
+def _game_if_retry(games: GameRepository, applicant: Applicant, game_id: str) -> Game | None:
+    """Return the game if an earlier copy of this request took a seat in it, or else None.
+
+    A retry that comes after its offer is over must not make another offer.
+    """
+    if applicant.attempt.receipt_name and games.get_many([game_id])[0]:
+        snapshot, receipt = games.read(game_id, applicant.attempt)
         return snapshot.game if receipt else None
     return None

@@ -1,4 +1,4 @@
-"""The loop under every change: read the game, change that copy, and compare-and-set."""
+"""Every change to a game goes through here: read it, change a copy, and compare-and-set."""
 
 import logging
 from collections import OrderedDict
@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from quatro.errors import Code, Damaged, Refusal, Unreadable
 from quatro.games import jobs, soundness
-from quatro.games.jobs import NO_NEEDS, Needs, needs_of
+from quatro.games.jobs import NO_NEEDS, GameNeeds, derive_needs
 from quatro.model import Game, GameHeader, codec
 from quatro.model.events import LogEntry
 from quatro.players.attempts import UNKEYED_ATTEMPT, Attempt, Receipt
@@ -28,72 +28,92 @@ from quatro.store.games import (
 )
 from quatro.store.queues import JobKind
 
-Change: TypeAlias = Callable[[Game, int], int]
-"""Gets a game to change in place, and the time. Returns the caller's seat. It may run again."""
+GameChange: TypeAlias = Callable[[Game, int], int]
+"""A function that gets a game and the time, changes the game in place, and returns a seat.
 
-MOST_TRIES = 50
-REMEMBERED = 2048
+The seat is the caller's, and goes in the request's receipt. The function may run more than once.
+"""
+
+MAX_ATTEMPTS = 50
+CACHE_SIZE = 2048
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True, repr=False)
 class Snapshot:
-    """A game as Redis held it at one moment. Many requests share it, so it is never changed."""
+    """A game as Redis held it at one moment.
+
+    Many requests share a snapshot, so it is never changed.
+    """
 
     game: Game
     stored: StoredGame
-    needs: Needs
+    needs: GameNeeds
 
 
 @dataclass(slots=True, repr=False)
 class GameDraft:
-    """A game to change, and what it was when it was read."""
+    """A private copy of a game to change, with the snapshot that it was copied from."""
 
     game: Game
     before: Snapshot
 
     @staticmethod
-    def of(before: Snapshot) -> "GameDraft":
+    def from_snapshot(before: Snapshot) -> "GameDraft":
+        """Return a draft that holds its own copy of the snapshot's game."""
         return GameDraft(before.game.copy(), before)
 
     @property
     def stored(self) -> StoredGame:
+        """Return the game's stored fields as they were read, for a commit to compare with."""
         return self.before.stored
 
     @property
     def changed(self) -> bool:
+        """Return True if the game has a new version or a new header since it was read."""
         old = self.before.game
         return self.game.version != old.version or self.game.header is not old.header
 
 
 class ChangeResult(NamedTuple):
+    """The game after a request has changed it, and that request's receipt."""
+
     game: Game
     receipt: Receipt
-    repeated: bool = False  # an earlier copy of the request had made the change
+    repeated: bool = False  # It is True if an earlier copy of the request made the change.
 
 
 def no_such_game() -> Refusal:
+    """Return the `not_found` Refusal for a game id that is unknown or has expired."""
     detail = "There is no game with this id: check it, or it has expired"
     return Refusal(Code.NOT_FOUND, detail, params={"reason": "game"})
 
 
 class GameRepository:
+    """Loads and commits games, and caches those in play that this process saw last."""
+
     def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
         self.store = GameStore(connection)
         self.clock = clock
         self.settings = settings
-        # Only a guess at what Redis holds, to save a read: the commit checks it.
-        self._last_seen: OrderedDict[str, Snapshot] = OrderedDict()
+        # The cache is only a guess at what Redis holds, to save a read. The commit checks it.
+        self._cache: OrderedDict[str, Snapshot] = OrderedDict()
 
     def get(self, game_id: str) -> Game:
-        """Only to read: it may be shared."""
+        """Read a game from Redis, or raise a Refusal if it is missing or has expired.
+
+        Do not change the game, because other requests may share it.
+        """
         return self.read(game_id)[0].game
 
     def read(
         self, game_id: str, attempt: Attempt = UNKEYED_ATTEMPT
     ) -> tuple[Snapshot, Receipt | None]:
-        """The game, and the receipt of an earlier copy of this request."""
+        """Return a snapshot of the game, and the receipt of any earlier copy of this request.
+
+        Raises a Refusal if the game is missing or has expired.
+        """
         if keys.GAME_ID.fullmatch(game_id):
             stored, receipt = self.store.read(game_id, attempt.receipt_name)
             if stored and not self.has_expired((snapshot := self._decode(game_id, stored)).game):
@@ -103,43 +123,60 @@ class GameRepository:
         raise no_such_game()
 
     def get_many(self, game_ids: Sequence[str]) -> list[Game | Unreadable | None]:
-        """For work on many games, which one of them must not spoil."""
+        """Load several games, in the order of their ids.
+
+        A game that is missing or has expired is None. One that cannot be read is returned as its
+        error, so that it does not spoil the work on the others.
+        """
         found: list[Game | Unreadable | None] = []
         for game_id, stored in zip(game_ids, self.store.read_many(game_ids), strict=True):
             try:
-                game = _load(game_id, stored, thoroughly=True) if stored else None
+                game = _load_game(game_id, stored, check_soundness=True) if stored else None
             except Unreadable as unreadable:
                 found.append(unreadable)
             else:
                 found.append(game if game and not self.has_expired(game) else None)
         return found
 
-    def known_seats(self, game_id: str) -> GameHeader | None:
-        """With no read, if this process saw the game in play: then no seat changes hands."""
-        snapshot = self._last_seen.get(game_id)
+    def cached_header(self, game_id: str) -> GameHeader | None:
+        """Return the game's header without a read, or None unless this process saw it in play.
+
+        The header's seats can be trusted, because no seat changes hands once play has begun.
+        """
+        snapshot = self._cache.get(game_id)
         return snapshot.game.header if snapshot else None
 
     def read_log(self, game: Game, after: int = 0, limit: int | None = None) -> list[LogEntry]:
+        """Return the game's log entries for the versions above `after`, at most `limit` of them."""
         until = game.version if limit is None else min(game.version, after + limit)
         return codec.load_log(self.store.read_log(game.id, after, until), after, game.header)
 
     def confirm_finished(self, game: Game) -> None:
-        """Before a finished game's secrets are shown: a failover must not put it back in play."""
-        if self.store.unpacked_ids([game.id]):  # the job that packs it has confirmed as much
+        """Raise StorageUnavailable unless the game's end is safe from a failover.
+
+        Call this before showing a finished game's secrets, since a failover could put the game back
+        in play.
+        """
+        # The job that packs a game has already confirmed its end.
+        if self.store.unpacked_ids([game.id]):
             with durably():
                 if not self.get(game.id).result:
                     raise StorageUnavailable("Failover", "has just lost the end of this game")
 
-    def last_attended(self, waiting: Sequence[Game]) -> list[int]:
-        """When anyone last sat down in each of these public games, or looked from their seat."""
+    def last_attended_times(self, waiting: Sequence[Game]) -> list[int]:
+        """Return, for each waiting public game, when anyone last sat down or looked from a seat."""
         seats = max((len(game.header.seats) for game in waiting), default=0)
-        looks = self.store.read_seen_times([game.id for game in waiting], seats)
+        seen_times = self.store.read_seen_times([game.id for game in waiting], seats)
         return [
             max(
-                (max(at[n], seat.since) for n, seat in t.header.occupied_seats if not seat.bot),
+                (
+                    max(seen_at[number], seat.since)
+                    for number, seat in game.header.occupied_seats
+                    if not seat.bot
+                ),
                 default=0,
             )
-            for t, at in zip(waiting, looks, strict=True)
+            for game, seen_at in zip(waiting, seen_times, strict=True)
         ]
 
     def has_expired(self, game: Game) -> bool:
@@ -147,27 +184,39 @@ class GameRepository:
         return expiry is not None and expiry <= self.clock.now()
 
     def load_draft(self, game_id: str) -> GameDraft | None:
-        """For jobs, which must see expired games too."""
+        """Read a game and return a copy to change and commit, or None if it is not stored.
+
+        This is for jobs, which must see expired games too.
+        """
         stored, _ = self.store.read(game_id)
-        return GameDraft.of(self._decode(game_id, stored)) if stored else None
+        return GameDraft.from_snapshot(self._decode(game_id, stored)) if stored else None
 
     def create(
         self, game: Game, receipt: StoredReceipt | None = None, claims: Sequence[IndexChange] = ()
     ) -> bool:
-        """False if the id, or one of the claims, is taken."""
-        nothing = Snapshot(Game(id=game.id, header=game.header), NO_STORED_GAME, NO_NEEDS)
-        return self.commit(GameDraft(game, nothing), receipt=receipt, also=claims)
+        """Store a new game, or return False if its id or one of the `claims` is already taken.
+
+        A claim is a key that the same commit sets, and that must not exist yet.
+        """
+        empty = Snapshot(Game(id=game.id, header=game.header), NO_STORED_GAME, NO_NEEDS)
+        return self.commit(GameDraft(game, empty), receipt=receipt, also=claims)
 
     def change(
-        self, game_id: str, apply: Change, attempt: Attempt = UNKEYED_ATTEMPT
+        self, game_id: str, apply: GameChange, attempt: Attempt = UNKEYED_ATTEMPT
     ) -> ChangeResult:
-        if outcome := self._change_unread(game_id, apply, attempt):
+        """Apply a function to a copy of the game and commit it, trying again after a conflict.
+
+        `apply` may therefore run more than once, and any Refusal that it raises is passed on. If an
+        earlier copy of this request has made the change, `apply` has no effect, and the result
+        holds that copy's receipt.
+        """
+        if outcome := self._change_cached(game_id, apply, attempt):
             return outcome
-        for _ in range(MOST_TRIES):
+        for _ in range(MAX_ATTEMPTS):
             snapshot, receipt = self.read(game_id, attempt)
             if receipt:
                 return ChangeResult(snapshot.game, receipt, repeated=True)
-            draft, now = GameDraft.of(snapshot), self.clock.now()
+            draft, now = GameDraft.from_snapshot(snapshot), self.clock.now()
             receipt = Receipt(at=now, seat=apply(draft.game, now))
             if not draft.changed or self.commit(draft, receipt=attempt.dump_receipt(receipt)):
                 return ChangeResult(draft.game, receipt)
@@ -181,10 +230,17 @@ class GameRepository:
         also: Sequence[IndexChange] = (),
         unless_receipt: str = "",
     ) -> bool:
-        """After it succeeds, the draft's game is shared too."""
+        """Write a draft with its jobs, or return False if the game has changed since it was read.
+
+        The same commit stores `receipt` and makes the index changes in `also`. It fails if the game
+        already has the receipt that `unless_receipt` names. After a success the draft's game is
+        shared through the cache, so do not change it further.
+        """
         game, before, old = draft.game, draft.before, draft.stored
-        unchanged = old.roster and game.header is before.game.header
-        roster, more = (old.roster, old.more) if unchanged else codec.dump_header(game.header)
+        header_unchanged = old.roster and game.header is before.game.header
+        roster, more = (
+            (old.roster, old.more) if header_unchanged else codec.dump_header(game.header)
+        )
         new = StoredGame(
             commit=new_commit_id(),
             roster=roster,
@@ -192,58 +248,75 @@ class GameRepository:
             play=codec.dump_play(game),
             rounds=game.rounds.json,
         )
-        needs = needs_of(game, self.settings)
-        landed = self.store.commit(
+        needs = derive_needs(game, self.settings)
+        committed = self.store.commit(
             game.id,
             old=old,
             new=new,
             entry=codec.dump_entry(game) if game.version != before.game.version else b"",
-            changes=[*jobs.changes(game, before.needs, needs), *also],
+            changes=[*jobs.index_changes(game, before.needs, needs), *also],
             receipt=receipt,
             unless_receipt=unless_receipt,
-            news=self._news(old, new),
+            news=self._news_for_waiters(old, new),
         )
-        if landed:
-            self._remember(Snapshot(game, new, needs))
-        return landed
+        if committed:
+            self._update_cache(Snapshot(game, new, needs))
+        return committed
 
-    def settle(self, draft: GameDraft, kind: JobKind, due: int | None = None) -> bool:
-        """Commit what a job changed, and replace its lease. False if the game has moved on."""
+    def commit_job(self, draft: GameDraft, kind: JobKind, due: int | None = None) -> bool:
+        """Commit what a job changed in the draft, and reschedule that job in place of its lease.
+
+        The job next falls due at `due`, or else when the game's state needs it, which may be never.
+        Returns False if the game has changed since it was read.
+        """
         game = draft.game
-        due = due or needs_of(game, self.settings).due.get(kind)
-        next_time = [jobs.job_change(game, kind, due)]
+        due = due or derive_needs(game, self.settings).due.get(kind)
+        reschedule = [jobs.job_change(game, kind, due)]
         if draft.changed:
-            return self.commit(draft, also=next_time)
-        return self.store.update_indexes(game.id, draft.stored, next_time)
+            return self.commit(draft, also=reschedule)
+        return self.store.update_indexes(game.id, draft.stored, reschedule)
 
     def game_from_news(self, game_id: str, news: bytes) -> Game | None:
-        """The game as a wake-up tells it, if this process has the version before, or that one."""
-        known = self._last_seen.get(game_id)
-        if known is None or len(told := news.split(b" ", 2)) != 3:
-            return None
-        before, after, play = told
-        if known.stored.commit == before:
-            known = self._decode(game_id, known.stored._replace(commit=after, play=play))
-        return known.game if known.stored.commit == after else None
+        """Rebuild a game from the cache and the pub/sub message about a move, without a read.
 
-    def _news(self, old: StoredGame, new: StoredGame) -> bytes:
-        """What a waiter needs to see a move with no read."""
-        only_play = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
-        if only_play:
+        Returns None unless the cache holds the state just before that move, or just after it.
+        """
+        cached = self._cache.get(game_id)
+        if cached is None or len(parts := news.split(b" ", 2)) != 3:
+            return None
+        old_commit, new_commit, play = parts
+        if cached.stored.commit == old_commit:
+            cached = self._decode(game_id, cached.stored._replace(commit=new_commit, play=play))
+        return cached.game if cached.stored.commit == new_commit else None
+
+    def _news_for_waiters(self, old: StoredGame, new: StoredGame) -> bytes:
+        """Return the message that lets a waiter see this commit without a read.
+
+        The message is empty if anything but the `play` field has changed.
+        """
+        only_play_changed = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
+        if only_play_changed:
             return b" %s %s %s" % (old.commit, new.commit, new.play)
         return b""
 
-    def _change_unread(self, game_id: str, apply: Change, attempt: Attempt) -> ChangeResult | None:
-        snapshot = self._last_seen.get(game_id)
+    def _change_cached(
+        self, game_id: str, apply: GameChange, attempt: Attempt
+    ) -> ChangeResult | None:
+        """Try a change on the cached copy of the game, to save a read.
+
+        Returns None if the change was not committed for any reason. The caller must then read the
+        game.
+        """
+        snapshot = self._cache.get(game_id)
         if snapshot is None:
             return None
-        draft, now = GameDraft.of(snapshot), self.clock.now()
+        draft, now = GameDraft.from_snapshot(snapshot), self.clock.now()
         if self.has_expired(draft.game):
             return None
         try:
             receipt = Receipt(at=now, seat=apply(draft.game, now))
         except Refusal:
-            return None  # only Redis's own state may refuse a request
+            return None  # The cache may be stale, so only a fresh read may refuse a request.
         if draft.changed and self.commit(
             draft, receipt=attempt.dump_receipt(receipt), unless_receipt=attempt.receipt_name
         ):
@@ -251,30 +324,33 @@ class GameRepository:
         return None
 
     def _decode(self, game_id: str, stored: StoredGame) -> Snapshot:
-        snapshot = self._last_seen.get(game_id)
+        """Return a snapshot of these stored fields, reusing the cached one if it matches."""
+        snapshot = self._cache.get(game_id)
         if snapshot is None or snapshot.stored != stored:
-            game = _load(game_id, stored)
-            snapshot = Snapshot(game, stored, needs_of(game, self.settings))
-            self._remember(snapshot)
+            game = _load_game(game_id, stored)
+            snapshot = Snapshot(game, stored, derive_needs(game, self.settings))
+            self._update_cache(snapshot)
         return snapshot
 
-    def _remember(self, snapshot: Snapshot) -> None:
-        self._last_seen.pop(snapshot.game.id, None)
+    def _update_cache(self, snapshot: Snapshot) -> None:
+        """Cache the snapshot if its game is in play, and otherwise drop the game from the cache."""
+        self._cache.pop(snapshot.game.id, None)
         if snapshot.game.turn is not None:
-            self._last_seen[snapshot.game.id] = snapshot
-            if len(self._last_seen) > REMEMBERED:
-                self._last_seen.popitem(last=False)
+            self._cache[snapshot.game.id] = snapshot
+            if len(self._cache) > CACHE_SIZE:
+                self._cache.popitem(last=False)
 
 
-def _load(game_id: str, stored: StoredGame, thoroughly: bool = False) -> Game:
+def _load_game(game_id: str, stored: StoredGame, check_soundness: bool = False) -> Game:
+    """Decode a game from its stored fields. If it is damaged, log a warning and raise Damaged."""
     try:
         game = codec.load_game(
             game_id, roster=stored.roster, more=stored.more, play=stored.play, rounds=stored.rounds
         )
-        if thoroughly:
+        if check_soundness:
             soundness.check(game)
     except Damaged:
-        # Enough of the id to find its key, and too little to be an invitation.
+        # This is enough of the id to find its key, and too little to serve as an invitation.
         log.warning("A stored game is damaged", extra={"facts": {"id_starts_with": game_id[:10]}})
         raise
     return game

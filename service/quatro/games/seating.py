@@ -1,4 +1,4 @@
-"""Taking a seat: in a new game, or in an open one."""
+"""This module seats a caller, either in a game that they create or in an open one."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -21,14 +21,19 @@ from quatro.store.games import IndexChange
 
 
 class Seating(NamedTuple):
-    caller: Caller  # with the new token, if a guest
+    """The result of taking a seat: who holds it, its number, and the game."""
+
+    caller: Caller  # For a guest, this holds the new seat token.
     seat: int
     game: Game
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Applicant:
-    """One request for a seat."""
+    """One request for a seat: who sent it, from which address, and the name and age that it gave.
+
+    `spend` counts one request against a rate limit, or raises a Refusal.
+    """
 
     caller: Caller
     attempt: Attempt
@@ -36,20 +41,30 @@ class Applicant:
     spend: Callable[[LimitName, str], None]
     name: str | None = None
     age: int | None = None
-    _counted: set[str] = field(default_factory=set)  # a change runs again after contention
+    # A change runs again after a conflict, but its join must be counted only once.
+    _counted: set[str] = field(default_factory=set)
 
     def count_join(self, game_id: str) -> None:
-        """Each join and leave lengthens the log. A game's total would let one address shut it."""
+        """Count this request, once, against its address's `rejoin` rate limit for the game.
+
+        Each join and leave lengthens the game's log. The limit is for each address, because a total
+        for the game would let one address shut everyone out.
+        """
         if game_id not in self._counted:
             self.spend("rejoin", self.client + digest(game_id, size=6))
             self._counted.add(game_id)
 
-    def holder(self, salt: str, at: int) -> Caller:
+    def seat_holder(self, salt: str, at: int) -> Caller:
+        """Return who will hold the seat: the registered player, or a guest with a new seat token.
+
+        A retry that passes the same `salt` and `at` gets the same token.
+        """
         return (
             self.caller if self.caller.player else Caller.guest(self.attempt.make_token(salt, at))
         )
 
-    def seat(self, holder: Caller, now: int) -> Seat:
+    def make_seat(self, holder: Caller, now: int) -> Seat:
+        """Return a Seat for `holder`, with the name and age that this request gave."""
         return Seat(
             name=self.name or holder.player or "Guest",
             occupant=holder.occupant,
@@ -63,6 +78,7 @@ class Applicant:
 def new_header(
     *, now: int, options: GameOptions, seats: list[Seat | None], client: str
 ) -> GameHeader:
+    """Return the header of a new game, with a fresh random seed and salt."""
     return GameHeader(
         created_at=now,
         options=options,
@@ -76,7 +92,7 @@ def new_header(
 def create(
     games: GameRepository,
     players: PlayerRegistry,
-    who: Applicant,
+    applicant: Applicant,
     *,
     options: GameOptions,
     seed: str | None,
@@ -84,36 +100,36 @@ def create(
     invite: Sequence[str] = (),
 ) -> Seating:
     """Create a game with the applicant in seat 0. A retry gets the game that it first created."""
-    if earlier := _find_earlier_seating(games, who):
+    if earlier := _find_earlier_seating(games, applicant):
         return earlier
     now = games.clock.now()
-    header = _header_for_creator(who, now, options=options, seed=seed, setup=setup)
+    header = _header_for_creator(applicant, now, options=options, seed=seed, setup=setup)
     if invite:
-        invited = challenges.invitees_named(players, who.caller, invite)
-        header = replace(header, reserved=True, host=who.caller.player, invited=invited)
-    holder = who.holder(header.salt, now)
-    game_id, claims = _new_id_and_claims(who.attempt)
-    game = Game.open(game_id, header.with_seat(0, who.seat(holder, now)), now)
+        invited = challenges.resolve_invitees(players, applicant.caller, invite)
+        header = replace(header, reserved=True, host=applicant.caller.player, invited=invited)
+    holder = applicant.seat_holder(header.salt, now)
+    game_id, claims = _new_id_and_claims(applicant.attempt)
+    game = Game.open(game_id, header.with_seat(0, applicant.make_seat(holder, now)), now)
 
-    challenges.reserve(games, players, game)
-    players.note_game(who.caller, game_id, created_at=now)
-    if games.create(game, who.attempt.dump_receipt(Receipt(at=now, seat=0)), claims):
+    challenges.reserve_invitations(games, players, game)
+    players.add_to_own_games(applicant.caller, game_id, created_at=now)
+    if games.create(game, applicant.attempt.dump_receipt(Receipt(at=now, seat=0)), claims):
         return Seating(caller=holder, seat=0, game=game)
 
     # Another copy of this request has claimed the idempotency key in the meantime.
-    challenges.release(players, game)
-    if earlier := _find_earlier_seating(games, who):
+    challenges.release_invitations(players, game)
+    if earlier := _find_earlier_seating(games, applicant):
         return earlier
-    raise _key_is_lapsing()
+    raise _lapsing_key_refusal()
 
 
 def _header_for_creator(
-    who: Applicant, now: int, *, options: GameOptions, seed: str | None, setup: Setup | None
+    applicant: Applicant, now: int, *, options: GameOptions, seed: str | None, setup: Setup | None
 ) -> GameHeader:
     """Return a new game's header, with bots in the last seats and the other seats empty."""
     empty = [None] * (options.players - len(options.bots))
     seats = [*empty, *map(Seat.for_bot, options.bots)]
-    header = new_header(now=now, options=options, seats=seats, client=who.client)
+    header = new_header(now=now, options=options, seats=seats, client=applicant.client)
     if seed is None and not setup:
         return header
     return replace(header, seed=header.seed if seed is None else seed, setup=setup, custom=True)
@@ -133,46 +149,55 @@ def _new_id_and_claims(attempt: Attempt) -> tuple[str, list[IndexChange]]:
     ]
 
 
-def _find_earlier_seating(games: GameRepository, who: Applicant) -> Seating | None:
+def _find_earlier_seating(games: GameRepository, applicant: Applicant) -> Seating | None:
     """Return the seating that an earlier copy of this request created, if there was one."""
-    name = who.attempt.receipt_name
+    name = applicant.attempt.receipt_name
     if not name or not (game_id := games.store.created_game_id(keys.bucket_for(name), name)):
         return None
-    snapshot, receipt = games.read(game_id, who.attempt)
+    snapshot, receipt = games.read(game_id, applicant.attempt)
     if receipt is None:
-        raise _key_is_lapsing()
-    holder = who.holder(snapshot.game.header.salt, receipt.at)
+        raise _lapsing_key_refusal()
+    holder = applicant.seat_holder(snapshot.game.header.salt, receipt.at)
     return Seating(caller=holder, seat=0, game=snapshot.game)
 
 
-def _key_is_lapsing() -> Refusal:
+def _lapsing_key_refusal() -> Refusal:
     """Return the refusal for the moment in which only one of a key's claim and receipt is left."""
     detail = "This Idempotency-Key is just lapsing; try again"
     return Refusal(Code.UNAVAILABLE, detail, retry_after=1)
 
 
-def join(games: GameRepository, players: PlayerRegistry, who: Applicant, game_id: str) -> Seating:
-    holders = {}
+def join(
+    games: GameRepository, players: PlayerRegistry, applicant: Applicant, game_id: str
+) -> Seating:
+    """Seat the applicant in a waiting game, or return the seat that they already have.
+
+    Raises a Refusal if the game is full, over, or reserved for other players.
+    """
+    # Without an idempotency key a guest's token is random, so each try's holder must be kept.
+    holders_by_time = {}
 
     def sit(game: Game, now: int) -> int:
-        holder = holders[now] = who.holder(game.header.salt, now)
+        holder = holders_by_time[now] = applicant.seat_holder(game.header.salt, now)
         if holder.occupant not in game.header.seat_by_occupant:
-            game.join(who.seat(holder, now), now)
-            who.count_join(game_id)
-            players.note_game(who.caller, game_id, game.header.created_at)
-            challenges.note_acceptance(players, game, who.caller)
+            game.join(applicant.make_seat(holder, now), now)
+            applicant.count_join(game_id)
+            players.add_to_own_games(applicant.caller, game_id, game.header.created_at)
+            challenges.note_acceptance(players, game, applicant.caller)
         return game.header.seat_by_occupant[holder.occupant]
 
-    game, receipt, _ = games.change(game_id, sit, who.attempt)
-    holder = holders.get(receipt.at) or who.holder(game.header.salt, receipt.at)
+    game, receipt, _ = games.change(game_id, sit, applicant.attempt)
+    holder = holders_by_time.get(receipt.at) or applicant.seat_holder(game.header.salt, receipt.at)
     return Seating(caller=holder, seat=receipt.seat, game=game)
 
 
-def add_bot(games: GameRepository, who: Applicant, game_id: str, level: Level) -> Game:
+def add_bot(games: GameRepository, applicant: Applicant, game_id: str, level: Level) -> Game:
+    """Give a free seat to a built-in bot at a seated caller's request, and return the game."""
+
     def give_seat(game: Game, now: int) -> int:
-        host = require_seat(who.caller, game.header)
+        host = require_seat(applicant.caller, game.header)
         game.add_bot(level, now)
-        who.count_join(game_id)
+        applicant.count_join(game_id)
         return host
 
-    return games.change(game_id, give_seat, who.attempt).game
+    return games.change(game_id, give_seat, applicant.attempt).game

@@ -1,4 +1,4 @@
-"""Whether a game that could be decoded also makes sense."""
+"""This module checks that a game which could be decoded also makes sense."""
 
 from itertools import chain
 
@@ -10,7 +10,10 @@ from quatro.views.projection import encode_json
 
 
 def check(game: Game) -> None:
-    """Raises Damaged. A move is spared this: if its game is damaged, it fails by itself."""
+    """Raise Damaged if the game's state is inconsistent, or cannot be shown.
+
+    A move skips this check, because if its game is damaged the move fails by itself.
+    """
     try:
         sound = _is_sound(game)
     except Exception:
@@ -20,6 +23,10 @@ def check(game: Game) -> None:
 
 
 def _is_sound(game: Game) -> bool:
+    """Return True if the game can be shown, and its numbers, seats and tiles are consistent.
+
+    A damaged game may make this raise any exception instead.
+    """
     header = game.header
     encode_json(projection.game_view(game, game.turn))
     numbers = [game.version, game.updated_at, len(game.rounds), header.options.players]

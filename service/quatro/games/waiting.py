@@ -1,9 +1,9 @@
-"""A game as something to wait on."""
+"""This module lets a long poll or a stream wait for a game to change."""
 
 from typing import NamedTuple
 
 from quatro.games import playing
-from quatro.games.playing import seat_of
+from quatro.games.playing import find_seat
 from quatro.games.repository import GameRepository, no_such_game
 from quatro.model import Game
 from quatro.players.credentials import Caller
@@ -12,7 +12,7 @@ from quatro.store import keys
 
 
 class SeenGame(NamedTuple):
-    """A game, and the seat in it of whoever looked."""
+    """A game, with the seat of the caller who looked at it, which is None for a spectator."""
 
     game: Game
     seat: int | None
@@ -22,6 +22,7 @@ class SeenGame(NamedTuple):
         return self.game.version
 
     def ends_a_wait_for_turn(self) -> bool:
+        """Return True if the game is over, or if the caller is to move or is out."""
         game, seat = self
         if game.result:
             return True
@@ -29,12 +30,14 @@ class SeenGame(NamedTuple):
 
 
 class WatchedGame:
+    """A game as one caller sees it, in the form that a waiting request can subscribe to."""
+
     __slots__ = ("_caller", "_game_id", "_games", "_players")
 
     def __init__(
         self, games: GameRepository, players: PlayerRegistry, game_id: str, caller: Caller
     ):
-        if not keys.GAME_ID.fullmatch(game_id):  # a client's text must never name a channel
+        if not keys.GAME_ID.fullmatch(game_id):  # A client's text must never name a channel.
             raise no_such_game()
         self._games = games
         self._players = players
@@ -42,6 +45,7 @@ class WatchedGame:
         self._caller = caller
 
     def channels(self) -> list[str]:
+        """Return the pub/sub channels that announce a change to the game or the caller's token."""
         player = self._caller.player
         return [
             keys.game_channel(self._game_id),
@@ -49,12 +53,18 @@ class WatchedGame:
         ]
 
     def state_from_news(self, news: bytes) -> SeenGame | None:
-        if self._caller.player:  # their token must be checked again anyway
+        """Return the game as a pub/sub message describes it, or None if a read is needed."""
+        # A player's token must be checked again, which needs a read anyway.
+        if self._caller.player:
             return None
         game = self._games.game_from_news(self._game_id, news)
-        return SeenGame(game, seat_of(self._caller, game.header)) if game else None
+        return SeenGame(game, find_seat(self._caller, game.header)) if game else None
 
     def fetch_state(self) -> SeenGame:
+        """Read the game, and record that the caller is present.
+
+        Raises a Refusal if the game is gone, or if the caller's token is no longer valid.
+        """
         self._players.recheck_token(self._caller)
         game = self._games.get(self._game_id)
         return SeenGame(game, playing.mark_present(self._games, self._caller, game))

@@ -1,7 +1,8 @@
-"""Setting a seat's webhook, and carrying it into a rematch.
+"""This module sets a seat's webhook, and carries it into a rematch.
 
-A webhook is erased after its game's last delivery, and a rematch may be asked for weeks later. So
-the seat also keeps it sealed with its token, which Redis does not hold and that request brings.
+A webhook is erased after its game's last delivery, but a rematch may be asked for weeks later. So
+the seat also keeps the webhook encrypted, or "sealed", with the seat's token. Redis does not hold
+that token, and the request for a rematch brings it.
 """
 
 import hashlib
@@ -19,12 +20,14 @@ from quatro.players.credentials import Caller, digest
 
 
 def new_webhook(caller: Caller, client: str, url: str, secret: str | None) -> Webhook:
+    """Return a webhook with a fresh id, tied to the caller's token and IP address."""
     return Webhook(
         id=secrets.token_hex(12), url=url, secret=secret, client=client, proof=caller.proof or ""
     )
 
 
 def get_seat_webhook(game: Game, caller: Caller) -> Webhook | None:
+    """Return the webhook of the caller's seat, or None unless their present token set one."""
     webhook = game.webhook_of(require_seat(caller, game.header))
     return webhook if webhook and webhook.proof == caller.proof else None
 
@@ -32,6 +35,11 @@ def get_seat_webhook(game: Game, caller: Caller) -> Webhook | None:
 def set_for_seat(
     games: GameRepository, game_id: str, caller: Caller, webhook: Webhook | None
 ) -> None:
+    """Set the webhook of the caller's seat, or remove it if given None.
+
+    Raises a Refusal on an attempt to set one after the game is over.
+    """
+
     def change(game: Game, now: int) -> int:
         seat = require_seat(caller, game.header)
         if webhook and game.result:
@@ -42,33 +50,44 @@ def set_for_seat(
     games.change(game_id, change)
 
 
-def carry_over(seat: Seat, old: Caller, holder: Caller, client: str) -> Seat:
-    """The seat for a rematch: with its own webhook, or else with its player's."""
-    if not (opened := _unseal(seat.sealed_webhook, old)):
-        return replace(seat, webhook=holder.webhook, sealed_webhook=None)
-    webhook = new_webhook(holder, client, *opened)
-    return replace(seat, webhook=webhook, sealed_webhook=_seal(webhook, holder))
+def carry_into_rematch(seat: Seat, old_caller: Caller, new_caller: Caller, client: str) -> Seat:
+    """Return the seat with its webhook for a rematch: the one sealed in it, or else its player's.
+
+    `old_caller` has the token of the old game, and `new_caller` has the token of the rematch.
+    """
+    if not (unsealed := _unseal(seat.sealed_webhook, old_caller)):
+        return replace(seat, webhook=new_caller.webhook, sealed_webhook=None)
+    webhook = new_webhook(new_caller, client, *unsealed)
+    return replace(seat, webhook=webhook, sealed_webhook=_seal(webhook, new_caller))
 
 
 def _seal(webhook: Webhook, caller: Caller) -> str:
-    hidden = _mask(orjson.dumps((webhook.url, webhook.secret)), caller, nonce=webhook.id)
-    return f"{webhook.id} {_key_name(caller)} {b64encode(hidden).decode()}"
+    """Return the webhook's URL and secret as one string, encrypted with the caller's token."""
+    encrypted = _mask(orjson.dumps((webhook.url, webhook.secret)), caller, nonce=webhook.id)
+    return f"{webhook.id} {_token_fingerprint(caller)} {b64encode(encrypted).decode()}"
 
 
 def _unseal(sealed: str | None, caller: Caller) -> tuple[str, str | None] | None:
-    """None if there is none, or if a token that has since been replaced sealed it."""
-    nonce, key_name, hidden = sealed.split(" ") if sealed else ("", "", "")
-    if key_name != _key_name(caller):
+    """Decrypt a sealed webhook with the caller's token, and return its URL and secret.
+
+    Returns None if nothing is sealed, or if the token that sealed it has since been replaced.
+    """
+    nonce, fingerprint, encrypted = sealed.split(" ") if sealed else ("", "", "")
+    if fingerprint != _token_fingerprint(caller):
         return None
-    url, secret = orjson.loads(_mask(b64decode(hidden), caller, nonce))
+    url, secret = orjson.loads(_mask(b64decode(encrypted), caller, nonce))
     return url, secret
 
 
-def _key_name(caller: Caller) -> str:
+def _token_fingerprint(caller: Caller) -> str:
+    """Return a short hash of the caller's token, which shows which token sealed a webhook."""
     return digest("sealed by", caller.token or "", size=9)
 
 
 def _mask(text: bytes, caller: Caller, nonce: str) -> bytes:
-    """SHAKE as a stream cipher, so masking again gives the text back."""
+    """Encrypt or decrypt `text` with the caller's token.
+
+    This uses SHAKE as a stream cipher, so masking the result again gives the text back.
+    """
     stream = hashlib.shake_256(f"{nonce} {caller.token}".encode()).digest(len(text))
     return bytes(a ^ b for a, b in zip(text, stream, strict=True))

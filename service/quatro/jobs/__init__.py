@@ -1,1 +1,1 @@
-"""What a job worker does: it watches the queues, and runs each kind of job as it falls due."""
+"""This package is the job worker, which watches the queues and runs each job as it falls due."""

@@ -1,4 +1,4 @@
-"""A process that makes the bots' moves, as `quatro worker` starts it."""
+"""This is the process that `quatro worker` starts to make the built-in bots' moves."""
 
 import os
 import signal
@@ -12,7 +12,10 @@ from quatro.store.queues import BOTS
 
 
 def main() -> None:
-    """Until its parent is gone. A signal may end it at any moment: its job comes again."""
+    """Run the bots' job queue at a low priority, until the parent process is gone.
+
+    A signal may end this process at any moment, because an interrupted job simply falls due again.
+    """
     parent, settings = os.getppid(), Settings.from_env()
     logs.configure(settings.log_level)
     os.nice(5)

@@ -1,4 +1,4 @@
-"""Every kind of job, and what does it."""
+"""This module lists every kind of job, and builds the handler for each."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,51 +27,58 @@ from quatro.tournaments.repository import TOURNAMENT_STEP
 from quatro.webhooks.courier import Courier
 from quatro.webhooks.deliveries import Deliveries
 
-MOST_TRIES = 5
+MAX_ATTEMPTS = 5
 
 
 def build_handlers(service: Service) -> Handlers:
+    """Return the handlers of every kind of job, built on this service."""
     games = service.games
-    deliveries = {
+    outbox_handlers = {
         entry.kind: outbox.make_handler(service, entry, receiver)
-        for entry, receiver in _receivers(service).items()
+        for entry, receiver in _outbox_receivers(service).items()
     }
     return Handlers(
         {
-            CLOCK: _on_a_game(service, partial(turns.enforce_clock, games, service.heartbeat)),
-            BOT_MOVE: _on_a_game(service, partial(turns.move_for_bot, games)),
-            UPKEEP: _on_a_game(service, Upkeep(service).do),
+            CLOCK: _game_handler(service, partial(turns.enforce_clock, games, service.heartbeat)),
+            BOT_MOVE: _game_handler(service, partial(turns.move_for_bot, games)),
+            UPKEEP: _game_handler(service, Upkeep(service).run),
             CLOSING: partial(_close_account, service),
-            DELIVERY: _courier(service).take,
-            TOURNAMENT_STEP: _director(service).step,
+            DELIVERY: _build_courier(service).handle,
+            TOURNAMENT_STEP: _build_director(service).step,
             migrations.MIGRATION: partial(migrations.take_step, service),
-            **deliveries,
+            **outbox_handlers,
         }
     )
 
 
 def delete_game(service: Service, game_id: str) -> None:
-    """Marks it, and then does at once what the workers would: empty its outbox, and remove it."""
+    """Delete a game at once, aborting it if it is unfinished.
 
-    def mark(game: Game, now: int) -> int:
+    This marks the game as deleted, and then does what the workers would: it delivers the game's
+    outbox entries, and removes the game.
+    """
+
+    def mark_deleted(game: Game, now: int) -> int:
         game.mark_deleted(now)
         return 0
 
-    service.games.change(game_id, mark)
-    for entry, receiver in _receivers(service).items():
+    service.games.change(game_id, mark_deleted)
+    for entry, receiver in _outbox_receivers(service).items():
         outbox.deliver(service, entry, receiver, game_id)
     while draft := service.games.load_draft(game_id):
-        Upkeep(service).do(draft)
+        Upkeep(service).run(draft)
 
 
-def _on_a_game(service: Service, step: Callable[[GameDraft], bool]) -> Handler:
-    """`step` decides from the game as it stands, and ends in one compare-and-set.
+def _game_handler(service: Service, step: Callable[[GameDraft], bool]) -> Handler:
+    """Return a job handler that loads the job's game and calls `step` with a draft of it.
 
-    So it may run twice, or die at any point, and still take effect once.
+    `step` decides from the game as it stands, and ends in one compare-and-set, so it may run twice
+    or die at any point and still take effect once. If it returns False, which means a conflict, it
+    is called again with a fresh draft.
     """
 
     def handle(lease: Lease) -> None:
-        for _ in range(MOST_TRIES):
+        for _ in range(MAX_ATTEMPTS):
             draft = service.games.load_draft(lease.job.subject)
             if draft is None:
                 lease.finish()
@@ -84,23 +91,25 @@ def _on_a_game(service: Service, step: Callable[[GameDraft], bool]) -> Handler:
 
 
 def _close_account(service: Service, lease: Lease) -> None:
+    """Run the job that finishes closing an account, exempt from any storage quota."""
     with service.quota.charging("", "exempt"):
         service.closer.finish_closing(lease)
 
 
-def _receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
+def _outbox_receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
+    """Return the receiver that each kind of outbox entry is delivered to."""
     return {
         TO_LADDER: LadderRecorder(service.games, service.players, service.ladder),
         TO_TOURNAMENT: Reporter(service.games, service.tournaments),
     }
 
 
-def _courier(service: Service) -> Courier:
+def _build_courier(service: Service) -> Courier:
     deliveries = Deliveries(service.connection, service.games, service.players, service.quota)
     return Courier(deliveries, service.settings.webhook_networks)
 
 
-def _director(service: Service) -> Director:
+def _build_director(service: Service) -> Director:
     return Director(
         tournaments=service.tournaments,
         games=service.games,

@@ -1,4 +1,4 @@
-"""The table of handlers, and what becomes of a job that fails."""
+"""This module dispatches a job to its handler, and decides what becomes of a job that fails."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -9,14 +9,19 @@ from quatro.store.failures import StorageUnavailable
 from quatro.store.queues import JobKind, Lease
 
 Handler: TypeAlias = Callable[[Lease], None]
-"""It may run twice, or die at any point. Its job comes again until it is finished or replaced."""
+"""A function that does one leased job.
 
-LATER_MILLISECONDS = 60_000
+It may run twice, or die at any point. Its job falls due again until it is finished or rescheduled.
+"""
+
+DAMAGED_RETRY_MS = 60_000
 
 log = logging.getLogger(__name__)
 
 
 class Handlers:
+    """Maps each kind of job to the function that handles it."""
+
     def __init__(self, by_kind: Mapping[JobKind, Handler]) -> None:
         self.kinds = list(by_kind)
         self._by_name = {kind.name: handler for kind, handler in by_kind.items()}
@@ -24,7 +29,10 @@ class Handlers:
             raise ValueError("Two kinds of job have one name")
 
     def run(self, lease: Lease) -> None:
-        """A job that fails keeps its lease, and so comes round again without holding up others."""
+        """Run the handler for a leased job, and log any failure except StorageUnavailable.
+
+        A job that fails keeps its lease, so it falls due again later without holding up other jobs.
+        """
         handler = self._by_name[lease.job.kind_name]
         facts = {"facts": {"queue": lease.job.queue.name, "kind": lease.job.kind_name}}
         try:
@@ -35,6 +43,6 @@ class Handlers:
             log.info("A job is left for a newer release", extra=facts)
         except Damaged:
             log.warning("A job waits until its record is mended", extra=facts)
-            lease.postpone(LATER_MILLISECONDS)
+            lease.postpone(DAMAGED_RETRY_MS)
         except Exception:
             log.exception("A job failed", extra=facts)

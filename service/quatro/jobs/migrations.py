@@ -1,7 +1,7 @@
-"""Bringing what earlier releases stored up to date, once.
+"""Migrations bring the data that earlier releases stored up to date, once.
 
-One job takes the migrations in order, a short step at a time. Redis keeps each one's place, and at
-last a mark that it is done. A step may run twice, so a worker may die anywhere.
+One job runs the migrations in order, a short step at a time. Redis keeps each migration's cursor,
+and finally a mark that it is done. A step is safe to run twice, so a worker may die anywhere.
 """
 
 import logging
@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from quatro.errors import Unreadable
-from quatro.games.jobs import UPKEEP, due_entries
+from quatro.games.jobs import UPKEEP, due_outbox_entries
 from quatro.jobs.upkeep import Upkeep
 from quatro.ladder.ratings import with_bot_games_recounted
 from quatro.service import Service
@@ -23,49 +23,61 @@ from quatro.store.players import Account
 from quatro.store.queues import GENERAL, JobKind, JobSchedule, Lease, ScheduledJob
 
 Migration: TypeAlias = Callable[[Service, str], str]
-"""Takes one step from a place, which is empty at first. Returns the next place, or DONE."""
+"""A function that takes one step from a cursor, and returns the next cursor or DONE.
+
+The first cursor is the empty string.
+"""
 
 MIGRATION = JobKind("migration", GENERAL)
 JOB = MIGRATION.job(keys.BUCKETS[0])
 BATCH_SIZE = 50
-RECORDS_AT_ONCE = 2000
+MAX_RECORDS_PER_STEP = 2000
 
 log = logging.getLogger(__name__)
 
 
-def join_queues(service: Service, place: str) -> str:
-    """Release 1.1 had three more queues."""
+def join_queues(service: Service, cursor: str) -> str:
+    """Move a batch of jobs out of the three extra queues that release 1.1 had.
+
+    Returns the cursor unchanged, or DONE once those queues are empty.
+    """
     moved_any = MigrationStore(service.connection).drain_old_queues(BATCH_SIZE)
-    return place if moved_any else DONE
+    return cursor if moved_any else DONE
 
 
-def rank_by_bot_games(service: Service, place: str) -> str:
-    """Releases 1.0 and 1.1 had no bot rating, and listed players by their rating alone."""
-    ranks = list(islice(service.ladder.iter_listing("ranks", place, BATCH_SIZE), BATCH_SIZE))
+def rank_by_bot_games(service: Service, cursor: str) -> str:
+    """Work out the bot ratings of the next batch of players, and return the next cursor or DONE.
+
+    Releases 1.0 and 1.1 had no bot rating, and listed players by their rating alone. The cursor is
+    a position in that old list, which is dropped at the end.
+    """
+    ranks = list(islice(service.ladder.iter_listing("ranks", cursor, BATCH_SIZE), BATCH_SIZE))
     if not ranks:
         service.ladder.drop_old_lists()
         return DONE
-    read = 0
+    records_read = 0
     for rank in ranks:
-        read += _recount_bot_games(service, name_from_sort_key(rank))
-        if read >= RECORDS_AT_ONCE:
+        records_read += _recount_bot_games(service, name_from_sort_key(rank))
+        if records_read >= MAX_RECORDS_PER_STEP:
             return rank
     return ranks[-1]
 
 
-def catch_games_up(service: Service, place: str) -> str:
-    """Release 1.0 filed no outbox entries and packed nothing, and 1.1 put its packing off.
+def catch_games_up(service: Service, cursor: str) -> str:
+    """Schedule the outbox jobs of the next batch of old games, and pack those that are finished.
 
-    Every game has an upkeep job, so this walks those. A place is a bucket and a time.
+    Release 1.0 scheduled no outbox jobs and packed nothing, and 1.1 postponed its packing. Every
+    game has an upkeep job, so this walks through those jobs. Returns the next cursor, which is a
+    bucket and a time, or DONE.
     """
-    since = int(place[2:] or 0)
-    for number in range(int(place[:2] or "0", 16), len(keys.BUCKETS)):
+    since = int(cursor[2:] or 0)
+    for number in range(int(cursor[:2] or "0", 16), len(keys.BUCKETS)):
         bucket = keys.BUCKETS[number]
         found = _next_jobs(service.schedule, bucket, since)
         game_ids = list({job.subject for _, job in found if job.kind_name == UPKEEP.name})
         for game_id in service.games.store.unpacked_ids(game_ids):
             with suppress(Unreadable):
-                _catch_up(service, game_id)
+                _catch_game_up(service, game_id)
         if len(found) >= BATCH_SIZE:
             return f"{bucket}{found[-1].due + 1}"
         if game_ids:
@@ -74,15 +86,16 @@ def catch_games_up(service: Service, place: str) -> str:
     return DONE
 
 
-def forget_ages(service: Service, place: str) -> str:
-    """Releases 1.0 and 1.1 kept ages for as long as their games.
+def forget_ages(service: Service, cursor: str) -> str:
+    """Erase the players' ages from the next batch of games, and return the next cursor or DONE.
 
-    A place is a game's id. A walk by time would miss a game whose upkeep is brought forward.
+    Releases 1.0 and 1.1 kept ages for as long as their games. The cursor is a game's id, because a
+    walk by time would miss a game whose upkeep is brought forward.
     """
-    for bucket in keys.BUCKETS[int(place[:2] or "0", 16) :]:
-        filed = service.schedule.find(GENERAL, [bucket])
-        in_bucket = (job.subject for _, job in filed if job.kind_name == UPKEEP.name)
-        if game_ids := nsmallest(10 * BATCH_SIZE, (each for each in in_bucket if each > place)):
+    for bucket in keys.BUCKETS[int(cursor[:2] or "0", 16) :]:
+        scheduled = service.schedule.find(GENERAL, [bucket])
+        in_bucket = (job.subject for _, job in scheduled if job.kind_name == UPKEEP.name)
+        if game_ids := nsmallest(10 * BATCH_SIZE, (each for each in in_bucket if each > cursor)):
             stored = service.games.store.read_many(game_ids)
             for game_id, game in zip(game_ids, stored, strict=True):
                 if game and b'"age":' in game.roster:
@@ -92,7 +105,7 @@ def forget_ages(service: Service, place: str) -> str:
     return DONE
 
 
-# Redis knows each by its name here, so a name is never changed or used again.
+# Redis knows each migration by its name here, so a name is never changed or used again.
 MIGRATIONS: dict[str, Migration] = {
     "join_queues": join_queues,
     "rank_by_bot_games": rank_by_bot_games,
@@ -102,29 +115,37 @@ MIGRATIONS: dict[str, Migration] = {
 
 
 def schedule_if_unfinished(service: Service) -> None:
-    if _unfinished(MigrationStore(service.connection)):
+    """Schedule the migration job to run at once, unless every migration is done."""
+    if _unfinished_migrations(MigrationStore(service.connection)):
         service.schedule.add(JOB, due=0)
 
 
 def take_step(service: Service, lease: Lease) -> None:
+    """Run one step of the first unfinished migration, and make the job due again at once.
+
+    This is the migration job's handler. It finishes the job when no migration is left.
+    """
     store = MigrationStore(service.connection)
-    if not (unfinished := _unfinished(store)):
+    if not (unfinished := _unfinished_migrations(store)):
         lease.finish()
         return
-    name, place = unfinished[0]
-    next_place = MIGRATIONS[name](service, place)
-    if store.advance(name, old=place, new=next_place) and next_place == DONE:
+    name, cursor = unfinished[0]
+    next_cursor = MIGRATIONS[name](service, cursor)
+    if store.advance(name, old=cursor, new=next_cursor) and next_cursor == DONE:
         log.info("A migration is done", extra={"facts": {"name": name}})
     lease.postpone(0)
 
 
-def _unfinished(store: MigrationStore) -> list[tuple[str, str]]:
-    """Their names and places."""
+def _unfinished_migrations(store: MigrationStore) -> list[tuple[str, str]]:
+    """Return the name and cursor of each migration that is not done, in order."""
     return [pair for pair in store.read_progress(list(MIGRATIONS)).items() if pair[1] != DONE]
 
 
 def _recount_bot_games(service: Service, name: str) -> int:
-    """Returns how many Records it read. A game that is counted meanwhile makes it start again."""
+    """Rebuild a player's bot rating from their Records, and return how many Records were read.
+
+    If another of the player's games is counted meanwhile, the recount starts again.
+    """
     while True:
         (account,) = service.players.store.accounts([name])
         if not isinstance(account, Account) or account.closed:
@@ -132,31 +153,37 @@ def _recount_bot_games(service: Service, name: str) -> int:
         stored = service.records.newest_first(
             name, include_private=False, before=None, first_batch_size=records.BATCH_SIZE
         )
-        found = [record for record in map(records.load, stored) if record]
-        standing = with_bot_games_recounted(account.standing, reversed(found))
+        history = [record for record in map(records.load, stored) if record]
+        standing = with_bot_games_recounted(account.standing, reversed(history))
         if service.ladder.replace_standing(account, standing):
-            return len(found)
+            return len(history)
 
 
 def _next_jobs(schedule: JobSchedule, bucket: str, since: int) -> list[ScheduledJob]:
-    """A few, and all that share the last one's time, since the next step begins after it."""
-    few = schedule.find(GENERAL, [bucket], since=since, max_per_bucket=BATCH_SIZE)
-    if len(few) < BATCH_SIZE:
-        return few
-    last = few[-1].due
-    return [*few, *schedule.find(GENERAL, [bucket], since=last, until=last)]
+    """Return the next batch of a bucket's general jobs that fall due at `since` or later.
+
+    The batch includes every job that shares its last due time, since the next step begins after
+    that time.
+    """
+    batch = schedule.find(GENERAL, [bucket], since=since, max_per_bucket=BATCH_SIZE)
+    if len(batch) < BATCH_SIZE:
+        return batch
+    last_due = batch[-1].due
+    return [*batch, *schedule.find(GENERAL, [bucket], since=last_due, until=last_due)]
 
 
-def _catch_up(service: Service, game_id: str) -> None:
+def _catch_game_up(service: Service, game_id: str) -> None:
+    """Schedule a game's due outbox jobs, or run its upkeep if it is finished and has none."""
     while draft := service.games.load_draft(game_id):
-        game, entries = draft.game, due_entries(draft.game)
-        for entry in entries:  # once they are delivered, a finished game is packed as usual
+        game, entries = draft.game, due_outbox_entries(draft.game)
+        for entry in entries:  # Once these are delivered, a finished game is packed as usual.
             service.schedule.add(entry.kind.job(game_id), due=game.updated_at)
-        if entries or not game.result or Upkeep(service).do(draft):
+        if entries or not game.result or Upkeep(service).run(draft):
             return
 
 
 def _forget_ages_in(service: Service, game_id: str) -> None:
+    """Erase the ages from one stored game, unless they must still decide who opens."""
     while draft := service.games.load_draft(game_id):
         draft.game.forget_ages()
         if not draft.changed or service.games.commit(draft):

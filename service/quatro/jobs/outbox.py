@@ -1,4 +1,7 @@
-"""Delivering an outbox entry. The commit that made it due also filed its job."""
+"""This module delivers a game's outbox entries to the ladder or to a tournament.
+
+The commit that made an entry due also scheduled the job that delivers it.
+"""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -11,11 +14,13 @@ from quatro.store.queues import Lease
 
 
 class Receiver(Protocol):
+    """The destination of one kind of outbox entry, which is the ladder or a tournament."""
+
     def receive(self, game: Game) -> None:
-        """Apply the game, and keep a mark under its id so that a second call does nothing."""
+        """Apply the game's news, and keep a marker under its id so that a repeat does nothing."""
 
     def forget(self, game_id: str) -> None:
-        """The game now says that it was delivered, so that mark may lapse."""
+        """Let the game's marker expire, because the game itself now records the delivery."""
 
 
 def deliver(
@@ -23,22 +28,29 @@ def deliver(
     entry: OutboxEntry,
     receiver: Receiver,
     game_id: str,
-    goes_on: Callable[[], bool] = lambda: True,
+    should_continue: Callable[[], bool] = lambda: True,
 ) -> bool:
-    """What is due now. The commit that makes more due will file it again."""
+    """Deliver a game's outbox entry to its receiver if it is due, and note that in the game.
+
+    Only what is due now is delivered, since a commit that makes more due schedules the job again.
+    After a conflict this tries again, unless `should_continue` returns False. Only then does it
+    return False.
+    """
     while (draft := service.games.load_draft(game_id)) and entry.is_due(draft.game):
         with service.quota.charging(draft.game.header.client, "exempt"):
             receiver.receive(draft.game)
-            draft.game.header = entry.delivered(draft.game)
+            draft.game.header = entry.header_after_delivery(draft.game)
             if service.games.commit(draft):
                 break
-        if not goes_on():
+        if not should_continue():
             return False
     receiver.forget(game_id)
     return True
 
 
 def make_handler(service: Service, entry: OutboxEntry, receiver: Receiver) -> Handler:
+    """Return the job handler that delivers this kind of outbox entry to `receiver`."""
+
     def handle(lease: Lease) -> None:
         if deliver(service, entry, receiver, lease.job.subject, lease.renew):
             lease.finish()

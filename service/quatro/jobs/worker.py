@@ -1,4 +1,4 @@
-"""Runs the jobs that fall due. Any number of workers may run, and any may be killed."""
+"""The job worker runs the jobs that fall due. Any number may run, and any may be killed."""
 
 import logging
 import threading
@@ -11,7 +11,7 @@ from typing import Self
 from quatro.jobs import migrations
 from quatro.jobs.catalogue import build_handlers
 from quatro.jobs.handlers import Handlers
-from quatro.jobs.watcher import Watcher
+from quatro.jobs.watcher import QueueWatcher
 from quatro.service import Service
 from quatro.store.durability import durably
 from quatro.store.failures import StorageUnavailable
@@ -19,13 +19,16 @@ from quatro.store.heartbeat import BEAT_INTERVAL_MS
 from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, JobQueue
 
 RETRY_SECONDS = 0.5
-IDLE_SECONDS = 0.5  # between the signs of life of a thread that has no job
+IDLE_SECONDS = 0.5  # A thread with no job shows this often that it is alive.
 
 log = logging.getLogger(__name__)
 
 
 class ReadyJobs:
-    """One kind's due jobs. Owners take turns, so a thousand of one's delay another's by one."""
+    """A thread-safe queue of the due jobs of one kind.
+
+    The jobs' owners take turns, so a thousand jobs of one owner delay another owner's by only one.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -35,48 +38,57 @@ class ReadyJobs:
         self._closed = False
 
     def add(self, job: Job) -> None:
+        """Queue a job unless it is already waiting. A running job is queued once it is done."""
         with self._changed:
             if job not in self._waiting:
                 self._waiting.add(job)
-                if job not in self._running:  # or two threads would only spoil each other's work
-                    self._line_up(job)
+                # Two threads on one job would only spoil each other's work.
+                if job not in self._running:
+                    self._enqueue(job)
 
     def take(self, timeout: float) -> Job | None:
+        """Remove and return the next owner's oldest job, and mark it as running.
+
+        Returns None if no job comes within `timeout` seconds, or if the queue is closed and empty.
+        """
         with self._changed:
             self._changed.wait_for(lambda: self._by_owner or self._closed, timeout)
             if not self._by_owner:
                 return None
             owner = next(iter(self._by_owner))
-            line = self._by_owner.pop(owner)
-            job = line.popleft()
-            if line:
-                self._by_owner[owner] = line
+            owner_jobs = self._by_owner.pop(owner)
+            job = owner_jobs.popleft()
+            if owner_jobs:
+                self._by_owner[owner] = owner_jobs
             self._waiting.remove(job)
             self._running.add(job)
             return job
 
     def done(self, job: Job) -> None:
+        """Mark a job as no longer running, and queue it again if it was added meanwhile."""
         with self._changed:
             self._running.remove(job)
             if job in self._waiting:
-                self._line_up(job)
+                self._enqueue(job)
 
     def close(self) -> None:
-        """`take` waits no more."""
+        """Wake every thread that is waiting in `take`, and stop later calls from waiting."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
 
-    def _line_up(self, job: Job) -> None:
+    def _enqueue(self, job: Job) -> None:
+        """Add a job to its owner's line, and wake one thread. The caller must hold the lock."""
         self._by_owner.setdefault(job.owner, deque()).append(job)
         self._changed.notify()
 
 
 class JobWorker:
-    """Each kind of job has its own threads, so a slow one holds up no other kind.
+    """Watches job queues, and runs their due jobs in threads.
 
-    `with JobWorker(service):` runs every queue in this process. `quatro worker` leaves the bots'
-    queue to processes of their own, so that their thinking delays nothing else.
+    Each kind of job has its own threads, so a slow kind holds up no other. `with
+    JobWorker(service):` runs every queue in this process. `quatro worker` leaves the bots' queue to
+    separate processes, so that the bots' thinking delays nothing else.
     """
 
     def __init__(
@@ -91,12 +103,12 @@ class JobWorker:
         self._thread_counts = {kind.name: kind.threads for kind in kinds}
         self._ready = {name: ReadyJobs() for name in self._thread_counts}
         self._watchers = {
-            queue: Watcher(queue, service.schedule, service.listener, self._hand_over)
+            queue: QueueWatcher(queue, service.schedule, service.listener, self._add_ready_job)
             for queue in queues
         }
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
-        self._last_turns: dict[threading.Thread, float] = {}
+        self._last_active: dict[threading.Thread, float] = {}
 
     def __enter__(self) -> Self:
         self.start()
@@ -106,19 +118,24 @@ class JobWorker:
         self.stop()
 
     def start(self) -> None:
+        """Start the threads that watch the queues and run their jobs.
+
+        The worker of the clocks' queue also beats the heartbeat, and the worker of the general
+        queue schedules any unfinished migrations.
+        """
         if CLOCKS in self._watchers:
-            self._repeat("heartbeat", self._beat)
+            self._start_loop("heartbeat", self._beat)
         if GENERAL in self._watchers:
-            self._repeat("migrations", self._file_migrations)
+            self._start_loop("migrations", self._schedule_migrations)
         for queue, watcher in self._watchers.items():
             watcher.start()
-            self._repeat(queue.name, watcher.watch)
+            self._start_loop(queue.name, watcher.watch)
         for name, count in self._thread_counts.items():
             for _ in range(count):
-                self._repeat(name, partial(self._run_next, self._ready[name]))
+                self._start_loop(name, partial(self._run_next, self._ready[name]))
 
     def stop(self) -> None:
-        """Returns when the jobs under way are done."""
+        """Stop every thread, and return once the jobs under way are done."""
         self._stop.set()
         for watcher in self._watchers.values():
             watcher.stop()
@@ -129,16 +146,22 @@ class JobWorker:
 
     @property
     def alive_at(self) -> float:
-        """A monotonic time, which stands still only if a thread is stuck."""
-        return min(self._last_turns.copy().values())
+        """Return the monotonic time of the last sign of life from the longest-silent thread.
 
-    def _repeat(self, name: str, step: Callable[[], bool | None]) -> None:
-        """In a thread, until `stop` or until `step` returns True. No failure ends it."""
+        This time stands still only if a thread is stuck.
+        """
+        return min(self._last_active.copy().values())
+
+    def _start_loop(self, name: str, step: Callable[[], bool | None]) -> None:
+        """Start a thread that calls `step` repeatedly, until it returns True or the worker stops.
+
+        An exception does not end the loop. It is logged, and `step` is called again after a pause.
+        """
 
         def loop() -> None:
             is_done = None
             while not is_done and not self._stop.is_set():
-                self._last_turns[thread] = monotonic()
+                self._last_active[thread] = monotonic()
                 try:
                     is_done = step()
                 except StorageUnavailable as error:
@@ -148,32 +171,36 @@ class JobWorker:
                 except Exception:
                     log.exception("A worker's thread failed", extra={"facts": {"thread": name}})
                     self._stop.wait(RETRY_SECONDS)
-            del self._last_turns[thread]
+            del self._last_active[thread]
 
         thread = threading.Thread(target=loop, name=name, daemon=True)
         self._threads.append(thread)
-        self._last_turns[thread] = monotonic()
+        self._last_active[thread] = monotonic()
         thread.start()
 
     def _beat(self) -> None:
+        """Write one heartbeat to Redis, and sleep until the next is due."""
         self._service.heartbeat.beat_for_worker()
         self._stop.wait(BEAT_INTERVAL_MS / 1000)
 
-    def _file_migrations(self) -> bool:
+    def _schedule_migrations(self) -> bool:
+        """Schedule any unfinished migrations, and return True to end this thread's loop."""
         migrations.schedule_if_unfinished(self._service)
         return True
 
-    def _hand_over(self, job: Job) -> None:
+    def _add_ready_job(self, job: Job) -> None:
+        """Queue a due job for the threads of its kind, or ignore it if that kind is unknown."""
         if ready := self._ready.get(job.kind_name):
             ready.add(job)
 
     def _run_next(self, ready: ReadyJobs) -> None:
+        """Wait briefly for a ready job, and run it if this worker can lease it."""
         if (job := ready.take(IDLE_SECONDS)) is None:
             return
         try:
             if lease := self._service.schedule.lease(job):
-                with durably():  # so that nothing is built on what a failover may take back
+                with durably():  # Nothing may be built on a write that a failover could take back.
                     self._handlers.run(lease)
         finally:
             ready.done(job)
-            self._watchers[job.queue].tried(job)
+            self._watchers[job.queue].note_tried(job)

@@ -1,1 +1,1 @@
-"""Matchmaking, ratings, results, and the lists of players."""
+"""This package runs the ladder: matchmaking, ratings, results, and the lists of players."""

@@ -1,4 +1,7 @@
-"""Closing an account. A job sees it through, so that no crash can leave its games waiting."""
+"""This module closes a player's account.
+
+A job finishes the work, so that no crash can leave the player's games waiting.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,11 +16,14 @@ from quatro.store.players import Account
 from quatro.store.queues import GENERAL, JobKind, JobSchedule, Lease
 
 CLOSING = JobKind("closing", GENERAL)
-AFTER_MILLISECONDS = 5000  # by then, any request that was under way with the token has landed
-MAX_GAMES_PER_STEP = 100  # games that are left before the answer
+# After this long, any request that was under way with the token has been committed.
+IN_FLIGHT_GRACE_MS = 5000
+MAX_GAMES_PER_STEP = 100  # One step, such as the one before the response, leaves this many games.
 
 
 class AccountCloser:
+    """Closes accounts, and takes their players out of their games and tournaments."""
+
     def __init__(
         self,
         games: GameRepository,
@@ -26,35 +32,50 @@ class AccountCloser:
         *,
         leave_tournaments: Callable[[str, Callable[[], object]], None],
     ) -> None:
-        """`also` takes a name out of whatever stands above the ladder."""
-        self._also = leave_tournaments
+        """Set up the closer with a function that takes a player out of every tournament.
+
+        `leave_tournaments` gets the name, and a function to call between steps. It is passed in
+        because the ladder may not import the tournaments.
+        """
+        self._leave_tournaments = leave_tournaments
         self._games = games
         self._players = players
         self._schedule = schedule
 
     def close(self, name: str, pause: Callable[[], None] = lambda: None) -> None:
+        """Close a player's account, start leaving their games, and schedule a job for the rest.
+
+        `pause` is called between games. Raises a Refusal for an unknown player or a built-in bot.
+        """
         account = self._players.get(name)
         if account.standing.is_bot:
             raise Refusal(Code.FORBIDDEN, "The service's bots stay", params={"reason": "bot"})
         name = account.standing.name
         job = CLOSING.job(keys.bucket_for(name) + name)
-        self._schedule.add(job, due=self._schedule.clock.now() + AFTER_MILLISECONDS)
+        self._schedule.add(job, due=self._schedule.clock.now() + IN_FLIGHT_GRACE_MS)
         while not self._players.store.close(account):
             account = self._players.get(name)
         self._leave_games(name, pause)
 
     def finish_closing(self, lease: Lease) -> None:
+        """Take a closed account out of another batch of its games, as the closing job's handler.
+
+        The job falls due again at once if there may be more games, and is otherwise finished.
+        """
         name = lease.job.subject[2:]
-        (account,) = self._players.accounts([name])
+        (account,) = self._players.get_many([name])
         if isinstance(account, Account) and account.closed and self._leave_games(name, lease.renew):
             lease.postpone(0)
         else:
             lease.finish()
 
-    def _leave_games(self, name: str, between: Callable[[], object]) -> bool:
-        """True if there may be more."""
+    def _leave_games(self, name: str, between_steps: Callable[[], object]) -> bool:
+        """Take a player out of their tournaments, and out of one batch of games and invitations.
 
-        def go(game: Game, now: int) -> int:
+        Returns True if there may be more games or invitations left.
+        """
+
+        def leave_or_decline(game: Game, now: int) -> int:
             seat = game.header.seat_by_occupant.get(f"@{name}")
             if seat is not None and not game.result:
                 game.leave(seat, now)
@@ -62,22 +83,27 @@ class AccountCloser:
                 game.decline_invitation(name, now)
             return 0
 
-        self._also(name, between)
+        self._leave_tournaments(name, between_steps)
         has_more = False
         for kind in ("games", "invitations"):
-            listed = self._players.store.game_set(kind, name)
-            places = list(islice(listed.newest_first(None, MAX_GAMES_PER_STEP), MAX_GAMES_PER_STEP))
-            has_more |= len(places) == MAX_GAMES_PER_STEP
-            for game_id in map(lobby.id_from_sort_key, places):
-                with _if_it_is_there():
-                    self._games.change(game_id, go)
-                listed.remove([game_id], created_until=self._games.clock.now() + AFTER_MILLISECONDS)
-                between()
+            game_set = self._players.store.game_set(kind, name)
+            sort_keys = list(
+                islice(game_set.newest_first(None, MAX_GAMES_PER_STEP), MAX_GAMES_PER_STEP)
+            )
+            has_more |= len(sort_keys) == MAX_GAMES_PER_STEP
+            for game_id in map(lobby.id_from_sort_key, sort_keys):
+                with _skip_missing_or_damaged():
+                    self._games.change(game_id, leave_or_decline)
+                game_set.remove(
+                    [game_id], created_until=self._games.clock.now() + IN_FLIGHT_GRACE_MS
+                )
+                between_steps()
         return has_more
 
 
 @contextmanager
-def _if_it_is_there() -> Iterator[None]:
+def _skip_missing_or_damaged() -> Iterator[None]:
+    """Return a context manager that suppresses the Refusal for a missing or damaged game."""
     try:
         yield
     except Refusal as refusal:

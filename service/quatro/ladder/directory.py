@@ -1,4 +1,4 @@
-"""Players as anyone may look them up: one, by rating, or by name."""
+"""This module looks up players' public profiles: singly, in order of rating, or by name."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from quatro.bots.levels import RATED_LEVELS
-from quatro.players.registry import ONLINE_MILLISECONDS, PlayerRegistry
+from quatro.players.registry import ONLINE_WINDOW_MS, PlayerRegistry
 from quatro.store.clock import Clock
 from quatro.store.ladder import LadderStore, is_ranked, name_from_sort_key
 from quatro.store.paging import ListPage, take_page
@@ -16,12 +16,15 @@ from quatro.views.schemas import Player
 
 
 class Profile(NamedTuple):
+    """What anyone may see of a player: their standing, their rank and whether they are online."""
+
     standing: LadderStanding
     rank: int | None
     online: bool
 
 
 def player_view(profile: Profile) -> Player:
+    """Return a profile as the API's Player object."""
     standing = profile.standing
     return {
         "name": standing.name,
@@ -42,66 +45,83 @@ def player_view(profile: Profile) -> Player:
 
 
 class PlayerDirectory:
+    """Looks up and lists the public profiles of players."""
+
     def __init__(self, store: LadderStore, players: PlayerRegistry, clock: Clock) -> None:
         self._store = store
         self._players = players
         self._clock = clock
 
     def get(self, name: str) -> Profile:
+        """Return a player's profile, or raise a Refusal if there is no such player."""
         account = self._players.get(name)
         if not account.standing.is_provisional:
-            self._list_the_bots()
+            self._register_bots()
         return self._profiles([account])[0]
 
     def list_by_rating(
         self, *, provisional: bool | None, limit: int, cursor: str | None
     ) -> ListPage[Profile]:
-        """A cursor is a place, so whoever stays where they are is shown once."""
-        self._list_the_bots()
+        """Return a page of the leaderboard, best first.
+
+        `provisional` keeps only the unranked players if True, or only the ranked ones if False. The
+        cursor is a sort key, so a player whose rating does not change is shown exactly once.
+        """
+        self._register_bots()
         start = max(cursor or "", str(Tier.PROVISIONAL)) if provisional else cursor
-        places = self._store.iter_listing("board", start, limit + 1)
-        wanted = takewhile(is_ranked, places) if provisional is False else places
-        return self._page(wanted, name_from_sort_key, lambda _: True, limit)
+        sort_keys = self._store.iter_listing("board", start, limit + 1)
+        wanted = takewhile(is_ranked, sort_keys) if provisional is False else sort_keys
+        return self._load_page(wanted, name_from_sort_key, lambda _: True, limit)
 
     def list_by_name(
         self, *, online: bool | None, limit: int, cursor: str | None
     ) -> ListPage[Profile]:
-        self._list_the_bots()
+        """Return a page of players in order of name, filtered by `online` unless that is None."""
+        self._register_bots()
         if online:
-            there = self._store.online_names(since=self._online_since())
-            names = iter(there[bisect_right(there, cursor or "") :])
+            online_names = self._store.online_names(since=self._online_since())
+            names = iter(online_names[bisect_right(online_names, cursor or "") :])
         else:
             names = self._store.iter_listing("names", cursor, limit + 1)
-        return self._page(names, str, lambda each: online in (None, self._is_online(each)), limit)
+        return self._load_page(
+            names, str, lambda account: online in (None, self._is_online(account)), limit
+        )
 
-    def _page(
+    def _load_page(
         self,
-        places: Iterator[str],
-        name_in: Callable[[str], str],
+        sort_keys: Iterator[str],
+        name_from_key: Callable[[str], str],
         is_wanted: Callable[[Account], bool],
         limit: int,
     ) -> ListPage[Profile]:
+        """Return a page of profiles for these sort keys, without closed or unwanted accounts."""
+
         def load(batch: list[str]) -> list[Account | None]:
             return [
                 each if isinstance(each, Account) and not each.closed and is_wanted(each) else None
-                for each in self._players.accounts([*map(name_in, batch)])
+                for each in self._players.get_many([*map(name_from_key, batch)])
             ]
 
-        page = take_page(places, load, limit)
+        page = take_page(sort_keys, load, limit)
         return ListPage(items=self._profiles(page.items), next_cursor=page.next_cursor)
 
     def _profiles(self, accounts: Sequence[Account]) -> list[Profile]:
+        """Return the profile of each account, reading all their ranks in one batch."""
         return [
             Profile(standing=account.standing, rank=rank, online=self._is_online(account))
             for account, rank in zip(accounts, self._store.ranks_of(accounts), strict=True)
         ]
 
-    def _list_the_bots(self) -> None:
-        """Each is registered when it is first asked for."""
-        self._players.accounts(RATED_LEVELS)
+    def _register_bots(self) -> None:
+        """Make sure that the built-in bots are in the lists of players.
+
+        Each bot is registered the first time that its account is asked for.
+        """
+        self._players.get_many(RATED_LEVELS)
 
     def _online_since(self) -> int:
-        return self._clock.now() - ONLINE_MILLISECONDS
+        """Return the time since which a player must have been seen to count as online."""
+        return self._clock.now() - ONLINE_WINDOW_MS
 
     def _is_online(self, account: Account) -> bool:
         return account.seen >= self._online_since()

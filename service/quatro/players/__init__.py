@@ -1,1 +1,1 @@
-"""Who is asking: names, tokens, and requests that may come again."""
+"""This package identifies callers: their names and tokens, their retries and their rate limits."""

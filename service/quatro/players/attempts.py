@@ -1,4 +1,8 @@
-"""Requests that may come again. Redis holds only hashes of their idempotency keys."""
+"""This module recognises a retried request by its Idempotency-Key.
+
+A request that changes something stores a receipt, from which a retry gets the same answer. Redis
+holds only hashes of the keys.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +21,8 @@ RECEIPT_TTL_MS = DAY_MS
 
 
 class Receipt(NamedTuple):
+    """Records when a request changed a game, and for which seat, in order to answer a retry."""
+
     at: int
     seat: int
 
@@ -25,42 +31,57 @@ class Receipt(NamedTuple):
 class Attempt:
     """One request's Idempotency-Key, scoped to its path and its credential."""
 
-    receipt_name: str = ""  # under which its receipt is stored; empty with no key
+    receipt_name: str = ""  # It is empty if the request has no key.
     secret: str = ""
-    body: str = ""
+    body_digest: str = ""
 
     @staticmethod
     def from_key(key: str | None, scope: str, body: bytes) -> Attempt:
+        """Return the attempt for a request's Idempotency-Key, or UNKEYED_ATTEMPT if it has none.
+
+        `scope` holds the request's path and credential, so that a key means nothing elsewhere.
+        """
         if key is None:
             return UNKEYED_ATTEMPT
         return Attempt(
             receipt_name=digest(key, scope, size=12),
             secret=key + scope,
-            # Keyed, or Redis would give away an age to anyone who tried them all.
-            body=digest(key, body.decode(), size=6),
+            # The hash is keyed, or Redis would give away an age to anyone who tried every age.
+            body_digest=digest(key, body.decode(), size=6),
         )
 
     def make_token(self, salt: str, at: int, prefix: str = "qs_") -> str:
-        """The same for a retry, and for no one who lacks the key."""
+        """Return a new token, which a retry with the same key, `salt` and `at` will get again.
+
+        No one who lacks the key can derive the token. Without a key, the token is random.
+        """
         return derive_token(salt, f"{self.secret or secrets.token_hex(32)}\n{at}", prefix)
 
-    def keeping(self, value: bytes) -> StoredReceipt | None:
+    def receipt_holding(self, value: bytes) -> StoredReceipt | None:
+        """Return a receipt that stores `value` for this request, or None if it has no key."""
         return StoredReceipt(self.receipt_name, value) if self.receipt_name else None
 
     def dump_receipt(self, receipt: Receipt) -> StoredReceipt | None:
-        return self.keeping(orjson.dumps((self.body, *receipt)))
+        """Encode a game's receipt for storage, or return None if the request has no key."""
+        return self.receipt_holding(orjson.dumps((self.body_digest, *receipt)))
 
     def load_receipt(self, stored: bytes | None, now: int) -> Receipt | None:
+        """Decode a game's stored receipt, or return None if it is missing or has expired.
+
+        Raises a Refusal if the key was first used with a different body.
+        """
         if not stored:
             return None
-        body, at, seat, *_ = orjson.loads(stored)
+        body_digest, at, seat, *_ = orjson.loads(stored)
         if now - at > RECEIPT_TTL_MS:
             return None
-        self.check_same(body)
+        self.check_same_body(body_digest)
         return Receipt(at=at, seat=seat)
 
-    def check_same(self, body: str) -> None:
-        if not self.body.startswith(body):  # a packed game keeps only the start of it
+    def check_same_body(self, stored_digest: str) -> None:
+        """Raise a Refusal unless this request's body matches the digest from a stored receipt."""
+        # A packed game keeps only the start of the digest.
+        if not self.body_digest.startswith(stored_digest):
             detail = "This Idempotency-Key was used with another body; make one for each request"
             raise Refusal(Code.IDEMPOTENCY_MISMATCH, detail)
 

@@ -1,4 +1,4 @@
-"""The rate limits."""
+"""This module defines the rate limits, and counts each IP address's requests against them."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -24,6 +24,8 @@ LimitName: TypeAlias = Literal[
 
 
 class Limit(NamedTuple):
+    """Allows a number of requests in each period of so many seconds."""
+
     requests: int
     seconds: int
 
@@ -34,7 +36,7 @@ LIMITS: dict[LimitName, Limit] = {
     "analysis": Limit(6000, 60),
     "wait": Limit(30_000, 60),
     "register": Limit(60, 3600),
-    "rejoin": Limit(30, 3600),  # in each game
+    "rejoin": Limit(30, 3600),  # This one is counted separately in each game.
     "rotate": Limit(600, 3600),
     "history": Limit(6000, 60),
     "review": Limit(600, 60),
@@ -45,6 +47,7 @@ LIMITS: dict[LimitName, Limit] = {
 
 
 def active_limits(settings: Settings) -> dict[LimitName, Limit]:
+    """Return the rate limits scaled by the settings' factor, or none if rate limiting is off."""
     factor = settings.rate_limit_factor
     return {
         name: Limit(max(1, round(limit.requests * factor)), limit.seconds)
@@ -56,14 +59,15 @@ def active_limits(settings: Settings) -> dict[LimitName, Limit]:
 def spend(
     connection: Connection, settings: Settings, name: LimitName, client: str, now: int
 ) -> None:
+    """Count one request against an address's rate limit, or raise a Refusal if it is over."""
     limit = active_limits(settings).get(name)
     if limit is None:
         return
-    window = limit.seconds * 1000
-    if wait := limits.try_spend(
-        connection, name, client, now=now, allowed=limit.requests, window=window
+    window_ms = limit.seconds * 1000
+    if wait_ms := limits.try_spend(
+        connection, name, client, now=now, allowed=limit.requests, window=window_ms
     ):
-        seconds = -(-wait // 1000)
+        seconds = -(-wait_ms // 1000)
         rate = f"{limit.requests} requests in {limit.seconds} s"
         detail = f"Your address is over the `{name}` limit of {rate}; try again in {seconds} s"
         params = ProblemParams(limit=name, requests=limit.requests, seconds=limit.seconds)

@@ -1,4 +1,4 @@
-"""Registering, and proving who one is."""
+"""This module registers players, issues and verifies their tokens, and looks up their accounts."""
 
 import hmac
 import math
@@ -24,19 +24,24 @@ from quatro.store.players import Account, PlayerStore
 from quatro.store.standing import LadderStanding
 
 PLAYER_NAME = re.compile(r"[A-Za-z0-9_-]{2,30}")
-TOKEN = re.compile(rf"qp_({PLAYER_NAME.pattern})_[0-9a-f]{{40}}")
+PLAYER_TOKEN = re.compile(rf"qp_({PLAYER_NAME.pattern})_[0-9a-f]{{40}}")
 
-PRESENCE_STEPS = 20  # a seeker's presence is written at most this often in one lapse
-PRESENCE_MILLISECONDS = 20_000  # between the writes of anyone else's
-ONLINE_MILLISECONDS = 70_000
+# A seeker's presence is written at most this many times within `seek_seconds`.
+PRESENCE_WRITES_PER_SEEK = 20
+PRESENCE_INTERVAL_MS = 20_000  # Anyone else's presence is written at most this often.
+ONLINE_WINDOW_MS = 70_000
 
 
 class RegisteredPlayer(NamedTuple):
+    """A player's name, with the token that has just been issued for it."""
+
     name: str
     token: str
 
 
 class PlayerRegistry:
+    """Registers players, verifies their tokens, and looks up their accounts."""
+
     def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
         self.store = PlayerStore(connection)
         self._connection = connection
@@ -44,23 +49,29 @@ class PlayerRegistry:
         self._settings = settings
 
     def register(self, name: str, attempt: Attempt) -> RegisteredPlayer:
+        """Register a player and return their token, or raise a Refusal if the name is taken."""
         if name.lower() in RATED_LEVELS:
             detail = f"{name} is one of the service's bots; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
-        token = self._issue(name, attempt, partial(self.store.register, LadderStanding(name=name)))
+        token = self._issue_token(
+            name, attempt, partial(self.store.register, LadderStanding(name=name))
+        )
         if token is None:
             detail = f"{name} is or was taken, in some letter case; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         return RegisteredPlayer(name, token)
 
     def register_all(self, names: Sequence[str]) -> list[RegisteredPlayer]:
-        """All or none, of names that are well formed and distinct."""
+        """Register every name and return their tokens, or register none and raise a Refusal.
+
+        The names must be well formed and distinct. The Refusal lists those that are taken.
+        """
         tokens = {
             name: UNKEYED_ATTEMPT.make_token(secrets.token_hex(16), at=0, prefix=f"qp_{name}_")
             for name in names
         }
         proofs = {name: digest(token) for name, token in tokens.items()}
-        self.accounts(RATED_LEVELS)  # so that the bots have taken their names
+        self.get_many(RATED_LEVELS)  # This registers the bots, so that their names are taken.
         self.store.register_all(proofs)
         # Redis's reply may have been lost, so the accounts tell what has happened.
         taken = [
@@ -74,7 +85,10 @@ class PlayerRegistry:
         return [RegisteredPlayer(name, token) for name, token in tokens.items()]
 
     def check_may_rotate(self, token: str, attempt: Attempt) -> None:
-        """A retry carries the token that it revoked, so its receipt will do instead."""
+        """Raise a Refusal unless the token is valid, or this request is the retry of a rotation.
+
+        A retry carries the token that its first copy revoked, so its receipt is accepted instead.
+        """
         try:
             self.identify(token)
         except Refusal as refusal:
@@ -84,14 +98,17 @@ class PlayerRegistry:
                 raise
 
     def rotate_token(self, token: str, attempt: Attempt) -> RegisteredPlayer:
-        name = _name_in(token)
-        new = self._issue(name, attempt, partial(self.store.rotate_token, name, digest(token)))
-        if new is None:
+        """Replace a player's token with a new one, or raise a Refusal if `token` is not theirs."""
+        name = _name_in_token(token)
+        new_token = self._issue_token(
+            name, attempt, partial(self.store.rotate_token, name, digest(token))
+        )
+        if new_token is None:
             raise _wrong_token()
-        return RegisteredPlayer(name, new)
+        return RegisteredPlayer(name, new_token)
 
     def reset_token(self, name: str) -> RegisteredPlayer:
-        """With no need for the old one."""
+        """Give a player a new token without needing the old one, which stops working."""
         while True:
             account = self.get(name)
             name = account.standing.name
@@ -99,47 +116,50 @@ class PlayerRegistry:
                 raise Refusal(
                     Code.FORBIDDEN, "The service's bots have no token", params={"reason": "bot"}
                 )
-            if new := self._issue(
+            if new_token := self._issue_token(
                 name, UNKEYED_ATTEMPT, partial(self.store.rotate_token, name, account.proof)
             ):
-                return RegisteredPlayer(name, new)
+                return RegisteredPlayer(name, new_token)
 
     def check_may_register(self, code: str | None) -> None:
-        wanted = self._settings.registration_code
+        """Raise a Refusal if registration is closed, or needs a code that `code` does not match."""
+        required_code = self._settings.registration_code
         if self._settings.registration == "closed":
-            detail, reason = (
-                "Registration is closed; ask whoever runs this ladder for a name",
-                "closed",
-            )
-        elif wanted and code is None:
-            detail, reason = (
-                "Registering here needs a `code`; ask whoever runs this ladder",
-                "no_code",
-            )
-        elif wanted and not hmac.compare_digest(digest(wanted), digest((code or "").strip())):
+            detail = "Registration is closed; ask whoever runs this ladder for a name"
+            reason = "closed"
+        elif required_code and code is None:
+            detail = "Registering here needs a `code`; ask whoever runs this ladder"
+            reason = "no_code"
+        elif required_code and not hmac.compare_digest(
+            digest(required_code), digest((code or "").strip())
+        ):
             detail, reason = "This is not the `code` for registering here", "wrong_code"
         else:
             return
         raise Refusal(Code.FORBIDDEN, detail, params={"reason": reason})
 
     def identify(self, token: str) -> Caller:
-        account = self._present(_name_in(token), digest(token))
+        """Return the player who holds this token and mark them as online, or raise a Refusal."""
+        account = self._authenticate(_name_in_token(token), digest(token))
         webhook = account.webhook_for_a_seat
         return Caller(
             token=token, proof=account.proof, player=account.standing.name, webhook=webhook
         )
 
     def webhook_for_seat(self, name: str) -> Webhook | None:
+        """Return a copy of the player's own webhook for a new seat, or None if they have none."""
         (account,) = self.store.accounts([name])
         return account.webhook_for_a_seat if isinstance(account, Account) else None
 
     def set_webhook(self, caller: Caller, webhook: Webhook | None) -> None:
+        """Set the player's own webhook, which new seats inherit, or remove it if given None."""
         while True:
-            account = self._present(caller.player or "", caller.proof or "")
+            account = self._authenticate(caller.player or "", caller.proof or "")
             if account.webhook == webhook or self.store.replace_webhook(account, webhook):
                 return
 
     def identify_by_key(self, key: str, game_id: str) -> Caller:
+        """Return the player whose stream key for this game is `key`, or raise a Refusal."""
         name, _, given = key.partition(".")
         account = self.store.account(name) if PLAYER_NAME.fullmatch(name) else None
         if not account or not account.proof or not is_stream_key(given, account.proof, game_id):
@@ -147,12 +167,20 @@ class PlayerRegistry:
         return Caller(proof=account.proof, player=account.standing.name)
 
     def recheck_token(self, caller: Caller) -> None:
-        """For a request that lasts: it is refused once its player's token has been rotated."""
-        if caller.player:
-            self._present(caller.player, caller.proof or "")
+        """Raise a Refusal if a player's token is no longer valid, and otherwise keep them online.
 
-    def accounts(self, names: Sequence[str]) -> list[Account | Unreadable | None]:
-        """Closed ones too. One of the service's bots is registered when it is first asked for."""
+        A long-lived request calls this, so that it ends once the token is rotated. It does nothing
+        for a guest or a spectator.
+        """
+        if caller.player:
+            self._authenticate(caller.player, caller.proof or "")
+
+    def get_many(self, names: Sequence[str]) -> list[Account | Unreadable | None]:
+        """Load several accounts, including closed ones, in the order of their names.
+
+        A missing account is None, and an unreadable one is returned as its error. A built-in bot is
+        registered the first time that it is asked for.
+        """
         found = self.store.accounts(names)
         missing = [name.lower() for name, account in zip(names, found, strict=True) if not account]
         for level in (new_bots := set(missing).intersection(RATED_LEVELS)):
@@ -160,21 +188,26 @@ class PlayerRegistry:
         return self.store.accounts(names) if new_bots else found
 
     def find(self, name: str) -> Account | None:
-        (account,) = self.accounts([name]) if PLAYER_NAME.fullmatch(name) else [None]
+        """Return the player's account, or None if it does not exist or is closed."""
+        (account,) = self.get_many([name]) if PLAYER_NAME.fullmatch(name) else [None]
         if isinstance(account, Unreadable):
             raise account
         return None if account is None or account.closed else account
 
     def get(self, name: str) -> Account:
+        """Return the player's account, or raise a Refusal if there is none or it is closed."""
         if account := self.find(name):
             return account
         detail = "No player has this name; /v1/players lists them all"
         raise Refusal(Code.NOT_FOUND, detail, params={"reason": "player"})
 
-    def invitees(self, names: Sequence[str]) -> list[str]:
-        """In the letter case that each was registered with. A refusal has every wrong one."""
+    def resolve_invitees(self, names: Sequence[str]) -> list[str]:
+        """Return these players' names in the letter case that they were registered with.
+
+        Raises one Refusal that lists every name that is malformed, unknown or a built-in bot's.
+        """
         well_formed = [name for name in names if PLAYER_NAME.fullmatch(name)]
-        accounts = dict(zip(well_formed, self.accounts(well_formed), strict=True))
+        accounts = dict(zip(well_formed, self.get_many(well_formed), strict=True))
         found: list[str] = []
         faults: list[str] = []
         for index, name in enumerate(names):
@@ -196,54 +229,69 @@ class PlayerRegistry:
             raise Refusal.for_invalid_fields({"invite": faults})
         return found
 
-    def note_game(self, caller: Caller, game_id: str, created_at: int) -> None:
-        """Called before the seat is taken, so that no crash can hide a game from its player."""
+    def add_to_own_games(self, caller: Caller, game_id: str, created_at: int) -> None:
+        """Add a game to the caller's set of unfinished games, if the caller is a registered player.
+
+        Call this before the seat is taken, so that no crash can hide a game from its player.
+        """
         if caller.player:
             self.store.game_set("games", caller.player).add(game_id, created_at)
 
-    def forget_game(self, names: Iterable[str], game_id: str) -> None:
+    def remove_from_own_games(self, names: Iterable[str], game_id: str) -> None:
+        """Remove a game from each of these players' sets of unfinished games."""
         for name in names:
             self.store.game_set("games", name).remove([game_id], created_until=self._clock.now())
 
-    def _issue(
+    def _issue_token(
         self, name: str, attempt: Attempt, commit: Callable[[str, StoredReceipt | None], bool]
     ) -> str | None:
+        """Make a token for a player, store it with `commit`, and return it, or None if that fails.
+
+        `commit` gets the token's hash and the request's receipt. A retry gets the same token as its
+        first copy.
+        """
         salt = secrets.token_hex(16)
         token = attempt.make_token(salt, at=0, prefix=f"qp_{name}_")
-        receipt = attempt.keeping(orjson.dumps((attempt.body, salt)))
-        # A retry is answered even when there is no room for more.
+        receipt = attempt.receipt_holding(orjson.dumps((attempt.body_digest, salt)))
+        # The receipt is checked first, so that a retry is answered even when Redis is full.
         if not self.store.receipt(attempt.receipt_name) and commit(digest(token), receipt):
             return token
         if stored := self.store.receipt(attempt.receipt_name):
-            body, salt, *_ = orjson.loads(stored)
-            attempt.check_same(body)
+            body_digest, salt, *_ = orjson.loads(stored)
+            attempt.check_same_body(body_digest)
             return attempt.make_token(salt, at=0, prefix=f"qp_{name}_")
         # Redis's reply may have been lost, and the second try refused by the first.
         (account,) = self.store.accounts([name])
         return token if isinstance(account, Account) and account.proof == digest(token) else None
 
-    def _present(self, name: str, proof: str) -> Account:
+    def _authenticate(self, name: str, proof: str) -> Account:
+        """Return the player's account if `proof` is the hash of their token, or raise a Refusal.
+
+        This also records that the player is online, unless that was recorded recently.
+        """
         account = self.store.account(name)
         if not account or not hmac.compare_digest(account.proof.encode(), proof.encode()):
             raise _wrong_token()
-        now, lapse = self._clock.now(), self._settings.seek_seconds * 1000
-        seekers_step = lapse / PRESENCE_STEPS if account.may_be_seeking else math.inf
-        if now - account.seen > min(seekers_step, PRESENCE_MILLISECONDS):
+        now, seek_ms = self._clock.now(), self._settings.seek_seconds * 1000
+        seeker_interval = seek_ms / PRESENCE_WRITES_PER_SEEK if account.may_be_seeking else math.inf
+        if now - account.seen > min(seeker_interval, PRESENCE_INTERVAL_MS):
             try:
-                self.store.mark_online(account, now, offline_before=now - ONLINE_MILLISECONDS)
-            except StorageUnavailable as error:  # a Redis that takes no writes can still be read
+                self.store.mark_online(account, now, offline_before=now - ONLINE_WINDOW_MS)
+            except StorageUnavailable as error:  # A Redis that takes no writes can still be read.
                 if self._connection.is_total_outage(error):
                     raise
         return account
 
 
-def _name_in(token: str) -> str:
-    if found := TOKEN.fullmatch(token):
+def _name_in_token(token: str) -> str:
+    """Return the player's name that a token contains, or raise a Refusal if it is malformed."""
+    if found := PLAYER_TOKEN.fullmatch(token):
         return found[1]
     raise _wrong_token()
 
 
 def _wrong_token() -> Refusal:
+    """Return the `unauthorized` Refusal for a token that is not any player's present one."""
     detail = (
         "This is no player's present token; send the newest one, or register with POST /v1/players"
     )

@@ -1,1 +1,1 @@
-"""Round robins and Swiss tournaments: pure pairing and standings, and the steps that drive them."""
+"""This package runs tournaments: pure pairing and standings, and the job that drives them."""

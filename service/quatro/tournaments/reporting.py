@@ -1,8 +1,8 @@
-"""Telling a tournament how one of its games ended."""
+"""This module tells a tournament how each of its games ended."""
 
 import orjson
 
-from quatro.games.playing import moves_made
+from quatro.games.playing import count_moves
 from quatro.games.repository import GameRepository
 from quatro.model import Game
 from quatro.tournaments.repository import TOURNAMENT_STEP, TournamentRepository
@@ -10,16 +10,21 @@ from quatro.tournaments.rounds import GameReport
 
 
 class Reporter:
-    """It needs no mark: a tournament takes a report only for a game that it has in play."""
+    """Receives a game's outbox entry for its tournament, and leaves a report for the next step.
+
+    It needs no marker against repeats, since a tournament takes a report only for a game that it
+    has in play.
+    """
 
     def __init__(self, games: GameRepository, tournaments: TournamentRepository) -> None:
         self._games = games
         self._tournaments = tournaments
 
     def receive(self, game: Game) -> None:
+        """Send a finished game's tournament a report of who won, who moved and who did not show."""
         assert game.result and game.header.tournament
         aborted = game.result.reason == "abandoned"
-        moves = moves_made(self._games, game)
+        moves = count_moves(self._games, game)
         seats = range(len(game.header.seats))
         report = GameReport(
             winner=next(iter(game.result.winners), None),
@@ -30,15 +35,17 @@ class Reporter:
         self.send(game.header.tournament, game.id, report)
 
     def forget(self, game_id: str) -> None:
-        """There is no mark to retire."""
+        """Do nothing, because this receiver keeps no marker for a game."""
 
     def send(self, tournament_id: str, game_id: str, report: GameReport) -> None:
+        """Store a game's report for its tournament, and make the tournament's next step due now."""
         job = TOURNAMENT_STEP.job(tournament_id).index_change(self._tournaments.clock.now())
         self._tournaments.store.add_report(
             tournament_id, game_id, orjson.dumps(list(report)).decode(), job
         )
 
-    def waiting_for(self, tournament_id: str) -> dict[str, GameReport]:
+    def pending_reports(self, tournament_id: str) -> dict[str, GameReport]:
+        """Return the reports that the tournament has not used yet, keyed by game id."""
         stored = self._tournaments.store.read("reports", tournament_id)
         return {
             game_id: GameReport._make(orjson.loads(text)[: len(GameReport._fields)])

@@ -1,4 +1,4 @@
-"""Points, tie-breaks and ranks. Pure."""
+"""This module computes a tournament's points, tie-breaks and ranks. It does no I/O."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -11,22 +11,26 @@ from quatro.tournaments.pairings import BOTH_LOSE, LOSSES, WINS, Pairing, Score
 
 @dataclass(kw_only=True)
 class TournamentTally:
+    """One entrant's points, results and tie-breaks."""
+
     points: float = 0
     wins: int = 0
     draws: int = 0
     losses: int = 0
     tiebreak: float = 0
-    behind: int = 0  # of those who are level on both, how many their own games put ahead
+    # This counts the entrants who are level with this one on points and tie-break, but ahead head
+    # to head.
+    behind: int = 0
 
 
 def pairing_tallies(pairing: Pairing) -> list[TournamentTally]:
-    """For each of its two names."""
-    won, lost, neither = (
+    """Return the points and results that each of a pairing's two entrants earned in it."""
+    won, lost, both_lost = (
         sum(map(pairing.scores.count, scores)) for scores in (WINS, LOSSES, BOTH_LOSE)
     )
     drawn = pairing.scores.count(Score.DRAWN)
     return [
-        TournamentTally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + neither)
+        TournamentTally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + both_lost)
         for wins, losses in ((won, lost), (lost, won))
     ]
 
@@ -67,16 +71,20 @@ def compute_tallies(
     for name, total in totals.items():
         level[name in removed, total.points, total.tiebreak].append(name)
     for names in level.values():
-        _part_by_own_games(names, totals, margins)
+        _break_ties_head_to_head(names, totals, margins)
     return totals
 
 
-def _part_by_own_games(
+def _break_ties_head_to_head(
     names: Sequence[str],
     totals: Mapping[str, TournamentTally],
     margins: Mapping[str, Mapping[str, int]],
 ) -> None:
-    """By wins less losses, which is fair to two who never met. Those still level go round again."""
+    """Separate entrants who are level by their games against each other, by raising `behind`.
+
+    They are compared by wins minus losses, which is fair to two who never met. Any who are still
+    level are then compared among themselves. `margins[a][b]` holds a's wins minus losses against b.
+    """
     by_margin = defaultdict(list)
     for name in names:
         by_margin[sum(margins[name].get(rival, 0) for rival in names)].append(name)
@@ -86,10 +94,13 @@ def _part_by_own_games(
         ahead = sum(len(others) for better, others in by_margin.items() if better > margin)
         for name in still_level:
             totals[name].behind += ahead
-        _part_by_own_games(still_level, totals, margins)
+        _break_ties_head_to_head(still_level, totals, margins)
 
 
-def ranks(merits: Sequence[object]) -> list[int]:
-    """The best comes first. Those that are equal share a rank."""
+def ranks(rank_keys: Sequence[object]) -> list[int]:
+    """Return the rank, from 1, of each key in a list that is sorted best first.
+
+    Equal keys share a rank, as in 1, 2, 2, 4.
+    """
     first_places: dict[object, int] = {}
-    return [first_places.setdefault(merit, place) for place, merit in enumerate(merits, 1)]
+    return [first_places.setdefault(key, place) for place, key in enumerate(rank_keys, 1)]

@@ -1,1 +1,1 @@
-"""Telling a seat's URL of its turns, and playing the move that it answers with."""
+"""This package posts a seat's turns to its webhook, and plays the move that comes back."""

@@ -1,4 +1,7 @@
-"""Where a delivery may go. By default, nowhere on the service's own network."""
+"""This module decides which addresses a webhook may point at.
+
+By default, no delivery may go to the service's own network.
+"""
 
 import socket
 from collections.abc import Sequence
@@ -14,22 +17,29 @@ ONLY_PUBLIC_MESSAGE = (
     "A webhook must be https at a public address, unless its network is in QUATRO_WEBHOOK_NETWORKS"
 )
 
-_IPV6_INTERNET = ip_network("2000::/3")  # the rest has several ways to wrap an IPv4 address
-# Python takes these for global: protocol assignments, tunnels into IPv4, and Azure's host agent.
+# The rest of IPv6 has several ways to wrap an IPv4 address.
+_IPV6_INTERNET = ip_network("2000::/3")
+# Python counts these as global, but they are protocol assignments, tunnels into IPv4, and Azure's
+# host agent.
 _NOT_PUBLIC = [
     *map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16", "2001::/23", "2002::/16"))
 ]
 
 
 def is_allowed(scheme: str, address: str, networks: Networks) -> bool:
-    found = ip_address(address)
-    found = getattr(found, "ipv4_mapped", None) or found
-    return any(found in network for network in networks) or (
-        scheme == "https" and _is_public(found)
+    """Return True if a delivery may go to this IP address.
+
+    The address must be in one of the operator's `networks`, or else be public and reached by https.
+    """
+    parsed = ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return any(parsed in network for network in networks) or (
+        scheme == "https" and _is_public(parsed)
     )
 
 
 def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    """Return True if this is an ordinary unicast address on the public internet."""
     if address.version == 6 and address not in _IPV6_INTERNET:
         return False
     is_special = address.is_multicast or any(address in network for network in _NOT_PUBLIC)
@@ -37,7 +47,11 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def find_url_fault(text: str, networks: Networks) -> str | None:
-    """What can be said against a URL with no lookup. It never quotes the URL."""
+    """Return a message that says why a URL cannot be a webhook, or None if it seems fine.
+
+    This makes no DNS lookup, so a delivery may still be refused later. The message never quotes the
+    URL.
+    """
     try:
         url = httpx2.URL(text)
         host = url.raw_host.decode()
@@ -47,13 +61,16 @@ def find_url_fault(text: str, networks: Networks) -> str | None:
         return "Give a whole URL, such as https://bot.example.org/quatro"
     if url.userinfo:
         return "Leave the user and password out; sign with a `secret`, or put a key in the path"
-    if known := _literal(host):
-        return None if is_allowed(url.scheme, known, networks) else ONLY_PUBLIC_MESSAGE
+    if address := _literal_address(host):
+        return None if is_allowed(url.scheme, address, networks) else ONLY_PUBLIC_MESSAGE
     return None if url.scheme == "https" or networks else ONLY_PUBLIC_MESSAGE
 
 
-def _literal(host: str) -> str | None:
-    """The address, in any spelling that the system reads as one, such as 0x7f.1."""
+def _literal_address(host: str) -> str | None:
+    """Return the IP address that a host spells out, or None if the host needs a DNS lookup.
+
+    Any spelling that the system reads as an address counts, such as 0x7f.1, and so does localhost.
+    """
     if f".{host.rstrip('.')}".endswith(".localhost"):
         return "127.0.0.1"
     with suppress(OSError, UnicodeError):

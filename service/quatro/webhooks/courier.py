@@ -1,4 +1,7 @@
-"""The job that makes a delivery. One event loop waits on all receivers, so none holds a thread."""
+"""This module runs the job that makes a webhook delivery.
+
+One event loop waits on all the receivers, so that no receiver holds a thread.
+"""
 
 import asyncio
 import logging
@@ -17,49 +20,61 @@ from quatro.store.queues import Job, Lease
 from quatro.webhooks import protocol
 from quatro.webhooks.addresses import Networks
 from quatro.webhooks.deliveries import Deliveries, Delivery
-from quatro.webhooks.sending import Failed, Sender, WebhookAnswer
+from quatro.webhooks.sending import DeliveryFailed, Sender, WebhookAnswer
 
 Result = TypeVar("Result")
 
-RENEW_SECONDS = 2
-MOST_HELD = 1000  # of one client's deliveries, in flight or waiting for their turn
+RENEW_INTERVAL_SECONDS = 2
+# This counts deliveries that are in flight or waiting for their turn.
+MAX_PENDING_PER_CLIENT = 1000
 
 log = logging.getLogger(__name__)
 
 
 class Courier:
+    """Makes webhook deliveries on a background asyncio loop, and keeps their leases meanwhile."""
+
     def __init__(self, deliveries: Deliveries, networks: Networks) -> None:
         self._deliveries = deliveries
         self._networks = networks
-        self._held = Counter[str]()
-        self._one_at_a_time = WeakValueDictionary[Job, asyncio.Lock]()
+        self._pending_by_client = Counter[str]()
+        self._job_locks = WeakValueDictionary[Job, asyncio.Lock]()
         self._tasks: set[asyncio.Task[None]] = set()
-        # Few, since each competes with the clocks' thread for the interpreter.
-        self._for_redis = ThreadPoolExecutor(2, "webhooks")
+        # There are few threads, since each competes with the clocks' thread for the interpreter.
+        self._redis_threads = ThreadPoolExecutor(2, "webhooks")
 
-    def take(self, lease: Lease) -> None:
-        """The handler. If the process dies after this has returned, the lease lapses."""
-        if delivery := self._deliveries.due(lease):
-            self._loop.call_soon_threadsafe(self._begin, lease, delivery)
+    def handle(self, lease: Lease) -> None:
+        """Start the job's delivery on the event loop, if one is due, and return without waiting.
+
+        If the process dies after this has returned, the lease lapses and the job falls due again.
+        """
+        if delivery := self._deliveries.find_due(lease):
+            self._loop.call_soon_threadsafe(self._start_task, lease, delivery)
 
     @cached_property
     def _loop(self) -> asyncio.AbstractEventLoop:
+        """Return the event loop for deliveries, starting it and its thread on first use."""
         loop = asyncio.new_event_loop()
         loop.set_default_executor(ThreadPoolExecutor(256, "lookups"))
         self._sender = Sender(self._networks)
         threading.Thread(target=loop.run_forever, name="webhooks", daemon=True).start()
         return loop
 
-    def _begin(self, lease: Lease, delivery: Delivery) -> None:
-        task = asyncio.create_task(self._hold(lease, delivery))
-        self._tasks.add(task)  # the loop keeps only a weak reference
+    def _start_task(self, lease: Lease, delivery: Delivery) -> None:
+        """Start a task that makes this delivery. This must be called on the event loop."""
+        task = asyncio.create_task(self._run_job(lease, delivery))
+        self._tasks.add(task)  # The loop keeps only a weak reference to a task.
         task.add_done_callback(self._tasks.discard)
 
-    async def _hold(self, lease: Lease, delivery: Delivery) -> None:
-        client, renewing = delivery.webhook.client, asyncio.create_task(self._keep(lease))
-        self._held[client] += 1
+    async def _run_job(self, lease: Lease, delivery: Delivery) -> None:
+        """Make a delivery while renewing its lease, and log any error instead of raising it.
+
+        Two deliveries for the same job never run at once.
+        """
+        client, renewing = delivery.webhook.client, asyncio.create_task(self._keep_renewing(lease))
+        self._pending_by_client[client] += 1
         try:
-            async with self._one_at_a_time.setdefault(lease.job, asyncio.Lock()):
+            async with self._job_locks.setdefault(lease.job, asyncio.Lock()):
                 await self._deliver(lease, delivery)
         except StorageUnavailable as error:
             facts = {"thread": "webhook", "cause": error.cause}
@@ -68,34 +83,42 @@ class Courier:
             log.exception("A job failed", extra={"facts": {"kind": "webhook"}})
         finally:
             renewing.cancel()
-            self._held -= Counter([client])
+            self._pending_by_client -= Counter([client])
 
     async def _deliver(self, lease: Lease, delivery: Delivery) -> None:
+        """Wait for a free slot, post to the webhook, and record the answer or failure."""
         webhook, deliveries = delivery.webhook, self._deliveries
-        outcome: WebhookAnswer | Failed
+        outcome: WebhookAnswer | DeliveryFailed
         try:
-            if self._held[webhook.client] > MOST_HELD:
-                raise Failed("Too many deliveries for its address were waiting")
+            if self._pending_by_client[webhook.client] > MAX_PENDING_PER_CLIENT:
+                raise DeliveryFailed("Too many deliveries for its address were waiting")
             async with self._sender.reserve(webhook.url, webhook.client) as destination:
-                # The game may have moved on while this waited.
-                if not (written := await self._in_thread(deliveries.write, lease, webhook.id)):
+                # The message is built only now, since the game may have changed during the wait.
+                if not (
+                    built := await self._in_redis_thread(
+                        deliveries.build_message, lease, webhook.id
+                    )
+                ):
                     return
-                delivery, body = written
+                delivery, body = built
                 headers = protocol.build_headers(delivery.id, body, webhook.secret)
                 outcome = await self._sender.post(destination, body, headers)
-        except Failed as failure:
+        except DeliveryFailed as failure:
             outcome = failure
-        await self._in_thread(deliveries.settle, delivery, outcome)
+        await self._in_redis_thread(deliveries.record_outcome, delivery, outcome)
 
-    async def _keep(self, lease: Lease) -> None:
+    async def _keep_renewing(self, lease: Lease) -> None:
+        """Renew the lease at intervals, until it is lost or Redis is unavailable."""
         with suppress(StorageUnavailable):
-            await asyncio.sleep(RENEW_SECONDS)
-            while await self._in_thread(lease.renew):
-                await asyncio.sleep(RENEW_SECONDS)
+            await asyncio.sleep(RENEW_INTERVAL_SECONDS)
+            while await self._in_redis_thread(lease.renew):
+                await asyncio.sleep(RENEW_INTERVAL_SECONDS)
 
-    async def _in_thread(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def _in_redis_thread(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a function that blocks on Redis in the thread pool, and return its result."""
+
         def run() -> Result:
             with durably():
                 return work(*arguments)
 
-        return await asyncio.get_running_loop().run_in_executor(self._for_redis, run)
+        return await asyncio.get_running_loop().run_in_executor(self._redis_threads, run)

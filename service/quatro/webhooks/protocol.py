@@ -1,4 +1,7 @@
-"""What an endpoint is sent, and how its answer is read. The arena asks in the same way."""
+"""This module defines the headers that a webhook is sent, and how its answer is read.
+
+The arena asks an HTTP endpoint for moves in the same way.
+"""
 
 import re
 from contextlib import suppress
@@ -13,45 +16,55 @@ from quatro.rules import Move, parse_move
 
 MAX_ANSWER_BYTES = 16_384
 
-_DIGIT = "[A-Za-z0-9+/]"
-SECRET = re.compile(f"^whsec_({_DIGIT}{{4}})+({_DIGIT}{{2}}(==)?|{_DIGIT}{{3}}=?)?$(?!\\n)")
+_BASE64_DIGIT = "[A-Za-z0-9+/]"
+SECRET = re.compile(
+    f"^whsec_({_BASE64_DIGIT}{{4}})+({_BASE64_DIGIT}{{2}}(==)?|{_BASE64_DIGIT}{{3}}=?)?$(?!\\n)"
+)
 
 
 def build_headers(message_id: str, body: bytes, secret: str | None) -> dict[str, str]:
+    """Return a delivery's HTTP headers, with a Standard Webhooks signature if there is a secret."""
     now = datetime.now(UTC)
-    found = {
+    headers = {
         "Content-Type": "application/json",
         "User-Agent": f"quatro/{quatro.__version__}",
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),
     }
     if secret:
-        found["webhook-signature"] = standardwebhooks.Webhook(secret).sign(message_id, now, body)
-    return found
+        headers["webhook-signature"] = standardwebhooks.Webhook(secret).sign(message_id, now, body)
+    return headers
 
 
 def parse_answer(body: bytes) -> Move | None:
-    """None for an answer such as `ok`. Raises ValueError if it is meant as a move, and is none."""
+    """Return the move in a webhook's answer, or None for an answer with no move, such as `ok`.
+
+    Raises ValueError if the answer seems to be meant as a move, but is not a well-formed one.
+    """
     with suppress(orjson.JSONDecodeError):
-        written = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
-        if isinstance(written, dict) and not {"tile", "column", "columns"}.isdisjoint(written):
-            return parse_move_leniently(written)
+        decoded = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        if isinstance(decoded, dict) and not {"tile", "column", "columns"}.isdisjoint(decoded):
+            return parse_move_leniently(decoded)
     if b"tile" in body or b"column" in body:
         raise ValueError("Give one entry of `legal_moves` as JSON, with nothing around it")
     return None
 
 
-def parse_move_leniently(written: dict[str, Any]) -> Move:
-    """As leniently as the API reads it. Raises ValueError."""
+def parse_move_leniently(decoded: dict[str, Any]) -> Move:
+    """Parse a move from a JSON object, as leniently as the API does, or raise ValueError.
 
-    def plain(value: Any) -> Any:
+    For example, the type may be in any letter case, a column may be 3.0, and a tile may be an
+    object with a `code`.
+    """
+
+    def normalise(value: Any) -> Any:
         if isinstance(value, list):
-            return [*map(plain, value[:3])]
+            return [*map(normalise, value[:3])]
         if isinstance(value, float) and value.is_integer():
             return int(value)
         return value.get("code") if isinstance(value, dict) else value
 
     with suppress(ValueError):
-        return parse_move(written)
-    fields = {name: plain(value) for name, value in written.items()}
+        return parse_move(decoded)
+    fields = {name: normalise(value) for name, value in decoded.items()}
     return parse_move({**fields, "type": str(fields.get("type")).lower()})
