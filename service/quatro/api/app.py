@@ -1,4 +1,4 @@
-"""The app factory."""
+"""Build the Flask app from its blueprints."""
 
 import logging
 from collections.abc import Callable
@@ -31,19 +31,19 @@ from quatro.api.resources import (
 )
 from quatro.settings import SettingError, Settings
 
-# In the order of the spec.
+# The spec lists the resources in this order.
 RESOURCES = (
     games.blueprint,
     events.blueprint,
     seats.blueprint,
     past.blueprint,
-    webhooks.of_seats,
+    webhooks.seat_blueprint,
     moves.blueprint,
     analysis.blueprint,
     rules.blueprint,
     players.blueprint,
     me.blueprint,
-    webhooks.of_players,
+    webhooks.player_blueprint,
     matchmaking.blueprint,
     tournaments.blueprint,
     health.blueprint,
@@ -53,29 +53,44 @@ log = logging.getLogger(__name__)
 
 
 class App(Flask):
+    """The Flask app, which gives each request access to the worker's service."""
+
     request_class = Request
 
     def request_context(self, environ: WSGIEnvironment) -> RequestContext:
+        """Create a request's context, and attach the service to the request."""
         context = super().request_context(environ)
-        cast(Request, context.request).begin(self.extensions["quatro"])
+        cast(Request, context.request).attach_service(self.extensions["quatro"])
         return context
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        """gevent runs no `async def`, so no view or hook need be checked for it."""
+        """Return the view or hook unchanged, skipping Flask's test for `async def`.
+
+        This is a speed trick. Flask would run that test for every view and hook of every request,
+        and gevent runs no `async def`.
+        """
         return func
 
     def log_exception(self, exc_info: Any) -> None:
-        """Flask's own line has the path, and a private game's id is an invitation."""
+        """Log an unhandled exception with the request's id, and without its path.
+
+        Flask's own message includes the path, and a private game's id is an invitation to it.
+        """
         facts = {"request_id": request.id}
         log.error("A request failed", exc_info=exc_info, extra={"facts": facts})
 
 
 def create_app(settings: Settings | None = None) -> Flask:
+    """Create the app and start its service. The settings default to the environment's.
+
+    Raises SettingError if a setting is wrong, or if Redis answers but cannot serve.
+    """
     settings = settings or Settings.from_env()
     logs.configure(settings.log_level)
 
     app = App("quatro", static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = parsing.MOST_BYTES + 1  # see parsing._receive
+    # The extra byte lets `parsing` tell a body that is too long from one that just fits.
+    app.config["MAX_CONTENT_LENGTH"] = parsing.MAX_BODY_BYTES + 1
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
     for blueprint in (hooks.blueprint, problems.blueprint, metrics.blueprint, pages.blueprint):
         app.register_blueprint(blueprint)
@@ -87,6 +102,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     try:
         service.start()
     except SettingError as error:
-        log.error(str(error))  # gunicorn's own line will not quote it
+        log.error(str(error))  # gunicorn's own log line would leave the message out.
         raise
     return app

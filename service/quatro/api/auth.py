@@ -1,6 +1,7 @@
-"""What a route asks of a token.
+"""Define the kinds of token that a route can ask for.
 
-A view declares it by the type of its parameter `who`, and runs only once that has been verified.
+A view chooses one by the type of its parameter `who`, and runs only once the request's token has
+been verified as that kind.
 """
 
 from __future__ import annotations
@@ -18,43 +19,53 @@ from quatro.players.credentials import SEAT_TOKEN, Caller
 
 
 class Credential(ABC):
-    required: ClassVar[bool] = True
-    needs_game: ClassVar[bool] = False
+    """The base of what a request's token proves. Each subclass is one way to check a token."""
+
+    required: ClassVar[bool] = True  # If so, a request without a token is refused.
+    needs_game: ClassVar[bool] = False  # If so, the route's path must hold a game's `id`.
 
     @classmethod
     def check_present(cls, request: Request) -> None:
+        """Refuse the request with a 401 if a token is required and none was sent."""
         if cls.required and "HTTP_AUTHORIZATION" not in request.environ:
             detail = "Send your token as `Authorization: Bearer TOKEN`"
             raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "missing"})
 
     @classmethod
     @abstractmethod
-    def verify(cls, request: Request) -> Self: ...
+    def verify(cls, request: Request) -> Self:
+        """Check the request's token and return what it proves, or raise a Refusal."""
 
 
 @dataclass(repr=False)
 class AuthenticatedPlayer(Credential):
-    """A registered player's present token."""
+    """A registered player who has sent their current token."""
 
     caller: Caller
     name: str
 
     @classmethod
     def verify(cls, request: Request) -> Self:
-        caller = request.service.players.identify(_token(request) or "")
+        """Identify the registered player who holds the request's token, or refuse with a 401."""
+        caller = request.service.players.identify(_bearer_token(request) or "")
         return cls(caller=caller, name=caller.player or "")
 
 
 @dataclass(repr=False)
 class RotatingPlayer(Credential):
-    """A player's present token, or in a retry the one that its first copy revoked."""
+    """A registered player who is replacing their token.
+
+    They must send their current token, except that a retry may send the token that its first
+    attempt revoked.
+    """
 
     token: str
     attempt: Attempt
 
     @classmethod
     def verify(cls, request: Request) -> Self:
-        token = _token(request) or ""
+        """Check that the request's token may be replaced, or refuse with a 401."""
+        token = _bearer_token(request) or ""
         attempt = request.attempt_by(Caller.guest(token))
         request.service.players.check_may_rotate(token, attempt)
         return cls(token=token, attempt=attempt)
@@ -62,7 +73,10 @@ class RotatingPlayer(Credential):
 
 @dataclass(repr=False)
 class PlayerOrGuest(Credential):
-    """A player, or else a guest. A seat's token opens nothing here, so it counts as a guest's."""
+    """A registered player, or else a guest, who needs no token.
+
+    A seat's token grants nothing on such a route, so its holder counts as a guest.
+    """
 
     required = False
 
@@ -70,12 +84,16 @@ class PlayerOrGuest(Credential):
 
     @classmethod
     def verify(cls, request: Request) -> Self:
-        return cls(caller_of(request))
+        """Identify the caller, who is anonymous if the request has no token."""
+        return cls(identify_caller(request))
 
 
 @dataclass(repr=False)
 class Viewer(Credential):
-    """A seat in the path's game, a player who watches it, or no token at all."""
+    """Someone who looks at the path's game, from a seat in it or as a spectator.
+
+    A spectator sends a registered player's token, or no token at all.
+    """
 
     required = False
     needs_game = True
@@ -85,14 +103,18 @@ class Viewer(Credential):
 
     @classmethod
     def verify(cls, request: Request) -> Self:
-        caller, games = caller_of(request), request.service.games
-        game = games.get(game_in_path(request))
+        """Load the path's game and find the caller's seat in it, if they have one.
+
+        A seat token that does not belong to this game is refused.
+        """
+        caller, games = identify_caller(request), request.service.games
+        game = games.get(game_id_in_path(request))
         return cls(caller=caller, seen=SeenGame(game, playing.mark_present(games, caller, game)))
 
 
 @dataclass(repr=False)
 class Seated(Credential):
-    """A seat in the path's game, or a retry of a request that was made from one."""
+    """The holder of a seat in the path's game, or a retry of a request made from that seat."""
 
     needs_game = True
 
@@ -102,24 +124,30 @@ class Seated(Credential):
 
     @classmethod
     def verify(cls, request: Request) -> Self:
-        caller, game_id = caller_of(request), game_in_path(request)
+        """Check that the caller has a seat in the path's game, or is retrying from one."""
+        caller, game_id = identify_caller(request), game_id_in_path(request)
         attempt = request.attempt_by(caller)
         playing.check_seated(request.service.games, caller, attempt, game_id)
         return cls(caller=caller, attempt=attempt, game_id=game_id)
 
 
-def game_in_path(request: Request) -> str:
+def game_id_in_path(request: Request) -> str:
+    """Return the `id` parameter of the request's path."""
     return str((request.view_args or {})["id"])
 
 
-def _token(request: Request) -> str | None:
+def _bearer_token(request: Request) -> str | None:
+    """Return the token in the Authorization header, or None if there is no such header.
+
+    A malformed header is refused with a 401 that says how to mend it.
+    """
     header: str | None = request.environ.get("HTTP_AUTHORIZATION")
     if header is None:
         return None
     scheme, _, token = header.partition(" ")
     token = token.strip()
     if scheme.lower() != "bearer" or not token:
-        raise _malformed("Send the token as `Authorization: Bearer TOKEN`")
+        raise _malformed_header("Send the token as `Authorization: Bearer TOKEN`")
     if token.lower().startswith(("bearer ", "authorization:")):
         detail = (
             "The header says `Bearer` twice; where a tool asks for a token, as Authorize in /docs "
@@ -127,16 +155,23 @@ def _token(request: Request) -> str | None:
         )
         raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "doubled"})
     if token[0] in "\"'<":
-        raise _malformed("The token is in quotes or brackets; leave them out, as `jq -r` does")
+        raise _malformed_header(
+            "The token is in quotes or brackets; leave them out, as `jq -r` does"
+        )
     return token
 
 
-def _malformed(detail: str) -> Refusal:
+def _malformed_header(detail: str) -> Refusal:
+    """Return the 401 refusal for an Authorization header that cannot be read."""
     return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "malformed"})
 
 
-def caller_of(request: Request) -> Caller:
-    token = _token(request)
+def identify_caller(request: Request) -> Caller:
+    """Return who sent the request: an anonymous caller, a guest or a registered player.
+
+    A player's token is verified here. A seat token is checked later, against its game.
+    """
+    token = _bearer_token(request)
     if token is None:
         return Caller()
     if SEAT_TOKEN.fullmatch(token):

@@ -1,4 +1,4 @@
-"""A Blueprint on which one declaration both guards a route's requests and writes its spec."""
+"""Define a Blueprint on which one declaration validates a route's requests and writes its spec."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,10 +12,10 @@ from werkzeug.datastructures import MultiDict
 
 from quatro.api import parsing
 from quatro.api.auth import Credential
-from quatro.api.context import Request, costly, current_request, spend
+from quatro.api.concurrency import runtime
+from quatro.api.context import Request, count_against_limit, current_request, throttle_as_costly
 from quatro.api.inputs import Input, Query, schema_class_for
 from quatro.api.responses import EventStream, Lines, Response
-from quatro.api.throttle import let_others_catch_up
 from quatro.errors import Code, Refusal
 from quatro.players.limits import LIMITS, LimitName
 from quatro.store.durability import durably
@@ -25,51 +25,57 @@ GAME_IN_PATH = {"id": "The id of the game, from its Seating or from the lobby."}
 
 
 class BadRoute(Exception):
-    """A declaration that would leave a route unguarded, or out of the spec."""
+    """Raised for a declaration that would leave a route unguarded, or out of the spec."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Operation:
+    """Everything that is declared about one route: one HTTP method on one path."""
+
     method: str
     path: str
-    name: str  # the operationId, which is also the SDK's method
+    name: str  # This is the operationId, and also the name of the SDK's method.
     view: Callable[..., Response[Any]]
-    parameters: Mapping[str, Any]  # the view's, with their types
-    returns: Any
-    path_parameters: Mapping[str, str]  # with their descriptions
+    parameters: Mapping[str, Any]  # This maps each of the view's parameters to its type.
+    returns: Any  # This is the view's return annotation.
+    path_parameters: Mapping[str, str]  # This maps each name to its description.
 
     # These are the options of `blueprint.get`, `post`, `put` and `delete`.
     status: int = 200
-    errors: Sequence[Code] = ()  # besides those that any such route can give
-    limit: LimitName | None = None
-    costly: bool = False
-    purpose: Purpose = "new"  # of what it stores, unless it is a GET
-    cached: bool = False  # it can answer with an ETag, or a 304
-    example: Mapping[str, object] | None = None  # of its body
+    errors: Sequence[Code] = ()  # These add to the errors that any such route can give.
+    limit: LimitName | None = None  # Each request counts against this rate limit.
+    costly: bool = False  # If so, the view runs as one step of its address's costly work.
+    purpose: Purpose = "new"  # The quota judges the route's writes by this. A GET has none.
+    cached: bool = False  # If so, the route can answer with an ETag, or with a 304.
+    example: Mapping[str, object] | None = None  # The spec shows this as the request's body.
 
     @property
     def has_body(self) -> bool:
+        """Return True if the route's HTTP method takes a body."""
         return self.method in ("POST", "PUT")
 
     @property
     def credential(self) -> type[Credential] | None:
+        """Return the type of the view's `who` parameter, or None if the route reads no token."""
         return self.parameters.get("who")
 
     @property
     def query(self) -> type[Query]:
+        """Return the type of the view's `query` parameter, or the plain Query if it has none."""
         return self.parameters.get("query") or Query
 
     @property
     def body(self) -> type[Input] | None:
+        """Return the type of the view's `body` parameter, or None if it has none."""
         return self.parameters.get("body")
 
 
 class ApiBlueprint(Blueprint):
-    """Routes under one tag, which is also their namespace in the SDK.
+    """A group of routes under one tag of the spec, which is also their namespace in the SDK.
 
-    A view's signature declares its route, and its docstring describes it. It may take `who` (a
-    Credential), `query`, `body` and the path's parameters. It returns a `Response`, an
-    `EventStream` or `Lines` of a TypedDict.
+    A view's signature declares its route, and its docstring describes the route in the spec. A view
+    may take `who` (a Credential), `query`, `body` and the path's parameters. It returns a
+    `Response`, an `EventStream` or `Lines` of a TypedDict.
     """
 
     def __init__(
@@ -77,10 +83,15 @@ class ApiBlueprint(Blueprint):
         name: str,
         import_name: str,
         *,
-        tag: str = "",  # by default, the name
-        about: str = "",  # of several that share a tag, one says this
+        tag: str = "",
+        about: str = "",
         path_parameters: Mapping[str, str] | None = None,
     ) -> None:
+        """Create a blueprint with no routes.
+
+        `tag` defaults to the name. `about` describes the tag, so only one of the blueprints that
+        share a tag gives it. `path_parameters` describes each parameter of the routes' paths.
+        """
         super().__init__(name, import_name)
         self.tag = tag or name
         self.about = about
@@ -95,8 +106,13 @@ class ApiBlueprint(Blueprint):
         provide_automatic_options: bool | None = None,
         **options: Any,
     ) -> None:
+        """Record a view as an Operation, and register it behind the checks that it declares.
+
+        Flask's `get`, `post`, `put` and `delete` decorators call this. It raises BadRoute if the
+        declaration is faulty.
+        """
         (method,) = options.pop("methods", ["GET"])
-        parameters, in_path = get_type_hints(view_func), re.findall(r"<(\w+)>", rule)
+        parameters, path_names = get_type_hints(view_func), re.findall(r"<(\w+)>", rule)
         operation = Operation(
             method=method,
             path=rule.replace("<", "{").replace(">", "}"),
@@ -104,24 +120,32 @@ class ApiBlueprint(Blueprint):
             view=view_func,
             returns=parameters.pop("return", None),
             parameters=parameters,
-            path_parameters={name: self._path_parameters.get(name, "") for name in in_path},
+            path_parameters={name: self._path_parameters.get(name, "") for name in path_names},
             **options,
         )
-        if fault := _fault_in(operation):
+        if fault := _find_declaration_fault(operation):
             raise BadRoute(f"{method} {rule} {fault}")
         self.operations.append(operation)
-        view = _guarded(operation)
+        view = _with_checks(operation)
         super().add_url_rule(rule, endpoint, view, provide_automatic_options, methods=[method])
 
 
 def all_operations(blueprints: Iterable[object]) -> list[Operation]:
-    return [each for one in blueprints if isinstance(one, ApiBlueprint) for each in one.operations]
+    """Return the operations of every ApiBlueprint among these blueprints, in order."""
+    return [
+        operation
+        for blueprint in blueprints
+        if isinstance(blueprint, ApiBlueprint)
+        for operation in blueprint.operations
+    ]
 
 
-def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
-    """The view runs only once its request has passed all that it declares.
+def _with_checks(operation: Operation) -> Callable[..., Response[Any]]:
+    """Wrap an operation's view so that it runs only once the request passes all that it declares.
 
-    Whatever it writes is charged to the request's address, and is on a replica before it returns.
+    The wrapper validates the query and the body, applies the throttle and the rate limit, and
+    verifies the token. Unless the route is a GET, whatever the view writes is charged to the
+    request's address, and is on a replica before the view returns.
     """
     credential, query, body = operation.credential, operation.query, operation.body or Input
     is_read, has_body = operation.method == "GET", operation.has_body
@@ -131,52 +155,58 @@ def _guarded(operation: Operation) -> Callable[..., Response[Any]]:
     )
 
     def read_query(args: MultiDict[str, str]) -> Any:
+        """Validate a URL's arguments, and return them as the route's Query."""
         return query_schema.read(parsing.parse_query(args.items(multi=True), query_schema))
 
-    # Nearly every request has one of these, so they are validated once and for all.
-    usual_queries = {b"": read_query(MultiDict())}
-    with suppress(Refusal):
-        usual_queries[b"wait=turn"] = read_query(MultiDict({"wait": "turn"}))
+    # This is a speed trick. Nearly every request has one of these two query strings, so they are
+    # validated once, here, and their Query objects are shared by all such requests.
+    prevalidated_queries = {b"": read_query(MultiDict())}
+    with suppress(Refusal):  # Most routes take no `wait=turn`.
+        prevalidated_queries[b"wait=turn"] = read_query(MultiDict({"wait": "turn"}))
 
-    def verify_and_call(request: Request, given: dict[str, Any]) -> Response[Any]:
-        # The token is verified inside `durably` too, since a 401 can tell of a closed account.
+    def verify_and_call(request: Request, arguments: dict[str, Any]) -> Response[Any]:
+        """Verify the request's token, and call the view with the arguments that it declares."""
+        # A write's token is verified inside `durably` too, because a 401 can reveal that an account
+        # was closed.
         if credential:
-            given["who"] = credential.verify(request)
-        let_others_catch_up()
-        return operation.view(**{name: given[name] for name in operation.parameters})
+            arguments["who"] = credential.verify(request)
+        runtime.yield_to_event_loop()
+        return operation.view(**{name: arguments[name] for name in operation.parameters})
 
     @wraps(operation.view)
-    def view(**given: Any) -> Response[Any]:
+    def checked_view(**arguments: Any) -> Response[Any]:
+        """Check the current request, and then call the declared view with its arguments."""
         request = current_request()
         request.route = operation.path
         if credential:
             credential.check_present(request)
-        request.query = usual_queries.get(request.query_string) or read_query(request.args)
-        given["query"] = request.query
+        request.query = prevalidated_queries.get(request.query_string) or read_query(request.args)
+        arguments["query"] = request.query
         if has_body:
-            given["body"] = body_schema.read(parsing.body_of(request, body_schema))
-            request.fingerprint = given["body"].fingerprint()
-        with costly(operation.costly):
+            arguments["body"] = body_schema.read(parsing.read_body(request, body_schema))
+            request.fingerprint = arguments["body"].fingerprint()
+        with throttle_as_costly(operation.costly):
             if operation.limit:
-                spend(operation.limit)
+                count_against_limit(operation.limit)
             if is_read:
-                response = verify_and_call(request, given)
+                response = verify_and_call(request, arguments)
             else:
                 with durably(), request.service.quota.charging(request.client, operation.purpose):
-                    response = verify_and_call(request, given)
+                    response = verify_and_call(request, arguments)
         if operation.status != 200:
             response.status_code = operation.status
         return response
 
-    return view
+    return checked_view
 
 
-def _fault_in(operation: Operation) -> str | None:
+def _find_declaration_fault(operation: Operation) -> str | None:
+    """Return what is wrong with a route's declaration, or None if it is sound."""
     path, credential = operation.path_parameters, operation.credential
     if get_origin(operation.returns) not in (Response, EventStream, Lines):
         return "must return a Response[...], an EventStream[...] or Lines[...]"
-    if strange := set(operation.parameters).difference(("who", "query", "body"), path):
-        return f"takes `{strange.pop()}`, which no request has"
+    if unknown := set(operation.parameters).difference(("who", "query", "body"), path):
+        return f"takes `{unknown.pop()}`, which no request has"
     if undescribed := [name for name, description in path.items() if not description]:
         return f"needs its blueprint to describe the path parameter `{undescribed[0]}`"
     if credential and not (isinstance(credential, type) and issubclass(credential, Credential)):

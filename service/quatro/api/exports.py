@@ -1,10 +1,10 @@
-"""`?format=csv`: every row of a list, as a download."""
+"""Answer `?format=csv` with every row of a list, as a download."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from quatro.api import responses
-from quatro.api.context import one_at_a_time, spend
+from quatro.api.context import costly_step, count_against_limit
 from quatro.api.fields import one_of
 from quatro.api.inputs import Query, optional
 from quatro.api.responses import Response
@@ -14,7 +14,11 @@ Item = TypeVar("Item")
 
 
 class ExportQuery(Query):
-    """Put it last among a query's bases. The spec then declares the CSV too."""
+    """A query that also allows `format=csv`.
+
+    Put it last among a query's bases, so that its `format` wins. The spec then declares the CSV
+    too.
+    """
 
     format = optional(
         one_of(("json", "text", "csv")),
@@ -23,18 +27,25 @@ class ExportQuery(Query):
 
 
 def csv_response(
-    shape: type, pages: Iterator[Iterable[Item]], show: Callable[[Item], spreadsheet.Row]
+    row_type: type, pages: Iterator[Iterable[Item]], to_row: Callable[[Item], spreadsheet.Row]
 ) -> Response[Any]:
-    """For a request that is admitted as costly. Nothing queues behind it while its client reads."""
-    spend("download")
+    """Stream the items of every page as a CSV file, with a column for each field of `row_type`.
+
+    The request must already be admitted as costly. Each piece is made in a costly step of its own,
+    so nothing queues behind the download while its client reads.
+    """
+    count_against_limit("download")
     pieces = spreadsheet.csv_chunks(
-        list(shape.__annotations__), (map(show, page) for page in pages)
+        list(row_type.__annotations__), (map(to_row, page) for page in pages)
     )
 
     def next_piece() -> bytes | None:
-        with one_at_a_time():
+        """Return the file's next piece, made in one costly step, or None at its end."""
+        with costly_step():
             return next(pieces, None)
 
     response = responses.download(iter(next_piece, None), "text/csv; charset=utf-8")
-    response.headers["Content-Disposition"] = f"attachment; filename={shape.__name__.lower()}s.csv"
+    response.headers["Content-Disposition"] = (
+        f"attachment; filename={row_type.__name__.lower()}s.csv"
+    )
     return response

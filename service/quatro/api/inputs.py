@@ -1,4 +1,4 @@
-"""Bodies and queries. One declaration validates them, types them and writes their spec."""
+"""Declare request bodies and queries, so that one class validates, types and documents each."""
 
 from __future__ import annotations
 
@@ -10,58 +10,81 @@ from typing import Any, ClassVar, TypeVar, overload
 import orjson
 from marshmallow import Schema, ValidationError, fields
 
-from quatro.api.fields import Choice, Seconds, one_of, quoted
+from quatro.api.fields import Choice, Seconds, describe_value, one_of
 from quatro.errors import FaultMessage, Refusal, field_fault_for
 from quatro.views.text.layout import escape_unprintable
 
 Value = TypeVar("Value")
-Kind = TypeVar("Kind", bound="Input")
+InputType = TypeVar("InputType", bound="Input")
 
-WAIT_SECONDS, MOST_WAIT_SECONDS = 25, 55
-MOST_UNKNOWN = 20
-CLOSE = 0.75  # one wrong letter in four
-LEAST_STEM = 3
+DEFAULT_WAIT_SECONDS = 25
+MAX_WAIT_SECONDS = 55
+MAX_UNKNOWN_FIELDS = 20  # A refusal names no more unknown fields than this.
+MIN_SIMILARITY = 0.75  # A word counts as a misspelling with up to one wrong letter in four.
+MIN_PREFIX_LENGTH = 3  # A shorter word is not taken for the start of a name.
 MISSING = "This field is required."
 
 _SCHEMAS: dict[type[Input], type[InputSchema]] = {}
 
 
 @dataclass(frozen=True)
-class _Declared:
+class _DeclaredField:
+    """One field of an Input: its marshmallow field, and its value when it is left out."""
+
     field: fields.Field[Any]
     default: object = None
 
 
 class Input:
-    """Declare each field with `required` or `optional`. Instances are shared: never change one."""
+    """The base of a validated body or query, with an attribute for each field.
 
-    declared: ClassVar[dict[str, _Declared]] = {}
-    same_without: ClassVar[tuple[str, ...]] = ()  # fields that a retry may add or leave out
-    fits: ClassVar[str] = ""  # the schema of an answer that can be sent as this body, unchanged
+    Declare each field with `required` or `optional`. Requests can share an instance, so never
+    change one.
+    """
+
+    declared: ClassVar[dict[str, _DeclaredField]] = {}
+    # A retry may add these fields or leave them out, and still be the same request.
+    ignored_in_retries: ClassVar[tuple[str, ...]] = ()
+    # This names a response's schema whose objects can be sent as this body, unchanged.
+    also_accepts: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
-        own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declared)}
+        """Collect a subclass's fields with those of its bases, and set each to its default."""
+        own = {
+            name: value for name, value in vars(cls).items() if isinstance(value, _DeclaredField)
+        }
         bases = [base.declared for base in cls.__bases__ if issubclass(base, Input)]
         cls.declared = {name: field for group in (*bases, own) for name, field in group.items()}
         for name, declared in own.items():
             setattr(cls, name, declared.default)
 
     def __init__(self, loaded: Mapping[str, Any]) -> None:
+        """Set an attribute for each value that the schema loaded. The rest keep their defaults."""
         self.loaded = loaded
         for name, value in loaded.items():
             field = self.declared[name].field
             setattr(self, name, field.kind(value) if type(field) is _Nested else value)
 
     def check(self) -> None:
-        """Runs once each field is right by itself. Raises marshmallow's ValidationError."""
+        """Check the fields against each other, and raise marshmallow's ValidationError if wrong.
+
+        Subclasses override this. It runs once each field is valid by itself.
+        """
 
     def fingerprint(self) -> bytes:
-        """What a retry must repeat. Receipts hold its hash, so it cannot change in a release."""
-        given = {k: v for k, v in self.loaded.items() if k not in self.same_without}
+        """Return the fields as canonical JSON, which a retry of the request must repeat.
+
+        Stored receipts hold a hash of this, so no release may change its form.
+        """
+        given = {k: v for k, v in self.loaded.items() if k not in self.ignored_in_retries}
         return orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
 
 
 def required(field: fields.Field[Value], description: str, example: object = None) -> Value:
+    """Declare a field of an Input that the client must send.
+
+    The return type is that of the attribute on an instance, for mypy's sake.
+    """
     field.required = True
     return _declare(field, description, example)  # type: ignore[return-value]
 
@@ -75,70 +98,98 @@ def optional(field: fields.Field[Value], description: str, *, default: Value) ->
 def optional(
     field: fields.Field[Any], description: str, *, example: object = None, default: object = None
 ) -> object:
-    """Null is the same as leaving it out."""
+    """Declare a field of an Input that the client may leave out, and that is then `default`.
+
+    Sending null is the same as leaving the field out.
+    """
     field.allow_none = True
     return _declare(field, description, example, default)
 
 
 def _declare(
     field: fields.Field[Any], description: str, example: object, default: object = None
-) -> _Declared:
+) -> _DeclaredField:
+    """Give a field its description, its example and its message for when it is missing.
+
+    Returns the field paired with its default, for `Input` to collect.
+    """
     examples = {} if example is None else {"examples": [example]}
     field.metadata = {"description": description, **examples, **field.metadata}
     choices = f" Give one of {', '.join(field.choices)}." if isinstance(field, Choice) else ""
     missing = f"{MISSING} {description}{choices}"
     field.error_messages.update(required=missing, null=missing)
-    return _Declared(field, default)
+    return _DeclaredField(field, default)
 
 
 class _Nested(fields.Nested):
+    """A field that holds another Input."""
+
     def __init__(self, kind: type[Input]) -> None:
+        """Create a field whose value the Input class `kind` validates."""
         super().__init__(schema_class_for(kind))
         self.kind = kind
 
     def _deserialize(self, *arguments: Any, **options: Any) -> Any:
+        """Load the nested object's fields, run its Input's `check`, and return the fields."""
         loaded = super()._deserialize(*arguments, **options)
         self.kind(loaded).check()
         return loaded
 
 
-def nested(kind: type[Kind]) -> fields.Field[Kind]:
+def nested(kind: type[InputType]) -> fields.Field[InputType]:
+    """Return a field for an object that the given Input class validates."""
     return _Nested(kind)
 
 
 class Query(Input):
-    """What every route's URL may hold."""
+    """The base of every route's query, with the one parameter that any URL may hold."""
 
     format = optional(one_of(("json", "text")), "Ask for `text` to read the answer at a terminal.")
 
 
 class TimedQuery(Query):
+    """The query of a route that can wait, which adds the `timeout`."""
+
     timeout = optional(
-        Seconds(MOST_WAIT_SECONDS),
+        Seconds(MAX_WAIT_SECONDS),
         "The most seconds to wait, 25 by default. After that, the answer is the present state.",
-        default=WAIT_SECONDS,
+        default=DEFAULT_WAIT_SECONDS,
     )
 
 
 class InputSchema(Schema):
-    """Refuses an unknown field by name, and reads null in an optional one as its absence."""
+    """The marshmallow schema of an Input.
+
+    It refuses an unknown field by name, and reads null in an optional field as its absence.
+    """
 
     kind: ClassVar[type[Input]]
 
     def __init__(self, elsewhere: Mapping[str, str] | None = None, **options: Any) -> None:
-        """`elsewhere` says where the route's other fields belong."""
+        """Create the schema.
+
+        `elsewhere` maps the route's other fields to where they belong, such as "the body", for the
+        message about an unknown field.
+        """
         super().__init__(**options)
         self._elsewhere = elsewhere or {}
 
     def load(self, data: Any, **options: Any) -> Any:
+        """Validate a dict and return its loaded values, taking null as a field left out."""
         if not isinstance(data, dict):
-            raise ValidationError(f"Give an object, not {quoted(data)}.")
+            raise ValidationError(f"Give an object, not {describe_value(data)}.")
         is_tidy = data.keys() <= self.fields.keys() and None not in data.values()
-        return super().load(data if is_tidy else self._tidied(data), **options)
+        return super().load(
+            data if is_tidy else self._without_nulls_or_unsafe_names(data), **options
+        )
 
-    def _tidied(self, data: dict[str, Any]) -> dict[str, Any]:
+    def _without_nulls_or_unsafe_names(self, data: dict[str, Any]) -> dict[str, Any]:
+        """Return the data without its null optional fields, and with unknown names safe to show.
+
+        Only the first few unknown fields are kept, with their names cut short and no values.
+        """
         known = self.fields
-        unknown = [name for name in data if name not in known][:MOST_UNKNOWN]
+        unknown = [name for name in data if name not in known][:MAX_UNKNOWN_FIELDS]
         given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
         return {
             **{name: data[name] for name in given},
@@ -146,36 +197,44 @@ class InputSchema(Schema):
         }
 
     def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:
+        """Replace marshmallow's message for each unknown field with one that gives advice."""
         if isinstance(error.messages, dict) and isinstance(data, dict):
             for name, messages in error.messages.items():
                 if messages == [self.error_messages["unknown"]]:
-                    error.messages[name] = [self._unknown(name)]
+                    error.messages[name] = [self._unknown_field_fault(name)]
 
-    def _unknown(self, name: str) -> FaultMessage:
+    def _unknown_field_fault(self, name: str) -> FaultMessage:
+        """Return the message for an unknown field, saying where it belongs or what was meant."""
         choices = list(self.fields)
         if name in self._elsewhere:
             hint = f"it belongs in {self._elsewhere[name]}."
-        elif near := closest(name, choices):
+        elif near := closest_match(name, choices):
             hint, choices = f"did you mean `{near}`?", [near]
         else:
             hint = f"the known ones are {', '.join(choices)}." if choices else "send none."
         return FaultMessage(f"Unknown field; {hint}", "unknown", choices=choices)
 
     def read(self, data: Mapping[str, Any]) -> Input:
+        """Validate the data and return it as an Input, or raise a Refusal that lists its faults."""
         try:
-            given = self.kind(self.load(data))
-            given.check()
-            return given
+            validated = self.kind(self.load(data))
+            validated.check()
+            return validated
         except ValidationError as error:
-            found = error.normalized_messages()  # type: ignore[no-untyped-call]
+            messages_by_field = error.normalized_messages()  # type: ignore[no-untyped-call]
             # A misspelt field comes first, because it explains the one that is missing.
-            named = sorted(found.items(), key=lambda pair: pair[0] in self.fields)
-            faults = {name: _flatten(messages) for name, messages in named}
+            unknown_first = sorted(
+                messages_by_field.items(), key=lambda pair: pair[0] in self.fields
+            )
+            faults = {name: _flatten_messages(messages) for name, messages in unknown_first}
             raise Refusal.for_invalid_fields(faults) from None
 
 
 def schema_class_for(kind: type[Input]) -> type[InputSchema]:
-    """Always the same class, because apispec names a component after it."""
+    """Return the marshmallow schema class for an Input class, making it on first use.
+
+    An Input always gets the same class, because apispec names a component after it.
+    """
     if kind not in _SCHEMAS:
         own = {name: declared.field for name, declared in kind.declared.items()}
         members = {**own, "kind": kind, "__doc__": kind.__doc__}
@@ -183,22 +242,33 @@ def schema_class_for(kind: type[Input]) -> type[InputSchema]:
     return _SCHEMAS[kind]
 
 
-def _flatten(found: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[str]:
-    if not isinstance(found, Mapping):
-        return [_placed(message, path) for message in found]
-    steps = {key: f"[{key}]" if isinstance(key, int) else f".{key}" for key in found}
+def _flatten_messages(messages: Mapping[Any, Any] | Sequence[str], path: str = "") -> list[str]:
+    """Flatten marshmallow's nested error messages into a list, each prefixed with its path."""
+    if not isinstance(messages, Mapping):
+        return [_fault_at_path(message, path) for message in messages]
+    steps = {key: f"[{key}]" if isinstance(key, int) else f".{key}" for key in messages}
     steps["_schema"] = ""
-    return [text for key, inner in found.items() for text in _flatten(inner, path + steps[key])]
+    return [
+        text
+        for key, inner in messages.items()
+        for text in _flatten_messages(inner, path + steps[key])
+    ]
 
 
-def _placed(message: str, path: str) -> FaultMessage:
-    known = FaultMessage(message, "missing") if message.startswith(MISSING) else message
+def _fault_at_path(message: str, path: str) -> FaultMessage:
+    """Return an error message as a Fault, prefixed with the path of the value that it is about."""
+    fault = FaultMessage(message, "missing") if message.startswith(MISSING) else message
     text = f"{path.removeprefix('.')}: {message}" if path else message
-    return FaultMessage(text, **field_fault_for(known, path))
+    return FaultMessage(text, **field_fault_for(fault, path))
 
 
-def closest(word: str, known: Iterable[str]) -> str | None:
-    """The one that `word` misspells or cuts short. A far-fetched guess would mislead."""
+def closest_match(word: str, known: Iterable[str]) -> str | None:
+    """Return the known word that `word` misspells or cuts short, or None if none is close.
+
+    A far-fetched guess would mislead more than no guess.
+    """
     word, known = word.lower(), list(known)
-    begun = [name for name in known if len(word) >= LEAST_STEM and name.startswith(word)]
-    return next(iter(get_close_matches(word, known, 1, CLOSE) or begun), None)
+    completions = [
+        name for name in known if len(word) >= MIN_PREFIX_LENGTH and name.startswith(word)
+    ]
+    return next(iter(get_close_matches(word, known, 1, MIN_SIMILARITY) or completions), None)

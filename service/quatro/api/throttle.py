@@ -1,96 +1,66 @@
-"""Each address gets a share of a web worker, so that whatever one asks for, the others get in."""
+"""Give each address a share of a web worker, so that no address can hold up the others."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
 from time import monotonic, sleep
-from typing import TypeAlias
 from weakref import WeakSet
 
-import gevent
-from gevent import lock, monkey
-
+from quatro.api.concurrency import runtime
 from quatro.settings import Settings
 
-MAX_COSTLY_REQUESTS = 200  # requests of one address that are queued, at work, or being sent
-BURST_SECONDS = 0.005  # of one address's work between two looks at all the sockets
+# One address may have this many costly requests queued, at work, or being sent.
+MAX_COSTLY_REQUESTS = 200
+# One address may work for this long before the event loop polls all the sockets again.
+BURST_SECONDS = 0.005
 COSTLY_BURST_SECONDS = 0.002
-TICK_SECONDS = 0.001  # a timer makes the loop look at them, which sleep(0) would not
 
-# Any other server has threads, which are preempted anyway.
-UNDER_GEVENT = monkey.is_module_patched("threading")
-
+# This is True inside `connection_for_waiter`, which already holds a place for the request.
 _is_waiter_reading = ContextVar("is_waiter_reading", default=False)
-
-Semaphore: TypeAlias = lock.Semaphore | threading.Semaphore
-
-
-def semaphore(size: int) -> Semaphore:
-    # gevent's own needs far less memory for each that waits than a patched one.
-    return lock.Semaphore(size) if UNDER_GEVENT else threading.Semaphore(size)
-
-
-def let_others_catch_up() -> None:
-    """Between a request's stages, so that several go through each while its code is in the cache.
-
-    On a busy worker this saves about a fifteenth of a move's CPU.
-    """
-    if UNDER_GEVENT:
-        gevent.sleep(0)
 
 
 @contextmanager
-def resting_after() -> Iterator[None]:
-    """For costly work that cannot pause on the way. The others then get as long as it took."""
-    began = monotonic()
+def pause_afterwards() -> Iterator[None]:
+    """Run the block, and then sleep for as long as it took, so that others get as much time.
+
+    Use it around costly work that cannot pause on the way.
+    """
+    started = monotonic()
     try:
         yield
     finally:
-        sleep(monotonic() - began)
-
-
-class Pacer:
-    """gevent runs a request until it waits for something, and a flood may never have to."""
-
-    def __init__(self, burst_seconds: float) -> None:
-        self._burst_seconds = burst_seconds
-        self._queue = semaphore(1)
-        self._iteration, self._began = -1, 0.0
-
-    def pace(self) -> None:
-        """Returns at once, unless its callers have had their burst since the loop came round."""
-        if UNDER_GEVENT:
-            with self._queue:
-                while self._has_had_its_burst():
-                    gevent.sleep(TICK_SECONDS)
-
-    def _has_had_its_burst(self) -> bool:
-        iteration: int = gevent.get_hub().loop.iteration
-        if iteration != self._iteration:
-            self._iteration, self._began = iteration, monotonic()
-        return monotonic() - self._began > self._burst_seconds
+        sleep(monotonic() - started)
 
 
 class AddressShare:
+    """What one address may use of a worker: its time, its Redis connections and costly work."""
+
     def __init__(self, redis_connections: int) -> None:
-        self.pace = Pacer(BURST_SECONDS).pace
-        self._connections = semaphore(max(1, redis_connections * 3 // 4))
-        self._for_waiters = semaphore(max(1, redis_connections // 4))
-        # Apart from the rest, so that it does not hold up the address's own moves either.
-        self.pace_costly = Pacer(COSTLY_BURST_SECONDS).pace
-        self.costly_work = semaphore(1)
+        """Give the address's requests 3/4 of the worker's connections, and its waiters 1/4."""
+        self.pace = runtime.new_pacer(BURST_SECONDS)
+        self._request_connections = runtime.new_semaphore(max(1, redis_connections * 3 // 4))
+        self._waiter_connections = runtime.new_semaphore(max(1, redis_connections // 4))
+        # Costly work has a pacer of its own, so that it does not hold up the address's own moves.
+        self.pace_costly = runtime.new_pacer(COSTLY_BURST_SECONDS)
+        self.costly_lock = runtime.new_semaphore(1)
         self.costly_requests: WeakSet[object] = WeakSet()
 
     def connection(self) -> AbstractContextManager[object]:
-        """Around each command to Redis."""
-        return nullcontext() if _is_waiter_reading.get() else self._connections
+        """Return a context manager that holds one of the address's Redis connections.
+
+        Each command to Redis runs inside it. Within `connection_for_waiter`, it holds nothing more.
+        """
+        return nullcontext() if _is_waiter_reading.get() else self._request_connections
 
     @contextmanager
     def connection_for_waiter(self) -> Iterator[None]:
-        """It must not queue again inside: by then, other addresses' waiters stand behind it."""
-        with self._for_waiters:
+        """Run the block holding one of the Redis connections set aside for the address's waiters.
+
+        The block's commands must not also queue with the address's other requests, because by then
+        other addresses' waiters are queued behind the block.
+        """
+        with self._waiter_connections:
             token = _is_waiter_reading.set(True)
             try:
                 yield
@@ -99,9 +69,15 @@ class AddressShare:
 
 
 class Throttle:
+    """The shares of the addresses that one worker has seen lately.
+
+    `share_for(client)` returns an address's share, and creates it on first use.
+    """
+
     def __init__(self, settings: Settings) -> None:
         self._redis_connections = settings.redis_connections
         self.share_for = lru_cache(maxsize=4096)(self._new_share)
 
     def _new_share(self, client: str) -> AddressShare:
+        """Return a fresh share. `client` serves only as the key of the cache around this method."""
         return AddressShare(self._redis_connections)

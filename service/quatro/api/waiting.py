@@ -1,4 +1,4 @@
-"""Holding a request until its subject changes, its client leaves, or the server stops."""
+"""Hold a request until its subject changes, its client leaves, or the server stops."""
 
 from __future__ import annotations
 
@@ -7,22 +7,26 @@ import resource
 import threading
 import time
 from collections.abc import Callable, Sequence
-from socket import MSG_PEEK, socket
-from typing import Any, Generic, Protocol, Self, TypeVar
+from socket import socket
+from typing import Generic, Protocol, Self, TypeVar
 
-import gevent
-from gevent import event
 from prometheus_client import Gauge
 
-from quatro.api.throttle import UNDER_GEVENT, AddressShare, semaphore
+from quatro.api.concurrency import HangupWatcher, runtime
+from quatro.api.throttle import AddressShare
 from quatro.settings import Settings
 from quatro.store.listener import Listener
 
-# A bot's reply mostly comes sooner than this, and then its wait is neither watched nor measured.
-BRIEF_SECONDS = 0.2
+# A bot's reply mostly comes sooner than this. Only a wait that lasts longer is counted in the
+# metrics and has its socket watched, which spares a bot's moves the cost of both.
+BRIEF_WAIT_SECONDS = 0.2
+
+_NO_VERSION = -1
 
 
 class Versioned(Protocol):
+    """A state with a version number, which rises with each change."""
+
     @property
     def version(self) -> int: ...
 
@@ -32,49 +36,62 @@ State = TypeVar("State", bound=Versioned, covariant=True)
 
 
 class Subject(Protocol[State]):
-    """Anything whose changes are numbered and announced."""
+    """Anything that a request can wait on, because its changes are numbered and announced."""
 
     def channels(self) -> Sequence[str]:
-        """A message there is a new version's number and perhaps news, or empty for: look again."""
+        """Return the Redis channels on which the subject's changes are announced.
+
+        A message is the new version's number, perhaps followed by a space and news of the change.
+        An empty message tells the waiters to fetch the state again.
+        """
 
     def state_from_news(self, news: bytes) -> State | None:
-        """What it is after that news, if that can be known with no read."""
+        """Return the state that an announcement describes, or None if it must be fetched."""
 
     def fetch_state(self) -> State:
-        """Read it as it is now, or raise a Refusal if the waiter may no longer see it."""
+        """Read the current state, or raise a Refusal if the waiter may no longer see it."""
 
 
 class Waiters:
+    """All the open waits of one worker, with the limits that they share."""
+
     def __init__(self, settings: Settings, listener: Listener, gauge: Gauge) -> None:
+        """Work out the worker's limits on waits, from the settings and the limit on open files."""
         self._listener = listener
         self.gauge = gauge
-        self._by_client: dict[str, dict[Wait[Versioned], None]] = {}  # each oldest first
+        # Each inner dict serves as an ordered set of one address's waits, oldest first.
+        self._by_client: dict[str, dict[Wait[Versioned], None]] = {}
         self._lock = threading.Lock()
         self.count = 0
         self.stopping = False
-        # Running out of files would hang every route, so leave some for those that do not wait.
-        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        spare = settings.max_waiters if files < 0 else max(files - 1000, files // 2)
-        self.most = min(settings.max_waiters, spare)
+        # Running out of files would hang every route, so leave some for requests that do not wait.
+        max_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        room = settings.max_waiters if max_files < 0 else max(max_files - 1000, max_files // 2)
+        self.max_count = min(settings.max_waiters, room)
         # Thousands can wake at once. They queue here, and leave the connections free for moves.
-        self.reading = semaphore(max(1, settings.redis_connections // 4))
-        # A wait looks at its subject this often, which also shows that its owner is still there.
-        presence = min(settings.abandon_seconds, settings.seek_seconds)
-        self.longest_nap = min(settings.heartbeat_seconds, presence / 4)
+        self.read_slots = runtime.new_semaphore(max(1, settings.redis_connections // 4))
+        # A wait fetches its subject at least this often, which shows that its client is present.
+        presence_seconds = min(settings.abandon_seconds, settings.seek_seconds)
+        self.max_sleep_seconds = min(settings.heartbeat_seconds, presence_seconds / 4)
 
     def make_room_for(self, client: str) -> bool:
-        """If need be by ending a wait of the address that has the most, when that is unfair."""
-        if self.count < self.most:
+        """Return True if there is room for another wait of this address, making room if it is fair.
+
+        When the waits are full, the address that has the most loses its oldest, provided that it
+        has at least two more than this address.
+        """
+        if self.count < self.max_count:
             return True
-        heaviest = max(self._by_client.values(), key=len, default={})
-        if len(heaviest) <= len(self._by_client.get(client, ())) + 1:
+        most_waits = max(self._by_client.values(), key=len, default={})
+        if len(most_waits) <= len(self._by_client.get(client, ())) + 1:
             return False
-        oldest = next(iter(heaviest))
+        oldest = next(iter(most_waits))
         oldest.dismiss()
         self.remove(oldest)
         return True
 
     def add(self, wait: Wait[Versioned]) -> None:
+        """Count a wait as open, and subscribe it to its subject's channels."""
         with self._lock:
             self._by_client.setdefault(wait.client, {})[wait] = None
             self.count += 1
@@ -82,23 +99,29 @@ class Waiters:
             self._listener.add(channel, wait.wake)
 
     def remove(self, wait: Wait[Versioned]) -> None:
+        """Stop counting a wait, and unsubscribe it. To remove it twice does no harm."""
         with self._lock:
-            if wait in (own := self._by_client.get(wait.client, {})):
-                del own[wait]
+            client_waits = self._by_client.get(wait.client, {})
+            if wait in client_waits:
+                del client_waits[wait]
                 self.count -= 1
-                if not own:
+                if not client_waits:
                     del self._by_client[wait.client]
         for channel in wait.subject.channels():
             self._listener.remove(channel, wait.wake)
 
     def release_all(self) -> None:
+        """Mark the worker as stopping, and wake every wait so that its request can finish."""
         self.stopping = True
-        for wait in [wait for own in self._by_client.values() for wait in own]:
+        for wait in [wait for waits in self._by_client.values() for wait in waits]:
             wait.wake(None)
 
 
 class Wait(Generic[State]):
-    """Enter it before the first read, so that no change can fall between the two."""
+    """One request's subscription to a subject's changes, used as a context manager.
+
+    Enter it before the first read of the subject, so that no change can fall between the two.
+    """
 
     def __init__(
         self,
@@ -108,112 +131,129 @@ class Wait(Generic[State]):
         share: AddressShare,
         connection: socket | None,
     ) -> None:
+        """Prepare a wait. `connection` is the client's socket, if the server exposes it."""
         self.subject, self.client = subject, client
         self._waiters, self._share = waiters, share
-        self._gone = False
-        self._seen = -1  # the newest version that its owner has
-        self._heard = -1.0  # the newest announced since the last look; infinite if unknown
-        self._news = b""  # what came with that announcement
-        self._has_lasted = False
-        self._watcher: Any = None
-        self._connection = connection if UNDER_GEVENT else None
-        self._woken = event.Event() if UNDER_GEVENT else threading.Event()
+        self._is_dismissed = False
+        self._seen_version = _NO_VERSION  # This is the newest version that the request has.
+        # This is the newest version announced since the last fetch. It is infinite after a message
+        # that named no version.
+        self._announced_version: float = _NO_VERSION
+        self._news = b""  # This came with that announcement.
+        self._is_long = False
+        self._hangup_watcher: HangupWatcher | None = None
+        self._connection = connection
+        self._woken = runtime.new_event()
 
     def __enter__(self) -> Self:
+        """Subscribe to the subject's changes."""
         self._waiters.add(self)
         return self
 
     def __exit__(self, *_: object) -> None:
+        """Unsubscribe, and stop counting the wait and watching its socket."""
         self._waiters.remove(self)
-        if self._has_lasted:
+        if self._is_long:
             self._waiters.gauge.dec()
-        if self._watcher:
-            self._watcher.close()
+        if self._hangup_watcher:
+            self._hangup_watcher.close()
 
     def wake(self, message: bytes | None) -> None:
+        """Take a message from the subject's channel, and wake the request if it has not seen that.
+
+        An empty message, or None, always wakes the request.
+        """
         number, _, news = (message or b"").partition(b" ")
-        if (version := int(number) if number else math.inf) > self._heard:
-            self._heard, self._news = version, news
-        if self._heard > self._seen:
+        version = int(number) if number else math.inf
+        if version > self._announced_version:
+            self._announced_version, self._news = version, news
+        if self._announced_version > self._seen_version:
             self._woken.set()
 
     def mark_seen(self, version: int) -> None:
-        """News of this version, or of an earlier one, is no reason to look again."""
-        self._seen = version
+        """Record that the request has this version, so that only a later one will wake it."""
+        self._seen_version = version
         self._woken.clear()
-        if self._heard > version:
+        if self._announced_version > version:
             self._woken.set()
 
-    def look(self) -> State:
-        has_news = self._news and self._heard > self._seen >= 0
-        state = (self.subject.state_from_news(self._news) if has_news else None) or self.read(
-            self._look
-        )
+    def latest_state(self) -> State:
+        """Return the subject's newest state, and mark it as seen.
+
+        The state comes from the last announcement if that is enough, and otherwise from Redis. The
+        request's first state always comes from Redis.
+        """
+        state = None
+        if self._news and _NO_VERSION < self._seen_version < self._announced_version:
+            state = self.subject.state_from_news(self._news)
+        state = state or self.run_read(self._fetch_state)
         self.mark_seen(state.version)
         return state
 
-    def _look(self) -> State:
-        self._heard, self._news = -1, b""
+    def _fetch_state(self) -> State:
+        """Forget the announcements so far, and read the subject's state from Redis."""
+        self._announced_version, self._news = _NO_VERSION, b""
         return self.subject.fetch_state()
 
-    def read(self, action: Callable[[], Result]) -> Result:
-        """By address first, so that one address's thousands do not stand before another's one."""
-        with self._share.connection_for_waiter(), self._waiters.reading:
-            return action()
+    def run_read(self, read: Callable[[], Result]) -> Result:
+        """Call a function that reads from Redis, once a connection for waiters is free.
 
-    def nap(self, seconds: float) -> bool:
-        """Until it is worth looking again. False once the client or the server is leaving."""
-        self._sleep(min(seconds, self._waiters.longest_nap))
-        self._share.pace()  # thousands can wake at once
-        return self._goes_on()
+        The request queues with its own address first, and only then with all waiters, so that one
+        address's thousands of waits do not stand before another's single one.
+        """
+        with self._share.connection_for_waiter(), self._waiters.read_slots:
+            return read()
 
-    def _sleep(self, seconds: float) -> None:
-        if not self._has_lasted and self._goes_on():
-            if self._woken.wait(min(seconds, BRIEF_SECONDS)) or seconds <= BRIEF_SECONDS:
+    def sleep(self, seconds: float) -> bool:
+        """Sleep until the subject changes or should be fetched again, for at most `seconds`.
+
+        Returns False if the wait must end, because it was dismissed or the server is stopping.
+        """
+        self._sleep_until_woken(min(seconds, self._waiters.max_sleep_seconds))
+        self._share.pace()  # Thousands of waits can wake at once.
+        return self._may_continue()
+
+    def _sleep_until_woken(self, seconds: float) -> None:
+        """Block until woken or for `seconds`, and mark the wait as long if it is not brief."""
+        if not self._is_long and self._may_continue():
+            was_woken = self._woken.wait(min(seconds, BRIEF_WAIT_SECONDS))
+            if was_woken or seconds <= BRIEF_WAIT_SECONDS:
                 return
-            seconds -= BRIEF_SECONDS
-            self._settle_in()
-        if self._goes_on():
+            seconds -= BRIEF_WAIT_SECONDS
+            self._mark_long()
+        if self._may_continue():
             self._woken.wait(seconds)
 
-    def _settle_in(self) -> None:
-        self._has_lasted = True
+    def _mark_long(self) -> None:
+        """Count the wait in the metrics, and start watching for its client to hang up."""
+        self._is_long = True
         self._waiters.gauge.inc()
         if self._connection:
-            self._watcher = gevent.get_hub().loop.io(self._connection.fileno(), 1)
-            self._watcher.start(self._client_stirred, self._connection)
+            self._hangup_watcher = runtime.watch_for_hangup(self._connection, self.dismiss)
 
-    def _goes_on(self) -> bool:
-        return not self._gone and not self._waiters.stopping
+    def _may_continue(self) -> bool:
+        """Return True unless the wait has been dismissed or the server is stopping."""
+        return not self._is_dismissed and not self._waiters.stopping
 
     def dismiss(self) -> None:
-        """It ends as if its time were up."""
-        self._gone = True
+        """End the wait early, as if its time were up."""
+        self._is_dismissed = True
         self._woken.set()
 
     def until(self, done: Callable[[State], bool], seconds: float) -> State:
-        """The first state that is `done`, or else the one in which the wait ends."""
-        end = time.monotonic() + seconds
-        goes_on = self._seen < 0 or self.nap(seconds)
-        while True:
-            state = self.look()
-            if done(state) or not goes_on or (left := end - time.monotonic()) <= 0:
-                return state
-            del state  # thousands may be idle, so each holds as little as it can
-            goes_on = self.nap(left)
+        """Wait up to `seconds` for a state that satisfies `done`, and return that state.
 
-    def _client_stirred(self, client: socket) -> None:
-        self._watcher.stop()
-        timeout = client.gettimeout()
-        client.settimeout(0)  # This runs in gevent's hub, which must never wait.
-        try:
-            # A byte belongs to a pipelined request. No byte means that the client has hung up.
-            self._gone |= not client.recv_into(bytearray(1), 1, MSG_PEEK)
-        except BlockingIOError:
-            self._watcher.start(self._client_stirred, client)
-        except OSError:
-            self._gone = True
-        finally:
-            client.settimeout(timeout)
-        if self._gone:
-            self._woken.set()
+        If the time runs out or the wait is ended first, the latest state is returned instead.
+        """
+        deadline = time.monotonic() + seconds
+        may_continue = True
+        if self._seen_version != _NO_VERSION:
+            # The request already has a state, so there is nothing to read until that changes.
+            may_continue = self.sleep(seconds)
+        while True:
+            state = self.latest_state()
+            seconds_left = deadline - time.monotonic()
+            if done(state) or not may_continue or seconds_left <= 0:
+                return state
+            del state  # Thousands of waits may be idle, so each holds as little as it can.
+            may_continue = self.sleep(seconds_left)

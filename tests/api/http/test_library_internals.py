@@ -15,7 +15,7 @@ from tests.support.servers import Gunicorn, Launcher, eventually
 APP_WITH_A_BUSY_ROUTE = """
 import time, gevent
 from quatro.api import create_app
-from quatro.api.context import pace
+from quatro.api.context import pace_costly_work
 
 app = create_app()
 
@@ -26,7 +26,7 @@ def busy():
         until = time.monotonic() + 0.001
         while time.monotonic() < until:
             pass
-        pace()
+        pace_costly_work()
     return {"others_ran": timer.dead}
 """
 

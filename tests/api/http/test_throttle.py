@@ -74,8 +74,8 @@ PACED = """
 from gevent import monkey; monkey.patch_all()
 import gevent, itertools
 from quatro.settings import Settings
-from quatro.api import throttle
-throttle.monotonic = itertools.count(step=throttle.BURST_SECONDS / 2.5).__next__
+from quatro.api import concurrency, throttle
+concurrency.monotonic = itertools.count(step=throttle.BURST_SECONDS / 2.5).__next__
 shares, order = throttle.Throttle(Settings()), []
 def ask(client):
     shares.share_for(client).pace()

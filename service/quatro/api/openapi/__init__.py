@@ -1,1 +1,1 @@
-"""The spec, written from the resources' declarations."""
+"""This package generates the OpenAPI spec from the resources' declarations."""

@@ -1,4 +1,4 @@
-"""`python -m quatro.api.openapi FILE` writes the spec."""
+"""Write the spec to a file: `python -m quatro.api.openapi FILE`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The requests that the service makes, for the spec's `webhooks`."""
+"""Describe the requests that the service sends to webhooks, for the spec."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _HEADERS = {
     "webhook-timestamp": "When it was sent, in seconds since 1970.",
     "webhook-signature": "With a `secret`: the signature, as in Standard Webhooks 1.0.",
 }
-_OTHER_ANSWERS = {
+_FAILURE_RESPONSES = {
     "410": {"description": "The webhook is removed."},
     "default": {
         "description": f"Like no answer in {ANSWER_SECONDS} seconds, this is tried again, ever "
@@ -20,17 +20,21 @@ _OTHER_ANSWERS = {
 
 
 def describe() -> dict[str, Any]:
+    """Return the spec's `webhooks` section, with an entry for each kind of delivery."""
     with_a_move = {
         "description": "It is delivered. If the body is an entry of `legal_moves`, that is played.",
         "content": {"application/json": {"schema": reference("Move")}},
     }
     return {
-        "your_turn": _delivery("It is your turn", with_a_move),
-        "game_finished": _delivery("Your game is over", {"description": "It is delivered."}),
+        "your_turn": _describe_delivery("It is your turn", with_a_move),
+        "game_finished": _describe_delivery(
+            "Your game is over", {"description": "It is delivered."}
+        ),
     }
 
 
-def _delivery(summary: str, success: dict[str, Any]) -> dict[str, Any]:
+def _describe_delivery(summary: str, success: dict[str, Any]) -> dict[str, Any]:
+    """Return the spec's entry for one kind of delivery, with `success` as its 2XX response."""
     operation = {
         "summary": summary,
         "description": "The service sends this to a seat's webhook.",
@@ -42,6 +46,6 @@ def _delivery(summary: str, success: dict[str, Any]) -> dict[str, Any]:
             "required": True,
             "content": {"application/json": {"schema": reference("Delivery")}},
         },
-        "responses": {"2XX": success, **_OTHER_ANSWERS},
+        "responses": {"2XX": success, **_FAILURE_RESPONSES},
     }
     return {"post": operation}

@@ -1,4 +1,4 @@
-"""The rules' look-ahead, for clients that have no rules of their own."""
+"""Serve the rules' look-ahead, for clients that have no rules of their own."""
 
 from typing import get_args
 
@@ -6,8 +6,8 @@ from marshmallow import ValidationError
 
 from quatro.api import responses
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import pace
-from quatro.api.fields import TileCode, Whole, board, items, one_of, sentence
+from quatro.api.context import pace_costly_work
+from quatro.api.fields import TileCode, WholeNumber, as_sentence, board, items, one_of
 from quatro.api.inputs import Input, optional, required
 from quatro.api.responses import Response
 from quatro.rules import HAND_SIZE, Phase, tile_of
@@ -30,21 +30,26 @@ class AnalysisRequest(Input):
         one_of(PHASES), "A Game's `phase`. With `swap`, you get the swaps that are on offer."
     )
     next_holds = optional(
-        Whole(1, HAND_SIZE),
+        WholeNumber(1, HAND_SIZE),
         "How many tiles the next player holds, 3 by default.",
         default=HAND_SIZE,
     )
 
     def check(self) -> None:
+        """Check that the board is possible, and that no tile comes twice in it and the hand.
+
+        The hand may be empty only when a swap is owed.
+        """
         if not self.hand and self.phase != "swap":
             raise ValidationError("Give 1 to 3 tiles, unless `phase` is `swap`.", "hand")
-        field = "board"
         try:
             placed = board_from_codes(self.board).tiles()
-            field = "hand"
+        except ValueError as error:
+            raise ValidationError(as_sentence(error), "board") from None
+        try:
             check_distinct([*placed, *map(tile_of, self.hand)])
         except ValueError as error:
-            raise ValidationError(sentence(error), field) from None
+            raise ValidationError(as_sentence(error), "hand") from None
 
 
 @blueprint.post(
@@ -68,6 +73,6 @@ def run(body: AnalysisRequest) -> Response[Analysis]:
         owes_swap=body.phase == "swap",
     ):
         moves.append(turn)
-        pace()
+        pace_costly_work()
     analysis: Analysis = {"moves": moves}
     return responses.show(analysis, analysis_text)

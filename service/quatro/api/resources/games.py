@@ -1,4 +1,4 @@
-"""Reading games."""
+"""Serve the routes that read games: the lobby, one game, and its replay."""
 
 from functools import partial
 from typing import get_args
@@ -7,15 +7,15 @@ from marshmallow import ValidationError
 
 from quatro.api.auth import Viewer
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
-from quatro.api.context import request, service, spend
+from quatro.api.context import count_against_limit, request, service
 from quatro.api.fields import Flag, one_of, past_version
 from quatro.api.inputs import TimedQuery, optional
-from quatro.api.paging import Page, PageQuery, cursor_like
+from quatro.api.paging import Page, PageQuery, cursor_field
 from quatro.api.resources.game_responses import (
-    cached_if_finished,
+    cacheable_if_finished,
     game_response,
     games_response,
-    watch,
+    watch_game,
 )
 from quatro.api.resources.log_responses import log_response
 from quatro.api.resources.past import past_game_response
@@ -37,6 +37,8 @@ blueprint = ApiBlueprint(
 
 
 class TurnQuery(TimedQuery):
+    """The query of a route that can hold its response until the caller's turn."""
+
     wait = optional(
         one_of(("turn",)),
         "Hold the answer until it is your move, you are out, or the game is over.",
@@ -44,21 +46,27 @@ class TurnQuery(TimedQuery):
 
     @property
     def waits(self) -> bool:
+        """Return True if the client asks to wait, with a timeout above zero."""
         return bool(self.wait and self.timeout)
 
 
 class GameQuery(TurnQuery):
+    """The query for one game, which may wait for a turn or ask for an earlier version."""
+
     version = optional(
         past_version(), "Get the game as it was at this version. By default, the newest."
     )
 
     def check(self) -> None:
+        """Refuse a query that asks both to wait and for a given version."""
         if self.version and self.wait:
             raise ValidationError("The past does not change, so leave out `wait`.", "version")
 
 
 class LobbyQuery(PageQuery):
-    cursor = cursor_like(LOBBY_SORT_KEY)
+    """The query for a page of the public games."""
+
+    cursor = cursor_field(LOBBY_SORT_KEY)
     status = optional(one_of(STATUSES), "List only the games with this status.")
     attended = optional(
         Flag(), "Give `true` to leave out a waiting game whose players have been away for a minute."
@@ -94,9 +102,9 @@ def get(who: Viewer, query: GameQuery, id: str) -> Response[schemas.Game]:
     if query.version and query.version != who.seen.version:
         return past_game_response(caller, who.seen, query.version)
     if not query.waits or who.seen.ends_a_wait_for_turn():
-        return cached_if_finished(caller, who.seen, partial(game_response, caller, who.seen))
-    spend("wait")
-    with watch(caller, id) as wait:
+        return cacheable_if_finished(caller, who.seen, partial(game_response, caller, who.seen))
+    count_against_limit("wait")
+    with watch_game(caller, id) as wait:
         return game_response(caller, wait.until(SeenGame.ends_a_wait_for_turn, query.timeout))
 
 

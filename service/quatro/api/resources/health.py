@@ -1,4 +1,4 @@
-"""Probes."""
+"""Serve the probes that tell whether this server is alive and ready."""
 
 from typing import Annotated, TypedDict
 
@@ -19,15 +19,16 @@ class Health(TypedDict):
 @blueprint.get("/healthz")
 def live() -> Response[Health]:
     """Check that the process lives"""
-    return _ok("This process is alive.")
+    return _healthy_response("This process is alive.")
 
 
 @blueprint.get("/readyz")
 def ready() -> Response[Health]:
     """Check that Redis answers"""
     service.clock.synchronise()
-    return _ok("This server is ready, and Redis answers.")
+    return _healthy_response("This server is ready, and Redis answers.")
 
 
-def _ok(sentence: str) -> Response[Health]:
+def _healthy_response(sentence: str) -> Response[Health]:
+    """Return a probe's successful response, with `sentence` as its text form."""
     return responses.show(Health(status="ok"), lambda _: f"{sentence}\n")

@@ -1,10 +1,10 @@
-"""Rated games."""
+"""Serve the routes that seek a rated game and cancel a seek."""
 
 from quatro.api import responses
 from quatro.api.auth import AuthenticatedPlayer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import request, service
-from quatro.api.fields import Seconds, Whole
+from quatro.api.fields import Seconds, WholeNumber
 from quatro.api.inputs import Input, optional
 from quatro.api.resources.game_responses import seating_response
 from quatro.api.responses import Response
@@ -18,7 +18,7 @@ blueprint = ApiBlueprint("matchmaking", __name__, about="Rated games.")
 class SeekRequest(Input):
     """The game that you want."""
 
-    players = optional(Whole(2, 4), "How many seats the game has, 2 by default.", default=2)
+    players = optional(WholeNumber(2, 4), "How many seats the game has, 2 by default.", default=2)
     bot_after = optional(
         Seconds(3600),
         "The most seconds until bots near your rating fill the empty seats. By default, never.",
@@ -55,4 +55,4 @@ def cancel(who: AuthenticatedPlayer) -> Response[None]:
     With no seek, this does nothing. If your last seek's game is being played, it is refused.
     """
     service.matchmaker.cancel(who.caller)
-    return responses.nothing()
+    return responses.no_content()

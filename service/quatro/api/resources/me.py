@@ -1,12 +1,12 @@
-"""What a player's token opens."""
+"""Serve the routes under /v1/me, which need a registered player's token."""
 
 from quatro.api import responses
 from quatro.api.auth import AuthenticatedPlayer, RotatingPlayer
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import costly, pace, request, service, wait_for
+from quatro.api.context import pace_costly_work, request, service, throttle_as_costly, wait_for
 from quatro.api.fields import Flag, one_of, version
 from quatro.api.inputs import TimedQuery, optional
-from quatro.api.paging import Page, PageQuery, cursor_like
+from quatro.api.paging import Page, PageQuery, cursor_field
 from quatro.api.resources import players
 from quatro.api.resources.game_responses import games_response
 from quatro.api.responses import Response
@@ -23,10 +23,14 @@ blueprint = ApiBlueprint("me", __name__, about="What a player token opens.")
 
 
 class MyGamesQuery(PageQuery):
-    cursor = cursor_like(LOBBY_SORT_KEY)
+    """The query for a page of the player's own games or invitations."""
+
+    cursor = cursor_field(LOBBY_SORT_KEY)
 
 
 class UnfinishedQuery(MyGamesQuery):
+    """The query for a page of the player's unfinished games."""
+
     my_turn = optional(Flag(), "Only the games in which you owe a move, or only the others.")
 
 
@@ -74,8 +78,8 @@ def close(who: AuthenticatedPlayer) -> Response[None]:
     This cannot be undone. It resigns your games, ends your token and takes you off every list. Your
     name stays in other players' Records, and is not given out again.
     """
-    service.closer.close(who.name, pace)
-    return responses.nothing()
+    service.closer.close(who.name, pace_costly_work)
+    return responses.no_content()
 
 
 @blueprint.post("/v1/me/token", limit="rotate", purpose="exempt")
@@ -88,10 +92,12 @@ def rotate_token(who: RotatingPlayer) -> Response[schemas.Registration]:
     return players.registration_response(service.players.rotate_token(who.token, who.attempt))
 
 
-MOST_CHEAP = 100  # notices in one answer
+MAX_CHEAP_NOTICES = 100  # A response with more notices than this is costly work.
 
 
 class NoticesQuery(TimedQuery):
+    """The query for a player's notices: where to start, and whether to wait for more."""
+
     after = optional(version(), "The id of the last notice that you have seen.", default=0)
     wait = optional(one_of(("change",)), "Hold the answer until there is a later notice.")
 
@@ -111,15 +117,17 @@ def notices(who: AuthenticatedPlayer, query: NoticesQuery) -> Response[schemas.N
         raise Refusal.for_out_of_range("after", message, minimum=0, maximum=unread.version)
     if not unread.notices and query.wait and query.timeout:
         with wait_for(inbox) as wait:
-            unread = wait.until(lambda now: now.version != after, query.timeout)
+            unread = wait.until(lambda latest: latest.version != after, query.timeout)
     if query.wait and unread.notices:
-        with durably():  # or after a failover, their ids could be given to other notices
+        # The notices must be on a replica first, or a failover could give their ids to others.
+        with durably():
             unread = inbox.read()
-    with costly(len(unread.notices) > MOST_CHEAP):
+    with throttle_as_costly(len(unread.notices) > MAX_CHEAP_NOTICES):
         return _notices_response(unread)
 
 
 def _notices_response(unread: UnreadNotices) -> Response[schemas.Notices]:
+    """Return the unread notices, as JSON or as text."""
     view: schemas.Notices = {
         "items": [
             {

@@ -1,4 +1,4 @@
-"""The three moves, and one route for any of them."""
+"""Serve a route for each of the three moves, and one route that takes any of them."""
 
 from contextlib import nullcontext, suppress
 
@@ -6,10 +6,10 @@ from marshmallow import ValidationError
 
 from quatro.api.auth import Seated
 from quatro.api.blueprint import GAME_IN_PATH, ApiBlueprint
-from quatro.api.context import service, spend
+from quatro.api.context import count_against_limit, service
 from quatro.api.fields import TileCode, column, column_pair, one_of, version
 from quatro.api.inputs import MISSING, Input, optional, required
-from quatro.api.resources.game_responses import game_response, watch
+from quatro.api.resources.game_responses import game_response, watch_game
 from quatro.api.resources.games import TurnQuery
 from quatro.api.responses import Response
 from quatro.errors import Code, FaultMessage, Refusal
@@ -26,10 +26,10 @@ blueprint = ApiBlueprint(
     path_parameters=GAME_IN_PATH,
 )
 
-_FIELDS_OF = {"place": ["tile", "column"], "swap": ["columns"], "exchange": ["tile"]}
-_TYPE = "You may send this, so that an entry of `legal_moves` can be posted unchanged."
-_TILE = "The code of a tile in your hand."
-_OF_ANY_MOVE = (
+_FIELDS_BY_TYPE = {"place": ["tile", "column"], "swap": ["columns"], "exchange": ["tile"]}
+_TYPE_DESCRIPTION = "You may send this, so that an entry of `legal_moves` can be posted unchanged."
+_TILE_DESCRIPTION = "The code of a tile in your hand."
+_ERRORS_OF_ANY_MOVE = (
     Code.NOT_STARTED,
     Code.GAME_OVER,
     Code.STALE_VERSION,
@@ -39,7 +39,9 @@ _OF_ANY_MOVE = (
 
 
 class MoveRequest(Input):
-    same_without = ("type",)
+    """The base of every move's body, with the version that the move may insist on."""
+
+    ignored_in_retries = ("type",)
 
     version = optional(version(), "Refuse the move unless the game is at this version.")
 
@@ -47,37 +49,38 @@ class MoveRequest(Input):
 class PlaceRequest(MoveRequest):
     """A tile and where to drop it."""
 
-    tile = required(TileCode(), _TILE, example="R2")
+    tile = required(TileCode(), _TILE_DESCRIPTION, example="R2")
     column = required(column(), "The column to drop it into, from 0 on the left to 6.", example=3)
-    type = optional(one_of(("place",)), _TYPE)
+    type = optional(one_of(("place",)), _TYPE_DESCRIPTION)
 
 
 class SwapRequest(MoveRequest):
     """Two columns to exchange."""
 
     columns = required(column_pair(), "Two different columns, in either order.", example=[1, 5])
-    type = optional(one_of(("swap",)), _TYPE)
+    type = optional(one_of(("swap",)), _TYPE_DESCRIPTION)
 
 
 class ExchangeRequest(MoveRequest):
     """The tile to give up."""
 
-    tile = required(TileCode(), _TILE, example="R2")
-    type = optional(one_of(("exchange",)), _TYPE)
+    tile = required(TileCode(), _TILE_DESCRIPTION, example="R2")
+    type = optional(one_of(("exchange",)), _TYPE_DESCRIPTION)
 
 
 class PlayRequest(MoveRequest):
     """A move, with the fields that its `type` has in `legal_moves`."""
 
-    fits = "Move"
+    also_accepts = "Move"
 
-    type = required(one_of(tuple(_FIELDS_OF)), "The kind of move.")
+    type = required(one_of(tuple(_FIELDS_BY_TYPE)), "The kind of move.")
     tile = optional(TileCode(), "The code of the tile to place or exchange.")
     column = optional(column(), "The column to place it in, from 0 on the left to 6.")
     columns = optional(column_pair(), "The two columns to swap.")
 
     def check(self) -> None:
-        wanted, faults = _FIELDS_OF[self.type], {}
+        """Check that the body has exactly the fields that its `type` of move needs."""
+        wanted, faults = _FIELDS_BY_TYPE[self.type], {}
         for name in ("tile", "column", "columns"):
             if name in wanted and name not in self.loaded:
                 faults[name] = [f"{MISSING} A move of type `{self.type}` has it."]
@@ -88,6 +91,7 @@ class PlayRequest(MoveRequest):
             raise ValidationError(faults)
 
     def move(self) -> Move:
+        """Return the rules' Move that this body describes."""
         if self.columns:
             return Swap(*self.columns)
         tile = tile_of(self.loaded["tile"])
@@ -97,7 +101,13 @@ class PlayRequest(MoveRequest):
 @blueprint.post(
     "/v1/games/<id>/moves",
     purpose="running",
-    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.MUST_PLACE, Code.NO_MATCH],
+    errors=[
+        *_ERRORS_OF_ANY_MOVE,
+        Code.TILE_NOT_IN_HAND,
+        Code.COLUMN_FULL,
+        Code.MUST_PLACE,
+        Code.NO_MATCH,
+    ],
     example={"type": "place", "tile": "R2", "column": 3},
 )
 def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[schemas.Game]:
@@ -111,7 +121,7 @@ def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[schemas.G
 @blueprint.post(
     "/v1/games/<id>/moves/place",
     purpose="running",
-    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
+    errors=[*_ERRORS_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
     example={"tile": "R2", "column": 3},
 )
 def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[schemas.Game]:
@@ -126,7 +136,10 @@ def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[schemas
 
 
 @blueprint.post(
-    "/v1/games/<id>/moves/swap", purpose="running", errors=_OF_ANY_MOVE, example={"columns": [1, 5]}
+    "/v1/games/<id>/moves/swap",
+    purpose="running",
+    errors=_ERRORS_OF_ANY_MOVE,
+    example={"columns": [1, 5]},
 )
 def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[schemas.Game]:
     """Swap two columns
@@ -141,7 +154,7 @@ def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[schemas.G
 @blueprint.post(
     "/v1/games/<id>/moves/exchange",
     purpose="running",
-    errors=[*_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
+    errors=[*_ERRORS_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
     example={"tile": "R2"},
 )
 def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[schemas.Game]:
@@ -154,12 +167,13 @@ def exchange(who: Seated, query: TurnQuery, body: ExchangeRequest) -> Response[s
 
 
 def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Response[schemas.Game]:
+    """Make the move and return the game, first waiting for the mover's next turn if asked to."""
     try:
-        # Begun before the commit, so that it need not read what it has just written.
-        waiting = watch(who.caller, who.game_id) if query.waits else None
-    except Refusal:  # a move that cannot wait is still made
-        waiting = None
-    with waiting or nullcontext() as wait:
+        # The wait subscribes before the commit, so that it need not read back what was written.
+        subscription = watch_game(who.caller, who.game_id) if query.waits else None
+    except Refusal:  # A move that has no room to wait is still made.
+        subscription = None
+    with subscription or nullcontext() as wait:
         game, receipt, repeated = playing.move(
             service.games,
             who.game_id,
@@ -173,7 +187,7 @@ def _play(who: Seated, query: TurnQuery, move: Move, version: int | None) -> Res
             wait.mark_seen(seen.version)
             # The move is made, so nothing that stops the wait is an error.
             with suppress(Refusal), without_replicas():
-                if repeated:
-                    spend("wait")
+                if repeated:  # A retry makes no move, so it is limited like any other wait.
+                    count_against_limit("wait")
                 seen = wait.until(SeenGame.ends_a_wait_for_turn, query.timeout)
     return game_response(who.caller, seen)

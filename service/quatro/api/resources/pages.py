@@ -1,4 +1,7 @@
-"""The browser client at `/`, the reference at `/docs`, and the spec. Nothing is from a CDN."""
+"""Serve the browser client at `/`, the reference at `/docs`, and the spec.
+
+Nothing comes from a CDN.
+"""
 
 import re
 from collections.abc import Callable
@@ -15,84 +18,99 @@ from werkzeug.http import generate_etag
 from quatro.api.context import request
 from quatro.api.responses import JSON
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
-_WEB = str(files("quatro") / "web")
-_SWAGGER_UI = str(files("flask_swagger_ui") / "dist")
-# Not left to the machine's table of types: a browser refuses a module that has the wrong one.
-_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_WEB_FOLDER = str(files("quatro") / "web")
+_SWAGGER_UI_FOLDER = str(files("flask_swagger_ui") / "dist")
+# The machine's own table of types may be wrong, and a browser refuses a module of the wrong type.
+_MIME_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _RELATIVE_LINK = re.compile(r'\b(href|src)="(?=css/|js/|docs/)')
 
 blueprint = Blueprint("pages", __name__)
 
 
-def _send(folder: str, name: str) -> Response:
-    return _guarded(
-        partial(send_from_directory, folder, name, mimetype=_TYPES.get(name.rpartition(".")[2]))
+def _file_response(folder: str, name: str) -> Response:
+    """Return a static file from the folder, with the security headers."""
+    return _send_securely(
+        partial(
+            send_from_directory, folder, name, mimetype=_MIME_TYPES.get(name.rpartition(".")[2])
+        )
     )
 
 
-def _page(name: str) -> Response:
-    """Its links are relative on disk, and here they lead to the same files from any address."""
+def _page_response(name: str) -> Response:
+    """Return one of our HTML pages, with its links made absolute under the path prefix.
+
+    The links are relative on disk. Made absolute, they lead to the same files from any address.
+    """
     text = files("quatro").joinpath("web", name).read_text("utf-8")
     page = _RELATIVE_LINK.sub(rf"\g<0>{request.script_root}/", text).encode()
-    return _guarded(partial(send_file, BytesIO(page), "text/html", etag=generate_etag(page)))
+    return _send_securely(partial(send_file, BytesIO(page), "text/html", etag=generate_etag(page)))
 
 
-def _guarded(send: Callable[[], Response]) -> Response:
-    if request.environ.get("HTTP_IF_MATCH") == "*":  # which werkzeug takes for a mismatch
+def _send_securely(send: Callable[[], Response]) -> Response:
+    """Call `send` for a file's response, add the security headers, and honour `If-Match`."""
+    if request.environ.get("HTTP_IF_MATCH") == "*":  # Werkzeug would take this for a mismatch.
         del request.environ["HTTP_IF_MATCH"]
     response = send()
-    if response.status_code == 412:  # werkzeug would send the file with it
+    if response.status_code == 412:  # Werkzeug would send the file along with the 412.
         response.close()
         raise PreconditionFailed
-    response.headers["Content-Security-Policy"] = POLICY
+    response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
     response.headers["Referrer-Policy"] = "no-referrer"
     return response
 
 
 @blueprint.get("/")
 def client() -> Response:
-    return _page("index.html")
+    """Serve the browser client's HTML page."""
+    return _page_response("index.html")
 
 
 @blueprint.get("/<any(css, js):folder>/<path:name>")
 def client_file(folder: str, name: str) -> Response:
-    return _send(_WEB, f"{folder}/{name}")
+    """Serve one of the browser client's style sheets or scripts."""
+    return _file_response(_WEB_FOLDER, f"{folder}/{name}")
 
 
 @blueprint.get("/docs")
 def reference() -> Response:
-    return _page("docs.html")
+    """Serve the HTML page of the API reference."""
+    return _page_response("docs.html")
 
 
 @blueprint.get("/docs/<any('swagger-ui.css', 'swagger-ui-bundle.js'):name>")
 def reference_file(name: str) -> Response:
-    return _send(_SWAGGER_UI, name)
+    """Serve Swagger UI's style sheet or script, for the API reference."""
+    return _file_response(_SWAGGER_UI_FOLDER, name)
 
 
 @blueprint.get("/openapi.yaml")
 def spec_as_yaml() -> Response:
+    """Serve the OpenAPI spec as YAML, with the path prefix as its server's URL."""
     servers = b"\nservers:\n- url: %s\n"
-    spec = _yaml().replace(servers % b"/", servers % (request.script_root or "/").encode())
+    spec = _spec_yaml().replace(servers % b"/", servers % (request.script_root or "/").encode())
     return Response(spec, content_type="application/yaml; charset=utf-8")
 
 
 @blueprint.get("/openapi.json")
 def spec_as_json() -> Response:
+    """Serve the OpenAPI spec as JSON, with the path prefix as its server's URL."""
     servers = b'"servers":[{"url":"%s"}]'
-    spec = _json().replace(servers % b"/", servers % (request.script_root or "/").encode())
+    spec = _spec_json().replace(servers % b"/", servers % (request.script_root or "/").encode())
     return Response(spec, content_type=JSON)
 
 
 @cache
-def _yaml() -> bytes:
+def _spec_yaml() -> bytes:
+    """Return the packaged openapi.yaml, which is read once."""
     return files("quatro.api").joinpath("openapi.yaml").read_bytes()
 
 
 @cache
-def _json() -> bytes:
-    return orjson.dumps(yaml.load(_yaml(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+def _spec_json() -> bytes:
+    """Return the packaged spec as JSON, which is converted once."""
+    return orjson.dumps(yaml.load(_spec_yaml(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))

@@ -1,4 +1,4 @@
-"""Registered players, their ratings and their finished games."""
+"""Serve registered players, their ratings and their finished games."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,11 +9,11 @@ from marshmallow import validate
 from quatro.api import responses
 from quatro.api.auth import PlayerOrGuest
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import pace, request, service
+from quatro.api.context import pace_costly_work, request, service
 from quatro.api.exports import ExportQuery, csv_response
-from quatro.api.fields import Flag, Text, Whole
+from quatro.api.fields import Flag, Text, WholeNumber
 from quatro.api.inputs import Input, Query, optional, required
-from quatro.api.paging import Page, PageQuery, cursor_like, page_response
+from quatro.api.paging import Page, PageQuery, cursor_field, page_response
 from quatro.api.resources.log_responses import replays_response
 from quatro.api.responses import Lines, Response
 from quatro.bots.levels import Level
@@ -47,11 +47,14 @@ blueprint = ApiBlueprint(
     },
 )
 
-_NAME = validate.Regexp(f"^{PLAYER_NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _.")
+_NAME_VALIDATOR = validate.Regexp(
+    f"^{PLAYER_NAME.pattern}$(?!\\n)", error="Use only A-Z, a-z, 0-9, - and _."
+)
 
 
 def player_name() -> Text:
-    return Text(2, 30, _NAME)
+    """Return a field for a registered player's name."""
+    return Text(2, 30, _NAME_VALIDATOR)
 
 
 class RegisterRequest(Input):
@@ -64,22 +67,28 @@ class RegisterRequest(Input):
 
 
 class LeaderboardQuery(PageQuery, ExportQuery):
-    cursor = cursor_like(LEADERBOARD_SORT_KEY)
+    """The query for a page of the leaderboard, or for all of it as CSV."""
+
+    cursor = cursor_field(LEADERBOARD_SORT_KEY)
     provisional = optional(
         Flag(), "Give `false` for the ranked players alone, or `true` for the rest."
     )
 
 
 class PlayersQuery(PageQuery):
-    cursor = cursor_like(PLAYER_NAME)
+    """The query for a page of the players, in the order of their names."""
+
+    cursor = cursor_field(PLAYER_NAME)
     online = optional(Flag(), "Give `true` for those who are there now.")
 
 
 def player_response(name: str) -> Response[Player]:
+    """Look up a player's standing by name, and return it as JSON or as text."""
     return responses.show(player_view(service.directory.get(name)), player_text)
 
 
 def registration_response(registered: RegisteredPlayer) -> Response[Registration]:
+    """Return a player's standing with their new token, as JSON or as text."""
     player = player_view(service.directory.get(registered.name))
     view: Registration = {"player": player, "token": registered.token}
     return responses.show(view, registration_text)
@@ -135,11 +144,17 @@ def get_leaderboard(query: LeaderboardQuery) -> Response[Page[Player]]:
     )
 
 
-class _Filters(Query):
+class _HistoryQuery(Query):
+    """The filters that the queries for a player's records and replays share."""
+
     opponent = optional(player_name(), "Only the games against this player.")
     rated = optional(Flag(), "Only the games that were rated, or only those that were not.")
 
     def search(self, who: PlayerOrGuest, name: str) -> history.HistoryFilter:
+        """Return the search for the named player's finished games that these filters describe.
+
+        It includes private games only if the caller is that player.
+        """
         name = service.players.get(name).standing.name
         return history.HistoryFilter(
             name=name,
@@ -149,12 +164,18 @@ class _Filters(Query):
         )
 
 
-class RecordsQuery(_Filters, PageQuery, ExportQuery):
-    cursor = cursor_like(records.RECORD_SORT_KEY)
+class RecordsQuery(_HistoryQuery, PageQuery, ExportQuery):
+    """The query for a page of a player's finished games, or for all of them as CSV."""
+
+    cursor = cursor_field(records.RECORD_SORT_KEY)
 
 
-class ReplaysQuery(_Filters):
-    limit = optional(Whole(1, records.MAX_RECORDS), "The most replays to give. By default, all.")
+class ReplaysQuery(_HistoryQuery):
+    """The query for a download of a player's replays."""
+
+    limit = optional(
+        WholeNumber(1, records.MAX_RECORDS), "The most replays to give. By default, all."
+    )
 
 
 @blueprint.get("/v1/players/<name>/games", limit="history", costly=True)
@@ -166,7 +187,7 @@ def games(who: PlayerOrGuest, query: RecordsQuery, name: str) -> Response[Page[s
     """
     search = query.search(who, name)
     if query.format == "csv":
-        return csv_response(schemas.Record, _every_past(who, search), _record_view)
+        return csv_response(schemas.Record, _history_pages(who, search), _record_view)
     page = history.list_games(
         service.records, service.games, search, limit=query.limit, cursor=query.cursor
     )
@@ -182,14 +203,18 @@ def replays(who: PlayerOrGuest, query: ReplaysQuery, name: str) -> Lines[schemas
     They come one to a line, newest first, for each of their Records whose game has not expired.
     `quatro replay` checks such a file.
     """
-    pages = _every_past(who, query.search(who, name))
+    pages = _history_pages(who, query.search(who, name))
     game_ids = ([past.record.game for past in page if past.has_replay] for page in pages)
-    return replays_response(game_ids, most=query.limit)
+    return replays_response(game_ids, limit=query.limit)
 
 
-def _every_past(
+def _history_pages(
     who: PlayerOrGuest, search: history.HistoryFilter
 ) -> Iterator[list[history.PastGame]]:
+    """Yield every page of finished games that the search finds.
+
+    The caller's token is checked again for each page, so that revoking it ends the download.
+    """
     for page in iter_pages(partial(history.list_games, service.records, service.games, search)):
         service.players.recheck_token(who.caller)
         yield page
@@ -204,7 +229,7 @@ def versus(who: PlayerOrGuest, name: str, other: str) -> Response[schemas.Versus
     """
     name, other = (service.players.get(each).standing.name for each in (name, other))
     wins, draws, losses = history.head_to_head(
-        service.records, name, other, asker=who.caller.player, pause=pace
+        service.records, name, other, asker=who.caller.player, pause=pace_costly_work
     )
     tally: schemas.Versus = {
         "games": wins + draws + losses,
@@ -216,6 +241,7 @@ def versus(who: PlayerOrGuest, name: str, other: str) -> Response[schemas.Versus
 
 
 def _record_view(past: history.PastGame) -> schemas.Record:
+    """Return the API's Record for one of a player's finished games."""
     record = past.record
     return {
         "id": record.game,

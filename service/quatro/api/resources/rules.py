@@ -1,4 +1,4 @@
-"""The game's constants, so that no client need copy them."""
+"""Serve the game's constants, so that no client need copy them."""
 
 from itertools import groupby
 from typing import Annotated, Literal, TypeAlias, TypedDict
@@ -7,8 +7,8 @@ from quatro import rules
 from quatro.api import responses
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import service
-from quatro.api.inputs import MOST_WAIT_SECONDS
-from quatro.api.parsing import MOST_BYTES
+from quatro.api.inputs import MAX_WAIT_SECONDS
+from quatro.api.parsing import MAX_BODY_BYTES
 from quatro.api.resources import seats
 from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
@@ -73,57 +73,59 @@ def get() -> Response[Rules]:
             "hand_size": rules.HAND_SIZE,
             "tiles": projection.TILE_VIEWS,
             "bots": list(LEVELS),
-            "registration": _admission(service.settings),
+            "registration": _who_may_register(service.settings),
             "limits": {
                 "min_players": 2,
                 "max_players": 4,
                 "max_rounds": rules.MAX_ROUNDS,
                 "max_turns": rules.MAX_TURNS,
-                "max_turn_seconds": seats.MOST_TURN_SECONDS,
-                "max_wait_seconds": MOST_WAIT_SECONDS,
-                "max_name_length": seats.MOST_NAME,
-                "max_body_bytes": MOST_BYTES,
+                "max_turn_seconds": seats.MAX_TURN_SECONDS,
+                "max_wait_seconds": MAX_WAIT_SECONDS,
+                "max_name_length": seats.MAX_NAME_LENGTH,
+                "max_body_bytes": MAX_BODY_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}
                     for name, rate in limits.active_limits(service.settings).items()
                 ],
             },
         },
-        _as_text,
+        _rules_text,
     )
 
 
-def _admission(settings: Settings) -> Admission:
+def _who_may_register(settings: Settings) -> Admission:
+    """Return who may register on this server: anyone, only those with the code, or no one."""
     if settings.registration == "closed":
         return "closed"
     return "code" if settings.registration_code else "open"
 
 
-def _as_text(shown: Rules) -> str:
-    most = shown["limits"]
-    by_colour = groupby(shown["tiles"], lambda tile: tile["color"])
-    tiles = [(colour, " ".join(f"{t['code']:3}" for t in own)) for colour, own in by_colour]
+def _rules_text(view: Rules) -> str:
+    """Return the rules and the limits as a page of plain text."""
+    maxima = view["limits"]
+    by_colour = groupby(view["tiles"], lambda tile: tile["color"])
+    tiles = [(colour, " ".join(f"{t['code']:3}" for t in group)) for colour, group in by_colour]
     rates = [
         (rate["name"], f"{rate['requests']:,} in {layout.format_duration(rate['seconds'])}")
-        for rate in most["rates"]
+        for rate in maxima["rates"]
     ]
     return layout.join_lines(
         [
-            f"{most['min_players']} to {most['max_players']} players hold {shown['hand_size']} "
-            f"tiles each, and drop them into {shown['columns']} columns of {shown['rows']}.",
+            f"{maxima['min_players']} to {maxima['max_players']} players hold {view['hand_size']} "
+            f"tiles each, and drop them into {view['columns']} columns of {view['rows']}.",
             "A tile that touches others must share its colour or its number with one of them.",
             "Four in a row, of one colour or one number, wins the round.",
             "",
             *layout.align_columns(tiles),
             layout.LEGEND,
             "",
-            f"The bots, weakest first, are {join_words(shown['bots'])}.",
-            f"A game has at most {most['max_rounds']} rounds, and a round "
-            f"{most['max_turns']} turns.",
-            f"A turn may last {layout.format_duration(most['max_turn_seconds'])}, and a wait "
-            f"{layout.format_duration(most['max_wait_seconds'])}.",
-            f"A name may have {most['max_name_length']} characters, and a body "
-            f"{most['max_body_bytes']:,} bytes.",
+            f"The bots, weakest first, are {join_words(view['bots'])}.",
+            f"A game has at most {maxima['max_rounds']} rounds, and a round "
+            f"{maxima['max_turns']} turns.",
+            f"A turn may last {layout.format_duration(maxima['max_turn_seconds'])}, and a wait "
+            f"{layout.format_duration(maxima['max_wait_seconds'])}.",
+            f"A name may have {maxima['max_name_length']} characters, and a body "
+            f"{maxima['max_body_bytes']:,} bytes.",
             "",
             "One address may make this many requests:" if rates else "Rate limits are off.",
             *layout.align_columns(rates),

@@ -1,4 +1,4 @@
-"""Taking and leaving seats, in a new game, an open one or a rematch."""
+"""Serve the routes that take and leave seats, in a new game, an open one or a rematch."""
 
 from dataclasses import replace
 from typing import get_args
@@ -12,15 +12,15 @@ from quatro.api.fields import (
     Flag,
     Text,
     TileCode,
-    Whole,
+    WholeNumber,
+    as_sentence,
     board,
     check_name,
     items,
     one_of,
-    sentence,
 )
 from quatro.api.inputs import Input, Query, nested, optional, required
-from quatro.api.resources.game_responses import game_response, seating_response, seen_by
+from quatro.api.resources.game_responses import game_response, seating_response, with_callers_seat
 from quatro.api.resources.players import player_name
 from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
@@ -31,8 +31,8 @@ from quatro.model import GameOptions
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
 from quatro.views import schemas
 
-MOST_NAME = 40
-MOST_TURN_SECONDS = 604_800
+MAX_NAME_LENGTH = 40
+MAX_TURN_SECONDS = 604_800
 PUBLIC_TURN_SECONDS = 300
 SCORINGS: tuple[Scoring, ...] = get_args(Scoring)
 
@@ -43,11 +43,14 @@ class JoinRequest(Input):
     """Who is sitting down."""
 
     name = optional(
-        Text(1, MOST_NAME, check_name), "The name to show, in any script.", example="Ada"
+        Text(1, MAX_NAME_LENGTH, check_name), "The name to show, in any script.", example="Ada"
     )
-    age = optional(Whole(0, 150), "The youngest player starts. An age is never shown to anyone.")
+    age = optional(
+        WholeNumber(0, 150), "The youngest player starts. An age is never shown to anyone."
+    )
 
     def applicant(self, who: PlayerOrGuest) -> Applicant:
+        """Return the Applicant who asks for a seat: the caller, with this body's name and age."""
         return Applicant(
             caller=who.caller,
             attempt=request.attempt_by(who.caller),
@@ -72,38 +75,44 @@ class SetupRequest(Input):
     )
 
     def position(self) -> Setup:
+        """Return the rules' Setup for these tiles. Raises ValueError if it is impossible."""
         return Setup.from_dict({"hands": self.hands, "board": self.board, "draws": self.draws})
 
     def check(self) -> None:
+        """Refuse a position that the rules do not allow."""
         try:
             self.position()
         except ValueError as error:
-            raise ValidationError(sentence(error)) from None
+            raise ValidationError(as_sentence(error)) from None
 
 
 class CreateRequest(JoinRequest):
     """Every field is optional, and so is the body."""
 
     players = optional(
-        Whole(2, 4), "How many seats. By default 2, or as many as `bots` or `setup` call for."
+        WholeNumber(2, 4), "How many seats. By default 2, or as many as `bots` or `setup` call for."
     )
     bots = optional(items(one_of(LEVELS), 0, 3), "The service's bots that take the last seats.")
     public = optional(
         Flag(), "List the game in the lobby. If not, its id is the invitation.", default=False
     )
     first_seat = optional(
-        Whole(0, 3), "The seat that opens. By default it is the youngest, or else drawn by lot."
+        WholeNumber(0, 3),
+        "The seat that opens. By default it is the youngest, or else drawn by lot.",
     )
     rounds = optional(
-        Whole(1, MAX_ROUNDS), "The most rounds to play. By default 1, or 50 with a `target_score`."
+        WholeNumber(1, MAX_ROUNDS),
+        "The most rounds to play. By default 1, or 50 with a `target_score`.",
     )
-    target_score = optional(Whole(1, 10_000), "End the game when someone has this many points.")
+    target_score = optional(
+        WholeNumber(1, 10_000), "End the game when someone has this many points."
+    )
     scoring = optional(
         one_of(SCORINGS),
         "A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.",
     )
     turn_seconds = optional(
-        Whole(1, MOST_TURN_SECONDS),
+        WholeNumber(1, MAX_TURN_SECONDS),
         "The seconds for each turn. By default a public game has 300, and a private one no clock.",
     )
     seed = optional(Text(0, 1024), "The same seed, options and moves give the same game.")
@@ -122,15 +131,19 @@ class CreateRequest(JoinRequest):
             if (value := getattr(self, name)) is not None
         }
         bots, invited = tuple(self.bots or ()), len(self.invite or ())
-        hands = len(self.setup.hands) if self.setup else 2
+        if invited:
+            players = min(4, 1 + invited + len(bots))
+        else:
+            players = max(len(self.setup.hands) if self.setup else 2, 1 + len(bots))
         defaults = GameOptions(
-            players=min(4, 1 + invited + len(bots)) if invited else max(hands, len(bots) + 1),
+            players=players,
             rounds=MAX_ROUNDS if self.target_score else 1,
             turn_seconds=PUBLIC_TURN_SECONDS if self.public else None,
         )
         return replace(replace(defaults, **given), bots=bots)
 
     def check(self) -> None:
+        """Check that the invitations, the setup, the bots and `first_seat` fit the seats."""
         options = self.options()
         players, bots = options.players, len(options.bots)
         if self.invite and (filled := 1 + len(self.invite) + bots) != players:
@@ -153,12 +166,15 @@ class BotRequest(Input):
 
 
 class LeaveQuery(Query):
+    """The query for leaving a game, which says whether to resign if it has begun."""
+
     resign = optional(
         Flag(), "Give `false` to keep your seat if the game has begun meanwhile.", default=True
     )
 
 
 def seated_applicant(who: Seated) -> Applicant:
+    """Return the Applicant for a caller who already has a seat, to add a bot or ask to rematch."""
     return Applicant(
         caller=who.caller,
         attempt=who.attempt,
@@ -217,7 +233,7 @@ def decline(who: AuthenticatedPlayer, id: str) -> Response[schemas.Game]:
     The game is abandoned, and its host is told.
     """
     game = challenges.decline(service.games, who.caller, request.attempt_by(who.caller), id)
-    return game_response(who.caller, seen_by(who.caller, game))
+    return game_response(who.caller, with_callers_seat(who.caller, game))
 
 
 @blueprint.post(
@@ -232,7 +248,7 @@ def leave(who: Seated, query: LeaveQuery, id: str) -> Response[schemas.Game]:
     game = playing.leave(
         service.games, id, caller=who.caller, attempt=who.attempt, resign=query.resign
     )
-    return game_response(who.caller, seen_by(who.caller, game))
+    return game_response(who.caller, with_callers_seat(who.caller, game))
 
 
 @blueprint.post(
@@ -247,7 +263,7 @@ def add_bot(who: Seated, body: BotRequest, id: str) -> Response[schemas.Game]:
     Anyone who has a seat may do this while the game waits. The bot takes the highest free seat.
     """
     game = seating.add_bot(service.games, seated_applicant(who), id, body.level)
-    return game_response(who.caller, seen_by(who.caller, game))
+    return game_response(who.caller, with_callers_seat(who.caller, game))
 
 
 class RematchRequest(Input):
@@ -287,4 +303,4 @@ def decline_rematch(who: Seated, id: str) -> Response[schemas.Game]:
     the rematch has begun, nothing changes.
     """
     game = rematches.decline(service.games, who.caller, id)
-    return game_response(who.caller, seen_by(who.caller, game))
+    return game_response(who.caller, with_callers_seat(who.caller, game))

@@ -1,4 +1,4 @@
-"""A tournament and its games as responses."""
+"""Build the views and the responses that show a tournament and its games."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,7 @@ from quatro.views import schemas
 from quatro.views.projection import to_timestamp
 from quatro.views.text.tournaments import Encounter, tournament_text
 
+# This maps a game's stored score to its `ending` in the API. A game in play has an empty score.
 _ENDINGS: dict[str, schemas.Ending | None] = {
     "": None,
     **dict.fromkeys(UNPLAYED, "walkover"),
@@ -30,7 +31,8 @@ _ENDINGS: dict[str, schemas.Ending | None] = {
 
 
 def tournament_view(tournament: Tournament) -> schemas.Tournament:
-    terms, ranked = tournament.terms, tournament.entrants_by_rank()
+    """Return the API's Tournament, with its standings in the order of rank."""
+    options, ranked = tournament.terms, tournament.entrants_by_rank()
     ranks = standings.ranks([entrant.rank_key for entrant in ranked])
     rests_until = None if tournament.is_over else tournament.rests_until
     return {
@@ -40,14 +42,14 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
         "organiser": tournament.organiser,
         "status": tournament.status,
         "options": {
-            "system": terms.system,
-            "rounds": terms.rounds,
-            "games": terms.games,
-            "turn_seconds": terms.turn_seconds,
-            "pause_seconds": terms.pause_seconds,
-            "bots": terms.bots,
-            "invite": terms.invite,
-            "public": terms.public,
+            "system": options.system,
+            "rounds": options.rounds,
+            "games": options.games,
+            "turn_seconds": options.turn_seconds,
+            "pause_seconds": options.pause_seconds,
+            "bots": options.bots,
+            "invite": options.invite,
+            "public": options.public,
         },
         "round": tournament.round,
         "rounds": tournament.rounds,
@@ -79,6 +81,7 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
 def tournament_game_view(
     rounds: TournamentRounds, fixture: TournamentFixture
 ) -> schemas.TournamentGame:
+    """Return the API's TournamentGame for one game of a pairing, or for a bye or a walkover."""
     pairing, number = fixture.pairing, fixture.number
     counted = pairing.as_counted(rounds.tournament.absent)
     if is_counted := number < len(counted.scores):
@@ -96,7 +99,10 @@ def tournament_game_view(
 
 
 def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
-    """The text has a cross-table, which takes a read of every pairing."""
+    """Return the tournament as JSON, or as text with a cross-table.
+
+    The cross-table needs a read of every pairing.
+    """
     if not request.wants_text:
         return responses.json(tournament_view(tournament))
     pairings = service.tournaments.read_pairings(tournament.id)
@@ -110,6 +116,7 @@ def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
 
 
 def _encounters(pairing: Pairing) -> Iterator[Encounter]:
+    """Yield a pairing's cells of the cross-table: one for each entrant, or just one for a bye."""
     if len(pairing.names) == 1:
         yield Encounter(round=pairing.round, name=pairing.names[0], rival=None, points=None)
         return

@@ -1,4 +1,4 @@
-"""Creating, entering, starting and following tournaments."""
+"""Serve the routes that create, enter, start and follow tournaments."""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +11,13 @@ from marshmallow import ValidationError
 
 from quatro.api.auth import AuthenticatedPlayer, PlayerOrGuest
 from quatro.api.blueprint import ApiBlueprint
-from quatro.api.context import admit_costly, one_at_a_time, request, service, wait_for
+from quatro.api.context import admit_costly_request, costly_step, request, service, wait_for
 from quatro.api.exports import ExportQuery, csv_response
-from quatro.api.fields import Flag, Text, Whole, check_name, items, one_of, version
+from quatro.api.fields import Flag, Text, WholeNumber, check_name, items, one_of, version
 from quatro.api.inputs import Input, TimedQuery, optional, required
-from quatro.api.paging import Page, PageQuery, cursor_like, page_response
+from quatro.api.paging import Page, PageQuery, cursor_field, page_response
 from quatro.api.resources.log_responses import replays_response
-from quatro.api.resources.seats import MOST_TURN_SECONDS
+from quatro.api.resources.seats import MAX_TURN_SECONDS
 from quatro.api.resources.tournament_responses import (
     tournament_game_view,
     tournament_response,
@@ -37,8 +37,8 @@ from quatro.views.schemas import Replay, Standing, Tournament, TournamentGame
 from quatro.views.text.tournaments import tournament_game_lines, tournament_list_lines
 
 STATUSES: tuple[TournamentStatus, ...] = get_args(TournamentStatus)
-MOST_CHEAP = 32  # entrants; to show more is costly
-_MOST = max(rules.max_entrants for rules in SYSTEMS.values())
+MAX_CHEAP_ENTRANTS = 32  # Showing a tournament with more entrants than this is costly work.
+_MAX_ENTRANTS = max(rules.max_entrants for rules in SYSTEMS.values())
 
 blueprint = ApiBlueprint(
     "tournaments",
@@ -60,17 +60,18 @@ class TournamentRequest(Input):
         "A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.",
     )
     rounds = optional(
-        Whole(1, _MOST), "For a Swiss. By default, log2 of the entrants, rounded up, plus 1."
+        WholeNumber(1, _MAX_ENTRANTS),
+        "For a Swiss. By default, log2 of the entrants, rounded up, plus 1.",
     )
-    games = optional(Whole(1, 200), "The games of each pairing, 2 by default.", default=2)
+    games = optional(WholeNumber(1, 200), "The games of each pairing, 2 by default.", default=2)
     turn_seconds = optional(
-        Whole(1, MOST_TURN_SECONDS), "The seconds for each turn, 60 by default.", default=60
+        WholeNumber(1, MAX_TURN_SECONDS), "The seconds for each turn, 60 by default.", default=60
     )
-    pause_seconds = optional(Whole(0, 600), "A rest between rounds, 0 by default.", default=0)
+    pause_seconds = optional(WholeNumber(0, 600), "A rest between rounds, 0 by default.", default=0)
     bots = optional(items(one_of(LEVELS), 0, len(LEVELS)), "The service's bots that enter.")
     # Any text gets past this, so that one refusal has the malformed names with the unknown ones.
     invite = optional(
-        items(Text(0, 1024), 1, _MOST),
+        items(Text(0, 1024), 1, _MAX_ENTRANTS),
         "If given, the only players who may enter, besides you. Each gets a notice.",
     )
     public = optional(
@@ -78,12 +79,14 @@ class TournamentRequest(Input):
     )
 
     def check(self) -> None:
-        if self.rounds and self.terms().rules.all_meet:
+        """Refuse `rounds` for a system that does not take it, and a bot that is entered twice."""
+        if self.rounds and self.options().rules.all_meet:
             raise ValidationError("Only a `swiss` takes this; in a round robin all meet.", "rounds")
         if self.bots and len(set(self.bots)) < len(self.bots):
             raise ValidationError("Each level can enter only once.", "bots")
 
-    def terms(self) -> TournamentOptions:
+    def options(self) -> TournamentOptions:
+        """Return the tournament's options, with a default for each one that the body leaves out."""
         return TournamentOptions(
             system=self.system or "round_robin",
             rounds=self.rounds,
@@ -97,19 +100,25 @@ class TournamentRequest(Input):
 
 
 class TournamentsQuery(PageQuery):
-    cursor = cursor_like(LOBBY_SORT_KEY)
+    """The query for a page of tournaments."""
+
+    cursor = cursor_field(LOBBY_SORT_KEY)
     status = optional(one_of(STATUSES), "List only those with this status.")
     mine = optional(Flag(), "List those that you organise, are in or are invited to, private too.")
 
 
 class TournamentQuery(TimedQuery, ExportQuery):
+    """The query for one tournament, which may wait for it to change."""
+
     after = optional(version(), "The last version that you have seen, 0 by default.", default=0)
     wait = optional(one_of(("change",)), "Hold the answer until there is a later version.")
 
 
 class GamesQuery(PageQuery, ExportQuery):
-    cursor = cursor_like(re.compile("[0-9]{1,9}"))
-    round = optional(Whole(1, _MOST), "List only this round's.")
+    """The query for a page of a tournament's games, or for all of them as CSV."""
+
+    cursor = cursor_field(re.compile("[0-9]{1,9}"))
+    round = optional(WholeNumber(1, _MAX_ENTRANTS), "List only this round's.")
     player = optional(Text(1, 40), "List only this entrant's.")
 
 
@@ -128,7 +137,7 @@ def create(who: AuthenticatedPlayer, body: TournamentRequest) -> Response[Tourna
     """
     tournament = service.registration.create(
         name=body.name,
-        terms=body.terms(),
+        terms=body.options(),
         organiser=who.name,
         client=request.client,
         attempt=request.attempt_by(who.caller),
@@ -164,20 +173,24 @@ def get(query: TournamentQuery, id: str) -> Response[Tournament]:
     standings.
     """
     tournaments = service.tournaments
-    known = tournaments.get(id)
-    if query.after > known.version:
-        message = f"The tournament is only at version {known.version}."
-        raise Refusal.for_out_of_range("after", message, minimum=0, maximum=known.version)
-    if waits := query.wait and query.timeout and known.version == query.after:
-        with wait_for(WatchedTournament(tournaments, known)) as wait:
-            known = wait.until(lambda now: now.version > query.after, query.timeout)
-    is_costly = known.headcount > MOST_CHEAP or request.wants_text or query.format == "csv"
-    if is_costly and not waits:  # those who waited are never refused: they all wake at once
-        admit_costly()
-    with one_at_a_time() if is_costly else nullcontext():
+    tournament = tournaments.get(id)
+    if query.after > tournament.version:
+        message = f"The tournament is only at version {tournament.version}."
+        raise Refusal.for_out_of_range("after", message, minimum=0, maximum=tournament.version)
+    waits = bool(query.wait and query.timeout) and tournament.version == query.after
+    if waits:
+        with wait_for(WatchedTournament(tournaments, tournament)) as wait:
+            tournament = wait.until(lambda latest: latest.version > query.after, query.timeout)
+    is_costly = (
+        tournament.headcount > MAX_CHEAP_ENTRANTS or request.wants_text or query.format == "csv"
+    )
+    # Requests that waited all wake at once, so they queue for their turn but are never refused.
+    if is_costly and not waits:
+        admit_costly_request()
+    with costly_step() if is_costly else nullcontext():
         if query.format == "csv":
-            return csv_response(Standing, iter([tournament_view(known)["standings"]]), dict)
-        return tournament_response(known)
+            return csv_response(Standing, iter([tournament_view(tournament)["standings"]]), dict)
+        return tournament_response(tournament)
 
 
 @blueprint.post(
@@ -228,7 +241,7 @@ def start(who: AuthenticatedPlayer, id: str) -> Response[Tournament]:
     """
     attempt = request.attempt_by(who.caller)
     return tournament_response(
-        service.tournaments.change(id, lambda each: each.start(who.name), attempt)
+        service.tournaments.change(id, lambda tournament: tournament.start(who.name), attempt)
     )
 
 
@@ -248,7 +261,7 @@ def cancel(who: AuthenticatedPlayer, id: str) -> Response[Tournament]:
     attempt = request.attempt_by(who.caller)
     now = service.clock.now()
     return tournament_response(
-        service.tournaments.change(id, lambda each: each.cancel(who.name, now), attempt)
+        service.tournaments.change(id, lambda tournament: tournament.cancel(who.name, now), attempt)
     )
 
 
@@ -258,15 +271,17 @@ def games(query: GamesQuery, id: str) -> Response[Page[TournamentGame]]:
 
     They come in the order in which they were made, with byes and walkovers among them.
     """
-    rounds = _rounds_of(id)
-    wanted = partial(list_fixtures, rounds, round=query.round, name=query.player)
+    rounds = _load_rounds(id)
+    find_fixtures = partial(list_fixtures, rounds, round=query.round, name=query.player)
     if query.format == "csv":
         return csv_response(
-            TournamentGame, paging.in_batches(wanted()), partial(tournament_game_view, rounds)
+            TournamentGame,
+            paging.in_batches(find_fixtures()),
+            partial(tournament_game_view, rounds),
         )
-    found = wanted(after=int(query.cursor or 0))
-    shown = list(islice(found, query.limit))
-    cursor = str(shown[-1].serial) if next(found, None) else None
+    remaining = find_fixtures(after=int(query.cursor or 0))
+    shown = list(islice(remaining, query.limit))
+    cursor = str(shown[-1].serial) if next(remaining, None) else None
     page = paging.ListPage(items=shown, next_cursor=cursor)
     return page_response(page, partial(tournament_game_view, rounds), tournament_game_lines)
 
@@ -277,10 +292,11 @@ def replays(id: str) -> Lines[Replay]:
 
     They come one to a line, in the order made, for each of its finished games that has not expired.
     """
-    service.tournaments.get(id)  # a 404 must come before the download begins
+    service.tournaments.get(id)  # Any 404 must come before the download begins.
 
     def pages() -> Iterator[list[str]]:
-        rounds = _rounds_of(id)
+        """Yield the ids of the tournament's games that are still stored, a page at a time."""
+        rounds = _load_rounds(id)
         played = filter(None, (each.game_id(rounds) for each in list_fixtures(rounds)))
         for game_ids in paging.in_batches(played):
             kept = service.games.store.exists_many(game_ids)
@@ -289,7 +305,8 @@ def replays(id: str) -> Lines[Replay]:
     return replays_response(pages())
 
 
-def _rounds_of(tournament_id: str) -> TournamentRounds:
+def _load_rounds(tournament_id: str) -> TournamentRounds:
+    """Load a tournament with all its pairings, as its Rounds."""
     tournaments = service.tournaments
     return TournamentRounds(
         tournaments.get(tournament_id), tournaments.read_pairings(tournament_id)

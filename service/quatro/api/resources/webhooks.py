@@ -1,4 +1,4 @@
-"""A seat's webhook, and a player's."""
+"""Serve the routes that set, show and remove a seat's webhook and a player's."""
 
 from marshmallow import validate
 
@@ -18,11 +18,11 @@ from quatro.views.text.players import webhook_text
 from quatro.webhooks.addresses import find_url_fault
 from quatro.webhooks.protocol import SECRET
 
-of_seats = ApiBlueprint("seat_webhooks", __name__, tag="games", path_parameters=GAME_IN_PATH)
-of_players = ApiBlueprint("player_webhooks", __name__, tag="me")
+seat_blueprint = ApiBlueprint("seat_webhooks", __name__, tag="games", path_parameters=GAME_IN_PATH)
+player_blueprint = ApiBlueprint("player_webhooks", __name__, tag="me")
 
 _EXAMPLE = {"url": "https://bot.example.org/quatro"}
-_SECRET = validate.Regexp(
+_SECRET_VALIDATOR = validate.Regexp(
     SECRET,
     error="Give whsec_ and then base64, as from `openssl rand -base64 32`.",
 )
@@ -37,17 +37,18 @@ class WebhookRequest(Input):
         example=_EXAMPLE["url"],
     )
     secret = optional(
-        Text(1, 200, _SECRET),
+        Text(1, 200, _SECRET_VALIDATOR),
         "`whsec_` and base64, to sign each delivery as Standard Webhooks does.",
     )
 
     def webhook(self, caller: Caller) -> Webhook:
+        """Return a new Webhook for the caller, or refuse a URL that we may not send to."""
         if fault := find_url_fault(self.url, service.settings.webhook_networks):
             raise Refusal.for_invalid_fields({"url": [f"{fault}."]})
         return webhooks.new_webhook(caller, request.client, self.url, self.secret)
 
 
-@of_seats.put(
+@seat_blueprint.put(
     "/v1/games/<id>/webhook",
     endpoint="set_webhook",
     limit="webhook",
@@ -62,26 +63,28 @@ def set_for_seat(who: Seated, body: WebhookRequest) -> Response[schemas.Webhook]
     """
     webhook = body.webhook(who.caller)
     webhooks.set_for_seat(service.games, who.game_id, who.caller, webhook)
-    return _response(webhook)
+    return _webhook_response(webhook)
 
 
-@of_seats.get("/v1/games/<id>/webhook", endpoint="webhook")
+@seat_blueprint.get("/v1/games/<id>/webhook", endpoint="webhook")
 def get_for_seat(who: Seated) -> Response[schemas.Webhook]:
     """Get your seat's webhook
 
     It shows how deliveries have fared. After the game's last delivery, there is none.
     """
-    return _response(webhooks.get_seat_webhook(service.games.get(who.game_id), who.caller))
+    return _webhook_response(webhooks.get_seat_webhook(service.games.get(who.game_id), who.caller))
 
 
-@of_seats.delete("/v1/games/<id>/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
+@seat_blueprint.delete(
+    "/v1/games/<id>/webhook", endpoint="delete_webhook", status=204, purpose="exempt"
+)
 def delete_for_seat(who: Seated) -> Response[None]:
     """Remove your seat's webhook"""
     webhooks.set_for_seat(service.games, who.game_id, who.caller, None)
-    return responses.nothing()
+    return responses.no_content()
 
 
-@of_players.put("/v1/me/webhook", endpoint="set_webhook", limit="webhook", example=_EXAMPLE)
+@player_blueprint.put("/v1/me/webhook", endpoint="set_webhook", limit="webhook", example=_EXAMPLE)
 def set_for_player(who: AuthenticatedPlayer, body: WebhookRequest) -> Response[schemas.Webhook]:
     """Set your webhook
 
@@ -90,29 +93,30 @@ def set_for_player(who: AuthenticatedPlayer, body: WebhookRequest) -> Response[s
     """
     webhook = body.webhook(who.caller)
     service.players.set_webhook(who.caller, webhook)
-    return _response(webhook)
+    return _webhook_response(webhook)
 
 
-@of_players.get("/v1/me/webhook", endpoint="webhook", errors=[Code.NOT_FOUND])
+@player_blueprint.get("/v1/me/webhook", endpoint="webhook", errors=[Code.NOT_FOUND])
 def get_for_player(who: AuthenticatedPlayer) -> Response[schemas.Webhook]:
     """Get your webhook
 
     It shows how deliveries have fared, over all your games.
     """
-    return _response(service.players.get(who.name).webhook)
+    return _webhook_response(service.players.get(who.name).webhook)
 
 
-@of_players.delete("/v1/me/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
+@player_blueprint.delete("/v1/me/webhook", endpoint="delete_webhook", status=204, purpose="exempt")
 def delete_for_player(who: AuthenticatedPlayer) -> Response[None]:
     """Remove your webhook
 
     The seats that you have already taken keep theirs.
     """
     service.players.set_webhook(who.caller, None)
-    return responses.nothing()
+    return responses.no_content()
 
 
-def _response(webhook: Webhook | None) -> Response[schemas.Webhook]:
+def _webhook_response(webhook: Webhook | None) -> Response[schemas.Webhook]:
+    """Return a webhook's URL and failures as JSON or as text, or refuse with a 404 for None."""
     if webhook is None:
         detail = (
             "There is no webhook. One ends with its game or its token, after a 410, "
