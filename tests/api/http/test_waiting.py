@@ -1,4 +1,4 @@
-"""Long polls."""
+"""Long polls, under both runtimes of `quatro.api.concurrency`."""
 
 import signal
 import socket
@@ -10,6 +10,17 @@ import pytest
 from quatro.api.waiting import Wait
 from tests.support.api import ok, refused
 from tests.support.servers import eventually
+
+
+@pytest.fixture(params=["threads", "gevent"])
+def is_real(request):
+    """Run the test once on the app in this process, and once on a real gunicorn."""
+    return request.param == "gevent"
+
+
+@pytest.fixture
+def api(request, api, is_real):
+    return request.getfixturevalue("served") if is_real else api
 
 
 @pytest.fixture
@@ -92,8 +103,8 @@ def test_sigterm_releases_waiters(own, later):
     assert "graceful timeout" not in stack.server.log
 
 
-def test_a_waiter_survives_the_loss_of_its_subscription(own, later):
-    stack = own(worker=False)
+def test_a_waiter_survives_the_loss_of_its_subscription(own, later, is_real):
+    stack = own(worker=False, real=is_real)
     ada, bo = stack.api.position("R2 / Y5")
     answer = later(bo.get, wait="turn", timeout=10)
     await_listener(stack.redis, ada.id)
