@@ -1,1 +1,1 @@
-"""Bots against bots, with no server."""
+"""The arena plays bots against each other on one machine, with no server."""

@@ -1,46 +1,55 @@
-"""Who takes part in a run: the entrants' labels, and which of them cannot start."""
+"""Reads the entrants' labels, and finds the entrants that cannot start."""
 
 import os
 import re
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 
-from quatro.arena.entrants import CannotStart, EntrantOptions, entrant_named, level_named
-from quatro.arena.model import ArenaConfig, Skipped
+from quatro.arena.entrants import CannotStart, EntrantOptions, builtin_level, create_entrant
+from quatro.arena.model import ArenaConfig, SkippedEntrant
 from quatro.views.text.layout import escape_unprintable
 
-_LABELLED = re.compile(r"([^=:/]+)=(.*)", re.S)  # a command or a URL has a colon before any =
+# A command or a URL has a colon before any =, so neither is taken for a label.
+_LABELLED = re.compile(r"([^=:/]+)=(.*)", re.S)
 
 
 def split_label(argument: str) -> tuple[str | None, str]:
-    found = _LABELLED.fullmatch(argument)
-    if not found or os.path.isfile(argument.partition(":")[0]):  # such as depth=2.py
+    """Split a `[LABEL=]BOT` argument into its label, which may be None, and the bot's name."""
+    match = _LABELLED.fullmatch(argument)
+    # A file's own name may hold an =, as in depth=2.py.
+    if not match or os.path.isfile(argument.partition(":")[0]):
         return None, argument
-    return escape_unprintable(found[1]), found[2]
+    return escape_unprintable(match[1]), match[2]
 
 
-def without_the_broken(plan: ArenaConfig, jobs: int) -> ArenaConfig:
-    """Starts each entrant once. Those that cannot start move to the plan's `skipped`."""
+def skip_broken(config: ArenaConfig, jobs: int) -> ArenaConfig:
+    """Start each user's bot once, and return a config in which those that fail are `skipped`.
 
-    terms = EntrantOptions(plan.start_seconds, repeatable=True, debugging=plan.debugging)
+    Up to `jobs` bots are tried at once. The remaining entrants are renumbered from 0.
+    """
 
-    def trouble_with(bot: str) -> str | None:
+    options = EntrantOptions(config.start_seconds, repeatable=True, debugging=config.debugging)
+
+    def start_error(bot: str) -> str | None:
+        """Return the reason why this bot cannot start, or None if it can."""
         try:
-            if not level_named(bot):
-                entrant_named(bot, terms).try_out()
+            if not builtin_level(bot):
+                create_entrant(bot, options).check_can_start()
         except CannotStart as error:
             return str(error)
         return None
 
     # An executor would make Ctrl-C wait for a bot that hangs.
-    with ThreadPool(1 if plan.debugging else jobs) as threads:
-        troubles = threads.map(trouble_with, plan.entrants, chunksize=1)
-    sound = [place for place, why in enumerate(troubles) if not why]
+    with ThreadPool(1 if config.debugging else jobs) as threads:
+        errors = threads.map(start_error, config.entrants, chunksize=1)
+    working = [index for index, why in enumerate(errors) if not why]
     return replace(
-        plan,
-        entrants=tuple(plan.entrants[place] for place in sound),
-        labels={new: plan.labels[old] for new, old in enumerate(sound) if old in plan.labels},
+        config,
+        entrants=tuple(config.entrants[index] for index in working),
+        labels={new: config.labels[old] for new, old in enumerate(working) if old in config.labels},
         skipped=tuple(
-            Skipped(place, plan.name_of(place), why) for place, why in enumerate(troubles) if why
+            SkippedEntrant(index, config.name_of(index), why)
+            for index, why in enumerate(errors)
+            if why
         ),
     )

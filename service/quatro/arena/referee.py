@@ -4,13 +4,13 @@ import hashlib
 import time
 
 from quatro.arena.entrants import (
-    Answer,
     Entrant,
     EntrantOptions,
     Forfeit,
     Question,
-    entrant_named,
-    level_named,
+    TimedMove,
+    builtin_level,
+    create_entrant,
     seat_name,
 )
 from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame, ScheduledGame
@@ -22,42 +22,48 @@ from quatro.rules import Event
 from quatro.views import projection, replay
 from quatro.views.projection import encode_json
 
-MOST_NAME = 40
+MAX_NAME_LENGTH = 40
 
 
 class Referee:
-    """Plays one game at a time. It keeps each entrant's process from game to game."""
+    """Plays games one at a time, and keeps each entrant's process from game to game."""
 
-    def __init__(self, plan: ArenaConfig) -> None:
-        """Raises CannotStart for a name that is no bot's."""
-        self._plan = plan
-        self._levels = [*map(level_named, plan.entrants)]
-        terms = EntrantOptions(
-            start_seconds=plan.start_seconds,
+    def __init__(self, config: ArenaConfig) -> None:
+        """Create the entrants without starting them, or raise CannotStart for an unknown bot."""
+        self._config = config
+        self._levels = [*map(builtin_level, config.entrants)]
+        options = EntrantOptions(
+            start_seconds=config.start_seconds,
             repeatable=True,
-            debugging=plan.debugging,
-            spins=plan.has_spare_cores,
-            is_tried_out=True,
+            debugging=config.debugging,
+            busy_wait=config.has_spare_cores,
+            skip_warnings=True,
         )
         self._entrants = {
-            place: entrant_named(name, terms)
-            for place, name in enumerate(plan.entrants)
-            if not self._levels[place]
+            index: create_entrant(name, options)
+            for index, name in enumerate(config.entrants)
+            if not self._levels[index]
         }
 
     def start(self) -> None:
+        """Start every user's bot, or raise CannotStart."""
         for entrant in self._entrants.values():
             entrant.start()
 
     def close(self) -> None:
+        """Stop every user's bot."""
         for entrant in self._entrants.values():
             entrant.close()
 
-    def play(self, fixture: ScheduledGame) -> PlayedGame:
-        plan, (number, seats) = self._plan, fixture
-        game = Game.open(f"arena-{number}", header_of(plan, fixture), 0)
+    def play(self, scheduled: ScheduledGame) -> PlayedGame:
+        """Play one game to its end, and return the outcome.
+
+        A bot that fails or makes an illegal move leaves the game, and its fault is recorded.
+        """
+        config, (number, seats) = self._config, scheduled
+        game = Game.open(f"arena-{number}", _build_header(config, scheduled), 0)
         log = [game.last_entry]
-        players = [self._player(fixture, seat) for seat in range(len(seats))]
+        players = [self._create_player(scheduled, seat) for seat in range(len(seats))]
         played = PlayedGame(
             number=number, seats=seats, seconds=[0.0] * len(seats), moves=[0] * len(seats)
         )
@@ -77,78 +83,90 @@ class Referee:
                 game.leave(seat, 0)
             log.append(game.last_entry)
         for player in players:
-            player.tell_end(game, log)
+            player.notify_game_end(game, log)
         assert game.result
         played.winner = next((seats[seat] for seat in game.result.winners), None)
-        if plan.replays == "all" or (plan.replays == "losses" and played.is_lost_by(0)):
+        if config.replays == "all" or (config.replays == "losses" and played.is_loss_for(0)):
             played.replay = encode_json(replay.build_replay(game, log))
         return played
 
-    def _player(self, fixture: ScheduledGame, seat: int) -> "_UserBot | _ServiceBot":
-        plan, place = self._plan, fixture.seats[seat]
-        if level := self._levels[place]:
-            return _ServiceBot(STRATEGIES[level])
-        seed = seed_for(header_of(plan, fixture).seed, seat)
+    def _create_player(self, scheduled: ScheduledGame, seat: int) -> "_UserBot | _BuiltInBot":
+        """Return the object that chooses one seat's moves for one game."""
+        config, index = self._config, scheduled.seats[seat]
+        if level := self._levels[index]:
+            return _BuiltInBot(STRATEGIES[level])
+        seed = entrant_seed(_build_header(config, scheduled).seed, seat)
         return _UserBot(
-            self._entrants[place], seat=seat, seed=seed, seconds=plan.move_seconds or None
+            self._entrants[index], seat=seat, seed=seed, seconds=config.move_seconds or None
         )
 
 
-def header_of(plan: ArenaConfig, fixture: ScheduledGame) -> GameHeader:
-    names = (plan.labels.get(place, seat_name(plan.entrants[place])) for place in fixture.seats)
+def _build_header(config: ArenaConfig, scheduled: ScheduledGame) -> GameHeader:
+    """Return the header of an arena game, with its seats' names and its own seed."""
+    names = (
+        config.labels.get(index, seat_name(config.entrants[index])) for index in scheduled.seats
+    )
     return GameHeader(
-        options=GameOptions(players=len(fixture.seats), first_seat=0),
-        seats=tuple(Seat(name=name[-MOST_NAME:]) for name in names),
-        seed=f"{plan.seed}-{fixture.number}",
+        options=GameOptions(players=len(scheduled.seats), first_seat=0),
+        seats=tuple(Seat(name=name[-MAX_NAME_LENGTH:]) for name in names),
+        seed=f"{config.seed}-{scheduled.number}",
         custom=True,
     )
 
 
-class _ServiceBot:
-    """One of our own, which needs no process."""
+class _BuiltInBot:
+    """A built-in bot in its seat for one game. It runs in this process."""
 
     def __init__(self, strategy: Strategy) -> None:
         self._strategy = strategy
         self._seen: list[Event] = []
-        self._told = 0  # versions
+        self._entries_sent = 0  # This counts the log's entries that the bot has been given.
 
-    def ask(self, game: Game, log: list[LogEntry]) -> Answer:
-        projection.extend_seen_events(self._seen, log[self._told :], game.turn)
-        self._told = len(log)
+    def ask(self, game: Game, log: list[LogEntry]) -> TimedMove:
+        """Return the strategy's move for the seat to move, with the CPU time that it took."""
+        projection.extend_seen_events(self._seen, log[self._entries_sent :], game.turn)
+        self._entries_sent = len(log)
         sight, chance = projection.bot_sight_from_events(game, self._seen)
         started = time.process_time()
-        return Answer(self._strategy(sight, chance), time.process_time() - started)
+        return TimedMove(self._strategy(sight, chance), time.process_time() - started)
 
-    def tell_end(self, game: Game, log: list[LogEntry]) -> None:
-        """It learns nothing from it."""
+    def notify_game_end(self, game: Game, log: list[LogEntry]) -> None:
+        """Do nothing, because a built-in bot has no use for a game's end."""
 
 
 class _UserBot:
-    """A user's bot in its seat."""
+    """A user's bot in its seat for one game."""
 
     def __init__(self, entrant: Entrant, *, seat: int, seed: int, seconds: float | None) -> None:
         self._entrant, self._seat, self._seed, self._seconds = entrant, seat, seed, seconds
-        self._told = 0  # versions
+        self._entries_sent = 0  # This counts the log's entries that the bot has been given.
 
-    def ask(self, game: Game, log: list[LogEntry]) -> Answer:
-        return self._entrant.ask(self._question(game, log, self._seconds))
+    def ask(self, game: Game, log: list[LogEntry]) -> TimedMove:
+        """Ask the bot for its move, showing it the game and the events that it has not seen."""
+        return self._entrant.ask(self._next_question(game, log, self._seconds))
 
-    def tell_end(self, game: Game, log: list[LogEntry]) -> None:
-        self._entrant.tell_end(self._question(game, log, None))
+    def notify_game_end(self, game: Game, log: list[LogEntry]) -> None:
+        """Tell the bot how the game ended."""
+        self._entrant.notify_game_end(self._next_question(game, log, None))
 
-    def _question(self, game: Game, log: list[LogEntry], seconds: float | None) -> Question:
-        news = log[self._told :] if self._entrant.wants_events else []
-        self._told = len(log)
+    def _next_question(self, game: Game, log: list[LogEntry], seconds: float | None) -> Question:
+        """Build the seat's next question, and count the log's entries so far as sent."""
+        new_entries = log[self._entries_sent :] if self._entrant.wants_events else []
+        self._entries_sent = len(log)
         return Question(
             game=encode_json(projection.game_view(game, self._seat)),
-            events=encode_json(projection.event_views(news, self._seat)),
+            events=encode_json(projection.event_views(new_entries, self._seat)),
             seconds=seconds,
             seed=self._seed,
         )
 
 
-def seed_for(game_seed: str, seat: int) -> int:
-    """One-way, because the run's seed gives away every hand. It fits any language's `int`."""
+def entrant_seed(game_seed: str, seat: int) -> int:
+    """Return the seed that a seat's bot is given for its own random choices.
+
+    It is a one-way hash, because the run's seed gives away every hand. It has 31 bits, so it fits
+    any language's `int`.
+    """
     run_seed, _, number = game_seed.rpartition("-")
     digest = hashlib.sha256(f"entrant:{seat}:{number}:{run_seed}".encode()).digest()
     return int.from_bytes(digest[:4]) >> 1

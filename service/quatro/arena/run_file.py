@@ -1,4 +1,4 @@
-"""The file of `--replays`: a line for each game, from which a run can go on."""
+"""Reads and writes the file of `--replays`, which has a line a game and lets a run resume."""
 
 import fcntl
 import os
@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from quatro.arena.entrants import level_named, seat_name
+from quatro.arena.entrants import builtin_level, seat_name
 from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame
 from quatro.arena.schedule import ArenaSchedule
 from quatro.errors import CommandError
@@ -20,16 +20,16 @@ from quatro.replays import files
 from quatro.views.replay import FORMAT
 from quatro.views.text.layout import escape_unprintable
 
-OPENING = f'{{"format":{FORMAT},"id":"arena-0",'  # of every such file
-KEY = b',"arena":'
+FILE_PREFIX = f'{{"format":{FORMAT},"id":"arena-0",'  # Every run file starts with this.
+ARENA_KEY = b',"arena":'
 
 
 class RunFileError(Exception):
-    pass
+    """A run file cannot be used. The message is for the user."""
 
 
-class _Run(BaseModel):
-    """What decides a game's result, apart from its number."""
+class _RunSettings(BaseModel):
+    """The settings that decide a game's result, apart from its number."""
 
     entrants: list[str]
     seed: str
@@ -38,43 +38,54 @@ class _Run(BaseModel):
     move_seconds: float
 
 
-class _Notes(BaseModel):
+class _ArenaNotes(BaseModel):
+    """The `arena` field that a run file adds to each replay. Its field names are stored."""
+
     number: int
     seats: tuple[int, ...]
     faults: list[EntrantFault]
     seconds: list[float]
     moves: list[int]
-    run: _Run
+    run: _RunSettings
 
 
-class _Result(BaseModel):
+class _ReplayResult(BaseModel):
+    """The part of a replay's `result` that is needed to resume a run."""
+
     winners: list[int]
 
 
-class _Line(BaseModel):
-    result: _Result
-    arena: _Notes
+class _RunFileLine(BaseModel):
+    """The parts of a run file's line that are needed to resume a run."""
+
+    result: _ReplayResult
+    arena: _ArenaNotes
 
 
 class RunFile:
-    """Read `games` to its end before the first `append`. Everything raises RunFileError."""
+    """An open and locked run file, which gives a run's earlier games and takes its new ones.
 
-    def __init__(self, path: Path, plan: ArenaConfig, schedule: ArenaSchedule) -> None:
+    Exhaust `read_games` before the first `append`. Every failure raises RunFileError.
+    """
+
+    def __init__(self, path: Path, config: ArenaConfig, schedule: ArenaSchedule) -> None:
+        """Open and lock the file, and create it and its folder if they are missing."""
         self._path, self._schedule = path, schedule
-        self._run = _Run(
+        self._run = _RunSettings(
             entrants=[
-                level_named(name) or escape_unprintable(seat_name(name)) for name in plan.entrants
+                builtin_level(name) or escape_unprintable(seat_name(name))
+                for name in config.entrants
             ],
-            seed=plan.seed,
+            seed=config.seed,
             players=schedule.players,
             gauntlet=schedule.gauntlet,
-            move_seconds=plan.move_seconds,
+            move_seconds=config.move_seconds,
         )
-        with self._explaining():
+        with self._translate_os_errors():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
             try:
-                self._claim()
+                self._lock()
             except BaseException:
                 self.close()
                 raise
@@ -82,29 +93,36 @@ class RunFile:
     def close(self) -> None:
         os.close(self._descriptor)
 
-    def games(self) -> Iterator[PlayedGame]:
-        """The games on file. Its end is mended only once all of it has proved to be this run's."""
-        with self._explaining(), open(self._descriptor, "rb", closefd=False) as file:
-            if not (encoding := files.encoding_of(file)).startswith("utf-8"):
-                raise self._refusal(f"it is {encoding.upper()}, and games are added as UTF-8")
-            is_ended = True
-            for number, (place, line) in enumerate(files.filled(files.lines_of(file))):
-                is_ended = line.endswith(("\n", "\r"))
+    def read_games(self) -> Iterator[PlayedGame]:
+        """Yield the games that are already in the file, checking that they belong to this run.
+
+        A last line that was cut short is removed, and a missing final newline is added. The file is
+        changed only after all its games have proved to be this run's.
+        """
+        with self._translate_os_errors(), open(self._descriptor, "rb", closefd=False) as file:
+            if not (encoding := files.detect_encoding(file)).startswith("utf-8"):
+                raise self._resume_error(f"it is {encoding.upper()}, and games are added as UTF-8")
+            has_newline = True
+            for number, (line_number, line) in enumerate(
+                files.numbered_nonblank_lines(files.read_lines(file))
+            ):
+                has_newline = line.endswith(("\n", "\r"))
                 try:
-                    document = files.parse(line, f"line {place}", is_line=True)
+                    document = files.parse_replay(line, f"line {line_number}", is_line=True)
                 except CommandError as error:
-                    if is_ended or not _may_be_cut(line, number):
-                        raise self._refusal(str(error)) from None
-                    cut = len(line.encode(errors="surrogateescape"))
-                    os.ftruncate(self._descriptor, os.fstat(self._descriptor).st_size - cut)
+                    if has_newline or not _may_be_truncated(line, number):
+                        raise self._resume_error(str(error)) from None
+                    cut_bytes = len(line.encode(errors="surrogateescape"))
+                    os.ftruncate(self._descriptor, os.fstat(self._descriptor).st_size - cut_bytes)
                     return
-                yield self._game(document, number, f"line {place}")
-            if not is_ended:
+                yield self._parse_game(document, number, f"line {line_number}")
+            if not has_newline:
                 self._write(b"\n")
 
     def append(self, game: PlayedGame) -> None:
+        """Add a game to the file as one line, which is its replay with an `arena` field."""
         assert game.replay
-        notes = _Notes(
+        notes = _ArenaNotes(
             number=game.number,
             seats=game.seats,
             faults=game.faults,
@@ -112,44 +130,54 @@ class RunFile:
             moves=game.moves,
             run=self._run,
         )
-        line = game.replay.removesuffix(b"}") + KEY + notes.model_dump_json().encode() + b"}\n"
-        with self._explaining():
+        line = (
+            game.replay.removesuffix(b"}") + ARENA_KEY + notes.model_dump_json().encode() + b"}\n"
+        )
+        with self._translate_os_errors():
             self._write(line)
 
-    def _claim(self) -> None:
+    def _lock(self) -> None:
+        """Lock the file for this process, or raise if it is in use or is not an ordinary file."""
         if not stat.S_ISREG(os.fstat(self._descriptor).st_mode):
             raise RunFileError(f"--replays needs an ordinary file, and {self._path} is not one")
-        try:  # the lock ends with this process, however that ends
+        try:  # The lock ends with this process, however the process ends.
             fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise RunFileError(f"Another run of the arena is using {self._path}") from None
 
     def _write(self, data: bytes) -> None:
+        """Append all of `data` to the file, however many system calls that takes."""
         while data:
             data = data[os.write(self._descriptor, data) :]
 
-    def _game(self, document: dict[str, Any], number: int, place: str) -> PlayedGame:
-        damaged = f"{place} is not a game as --replays writes it"
+    def _parse_game(self, document: dict[str, Any], number: int, location: str) -> PlayedGame:
+        """Convert a parsed line to a PlayedGame, or raise if it is not game `number` of this run.
+
+        `location` names the line in error messages.
+        """
+        damaged = f"{location} is not a game as --replays writes it"
         try:
-            parsed = _Line.model_validate(document)
+            parsed = _RunFileLine.model_validate(document)
             del document["arena"]
             replay = orjson.dumps(document)
         except (ValidationError, orjson.JSONEncodeError):
-            raise self._refusal(damaged) from None
+            raise self._resume_error(damaged) from None
         notes, winners = parsed.arena, parsed.result.winners
         if notes.run != self._run:
-            raise self._refusal(f"{place} is from {_difference(notes.run, self._run)}")
+            raise self._resume_error(
+                f"{location} is from {_describe_difference(notes.run, self._run)}"
+            )
         if notes.number != number:
-            raise self._refusal(f"{place} has game {notes.number}, not game {number}")
+            raise self._resume_error(f"{location} has game {notes.number}, not game {number}")
         if notes.seats != self._schedule.scheduled_game(number).seats:
-            raise self._refusal(f"{place} is from another schedule")
-        is_sound = (
+            raise self._resume_error(f"{location} is from another schedule")
+        is_consistent = (
             len(notes.seats) == len(notes.seconds) == len(notes.moves)
             and all(seat in range(len(notes.seats)) for seat in winners)
             and all(fault.entrant in notes.seats for fault in notes.faults)
         )
-        if not is_sound:
-            raise self._refusal(damaged)
+        if not is_consistent:
+            raise self._resume_error(damaged)
         return PlayedGame(
             number=number,
             seats=notes.seats,
@@ -160,30 +188,37 @@ class RunFile:
             replay=replay,
         )
 
-    def _refusal(self, cause: str) -> RunFileError:
+    def _resume_error(self, cause: str) -> RunFileError:
+        """Return the error which says that the run cannot resume from this file, and why."""
         return RunFileError(
             f"Cannot go on from {self._path}: {cause}. It is unchanged; give --replays another file"
         )
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translate_os_errors(self) -> Iterator[None]:
+        """Return a context manager that turns an OSError into a RunFileError."""
         try:
             yield
         except OSError as error:
             raise RunFileError(f"Cannot keep replays in {self._path}: {error.strerror}") from None
 
 
-def _may_be_cut(line: str, number: int) -> bool:
-    """Only if it begins as a game does, or a game before it shows that the file is the arena's."""
-    return number > 0 or OPENING.startswith(line[: len(OPENING)])
+def _may_be_truncated(line: str, number: int) -> bool:
+    """Return True if an unparsable last line may be a game whose writing was cut short.
+
+    That is so if the line begins as the first game does, or if a game before it shows that the file
+    is the arena's. `number` counts the games before the line.
+    """
+    return number > 0 or FILE_PREFIX.startswith(line[: len(FILE_PREFIX)])
 
 
-def _difference(theirs: _Run, ours: _Run) -> str:
-    if theirs.entrants != ours.entrants:
-        return f"other entrants ({shlex.join(theirs.entrants)})"
-    if theirs.seed != ours.seed:
-        return f"another seed (--seed {shlex.quote(theirs.seed)})"
-    if theirs.move_seconds != ours.move_seconds:
-        return f"another time limit (--move-seconds {theirs.move_seconds:g})"
-    gauntlet = "with" if theirs.gauntlet else "without"
-    return f"another schedule (--players {theirs.players}, {gauntlet} --gauntlet)"
+def _describe_difference(saved: _RunSettings, current: _RunSettings) -> str:
+    """Describe the first setting in which the file's run differs from the current one."""
+    if saved.entrants != current.entrants:
+        return f"other entrants ({shlex.join(saved.entrants)})"
+    if saved.seed != current.seed:
+        return f"another seed (--seed {shlex.quote(saved.seed)})"
+    if saved.move_seconds != current.move_seconds:
+        return f"another time limit (--move-seconds {saved.move_seconds:g})"
+    gauntlet = "with" if saved.gauntlet else "without"
+    return f"another schedule (--players {saved.players}, {gauntlet} --gauntlet)"

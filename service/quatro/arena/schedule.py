@@ -1,7 +1,8 @@
-"""Who meets whom in each game, and who sits where.
+"""Decides who meets whom in each game, and who sits where.
 
-A pass is one game for every group, and a cycle has a pass for every order of the seats. Game N
-never depends on how many games are asked for, so a run can be made longer.
+A group is a set of entrants that share a game. A pass has one game for every group, and a cycle has
+one pass for every order of the seats. Game N never depends on how many games are asked for, so a
+run can be made longer.
 """
 
 import zlib
@@ -14,14 +15,21 @@ from typing import NamedTuple
 
 from quatro.arena.model import ScheduledGame
 
-MOST_SEATS = 4
+MAX_SEATS = 4
 
 
 class ArenaSchedule:
+    """The endless sequence of games for a number of entrants.
+
+    `players` is the number of seats in a game. In a gauntlet, only the groups that include the
+    first entrant play.
+    """
+
     def __init__(self, entrants: int, players: int | None = None, gauntlet: bool = False) -> None:
         self.entrants = entrants
-        self.players = players or (2 if gauntlet or entrants > MOST_SEATS else entrants)
-        self.gauntlet = gauntlet and entrants > self.players  # else every game has the first
+        self.players = players or (2 if gauntlet or entrants > MAX_SEATS else entrants)
+        # With no more entrants than seats, every game has the first entrant anyway.
+        self.gauntlet = gauntlet and entrants > self.players
         if self.gauntlet:
             self._groups = _Groups(entrants - 1, self.players - 1)
         else:
@@ -30,64 +38,78 @@ class ArenaSchedule:
         self.cycle_length = self.group_count * factorial(self.players)
 
     def scheduled_game(self, number: int) -> ScheduledGame:
+        """Return the game with this number, which says which entrant takes each seat."""
         passes, index = divmod(number, self.group_count)
         group = self._groups[index]
         if self.gauntlet:
             group = (0, *(other + 1 for other in group))
-            order = seating(self.players, passes + index)  # so the first moves on in every game
+            # Adding the index moves the first entrant to another seat in every game.
+            order = seat_order(self.players, passes + index)
         else:
-            order = seating(self.players, passes)
+            order = seat_order(self.players, passes)
         return ScheduledGame(number, tuple(group[member] for member in order))
 
 
-def seating(count: int, number: int) -> tuple[int, ...]:
-    """The member in each seat. Every order comes up: to follow a careless bot is worth a lot."""
+def seat_order(count: int, number: int) -> tuple[int, ...]:
+    """Return the `number`th way to seat a group of `count`, as the member's index in each seat.
+
+    Every order comes up, and not only the rotations, because sitting after a careless bot is worth
+    a lot.
+    """
     circles = [(0, *others) for others in permutations(range(1, count))]
     circle = circles[number // count % len(circles)]
     return tuple(circle[(seat - number) % count] for seat in range(count))
 
 
 class _Pattern(NamedTuple):
-    """A group of entrants on a ring. Turning it round the ring gives others of the same shape."""
+    """A group of entrants on a ring, whose rotations give the other groups of the same shape."""
 
     members: tuple[int, ...]
-    turns: int  # before it is the same group again
+    rotations: int  # This many rotations bring the pattern back to the same group.
 
 
 class _Groups:
-    """Every group once, pattern by pattern, because a pattern's turns use all entrants equally."""
+    """A sequence of every group of `size` entrants out of `ring_size`, each group once.
 
-    def __init__(self, ring: int, size: int) -> None:
-        self._ring = ring
-        self._patterns = _patterns(ring, size)
-        self._starts = [0, *accumulate(pattern.turns for pattern in self._patterns)]
+    The groups come pattern by pattern, because a pattern's rotations use all entrants equally.
+    """
+
+    def __init__(self, ring_size: int, size: int) -> None:
+        self._ring_size = ring_size
+        self._patterns = _patterns(ring_size, size)
+        self._starts = [0, *accumulate(pattern.rotations for pattern in self._patterns)]
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __getitem__(self, index: int) -> tuple[int, ...]:
-        place = bisect_right(self._starts, index) - 1
-        return _turned(self._patterns[place], self._ring)[index - self._starts[place]]
+        pattern_index = bisect_right(self._starts, index) - 1
+        groups = _rotated_groups(self._patterns[pattern_index], self._ring_size)
+        return groups[index - self._starts[pattern_index]]
 
 
-def _patterns(ring: int, size: int) -> list[_Pattern]:
+def _patterns(ring_size: int, size: int) -> list[_Pattern]:
+    """Return one pattern for each shape that a group of `size` can have on the ring."""
     patterns = []
-    for others in combinations(range(1, ring), size - 1):
+    for others in combinations(range(1, ring_size), size - 1):
         members = (0, *others)
-        gaps = [after - before for before, after in pairwise((*members, ring))]
-        rotations = [gaps[start:] + gaps[:start] for start in range(size)]
-        if gaps == min(rotations):  # one name for each shape
-            patterns.append(_Pattern(members, turns=ring // rotations.count(gaps)))
-    if size > 2:  # in sorted order, neighbours would meet many times before others had met once
+        gaps = [after - before for before, after in pairwise((*members, ring_size))]
+        shifted = [gaps[start:] + gaps[:start] for start in range(size)]
+        # Only the least rotation is kept, so that each shape appears once.
+        if gaps == min(shifted):
+            patterns.append(_Pattern(members, rotations=ring_size // shifted.count(gaps)))
+    # In sorted order, neighbours would meet many times before others had met once.
+    if size > 2:
         patterns.sort(key=lambda pattern: zlib.crc32(repr(pattern.members).encode()))
     return patterns
 
 
 @lru_cache(maxsize=1024)
-def _turned(pattern: _Pattern, ring: int) -> list[tuple[int, ...]]:
-    """A pattern's groups, with those who have played least always next."""
+def _rotated_groups(pattern: _Pattern, ring_size: int) -> list[tuple[int, ...]]:
+    """Return all the groups of a pattern, ordered so that those who have played least come next."""
     waiting = [
-        tuple((member + turn) % ring for member in pattern.members) for turn in range(pattern.turns)
+        tuple((member + step) % ring_size for member in pattern.members)
+        for step in range(pattern.rotations)
     ]
     games: Counter[int] = Counter()
     ordered = []

@@ -1,4 +1,4 @@
-"""`quatro admin`: what whoever runs a ladder may do. There is no route for it."""
+"""`quatro admin` manages players, games and backups, for which the HTTP API has no routes."""
 
 import argparse
 import signal
@@ -27,28 +27,29 @@ from quatro.store.paging import iter_pages
 from quatro.views import spreadsheet
 from quatro.views.text.layout import escape_unprintable
 
-_WITH_YOUR_OWN_REDIS = {
+_EXTERNAL_REDIS_ADVICE = {
     "backup": "take a snapshot with `redis-cli -u URL --rdb dump.rdb`",
     "restore": "start it on a dump.rdb with `--appendonly no`, then `CONFIG SET appendonly yes`",
 }
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Carry out one `quatro admin` action, and return the exit status."""
     action = arguments.action
     if action in ("backup", "restore"):
         _back_up_or_restore(action, arguments.subject, settings_from_arguments(arguments))
         return 0
-    with _reaching(settings_from_arguments(arguments)) as settings:
+    with _running_redis(settings_from_arguments(arguments)) as settings:
         service = Service(settings)
         try:
             service.check_redis()
             with durably(), service.quota.charging("", "exempt"):
                 if action == "register":
-                    _register(service, _checked(arguments.names))
+                    _register(service, _validate_names(arguments.names))
                 elif action == "players":
                     _print_players(service)
                 else:
-                    _change(service, action, arguments.subject)
+                    _change_subject(service, action, arguments.subject)
         except StorageUnavailable as error:
             raise CommandError(f"Redis did not do it ({error.cause}); try again") from None
         except Refusal as refusal:
@@ -56,21 +57,26 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _checked(given: list[str]) -> list[str]:
-    """They may come from a file with a BOM or CRLF, through `$(cat FILE)`."""
+def _validate_names(given: list[str]) -> list[str]:
+    """Return the names to register, or raise CommandError if any is malformed or repeated.
+
+    Byte-order marks and carriage returns are stripped, because the names may come from a file
+    through `$(cat FILE)`.
+    """
     names = [name.strip("\ufeff\r") for name in given if name.strip("\ufeff\r")] or given
-    counts, faults = Counter(name.lower() for name in names), []
+    counts, problems = Counter(name.lower() for name in names), []
     if malformed := [repr(name) for name in names if not PLAYER_NAME.fullmatch(name)]:
         rule = "A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _"
-        faults.append(f"{rule}, unlike {', '.join(malformed)}")
+        problems.append(f"{rule}, unlike {', '.join(malformed)}")
     if repeated := [name for name, count in counts.items() if count > 1]:
-        faults.append(f"Given more than once, in some letter case: {', '.join(repeated)}")
-    if faults:
-        raise CommandError(escape_unprintable(". ".join(["No one is registered", *faults])))
+        problems.append(f"Given more than once, in some letter case: {', '.join(repeated)}")
+    if problems:
+        raise CommandError(escape_unprintable(". ".join(["No one is registered", *problems])))
     return names
 
 
 def _register(service: Service, names: list[str]) -> None:
+    """Register the players, and print the token of a single player or a CSV file for several."""
     players = service.players.register_all(names)
     if len(players) == 1:
         print(players[0].token)
@@ -79,12 +85,17 @@ def _register(service: Service, names: list[str]) -> None:
 
 
 def _print_players(service: Service) -> None:
+    """Print every registered player as CSV, in the order of their names."""
     pages = iter_pages(partial(service.directory.list_by_name, online=None))
     rows = [player_view(profile) for page in pages for profile in page]
     sys.stdout.buffer.write(spreadsheet.to_csv(rows))
 
 
-def _change(service: Service, action: str, subject: str) -> None:
+def _change_subject(service: Service, action: str, subject: str) -> None:
+    """Reset a token, remove a player, or delete a tournament or a game, as `action` says.
+
+    `subject` is the player's name, or the id of the tournament or the game.
+    """
     if action == "reset-token":
         print(service.players.reset_token(subject).token)
     elif action == "remove":
@@ -99,10 +110,15 @@ def _change(service: Service, action: str, subject: str) -> None:
 
 
 def _back_up_or_restore(action: str, file: str, settings: Settings) -> None:
+    """Back up the embedded Redis to `file`, or restore it from `file`, as `action` says.
+
+    A `file` of `-` means standard output or input. Raises CommandError if the action fails, or if
+    the settings name an external Redis.
+    """
     if settings.redis_url:
         raise CommandError(
             f"`{action}` is for the embedded Redis, and a Redis URL is set. With your own Redis, "
-            f"use its host's backups, or {_WITH_YOUR_OWN_REDIS[action]}. "
+            f"use its host's backups, or {_EXTERNAL_REDIS_ADVICE[action]}. "
             'See "Back up and restore" in docs/guides/running.md'
         )
     folder = data_folder.path_for(settings)
@@ -144,14 +160,19 @@ def _restore(folder: Path, file: str) -> None:
 
 
 def _check_has_data(folder: Path) -> None:
+    """Raise CommandError unless `quatro serve` has used this data folder."""
     if not (folder / "lock").exists():
         advice = "give the --data-dir or --redis-url of your `quatro serve`, once it has run"
         raise CommandError(f"There is no data in {folder}; {advice}")
 
 
 @contextmanager
-def _reaching(settings: Settings) -> Iterator[Settings]:
-    """The Redis of a running `quatro serve`, or else one started on its folder for the moment."""
+def _running_redis(settings: Settings) -> Iterator[Settings]:
+    """Return a context manager that gives settings which point at a running Redis.
+
+    That is the configured Redis, or else the embedded one of a running `quatro serve`. If there is
+    neither, an embedded Redis runs on the data folder until the context ends.
+    """
     if settings.redis_url:
         yield settings
         return

@@ -1,4 +1,4 @@
-"""`quatro arena`."""
+"""`quatro arena` plays bots against each other, and prints a report."""
 
 import argparse
 import json
@@ -15,25 +15,27 @@ from quatro.arena.results import ArenaTally, build_report
 from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import ArenaSchedule
 from quatro.arena.statistics import Sprt
-from quatro.cli.arena_text import Commentary, broken_text, format_report
+from quatro.cli.arena_text import ProgressReporter, format_broken_entrants, format_report
 from quatro.errors import CommandError
 from quatro.views import spreadsheet
 from quatro.views.text.layout import escape_unprintable
 
-GAMES, SPRT_GAMES = 1000, 100_000
+DEFAULT_GAMES = 1000
+DEFAULT_SPRT_GAMES = 100_000
 
 
 def run(arguments: argparse.Namespace) -> int:
-    _check(arguments)
-    arguments.jobs = arguments.jobs or pool.all_cores()
-    plan = _plan(arguments)
+    """Play the games, print the report, and return the exit status, which is 130 after Ctrl-C."""
+    _check_flags(arguments)
+    arguments.jobs = arguments.jobs or pool.cpu_count()
+    config = _build_config(arguments)
     if arguments.skip_broken:
-        plan = _skipping(arguments, plan)
-    schedule = ArenaSchedule(len(plan.entrants), arguments.players, arguments.gauntlet)
+        config = _skip_broken_bots(arguments, config)
+    schedule = ArenaSchedule(len(config.entrants), arguments.players, arguments.gauntlet)
     tally = ArenaTally(schedule, Sprt(*arguments.sprt) if arguments.sprt else None)
-    numbers = _numbers(arguments)
+    numbers = _game_numbers(arguments)
     try:
-        _play(arguments, plan, tally, numbers)
+        _play_and_tally(arguments, config, tally, numbers)
     except KeyboardInterrupt:
         if not tally.games:
             raise
@@ -44,15 +46,16 @@ def run(arguments: argparse.Namespace) -> int:
         raise CommandError("\n".join(map(escape_unprintable, str(error).splitlines()))) from None
 
     if arguments.json:
-        print(json.dumps(build_report(plan, tally), indent=2))
+        print(json.dumps(build_report(config, tally), indent=2))
     elif arguments.csv:
-        sys.stdout.buffer.write(spreadsheet.to_csv(build_report(plan, tally)["entrants"]))
+        sys.stdout.buffer.write(spreadsheet.to_csv(build_report(config, tally)["entrants"]))
     else:
-        print(format_report(build_report(plan, tally), is_one_game=arguments.game is not None))
+        print(format_report(build_report(config, tally), is_one_game=arguments.game is not None))
     return 0 if tally.games == len(numbers) or tally.is_decided else 130
 
 
-def _check(arguments: argparse.Namespace) -> None:
+def _check_flags(arguments: argparse.Namespace) -> None:
+    """Raise CommandError if there are too few bots, or if the flags do not go together."""
     count = len(arguments.entrants)
     if count < 2:
         raise CommandError(
@@ -68,13 +71,14 @@ def _check(arguments: argparse.Namespace) -> None:
         raise CommandError("--game plays one game, so it does not go with --replays")
 
 
-def _plan(arguments: argparse.Namespace) -> ArenaConfig:
+def _build_config(arguments: argparse.Namespace) -> ArenaConfig:
+    """Build the run's config from the command line, or raise CommandError for a repeated label."""
     labels, bots = zip(*map(lineup.split_label, arguments.entrants), strict=True)
     if repeated := [label for label in labels if label and labels.count(label) > 1]:
         raise CommandError(f"Two bots have the label {repeated[0]}; give each its own")
     return ArenaConfig(
         entrants=bots,
-        labels={place: label for place, label in enumerate(labels) if label},
+        labels={index: label for index, label in enumerate(labels) if label},
         seed=escape_unprintable(arguments.seed),
         move_seconds=arguments.move_seconds,
         start_seconds=arguments.start_seconds,
@@ -83,91 +87,105 @@ def _plan(arguments: argparse.Namespace) -> ArenaConfig:
     )
 
 
-def _skipping(arguments: argparse.Namespace, plan: ArenaConfig) -> ArenaConfig:
-    plan = lineup.without_the_broken(plan, arguments.jobs)
-    if plan.skipped:
-        print(broken_text(plan), end="\n\n", file=sys.stderr)
-        if len(plan.entrants) < (seats := arguments.players or 2):
+def _skip_broken_bots(arguments: argparse.Namespace, config: ArenaConfig) -> ArenaConfig:
+    """Return the config without the bots that cannot start, and report those on standard error.
+
+    Raises CommandError if too few bots are left, or if the flags need a first bot that is broken.
+    """
+    config = lineup.skip_broken(config, arguments.jobs)
+    if config.skipped:
+        print(format_broken_entrants(config), end="\n\n", file=sys.stderr)
+        if len(config.entrants) < (seats := arguments.players or 2):
             raise CommandError(f"Too few bots are left for a game of {seats}")
-        if plan.skipped[0].place == 0 and (arguments.gauntlet or arguments.save_losses):
+        if config.skipped[0].position == 0 and (arguments.gauntlet or arguments.save_losses):
             raise CommandError("The first bot cannot be skipped with --gauntlet or --save-losses")
-    return plan
+    return config
 
 
-def _refuse_the_broken(plan: ArenaConfig, jobs: int) -> None:
-    checked = lineup.without_the_broken(plan, jobs)
+def _require_all_bots_start(config: ArenaConfig, jobs: int) -> None:
+    """Start each bot once, and raise a CommandError that lists any that cannot start."""
+    checked = lineup.skip_broken(config, jobs)
     if checked.skipped:
         advice = "\n\nTo play with the others, add --skip-broken" * (len(checked.entrants) > 1)
-        raise CommandError(broken_text(checked) + advice)
+        raise CommandError(format_broken_entrants(checked) + advice)
 
 
-def _numbers(arguments: argparse.Namespace) -> range:
+def _game_numbers(arguments: argparse.Namespace) -> range:
+    """Return the numbers of the games that the command line asks for."""
     if arguments.game is not None:
         return range(arguments.game, arguments.game + 1)
-    return range(arguments.games or (SPRT_GAMES if arguments.sprt else GAMES))
+    return range(arguments.games or (DEFAULT_SPRT_GAMES if arguments.sprt else DEFAULT_GAMES))
 
 
-def _play(
-    arguments: argparse.Namespace, plan: ArenaConfig, tally: ArenaTally, numbers: range
+def _play_and_tally(
+    arguments: argparse.Namespace, config: ArenaConfig, tally: ArenaTally, numbers: range
 ) -> None:
-    losses = Path(arguments.save_losses) if arguments.save_losses else None
-    commentary = Commentary(plan, tally, len(numbers))
+    """Play the numbered games into `tally`, until all are done or the sequential test decides.
+
+    Games that are already in the `--replays` file are counted and not played again.
+    """
+    losses_folder = Path(arguments.save_losses) if arguments.save_losses else None
+    reporter = ProgressReporter(config, tally, len(numbers))
 
     def is_over() -> bool:
         return tally.games == len(numbers) or tally.is_decided
 
-    def count(game: PlayedGame, run_file: RunFile | None = None) -> None:
-        with _uninterrupted():  # or Ctrl-C could leave a game half counted
+    def record(game: PlayedGame, run_file: RunFile | None = None) -> None:
+        """Add a game to the tally and any run file, save it if it is a loss, and show progress."""
+        with _defer_interrupts():  # Ctrl-C must not leave a game half counted.
             if run_file:
                 run_file.append(game)
             tally.add(game)
-        if losses and game.replay and game.is_lost_by(0):
-            with _saving_in(losses):
-                (losses / f"game-{game.number}.json").write_bytes(game.replay)
-        commentary.follow(game)
+        if losses_folder and game.replay and game.is_loss_for(0):
+            with _translate_save_errors(losses_folder):
+                (losses_folder / f"game-{game.number}.json").write_bytes(game.replay)
+        reporter.show_game(game)
 
     with ExitStack() as stack:
-        if losses:
-            with _saving_in(losses):
-                losses.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(commentary.progress)
+        if losses_folder:
+            with _translate_save_errors(losses_folder):
+                losses_folder.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(reporter.progress)
         run_file = None
         if arguments.replays:
-            run_file = RunFile(arguments.replays, plan, tally.schedule)
+            run_file = RunFile(arguments.replays, config, tally.schedule)
             stack.callback(run_file.close)
-            for game in run_file.games():
+            for game in run_file.read_games():
                 if not is_over():
-                    count(game)
-            commentary.resume(arguments.replays)
+                    record(game)
+            reporter.show_resumed(arguments.replays)
         if is_over():
             return
-        if not arguments.skip_broken:  # only now, since a finished run's report needs no bots
-            _refuse_the_broken(plan, arguments.jobs)
-        left = numbers[tally.games :]
-        jobs = min(len(left), arguments.jobs)
-        playing = pool.play_games(plan, map(tally.schedule.scheduled_game, left), jobs)
+        # The bots are checked this late because a finished run's report needs none of them.
+        if not arguments.skip_broken:
+            _require_all_bots_start(config, arguments.jobs)
+        remaining = numbers[tally.games :]
+        jobs = min(len(remaining), arguments.jobs)
+        playing = pool.play_games(config, map(tally.schedule.scheduled_game, remaining), jobs)
         for game in stack.enter_context(closing(playing)):
-            count(game, run_file)
+            record(game, run_file)
             if tally.is_decided:
                 return
 
 
 @contextmanager
-def _saving_in(folder: Path) -> Iterator[None]:
+def _translate_save_errors(folder: Path) -> Iterator[None]:
+    """Return a context manager that turns an OSError into a CommandError about this folder."""
     try:
         yield
     except OSError as error:
-        place = escape_unprintable(str(folder))
-        raise CommandError(f"Cannot save replays in {place}: {error.strerror}") from None
+        name = escape_unprintable(str(folder))
+        raise CommandError(f"Cannot save replays in {name}: {error.strerror}") from None
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def _defer_interrupts() -> Iterator[None]:
+    """Return a context manager that holds back Ctrl-C until its block has finished."""
     held: list[int] = []
-    before = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    previous_handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.signal(signal.SIGINT, previous_handler)
     if held:
         signal.raise_signal(signal.SIGINT)

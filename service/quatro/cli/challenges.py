@@ -1,4 +1,4 @@
-"""`quatro play` between registered players: who is there, and challenges."""
+"""The parts of `quatro play` that list who is online, and that send and answer challenges."""
 
 import argparse
 import os
@@ -12,14 +12,16 @@ from quatro.rules.tiles import join_words
 from quatro.views import schemas
 from quatro.views.text.layout import escape_unprintable, format_duration
 from quatro_sdk import Conflict, Game, NotFound, Quatro, paginate
-from quatro_sdk.bot.challenges import HOST_SEAT, LONGEST_CLOCK, host_of
+from quatro_sdk.bot.challenges import HOST_SEAT, MAX_TURN_SECONDS, host_name
 
 REFRESH_SECONDS = 2
-SLOW_SECONDS = 3600  # with longer turns, no one need be there when the game starts
+# With turns longer than this, no one need be present when the game starts.
+SLOW_TURN_SECONDS = 3600
 HINT = "Type a number to accept, such as {number}, or `decline {number}`, or quit"
 
 
 def check_flags(arguments: argparse.Namespace) -> None:
+    """Raise CommandError if `--online` or a challenge flag does not fit the other arguments."""
     actions = ("online", "challenge", "invitations", "decline")
     action = next((name for name in actions if getattr(arguments, name)), None)
     if action is None:
@@ -35,21 +37,23 @@ def check_flags(arguments: argparse.Namespace) -> None:
 
 
 def list_online(client: Quatro, console: Console) -> None:
+    """Print the players who are online, with their ratings and ranks."""
     players = list(paginate(client.players.list, online=True))
     if not players:
         console.print("No one is online.")
         return
     width = max(len(player.name) for player in players)
     for player in players:
-        standing = "provisional" if player.rank is None else f"rank {player.rank}"
-        console.print(
-            f"{escape_unprintable(player.name):{width}}  {player.rating:4.0f}  {standing}"
-        )
+        rank = "provisional" if player.rank is None else f"rank {player.rank}"
+        console.print(f"{escape_unprintable(player.name):{width}}  {player.rating:4.0f}  {rank}")
     console.print("To challenge one: quatro play --as YOU --challenge NAME", style="dim")
 
 
-def send(me: Quatro, arguments: argparse.Namespace) -> str:
-    """Returns the game's id. By default its terms are ones that a running bot accepts."""
+def send_challenge(me: Quatro, arguments: argparse.Namespace) -> str:
+    """Create a game that invites the players named by `--challenge`, and return its id.
+
+    The default options are ones that a running bot accepts.
+    """
     seating = me.games.create(
         name=arguments.name,
         invite=[name.strip() for name in arguments.challenge.split(",")],
@@ -57,22 +61,27 @@ def send(me: Quatro, arguments: argparse.Namespace) -> str:
         public=arguments.public,
         rounds=arguments.rounds,
         seed=arguments.seed,
-        turn_seconds=arguments.turn_seconds or LONGEST_CLOCK,
+        turn_seconds=arguments.turn_seconds or MAX_TURN_SECONDS,
     )
     return seating.game.id
 
 
 def decline(me: Quatro, game_id: str, console: Console) -> None:
+    """Decline a challenge, and print that it is declined."""
     me.games.decline(game_id)
     console.print("You have declined the challenge.")
 
 
 def call_off(me: Quatro, game_id: str) -> bool:
-    """True if it was a challenge that still waited, whose clock could run out with no one there."""
+    """Cancel a challenge that is still waiting for players, and return True if it was cancelled.
+
+    Only a game with a short clock is cancelled, because that clock could run out while the player
+    is away. Any other game is left as it is.
+    """
     game = me.games.get(game_id)
     if game.status != "waiting" or not game.invited:
         return False
-    if game.options.turn_seconds is None or game.options.turn_seconds > SLOW_SECONDS:
+    if game.options.turn_seconds is None or game.options.turn_seconds > SLOW_TURN_SECONDS:
         return False
     try:
         if game.you == HOST_SEAT:
@@ -85,12 +94,13 @@ def call_off(me: Quatro, game_id: str) -> bool:
 
 
 class ChallengeNarrator:
-    """Tells what a challenge's events do not: who is awaited, and that no answer came."""
+    """Tells what a challenge's events do not: who has yet to accept, and that no answer came."""
 
     def __init__(self) -> None:
         self._awaited: list[str] = []
 
     def describe(self, update: schemas.Update) -> str | None:
+        """Return a sentence if this update changes who is awaited or shows a lapse, or None."""
         game = update["game"]
         before, self._awaited = (
             self._awaited,
@@ -105,84 +115,100 @@ class ChallengeNarrator:
 
 
 class InvitationPrompt:
-    """`--invitations`: lists the challenges that wait for a person, as they come and go."""
+    """The prompt of `--invitations`, which lists a person's challenges as they come and go."""
 
     def __init__(self, me: Quatro, console: Console, keyboard: Keyboard) -> None:
         self._me = me.with_token(None, retries=20)
         self._console, self._keyboard = console, keyboard
         self._open: dict[int, Game] = {}
-        # No number is used twice, so a list that changes cannot turn an answer to another game.
+        # No number is used twice, so a change in the list cannot redirect an answer to another
+        # game.
         self._last_number = 0
 
     def accept_one(self, name: str | None) -> str | None:
-        """The id of the game that was accepted, or None if the person leaves first."""
+        """Prompt until the person accepts a challenge, and return that game's id.
+
+        The result is None if the person quits first. `name` is the name to take the seat under.
+        """
         try:
             self._refresh()
             while True:
-                words = self._ask()
-                if words == "quit":
+                command = self._read_command()
+                if command == "quit":
                     return None
-                if game_id := self._answer(words, name):
+                if game_id := self._handle_command(command, name):
                     return game_id
         except (KeyboardInterrupt, EOFError):
             self._console.print()
             return None
 
-    def _ask(self) -> str:
-        self._prompt()
-        while (typed := self._keyboard.line(REFRESH_SECONDS)) is None:
-            if self._refresh(lead="\n"):
-                self._prompt()
+    def _read_command(self) -> str:
+        """Prompt for a line and return it in lower case, refreshing the list during the wait."""
+        self._print_prompt()
+        while (typed := self._keyboard.read_line(REFRESH_SECONDS)) is None:
+            if self._refresh(prefix="\n"):
+                self._print_prompt()
         return " ".join(typed.lower().split())
 
-    def _prompt(self) -> None:
+    def _print_prompt(self) -> None:
+        """Print the prompt, which depends on whether any challenge is open."""
         if self._open:
             self._console.print(f"{HINT.format(number=min(self._open))}> ", end="")
         else:
             self._console.print("No challenge is open. Waiting for one (or quit)> ", end="")
 
-    def _refresh(self, lead: str = "") -> bool:
-        """Prints what has changed, and is true if anything has."""
+    def _refresh(self, prefix: str = "") -> bool:
+        """Fetch the open challenges, print those that came or went, and return True if any did.
+
+        `prefix` is printed before the changes.
+        """
         newest_first = list(paginate(self._me.me.invitations))
         present = {game.id: game for game in reversed(newest_first)}
-        news = []
+        changes = []
         for number, game in list(self._open.items()):
             if present.pop(game.id, None) is None:
                 del self._open[number]
-                news.append(f"Challenge {number} is no longer open.")
+                changes.append(f"Challenge {number} is no longer open.")
         for game in present.values():
             self._last_number += 1
             self._open[self._last_number] = game
-            news.append(f"{self._last_number}. {_described(game)}")
-        if news:
-            self._console.print(lead + "\n".join(news))
-        return bool(news)
+            changes.append(f"{self._last_number}. {_describe_challenge(game)}")
+        if changes:
+            self._console.print(prefix + "\n".join(changes))
+        return bool(changes)
 
-    def _answer(self, words: str, name: str | None) -> str | None:
-        found = re.fullmatch("(accept |decline )?([0-9]{1,9})", words)
-        if not found or int(found[2]) not in self._open:
+    def _handle_command(self, command: str, name: str | None) -> str | None:
+        """Accept or decline the challenge that the typed command names.
+
+        Returns the game's id if a challenge was accepted, or else None.
+        """
+        match = re.fullmatch("(accept |decline )?([0-9]{1,9})", command)
+        if not match or int(match[2]) not in self._open:
             self._console.print("That is not the number of an open challenge.", style="red")
             return None
-        game = self._open.pop(int(found[2]))
+        game = self._open.pop(int(match[2]))
         try:
-            if found[1] != "decline ":
+            if match[1] != "decline ":
                 return self._me.games.join(game.id, name=name).game.id
             decline(self._me, game.id, self._console)
         except (Conflict, NotFound):
-            self._console.print(f"Challenge {found[2]} is no longer open.", style="red")
+            self._console.print(f"Challenge {match[2]} is no longer open.", style="red")
         return None
 
 
-def _described(game: Game) -> str:
+def _describe_challenge(game: Game) -> str:
+    """Return a line that says who sent a challenge, and with what options."""
     options = game.options
-    terms = [
+    details = [
         f"{options.players} players",
         "1 round" if options.rounds == 1 else f"up to {options.rounds} rounds",
         f"{format_duration(options.turn_seconds)} a turn" if options.turn_seconds else "no clock",
     ]
     if options.players > 2:
         seated = [seat.player or seat.name for seat in game.seats if seat.seat != HOST_SEAT]
-        terms[0] += f" (with {join_words([*seated, *game.invited])})"
+        details[0] += f" (with {join_words([*seated, *game.invited])})"
     if game.custom:
-        terms.append("tiles that the host chose")
-    return escape_unprintable(f"{host_of(game)} challenges you: {', '.join(terms)}. Game {game.id}")
+        details.append("tiles that the host chose")
+    return escape_unprintable(
+        f"{host_name(game)} challenges you: {', '.join(details)}. Game {game.id}"
+    )

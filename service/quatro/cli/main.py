@@ -1,4 +1,7 @@
-"""Every command's arguments. A command's module is imported only when it is run."""
+"""Defines every command's arguments, and runs the chosen command.
+
+A command's module is imported only when that command is run.
+"""
 
 import argparse
 import io
@@ -14,23 +17,27 @@ from quatro.errors import CommandError
 from quatro.settings import SettingError
 
 
-def _count(least: int, most: int = 10**9) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}")
+def _int_between(minimum: int, maximum: int = 10**9) -> Callable[[str], int]:
+    """Return an argparse type that accepts a whole number from `minimum` to `maximum`."""
+
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not minimum <= int(text) <= maximum:
+            raise argparse.ArgumentTypeError(f"give a whole number from {minimum} to {maximum}")
         return int(text)
 
-    return read
+    return parse
 
 
-def _seconds(text: str) -> float:
+def _parse_seconds(text: str) -> float:
+    """Parse an argument as a number of seconds, from 0 to a day."""
     with suppress(ValueError):
         if 0 <= (seconds := float(text)) <= 86_400:
             return int(seconds) if seconds.is_integer() else seconds
     raise argparse.ArgumentTypeError("give seconds from 0 to 86400, such as 10 or 0.5")
 
 
-def _bounds(text: str) -> tuple[float, float]:
+def _parse_sprt_bounds(text: str) -> tuple[float, float]:
+    """Parse the `LOW,HIGH` argument of `--sprt` as two scores between 0 and 1."""
     with suppress(ValueError):
         low, high = map(float, text.split(","))
         if 0 < low < high < 1:
@@ -38,14 +45,18 @@ def _bounds(text: str) -> tuple[float, float]:
     raise argparse.ArgumentTypeError("give LOW,HIGH with 0 < LOW < HIGH < 1, such as 0.50,0.55")
 
 
-def _names(text: str) -> str:
+def _check_name_list(text: str) -> str:
+    """Return a comma-separated list of names unchanged, after checking that none is blank."""
     if not all(name.strip() for name in text.split(",")):
         raise argparse.ArgumentTypeError("give a name, or several such as ada,bo")
     return text
 
 
 def _add_storage_flags(command: argparse.ArgumentParser) -> None:
-    """With no default, so that they may come before the action or after it."""
+    """Add `--data-dir` and `--redis-url` to a parser of `quatro admin`.
+
+    The flags have no default, so that they may come before the action or after it.
+    """
     for flag, value in (("--data-dir", "DIR"), ("--redis-url", "URL")):
         command.add_argument(
             flag, metavar=value, default=argparse.SUPPRESS, help="as for `quatro serve`"
@@ -53,18 +64,20 @@ def _add_storage_flags(command: argparse.ArgumentParser) -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """Return the argument parser of the `quatro` command, with all its subcommands."""
     root = argparse.ArgumentParser(
         "quatro", description="UNO Quatro as a REST service (unofficial)."
     )
     root.add_argument("--version", action="version", version=f"quatro {quatro.__version__}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+    def add_command(name: str, purpose: str) -> argparse.ArgumentParser:
+        """Add a subcommand whose help and description both come from `purpose`."""
         return commands.add_parser(
             name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
         )
 
-    serve = command("serve", "run the API, a worker and, unless given one, a Redis")
+    serve = add_command("serve", "run the API, a worker and, unless given one, a Redis")
     serve.epilog = "Each flag has a variable: QUATRO_HOST, QUATRO_DATA_DIR and so on."
     serve.add_argument("--host", help="the address to listen on (127.0.0.1)")
     serve.add_argument("--port", help="the port; 0 picks a free one (8000)")
@@ -76,7 +89,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="the embedded Redis's limit, such as 512mb; 0 is none (1gb, fitted to the machine)",
     )
 
-    worker = command("worker", "run clocks, bots and other due jobs")
+    worker = add_command("worker", "run clocks, bots and other due jobs")
     worker.add_argument("--alive-file", metavar="FILE", help="touched while it works, for a probe")
     for needs_redis in (serve, worker):
         needs_redis.add_argument(
@@ -84,7 +97,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
         needs_redis.add_argument("--thinkers", metavar="N", help="processes for the bots (1)")
 
-    replay = command("replay", "check a replay against the rules, and print it turn by turn")
+    replay = add_command("replay", "check a replay against the rules, and print it turn by turn")
     replay.add_argument(
         "source",
         metavar="FILE-or-URL",
@@ -92,14 +105,16 @@ def build_parser() -> argparse.ArgumentParser:
     )
     replay.add_argument("--commitment", metavar="HEX", help="the one that you saw during play")
     replay.add_argument("--quiet", action="store_true", help="print only the verdict")
-    replay.add_argument("--line", type=_count(1), metavar="N", help="only the replay on this line")
-    instead = replay.add_mutually_exclusive_group()
-    instead.add_argument(
+    replay.add_argument(
+        "--line", type=_int_between(1), metavar="N", help="only the replay on this line"
+    )
+    replay_modes = replay.add_mutually_exclusive_group()
+    replay_modes.add_argument(
         "--review", action="store_true", help="judge each turn, in place of telling the story"
     )
-    instead.add_argument(
+    replay_modes.add_argument(
         "--position",
-        type=_count(0),
+        type=_int_between(0),
         metavar="VERSION",
         help="print the line that a bot in the seat to move was given then",
     )
@@ -107,12 +122,12 @@ def build_parser() -> argparse.ArgumentParser:
     replay.add_argument("--bot", metavar="BOT", help="put that position to a bot, as in the arena")
     replay.add_argument(
         "--move-seconds",
-        type=_seconds,
+        type=_parse_seconds,
         metavar="N",
         help="its time for a move; 0 is no limit (the game's clock, or 10 in an arena's game)",
     )
 
-    play = command("play", "play or watch a game in the terminal")
+    play = add_command("play", "play or watch a game in the terminal")
     play.add_argument("game", nargs="?", metavar="ID", help="a game to join; by default a new one")
     play.add_argument("--watch", action="store_true", help="watch that game instead")
     play.add_argument("--name", help="your name")
@@ -120,14 +135,14 @@ def build_parser() -> argparse.ArgumentParser:
         "--bots", metavar="LEVELS", help="such as expert,random (careful, if no friends)"
     )
     play.add_argument(
-        "--friends", type=_count(0, 3), default=0, metavar="N", help="seats to leave open"
+        "--friends", type=_int_between(0, 3), default=0, metavar="N", help="seats to leave open"
     )
     play.add_argument("--public", action="store_true", help="list the game in the lobby")
-    play.add_argument("--rounds", type=_count(1, 50), metavar="N", help="rounds to play (1)")
+    play.add_argument("--rounds", type=_int_between(1, 50), metavar="N", help="rounds to play (1)")
     play.add_argument("--seed", help="the same seed and moves give the same game")
     play.add_argument(
         "--turn-seconds",
-        type=_count(1),
+        type=_int_between(1),
         metavar="N",
         help="a new game's clock (300 if it is public or a challenge, or else none)",
     )
@@ -137,18 +152,25 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="be this player, who is registered on first use; the token is saved",
     )
-    errand = play.add_mutually_exclusive_group()
-    errand.add_argument("--online", action="store_true", help="list the players who are there now")
-    errand.add_argument(
-        "--challenge", type=_names, metavar="NAME[,NAME]", help="invite these players to a new game"
+    challenge_flags = play.add_mutually_exclusive_group()
+    challenge_flags.add_argument(
+        "--online", action="store_true", help="list the players who are there now"
     )
-    errand.add_argument(
+    challenge_flags.add_argument(
+        "--challenge",
+        type=_check_name_list,
+        metavar="NAME[,NAME]",
+        help="invite these players to a new game",
+    )
+    challenge_flags.add_argument(
         "--invitations", action="store_true", help="list your challenges, wait for more, and answer"
     )
-    errand.add_argument("--decline", action="store_true", help="say no to that game's challenge")
+    challenge_flags.add_argument(
+        "--decline", action="store_true", help="say no to that game's challenge"
+    )
     play.epilog = "To go back to your seat, or to use a player's token, set QUATRO_TOKEN."
 
-    arena = command("arena", "play bots against each other, with no server")
+    arena = add_command("arena", "play bots against each other, with no server")
     arena.add_argument(
         "entrants",
         nargs="+",
@@ -156,11 +178,14 @@ def build_parser() -> argparse.ArgumentParser:
         help="2 or more of: FILE.py:FUNCTION, 'exec:COMMAND', URL, random, casual, careful, expert",
     )
     arena.add_argument(
-        "--games", type=_count(1), metavar="N", help="how many in all (1000; 100000 with --sprt)"
+        "--games",
+        type=_int_between(1),
+        metavar="N",
+        help="how many in all (1000; 100000 with --sprt)",
     )
     arena.add_argument(
         "--players",
-        type=_count(2, 4),
+        type=_int_between(2, 4),
         metavar="N",
         help="seats in a game (all the bots; 2 in a gauntlet or with more than 4)",
     )
@@ -169,7 +194,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     arena.add_argument(
         "--sprt",
-        type=_bounds,
+        type=_parse_sprt_bounds,
         metavar="LOW,HIGH",
         help="stop once it is clear which the first of two bots scores, such as 0.50,0.55",
     )
@@ -181,12 +206,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     arena.add_argument("--seed", default="arena", help="the same seed gives the same games")
     arena.add_argument(
-        "--game", type=_count(0), metavar="N", help="play only this one, to debug it"
+        "--game", type=_int_between(0), metavar="N", help="play only this one, to debug it"
     )
-    arena.add_argument("--jobs", type=_count(1, 1024), metavar="N", help="processes (all cores)")
+    arena.add_argument(
+        "--jobs", type=_int_between(1, 1024), metavar="N", help="processes (all cores)"
+    )
     arena.add_argument(
         "--move-seconds",
-        type=_seconds,
+        type=_parse_seconds,
         default=10,
         metavar="N",
         help="a slower move loses; fractions work, and 0 is no limit (10)",
@@ -197,25 +224,27 @@ def build_parser() -> argparse.ArgumentParser:
     arena.add_argument(
         "--skip-broken", action="store_true", help="play without the bots that cannot start"
     )
-    form = arena.add_mutually_exclusive_group()
-    form.add_argument("--json", action="store_true", help="print the report as JSON")
-    form.add_argument("--csv", action="store_true", help="print a row for each bot, as CSV")
+    output_formats = arena.add_mutually_exclusive_group()
+    output_formats.add_argument("--json", action="store_true", help="print the report as JSON")
+    output_formats.add_argument(
+        "--csv", action="store_true", help="print a row for each bot, as CSV"
+    )
 
-    bot = command("bot", "leave a bot playing on the ladder")
+    bot = add_command("bot", "leave a bot playing on the ladder")
     bot.add_argument("bot", metavar="BOT", help="FILE.py:FUNCTION, 'exec:COMMAND' or a URL")
     bot.add_argument("--name", required=True, help="registered on first use; its token is saved")
     bot.add_argument(
-        "--players", type=_count(2, 4), default=2, metavar="N", help="seats in a game (2)"
+        "--players", type=_int_between(2, 4), default=2, metavar="N", help="seats in a game (2)"
     )
     bot.add_argument(
-        "--parallel", type=_count(1, 100), default=1, metavar="N", help="games at once (1)"
+        "--parallel", type=_int_between(1, 100), default=1, metavar="N", help="games at once (1)"
     )
     bot.add_argument(
-        "--games", type=_count(1), metavar="N", help="stop after this many rated games"
+        "--games", type=_int_between(1), metavar="N", help="stop after this many rated games"
     )
     bot.add_argument(
         "--bot-after",
-        type=_count(0, 3600),
+        type=_int_between(0, 3600),
         default=10,
         metavar="SECONDS",
         help="when the service's bots fill empty seats (10)",
@@ -223,14 +252,16 @@ def build_parser() -> argparse.ArgumentParser:
     bot.add_argument("--no-bots", action="store_true", help="wait for other players instead")
     bot.add_argument(
         "--accept",
-        type=_names,
+        type=_check_name_list,
         metavar="all|NAME[,NAME]",
         help="take these players' challenges, and play every game that starts for the bot",
     )
     bot.add_argument("--no-seek", action="store_true", help="seek no rated games; needs --accept")
     bot.add_argument("--tournament", metavar="ID", help="enter it, and stop when it ends")
 
-    admin = command("admin", "manage players, games and backups, whether the service runs or not")
+    admin = add_command(
+        "admin", "manage players, games and backups, whether the service runs or not"
+    )
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
     register = actions.add_parser("register", help="register players, and print their tokens")
     register.add_argument("names", nargs="+", metavar="NAME", help="with several, it prints CSV")
@@ -254,7 +285,7 @@ def build_parser() -> argparse.ArgumentParser:
     for runs_bots in (arena, bot, replay):
         runs_bots.add_argument(
             "--start-seconds",
-            type=_count(1, 86_400),
+            type=_int_between(1, 86_400),
             default=30,
             metavar="N",
             help="the time that a bot's process has to start (30)",
@@ -268,9 +299,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `quatro` command with these arguments or `sys.argv`, and return the exit status."""
     parsed = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # its charset may lack a name's letters
+        # The output's encoding may lack some letters of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(import_module(f"quatro.cli.{parsed.command}").run(parsed))
     except (CommandError, SettingError) as error:
@@ -278,6 +311,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as under `| head`
+    except BrokenPipeError:
+        # The reader has gone, as under `| head`. This keeps the last flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

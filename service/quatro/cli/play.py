@@ -1,4 +1,4 @@
-"""`quatro play`: a person at a terminal, through the SDK."""
+"""`quatro play` lets a person play or watch a game in a terminal, through the SDK."""
 
 import argparse
 import os
@@ -16,8 +16,9 @@ from quatro.views import schemas
 from quatro.views.text.layout import escape_unprintable
 from quatro.views.text.story import Narrator
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
-from quatro_sdk.bot.tokens import as_player, token_path
+from quatro_sdk.bot.tokens import authenticate, token_path
 
+# Each phase of a turn has a prompt, and a hint on what to type.
 PROMPTS = {
     "place": ("Place a tile, such as {tile} {column}", "a tile's code, a space and a column"),
     "swap": ("Swap two columns, such as 1 5", "two columns"),
@@ -25,34 +26,47 @@ PROMPTS = {
 }
 
 
+class _Quit(Exception):
+    """The person typed `quit`."""
+
+
 def run(arguments: argparse.Namespace) -> int:
+    """Play or watch a game, list who is online or decline a challenge, and return the status."""
     challenges.check_flags(arguments)
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     try:
         with Quatro(arguments.url, os.environ.get("QUATRO_TOKEN") or None, retries=3) as anyone:
-            client = _signed_in(anyone, arguments, console)
+            client = _sign_in(anyone, arguments, console)
             if arguments.online:
                 challenges.list_online(client, console)
             elif arguments.decline:
-                challenges.decline(client, _id_in(arguments.game), console)
+                challenges.decline(client, _extract_game_id(arguments.game), console)
             else:
                 _play(client, arguments, console)
     except (QuatroError, ValueError) as error:
-        said = [getattr(error, "detail", str(error)), *getattr(error, "__notes__", ())]
-        raise CommandError(escape_unprintable(". ".join(said))) from None
+        messages = [getattr(error, "detail", str(error)), *getattr(error, "__notes__", ())]
+        raise CommandError(escape_unprintable(". ".join(messages))) from None
     return 0
 
 
-def _signed_in(client: Quatro, arguments: argparse.Namespace, console: Console) -> Quatro:
+def _sign_in(client: Quatro, arguments: argparse.Namespace, console: Console) -> Quatro:
+    """Return a client for the player named by `--as`, or the same client if there is no `--as`.
+
+    A new player is registered.
+    """
     if not arguments.player:
         return client
-    me, player = as_player(client, arguments.player, token=client.token, code=arguments.code)
-    kept = "" if client.token else f" Your token is kept in {token_path(me.url, player.name)}"
-    console.print(f"You are {escape_unprintable(player.name)}.{kept}", style="dim")
+    me, player = authenticate(client, arguments.player, token=client.token, code=arguments.code)
+    token_note = "" if client.token else f" Your token is kept in {token_path(me.url, player.name)}"
+    console.print(f"You are {escape_unprintable(player.name)}.{token_note}", style="dim")
     return me
 
 
 def _play(client: Quatro, arguments: argparse.Namespace, console: Console) -> None:
+    """Create, join or watch a game, and follow it until it ends or the person quits.
+
+    A person who quits is told how to return to the seat, unless a waiting challenge is cancelled.
+    """
     keyboard = Keyboard()
     if arguments.invitations:
         prompt = challenges.InvitationPrompt(client, console, keyboard)
@@ -60,10 +74,10 @@ def _play(client: Quatro, arguments: argparse.Namespace, console: Console) -> No
         if game_id is None:
             return
     else:
-        me, game_id = _sit_down(client, arguments, console)
+        me, game_id = _enter_game(client, arguments, console)
     try:
-        _follow(me.with_token(None, retries=20), game_id, console, keyboard)
-    except (KeyboardInterrupt, EOFError):
+        _follow_game(me.with_token(None, retries=20), game_id, console, keyboard)
+    except (_Quit, KeyboardInterrupt, EOFError):
         if not me.token or arguments.watch:
             return
         if client.token and challenges.call_off(me, game_id):
@@ -71,27 +85,32 @@ def _play(client: Quatro, arguments: argparse.Namespace, console: Console) -> No
             return
         token = "" if client.token == me.token else f"QUATRO_TOKEN={me.token} "
         player = f" --as {shlex.quote(arguments.player)}" if arguments.player else ""
-        again = f"{token}quatro play {game_id}{player} --url {me.url}"
-        console.print(f"\nYour seat is kept. To go back: {again}")
+        command = f"{token}quatro play {game_id}{player} --url {me.url}"
+        console.print(f"\nYour seat is kept. To go back: {command}")
 
 
-def _id_in(text: str) -> str:
-    found = re.search(r"[0-9a-f]{26}", text)  # an invitation link will do
-    return found[0] if found else text
+def _extract_game_id(text: str) -> str:
+    """Return the game id in the text, which may be an invitation link, or else the text itself."""
+    match = re.search(r"[0-9a-f]{26}", text)
+    return match[0] if match else text
 
 
-def _sit_down(
+def _enter_game(
     client: Quatro, arguments: argparse.Namespace, console: Console
 ) -> tuple[Quatro, str]:
+    """Create, join or find the game that the arguments ask for, and return a client and its id.
+
+    The client holds the token for the seat, if there is a seat.
+    """
     if arguments.game:
-        game_id = _id_in(arguments.game)
+        game_id = _extract_game_id(arguments.game)
         if arguments.watch or (client.token and client.games.get(game_id).you is not None):
             return client, game_id
         return client.with_token(client.games.join(game_id, name=arguments.name).token), game_id
     if arguments.watch:
         raise CommandError("Say which game to watch: quatro play ID --watch")
     if arguments.challenge:
-        return client, challenges.send(client, arguments)
+        return client, challenges.send_challenge(client, arguments)
     friends = arguments.friends or int(arguments.public)
     bots = arguments.bots.split(",") if arguments.bots else [] if friends else ["careful"]
     seating = client.games.create(
@@ -108,9 +127,10 @@ def _sit_down(
     return client.with_token(seating.token), seating.game.id
 
 
-def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> None:
+def _follow_game(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> None:
+    """Print a game's events as they happen, and prompt for the person's moves, until it ends."""
     version = 0
-    narrator, answers = Narrator(), challenges.ChallengeNarrator()
+    narrator, challenge_narrator = Narrator(), challenges.ChallengeNarrator()
     for message in me.games.stream(game_id, restart=True):
         update = cast(schemas.Update, message.model_dump(mode="json"))
         game = update["game"]
@@ -122,14 +142,14 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
             if sentence := narrator.describe_event(event):
                 console.print(sentence)
             if event["type"] == "round_ended":
-                console.print(terminal.board(event["board"], event["line"]))
-        if sentence := answers.describe(update):
+                console.print(terminal.render_board(event["board"], event["line"]))
+        if sentence := challenge_narrator.describe(update):
             console.print(sentence)
         if game["result"]:
             console.print(narrator.describe_result(game["result"]), style="bold")
             return
         if game["legal_moves"]:
-            keyboard.forget()
+            keyboard.discard_typed()
             console.print(terminal.render_game(game))
             _take_turn(me, game, console, keyboard)
         elif game["turn"] is not None:
@@ -140,26 +160,29 @@ def _follow(me: Quatro, game_id: str, console: Console, keyboard: Keyboard) -> N
 
 
 def _take_turn(me: Quatro, game: schemas.Game, console: Console, keyboard: Keyboard) -> None:
-    """Returns once the game has moved on, by this player's doing or not."""
+    """Prompt for a move until one is played, the person resigns, or the game moves on by itself.
+
+    Raises _Quit if the person types `quit`.
+    """
     assert game["phase"]
-    ask, hint = PROMPTS[game["phase"]]
+    prompt, hint = PROMPTS[game["phase"]]
     while True:
-        clock = _time_left(game["deadline"])
+        clock = _format_time_left(game["deadline"])
         console.print(
-            f"\n{ask.format_map(game['legal_moves'][0])}{clock} (or resign, quit)> ", end=""
+            f"\n{prompt.format_map(game['legal_moves'][0])}{clock} (or resign, quit)> ", end=""
         )
-        while (typed := keyboard.line(1)) is None:
+        while (typed := keyboard.read_line(1)) is None:
             if me.games.get(game["id"]).version != game["version"]:
                 console.print()
                 return
         words = typed.lower().replace(",", " ").split()
         try:
             if words == ["quit"]:
-                raise EOFError
+                raise _Quit
             if words == ["resign"]:
                 me.games.leave(game["id"])
                 return
-            if move := _as_move(game["phase"], " ".join(words)):
+            if move := _parse_typed_move(game["phase"], " ".join(words)):
                 me.moves.play(game["id"], move)
                 return
             if words in (["help"], ["?"]):
@@ -172,19 +195,21 @@ def _take_turn(me: Quatro, game: schemas.Game, console: Console, keyboard: Keybo
                 return
 
 
-def _time_left(deadline: str | None) -> str:
+def _format_time_left(deadline: str | None) -> str:
+    """Return the prompt's words for the time left, such as ", within 0:00:30", if it is timed."""
     if deadline is None:
         return ""
     left = datetime.fromisoformat(deadline) - datetime.now(UTC)
     return f", within {timedelta(seconds=max(0, round(left.total_seconds())))}"
 
 
-def _as_move(phase: str, typed: str) -> dict[str, Any] | None:
+def _parse_typed_move(phase: str, typed: str) -> dict[str, Any] | None:
+    """Parse typed text as a move for this phase of the turn, or return None if it is not one."""
     tile = "([a-z][0-9][a-z]?)"
-    if phase == "swap" and (found := re.fullmatch("([0-9]) ?([0-9])", typed)):
-        return {"type": phase, "columns": [int(found[1]), int(found[2])]}
-    if phase == "place" and (found := re.fullmatch(f"{tile} ([0-9])", typed)):
-        return {"type": phase, "tile": found[1], "column": int(found[2])}
+    if phase == "swap" and (match := re.fullmatch("([0-9]) ?([0-9])", typed)):
+        return {"type": phase, "columns": [int(match[1]), int(match[2])]}
+    if phase == "place" and (match := re.fullmatch(f"{tile} ([0-9])", typed)):
+        return {"type": phase, "tile": match[1], "column": int(match[2])}
     if phase == "exchange" and re.fullmatch(tile, typed):
         return {"type": phase, "tile": typed}
     return None

@@ -1,4 +1,4 @@
-"""`quatro replay --position`: print what a bot was given, or put it to a bot again."""
+"""`quatro replay --position` prints what a bot was given at a version, or asks a bot again."""
 
 import argparse
 from contextlib import closing
@@ -8,16 +8,16 @@ from quatro.arena.entrants import (
     EntrantOptions,
     Forfeit,
     Question,
-    entrant_named,
-    level_named,
+    builtin_level,
+    create_entrant,
 )
 from quatro.arena.model import ArenaConfig
-from quatro.arena.referee import seed_for
+from quatro.arena.referee import entrant_seed
 from quatro.bots import STRATEGIES
 from quatro.errors import CommandError, Refusal
 from quatro.model.events import LogEntry
-from quatro.replays.positions import Moment, NoMoveOwed, log_of, moment_at
-from quatro.replays.verification import BadReplay, Step, Unchecked
+from quatro.replays.positions import NoMoveOwed, ReplayPosition, build_log, position_at
+from quatro.replays.verification import BadReplay, ReplayStep, UncheckedJson
 from quatro.rules import Move
 from quatro.rules.events import RoundEnded, TurnStarted
 from quatro.views import advice, projection, schemas
@@ -26,80 +26,105 @@ from quatro.views.text import layout
 from quatro.views.text.advice import comparison_text
 
 
-def show(replay: Unchecked, steps: list[Step], arguments: argparse.Namespace) -> None:
+def show_position(
+    replay: UncheckedJson, steps: list[ReplayStep], arguments: argparse.Namespace
+) -> None:
+    """Print the question that the seat to move had at `--position`.
+
+    With `--bot`, ask that bot instead, and print how its turn compares with the one that was
+    played.
+    """
     try:
-        moment = moment_at(replay, steps, arguments.position)
+        position = position_at(replay, steps, arguments.position)
     except NoMoveOwed as error:
         raise CommandError(str(error)) from None
     except BadReplay as fault:
         raise CommandError(
             f"This replay is refused at {layout.escape_unprintable(str(fault))}"
         ) from None
-    question = _question(moment, arguments.move_seconds)
+    question = _build_question(position, arguments.move_seconds)
     if arguments.bot is None:
-        print(question.line().decode(), end="")
+        print(question.to_json_line().decode(), end="")
         return
-    game = projection.game_view(moment.game, moment.seat)
+    view = projection.game_view(position.game, position.seat)
     try:
-        _take_turn(moment, question, arguments)
+        _play_bot_turn(position, question, arguments)
     except CannotStart as error:
-        raise _in_lines(str(error)) from None
+        raise _multiline_error(str(error)) from None
     except Forfeit as forfeit:
-        raise _in_lines(f"{arguments.bot} {forfeit.why}\n{forfeit.traceback or ''}") from None
-    chosen = _turn_in(moment.log, game, moment.game.version)
-    later = (step for step in replay["moves"] if step["version"] > game["version"])
-    step = next((step for step in later if step["seat"] == moment.seat), None)
+        raise _multiline_error(
+            f"{arguments.bot} {forfeit.why}\n{forfeit.traceback or ''}"
+        ) from None
+    chosen = _review_turn(position.log, view, position.game.version)
+    later = (step for step in replay["moves"] if step["version"] > view["version"])
+    step = next((step for step in later if step["seat"] == position.seat), None)
     played = None
     if step and step["move"]:
-        played = _turn_in(log_of(replay, steps), game, step["version"])
-    print(comparison_text(game, chosen, played), end="")
+        played = _review_turn(build_log(replay, steps), view, step["version"])
+    print(comparison_text(view, chosen, played), end="")
 
 
-def _question(moment: Moment, seconds: float | None) -> Question:
-    game = moment.game
+def _build_question(position: ReplayPosition, seconds: float | None) -> Question:
+    """Build the question that the seat to move was asked in this position.
+
+    If `seconds` is None, the time limit is the game's clock, or the arena's default in an arena's
+    game. 0 means no limit.
+    """
+    game = position.game
     if seconds is None:
-        is_arenas = str(game.id).startswith("arena-")
-        seconds = ArenaConfig.move_seconds if is_arenas else game.header.options.turn_seconds
+        is_arena_game = str(game.id).startswith("arena-")
+        seconds = ArenaConfig.move_seconds if is_arena_game else game.header.options.turn_seconds
     return Question(
-        game=encode_json(projection.game_view(game, moment.seat)),
-        events=encode_json(moment.events),
+        game=encode_json(projection.game_view(game, position.seat)),
+        events=encode_json(position.events),
         seconds=seconds or None,
-        seed=seed_for(game.header.seed, moment.seat),
+        seed=entrant_seed(game.header.seed, position.seat),
     )
 
 
-def _take_turn(moment: Moment, question: Question, arguments: argparse.Namespace) -> None:
-    """To its end, because the risk of a swap tile or an exchange depends on the move after it."""
-    if level := level_named(arguments.bot):
-        while _play(moment, STRATEGIES[level](*projection.bot_sight(moment.game, moment.log))):
-            pass
-        return
-    terms = EntrantOptions(arguments.start_seconds, repeatable=True, debugging=True)
-    with closing(entrant_named(arguments.bot, terms)) as entrant:
+def _play_bot_turn(
+    position: ReplayPosition, question: Question, arguments: argparse.Namespace
+) -> None:
+    """Have the `--bot` play one whole turn from this position, which is changed in place.
+
+    The turn is played to its end, because the risk of a swap tile or an exchange depends on the
+    move after it. Raises CannotStart or Forfeit.
+    """
+    if level := builtin_level(arguments.bot):
+        while True:
+            move = STRATEGIES[level](*projection.bot_sight(position.game, position.log))
+            if not _play_move(position, move):
+                return
+    options = EntrantOptions(arguments.start_seconds, repeatable=True, debugging=True)
+    with closing(create_entrant(arguments.bot, options)) as entrant:
         entrant.start()
-        while _play(moment, entrant.ask(question).move):
+        while _play_move(position, entrant.ask(question).move):
             question = question._replace(
-                game=encode_json(projection.game_view(moment.game, moment.seat)),
-                events=encode_json(projection.event_views(moment.log[-1:], moment.seat)),
+                game=encode_json(projection.game_view(position.game, position.seat)),
+                events=encode_json(projection.event_views(position.log[-1:], position.seat)),
             )
 
 
-def _play(moment: Moment, move: Move) -> bool:
-    """True if the turn goes on."""
-    game = moment.game
+def _play_move(position: ReplayPosition, move: Move) -> bool:
+    """Play one move in the position, and return True if the same turn needs another move.
+
+    Raises Forfeit if the move is illegal.
+    """
+    game = position.game
     try:
-        game.play(moment.seat, move, game.updated_at)
+        game.play(position.seat, move, game.updated_at)
     except Refusal as refusal:
         raise Forfeit(f"tried to {move!r}: {refusal.detail} ({refusal.code})") from None
-    moment.log.append(game.last_entry)
+    position.log.append(game.last_entry)
     return not any(isinstance(event, TurnStarted | RoundEnded) for event in game.events)
 
 
-def _turn_in(log: list[LogEntry], game: schemas.Game, version: int) -> schemas.ReviewedTurn:
-    """The turn, in that Game's round, of which that version was a step."""
-    turns = advice.review_round(len(game["seats"]), log, game["round"] or 0)["turns"]
+def _review_turn(log: list[LogEntry], view: schemas.Game, version: int) -> schemas.ReviewedTurn:
+    """Return the review of the turn that includes `version`, in the round that `view` shows."""
+    turns = advice.review_round(len(view["seats"]), log, view["round"] or 0)["turns"]
     return [turn for turn in turns if turn["version"] <= version][-1]
 
 
-def _in_lines(text: str) -> CommandError:
+def _multiline_error(text: str) -> CommandError:
+    """Return a CommandError whose message is this text, with each line made safe to print."""
     return CommandError("\n".join(map(layout.escape_unprintable, text.rstrip().splitlines())))

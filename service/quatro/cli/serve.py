@@ -1,4 +1,4 @@
-"""`quatro serve`: everything on one machine."""
+"""`quatro serve` runs the API, a job worker and, unless it is given one, a Redis on one machine."""
 
 import argparse
 import errno
@@ -25,6 +25,7 @@ from quatro.store.failures import StorageUnavailable
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Start the service's processes, keep them up until a signal, and return the exit status."""
     settings = settings_from_arguments(arguments)
     logs.configure(settings.log_level)
     stop = stop_on_signals()
@@ -33,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         redis = None
         if settings.redis_url:
             storage = "the Redis that you gave"
-            if cause := _why_unready(settings):
+            if cause := _redis_outage_cause(settings):
                 print_notice(f"Redis is not answering ({cause}); 503s until it does.")
         else:
             storage = str(data_folder.path_for(settings))
@@ -43,7 +44,10 @@ def run(arguments: argparse.Namespace) -> int:
         if stop.is_set():
             return 0
 
-        shared = {"QUATRO_REDIS_URL": settings.redis_url, "QUATRO_REDIS_MODE": settings.redis_mode}
+        child_environment = {
+            "QUATRO_REDIS_URL": settings.redis_url,
+            "QUATRO_REDIS_MODE": settings.redis_mode,
+        }
         gunicorn = [
             "quatro.server",
             "-c",
@@ -51,18 +55,20 @@ def run(arguments: argparse.Namespace) -> int:
             "-b",
             f"fd://{listener.fileno()}",
         ]
-        # -P keeps the present folder, which may hold anything, off the import path.
-        web = ChildProcess([sys.executable, "-P", "-m", *gunicorn], shared, [listener.fileno()])
-        worker = ChildProcess([sys.executable, "-P", "-m", "quatro", "worker"], shared)
+        # -P keeps the current folder, which may hold anything, off the import path.
+        web = ChildProcess(
+            [sys.executable, "-P", "-m", *gunicorn], child_environment, [listener.fileno()]
+        )
+        worker = ChildProcess([sys.executable, "-P", "-m", "quatro", "worker"], child_environment)
         cleanup.callback(stop_all, [web, worker])
 
         host, port = listener.getsockname()[:2]
         listener.close()
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        while web.is_alive and not stop.is_set() and not _answers(host, port):
+        while web.is_alive and not stop.is_set() and not _is_serving(host, port):
             stop.wait(0.05)
         if web.is_alive and not stop.is_set():
-            _welcome(f"http://{f'[{host}]' if ':' in host else host}:{port}", storage)
+            _print_welcome(f"http://{f'[{host}]' if ':' in host else host}:{port}", storage)
         while not stop.wait(0.2):
             if not web.is_alive:
                 raise CommandError("The web server stopped; its log above says why")
@@ -73,27 +79,31 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _listen(settings: Settings) -> socket.socket:
+    """Open the listening socket on the configured host and port, or raise CommandError."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         return socket.create_server((settings.host, settings.port), family=family, backlog=4096)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            fault = f"Port {settings.port} is in use; free it, or choose another with --port"
-            raise CommandError(fault) from None
+            message = f"Port {settings.port} is in use; free it, or choose another with --port"
+            raise CommandError(message) from None
         raise CommandError(
             f"Cannot listen on {settings.host!r}, port {settings.port}: {error}"
         ) from None
 
 
-def _why_unready(settings: Settings) -> str | None:
+def _redis_outage_cause(settings: Settings) -> str | None:
+    """Check the configured Redis, and return why it is unavailable, or None if it is ready."""
     try:
-        preflight.check(topology.connect(settings))  # its children log the warnings
+        # Any warnings are left for the child processes to log.
+        preflight.check(topology.connect(settings))
     except StorageUnavailable as error:
         return error.cause
     return None
 
 
-def _answers(host: str, port: int) -> bool:
+def _is_serving(host: str, port: int) -> bool:
+    """Return True if the web server at this address answers `/healthz` with 200."""
     connection = HTTPConnection(host, port, timeout=1)
     try:
         connection.request("GET", "/healthz")
@@ -104,8 +114,9 @@ def _answers(host: str, port: int) -> bool:
         connection.close()
 
 
-def _welcome(url: str, storage: str) -> None:
-    with suppress(OSError):  # the output may go to a full disk
+def _print_welcome(url: str, storage: str) -> None:
+    """Print where the service is running, where its games are kept, and how to start a game."""
+    with suppress(OSError):  # The output may go to a full disk.
         print(
             f"Quatro is running at {url} (Ctrl-C stops it). Games are kept in {storage}.",
             f"Play in a browser at that address, read the API at {url}/docs, or start with:",

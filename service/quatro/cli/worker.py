@@ -1,4 +1,4 @@
-"""`quatro worker`: the jobs, with the bots' moves in processes of their own."""
+"""`quatro worker` runs the due jobs, with the bots' moves in processes of their own."""
 
 import argparse
 import logging
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Run the job worker and its bot processes until a signal, and return the exit status."""
     settings = settings_from_arguments(arguments)
     logs.configure(settings.log_level)
     service = Service(settings)
@@ -45,6 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _touch(path: Path) -> None:
+    """Update the modification time of the `--alive-file`, or raise CommandError."""
     try:
         path.touch()
     except OSError as error:

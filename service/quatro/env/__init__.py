@@ -1,7 +1,7 @@
-"""One round as a PettingZoo environment, and the same encoding for a Game from the API."""
+"""Offers one round as a PettingZoo environment, and the same encoding for a Game from the API."""
 
 try:
-    import pettingzoo  # noqa: F401 - it brings gymnasium and numpy
+    import pettingzoo  # noqa: F401 - pettingzoo brings gymnasium and numpy with it
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(
         f"quatro.env needs the extra `rl`, and {missing.name} is not installed."

@@ -1,4 +1,4 @@
-"""One round, behind PettingZoo's agent-environment cycle."""
+"""Implements one round of the game as a PettingZoo agent-environment cycle (AEC)."""
 
 from collections.abc import Sequence
 from random import Random
@@ -10,20 +10,33 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
-from quatro.env.encoding import MOST_SEATS, MOVES, SIZE, Observation, encode, move_of
+from quatro.env.encoding import (
+    MAX_SEATS,
+    MOVES,
+    OBSERVATION_SIZE,
+    Observation,
+    action_to_move,
+    encode,
+)
 from quatro.rules import Round, Sight
 from quatro.rules.tiles import tile_codes
 from quatro.views.text.layout import board_lines, format_count, join_lines
 
 
 def env(players: int = 2, render_mode: str | None = None) -> AECEnv:
-    """The environment in the wrappers of PettingZoo's own board games."""
+    """Return a new environment, in the same wrappers as PettingZoo's own board games.
+
+    An illegal action then ends the episode, with a reward of -1 for its agent.
+    """
     wrapped = wrappers.TerminateIllegalWrapper(QuatroEnv(players, render_mode), illegal_reward=-1)
     return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(wrapped))
 
 
-class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
-    """With no wrappers, an illegal action raises IllegalMove and changes nothing."""
+class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
+    """The unwrapped environment, in which an episode is one round for 2 to 4 agents.
+
+    An illegal action raises IllegalMove and changes nothing.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "quatro_v0",
@@ -31,12 +44,12 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         "is_parallelizable": False,
     }
 
-    round: Round  # the whole state, hidden tiles included
+    round: Round  # This is the whole state, hidden tiles included.
 
     def __init__(self, players: int = 2, render_mode: str | None = None) -> None:
         super().__init__()
-        if players not in range(2, MOST_SEATS + 1):
-            raise ValueError(f"A round has 2 to {MOST_SEATS} players, not {players!r}")
+        if players not in range(2, MAX_SEATS + 1):
+            raise ValueError(f"A round has 2 to {MAX_SEATS} players, not {players!r}")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode is 'ansi' or None, not {render_mode!r}")
         self.render_mode = render_mode
@@ -54,9 +67,12 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         return self.observation_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Without a seed, the deals go on from the last one given. There are no options."""
+        """Deal a new round, which `player_0` opens.
+
+        Without a seed, the deals continue from the last seed given. `options` is ignored.
+        """
         if seed is not None:
-            self._random.seed(int(seed))  # `random` refuses NumPy's integers
+            self._random.seed(int(seed))  # `random` refuses NumPy's integers.
         self.round = Round.deal(len(self.possible_agents), 0, self._random.randrange)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
@@ -67,31 +83,39 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def step(self, action: SupportsIndex | None) -> None:
+        """Play the selected agent's action, and select the agent that moves next.
+
+        The action must be None for an agent that is done, and only for such an agent.
+        """
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         if action is None:
             raise ValueError(f"{agent} owes a move: None is only for an agent that is done")
-        self.round.play(move_of(action))
+        self.round.play(action_to_move(action))
         self.agent_selection = self.possible_agents[self.round.turn]
         if self.round.over:
-            self._finish()
+            self._finish_episode()
 
     def observe(self, agent: str) -> Observation:
+        """Return what this agent can see of the round, with its mask of legal actions."""
         return encode(self._sight(agent), self._is_over())
 
     def render(self) -> str | None:
-        """The round as the selected agent sees it."""
+        """Return the selected agent's view of the round as text, or None with no `render_mode`."""
         if self.render_mode is None:
             gymnasium.logger.warn("To render, make the environment with render_mode='ansi'")
             return None
-        return _text_of(self._sight(self.agent_selection), self.possible_agents, self._is_over())
+        return _render_text(
+            self._sight(self.agent_selection), self.possible_agents, self._is_over()
+        )
 
     def close(self) -> None:
-        """There is nothing to release, but PettingZoo requires this beside `render`."""
+        """Do nothing. There is nothing to release, but PettingZoo requires this beside `render`."""
 
     def _sight(self, agent: str) -> Sight:
+        """Return the part of the round that this agent is allowed to see."""
         state, seat = self.round, self._seat_of[agent]
         return Sight(
             seat=seat,
@@ -103,10 +127,13 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         )
 
     def _is_over(self) -> bool:
-        # Not `round.over`: a wrapper ends the episode for an illegal action without telling it.
+        """Return True if the episode has ended for every agent."""
+        # `round.over` would miss an illegal action, for which a wrapper ends the episode without
+        # telling the round.
         return all(self.terminations.values())
 
-    def _finish(self) -> None:
+    def _finish_episode(self) -> None:
+        """End the episode. Any winner gets a reward of 1, and the others share a reward of -1."""
         self.terminations = dict.fromkeys(self.agents, True)
         if self.round.winner is not None:
             self.rewards = dict.fromkeys(self.agents, -1 / (len(self.agents) - 1))
@@ -121,13 +148,14 @@ def _action_space() -> spaces.Space[Any]:
 def _observation_space() -> spaces.Space[Any]:
     return spaces.Dict(
         {
-            "observation": spaces.Box(0, 1, (SIZE,), np.int8),
+            "observation": spaces.Box(0, 1, (OBSERVATION_SIZE,), np.int8),
             "action_mask": spaces.Box(0, 1, (len(MOVES),), np.int8),
         }
     )
 
 
-def _text_of(sight: Sight, agents: Sequence[str], over: bool) -> str:
+def _render_text(sight: Sight, agents: Sequence[str], over: bool) -> str:
+    """Return a seat's view as text: the board, the hands, and whose turn it is."""
     lines = [*board_lines(sight.board), ""]
     for seat, agent in enumerate(agents):
         if seat == sight.seat:

@@ -1,4 +1,4 @@
-"""Replays as files: reading them, checking them against the rules, and the positions in them."""
+"""Reads replay files, checks them against the rules, and recovers the positions in them."""
 
 from quatro.replays.positions import position
 from quatro.replays.verification import BadReplay

@@ -1,59 +1,75 @@
-"""Users' bots, each in a process of its own. The arena and `quatro bot` both ask them this way."""
+"""An entrant is a user's bot: a Python function, a program or a URL.
+
+The arena, `quatro bot` and `quatro replay --bot` all ask a bot for moves through this package.
+"""
 
 import os
 
-from quatro.arena.entrants.endpoint import Endpoint, name_of
+from quatro.arena.entrants.endpoint import EndpointEntrant, redact_url
 from quatro.arena.entrants.entrant import (
-    Answer,
     CannotStart,
     Entrant,
     EntrantOptions,
     Forfeit,
     Question,
+    TimedMove,
 )
-from quatro.arena.entrants.function import Function
-from quatro.arena.entrants.program import Program
+from quatro.arena.entrants.function import FunctionEntrant
+from quatro.arena.entrants.program import ProgramEntrant
 from quatro.bots.levels import LEVELS, Level
 
 __all__ = [
-    "Answer",
     "CannotStart",
     "Entrant",
     "EntrantOptions",
     "Forfeit",
     "Question",
-    "entrant_named",
+    "TimedMove",
+    "builtin_level",
+    "create_entrant",
     "is_endpoint",
     "is_program",
-    "level_named",
     "seat_name",
 ]
 
 
-def level_named(name: str) -> Level | None:
+def builtin_level(name: str) -> Level | None:
+    """Return the built-in bot's level with this name, in any letter case, or None."""
     return next((level for level in LEVELS if level == name.lower()), None)
 
 
 def is_program(name: str) -> bool:
+    """Return True if a bot's name has the form `exec:COMMAND`."""
     return name.lower().startswith("exec:")
 
 
 def is_endpoint(name: str) -> bool:
+    """Return True if a bot's name is an HTTP or HTTPS URL."""
     return name.lower().startswith(("http://", "https://"))
 
 
 def seat_name(name: str) -> str:
-    """For the other entrants, and for replays."""
-    return name_of(name) if is_endpoint(name) else name
+    """Return the name under which a bot appears to the other entrants and in replays.
+
+    A URL may hold a secret, so only its host and a hash are shown.
+    """
+    return redact_url(name) if is_endpoint(name) else name
 
 
-def entrant_named(name: str, terms: EntrantOptions) -> Entrant:
-    """A URL, `exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. Raises CannotStart."""
+def create_entrant(name: str, options: EntrantOptions) -> Entrant:
+    """Create the entrant for a bot's name, without starting the bot.
+
+    The name is a URL, `exec:COMMAND`, `FILE.py:FUNCTION` or `MODULE:FUNCTION`. `FILE.py` alone
+    means that file's `choose`. Raises CannotStart for any other name, or for a missing file.
+    """
     if is_endpoint(name):
-        return Endpoint(name, terms)
+        return EndpointEntrant(name, options)
     if is_program(name):
-        return Program(name[5:], terms)
-    source, function = (name, "") if name.endswith(".py") else name.rpartition(":")[::2]
+        return ProgramEntrant(name[len("exec:") :], options)
+    if name.endswith(".py"):
+        source, function = name, ""
+    else:
+        source, _, function = name.rpartition(":")
     is_file = source.endswith(".py")
     if not is_file and not (function and all(map(str.isidentifier, source.split(".")))):
         kinds = f"FILE.py:FUNCTION, 'exec:COMMAND', a URL or one of {', '.join(LEVELS)}"
@@ -61,4 +77,4 @@ def entrant_named(name: str, terms: EntrantOptions) -> Entrant:
     source = os.path.expanduser(source)
     if is_file and not os.path.isfile(source):
         raise CannotStart(f"There is no file {source}")
-    return Function(source, function or "choose", terms)
+    return FunctionEntrant(source, function or "choose", options)

@@ -1,4 +1,4 @@
-"""The command of an `exec:` bot. It is written as for a shell, but no shell runs it."""
+"""Parses the command of an `exec:` bot, which is written as for a shell but runs without one."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import shlex
 
 from quatro.arena.entrants.entrant import CannotStart
 
-NO_SHELL = "No shell runs it; for one, write exec:sh -c '...'"
+NO_SHELL_HINT = "No shell runs it; for one, write exec:sh -c '...'"
 
 _QUOTED = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\""""
 _QUOTED_OR_HOME = re.compile(rf"{_QUOTED}|(?P<home>(?<!\S)~[\w.-]*(?=/|\s|$))")
@@ -14,11 +14,16 @@ _OPERATOR = re.compile(r"[|&;<>()$`]+")
 
 
 def split_command(command: str) -> list[str]:
-    def expanded(found: re.Match[str]) -> str:
-        return shlex.quote(os.path.expanduser(found[0])) if found["home"] else found[0]
+    """Split a command into its arguments as a shell would, and expand an unquoted `~`.
+
+    Raises CannotStart if the command is empty or its quotes do not match.
+    """
+
+    def expand_home(match: re.Match[str]) -> str:
+        return shlex.quote(os.path.expanduser(match[0])) if match["home"] else match[0]
 
     try:
-        words = shlex.split(_QUOTED_OR_HOME.sub(expanded, command))
+        words = shlex.split(_QUOTED_OR_HOME.sub(expand_home, command))
     except ValueError as error:
         raise CannotStart(f"The command {command!r} cannot be split: {error}") from None
     if not words:
@@ -27,6 +32,6 @@ def split_command(command: str) -> list[str]:
 
 
 def find_shell_operator(command: str) -> str | None:
-    """The first that a shell would act on."""
-    found = _OPERATOR.search(re.sub(_QUOTED, " ", command))
-    return found[0] if found else None
+    """Return the first unquoted shell operator in a command, such as `|` or `&&`, or None."""
+    match = _OPERATOR.search(re.sub(_QUOTED, " ", command))
+    return match[0] if match else None

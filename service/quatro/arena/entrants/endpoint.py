@@ -1,4 +1,4 @@
-"""A bot at a URL, which is asked as a webhook is."""
+"""Asks a bot at a URL for its moves, with the same requests that a webhook gets."""
 
 import os
 import re
@@ -11,34 +11,43 @@ from time import monotonic
 import httpx2
 
 from quatro.arena.entrants.entrant import (
-    Answer,
     CannotStart,
     Entrant,
     EntrantOptions,
     Forfeit,
     Question,
-    shown,
-    too_slow,
+    TimedMove,
+    describe_timeout,
+    quote_output,
 )
 from quatro.webhooks import protocol
 
 SECRET_VARIABLE = "QUATRO_WEBHOOK_SECRET"
 
 
-def name_of(url: str) -> str:
-    """Its host, and a hash for the rest, which may hold a secret."""
+def redact_url(url: str) -> str:
+    """Return a name for a URL that is safe to show: its host, and a short hash of the whole URL.
+
+    The rest of the URL may hold a secret.
+    """
     host = re.split("[/?#]", url)[2].rpartition("@")[2]
     return f"{host} {zlib.crc32(url.encode()) % 0x10000:04x}"
 
 
-class Endpoint(Entrant):
-    def __init__(self, url: str, terms: EntrantOptions) -> None:
+class EndpointEntrant(Entrant):
+    """A bot that runs elsewhere, and answers HTTP requests at a URL."""
+
+    def __init__(self, url: str, options: EntrantOptions) -> None:
         self._url = url
-        self._start_seconds = terms.start_seconds
+        self._start_seconds = options.start_seconds
         self._secret = os.environ.get(SECRET_VARIABLE, "").strip()
         self._client = httpx2.Client(trust_env=False, headers={"Accept-Encoding": "identity"})
 
     def start(self) -> None:
+        """Check that the signing secret is well formed and that the URL's host accepts connections.
+
+        Raises CannotStart if either check fails.
+        """
         if self._secret and not protocol.SECRET.match(self._secret):
             raise CannotStart(f"{SECRET_VARIABLE} must be whsec_ and then base64")
         try:
@@ -48,47 +57,59 @@ class Endpoint(Entrant):
         except (httpx2.InvalidURL, OSError, OverflowError, UnicodeError) as error:
             raise CannotStart(f"Nothing answers at {self._url}: {error}") from None
 
-    def ask(self, question: Question) -> Answer:
-        began = monotonic()
+    def ask(self, question: Question) -> TimedMove:
+        """POST the question as a `your_turn` delivery, and return the move in the response.
+
+        Raises Forfeit if the request fails or the response holds no move.
+        """
+        started_at = monotonic()
         body = self._post("your_turn", question, question.seconds)
         try:
             move = protocol.parse_answer(body)
         except ValueError as error:
-            raise Forfeit(f"answered with no move: {error}", mistake=True) from None
+            raise Forfeit(f"answered with no move: {error}", is_mistake=True) from None
         if move is None:
-            raise Forfeit(f"answered {shown(body)}, which is no move", mistake=True)
-        return Answer(move=move, seconds=monotonic() - began)
+            raise Forfeit(f"answered {quote_output(body)}, which is no move", is_mistake=True)
+        return TimedMove(move=move, seconds=monotonic() - started_at)
 
-    def tell_end(self, question: Question) -> None:
+    def notify_game_end(self, question: Question) -> None:
+        """POST the final state as a `game_finished` delivery, and ignore any failure."""
         with suppress(Forfeit):
             self._post("game_finished", question, self._start_seconds)
 
     def close(self) -> None:
+        """Close the HTTP connections to the bot."""
         self._client.close()
 
     def _post(self, kind: str, question: Question, seconds: float | None) -> bytes:
-        body = b'{"type":"%s",%s' % (kind.encode(), question.line()[1:-1])
+        """POST the question as a delivery of this kind, and return the response's body.
+
+        Raises Forfeit if the request fails, the status is not 2xx, or the response is too long or
+        takes more than `seconds`.
+        """
+        body = b'{"type":"%s",%s' % (kind.encode(), question.to_json_line()[1:-1])
         headers = protocol.build_headers(f"msg_{secrets.token_hex(12)}", body, self._secret)
-        began, received = monotonic(), b""
+        started_at, received = monotonic(), b""
         try:
             with self._client.stream(
                 "POST", self._url, content=body, headers=headers, timeout=seconds
             ) as response:
                 if not response.is_success:
-                    raise Forfeit(self._why_refused(response.status_code))
-                for piece in response.iter_raw():
-                    received += piece
+                    raise Forfeit(self._describe_status(response.status_code))
+                for chunk in response.iter_raw():
+                    received += chunk
                     if len(received) > protocol.MAX_ANSWER_BYTES:
-                        raise Forfeit("gave an answer with no end", mistake=True)
-                    if seconds is not None and monotonic() - began > seconds:
-                        raise Forfeit(too_slow(seconds))
+                        raise Forfeit("gave an answer with no end", is_mistake=True)
+                    if seconds is not None and monotonic() - started_at > seconds:
+                        raise Forfeit(describe_timeout(seconds))
         except httpx2.TimeoutException:
-            raise Forfeit(too_slow(seconds)) from None
+            raise Forfeit(describe_timeout(seconds)) from None
         except httpx2.TransportError as error:
             raise Forfeit(f"could not be asked: {error}") from None
         return received
 
-    def _why_refused(self, status: int) -> str:
+    def _describe_status(self, status: int) -> str:
+        """Return the forfeit's reason for an HTTP error status, with any hint about signing."""
         if status in (400, 401, 403):
             return (
                 f"answered {status}. If it checks signatures, give its secret in {SECRET_VARIABLE}"
