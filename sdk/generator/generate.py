@@ -21,8 +21,8 @@ SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "boo
 OMITTED = {
     ("header", "Idempotency-Key"),
     ("header", "Last-Event-ID"),
-    ("query", "format"),  # text for a terminal
-    ("query", "key"),  # stands in for the token, where a browser can send no header
+    ("query", "format"),  # This asks for text for a terminal.
+    ("query", "key"),  # This stands in for the token where a browser can send no header.
 }
 
 
@@ -31,8 +31,8 @@ class Unsupported(Exception):
 
 
 @dataclass(frozen=True)
-class Field:
-    """A model's field, or a method's argument."""
+class FieldSpec:
+    """A field of a generated model, or an argument of a generated method."""
 
     name: str
     annotation: str
@@ -40,16 +40,17 @@ class Field:
     description: str
     place: str = "body"
     is_move: bool = False
-    constant: str = ""  # the code of a value that is always sent
+    constant: str = ""  # If set, this is the source code of a value that is always sent.
 
     @property
     def declaration(self) -> str:
+        """The Python source that declares this field, with a default of None if it is optional."""
         if self.required:
             return f"{self.name}: {self.annotation}"
         return f"{self.name}: {self.annotation.removesuffix(' | None')} | None = None"
 
 
-MOVE = Field(
+MOVE = FieldSpec(
     name="move",
     annotation="AnyMove",
     required=True,
@@ -59,22 +60,26 @@ MOVE = Field(
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelSpec:
+    """The description of one class or union in the generated `models.py`."""
+
     name: str
     description: str
-    fields: list[Field]
+    fields: list[FieldSpec]
     members: list[str]
-    """If it is a union."""
+    """The names of a union's members. The list is empty for a class."""
     extra: str | None
     """What pydantic does with fields that it does not know, if it is not to ignore them."""
 
 
 @dataclass(frozen=True)
-class Operation:
+class OperationSpec:
+    """The description of one method in the generated `_operations.py`."""
+
     name: str
     method: str
     path: str
-    arguments: list[Field]
+    arguments: list[FieldSpec]
     reader: str
     """The transport's method that makes the request."""
     returns: str
@@ -82,98 +87,108 @@ class Operation:
     summary: str
     description: str
     conflict_codes: list[str]
-    constants: list[Field]
+    constants: list[FieldSpec]
 
-    def as_csv(self) -> "Operation":
+    def as_csv(self) -> "OperationSpec":
+        """Return the `NAME_csv` variant of this operation, which downloads every row as CSV."""
         return replace(
             self,
             name=f"{self.name}_csv",
             arguments=[each for each in self.arguments if each.name not in ("limit", "cursor")],
             returns="bytes",
             summary=f"{self.summary}, as a CSV file with every row",
-            constants=[Field("format", "str", True, "", place="query", constant='"csv"')],
+            constants=[FieldSpec("format", "str", True, "", place="query", constant='"csv"')],
         )
 
 
-def name_of(reference: Node) -> str:
+def referenced_name(reference: Node) -> str:
+    """Return the name of the schema that a `$ref` object points to."""
     return str(reference["$ref"].rpartition("/")[2])
 
 
-def references(node: Any) -> Iterator[str]:
+def referenced_names(node: Any) -> Iterator[str]:
+    """Yield the name of every schema that a part of the spec refers to, at any depth."""
     if isinstance(node, dict):
         if "$ref" in node:
-            yield name_of(node)
+            yield referenced_name(node)
         node = list(node.values())
     if isinstance(node, list):
         for item in node:
-            yield from references(item)
+            yield from referenced_names(item)
 
 
 class Spec:
+    """Reads an OpenAPI document, and describes the models and methods to generate from it."""
+
     def __init__(self, document: Node) -> None:
         self._paths: Node = document["paths"]
         self._webhooks: Node = document.get("webhooks", {})
         self._schemas: Node = document["components"]["schemas"]
 
-    def models(self) -> list[Model]:
-        """Those of the methods and of webhooks, each after the ones that it uses."""
-        found: dict[str, Model] = {}
+    def models(self) -> list[ModelSpec]:
+        """Return the models that operations and webhooks use, each after those that it needs."""
+        found: dict[str, ModelSpec] = {}
 
         def visit(node: Node) -> None:
-            for name in references(node):
+            """Add the models that a part of the spec refers to, with their dependencies first."""
+            for name in referenced_names(node):
                 schema = self._schemas[name]
                 if name not in found and schema.get("type") != "string":
                     visit(schema)
-                    found[name] = self._model(name, schema)
+                    found[name] = self._build_model(name, schema)
 
         for path_item in self._paths.values():
-            for declared in path_item.values():
-                visit(declared["responses"])
-                visit(self._body(declared))  # its fields are arguments, so it needs no model
+            for definition in path_item.values():
+                visit(definition["responses"])
+                # The body's fields become arguments, so the body itself needs no model.
+                visit(self._body_schema(definition))
         visit(self._webhooks)
         return list(found.values())
 
-    def operations(self) -> dict[str, list[Operation]]:
-        """By group: `games.create` is in `games`."""
-        groups: dict[str, list[Operation]] = {}
+    def operations(self) -> dict[str, list[OperationSpec]]:
+        """Return the operations keyed by group, so that `games.create` is under `games`."""
+        groups: dict[str, list[OperationSpec]] = {}
         for path, path_item in self._paths.items():
-            for method, declared in path_item.items():
-                group, name = declared["operationId"].split(".")
+            for method, definition in path_item.items():
+                group, name = definition["operationId"].split(".")
                 try:
-                    arguments = self._arguments(declared)
-                    reader, returns = self._answer(declared)
+                    arguments = self._arguments(definition)
+                    reader, returns = self._reader_and_return_type(definition)
                 except Unsupported as error:
                     raise Unsupported(f"{group}.{name}: {error}") from None
-                operation = Operation(
+                operation = OperationSpec(
                     name=name,
                     method=method.upper(),
                     path=path,
                     arguments=arguments,
                     reader=reader,
                     returns=returns,
-                    summary=declared["summary"],
-                    description=declared.get("description", ""),
-                    conflict_codes=declared["responses"].get("409", {}).get("x-codes", []),
+                    summary=definition["summary"],
+                    description=definition.get("description", ""),
+                    conflict_codes=definition["responses"].get("409", {}).get("x-codes", []),
                     constants=[],
                 )
                 groups.setdefault(group, []).append(operation)
-                forms = declared["responses"].get("200", {}).get("content", {})
-                if "application/json" in forms and "text/csv" in forms:
+                media_types = definition["responses"].get("200", {}).get("content", {})
+                if "application/json" in media_types and "text/csv" in media_types:
                     groups[group].append(operation.as_csv())
         return groups
 
-    def _model(self, name: str, schema: Node) -> Model:
+    def _build_model(self, name: str, schema: Node) -> ModelSpec:
+        """Describe the class or union to generate for a named schema."""
         fields, extra = self._fields(schema, is_argument=False), None
-        if name.startswith("Unknown"):  # a later release's kind: expect nothing, and keep all
+        # This is a kind from a later release, so the model requires only `type` and keeps all else.
+        if name.startswith("Unknown"):
             fields, extra = [field for field in fields if field.name == "type"], "allow"
         elif name.endswith("Request"):
             extra = "forbid"
-        members = [name_of(member) for member in schema.get("oneOf", ())]
-        return Model(name, schema.get("description", ""), fields, members, extra)
+        members = [referenced_name(member) for member in schema.get("oneOf", ())]
+        return ModelSpec(name, schema.get("description", ""), fields, members, extra)
 
-    def _arguments(self, declared: Node) -> list[Field]:
-        places: dict[str, list[Field]] = {"path": [], "body": [], "query": []}
-        for parameter in declared.get("parameters", ()):
+    def _arguments(self, definition: Node) -> list[FieldSpec]:
+        """Return a method's arguments, in the order of path, body and query."""
+        places: dict[str, list[FieldSpec]] = {"path": [], "body": [], "query": []}
+        for parameter in definition.get("parameters", ()):
             place, name = parameter["in"], parameter["name"]
             if (place, name) in OMITTED:
                 continue
@@ -181,37 +196,43 @@ class Spec:
                 raise Unsupported(f"the SDK cannot send the {place} parameter `{name}`")
             annotation = self._annotation(parameter["schema"], is_argument=True)
             required = parameter.get("required", False)
-            places[place].append(Field(name, annotation, required, parameter["description"], place))
-        body = self._body(declared)
+            places[place].append(
+                FieldSpec(name, annotation, required, parameter["description"], place)
+            )
+        body = self._body_schema(definition)
         if body and "properties" not in body:
             raise Unsupported("its body is not an object with `properties`")
         places["body"] = self._fields(body, is_argument=True)
-        if "Move" in references(declared.get("requestBody")):  # one argument has a Move's fields
-            kinds = [self._schemas[name] for name in references(self._schemas["Move"])]
+        # The single argument `move` takes the place of a Move's fields.
+        if "Move" in referenced_names(definition.get("requestBody")):
+            kinds = [self._schemas[name] for name in referenced_names(self._schemas["Move"])]
             own = {name for kind in kinds for name in kind["required"]}
             rest = [field for field in places["body"] if field.name not in own]
             places["body"] = [MOVE, *rest]
-        if declared["operationId"].startswith("moves."):  # the path names the type already
+        # The path already names the move's type.
+        if definition["operationId"].startswith("moves."):
             places["body"] = [field for field in places["body"] if field.name != "type"]
         return [argument for arguments in places.values() for argument in arguments]
 
-    def _body(self, declared: Node) -> Node:
-        if "requestBody" not in declared:
+    def _body_schema(self, definition: Node) -> Node:
+        """Return the schema of an operation's JSON body, or an empty dict if it has none."""
+        if "requestBody" not in definition:
             return {}
-        schema = declared["requestBody"]["content"]["application/json"]["schema"]
-        *_, request = references(schema)  # any before it are answers that fit it
+        schema = definition["requestBody"]["content"]["application/json"]["schema"]
+        # Any references before the last are responses that also fit as this request.
+        *_, request = referenced_names(schema)
         return dict(self._schemas[request])
 
-    def _answer(self, declared: Node) -> tuple[str, str]:
-        """The operation's reader, and what it returns."""
-        success = min(status for status in declared["responses"] if status.startswith("2"))
-        content = declared["responses"][success].get("content", {})
+    def _reader_and_return_type(self, definition: Node) -> tuple[str, str]:
+        """Return the name of the transport's method for an operation, and its result's type."""
+        success = min(status for status in definition["responses"] if status.startswith("2"))
+        content = definition["responses"][success].get("content", {})
         if media := content.get("application/json"):
-            return "request", f"models.{name_of(media['schema'])}"
+            return "request", f"models.{referenced_name(media['schema'])}"
         if media := content.get("application/x-ndjson"):
-            return "lines", f"models.{name_of(media['x-message'])}"
+            return "lines", f"models.{referenced_name(media['x-message'])}"
         if media := content.get("text/event-stream"):
-            if name_of(media["x-message"]) != "Update":
+            if referenced_name(media["x-message"]) != "Update":
                 raise Unsupported("the SDK can resume only a stream of a game's Updates")
             return "updates", "models.Update"
         if not content:
@@ -219,9 +240,13 @@ class Spec:
         is_text = next(iter(content)).startswith(("text/", "image/svg"))
         return "request", "str" if is_text else "bytes"
 
-    def _fields(self, schema: Node, *, is_argument: bool) -> list[Field]:
+    def _fields(self, schema: Node, *, is_argument: bool) -> list[FieldSpec]:
+        """Return a field for each property of an object's schema.
+
+        With `is_argument`, the fields get the looser types that a method's arguments accept.
+        """
         return [
-            Field(
+            FieldSpec(
                 name=name,
                 annotation=self._annotation(field, is_argument=is_argument),
                 required=name in schema.get("required", ()),
@@ -231,13 +256,17 @@ class Spec:
         ]
 
     def _annotation(self, schema: Node, *, is_argument: bool) -> str:
+        """Return the Python type annotation for a schema, as source code."""
         return " | ".join(dict.fromkeys(self._types(schema, is_argument)))
 
     def _types(self, schema: Node, is_argument: bool) -> Iterator[str]:
-        """The members of its annotation. Limits are left to the service, which explains them."""
+        """Yield the members of the union that annotates a schema, or raise Unsupported.
+
+        Limits such as a maximum are left to the service, which explains them.
+        """
         kind = schema.get("type")
         if "$ref" in schema:
-            yield from self._named_types(name_of(schema), is_argument)
+            yield from self._named_types(referenced_name(schema), is_argument)
         elif "anyOf" in schema:
             for part in schema["anyOf"]:
                 yield from self._types(part, is_argument)
@@ -256,13 +285,14 @@ class Spec:
             yield "AwareDatetime"
         elif kind == "string" and "enum" in schema:
             yield f"Literal[{', '.join(map(repr, schema['enum']))}]"
-            yield "str"  # a later release may add values
+            yield "str"  # A later release may add values.
         elif kind in SCALARS:
             yield SCALARS[kind]
         else:
             raise Unsupported(f"no Python type is known for the schema {schema}")
 
     def _named_types(self, name: str, is_argument: bool) -> Iterator[str]:
+        """Yield the members of the annotation for a reference to the schema with this name."""
         if self._schemas[name].get("type") == "string":
             yield from self._types(self._schemas[name], is_argument)
         elif is_argument:
@@ -273,12 +303,13 @@ class Spec:
             yield name
 
 
-def prose(text: str) -> str:
-    """On one line, and safe inside a docstring."""
+def escape_docstring(text: str) -> str:
+    """Return the text on one line, escaped so that it is safe inside a docstring."""
     return " ".join(text.split()).replace("\\", "\\\\").replace('"', r"\"")
 
 
-def ruff(code: str, file_name: str, *command: str) -> str:
+def run_ruff(code: str, file_name: str, *command: str) -> str:
+    """Pipe code through a ruff command as if it were this file of the SDK, and return it."""
     options = [
         f"--stdin-filename={HERE.parent / 'quatro_sdk' / file_name}",
         f"--config={HERE.parents[1] / 'pyproject.toml'}",
@@ -288,12 +319,12 @@ def ruff(code: str, file_name: str, *command: str) -> str:
 
 
 def render_files(document: Node) -> dict[str, str]:
-    """The code of each generated file, by its name."""
+    """Return the formatted code of each generated file, keyed by the file's name."""
     spec = Spec(document)
     templates = Environment(
         loader=FileSystemLoader(HERE), undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters["prose"] = prose
+    templates.filters["prose"] = escape_docstring
     templates.filters["wrapped"] = lambda text: "\n        ".join(textwrap.wrap(text, 92))
     values = {
         "version": document["info"]["version"],
@@ -304,11 +335,12 @@ def render_files(document: Node) -> dict[str, str]:
     files = {}
     for name in ("models.py", "_operations.py"):
         code = templates.get_template(f"{name}.jinja").render(values)
-        files[name] = ruff(ruff(code, name, "check", "--fix-only"), name, "format")
+        files[name] = run_ruff(run_ruff(code, name, "check", "--fix-only"), name, "format")
     return files
 
 
 def main(spec_path: str, package: str) -> None:
+    """Generate the SDK's files from the spec at `spec_path`, into the folder `package`."""
     try:
         files = render_files(yaml.safe_load(Path(spec_path).read_text("utf-8")))
     except Unsupported as error:

@@ -3,7 +3,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from quatro_sdk import models
-from quatro_sdk._transport import AnyMove, AsyncTransport, Transport, fields_of, segment
+from quatro_sdk._transport import AnyMove, AsyncTransport, Transport, move_fields, quote_segment
 
 VERSION = "3.0.0"
 
@@ -122,7 +122,7 @@ class Games:
         return self._transport.request(
             models.Game,
             "GET",
-            f"/v1/games/{segment(id)}",
+            f"/v1/games/{quote_segment(id)}",
             query={"timeout": timeout, "wait": wait, "version": version},
         )
 
@@ -137,7 +137,9 @@ class Games:
 
         Raises Conflict with the code not_finished.
         """
-        return self._transport.request(models.Replay, "GET", f"/v1/games/{segment(id)}/replay")
+        return self._transport.request(
+            models.Replay, "GET", f"/v1/games/{quote_segment(id)}/replay"
+        )
 
     def events(
         self,
@@ -161,7 +163,7 @@ class Games:
         return self._transport.request(
             models.Update,
             "GET",
-            f"/v1/games/{segment(id)}/events",
+            f"/v1/games/{quote_segment(id)}/events",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
@@ -181,7 +183,7 @@ class Games:
                 and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
         return self._transport.updates(
-            f"/v1/games/{segment(id)}/stream", query={"after": after}, restart=restart
+            f"/v1/games/{quote_segment(id)}/stream", query={"after": after}, restart=restart
         )
 
     def join(
@@ -207,7 +209,7 @@ class Games:
         return self._transport.request(
             models.Seating,
             "POST",
-            f"/v1/games/{segment(id)}/seats",
+            f"/v1/games/{quote_segment(id)}/seats",
             body={"name": name, "age": age},
             key=idempotency_key,
         )
@@ -223,7 +225,7 @@ class Games:
         Raises Conflict with the code game_over, already_started.
         """
         return self._transport.request(
-            models.Game, "POST", f"/v1/games/{segment(id)}/decline", key=idempotency_key
+            models.Game, "POST", f"/v1/games/{quote_segment(id)}/decline", key=idempotency_key
         )
 
     def leave(
@@ -243,7 +245,7 @@ class Games:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/leave",
+            f"/v1/games/{quote_segment(id)}/leave",
             query={"resign": resign},
             key=idempotency_key,
         )
@@ -268,7 +270,7 @@ class Games:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/bots",
+            f"/v1/games/{quote_segment(id)}/bots",
             body={"level": level},
             key=idempotency_key,
         )
@@ -292,7 +294,7 @@ class Games:
         return self._transport.request(
             models.Seating,
             "POST",
-            f"/v1/games/{segment(id)}/rematch",
+            f"/v1/games/{quote_segment(id)}/rematch",
             body={"again": again},
             key=idempotency_key,
         )
@@ -307,7 +309,9 @@ class Games:
         Args:
             id: The id of the game, from its Seating or from the lobby.
         """
-        return self._transport.request(models.Game, "DELETE", f"/v1/games/{segment(id)}/rematch")
+        return self._transport.request(
+            models.Game, "DELETE", f"/v1/games/{quote_segment(id)}/rematch"
+        )
 
     def picture(
         self,
@@ -330,7 +334,7 @@ class Games:
         return self._transport.request(
             str,
             "GET",
-            f"/v1/games/{segment(id)}/board.svg",
+            f"/v1/games/{quote_segment(id)}/board.svg",
             query={"version": version, "round": round, "hand": hand},
         )
 
@@ -355,7 +359,7 @@ class Games:
         return self._transport.request(
             bytes,
             "GET",
-            f"/v1/games/{segment(id)}/board.png",
+            f"/v1/games/{quote_segment(id)}/board.png",
             query={"version": version, "round": round, "hand": hand},
         )
 
@@ -372,7 +376,7 @@ class Games:
         Raises Conflict with the code not_started, not_finished.
         """
         return self._transport.request(
-            models.Review, "GET", f"/v1/games/{segment(id)}/review", query={"round": round}
+            models.Review, "GET", f"/v1/games/{quote_segment(id)}/review", query={"round": round}
         )
 
     def set_webhook(self, id: str, url: str, *, secret: str | None = None) -> models.Webhook:
@@ -391,7 +395,7 @@ class Games:
         return self._transport.request(
             models.Webhook,
             "PUT",
-            f"/v1/games/{segment(id)}/webhook",
+            f"/v1/games/{quote_segment(id)}/webhook",
             body={"url": url, "secret": secret},
         )
 
@@ -403,7 +407,9 @@ class Games:
         Args:
             id: The id of the game, from its Seating or from the lobby.
         """
-        return self._transport.request(models.Webhook, "GET", f"/v1/games/{segment(id)}/webhook")
+        return self._transport.request(
+            models.Webhook, "GET", f"/v1/games/{quote_segment(id)}/webhook"
+        )
 
     def delete_webhook(self, id: str) -> None:
         """Remove your seat's webhook.
@@ -411,7 +417,7 @@ class Games:
         Args:
             id: The id of the game, from its Seating or from the lobby.
         """
-        return self._transport.request(None, "DELETE", f"/v1/games/{segment(id)}/webhook")
+        return self._transport.request(None, "DELETE", f"/v1/games/{quote_segment(id)}/webhook")
 
 
 class Moves:
@@ -447,9 +453,9 @@ class Moves:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves",
+            f"/v1/games/{quote_segment(id)}/moves",
             query={"timeout": timeout, "wait": wait},
-            body={"version": version, **fields_of(move)},
+            body={"version": version, **move_fields(move)},
             key=idempotency_key,
         )
 
@@ -486,7 +492,7 @@ class Moves:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/place",
+            f"/v1/games/{quote_segment(id)}/moves/place",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile, "column": column},
             key=idempotency_key,
@@ -520,7 +526,7 @@ class Moves:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/swap",
+            f"/v1/games/{quote_segment(id)}/moves/swap",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "columns": columns},
             key=idempotency_key,
@@ -554,7 +560,7 @@ class Moves:
         return self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/exchange",
+            f"/v1/games/{quote_segment(id)}/moves/exchange",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile},
             key=idempotency_key,
@@ -664,7 +670,7 @@ class Players:
         Args:
             name: The player's name, in any letter case.
         """
-        return self._transport.request(models.Player, "GET", f"/v1/players/{segment(name)}")
+        return self._transport.request(models.Player, "GET", f"/v1/players/{quote_segment(name)}")
 
     def leaderboard(
         self,
@@ -729,7 +735,7 @@ class Players:
         return self._transport.request(
             models.RecordPage,
             "GET",
-            f"/v1/players/{segment(name)}/games",
+            f"/v1/players/{quote_segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
         )
 
@@ -749,7 +755,7 @@ class Players:
         return self._transport.request(
             bytes,
             "GET",
-            f"/v1/players/{segment(name)}/games",
+            f"/v1/players/{quote_segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "format": "csv"},
         )
 
@@ -774,7 +780,7 @@ class Players:
         """
         return self._transport.lines(
             models.Replay,
-            f"/v1/players/{segment(name)}/replays",
+            f"/v1/players/{quote_segment(name)}/replays",
             query={"opponent": opponent, "rated": rated, "limit": limit},
         )
 
@@ -789,7 +795,7 @@ class Players:
             other: The name of the other player.
         """
         return self._transport.request(
-            models.Versus, "GET", f"/v1/players/{segment(name)}/versus/{segment(other)}"
+            models.Versus, "GET", f"/v1/players/{quote_segment(name)}/versus/{quote_segment(other)}"
         )
 
 
@@ -1054,7 +1060,7 @@ class Tournaments:
         return self._transport.request(
             models.Tournament,
             "GET",
-            f"/v1/tournaments/{segment(id)}",
+            f"/v1/tournaments/{quote_segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
@@ -1080,7 +1086,7 @@ class Tournaments:
         return self._transport.request(
             bytes,
             "GET",
-            f"/v1/tournaments/{segment(id)}",
+            f"/v1/tournaments/{quote_segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
         )
 
@@ -1096,7 +1102,10 @@ class Tournaments:
         Raises Conflict with the code already_started, tournament_full.
         """
         return self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/entries", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/entries",
+            key=idempotency_key,
         )
 
     def withdraw(self, id: str, name: str) -> models.Tournament:
@@ -1111,7 +1120,9 @@ class Tournaments:
             name: The entrant's name, in any letter case.
         """
         return self._transport.request(
-            models.Tournament, "DELETE", f"/v1/tournaments/{segment(id)}/entries/{segment(name)}"
+            models.Tournament,
+            "DELETE",
+            f"/v1/tournaments/{quote_segment(id)}/entries/{quote_segment(name)}",
         )
 
     def start(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -1126,7 +1137,10 @@ class Tournaments:
         Raises Conflict with the code already_started, too_few_entrants.
         """
         return self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/start", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/start",
+            key=idempotency_key,
         )
 
     def cancel(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -1139,7 +1153,10 @@ class Tournaments:
             id: The id of the tournament.
         """
         return self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/cancel", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/cancel",
+            key=idempotency_key,
         )
 
     def games(
@@ -1165,7 +1182,7 @@ class Tournaments:
         return self._transport.request(
             models.TournamentGamePage,
             "GET",
-            f"/v1/tournaments/{segment(id)}/games",
+            f"/v1/tournaments/{quote_segment(id)}/games",
             query={"limit": limit, "cursor": cursor, "round": round, "player": player},
         )
 
@@ -1182,7 +1199,7 @@ class Tournaments:
         return self._transport.request(
             bytes,
             "GET",
-            f"/v1/tournaments/{segment(id)}/games",
+            f"/v1/tournaments/{quote_segment(id)}/games",
             query={"round": round, "player": player, "format": "csv"},
         )
 
@@ -1195,7 +1212,7 @@ class Tournaments:
         Args:
             id: The id of the tournament.
         """
-        return self._transport.lines(models.Replay, f"/v1/tournaments/{segment(id)}/replays")
+        return self._transport.lines(models.Replay, f"/v1/tournaments/{quote_segment(id)}/replays")
 
 
 class Health:
@@ -1340,7 +1357,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Game,
             "GET",
-            f"/v1/games/{segment(id)}",
+            f"/v1/games/{quote_segment(id)}",
             query={"timeout": timeout, "wait": wait, "version": version},
         )
 
@@ -1356,7 +1373,7 @@ class AsyncGames:
         Raises Conflict with the code not_finished.
         """
         return await self._transport.request(
-            models.Replay, "GET", f"/v1/games/{segment(id)}/replay"
+            models.Replay, "GET", f"/v1/games/{quote_segment(id)}/replay"
         )
 
     async def events(
@@ -1381,7 +1398,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Update,
             "GET",
-            f"/v1/games/{segment(id)}/events",
+            f"/v1/games/{quote_segment(id)}/events",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
@@ -1401,7 +1418,7 @@ class AsyncGames:
                 and do not raise InvalidRequest. The next Update's events then begin at version 1.
         """
         return self._transport.updates(
-            f"/v1/games/{segment(id)}/stream", query={"after": after}, restart=restart
+            f"/v1/games/{quote_segment(id)}/stream", query={"after": after}, restart=restart
         )
 
     async def join(
@@ -1427,7 +1444,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Seating,
             "POST",
-            f"/v1/games/{segment(id)}/seats",
+            f"/v1/games/{quote_segment(id)}/seats",
             body={"name": name, "age": age},
             key=idempotency_key,
         )
@@ -1443,7 +1460,7 @@ class AsyncGames:
         Raises Conflict with the code game_over, already_started.
         """
         return await self._transport.request(
-            models.Game, "POST", f"/v1/games/{segment(id)}/decline", key=idempotency_key
+            models.Game, "POST", f"/v1/games/{quote_segment(id)}/decline", key=idempotency_key
         )
 
     async def leave(
@@ -1463,7 +1480,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/leave",
+            f"/v1/games/{quote_segment(id)}/leave",
             query={"resign": resign},
             key=idempotency_key,
         )
@@ -1488,7 +1505,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/bots",
+            f"/v1/games/{quote_segment(id)}/bots",
             body={"level": level},
             key=idempotency_key,
         )
@@ -1512,7 +1529,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Seating,
             "POST",
-            f"/v1/games/{segment(id)}/rematch",
+            f"/v1/games/{quote_segment(id)}/rematch",
             body={"again": again},
             key=idempotency_key,
         )
@@ -1528,7 +1545,7 @@ class AsyncGames:
             id: The id of the game, from its Seating or from the lobby.
         """
         return await self._transport.request(
-            models.Game, "DELETE", f"/v1/games/{segment(id)}/rematch"
+            models.Game, "DELETE", f"/v1/games/{quote_segment(id)}/rematch"
         )
 
     async def picture(
@@ -1552,7 +1569,7 @@ class AsyncGames:
         return await self._transport.request(
             str,
             "GET",
-            f"/v1/games/{segment(id)}/board.svg",
+            f"/v1/games/{quote_segment(id)}/board.svg",
             query={"version": version, "round": round, "hand": hand},
         )
 
@@ -1577,7 +1594,7 @@ class AsyncGames:
         return await self._transport.request(
             bytes,
             "GET",
-            f"/v1/games/{segment(id)}/board.png",
+            f"/v1/games/{quote_segment(id)}/board.png",
             query={"version": version, "round": round, "hand": hand},
         )
 
@@ -1594,7 +1611,7 @@ class AsyncGames:
         Raises Conflict with the code not_started, not_finished.
         """
         return await self._transport.request(
-            models.Review, "GET", f"/v1/games/{segment(id)}/review", query={"round": round}
+            models.Review, "GET", f"/v1/games/{quote_segment(id)}/review", query={"round": round}
         )
 
     async def set_webhook(self, id: str, url: str, *, secret: str | None = None) -> models.Webhook:
@@ -1613,7 +1630,7 @@ class AsyncGames:
         return await self._transport.request(
             models.Webhook,
             "PUT",
-            f"/v1/games/{segment(id)}/webhook",
+            f"/v1/games/{quote_segment(id)}/webhook",
             body={"url": url, "secret": secret},
         )
 
@@ -1626,7 +1643,7 @@ class AsyncGames:
             id: The id of the game, from its Seating or from the lobby.
         """
         return await self._transport.request(
-            models.Webhook, "GET", f"/v1/games/{segment(id)}/webhook"
+            models.Webhook, "GET", f"/v1/games/{quote_segment(id)}/webhook"
         )
 
     async def delete_webhook(self, id: str) -> None:
@@ -1635,7 +1652,9 @@ class AsyncGames:
         Args:
             id: The id of the game, from its Seating or from the lobby.
         """
-        return await self._transport.request(None, "DELETE", f"/v1/games/{segment(id)}/webhook")
+        return await self._transport.request(
+            None, "DELETE", f"/v1/games/{quote_segment(id)}/webhook"
+        )
 
 
 class AsyncMoves:
@@ -1671,9 +1690,9 @@ class AsyncMoves:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves",
+            f"/v1/games/{quote_segment(id)}/moves",
             query={"timeout": timeout, "wait": wait},
-            body={"version": version, **fields_of(move)},
+            body={"version": version, **move_fields(move)},
             key=idempotency_key,
         )
 
@@ -1710,7 +1729,7 @@ class AsyncMoves:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/place",
+            f"/v1/games/{quote_segment(id)}/moves/place",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile, "column": column},
             key=idempotency_key,
@@ -1744,7 +1763,7 @@ class AsyncMoves:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/swap",
+            f"/v1/games/{quote_segment(id)}/moves/swap",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "columns": columns},
             key=idempotency_key,
@@ -1778,7 +1797,7 @@ class AsyncMoves:
         return await self._transport.request(
             models.Game,
             "POST",
-            f"/v1/games/{segment(id)}/moves/exchange",
+            f"/v1/games/{quote_segment(id)}/moves/exchange",
             query={"timeout": timeout, "wait": wait},
             body={"version": version, "tile": tile},
             key=idempotency_key,
@@ -1888,7 +1907,9 @@ class AsyncPlayers:
         Args:
             name: The player's name, in any letter case.
         """
-        return await self._transport.request(models.Player, "GET", f"/v1/players/{segment(name)}")
+        return await self._transport.request(
+            models.Player, "GET", f"/v1/players/{quote_segment(name)}"
+        )
 
     async def leaderboard(
         self,
@@ -1953,7 +1974,7 @@ class AsyncPlayers:
         return await self._transport.request(
             models.RecordPage,
             "GET",
-            f"/v1/players/{segment(name)}/games",
+            f"/v1/players/{quote_segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "limit": limit, "cursor": cursor},
         )
 
@@ -1973,7 +1994,7 @@ class AsyncPlayers:
         return await self._transport.request(
             bytes,
             "GET",
-            f"/v1/players/{segment(name)}/games",
+            f"/v1/players/{quote_segment(name)}/games",
             query={"opponent": opponent, "rated": rated, "format": "csv"},
         )
 
@@ -1998,7 +2019,7 @@ class AsyncPlayers:
         """
         return self._transport.lines(
             models.Replay,
-            f"/v1/players/{segment(name)}/replays",
+            f"/v1/players/{quote_segment(name)}/replays",
             query={"opponent": opponent, "rated": rated, "limit": limit},
         )
 
@@ -2013,7 +2034,7 @@ class AsyncPlayers:
             other: The name of the other player.
         """
         return await self._transport.request(
-            models.Versus, "GET", f"/v1/players/{segment(name)}/versus/{segment(other)}"
+            models.Versus, "GET", f"/v1/players/{quote_segment(name)}/versus/{quote_segment(other)}"
         )
 
 
@@ -2278,7 +2299,7 @@ class AsyncTournaments:
         return await self._transport.request(
             models.Tournament,
             "GET",
-            f"/v1/tournaments/{segment(id)}",
+            f"/v1/tournaments/{quote_segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
@@ -2304,7 +2325,7 @@ class AsyncTournaments:
         return await self._transport.request(
             bytes,
             "GET",
-            f"/v1/tournaments/{segment(id)}",
+            f"/v1/tournaments/{quote_segment(id)}",
             query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
         )
 
@@ -2320,7 +2341,10 @@ class AsyncTournaments:
         Raises Conflict with the code already_started, tournament_full.
         """
         return await self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/entries", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/entries",
+            key=idempotency_key,
         )
 
     async def withdraw(self, id: str, name: str) -> models.Tournament:
@@ -2335,7 +2359,9 @@ class AsyncTournaments:
             name: The entrant's name, in any letter case.
         """
         return await self._transport.request(
-            models.Tournament, "DELETE", f"/v1/tournaments/{segment(id)}/entries/{segment(name)}"
+            models.Tournament,
+            "DELETE",
+            f"/v1/tournaments/{quote_segment(id)}/entries/{quote_segment(name)}",
         )
 
     async def start(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -2350,7 +2376,10 @@ class AsyncTournaments:
         Raises Conflict with the code already_started, too_few_entrants.
         """
         return await self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/start", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/start",
+            key=idempotency_key,
         )
 
     async def cancel(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -2363,7 +2392,10 @@ class AsyncTournaments:
             id: The id of the tournament.
         """
         return await self._transport.request(
-            models.Tournament, "POST", f"/v1/tournaments/{segment(id)}/cancel", key=idempotency_key
+            models.Tournament,
+            "POST",
+            f"/v1/tournaments/{quote_segment(id)}/cancel",
+            key=idempotency_key,
         )
 
     async def games(
@@ -2389,7 +2421,7 @@ class AsyncTournaments:
         return await self._transport.request(
             models.TournamentGamePage,
             "GET",
-            f"/v1/tournaments/{segment(id)}/games",
+            f"/v1/tournaments/{quote_segment(id)}/games",
             query={"limit": limit, "cursor": cursor, "round": round, "player": player},
         )
 
@@ -2408,7 +2440,7 @@ class AsyncTournaments:
         return await self._transport.request(
             bytes,
             "GET",
-            f"/v1/tournaments/{segment(id)}/games",
+            f"/v1/tournaments/{quote_segment(id)}/games",
             query={"round": round, "player": player, "format": "csv"},
         )
 
@@ -2421,7 +2453,7 @@ class AsyncTournaments:
         Args:
             id: The id of the tournament.
         """
-        return self._transport.lines(models.Replay, f"/v1/tournaments/{segment(id)}/replays")
+        return self._transport.lines(models.Replay, f"/v1/tournaments/{quote_segment(id)}/replays")
 
 
 class AsyncHealth:

@@ -1,4 +1,4 @@
-"""Sends requests, tries them again, and reads the answers. Sync and async."""
+"""Sends requests, retries them and parses the responses, for the sync and the async client."""
 
 from __future__ import annotations
 
@@ -27,28 +27,30 @@ from quatro_sdk.errors import (
     QuatroError,
     RateLimited,
     Unavailable,
-    from_response,
+    error_from_response,
 )
 from quatro_sdk.models import Move, Tile, Update
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeForm  # unlike `type`, it admits None and unions
+    from typing_extensions import TypeForm  # Unlike `type`, this admits None and unions.
 
-Answer = TypeVar("Answer")
-Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
+ResultT = TypeVar("ResultT")
+HttpT = TypeVar("HttpT", httpx2.Client, httpx2.AsyncClient)
 Fields: TypeAlias = Mapping[str, Any]
 Failure: TypeAlias = httpx2.RequestError | QuatroError
 
 DEFAULT_WAIT_SECONDS = 25
 RECONNECT_SECONDS = 0.2
-LONGEST_BACKOFF = 5.0
-LONGEST_RETRY_AFTER = 60.0
-TEMPORARY = (ConnectionFailed, RateLimited, Unavailable)
+MAX_BACKOFF_SECONDS = 5.0
+MAX_RETRY_AFTER_SECONDS = 60.0
+TEMPORARY_ERRORS = (ConnectionFailed, RateLimited, Unavailable)
 
 log = logging.getLogger("quatro_sdk")
 
 
 class HasDict(Protocol):
+    """Any object that can give its fields as a dict, such as a move of `quatro.rules`."""
+
     def to_dict(self) -> dict[str, Any]: ...
 
 
@@ -56,7 +58,8 @@ AnyMove: TypeAlias = Move | Mapping[str, Any] | HasDict
 """An entry of `legal_moves`, a dict of that shape, or a move of `quatro.rules`."""
 
 
-def fields_of(move: AnyMove) -> dict[str, Any]:
+def move_fields(move: AnyMove) -> dict[str, Any]:
+    """Return a move's fields as a plain dict, or raise TypeError if the value is not a move."""
     plain: Any = move
     if isinstance(move, BaseModel):
         plain = move.model_dump()
@@ -67,7 +70,8 @@ def fields_of(move: AnyMove) -> dict[str, Any]:
     return dict(plain)
 
 
-def segment(text: str) -> str:
+def quote_segment(text: str) -> str:
+    """Escape an id or a name for use as one segment of a URL's path."""
     if not isinstance(text, str):
         raise TypeError(
             f"Give an id or a name as text, such as game.id, not a {type(text).__name__}"
@@ -77,14 +81,17 @@ def segment(text: str) -> str:
 
 
 def encode(body: Fields) -> bytes:
-    return to_json(_with_tile_codes(_given(body)), fallback=_from_array)
+    """Return a request's body as JSON, without its None fields and with each Tile as its code."""
+    return to_json(_with_tile_codes(_without_none(body)), fallback=_array_to_plain)
 
 
-def _given(fields: Fields | None) -> dict[str, Any]:
+def _without_none(fields: Fields | None) -> dict[str, Any]:
+    """Return the fields whose value is not None."""
     return {name: value for name, value in (fields or {}).items() if value is not None}
 
 
 def _with_tile_codes(value: Any) -> Any:
+    """Return the value with every Tile in it, at any depth, replaced by the tile's code."""
     if isinstance(value, Mapping):
         return {name: _with_tile_codes(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -92,8 +99,8 @@ def _with_tile_codes(value: Any) -> Any:
     return value.code if isinstance(value, Tile) else value
 
 
-def _from_array(value: Any) -> Any:
-    """The numbers and arrays of NumPy and PyTorch."""
+def _array_to_plain(value: Any) -> Any:
+    """Convert a NumPy or PyTorch number or array to plain Python, or raise TypeError."""
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"A {type(value).__name__} cannot be sent as JSON")
@@ -101,12 +108,14 @@ def _from_array(value: Any) -> Any:
 
 @cache
 def _adapter(model: Any) -> TypeAdapter[Any]:
+    """Return the pydantic validator for a type. It is cached, because building one is slow."""
     return TypeAdapter(model)
 
 
-def _decode(content: bytes | str, model: TypeForm[Answer]) -> Answer:
+def _decode(content: bytes | str, model: TypeForm[ResultT]) -> ResultT:
+    """Parse JSON as the given model, or raise QuatroError if it does not fit."""
     try:
-        return cast(Answer, _adapter(cast(Hashable, model)).validate_json(content))
+        return cast(ResultT, _adapter(cast(Hashable, model)).validate_json(content))
     except ValidationError as error:
         # pydantic's own message would quote the answer, with any token in it.
         place = ".".join(map(str, error.errors()[0]["loc"])) or "its start"
@@ -114,119 +123,146 @@ def _decode(content: bytes | str, model: TypeForm[Answer]) -> Answer:
         raise QuatroError("unexpected_answer", detail) from None
 
 
-def _read(response: httpx2.Response, returns: TypeForm[Answer]) -> Answer:
+def _read_body(response: httpx2.Response, returns: TypeForm[ResultT]) -> ResultT:
+    """Return a response's body as the type in `returns`: None, text, bytes or a model."""
     if returns is None:
-        return cast(Answer, None)
+        return cast(ResultT, None)
     if returns is str:
-        return cast(Answer, response.text)
+        return cast(ResultT, response.text)
     if returns is bytes:
-        return cast(Answer, response.content)
+        return cast(ResultT, response.content)
     return _decode(response.content, returns)
 
 
-def _has_type(response: httpx2.Response, media_type: str) -> bool:
+def _has_content_type(response: httpx2.Response, media_type: str) -> bool:
+    """Return True if the response's Content-Type is this media type."""
     return media_type in response.headers.get("Content-Type", "").lower()
 
 
 def _is_misconfigured(failure: BaseException | None) -> bool:
-    """Whether TLS, the host's name or a proxy is at fault, which waiting does not heal."""
+    """Return True if TLS, the host's name or a proxy caused a failure, so a retry is no use."""
     while failure is not None:
         if isinstance(failure, ssl.SSLError):
-            return failure.errno == ssl.SSL_ERROR_SSL  # the others are hang-ups
+            return failure.errno == ssl.SSL_ERROR_SSL  # The other SSL errors are hang-ups.
         if isinstance(failure, socket.gaierror):
             return failure.errno != socket.EAI_AGAIN
         if isinstance(failure, httpx2.ProxyError):
             return True
-        # httpcore2 drops the cause, but keeps it as an argument.
+        # httpcore2 drops an exception's cause, but keeps it as an argument.
         wrapped = (each for each in failure.args if isinstance(each, BaseException))
         failure = failure.__cause__ or next(wrapped, None)
     return False
 
 
 @dataclass
-class Contact:
-    """What is known of the service. The clients that `with_token` makes share one."""
+class ServiceContact:
+    """What a client has learnt from the service's responses.
 
-    is_made: bool = False
+    The clients that `with_token` makes share one.
+    """
+
+    has_answered: bool = False
     """Until the service has answered, the address is in doubt. After that, a fault is an outage."""
-    clocks: tuple[str, float] = ("", 0.0)
-    """The last answer's Date, and our own time then."""
+    last_date: tuple[str, float] = ("", 0.0)
+    """This holds the last response's Date header, and the local time at which it arrived."""
 
     def check(self, response: httpx2.Response) -> None:
-        """Raises unless the answer is a success, and the service's own."""
+        """Raise unless the response is a success from the service itself, and note what it shows.
+
+        A response shows whether the address is right, and what time the service's clock has.
+        """
         if not response.is_success:
-            error = from_response(response)
-            self.is_made |= error.code != "unexpected_answer" and not isinstance(error, TEMPORARY)
+            error = error_from_response(response)
+            if error.code != "unexpected_answer" and not isinstance(error, TEMPORARY_ERRORS):
+                self.has_answered = True  # Only the service itself refuses in this way.
             raise error
-        if _has_type(response, "text/html"):
-            kind = ConnectionFailed if self.is_made else QuatroError
+        if _has_content_type(response, "text/html"):
+            kind = ConnectionFailed if self.has_answered else QuatroError
             detail = f"{response.url.host} answered with a web page; is this a Quatro server?"
             raise kind("unexpected_answer", detail)
-        self.is_made, self.clocks = True, (response.headers.get("Date", ""), time.time())
+        self.has_answered, self.last_date = True, (response.headers.get("Date", ""), time.time())
 
     def server_time(self) -> float:
-        date, ours = self.clocks
+        """Return the current time by the service's clock, estimated from its last Date header."""
+        date, local_time = self.last_date
         try:
-            behind = parsedate_to_datetime(date).timestamp() - ours
+            offset = parsedate_to_datetime(date).timestamp() - local_time
         except ValueError:
             return time.time()
         # A Date has whole seconds, so our clock is taken as right while it is within that second.
-        return time.time() + min(max(0, behind), behind + 1)
+        return time.time() + min(max(0, offset), offset + 1)
 
 
 @dataclass
-class _Retries:
-    contact: Contact
+class _RetryState:
+    """The retry state of one request or stream. `limit` is the number of retries allowed."""
+
+    contact: ServiceContact
     limit: float
     failures: int = 0
 
     def pause_after(self, failure: Failure) -> float:
-        """Seconds until the next try. Raises the error if there is to be none."""
-        error = failure if isinstance(failure, QuatroError) else self._unanswered(failure)
-        asked: float = getattr(error, "retry_after", None) or 0
-        self.failures += 1
-        may_pass = isinstance(error, TEMPORARY) and asked <= LONGEST_RETRY_AFTER
-        is_penalty = isinstance(error, RateLimited) and error.is_for_no_shows
-        if not may_pass or is_penalty or self.failures > self.limit:
-            raise error from None
-        # By the fourth, about a second has passed, so it is more than a blip.
-        if self.failures == 4 or (self.failures == 1 and not self.contact.is_made):
-            log.warning("%s. Still trying.", error.detail.rstrip("?."))
-        backoff = min(LONGEST_BACKOFF, 0.1 * 2.0 ** min(self.failures, 10))
-        # Not the shared generator: a bot may have seeded that one.
-        return max(asked, backoff * random.SystemRandom().uniform(0.5, 1))
+        """Count a failure, and return the seconds to wait before the next try.
 
-    def _unanswered(self, failure: httpx2.RequestError) -> ConnectionFailed:
-        cause = f"{type(failure).__name__}: {failure}".removesuffix(": ")
-        said = f"No answer from {failure.request.url.netloc.decode()} ({cause})"
-        if not self.contact.is_made and _is_misconfigured(failure):
+        If there is to be no next try, this raises the failure as a QuatroError.
+        """
+        if isinstance(failure, QuatroError):
+            error = failure
+        elif not self.contact.has_answered and _is_misconfigured(failure):
             advice = "check the URL, its certificate and any proxy"
-            raise ConnectionFailed("connection_failed", f"{said}; {advice}") from None
-        return ConnectionFailed("connection_failed", f"{said}; is the service running there?")
+            raise self._connection_error(failure, advice) from None
+        else:
+            error = self._connection_error(failure, "is the service running there?")
+        retry_after: float = getattr(error, "retry_after", None) or 0
+        self.failures += 1
+        is_temporary = (
+            isinstance(error, TEMPORARY_ERRORS) and retry_after <= MAX_RETRY_AFTER_SECONDS
+        )
+        is_penalty = isinstance(error, RateLimited) and error.is_for_no_shows
+        if not is_temporary or is_penalty or self.failures > self.limit:
+            raise error from None
+        # By the fourth failure about a second has passed, so the outage is worth a warning.
+        if self.failures == 4 or (self.failures == 1 and not self.contact.has_answered):
+            log.warning("%s. Still trying.", error.detail.rstrip("?."))
+        backoff = min(MAX_BACKOFF_SECONDS, 0.1 * 2.0 ** min(self.failures, 10))
+        # The shared generator is left alone, because a bot may have seeded it.
+        return max(retry_after, backoff * random.SystemRandom().uniform(0.5, 1))
+
+    def _connection_error(self, failure: httpx2.RequestError, advice: str) -> ConnectionFailed:
+        """Return the ConnectionFailed for a request that got no response, ending in this advice."""
+        cause = f"{type(failure).__name__}: {failure}".removesuffix(": ")
+        message = f"No answer from {failure.request.url.netloc.decode()} ({cause})"
+        return ConnectionFailed("connection_failed", f"{message}; {advice}")
 
 
 @dataclass(repr=False)
 class _GameStream:
-    """Where a game's stream has got to, across its connections."""
+    """The state of one game's event stream, which is kept across its reconnections."""
 
     options: dict[str, Any]
-    retries: _Retries
+    retries: _RetryState
     restart: bool
     is_over: bool = False
 
-    def opened(self, response: httpx2.Response) -> None:
+    def on_connected(self, response: httpx2.Response) -> None:
+        """Note a successful connection, on which a 204 means that the game is over."""
         self.is_over = response.status_code == 204
-        if _has_type(response, "text/event-stream"):
-            # The address has proved right, so from now on an outage is sat out, however long.
+        if _has_content_type(response, "text/event-stream"):
+            # The address has proved right, so any later outage is waited out, however long it is.
             self.retries.limit, self.retries.failures = math.inf, 0
 
-    def take(self, data: str) -> Update:
+    def read_update(self, data: str) -> Update:
+        """Parse one message as an Update, and remember its version as the place to resume from."""
         update = _decode(data, Update)
         self.options["params"]["after"] = update.game.version
         self.is_over = update.game.result is not None
         return update
 
     def pause_after(self, failure: Failure) -> float:
+        """Return the seconds to wait before reconnecting after a failure, or raise to give up.
+
+        With `restart`, a stream that is ahead of the game is rewound to the game's start.
+        """
         if self.is_over:
             return 0
         if self.restart and self._is_ahead_of_game(failure):
@@ -235,6 +271,7 @@ class _GameStream:
         return self.retries.pause_after(failure)
 
     def _is_ahead_of_game(self, failure: Failure) -> bool:
+        """Return True if the service refused `after` as a version that the game has not reached."""
         if not isinstance(failure, InvalidRequest) or failure.status != 422:
             return False
         # Only a positive version can be ahead. Any other is the caller's mistake, or would loop.
@@ -242,32 +279,40 @@ class _GameStream:
         return set(failure.errors) == {"after"} and isinstance(after, int) and after > 0
 
 
-class _Lines:
-    """Not httpx2's iter_lines, which also splits at characters that a JSON string may hold."""
+class _LineSplitter:
+    """Splits a stream of bytes into lines, at newlines only.
+
+    httpx2's `iter_lines` will not do, because it also splits at characters that a JSON string may
+    hold.
+    """
 
     def __init__(self) -> None:
         self._rest = b""
 
-    def take(self, chunk: bytes) -> Iterator[bytes]:
+    def feed(self, chunk: bytes) -> Iterator[bytes]:
+        """Add a chunk, and return the lines that it completes, leaving out blank ones."""
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         return filter(bytes.strip, lines)
 
-    def end(self) -> None:
+    def finish(self) -> None:
+        """Raise ConnectionFailed if the stream stopped in the middle of a line."""
         if self._rest.strip():
             raise ConnectionFailed("connection_failed", "The answer ends in the middle of a line")
 
 
 @dataclass(repr=False, kw_only=True)
-class _Base(Generic[Http]):
-    http: Http
+class _BaseTransport(Generic[HttpT]):
+    """The settings and the request building that the sync and the async transport share."""
+
+    http: HttpT
     url: str
     token: str | None
     timeout: float
     retries: float
     silence: float
-    contact: Contact = field(default_factory=Contact)
+    contact: ServiceContact = field(default_factory=ServiceContact)
 
-    def _options(
+    def _request_options(
         self,
         method: str,
         path: str,
@@ -275,8 +320,11 @@ class _Base(Generic[Http]):
         body: Fields | None = None,
         key: str | None = None,
     ) -> dict[str, Any]:
-        """Arguments for httpx2. They fix the idempotency key, so make them once for all tries."""
-        params, timeout = _given(query), self.timeout
+        """Return the keyword arguments with which httpx2 makes this request.
+
+        They fix the idempotency key, so build them once and use them for every try.
+        """
+        params, timeout = _without_none(query), self.timeout
         if "wait" in params:
             timeout += float(params.get("timeout", DEFAULT_WAIT_SECONDS))
         headers, content = httpx2.Headers(encoding="utf-8"), None
@@ -296,139 +344,171 @@ class _Base(Generic[Http]):
             "timeout": timeout,
         }
 
-    def _retries(self) -> _Retries:
-        return _Retries(self.contact, self.retries)
+    def _new_retry_state(self) -> _RetryState:
+        """Return fresh retry state for one request."""
+        return _RetryState(self.contact, self.retries)
 
-    def _game_stream(self, path: str, query: Fields, restart: bool) -> _GameStream:
-        options = self._options("GET", path, query) | {"timeout": self.silence}
-        return _GameStream(options, self._retries(), restart)
+    def _new_game_stream(self, path: str, query: Fields, restart: bool) -> _GameStream:
+        """Return fresh state for following the event stream at this path."""
+        options = self._request_options("GET", path, query) | {"timeout": self.silence}
+        return _GameStream(options, self._new_retry_state(), restart)
 
 
-class Transport(_Base[httpx2.Client]):
+class Transport(_BaseTransport[httpx2.Client]):
+    """Makes the requests of the synchronous client."""
+
     def request(
         self,
-        returns: TypeForm[Answer],
+        returns: TypeForm[ResultT],
         method: str,
         path: str,
         *,
         query: Fields | None = None,
         body: Fields | None = None,
         key: str | None = None,
-    ) -> Answer:
-        options, retries = self._options(method, path, query, body, key), self._retries()
+    ) -> ResultT:
+        """Make a request, with retries, and return its body as the type in `returns`.
+
+        `key` is a POST's idempotency key, which is random by default.
+        """
+        options, retries = (
+            self._request_options(method, path, query, body, key),
+            self._new_retry_state(),
+        )
         while True:
             try:
                 response = self.http.request(**options)
                 self.contact.check(response)
-                return _read(response, returns)
+                return _read_body(response, returns)
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = retries.pause_after(failure)
             time.sleep(pause)
 
     def lines(
-        self, model: TypeForm[Answer], path: str, *, query: Fields | None = None
-    ) -> Iterator[Answer]:
-        options, retries = self._options("GET", path, query), self._retries()
+        self, model: TypeForm[ResultT], path: str, *, query: Fields | None = None
+    ) -> Iterator[ResultT]:
+        """GET a response of JSON lines, and yield each line as a `model`.
+
+        The request is retried only until the first item has been yielded.
+        """
+        options, retries = self._request_options("GET", path, query), self._new_retry_state()
         while True:
-            lines = _Lines()
+            lines = _LineSplitter()
             try:
                 with self.http.stream(**options) as response:
-                    self._check(response)
+                    self._check_streamed(response)
                     for chunk in response.iter_bytes():
-                        for line in lines.take(chunk):
-                            retries.limit = 0  # another try would repeat items
+                        for line in lines.feed(chunk):
+                            retries.limit = 0  # Another try would repeat items.
                             yield _decode(line, model)
-                lines.end()
+                lines.finish()
                 return
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = retries.pause_after(failure)
             time.sleep(pause)
 
     def updates(self, path: str, *, query: Fields, restart: bool) -> Iterator[Update]:
-        stream = self._game_stream(path, query, restart)
+        """Yield the Updates of a game's event stream until the game ends, reconnecting if cut."""
+        stream = self._new_game_stream(path, query, restart)
         while True:
             pause = RECONNECT_SECONDS
             try:
                 with self.http.stream(**stream.options) as response:
-                    self._check(response)
-                    stream.opened(response)
+                    self._check_streamed(response)
+                    stream.on_connected(response)
                     if stream.is_over:
                         return
                     for message in httpx2.EventSource(response, max_event_size=None):
                         if message.data:
-                            yield stream.take(message.data)
+                            yield stream.read_update(message.data)
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = stream.pause_after(failure)
             if stream.is_over:
                 return
             time.sleep(pause)
 
-    def _check(self, response: httpx2.Response) -> None:
+    def _check_streamed(self, response: httpx2.Response) -> None:
+        """Raise unless a streamed response is a success, reading an error's body first."""
         if not response.is_success:
             response.read()
         self.contact.check(response)
 
 
-class AsyncTransport(_Base[httpx2.AsyncClient]):
+class AsyncTransport(_BaseTransport[httpx2.AsyncClient]):
+    """Makes the requests of the asyncio client."""
+
     async def request(
         self,
-        returns: TypeForm[Answer],
+        returns: TypeForm[ResultT],
         method: str,
         path: str,
         *,
         query: Fields | None = None,
         body: Fields | None = None,
         key: str | None = None,
-    ) -> Answer:
-        options, retries = self._options(method, path, query, body, key), self._retries()
+    ) -> ResultT:
+        """Make a request, with retries, and return its body as the type in `returns`.
+
+        `key` is a POST's idempotency key, which is random by default.
+        """
+        options, retries = (
+            self._request_options(method, path, query, body, key),
+            self._new_retry_state(),
+        )
         while True:
             try:
                 response = await self.http.request(**options)
                 self.contact.check(response)
-                return _read(response, returns)
+                return _read_body(response, returns)
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = retries.pause_after(failure)
             await asyncio.sleep(pause)
 
     async def lines(
-        self, model: TypeForm[Answer], path: str, *, query: Fields | None = None
-    ) -> AsyncIterator[Answer]:
-        options, retries = self._options("GET", path, query), self._retries()
+        self, model: TypeForm[ResultT], path: str, *, query: Fields | None = None
+    ) -> AsyncIterator[ResultT]:
+        """GET a response of JSON lines, and yield each line as a `model`.
+
+        The request is retried only until the first item has been yielded.
+        """
+        options, retries = self._request_options("GET", path, query), self._new_retry_state()
         while True:
-            lines = _Lines()
+            lines = _LineSplitter()
             try:
                 async with self.http.stream(**options) as response:
-                    await self._check(response)
+                    await self._check_streamed(response)
                     async for chunk in response.aiter_bytes():
-                        for line in lines.take(chunk):
-                            retries.limit = 0  # another try would repeat items
+                        for line in lines.feed(chunk):
+                            retries.limit = 0  # Another try would repeat items.
                             yield _decode(line, model)
-                lines.end()
+                lines.finish()
                 return
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = retries.pause_after(failure)
             await asyncio.sleep(pause)
 
     async def updates(self, path: str, *, query: Fields, restart: bool) -> AsyncIterator[Update]:
-        stream = self._game_stream(path, query, restart)
+        """Yield the Updates of a game's event stream until the game ends, reconnecting if cut."""
+        stream = self._new_game_stream(path, query, restart)
         while True:
             pause = RECONNECT_SECONDS
             try:
                 async with self.http.stream(**stream.options) as response:
-                    await self._check(response)
-                    stream.opened(response)
+                    await self._check_streamed(response)
+                    stream.on_connected(response)
                     if stream.is_over:
                         return
                     async for message in httpx2.EventSource(response, max_event_size=None):
                         if message.data:
-                            yield stream.take(message.data)
+                            yield stream.read_update(message.data)
             except (httpx2.RequestError, QuatroError) as failure:
                 pause = stream.pause_after(failure)
             if stream.is_over:
                 return
             await asyncio.sleep(pause)
 
-    async def _check(self, response: httpx2.Response) -> None:
+    async def _check_streamed(self, response: httpx2.Response) -> None:
+        """Raise unless a streamed response is a success, reading an error's body first."""
         if not response.is_success:
             await response.aread()
         self.contact.check(response)

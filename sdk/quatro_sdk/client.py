@@ -1,4 +1,4 @@
-"""The two clients."""
+"""Defines the synchronous and the asyncio client, and a helper for paged lists."""
 
 import ipaddress
 import os
@@ -12,7 +12,7 @@ import httpx2
 
 from quatro_sdk import _operations
 from quatro_sdk._transport import AnyMove as AnyMove
-from quatro_sdk._transport import AsyncTransport, Http, Transport, encode, fields_of
+from quatro_sdk._transport import AsyncTransport, HttpT, Transport, encode, move_fields
 from quatro_sdk.errors import QuatroError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -20,13 +20,15 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 Item = TypeVar("Item")
 
 
-class Page(Protocol[Item]):
+class PagedResponse(Protocol[Item]):
+    """One page of any of the API's lists."""
+
     items: list[Item]
     next_cursor: str | None
 
 
 class Quatro(_operations.Operations):
-    """A client. It is safe to share between threads.
+    """A synchronous client for the Quatro API. It is safe to share between threads.
 
     Args:
         url: By default $QUATRO_URL, or else a service on this machine.
@@ -47,10 +49,10 @@ class Quatro(_operations.Operations):
         silence: float = 35,
         http: httpx2.Client | None = None,
     ) -> None:
-        self.url, self.token = _checked(url, token)
+        self.url, self.token = _normalize_url_and_token(url, token)
         self._owns_http = http is None
         self._transport = Transport(
-            http=http or _new_http(httpx2.Client, self.url),
+            http=http or _create_http_client(httpx2.Client, self.url),
             url=self.url,
             token=self.token,
             timeout=timeout,
@@ -60,24 +62,29 @@ class Quatro(_operations.Operations):
         super().__init__(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
-        """A client on the same connections. None, as in a player's Seating, keeps the token."""
-        old = self._transport
+        """Return a client with another token that shares this one's connections.
+
+        A token of None, as in a registered player's Seating, keeps the current token. `retries`
+        overrides the number of retries.
+        """
+        transport = self._transport
         client = type(self)(
             self.url,
             token or self.token,
-            timeout=old.timeout,
-            retries=old.retries if retries is None else retries,
-            silence=old.silence,
-            http=old.http,
+            timeout=transport.timeout,
+            retries=transport.retries if retries is None else retries,
+            silence=transport.silence,
+            http=transport.http,
         )
-        client._transport.contact = old.contact
+        client._transport.contact = transport.contact
         return client
 
     def server_time(self) -> float:
-        """`time.time()` by the service's clock, which is the one that deadlines go by."""
+        """Return `time.time()` by the service's clock, which is the one that deadlines go by."""
         return self._transport.contact.server_time()
 
     def close(self) -> None:
+        """Close the connections, unless they came from `http=` or are shared by `with_token`."""
         if self._owns_http:
             self._transport.http.close()
 
@@ -89,7 +96,7 @@ class Quatro(_operations.Operations):
 
 
 class AsyncQuatro(_operations.AsyncOperations):
-    """`Quatro` for asyncio: the same arguments and methods, awaited."""
+    """A client for asyncio, with the same arguments and methods as `Quatro`. Await its calls."""
 
     def __init__(
         self,
@@ -101,10 +108,10 @@ class AsyncQuatro(_operations.AsyncOperations):
         silence: float = 35,
         http: httpx2.AsyncClient | None = None,
     ) -> None:
-        self.url, self.token = _checked(url, token)
+        self.url, self.token = _normalize_url_and_token(url, token)
         self._owns_http = http is None
         self._transport = AsyncTransport(
-            http=http or _new_http(httpx2.AsyncClient, self.url),
+            http=http or _create_http_client(httpx2.AsyncClient, self.url),
             url=self.url,
             token=self.token,
             timeout=timeout,
@@ -114,24 +121,29 @@ class AsyncQuatro(_operations.AsyncOperations):
         super().__init__(self._transport)
 
     def with_token(self, token: str | None, *, retries: float | None = None) -> Self:
-        """A client on the same connections. None, as in a player's Seating, keeps the token."""
-        old = self._transport
+        """Return a client with another token that shares this one's connections.
+
+        A token of None, as in a registered player's Seating, keeps the current token. `retries`
+        overrides the number of retries.
+        """
+        transport = self._transport
         client = type(self)(
             self.url,
             token or self.token,
-            timeout=old.timeout,
-            retries=old.retries if retries is None else retries,
-            silence=old.silence,
-            http=old.http,
+            timeout=transport.timeout,
+            retries=transport.retries if retries is None else retries,
+            silence=transport.silence,
+            http=transport.http,
         )
-        client._transport.contact = old.contact
+        client._transport.contact = transport.contact
         return client
 
     def server_time(self) -> float:
-        """`time.time()` by the service's clock, which is the one that deadlines go by."""
+        """Return `time.time()` by the service's clock, which is the one that deadlines go by."""
         return self._transport.contact.server_time()
 
     async def close(self) -> None:
+        """Close the connections, unless they came from `http=` or are shared by `with_token`."""
         if self._owns_http:
             await self._transport.http.aclose()
 
@@ -142,8 +154,11 @@ class AsyncQuatro(_operations.AsyncOperations):
         await self.close()
 
 
-def paginate(method: Callable[..., Page[Item]], **options: Any) -> Iterator[Item]:
-    """Every item of a `Quatro`'s list, as in `paginate(client.players.list, online=True)`."""
+def paginate(method: Callable[..., PagedResponse[Item]], **options: Any) -> Iterator[Item]:
+    """Yield every item of a paged list, as in `paginate(client.players.list, online=True)`.
+
+    `method` is a list method of the synchronous client, and `options` are passed to it.
+    """
     options.setdefault("limit", 100)
     while True:
         page = method(**options)
@@ -154,11 +169,15 @@ def paginate(method: Callable[..., Page[Item]], **options: Any) -> Iterator[Item
 
 
 def encode_move(move: AnyMove) -> bytes:
-    """The JSON that `moves.play` sends for it."""
-    return encode(fields_of(move))
+    """Return the JSON that `moves.play` sends for this move."""
+    return encode(move_fields(move))
 
 
-def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:
+def _normalize_url_and_token(url: str | None, token: str | None) -> tuple[str, str | None]:
+    """Return the service's URL and the token in normal form, or raise ValueError for a bad one.
+
+    The URL defaults to $QUATRO_URL, and then to a service on this machine.
+    """
     url = url or os.environ.get("QUATRO_URL") or DEFAULT_URL
     url = (url if "://" in url else f"http://{url}").rstrip("/")
     try:
@@ -175,18 +194,24 @@ def _checked(url: str | None, token: str | None) -> tuple[str, str | None]:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()  # slow, so all clients share one
+def _tls_context() -> ssl.SSLContext:
+    """Return the TLS context that all clients share, because creating one is slow."""
+    return httpx2.create_ssl_context()
 
 
-def _new_http(kind: type[Http], url: str) -> Http:
-    tls = _tls()
+def _create_http_client(client_class: type[HttpT], url: str) -> HttpT:
+    """Create an httpx2 client of the given class for the service at this URL.
+
+    Raises QuatroError if the environment's proxy settings are unusable.
+    """
+    tls = _tls_context()
     try:
-        return kind(
+        return client_class(
             headers={"User-Agent": f"quatro-sdk/{_operations.VERSION}"},
-            limits=httpx2.Limits(max_connections=None),  # each wait holds one
+            limits=httpx2.Limits(max_connections=None),  # Each long poll holds a connection.
             verify=tls,
-            trust_env=not _is_loopback(httpx2.URL(url).host),  # a proxy cannot reach this machine
+            # A proxy cannot reach this machine's own addresses.
+            trust_env=not _is_loopback(httpx2.URL(url).host),
         )
     except (httpx2.InvalidURL, ValueError, ImportError):
         # httpx2's message may quote the password of a malformed URL.
@@ -198,6 +223,7 @@ def _new_http(kind: type[Http], url: str) -> Http:
 
 
 def _is_loopback(host: str) -> bool:
+    """Return True if a host's name or address means this machine."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

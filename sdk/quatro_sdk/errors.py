@@ -1,4 +1,4 @@
-"""What the SDK raises. `QuatroError` catches all of it."""
+"""Defines the exceptions that the SDK raises, all of which are a `QuatroError`."""
 
 import httpx2
 from pydantic import ValidationError
@@ -7,7 +7,10 @@ from quatro_sdk.models import Problem, ProblemParams
 
 
 class QuatroError(Exception):
-    """`code` is the problem's, such as `no_match`; `detail` says what to do instead."""
+    """The base of every error that the SDK raises.
+
+    `code` names the problem, such as `no_match`, and `detail` says what to do instead.
+    """
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -29,41 +32,47 @@ class ApiError(QuatroError):
     title: str = ""
     errors: dict[str, list[str]]
     params: ProblemParams = ProblemParams()
-    """The facts in `detail`, such as `params.fits`."""
+    """These are the facts in `detail` as fields, such as `params.fits`."""
     retry_after: float | None = None
 
 
 class InvalidRequest(ApiError):
-    """400, 413 or 422. `errors` has the messages for each field."""
+    """The request is malformed, too large or has a wrong value (400, 413 or 422).
+
+    `errors` has the messages for each field.
+    """
 
 
 class Unauthorized(ApiError):
-    """401."""
+    """The token is missing or wrong (401)."""
 
 
 class Forbidden(ApiError):
-    """403: the token is good, or none is needed, but this is not yours to do."""
+    """The token is good, or none is needed, but the caller may not do this (403)."""
 
 
 class NotFound(ApiError):
-    """404."""
+    """There is no such game, player or other resource (404)."""
 
 
 class Conflict(ApiError):
-    """409: the game does not allow this now. An illegal move is one."""
+    """The action is not possible at the moment, as with an illegal move (409)."""
 
 
 class RateLimited(ApiError):
-    """429, retries included."""
+    """The caller is over a rate limit, even after any retries (429)."""
 
     @property
     def is_for_no_shows(self) -> bool:
-        """Whether a seek must wait, after games that were left at their start."""
+        """Whether this is the wait that a seek gets after games that were left at their start."""
         return self.params.limit in ("no_shows", "no_shows_at_address")
 
 
 class Unavailable(ApiError):
-    """502, 503 or 504, retries included. A POST may or may not have taken effect."""
+    """The service is unavailable, even after any retries (502, 503 or 504).
+
+    A POST may or may not have taken effect.
+    """
 
 
 _BY_STATUS: dict[int, type[ApiError]] = {
@@ -77,16 +86,20 @@ _BY_STATUS: dict[int, type[ApiError]] = {
 }
 
 
-def from_response(response: httpx2.Response) -> ApiError:
-    kind = _BY_STATUS.get(response.status_code, ApiError)
+def error_from_response(response: httpx2.Response) -> ApiError:
+    """Return the exception that stands for an error response, chosen by its status."""
+    error_class = _BY_STATUS.get(response.status_code, ApiError)
     try:
         problem = Problem.model_validate_json(response.content)
-    except ValidationError:  # a proxy's page, or not Quatro at all
+    except ValidationError:
+        # The body is a proxy's page, or the server is not Quatro at all.
         codes = {Unavailable: "unavailable", RateLimited: "rate_limited"}
-        error = kind(codes.get(kind, "unexpected_answer"), _describe(response))
+        error = error_class(
+            codes.get(error_class, "unexpected_answer"), _describe_foreign_response(response)
+        )
         error.title, error.errors = response.reason_phrase, {}
     else:
-        error = kind(problem.code, problem.detail)
+        error = error_class(problem.code, problem.detail)
         error.title, error.errors = problem.title, problem.errors or {}
         error.params = problem.params
     error.status = response.status_code
@@ -95,10 +108,11 @@ def from_response(response: httpx2.Response) -> ApiError:
     return error
 
 
-def _describe(response: httpx2.Response) -> str:
+def _describe_foreign_response(response: httpx2.Response) -> str:
+    """Describe an error response that did not come from the Quatro API, such as a redirect."""
     host = response.url.netloc.decode()
     if redirect := response.next_request:
-        # Without its password, query and fragment, any of which may be secret.
+        # The target is shown without its password, query and fragment, which may be secret.
         target = redirect.url.copy_with(userinfo=b"", query=None, fragment=None)
         return f"{host} redirects to {target}, and the SDK follows no redirect; check the URL"
     status = f"{response.status_code} {response.reason_phrase}".strip()

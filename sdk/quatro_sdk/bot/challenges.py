@@ -1,4 +1,4 @@
-"""Which challenges a bot takes, and how many at once."""
+"""Decides which challenges a bot accepts and how many at once, and answers them."""
 
 import logging
 from collections.abc import Collection, Iterable
@@ -9,85 +9,108 @@ from quatro_sdk.client import Quatro, paginate
 from quatro_sdk.errors import Conflict, NotFound
 from quatro_sdk.models import Game
 
-SHORTEST_CLOCK, LONGEST_CLOCK = 10, 300
-LEAST_ROOM = 4  # challenges at once, however low `parallel` is
+MIN_TURN_SECONDS = 10
+MAX_TURN_SECONDS = 300
+MIN_CHALLENGE_CAPACITY = 4  # A bot takes this many, however low `parallel` is.
 HOST_SEAT = 0
 
 log = logging.getLogger("quatro_sdk")
 
 
 class AcceptPolicy:
-    """Whose challenges are taken, and on what terms."""
+    """The rule for whose challenges a bot accepts, and with which game options."""
 
     def __init__(self, accept: str | Collection[str]) -> None:
+        """Take "all", or players' names as a collection or with commas between them."""
         names = accept.split(",") if isinstance(accept, str) else accept
         self._is_for_all = accept == "all"
         self._names = {name.strip().lower() for name in names}
         if not self._names or "" in self._names:
             raise ValueError("--accept (`accept=`) takes all, or names such as ada,bo")
 
-    def objection_to(self, game: Game) -> str | None:
-        if not self._is_for_all and host_of(game).lower() not in self._names:
+    def reason_to_decline(self, game: Game) -> str | None:
+        """Return the reason to decline a challenge, or None if it is acceptable."""
+        if not self._is_for_all and host_name(game).lower() not in self._names:
             return "that name is not among those to accept"
         if game.custom:
             return "its host chose the tiles"
         if game.options.rounds != 1:
             return "it has more than one round"
-        if _is_slow(game) or (game.options.turn_seconds or 0) < SHORTEST_CLOCK:
-            return f"it has no clock of {SHORTEST_CLOCK} to {LONGEST_CLOCK} seconds"
+        if _is_slow(game) or (game.options.turn_seconds or 0) < MIN_TURN_SECONDS:
+            return f"it has no clock of {MIN_TURN_SECONDS} to {MAX_TURN_SECONDS} seconds"
         return None
 
 
 def _is_slow(game: Game) -> bool:
-    """It may wait or last for days. The bot accepts none, and keeps no room for one."""
-    return game.options.turn_seconds is None or game.options.turn_seconds > LONGEST_CLOCK
+    """Return True if a game has no clock, or a longer one than a bot accepts.
+
+    Such a game may wait or last for days, so the bot keeps no room for one.
+    """
+    return game.options.turn_seconds is None or game.options.turn_seconds > MAX_TURN_SECONDS
 
 
-def _takes_room(game: Game) -> bool:
+def _counts_towards_limit(game: Game) -> bool:
+    """Return True if a game counts towards the bot's limit of challenges at once.
+
+    Those are the unrated games with a short clock that another player hosts.
+    """
     return not game.rated and game.you != HOST_SEAT and not _is_slow(game)
 
 
-def host_of(game: Game) -> str:
+def host_name(game: Game) -> str:
+    """Return the name of the registered player in the host's seat, or "" if there is none."""
     return next((seat.player or "" for seat in game.seats if seat.seat == HOST_SEAT), "")
 
 
-class Invitations:
+class ChallengeResponder:
+    """Answers a bot's challenges, and tracks the accepted ones that have not started."""
+
     def __init__(
         self, me: Quatro, active: ActiveGames, policy: AcceptPolicy, parallel: int
     ) -> None:
         self._me, self._active, self._policy = me, active, policy
-        self._most = max(LEAST_ROOM, parallel)
+        self._capacity = max(MIN_CHALLENGE_CAPACITY, parallel)
         self._open: list[Game] = []
         self._is_stale = True
-        self._unstarted: dict[str, str] = {}  # the host of each game that was accepted
+        self._unstarted: dict[str, str] = {}  # This maps an accepted game's id to its host.
 
-    def start_afresh(self, unfinished: Iterable[Game]) -> None:
-        """An earlier run may have accepted some of these."""
+    def reset(self, unfinished: Iterable[Game]) -> None:
+        """Rebuild the list of accepted challenges from the player's unfinished games.
+
+        An earlier run may have accepted some of those games. The open challenges are fetched again
+        at the next `answer_all`.
+        """
         self._is_stale = True
         self._unstarted = {
-            game.id: host_of(game) for game in unfinished if game.invited and _takes_room(game)
+            game.id: host_name(game)
+            for game in unfinished
+            if game.invited and _counts_towards_limit(game)
         }
 
-    def note_new(self) -> None:
+    def on_invited(self) -> None:
+        """Note that a challenge has arrived, so that `answer_all` fetches the list again."""
         self._is_stale = True
 
-    def note_start(self, game_id: str) -> None:
+    def on_game_started(self, game_id: str) -> None:
+        """Note that a game has started, so that it no longer counts as waiting."""
         self._unstarted.pop(game_id, None)
 
-    def note_end(self, game_id: str) -> None:
+    def on_invitation_ended(self, game_id: str) -> None:
+        """Forget a challenge that has ended without starting."""
         self._open = [game for game in self._open if game.id != game_id]
         if self._unstarted.pop(game_id, None) is not None:
             log.info("Game %s will not be played.", game_id)
 
-    def answer(self) -> None:
-        """Those that there is no room for are left waiting."""
+    def answer_all(self) -> None:
+        """Accept or decline each open challenge, or leave it waiting if there is no room for it."""
         if self._is_stale:
             self._is_stale = False
-            self._open = list(paginate(self._me.me.invitations))[::-1]  # oldest first
+            # The list is reversed to put the oldest first.
+            self._open = list(paginate(self._me.me.invitations))[::-1]
         left_waiting = []
         for game in self._open:
-            if objection := self._policy.objection_to(game):
-                self._decline(game, objection)
+            if reason := self._policy.reason_to_decline(game):
+                self._decline(game, reason)
             elif self._has_room_for(game):
                 self._accept(game)
             else:
@@ -95,25 +118,30 @@ class Invitations:
         self._open = left_waiting
 
     def withdraw(self) -> None:
-        """By declining, because leaving would resign a game that has just started."""
+        """Call off the accepted games that have not started, and play any that just has.
+
+        The bot declines them, because leaving would resign a game that has just started.
+        """
         while self._unstarted:
             game_id, _ = self._unstarted.popitem()
             try:
                 self._me.games.decline(game_id)
             except (Conflict, NotFound):
-                self._active.fetch_and_begin(game_id)
+                self._active.fetch_and_start(game_id)
             else:
                 log.info("Called off game %s, which had not started.", game_id)
 
     def _has_room_for(self, game: Game) -> bool:
-        # Or one host could take all the room with games that wait for someone who is away.
-        if len(game.invited) > 1 and host_of(game) in self._unstarted.values():
+        """Return True if the bot can accept this challenge without exceeding its limits."""
+        # Without this, one host could fill the room with games that wait for an absent player.
+        if len(game.invited) > 1 and host_name(game) in self._unstarted.values():
             return False
-        as_guest = {each.id for each in self._active.games.values() if _takes_room(each)}
-        return len(as_guest | self._unstarted.keys()) < self._most
+        as_guest = {each.id for each in self._active.games.values() if _counts_towards_limit(each)}
+        return len(as_guest | self._unstarted.keys()) < self._capacity
 
     def _accept(self, invitation: Game) -> None:
-        host = host_of(invitation)
+        """Join a challenge's game if it is still open, and start playing if the game has begun."""
+        host = host_name(invitation)
         try:
             game = self._me.games.join(invitation.id).game
         except (Conflict, NotFound):
@@ -122,9 +150,10 @@ class Invitations:
         log.info("Accepted the challenge of %a, game %s.", host, game.id)
         if game.status == "waiting":
             self._unstarted[game.id] = host
-        self._active.begin(game)
+        self._active.start(game)
 
-    def _decline(self, game: Game, why: str) -> None:
-        with suppress(Conflict, NotFound):  # it has ended without us
+    def _decline(self, game: Game, reason: str) -> None:
+        """Decline a challenge if it is still open, and log the reason."""
+        with suppress(Conflict, NotFound):  # The challenge may have ended already.
             self._me.games.decline(game.id)
-            log.info("Declined the challenge of %a, game %s: %s.", host_of(game), game.id, why)
+            log.info("Declined the challenge of %a, game %s: %s.", host_name(game), game.id, reason)

@@ -1,4 +1,4 @@
-"""Follows a player's notices on a thread. Its open wait also shows the player as online."""
+"""Follows a player's notices on a thread, whose open long poll also shows the player as online."""
 
 import threading
 from collections.abc import Iterator
@@ -10,56 +10,64 @@ from quatro_sdk.models import Notice
 
 
 class NoticesMissed:
-    """Some notices were lost, so the player's lists must be read afresh."""
+    """A marker that some notices were lost, so that the player's lists must be fetched again."""
 
 
 class NoticeFollower:
-    """Has the notices from its making onwards. `wake` is set when there is one to `drain`."""
+    """Queues every notice that a player gets from the moment that this object is created.
+
+    `wake` is set whenever there is something to `drain`.
+    """
 
     def __init__(self, me: Quatro, wake: threading.Event) -> None:
         self._me, self._wake = me, wake
-        self._news: SimpleQueue[Notice | NoticesMissed | Exception] = SimpleQueue()
+        self._queue: SimpleQueue[Notice | NoticesMissed | Exception] = SimpleQueue()
         self._is_closed = False
-        self._last = self._newest()
+        self._last_id = self._fetch_newest_id()
         threading.Thread(target=self._follow, daemon=True).start()
 
     def drain(self) -> Iterator[Notice | NoticesMissed]:
-        """It does not wait. Raises whatever has ended the following."""
-        while not self._news.empty():
-            news = self._news.get()
-            if isinstance(news, Exception):
-                raise news
-            yield news
+        """Yield the queued notices without waiting, and raise any error that ended the thread."""
+        while not self._queue.empty():
+            item = self._queue.get()
+            if isinstance(item, Exception):
+                raise item
+            yield item
 
     def close(self) -> None:
-        """The thread ends with its present wait, which no one need sit through."""
+        """Tell the thread to stop after its current long poll, without waiting for that."""
         self._is_closed = True
 
-    def _newest(self) -> int:
+    def _fetch_newest_id(self) -> int:
+        """Fetch the id of the player's newest notice, or 0 if there is none."""
         return max((notice.id for notice in self._me.me.notices().items), default=0)
 
     def _follow(self) -> None:
+        """Poll for notices until the follower is closed, and queue any error that ends this."""
         try:
             while not self._is_closed:
-                self._wait()
+                self._poll_once()
         except Exception as error:
-            self._tell(error)
+            self._enqueue(error)
 
-    def _wait(self) -> None:
+    def _poll_once(self) -> None:
+        """Make one long poll and queue its notices, with a NoticesMissed at any gap."""
         try:
-            notices = self._me.me.notices(after=self._last, wait="change").items
+            notices = self._me.me.notices(after=self._last_id, wait="change").items
         except InvalidRequest as refusal:
             if "after" not in refusal.errors:
                 raise
-            self._last = self._newest()  # a failover has lost the last ones
-            self._tell(NoticesMissed())
+            # A failover has lost the latest notices.
+            self._last_id = self._fetch_newest_id()
+            self._enqueue(NoticesMissed())
             return
         for notice in notices:
-            if notice.id != self._last + 1:
-                self._tell(NoticesMissed())
-            self._last = notice.id
-            self._tell(notice)
+            if notice.id != self._last_id + 1:
+                self._enqueue(NoticesMissed())
+            self._last_id = notice.id
+            self._enqueue(notice)
 
-    def _tell(self, news: Notice | NoticesMissed | Exception) -> None:
-        self._news.put(news)
+    def _enqueue(self, item: Notice | NoticesMissed | Exception) -> None:
+        """Queue an item for `drain`, and wake the main thread."""
+        self._queue.put(item)
         self._wake.set()

@@ -9,13 +9,14 @@ from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
-from quatro_sdk.bot.strategy import AnyChooser, Context, Resignation, Strategy, strategy_of
+from quatro_sdk.bot.strategy import AnyChooser, Context, Resignation, Strategy, as_strategy
 from quatro_sdk.client import Quatro
 from quatro_sdk.errors import Conflict, InvalidRequest
 from quatro_sdk.models import Game
 
-# The game moved on while the bot was thinking. Any other refusal is the bot's own mistake.
-_OVERTAKEN = ("stale_version", "not_your_turn", "game_over")
+# These codes mean that the game moved on while the bot was thinking. Any other refusal is the bot's
+# own mistake.
+_GAME_MOVED_ON_CODES = ("stale_version", "not_your_turn", "game_over")
 
 log = logging.getLogger("quatro_sdk")
 
@@ -49,78 +50,94 @@ def run_bot(
 
 
 def play_seat(choose: AnyChooser, client: Quatro, game: Game | str) -> Game:
-    """Play the client's seat until the game is over or the seat is out, one request a move.
+    """Play the client's seat until the game is over or the seat is out, and return the last Game.
 
-    Once it has the game, it sits out any outage. What `choose` raises, and an illegal move's
-    Conflict, reach the caller.
+    `game` is a Game or its id. Each move takes one request, and once the game has been fetched, any
+    outage is waited out. What `choose` raises, and an illegal move's Conflict, reach the caller.
     """
     if isinstance(game, str):
-        game = client.games.get(game)  # with the client's own retries, in case the URL is wrong
-    return SeatRunner(strategy_of(choose), client.with_token(None, retries=math.inf), game).play()
+        # This uses the client's own limited retries, in case the URL is wrong.
+        game = client.games.get(game)
+    return SeatRunner(as_strategy(choose), client.with_token(None, retries=math.inf), game).play()
 
 
 class ChoiceLimiter:
-    """Lets so many games choose at once. The earliest deadline goes first, and none goes last."""
+    """Limits how many games may choose a move at once.
 
-    def __init__(self, at_once: int) -> None:
-        self._free = at_once
+    The game with the earliest deadline goes first, and games with no deadline go last.
+    """
+
+    def __init__(self, slots: int) -> None:
+        self._free_slots = slots
         self._queue: list[tuple[float, int]] = []
         self._arrivals = itertools.count()
         self._changed = threading.Condition()
 
     @contextmanager
     def acquire(self, deadline: datetime | None) -> Iterator[None]:
+        """Return a context manager that waits for a free slot, and holds it during the block."""
         with self._changed:
-            place = (deadline.timestamp() if deadline else math.inf, next(self._arrivals))
-            self._queue.append(place)
+            ticket = (deadline.timestamp() if deadline else math.inf, next(self._arrivals))
+            self._queue.append(ticket)
             try:
-                self._changed.wait_for(lambda: self._free > 0 and place == min(self._queue))
+                self._changed.wait_for(lambda: self._free_slots > 0 and ticket == min(self._queue))
             finally:
-                self._queue.remove(place)
+                self._queue.remove(ticket)
                 self._changed.notify_all()
-            self._free -= 1
+            self._free_slots -= 1
         try:
             yield
         finally:
             with self._changed:
-                self._free += 1
+                self._free_slots += 1
                 self._changed.notify_all()
 
 
 class SeatRunner:
+    """Plays one seat of one game with a Strategy."""
+
     def __init__(
         self,
         strategy: Strategy,
         me: Quatro,
         game: Game,
-        throttle: ChoiceLimiter | None = None,
+        limiter: ChoiceLimiter | None = None,
         *,
-        resigns: bool = False,
+        resign_on_error: bool = False,
     ) -> None:
-        """If it `resigns`, what the bot does wrong costs this game, and is not raised."""
+        """Prepare to play the seat that `me` has in the game, or raise ValueError if it has none.
+
+        With `resign_on_error`, the bot's exception or illegal move resigns this game and is not
+        raised.
+        """
         if game.you is None:
             raise ValueError("This client has no seat in the game; give it the Seating's token")
         self._strategy, self._me, self._game = strategy, me, game
-        self._throttle = throttle or ChoiceLimiter(1)
-        self._context, self._resigns = Context(), resigns
+        self._limiter = limiter or ChoiceLimiter(1)
+        self._context, self._resign_on_error = Context(), resign_on_error
 
     def play(self) -> Game:
+        """Play until the game is over or the seat is out, and return the last Game."""
         try:
             if self._strategy.wants_events:
-                self._follow_the_stream()
+                self._play_by_stream()
             else:
-                self._wait_for_each_turn()
+                self._play_by_polling()
         finally:
             self._strategy.end_game(self._game, self._context)
         return self._game
 
-    def _wait_for_each_turn(self) -> None:
+    def _play_by_polling(self) -> None:
+        """Play the game by long polling, with each move's request waiting for the next turn."""
         while not self._is_done():
-            moved = self._move(wait="turn") if self._game.legal_moves else None
+            moved = self._play_move(wait="turn") if self._game.legal_moves else None
             self._game = moved or self._me.games.get(self._game.id, wait="turn")
 
-    def _follow_the_stream(self) -> None:
-        """A move's answer has no events, so they come by one request for the whole game."""
+    def _play_by_stream(self) -> None:
+        """Play the game by following its event stream, for a bot that wants the events.
+
+        A move's response has no events, so one streaming request brings them for the whole game.
+        """
         updates: Any = self._me.games.stream(self._game.id, restart=True)
         with closing(updates):
             for update in updates:
@@ -129,42 +146,48 @@ class SeatRunner:
                 if self._is_done():
                     return
                 if self._game.legal_moves:
-                    self._move(wait=None)
+                    self._play_move(wait=None)
 
-    def _move(self, wait: str | None) -> Game | None:
-        """None if the game has moved on in another way."""
+    def _play_move(self, wait: str | None) -> Game | None:
+        """Ask the bot for a move and send it, or resign if it gives up, and return the new Game.
+
+        The result is None if the game has moved on in another way. `wait` is passed to the API.
+        """
         game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
         try:
-            with self._throttle.acquire(deadline):
+            with self._limiter.acquire(deadline):
                 self._context.seconds = self._seconds_until(deadline)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:
             return self._resign()
         except Exception:
-            if not self._resigns:
+            if not self._resign_on_error:
                 raise
             log.exception("In game %s, the bot failed. It resigns that game, and goes on.", game_id)
             return self._resign()
         try:
             return self._me.moves.play(game_id, move, version=version, wait=wait)
         except (Conflict, InvalidRequest, TypeError, ValueError) as refusal:
-            if isinstance(refusal, Conflict) and refusal.code in _OVERTAKEN:
+            if isinstance(refusal, Conflict) and refusal.code in _GAME_MOVED_ON_CODES:
                 return None
-            if not self._resigns:
+            if not self._resign_on_error:
                 raise
             log.error("In game %s, the bot's move is refused, so it resigns: %s", game_id, refusal)
             return self._resign()
 
     def _resign(self) -> Game | None:
-        with suppress(Conflict):  # its clock has ended it already
+        """Leave the game and return its new state, or None if the seat was already out."""
+        with suppress(Conflict):  # The clock may have put the seat out already.
             return self._me.games.leave(self._game.id)
         return None
 
     def _seconds_until(self, deadline: datetime | None) -> float | None:
+        """Return the seconds until a deadline by the service's clock, or None with no deadline."""
         if deadline is None:
             return None
         return max(0.0, round(deadline.timestamp() - self._me.server_time(), 3))
 
     def _is_done(self) -> bool:
+        """Return True if the game is over or this seat is out of it."""
         game = self._game
         return bool(game.result) or any(seat.out for seat in game.seats if seat.seat == game.you)

@@ -1,4 +1,4 @@
-"""What a bot is given, and the ways in which it can be written."""
+"""Defines the Context that a bot is given, and the one interface behind every kind of bot."""
 
 import asyncio
 import inspect
@@ -15,19 +15,25 @@ from quatro_sdk.models import Event, Game
 
 @dataclass(kw_only=True, repr=False)
 class Context:
-    """A `choose` with a second required parameter gets this. It lasts for one seat's game."""
+    """What a bot knows beyond the Game, kept for the length of one seat's game.
+
+    A `choose` function gets it by having a second required parameter.
+    """
 
     events: list[Event] = field(default_factory=list)
     """All of this game's events so far, as your seat saw them."""
     seconds: float | None = None
     """The time that was left for this move when `choose` was called, or None with no limit."""
     memory: dict[Any, Any] = field(default_factory=dict)
-    """Yours, to keep things in from move to move."""
+    """A dict in which your bot can keep anything from move to move."""
     seed: int = field(default_factory=lambda: secrets.randbits(31))
-    """For your own chance. In the arena, the same game always has the same one."""
+    """A seed for your own random choices. In the arena, the same game always has the same seed."""
 
     def catch_up(self, events: Sequence[Event]) -> None:
-        """Events that begin at version 1 again, as after a failover, replace those before."""
+        """Add new events to `events`.
+
+        Events that begin at version 1 again, as after a failover, replace all the earlier ones.
+        """
         if events and getattr(events[0], "version", None) == 1:
             self.events = []
         self.events += events
@@ -39,34 +45,41 @@ AnyChooser: TypeAlias = Callable[[Game], Choice] | Callable[[Game, Context], Cho
 
 
 class Resignation(Exception):
-    """A Strategy gives up this game, and no other."""
+    """A Strategy raises this to give up the current game, and no other."""
 
 
 class Strategy(ABC):
-    """What plays the seats: a function, or under `quatro bot` some processes."""
+    """Chooses the moves for a bot's seats, with a function or, under `quatro bot`, with processes.
+
+    `wants_events` says whether `Context.events` must be kept up to date.
+    """
 
     wants_events: bool
 
     @abstractmethod
-    def choose(self, game: Game, context: Context) -> AnyMove: ...
+    def choose(self, game: Game, context: Context) -> AnyMove:
+        """Return the move to play in this game, or raise Resignation to give the game up."""
 
-    def end_game(self, game: Game, context: Context) -> None:  # noqa: B027 - most need nothing
-        """No more moves will be asked for with this Context."""
+    def end_game(self, game: Game, context: Context) -> None:  # noqa: B027 - an optional hook
+        """Release whatever was kept for a game, because no more moves will be asked for in it."""
 
 
-class Function(Strategy):
+class FunctionStrategy(Strategy):
+    """A Strategy that calls a user's `choose` function, which may be sync or async."""
+
     def __init__(self, function: Callable[..., Choice]) -> None:
         self._function = function
         self.wants_events = _takes_context(function)
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._loop_is_free = threading.Lock()
+        self._loop_lock = threading.Lock()
 
     def choose(self, game: Game, context: Context) -> AnyMove:
+        """Call the function, with the Context if it takes one, and return or await its move."""
         choice = self._function(game, context) if self.wants_events else self._function(game)
         if not inspect.isawaitable(choice):
             return choice
-        # Always the same loop, because a bot's connections and locks belong to one.
-        with self._loop_is_free:
+        # Every call uses the same loop, because a bot's connections and locks belong to one.
+        with self._loop_lock:
             self._loop = self._loop or asyncio.new_event_loop()
             return self._loop.run_until_complete(choice)
 
@@ -75,11 +88,13 @@ class Function(Strategy):
             self._loop.close()
 
 
-def strategy_of(choose: AnyChooser | Strategy) -> Strategy:
-    return choose if isinstance(choose, Strategy) else Function(choose)
+def as_strategy(choose: AnyChooser | Strategy) -> Strategy:
+    """Wrap a `choose` function in a Strategy, or return a Strategy as it is."""
+    return choose if isinstance(choose, Strategy) else FunctionStrategy(choose)
 
 
 def _takes_context(function: Callable[..., Any]) -> bool:
+    """Return True if the function requires a second positional argument, which is the Context."""
     try:
         # A decorator may supply a parameter itself, so its own signature counts if it has one.
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()

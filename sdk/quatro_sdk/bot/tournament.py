@@ -1,4 +1,4 @@
-"""A bot's entry in one tournament."""
+"""Enters a bot in a tournament, and follows the tournament until it ends."""
 
 import logging
 
@@ -9,12 +9,14 @@ from quatro_sdk.models import Standing, Tournament
 log = logging.getLogger("quatro_sdk")
 
 
-class Entry:
+class TournamentEntry:
+    """A bot's entry in one tournament. `is_over` is True once there is nothing to wait for."""
+
     def __init__(self, me: Quatro, name: str, tournament_id: str) -> None:
-        """Enters, unless an earlier run has."""
+        """Enter the tournament, unless an earlier run has done so."""
         self._me, self._name, self.id = me, name, tournament_id
         tournament = me.tournaments.get(tournament_id)
-        if self._standing_in(tournament):
+        if self._own_standing(tournament):
             log.info("Back in the tournament %r.", tournament.name)
         else:
             tournament = me.tournaments.enter(tournament_id)
@@ -22,8 +24,11 @@ class Entry:
         self.is_over = False
         self._was_withdrawn = False
 
-    def look(self) -> None:
-        """When a notice may have changed something, or may have been missed."""
+    def refresh(self) -> None:
+        """Fetch the tournament, update `is_over`, and log an ending or the bot's withdrawal.
+
+        Call this when a notice may have changed something, or may have been missed.
+        """
         if self.is_over:
             return
         try:
@@ -32,23 +37,25 @@ class Entry:
             self.is_over = True
             log.warning("The tournament has lapsed without starting.")
             return
-        standing = self._standing_in(tournament)
+        standing = self._own_standing(tournament)
         self.is_over = tournament.status in ("finished", "cancelled") or standing is None
         if standing is None:
             log.warning("%s was withdrawn before the start.", self._name)
         elif tournament.status == "cancelled":
             log.warning("The tournament was cancelled.")
         elif self.is_over:
-            log.info("The tournament is over. %s", _place(standing, tournament))
+            log.info("The tournament is over. %s", _describe_placing(standing, tournament))
         elif standing.withdrawn and not self._was_withdrawn:
             self._was_withdrawn = True
             log.warning("%s is withdrawn, and gets no more games in it.", self._name)
 
-    def _standing_in(self, tournament: Tournament) -> Standing | None:
+    def _own_standing(self, tournament: Tournament) -> Standing | None:
+        """Return the bot's row in the tournament's standings, or None if it is not entered."""
         return next((each for each in tournament.standings if each.name == self._name), None)
 
 
-def _place(standing: Standing, tournament: Tournament) -> str:
+def _describe_placing(standing: Standing, tournament: Tournament) -> str:
+    """Return the log's sentence on how the bot placed in a finished tournament."""
     if standing.removed:
         return f"{standing.name} was removed by its organiser."
     if tournament.winners == []:
