@@ -1,3 +1,5 @@
+"""Run the benchmarks that the arguments name, or all of them."""
+
 import sys
 from importlib import import_module
 
@@ -25,5 +27,6 @@ if unknown := set(sys.argv[1:]).difference(PARTS):
     sys.exit(f"There is no benchmark {unknown.pop()}; choose from {', '.join(PARTS)}")
 for part in sys.argv[1:] or PARTS:
     module = import_module(f"benchmarks.{part}")
-    print(f"\n{part}: {module.__doc__}", flush=True)
+    summary = (module.__doc__ or "").partition("\n")[0]
+    print(f"\n{part}: {summary}", flush=True)
     module.main()

@@ -1,4 +1,4 @@
-"""random play in the PettingZoo environment, against PettingZoo's own connect_four_v3"""
+"""Compare random play in the learning environment with PettingZoo's connect_four_v3."""
 
 import time
 from random import Random
@@ -10,13 +10,16 @@ import pettingzoo
 import quatro.env
 
 TRIALS = 21
-STEPS = 1000  # in a trial, or as many more as end its last game
+MIN_TRIAL_STEPS = 1000  # A trial takes this many steps, and then finishes its last game.
 
 
 def steps_a_second(env: pettingzoo.AECEnv, seed: int) -> float:
-    """A learner's loop, resets included. A finished agent's step is timed but not counted."""
+    """Play random games in a learner's loop, and return the steps for each second of CPU time.
+
+    The time includes resets. A finished agent's step is timed but not counted.
+    """
     random, steps, started = Random(seed), 0, time.process_time()
-    while steps < STEPS:
+    while steps < MIN_TRIAL_STEPS:
         env.reset(seed=random.getrandbits(32))
         for _ in env.agent_iter():
             observation, _, terminated, truncated, _ = env.last()
@@ -29,7 +32,8 @@ def steps_a_second(env: pettingzoo.AECEnv, seed: int) -> float:
 
 
 def compare(label: str, env: pettingzoo.AECEnv, other: pettingzoo.AECEnv) -> None:
-    # Short trials by turns, so that a busy moment of the machine slows both alike.
+    """Print the two environments' speeds, and the ratio of the first to the second."""
+    # Short trials alternate, so that a busy moment of the machine slows both alike.
     trials = [(steps_a_second(env, seed), steps_a_second(other, seed)) for seed in range(TRIALS)]
     ours, theirs = map(median, zip(*trials, strict=True))
     low, middle, high = quantiles(one / another for one, another in trials)

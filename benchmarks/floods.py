@@ -1,4 +1,7 @@
-"""What one address can throw at each route. The tests see to it that no route is left out."""
+"""The floods of requests that the fairness benchmark sends from one address.
+
+A test checks that every route is in one of them.
+"""
 
 import asyncio
 import time
@@ -10,7 +13,7 @@ from typing import NamedTuple
 
 import orjson
 
-from benchmarks.load import Connection, request, script_games, start_game
+from benchmarks.load import HttpConnection, build_request, script_games, start_game
 from quatro.service import Service
 from quatro.store import keys
 from quatro.store.tournaments import StoredTournament
@@ -19,21 +22,24 @@ from quatro.tournaments.rounds import GameReport, TournamentRounds
 from quatro.tournaments.tournament import Tournament, TournamentEntrant, TournamentOptions
 from tests.support.positions import columns
 
-SOURCE = "127.0.0.2"
-CROWDED = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
-MY_GAMES, MY_RECORDS = 400, 700  # together they are within the limit on new games
+FLOOD_ADDRESS = "127.0.0.2"
+CROWDED_BOARD = "R0 G1 B3|Y2 B0 G4|G3 R5 Y1|B1 Y3 R4|R2 G2 B5|Y5 B1M G0M|G4M R3P Y2P"
+# The flooding player has this many games. Together they are within the limit on new games.
+OPEN_GAMES, FINISHED_GAMES = 400, 700
 
 
 class Flood(NamedTuple):
-    operations: tuple[str, ...]
-    requests: list[bytes]  # each connection sends these in turn, over and over
+    """Requests that many connections from one address send as fast as they can."""
+
+    operations: tuple[str, ...]  # These are the ids of the API's operations that it covers.
+    requests: list[bytes]  # Each connection sends these in turn, over and over.
     connections: int = 100
-    reads: bool = True
+    reads_responses: bool = True
 
 
 @dataclass
 class Targets:
-    """What the floods are aimed at."""
+    """The paths and the tokens that the floods' requests use."""
 
     long_game: str = "/v1/games/0"
     idle_game: str = "/v1/games/0"
@@ -42,22 +48,25 @@ class Targets:
     tournament: str = "/v1/tournaments/0"
 
 
-async def prepare(port: int) -> Targets:
-    connection = await Connection.open(port)
-    (steps,) = await script_games(port, 1, rounds=50)
-    for step in steps:
-        answer = await connection.send(step.request)
+async def create_targets(port: int) -> Targets:
+    """Create the games and the players that the floods need, and return their paths and tokens.
+
+    The tournament is left to `store_large_tournament`.
+    """
+    connection = await HttpConnection.open(port)
+    (script,) = await script_games(port, 1, rounds=50)
+    for scripted in script:
+        answer = await connection.send(scripted.request)
     idle_game, tokens = await start_game(connection)
-    token = orjson.loads(await connection.send(request("/v1/players", body={"name": "flood"})))[
-        "token"
-    ]
-    for _ in range(MY_GAMES):
-        await connection.send(request("/v1/games", token, {"public": True}))
-    for _ in range(MY_RECORDS):
-        seating = await connection.send(request("/v1/games", token, {"bots": ["random"]}))
+    registered = await connection.send(build_request("/v1/players", body={"name": "flood"}))
+    token = orjson.loads(registered)["token"]
+    for _ in range(OPEN_GAMES):
+        await connection.send(build_request("/v1/games", token, {"public": True}))
+    for _ in range(FINISHED_GAMES):
+        seating = await connection.send(build_request("/v1/games", token, {"bots": ["random"]}))
         path = f"/v1/games/{orjson.loads(seating)['game']['id']}/leave"
-        await connection.send(request(path, token, {}))
-    await connection.send(request("/v1/players", body={"name": "rival"}))
+        await connection.send(build_request(path, token, {}))
+    await connection.send(build_request("/v1/players", body={"name": "rival"}))
     connection.writer.close()
     return Targets(
         long_game=f"/v1/games/{orjson.loads(answer)['id']}",
@@ -67,8 +76,11 @@ async def prepare(port: int) -> Targets:
     )
 
 
-def a_large_tournament(service: Service) -> str:
-    """A Swiss of 256 that has played its nine rounds, with no server and no games."""
+def store_large_tournament(service: Service) -> str:
+    """Store a Swiss of 256 entrants that has played its nine rounds, and return its path.
+
+    The results are made up, so this needs no server and stores no games.
+    """
     entrants = {f"entrant{n}": TournamentEntrant(name=f"entrant{n}") for n in range(256)}
     tournament = Tournament(
         id=keys.make_game_id(),
@@ -81,11 +93,11 @@ def a_large_tournament(service: Service) -> str:
         entrants=entrants,
     )
     tournament.start("entrant0")
-    rounds, chance = TournamentRounds(tournament, []), Random(0)
+    rounds, random = TournamentRounds(tournament, []), Random(0)
     while not tournament.is_over:
         for pairing in rounds.ready_pairings():
             rounds.begin_game(pairing)
-            rounds.record_result(pairing, GameReport(winner=chance.randrange(2)))
+            rounds.record_result(pairing, GameReport(winner=random.randrange(2)))
         rounds.advance(tournament.created_at)
     draft = TournamentDraft(
         tournament=tournament, stored=StoredTournament({}, {}), pairings=rounds.pairings
@@ -94,11 +106,14 @@ def a_large_tournament(service: Service) -> str:
     return f"/v1/tournaments/{tournament.id}"
 
 
-def floods(at: Targets) -> dict[str, Flood]:
-    long, idle, seat, player = at.long_game, at.idle_game, at.seat_token, at.player_token
-    cup = at.tournament
-    analysis = {"board": columns(CROWDED), "hand": ["R1S", "G5S", "B2S"]}
-    gzipped = request(f"{long}/replay").replace(b"Accept:", b"Accept-Encoding: gzip\r\nAccept:")
+def floods(targets: Targets) -> dict[str, Flood]:
+    """Return every flood, keyed by its name. Nothing is sent yet."""
+    long, idle, tournament = targets.long_game, targets.idle_game, targets.tournament
+    seat, player = targets.seat_token, targets.player_token
+    analysis = {"board": columns(CROWDED_BOARD), "hand": ["R1S", "G5S", "B2S"]}
+    gzipped = build_request(f"{long}/replay").replace(
+        b"Accept:", b"Accept-Encoding: gzip\r\nAccept:"
+    )
     chunked = b"POST /v1/games HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n"
     head = (
         b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Type: multipart/form-data; boundary=x\r\n"
@@ -109,34 +124,38 @@ def floods(at: Targets) -> dict[str, Flood]:
         for body in (part, b"seed=" + "%é".encode() * 20_000)
     ]
     moves = [
-        request(f"{idle}/moves/{kind}", seat, {"tile": "R2"}) for kind in ("place", "exchange")
+        build_request(f"{idle}/moves/{kind}", seat, {"tile": "R2"})
+        for kind in ("place", "exchange")
     ]
     return {
-        "a 50-round replay": Flood(("games.replay",), [request(f"{long}/replay"), gzipped]),
-        "that replay, never read": Flood((), [request(f"{long}/replay") * 9], reads=False),
-        "its events": Flood(("games.events",), [request(f"{long}/events?after=0")]),
-        "its stream": Flood(("games.stream",), [request(f"{long}/stream")]),
-        "analysis": Flood(("analysis.run",), [request("/v1/analysis", body=analysis)]),
-        "its review": Flood(("games.review",), [request(f"{long}/review")]),
+        "a 50-round replay": Flood(("games.replay",), [build_request(f"{long}/replay"), gzipped]),
+        "that replay, never read": Flood(
+            (), [build_request(f"{long}/replay") * 9], reads_responses=False
+        ),
+        "its events": Flood(("games.events",), [build_request(f"{long}/events?after=0")]),
+        "its stream": Flood(("games.stream",), [build_request(f"{long}/stream")]),
+        "analysis": Flood(("analysis.run",), [build_request("/v1/analysis", body=analysis)]),
+        "its review": Flood(("games.review",), [build_request(f"{long}/review")]),
         "its earlier versions and pictures": Flood(
             ("games.picture",),
-            [request(f"{long}?version=1000"), request(f"{long}/board.svg")],
+            [build_request(f"{long}?version=1000"), build_request(f"{long}/board.svg")],
         ),
-        "its PNG": Flood(("games.png",), [request(f"{long}/board.png")]),
+        "its PNG": Flood(("games.png",), [build_request(f"{long}/board.png")]),
         "it as text": Flood(
-            (), [request(f"{long}{route}?format=text") for route in ("", "/events", "/replay")]
+            (),
+            [build_request(f"{long}{route}?format=text") for route in ("", "/events", "/replay")],
         ),
         "lists of 100": Flood(
             ("games.list", "me.games", "players.leaderboard"),
             [
-                request(f"/v1/{path}?limit=100", player)
+                build_request(f"/v1/{path}?limit=100", player)
                 for path in ("games", "me/games", "leaderboard")
             ],
         ),
         "a player's history": Flood(
             ("players.games", "players.list", "players.versus", "me.invitations", "me.notices"),
             [
-                request(f"/v1/{path}", player)
+                build_request(f"/v1/{path}", player)
                 for path in (
                     "players/flood/games?limit=100&opponent=no-one",
                     "players?limit=100",
@@ -147,18 +166,18 @@ def floods(at: Targets) -> dict[str, Flood]:
             ],
         ),
         "their replays": Flood(
-            ("players.replays",), [request("/v1/players/flood/replays", player)]
+            ("players.replays",), [build_request("/v1/players/flood/replays", player)]
         ),
         "a tournament of 256": Flood(
             ("tournaments.get", "tournaments.list", "tournaments.games", "tournaments.replays"),
             [
-                request(path)
+                build_request(path)
                 for path in (
-                    cup,
-                    f"{cup}?format=text",
-                    f"{cup}/games?limit=100",
-                    f"{cup}/games?format=csv",
-                    f"{cup}/replays",
+                    tournament,
+                    f"{tournament}?format=text",
+                    f"{tournament}/games?limit=100",
+                    f"{tournament}/games?format=csv",
+                    f"{tournament}/replays",
                     "/v1/tournaments",
                 )
             ],
@@ -168,51 +187,58 @@ def floods(at: Targets) -> dict[str, Flood]:
                 f"tournaments.{name}" for name in ("create", "enter", "withdraw", "start", "cancel")
             ),
             [
-                request("/v1/tournaments", player, {"name": "Flood"}).replace(
+                build_request("/v1/tournaments", player, {"name": "Flood"}).replace(
                     b"Idempotency-Key", b"X-Unused"
                 ),
-                request(f"{cup}/entries/flood", player).replace(b"GET", b"DELETE"),
-                *(request(f"{cup}/{deed}", player, {}) for deed in ("entries", "start", "cancel")),
+                build_request(f"{tournament}/entries/flood", player).replace(b"GET", b"DELETE"),
+                *(
+                    build_request(f"{tournament}/{action}", player, {})
+                    for action in ("entries", "start", "cancel")
+                ),
             ],
         ),
         "challenges": Flood(
             ("games.decline", "me.close"),
             [
-                request("/v1/games", player, {"invite": ["rival"]}).replace(
+                build_request("/v1/games", player, {"invite": ["rival"]}).replace(
                     b"Idempotency-Key", b"X-Unused"
                 ),
-                request(f"{idle}/decline", player, {}),
-                request("/v1/me", "qp_flood_" + "0" * 40).replace(b"GET", b"DELETE"),
+                build_request(f"{idle}/decline", player, {}),
+                build_request("/v1/me", "qp_flood_" + "0" * 40).replace(b"GET", b"DELETE"),
             ],
             connections=1000,
         ),
         "webhooks": Flood(
             tuple(
-                f"{tag}.{deed}webhook"
+                f"{tag}.{action}webhook"
                 for tag in ("games", "me")
-                for deed in ("set_", "", "delete_")
+                for action in ("set_", "", "delete_")
             ),
             [
                 each
                 for path, token in ((f"{idle}/webhook", seat), ("/v1/me/webhook", player))
                 for each in (
-                    # It is refused, so that nothing is sent anywhere.
-                    request(path, token, {"url": "https://127.1/"}).replace(b"POST", b"PUT"),
-                    request(path, token),
-                    request(path, token).replace(b"GET", b"DELETE"),
+                    # The service refuses this URL, so nothing is sent anywhere.
+                    build_request(path, token, {"url": "https://127.1/"}).replace(b"POST", b"PUT"),
+                    build_request(path, token),
+                    build_request(path, token).replace(b"GET", b"DELETE"),
                 )
             ],
             connections=1000,
         ),
-        "metrics and the spec": Flood((), [request("/metrics"), request("/openapi.json")]),
-        "bodies of 60 KB": Flood((), [request("/v1/games", body={"bots": [[]] * 20_000})]),
+        "metrics and the spec": Flood(
+            (), [build_request("/metrics"), build_request("/openapi.json")]
+        ),
+        "bodies of 60 KB": Flood((), [build_request("/v1/games", body={"bots": [[]] * 20_000})]),
         "forms that are slow to read": Flood((), slow_forms),
         "bodies in 1-byte chunks": Flood((), [chunked + b"1\r\n \r\n" * 60_000 + b"0\r\n\r\n"]),
-        "pipelined probes": Flood(("health.live",), [request("/healthz") * 500], reads=False),
+        "pipelined probes": Flood(
+            ("health.live",), [build_request("/healthz") * 500], reads_responses=False
+        ),
         "cheap reads": Flood(
             ("games.get", "rules.get", "health.ready", "players.get", "me.get"),
             [
-                request(path, player)
+                build_request(path, player)
                 for path in (idle, "/v1/rules", "/readyz", "/v1/players/flood", "/v1/me")
             ],
             connections=1000,
@@ -230,11 +256,11 @@ def floods(at: Targets) -> dict[str, Flood]:
             ),
             [
                 *moves,
-                request(f"{idle}/moves", seat, {"type": "exchange", "tile": "R2"}),
-                request(f"{idle}/moves/swap", seat, {"columns": [0, 1]}),
-                *(request(f"{long}/{action}", player, {}) for action in ("leave", "rematch")),
-                request(f"{long}/rematch", player).replace(b"GET", b"DELETE"),
-                request(f"{idle}/bots", seat, {"level": "casual"}),
+                build_request(f"{idle}/moves", seat, {"type": "exchange", "tile": "R2"}),
+                build_request(f"{idle}/moves/swap", seat, {"columns": [0, 1]}),
+                *(build_request(f"{long}/{action}", player, {}) for action in ("leave", "rematch")),
+                build_request(f"{long}/rematch", player).replace(b"GET", b"DELETE"),
+                build_request(f"{idle}/bots", seat, {"level": "casual"}),
             ],
             connections=1000,
         ),
@@ -248,49 +274,55 @@ def floods(at: Targets) -> dict[str, Flood]:
                 "me.rotate_token",
             ),
             [
-                request("/v1/games", body={}).replace(b"Idempotency-Key", b"X-Unused"),
-                request(f"{idle}/seats", body={}),
-                request("/v1/matchmaking", player, {}).replace(b"Idempotency-Key", b"X-Unused"),
-                request("/v1/matchmaking", player).replace(b"GET", b"DELETE"),
-                request("/v1/players", body={"name": "flood"}),
-                request("/v1/me/token", "qp_flood_" + "0" * 40, {}),
+                build_request("/v1/games", body={}).replace(b"Idempotency-Key", b"X-Unused"),
+                build_request(f"{idle}/seats", body={}),
+                build_request("/v1/matchmaking", player, {}).replace(
+                    b"Idempotency-Key", b"X-Unused"
+                ),
+                build_request("/v1/matchmaking", player).replace(b"GET", b"DELETE"),
+                build_request("/v1/players", body={"name": "flood"}),
+                build_request("/v1/me/token", "qp_flood_" + "0" * 40, {}),
             ],
             connections=1000,
         ),
         "more streams than there is room for": Flood(
-            (), [request(f"{idle}/stream")], connections=5500, reads=False
+            (), [build_request(f"{idle}/stream")], connections=5500, reads_responses=False
         ),
-        "more connections than there is room for": Flood((), [b""], connections=7500, reads=False),
+        "more connections than there is room for": Flood(
+            (), [b""], connections=7500, reads_responses=False
+        ),
     }
 
 
-async def pour(port: int, flood: Flood, seconds: float) -> Counter[int]:
-    """Returns how many answers had each status."""
+async def send_flood(port: int, flood: Flood, seconds: float) -> Counter[int]:
+    """Send the flood for `seconds`, and return how many responses had each status."""
     statuses: Counter[int] = Counter()
 
-    async def keep_asking(first: int) -> None:
+    async def keep_sending(first: int) -> None:
+        """Send the flood's requests in a cycle on a new connection, from the one at `first`."""
         with suppress(OSError, asyncio.IncompleteReadError):
             reader, writer = await asyncio.open_connection(
-                "127.0.0.1", port, local_addr=(SOURCE, 0)
+                "127.0.0.1", port, local_addr=(FLOOD_ADDRESS, 0)
             )
             try:
                 for turn in range(first, 10**6):
                     writer.write(flood.requests[turn % len(flood.requests)])
-                    if not flood.reads:
+                    if not flood.reads_responses:
                         await asyncio.sleep(seconds)
-                    statuses[await _read_answer(reader)] += 1
+                    statuses[await _read_status(reader)] += 1
             finally:
                 writer.transport.abort()
 
     until = time.monotonic() + seconds
-    tasks = [asyncio.create_task(keep_asking(index)) for index in range(flood.connections)]
+    tasks = [asyncio.create_task(keep_sending(index)) for index in range(flood.connections)]
     await asyncio.wait(tasks, timeout=until - time.monotonic())
     for task in tasks:
         task.cancel()
     return statuses
 
 
-async def _read_answer(reader: asyncio.StreamReader) -> int:
+async def _read_status(reader: asyncio.StreamReader) -> int:
+    """Read one whole HTTP response, and return its status code."""
     head = await reader.readuntil(b"\r\n\r\n")
     if b"chunked" in head:
         while size := int(await reader.readline(), 16):

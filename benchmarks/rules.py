@@ -1,4 +1,4 @@
-"""random play, against the tests' cell-by-cell oracle"""
+"""Compare random play in the rules engine with the tests' cell-by-cell implementation."""
 
 import time
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from tests.support.oracle import OracleRound
 
 
 def moves_a_second(deal: Callable[..., Any]) -> float:
+    """Play 500 random rounds that `deal` starts, and return the moves for each CPU second."""
     random, moves, started = Random(1), 0, time.process_time()
     for _ in range(500):
         state = deal(2, 0, random.randrange)

@@ -1,4 +1,4 @@
-"""The error rates and the length of the arena's sequential test, on simulated games."""
+"""Simulate the error rates and the length of the arena's sequential test."""
 
 from math import ceil, sqrt
 from random import Random
@@ -11,10 +11,12 @@ RUNS = 10_000
 
 
 class Case(NamedTuple):
+    """The bounds of a sequential test, and the kind of games that it is simulated on."""
+
     low: float
     high: float
-    draws: float = 0  # their share of the games
-    edge: float = 0  # what opening adds to the score, and following takes away
+    draws: float = 0  # This share of the games is drawn.
+    edge: float = 0  # Opening adds this to the score, and going second takes it away.
 
 
 CASES = (
@@ -33,28 +35,33 @@ CASES = (
 
 
 def simulate(case: Case, score: float, runs: int) -> list[Sprt]:
-    """Tests that were played to their verdict by a bot whose true score is `score`."""
-    chance = Random(f"{case} {score}")
+    """Return `runs` sequential tests, each played to its verdict by a bot of this true score."""
+    random = Random(f"{case} {score}")
     wins = (score + case.edge - case.draws / 2, score - case.edge - case.draws / 2)
     tests = [Sprt(case.low, case.high) for _ in range(runs)]
     for test in tests:
         while test.verdict == "undecided":
             for win in wins:
-                roll = chance.random()
+                roll = random.random()
                 test.add(1 if roll < win else 0.5 if roll < win + case.draws else 0)
     return tests
 
 
-def share(tests: list[Sprt], verdict: str) -> float:
+def verdict_share(tests: list[Sprt], verdict: str) -> float:
+    """Return the fraction of the tests that ended with this verdict."""
     return fmean(test.verdict == verdict for test in tests)
 
 
 def mean_games(tests: list[Sprt]) -> float:
+    """Return the mean number of games that the tests took."""
     return fmean(test.games for test in tests)
 
 
 def fixed_games(case: Case) -> int:
-    """For 5% errors, by the normal approximation, if the draws and the edge were known."""
+    """Return how many games a test of fixed length would need for the same 5% error rates.
+
+    This uses the normal approximation, and assumes that the draws and the edge are known.
+    """
     spreads = (
         sqrt(score * (1 - score) - case.draws / 4 - case.edge**2) for score in (case.low, case.high)
     )
@@ -74,8 +81,8 @@ def main() -> None:
             f"{case.low:.2f},{case.high:.2f}",
             f"{case.draws:.0%}",
             f"{case.edge:.0%}",
-            f"{share(at_low, 'better'):.1%}",
-            f"{share(at_high, 'not_better'):.1%}",
+            f"{verdict_share(at_low, 'better'):.1%}",
+            f"{verdict_share(at_high, 'not_better'):.1%}",
             *(f"{mean_games(tests):,.0f}" for tests in (at_low, halfway, at_high)),
             f"{fixed_games(case):,}",
         )

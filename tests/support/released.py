@@ -1,33 +1,34 @@
-"""An earlier release's code, from this checkout's history."""
+"""The code of an earlier release, or of any other commit, from this checkout's history."""
 
 import io
 import os
 import subprocess
+import sys
 import tarfile
 import tempfile
 from functools import cache
 from pathlib import Path
 
-import pytest
-
-from tests.support import needs
 from tests.support.servers import ROOT
 
 COMMITS = {"1.0.0": "08c3130", "1.1.0": "9773d0f"}
-LAST = "1.1.0"
 
 _FOLDER = tempfile.TemporaryDirectory(prefix="quatro-")
 
 
 @cache
-def code(release=LAST):
-    """A value for PYTHONPATH."""
-    command = [needs.program("git"), "archive", COMMITS[release], "service", "sdk", "openapi.yaml"]
+def code(revision):
+    """Unpack a release in COMMITS, or any git revision, and return a PYTHONPATH for its code.
+
+    Exit if git cannot find it. Only scripts call this, because no test may need the history.
+    """
+    commit = COMMITS.get(revision, revision)
+    command = ["git", "archive", "--end-of-options", commit, "service", "sdk", "openapi.yaml"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
-        missing = pytest.fail if os.environ.get("CI") else pytest.skip
-        missing(f"This checkout's history does not have release {release}")
-    folder = Path(_FOLDER.name, release)
+        reason = archive.stderr.decode(errors="replace").strip()
+        sys.exit(f"Cannot get {revision} from this checkout's history: {reason}")
+    folder = Path(tempfile.mkdtemp(dir=_FOLDER.name))
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         tar.extraction_filter = getattr(tarfile, "data_filter", None)
         tar.extractall(folder)
