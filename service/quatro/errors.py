@@ -1,4 +1,4 @@
-"""The one way in which any layer turns a request down: its codes, and the facts they name."""
+"""Defines `Refusal`, by which any layer turns a request down, with its codes and their facts."""
 
 from __future__ import annotations
 
@@ -28,17 +28,19 @@ class FieldFault(TypedDict):
 
 
 class FaultMessage(str):
-    """The message for a wrong field, which carries its facts through marshmallow."""
+    """The error message for a wrong field, as a str that carries its facts through marshmallow."""
 
     facts: FieldFault
 
     def __new__(cls, message: str, reason: str, **facts: Any) -> Self:
+        """Create the message, and attach the reason and other facts as a FieldFault."""
         fault = super().__new__(cls, message)
         fault.facts = cast(FieldFault, {"field": "", "reason": reason, **facts})
         return fault
 
 
 def field_fault_for(message: str, field: str) -> FieldFault:
+    """Return the FieldFault for a field's error message. A plain str has the reason `invalid`."""
     known = message if isinstance(message, FaultMessage) else FaultMessage(message, "invalid")
     return {**known.facts, "field": field + known.facts["field"]}
 
@@ -75,9 +77,10 @@ _GAME = "1f6c0d9a4be27738a51c90e4d2"
 
 
 class Code(Enum):
-    """The API shows a code's name in small letters.
+    """The error codes of the API, which shows each one's name in lower case.
 
-    Each has a status, a title, and an example: a `detail`, and all the params that it can have.
+    Each has an HTTP status, a title, and an example: a `detail`, and all the params that it can
+    have.
     """
 
     MALFORMED_BODY = (
@@ -272,10 +275,11 @@ class Code(Enum):
         self.params = params or ProblemParams()
 
     def __str__(self) -> str:
+        """Return the code as the API shows it, such as `not_found`."""
         return self.name.lower()
 
 
-# What `params.reason` can be, for the codes that have several causes.
+# This lists what `params.reason` can be, for the codes that have several causes.
 REASONS = {
     Code.UNAUTHORIZED: {
         "missing": "the request has no token",
@@ -324,7 +328,10 @@ REASONS = {
 
 
 class Refusal(Exception):
-    """Nothing was changed. `detail` says what to do instead, and `params` has its facts."""
+    """A request is turned down, and nothing was changed. The API sends this as a problem.
+
+    `detail` says what to do instead, and `params` has its facts.
+    """
 
     def __init__(
         self,
@@ -344,6 +351,7 @@ class Refusal(Exception):
 
     @staticmethod
     def for_invalid_fields(errors: dict[str, list[str]]) -> Refusal:
+        """Return the 422 refusal for these error messages, which are keyed by field name."""
         faults = [f"{name}: {' '.join(messages)}" for name, messages in errors.items()]
         more = f" ({len(faults) - 5} more are in `errors`)" if len(faults) > 5 else ""
         detail = " ".join(faults[:5]) + more
@@ -352,26 +360,31 @@ class Refusal(Exception):
 
     @staticmethod
     def for_out_of_range(field: str, message: str, *, minimum: int, maximum: int) -> Refusal:
+        """Return the 422 refusal for one field whose value is outside this range."""
         return Refusal.for_invalid_fields(
             {field: [FaultMessage(message, "range", least=minimum, most=maximum)]}
         )
 
 
 class Unreadable(Refusal):
-    """One stored record cannot be used. Lists and jobs go on without it, and nothing changes it."""
+    """One stored record cannot be used. Lists and jobs skip the record, and nothing changes it."""
 
 
 class TooNew(Unreadable):
+    """A stored record was written by a newer release, so this release cannot read it."""
+
     def __init__(self, kind: str) -> None:
         detail = f"A newer release wrote this {kind}; try again"
         super().__init__(Code.UNAVAILABLE, detail, retry_after=5)
 
 
 class Damaged(Unreadable):
+    """A stored record cannot be decoded."""
+
     def __init__(self, kind: str) -> None:
         detail = f"This {kind}'s stored record is damaged; tell whoever runs the service"
         super().__init__(Code.INTERNAL_ERROR, detail)
 
 
 class CommandError(Exception):
-    """A command shows it as one plain line, with no traceback."""
+    """A failure that the command line shows as one plain line, with no traceback."""

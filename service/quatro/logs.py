@@ -1,7 +1,7 @@
-"""Logs as JSON lines on standard error.
+"""Writes logs as JSON lines on standard error.
 
-Callers pass only what they chose to log. A failure is logged as its type and its frames, because
-an exception's message can quote a token, a seed or a hand.
+Callers pass only what they chose to log. A failure is logged as its type and its frames, because an
+exception's message can quote a token, a seed or a hand.
 """
 
 import logging
@@ -12,7 +12,10 @@ import orjson
 
 
 class JsonFormatter(logging.Formatter):
+    """Formats each log record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """Return the record as JSON, with its `facts`, and any exception's type and frames."""
         entry = {
             "time": datetime.now(UTC),
             "level": record.levelname.lower(),
@@ -28,8 +31,11 @@ class JsonFormatter(logging.Formatter):
 
 
 def configure(level: str) -> None:
-    """A program that has set up its own handlers keeps them."""
-    # Our lines have none of these, and each request writes one.
+    """Send logs to standard error as JSON, and set the level of Quatro's own loggers.
+
+    A program that has already set up its own handlers keeps them.
+    """
+    # Our lines show no thread or process, and each request logs a line, so skip collecting them.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())

@@ -1,4 +1,4 @@
-"""What each process holds, be it a web worker, a job worker or a bot process."""
+"""Builds the objects that every process needs, be it a web worker, job worker or bot process."""
 
 import logging
 from contextlib import nullcontext
@@ -28,8 +28,13 @@ log = logging.getLogger(__name__)
 
 
 class Service:
+    """One process's Redis connection, and the repositories and helpers that share it."""
+
     def __init__(self, settings: Settings, throttle: CommandThrottle = nullcontext) -> None:
-        """A web worker passes a `throttle`, to hold each address to a share of the connections."""
+        """Build every part of the service, without connecting to Redis yet.
+
+        A web worker passes a `throttle`, to hold each address to a share of the connections.
+        """
         self.settings = settings
         self.connection = topology.connect(settings, throttle)
         self.listener = Listener(self.connection)
@@ -54,15 +59,19 @@ class Service:
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder, no_shows)
 
     def spend_rate_limit(self, limit: limits.LimitName, client: str) -> None:
+        """Count one request against a client's rate limit, or raise a Refusal if it is over."""
         limits.spend(self.connection, self.settings, limit, client, self.clock.now())
 
     def close(self) -> None:
-        """Ends its threads, for a process that lives on without it."""
+        """Stop the heartbeat and pub/sub threads, for a process that outlives the service."""
         self.heartbeat.stop()
         self.listener.close()
 
     def check_redis(self) -> bool:
-        """False if it does not answer. Raises SettingError if it cannot serve."""
+        """Run the startup checks on Redis and log any warnings. Return False if it is down.
+
+        This raises SettingError if Redis answers, but is unfit to serve.
+        """
         try:
             warnings = preflight.check(self.connection)
         except StorageUnavailable:

@@ -1,1 +1,1 @@
-"""gunicorn, set up for many waiting clients."""
+"""Sets gunicorn up for many waiting clients, and runs the embedded Redis."""

@@ -1,11 +1,13 @@
-"""gunicorn as `quatro serve` starts it."""
+"""Runs gunicorn, as `quatro serve` starts it."""
 
 from gunicorn.app.wsgiapp import WSGIApplication
 
 
 class Application(WSGIApplication):  # type: ignore[misc]
+    """gunicorn's command-line application, which keeps the current folder off the import path."""
+
     def chdir(self) -> None:
-        """gunicorn would import from the present folder, which may hold a `redis.py`."""
+        """Do nothing. gunicorn would import from the current folder, which may hold `redis.py`."""
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""gunicorn's settings: `gunicorn -c python:quatro.server.config`."""
+"""Holds gunicorn's settings, for `gunicorn -c python:quatro.server.config`."""
 
 import os
 import resource
@@ -20,12 +20,13 @@ except SettingError as _error:
 wsgi_app = "quatro.api:create_app()"
 _host = _settings.host
 if os.getenv("PORT") and not (os.getenv("QUATRO_HOST") or os.getenv("QUATRO_PORT")):
-    _host = "0.0.0.0"  # as plain gunicorn does: a platform's router comes from outside
+    # Plain gunicorn does the same, since a platform's router connects from outside.
+    _host = "0.0.0.0"
 bind = f"[{_host}]:{_settings.port}" if ":" in _host else f"{_host}:{_settings.port}"
 workers = _settings.workers
 worker_class = "quatro.server.worker.WebWorker"
 
-# When these run out, every route hangs. Waiters are capped below them.
+# When these connections run out, every route hangs, so waiters are capped below them.
 worker_connections = _settings.max_waiters + 2000
 _soft, _hard = resource.getrlimit(resource.RLIMIT_NOFILE)
 _wanted = worker_connections + 1000
@@ -34,9 +35,10 @@ if _soft != resource.RLIM_INFINITY and _soft < _wanted:
     resource.setrlimit(resource.RLIMIT_NOFILE, (_allowed, _hard))
 
 backlog = 4096
-sendfile = False  # it would go round our Client socket
-keepalive = 30  # also the time allowed for a request's headers
-# Only a ceiling: answering 5,000 waiters takes seconds. Docker kills a container after ten.
+sendfile = False  # sendfile would bypass our ClientSocket.
+keepalive = 30  # This is also the time allowed for a request's headers.
+# This is only a ceiling. Answering 5,000 waiters takes seconds, and Docker kills a container after
+# ten.
 graceful_timeout = 9
 control_socket_disable = True
 # The app reads what our proxies say. gunicorn believes no header, so it need not ask who sent it.
@@ -51,18 +53,20 @@ logger_class = "quatro.server.worker.Logger"
 
 
 def on_starting(server: Any) -> None:
+    """Refuse `--preload`, and create the folder for metrics. gunicorn calls this at startup."""
     if server.cfg.preload_app:
         sys.exit("quatro: Leave out --preload: the app must load after gevent has patched a worker")
-    # Workers count into files there, and whichever is asked for /metrics adds them up.
+    # Each worker writes its metrics to files there, and whichever serves /metrics adds them up.
     server.metrics_folder = tempfile.mkdtemp(prefix="quatro-metrics-")
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = server.metrics_folder
 
 
 def child_exit(server: Any, worker: Any) -> None:
-    """A dead worker's requests still count, but its waiters are gone."""
+    """Delete a dead worker's live gauges, since its waiters are gone. Its counters stay."""
     for gauge in Path(server.metrics_folder).glob(f"gauge_live*_{worker.pid}.db"):
         gauge.unlink()
 
 
 def on_exit(server: Any) -> None:
+    """Delete the folder for metrics as gunicorn exits."""
     shutil.rmtree(server.metrics_folder, ignore_errors=True)

@@ -1,1 +1,1 @@
-"""Every Redis key and script. Nothing here knows what a tile is."""
+"""Holds every Redis key and script. Nothing in this package knows the game's rules."""

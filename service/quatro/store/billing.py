@@ -15,12 +15,12 @@ ENTRY_BYTES = 80  # Redis spends this on a key, a field or a member, besides its
 
 
 class Payer(Protocol):
-    """Whoever answers for the bytes that are being stored."""
+    """The client that answers for the bytes that are being stored."""
 
     is_exempt: bool  # An exempt payer may write even to a full Redis.
 
     def admit(self) -> None:
-        """Raise Full unless the payer may store more."""
+        """Raise StorageFull unless the payer may store more."""
 
     def charge(self, size: int) -> None:
         """Add this many bytes to what the payer has stored. A negative size is a refund."""
@@ -40,6 +40,7 @@ def billed_to(payer: Payer | None) -> Iterator[None]:
 
 
 def current_payer() -> Payer | None:
+    """Return the payer that the enclosing `billed_to` block names, or None outside one."""
     return _payer.get()
 
 

@@ -1,4 +1,4 @@
-"""Redis's time, so that servers whose clocks differ agree on deadlines."""
+"""Tells the time by Redis's clock, so that servers whose clocks differ agree on deadlines."""
 
 import time
 
@@ -14,19 +14,25 @@ WEEK_MS = 7 * DAY_MS
 
 _TIME = Script("time")
 SYNC_INTERVAL_SECONDS = 10
-PROMPT_SECONDS = 0.05
+MAX_ROUND_TRIP_SECONDS = 0.05
 
 
 class Clock:
+    """Redis's time, kept as an offset from this machine's monotonic clock."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._offset: float | None = None
-        self._ask_at = 0.0
+        self._next_sync_at = 0.0
 
     def now(self) -> int:
-        """Milliseconds since 1970."""
+        """Return Redis's time in milliseconds since 1970, synchronising first if that is due.
+
+        If synchronising fails, the last offset is used, unless there is none or all of Redis is
+        silent.
+        """
         offset = self._offset
-        if offset is None or time.monotonic() >= self._ask_at:
+        if offset is None or time.monotonic() >= self._next_sync_at:
             try:
                 offset = self.synchronise()
             except StorageUnavailable as error:
@@ -35,15 +41,15 @@ class Clock:
         return int((time.monotonic() + offset) * 1000)
 
     def synchronise(self) -> float:
-        """Ask Redis now. Returns how far its time is ahead of this machine's monotonic one."""
-        self._ask_at = (asked := time.monotonic()) + 1
+        """Ask Redis for its time, and return its lead in seconds over the monotonic clock."""
+        self._next_sync_at = (asked_at := time.monotonic()) + 1
         with without_replicas():
             seconds, microseconds = self._connection.run(_TIME, [keys.HEARTBEAT])
-        answered = time.monotonic()
-        # A slow answer says little about when it was given.
-        prompt = answered - asked < PROMPT_SECONDS
-        if prompt:
-            self._ask_at = answered + SYNC_INTERVAL_SECONDS
-        if prompt or self._offset is None:
-            self._offset = int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2
+        answered_at = time.monotonic()
+        # A slow answer says little about when Redis read its clock.
+        is_prompt = answered_at - asked_at < MAX_ROUND_TRIP_SECONDS
+        if is_prompt:
+            self._next_sync_at = answered_at + SYNC_INTERVAL_SECONDS
+        if is_prompt or self._offset is None:
+            self._offset = int(seconds) + int(microseconds) / 1e6 - (asked_at + answered_at) / 2
         return self._offset

@@ -1,4 +1,4 @@
-"""Commands to Redis, with short timeouts and no retry that a caller did not ask for."""
+"""Sends commands to Redis, with short timeouts and no retry that a caller did not ask for."""
 
 from __future__ import annotations
 
@@ -16,33 +16,49 @@ from redis.exceptions import NoScriptError, RedisError
 
 from quatro.store import durability, keys
 from quatro.store.billing import current_payer, footprint
-from quatro.store.failures import Dropped, Silent, StorageUnavailable, WrongType, unavailable
+from quatro.store.failures import (
+    ConnectionDropped,
+    StorageTimeout,
+    StorageUnavailable,
+    WrongType,
+    to_storage_error,
+)
 from quatro.store.node import Argument, Command, Node, parse_info
 
 Reply = TypeVar("Reply")
 
-QUEUE_SECONDS = 5.0  # for a connection, while Redis is answering others
+# A command waits this long for a free connection while Redis is answering others.
+POOL_WAIT_SECONDS = 5.0
 
-_ADDING = frozenset(("SET", "HSET", "HINCRBY", "RPUSH", "ZADD"))
+_ADDING_COMMANDS = frozenset(("SET", "HSET", "HINCRBY", "RPUSH", "ZADD"))
 
 
-class Source(NamedTuple):
+class ScriptSource(NamedTuple):
+    """The text of a Lua script, and the SHA-1 by which Redis caches it."""
+
     text: bytes
     sha: str
 
     @staticmethod
-    def of(text: bytes) -> Source:
-        return Source(text, hashlib.sha1(text, usedforsecurity=False).hexdigest())
+    def from_text(text: bytes) -> ScriptSource:
+        """Return the script's text together with its SHA-1."""
+        return ScriptSource(text, hashlib.sha1(text, usedforsecurity=False).hexdigest())
 
 
 class Script:
-    """One of the Lua scripts in `lua/`. With the flag `allow-oom`, it adds nothing that stays."""
+    """One of the Lua scripts in `lua/`, loaded by its file's name.
+
+    A script with the flag `allow-oom` adds nothing that stays in Redis. Any other script gets a
+    second form with that flag, which exempt payers run so that they can write to a full Redis.
+    """
 
     def __init__(self, name: str) -> None:
         text = files("quatro.store").joinpath("lua", f"{name}.lua").read_bytes()
-        self.source = Source.of(text)
-        self.for_a_full_redis = Source.of(text.replace(b"#!lua\n", b"#!lua flags=allow-oom\n"))
-        self.adds = self.source != self.for_a_full_redis
+        self.source = ScriptSource.from_text(text)
+        self.allow_oom_source = ScriptSource.from_text(
+            text.replace(b"#!lua\n", b"#!lua flags=allow-oom\n")
+        )
+        self.adds_data = self.source != self.allow_oom_source
 
 
 CommandThrottle: TypeAlias = Callable[[], AbstractContextManager[object]]
@@ -50,149 +66,192 @@ CommandThrottle: TypeAlias = Callable[[], AbstractContextManager[object]]
 
 
 class Connection(ABC):
-    def __init__(self, size: int, throttle: CommandThrottle) -> None:
+    """The process's pooled access to Redis. Each subclass handles one topology.
+
+    At most `pool_size` callers talk to Redis at once, and the others queue. Failures are raised as
+    StorageUnavailable.
+    """
+
+    def __init__(self, pool_size: int, throttle: CommandThrottle) -> None:
         self.timeouts = 0
         self._throttle = throttle
-        self.generation = 0  # it rises when connections made earlier lead to the wrong server
+        # The generation rises whenever earlier connections lead to the wrong server.
+        self.generation = 0
         self._permits: SimpleQueue[None] = SimpleQueue()
-        for _ in range(size):
+        for _ in range(pool_size):
             self._permits.put(None)
 
     @abstractmethod
     def _nodes(self) -> list[Node]:
-        """The primaries that hold our keys."""
+        """Return the primaries that hold our keys."""
 
     @abstractmethod
-    def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]: ...
+    def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]:
+        """Send commands to their primaries, and return the replies in order.
+
+        With `is_durable`, wait for the replicas as well.
+        """
 
     @abstractmethod
     def open(self) -> AbstractConnection:
-        """A new connection of the caller's own, for subscribing."""
+        """Return a new connection outside the pool, which the caller can use for pub/sub."""
 
     def is_total_outage(self, error: StorageUnavailable) -> bool:
-        """If so, a request that went on to its next command would only wait as long again."""
-        return isinstance(error, Silent)
+        """Return True if this error means that all of Redis is silent.
+
+        A request that went on to its next command would then only wait as long again.
+        """
+        return isinstance(error, StorageTimeout)
 
     def key_on_each_node(self) -> list[str]:
+        """Return one key for each primary, by which a script can be routed to that primary."""
         return [keys.HEARTBEAT]
 
     def info(self, section: str) -> list[dict[str, str]]:
-        """Each primary's."""
+        """Return the fields of one section of INFO, as a dict for each primary."""
         return [*map(parse_info, self._on_each_node("INFO", section))]
 
     def config(self, name: str) -> list[str]:
-        """Its value on each primary that shows it."""
+        """Return the value of a Redis setting on each primary that reveals it."""
         return [reply[1].decode() for reply in self._on_each_node("CONFIG", "GET", name) if reply]
 
     def try_waiting_for_replicas(self) -> None:
-        """Send a WAIT to each primary whose changes may need one. A refusal raises Rejected."""
+        """Send a trial WAIT to each primary that may need one. Raise CommandRejected if refused."""
 
         def send_waits() -> None:
+            """Send a WAIT that returns at once to each primary that may wait for replicas."""
             for node in self._nodes():
                 if node.may_wait_for_replicas():
                     node.exchange([("WAIT", 0, 1)])
 
-        self._twice(send_waits)
+        self._retry_if_dropped(send_waits)
 
     def _on_each_node(self, *command: Argument) -> list[Any]:
-        return self._twice(lambda: [node.exchange([command])[0] for node in self._nodes()])
+        """Run one command on every primary, and return their replies."""
+        return self._retry_if_dropped(
+            lambda: [node.exchange([command])[0] for node in self._nodes()]
+        )
 
-    def _once(self, talk: Callable[[], Reply]) -> Reply:
-        """One try, among at most `size` at once. Raises NoScriptError or Unavailable."""
+    def _once(self, operation: Callable[[], Reply]) -> Reply:
+        """Call `operation` once while holding one of the pool's permits, and return its result.
+
+        NoScriptError passes through. Any other Redis or socket error becomes StorageUnavailable.
+        """
         timeouts = self.timeouts
         with self._throttle():
             try:
-                self._permits.get(timeout=QUEUE_SECONDS)
+                self._permits.get(timeout=POOL_WAIT_SECONDS)
             except Empty:
                 raise StorageUnavailable("PoolExhausted") from None
             try:
-                # A burst may queue. A queue behind a silent Redis fails with its head, all at once.
+                # If Redis timed out while this call was queued, fail at once. Otherwise each queued
+                # call would wait out a timeout of its own.
                 if self.timeouts != timeouts:
-                    raise Silent("TimeoutError")
-                return talk()
+                    raise StorageTimeout("TimeoutError")
+                return operation()
             except NoScriptError:
                 raise
             except (RedisError, OSError) as error:
-                failure = unavailable(error)
-                self.timeouts += isinstance(failure, Silent)
+                failure = to_storage_error(error)
+                self.timeouts += isinstance(failure, StorageTimeout)
                 raise failure from None
             finally:
                 self._permits.put(None)
 
-    def _twice(self, talk: Callable[[], Reply]) -> Reply:
-        """An idle connection can turn out to be dead."""
+    def _retry_if_dropped(self, operation: Callable[[], Reply]) -> Reply:
+        """Call `operation`, and call it once more if the connection drops.
+
+        An idle connection in the pool can turn out to be dead.
+        """
         try:
-            return self._once(talk)
-        except Dropped:
-            return self._once(talk)
+            return self._once(operation)
+        except ConnectionDropped:
+            return self._once(operation)
 
     def _send(self, commands: Sequence[Command], *, retry: bool) -> list[Any]:
         """Send commands and return their replies. `retry` tries again if the connection drops."""
         exchange = partial(self._exchange, commands, durability.is_durable())
-        return self._twice(exchange) if retry else self._once(exchange)
+        return self._retry_if_dropped(exchange) if retry else self._once(exchange)
 
     def batch(self, commands: Sequence[Command]) -> list[Any]:
-        """Reads and deletions, which may safely run twice."""
-        if not _ADDING.isdisjoint(command[0] for command in commands):
-            raise ValueError("Add to Redis with a Plan or a script, so that it is charged")
+        """Send commands in one pipeline, and return their replies.
+
+        Use this only for reads and deletions, which may safely run twice. A command that adds data
+        raises ValueError, because it would not be charged to any quota.
+        """
+        if not _ADDING_COMMANDS.isdisjoint(command[0] for command in commands):
+            raise ValueError("Add to Redis with a WriteBatch or a script, so that it is charged")
         return self._send(commands, retry=True)
 
     def call(self, *command: Argument) -> Any:
+        """Send one read or deletion to Redis, and return its reply."""
         return self.batch((command,))[0]
 
-    def read_hashes(self, names: Sequence[str], fields: Sequence[str]) -> list[list[bytes | None]]:
-        """A key that is no hash gives nonsense in each field, and does not spoil the others."""
-        try:
-            return self.batch([("HMGET", key, *fields) for key in names]) if names else []
-        except WrongType:
-            if len(names) == 1:
-                return [[b"?"] * len(fields)]
-            return [self.read_hashes([key], fields)[0] for key in names]
+    def read_hashes(
+        self, key_names: Sequence[str], fields: Sequence[str]
+    ) -> list[list[bytes | None]]:
+        """Return the values of the same fields in each of several hashes.
 
-    def read_whole_hashes(self, names: Sequence[str]) -> list[dict[bytes, bytes]]:
-        replies = self.batch([("HGETALL", key) for key in names]) if names else []
+        A key that is not a hash gives `?` for every field, so that it does not spoil the others.
+        """
+        try:
+            return self.batch([("HMGET", key, *fields) for key in key_names]) if key_names else []
+        except WrongType:
+            if len(key_names) == 1:
+                return [[b"?"] * len(fields)]
+            return [self.read_hashes([key], fields)[0] for key in key_names]
+
+    def read_whole_hashes(self, key_names: Sequence[str]) -> list[dict[bytes, bytes]]:
+        """Return all the fields of each of these hashes. A missing key gives an empty dict."""
+        replies = self.batch([("HGETALL", key) for key in key_names]) if key_names else []
         return [dict(zip(reply[::2], reply[1::2], strict=True)) for reply in replies]
 
     def run(
         self,
         script: Script,
-        names: Sequence[str],
+        key_names: Sequence[str],
         *arguments: Argument,
-        again: bool = True,
-        adds: int | None = None,
+        retry: bool = True,
+        added_bytes: int | None = None,
     ) -> Any:
-        """A script returns 0 if it wrote nothing. Otherwise the payer is charged.
+        """Run a Lua script on these keys and arguments, and return its reply.
 
-        `adds` is by how many bytes Redis grows. By default, all that is sent counts as staying.
+        The current payer must be admitted first, and is charged `added_bytes` unless the script
+        returns 0, which says that it wrote nothing. By default, a script that can add data is
+        charged for all that is sent to it. With `retry`, the script is sent again if the connection
+        drops.
         """
         payer = current_payer()
-        if adds is None:
-            adds = sum(map(footprint, (*names, *arguments))) if script.adds else 0
-        if payer and adds:
+        if added_bytes is None:
+            added_bytes = sum(map(footprint, (*key_names, *arguments))) if script.adds_data else 0
+        if payer and added_bytes:
             payer.admit()
-        source = script.for_a_full_redis if payer and payer.is_exempt else script.source
-        rest = (len(names), *names, *arguments)
+        source = script.allow_oom_source if payer and payer.is_exempt else script.source
+        script_input = (len(key_names), *key_names, *arguments)
         try:
-            (reply,) = self._send([("EVALSHA", source.sha, *rest)], retry=again)
+            (reply,) = self._send([("EVALSHA", source.sha, *script_input)], retry=retry)
         except NoScriptError:
-            (reply,) = self._send([("EVAL", source.text, *rest)], retry=again)
-        if payer and adds and reply:
-            payer.charge(adds)
+            (reply,) = self._send([("EVAL", source.text, *script_input)], retry=retry)
+        if payer and added_bytes and reply:
+            payer.charge(added_bytes)
         return reply
 
 
 class StandaloneConnection(Connection):
-    """To a lone address."""
+    """A connection to a single Redis address, with no Sentinel or cluster."""
 
-    def __init__(self, node: Node, size: int, throttle: CommandThrottle) -> None:
-        super().__init__(size, throttle)
+    def __init__(self, node: Node, pool_size: int, throttle: CommandThrottle) -> None:
+        super().__init__(pool_size, throttle)
         self._node = node
 
     def open(self) -> AbstractConnection:
+        """Return a new connection to the server, outside the pool, for pub/sub."""
         return self._node.open()
 
     def _nodes(self) -> list[Node]:
+        """Return a list of the one server."""
         return [self._node]
 
     def _exchange(self, commands: Sequence[Command], is_durable: bool) -> list[Any]:
+        """Send commands to the one server, and return their replies."""
         return self._node.exchange(commands, is_durable)

@@ -1,4 +1,7 @@
-"""What format 2's compression starts from. Stored games depend on every byte: never change one."""
+"""Holds the preset DEFLATE dictionaries that format 2 compresses games with.
+
+Stored games depend on every byte of these, so never change them.
+"""
 
 STATE_DICTIONARY = (
     b'[{"winner":null,"points":0,"line":null},"draw"],"forfeit"],"score"],"scoring":"tiles"'

@@ -28,6 +28,7 @@ def is_durable() -> bool:
 
 @contextmanager
 def _set_durable(value: bool) -> Iterator[None]:
+    """Set what `is_durable` returns, for the length of the block."""
     token = _is_durable.set(value)
     try:
         yield

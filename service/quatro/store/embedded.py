@@ -1,4 +1,7 @@
-"""The private Redis that `quatro serve` starts when it is given none."""
+"""Knows the options, files and messages of the Redis that `quatro serve` starts for itself.
+
+"The log" in this module is Redis's append-only file (AOF). What Redis prints goes to LOG_FILE.
+"""
 
 import re
 import shutil
@@ -10,14 +13,16 @@ from typing import BinaryIO
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
 
-LOG_FILE = "redis.log"  # in the data folder, since its lines are not JSON
-LOADING = "BusyLoadingError"  # the cause of an Unavailable while it reads its log
+# Redis's messages go to a file in the data folder, because they are not JSON.
+LOG_FILE = "redis.log"
+# This is the `cause` of a StorageUnavailable while Redis loads its log.
+LOADING_CAUSE = "BusyLoadingError"
 
 LOG_FOLDER = "appendonlydir"
 MANIFEST = f"{LOG_FOLDER}/appendonly.aof.manifest"  # It lists the files of the log.
-SINGLE_LOG = "appendonly.aof"  # Redis moves it into LOG_FOLDER as it starts
+SINGLE_LOG = "appendonly.aof"  # Redis moves this file into LOG_FOLDER as it starts.
 SNAPSHOT = "dump.rdb"
-DATA = (LOG_FOLDER, SINGLE_LOG, SNAPSHOT)
+DATA_FILES = (LOG_FOLDER, SINGLE_LOG, SNAPSHOT)
 
 # Redis reads a snapshot only if it keeps no log.
 GIVEN_SNAPSHOT = "given.rdb"
@@ -26,18 +31,18 @@ FROM_GIVEN_SNAPSHOT = ("--appendonly", "no", "--dbfilename", GIVEN_SNAPSHOT)
 # Redis then refuses a file that ends within a change, and leaves that file as it is.
 KEEP_CUT_OFF_FILES = ("--aof-load-truncated", "no")
 
-# All that a Redis of any version leaves in its folder.
-FILES = (
-    *DATA,
+# These patterns match every file that a Redis of any version leaves in its folder.
+FILE_PATTERNS = (
+    *DATA_FILES,
     f"{LOG_FOLDER}/*appendonly.aof*",
     "temp-rewriteaof-*.aof",
     "temp-[0-9]*.rdb",
     LOG_FILE,
 )
 
-# No snapshots, and no snapshot at the head of the log: Redis 7.0 cannot read Valkey 9's, and a
-# data folder must open whichever program is found next time. `everysec` could hold back a write
-# that was acknowledged.
+# Snapshots are off, also at the head of the log: Redis 7.0 cannot read Valkey 9's, and a data
+# folder must open with whichever program is found next time. `appendfsync` is `always`, because
+# `everysec` could hold back a write that was acknowledged.
 OPTIONS = {
     "port": "0",
     "unixsocketperm": "700",
@@ -58,27 +63,39 @@ _LOG_DAMAGE = re.compile(
 
 
 def command(program: str, folder: Path, socket: Path) -> list[str]:
-    options = {"dir": str(folder), "unixsocket": str(socket), **OPTIONS}  # `dir` before `logfile`
+    """Return the command line that runs Redis on this data folder and unix socket."""
+    # `dir` must come before `logfile`, which is relative to it.
+    options = {"dir": str(folder), "unixsocket": str(socket), **OPTIONS}
     return [program, *(part for name, value in options.items() for part in (f"--{name}", value))]
 
 
-def supervised(memory_limit: int) -> list[str]:
-    """More arguments, for a parent that reads what Redis prints and writes its log for it."""
-    return ["--logfile", "", "--maxmemory", str(memory_limit)]
+def supervision_arguments(memory_limit_bytes: int) -> list[str]:
+    """Return extra Redis arguments that set its memory limit and make it log to stdout.
+
+    The parent process reads that output, and writes LOG_FILE itself.
+    """
+    return ["--logfile", "", "--maxmemory", str(memory_limit_bytes)]
 
 
-def memory_when_usable(connection: Connection) -> int:
-    """The bytes that it uses. Raises Unavailable until it has loaded and runs our scripts."""
+def read_used_memory(connection: Connection) -> int:
+    """Return the bytes of memory that Redis uses.
+
+    This raises StorageUnavailable until Redis has loaded its data and can run our scripts.
+    """
     Clock(connection).synchronise()
     return int(re.findall(rb"\bused_memory:(\d+)", connection.call("INFO", "memory"))[0])
 
 
-def limit_memory(connection: Connection, limit: int) -> None:
-    connection.call("CONFIG", "SET", "maxmemory", limit)
+def limit_memory(connection: Connection, limit_bytes: int) -> None:
+    """Set a running Redis's `maxmemory`."""
+    connection.call("CONFIG", "SET", "maxmemory", limit_bytes)
 
 
 def log_files(folder: Path) -> list[Path]:
-    """In order: the base, and then the increments. Type `h` is what a rewrite has outdated."""
+    """Return the paths of a data folder's append-only files: the base, and then the increments.
+
+    Files of type `h`, which a rewrite has outdated, are left out.
+    """
     manifest = (folder / MANIFEST).read_text()
     names = re.findall(r"^file (\S+) .*\btype [bi]\b", manifest, re.MULTILINE)
     return [folder / LOG_FOLDER / name for name in names]
@@ -104,7 +121,7 @@ def copy_log(parts: Sequence[BinaryIO], folder: Path) -> None:
 
 
 def rewrite_log(connection: Connection) -> bool:
-    """Waits for the end, and says whether it worked."""
+    """Make Redis compact its append-only log, wait for the end, and return True if it worked."""
     connection.call("BGREWRITEAOF")
     while True:
         state = connection.call("INFO", "persistence")
@@ -114,7 +131,10 @@ def rewrite_log(connection: Connection) -> bool:
 
 
 def blames_the_disk(last_words: str) -> bool:
-    """The room may be back by the time that we look, as when a rewrite's file is removed."""
+    """Return True if a dead Redis's last output says that its disk was full.
+
+    Testing the disk is not enough. It may have room again, as when a rewrite's file is removed.
+    """
     return "No space left on device" in last_words or "quota exceeded" in last_words
 
 

@@ -1,4 +1,4 @@
-"""The ways in which Redis fails us. To a client, each is a 503."""
+"""Defines the ways in which Redis can fail. To a client, each of them is a 503."""
 
 from redis.exceptions import (
     AuthenticationError,
@@ -17,7 +17,7 @@ from quatro.errors import Code, Refusal
 
 
 class StorageUnavailable(Refusal):
-    """Redis did not do it, or did not say so. `cause` is safe to log."""
+    """Redis did not carry out a command, or did not confirm it. `cause` is safe to log."""
 
     def __init__(self, cause: str, state: str = "is not answering") -> None:
         detail = f"The service's storage {state}; try again, with the same Idempotency-Key"
@@ -25,38 +25,39 @@ class StorageUnavailable(Refusal):
         self.cause = cause
 
 
-class Silent(StorageUnavailable):
-    """No answer came in time."""
+class StorageTimeout(StorageUnavailable):
+    """Redis did not answer in time."""
 
 
-class Dropped(StorageUnavailable):
+class ConnectionDropped(StorageUnavailable):
     """The connection broke or led to the wrong node, so the command may or may not have run."""
 
 
 class StorageFull(StorageUnavailable):
-    """There is no memory for this, at all or within its address's quota."""
+    """There is no memory for this write, either in Redis or in its address's quota."""
 
 
 class WrongType(StorageUnavailable):
     """A key does not hold the kind of value that we put there."""
 
 
-class Rejected(StorageUnavailable):
+class CommandRejected(StorageUnavailable):
     """Redis will not run this command, now or later."""
 
 
-class Denied(Rejected):
-    """The user lacks the right, or the host has taken the command away."""
+class CommandDenied(CommandRejected):
+    """The Redis user may not run this command, or the host has removed the command."""
 
 
-_REFUSES_FOR_NOW = {
+_TEMPORARY_REFUSALS = {
     "NOREPLICAS": "has too few replicas to take a write",
     "MISCONF": "cannot write to its disk",
     "BUSY": "is busy with a script",
 }
 
 
-def unavailable(error: Exception) -> StorageUnavailable:
+def to_storage_error(error: Exception) -> StorageUnavailable:
+    """Return the StorageUnavailable that describes an error from redis-py or a socket."""
     tls_reason, text = tls.failure_reason(error), str(error)
     cause = f"TLS: {tls_reason}" if tls_reason else type(error).__name__
     if isinstance(error, OutOfMemoryError):
@@ -66,17 +67,17 @@ def unavailable(error: Exception) -> StorageUnavailable:
     if isinstance(error, AuthenticationError):
         return StorageUnavailable(cause, "refuses its password")
     if isinstance(error, NoPermissionError) or "unknown command" in text:
-        return Denied("NOPERM", "does not allow this")
+        return CommandDenied("NOPERM", "does not allow this")
     if "WRONGTYPE" in text:
         return WrongType("WRONGTYPE", "holds something that is not ours")
-    if (word := text.partition(" ")[0]) in _REFUSES_FOR_NOW:
-        return StorageUnavailable(word, _REFUSES_FOR_NOW[word])
+    if (error_code := text.partition(" ")[0]) in _TEMPORARY_REFUSALS:
+        return StorageUnavailable(error_code, _TEMPORARY_REFUSALS[error_code])
     if type(error) is ResponseError:
-        return Rejected(cause, "refuses a command")
+        return CommandRejected(cause, "refuses a command")
     if isinstance(error, TimeoutError | MasterNotFoundError):
-        return Silent(cause)
+        return StorageTimeout(cause)
     return (
-        Dropped(cause)
+        ConnectionDropped(cause)
         if isinstance(error, ConnectionError | MovedError)
         else StorageUnavailable(cause)
     )

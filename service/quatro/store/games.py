@@ -1,4 +1,4 @@
-"""Reading a stored game, and replacing it by compare-and-set."""
+"""Reads a game's stored bytes, and changes them by compare-and-set."""
 
 import os
 from collections import OrderedDict
@@ -9,108 +9,136 @@ from quatro.errors import Damaged
 from quatro.store import keys
 from quatro.store.billing import footprint
 from quatro.store.connection import Connection, Script
-from quatro.store.failures import Dropped, StorageUnavailable, WrongType
+from quatro.store.failures import ConnectionDropped, StorageUnavailable, WrongType
 from quatro.store.node import Argument
-from quatro.store.packed_games import MARK, STATE_FIELDS, GameContents, packed_in
+from quatro.store.packed_games import PACKED_MARKER, STATE_FIELDS, GameContents, packed_game_from
 from quatro.store.packing import PackedGame
 
-LOOKED = "looked:"  # and an entrant's name, in a tournament's hash
+LOOKED_PREFIX = "looked:"  # An entrant's name follows this, in a tournament's hash.
 
 _COMMIT, _REINDEX, _TOUCH = Script("commit"), Script("reindex"), Script("touch")
 _REPLACE = Script("replace")
 _FIELDS = ("commit", *map(bytes.decode, STATE_FIELDS))
 
-MOST_KEPT = 32
-GAME_BYTES = 1000  # a game's keys, its jobs and its places in lists
+PACKED_CACHE_SIZE = 32
+GAME_BYTES = 1000  # A new game is charged this for its keys, its jobs and its entries in lists.
 
 
 class StoredGame(NamedTuple):
-    """The fields of a game's hash as format 1 has them."""
+    """The fields of a game's hash, as format 1 stores them."""
 
-    commit: bytes = b""  # random, because a failover can bring a version number round again
+    # The commit id is random, because a failover can repeat a version number.
+    commit: bytes = b""
     roster: bytes = b""
     more: bytes = b""
     play: bytes = b""
     rounds: bytes = b""
-    packed: bool = False  # they were read from format 2
+    packed: bool = False  # This is True if the fields were unpacked from format 2.
 
 
 NO_STORED_GAME = StoredGame()
 
 
 def new_commit_id() -> bytes:
+    """Return a random id for one write, which the next compare-and-set checks."""
     return os.urandom(8).hex().encode()
 
 
 class IndexChange(NamedTuple):
+    """A change to a job queue, a lobby or another index, made together with a commit."""
+
     key: str
     member: str
-    change: int | Literal["remove", "claim"]  # a score; `claim` sets a key that must not exist
-    announce_on: str = ""  # a channel that is told the score and the member
+    # A number sets the member's score. "claim" stores the member as the value of a key, and fails
+    # the commit if that key exists.
+    change: int | Literal["remove", "claim"]
+    # If a channel is given, the score and the member are published on it.
+    announce_on: str = ""
 
 
 class StoredReceipt(NamedTuple):
+    """The stored outcome of a request, by which a retry with the same key is recognised."""
+
     name: str
     value: bytes
 
 
 class GameStore:
+    """Reads and writes games in Redis as bytes, whether they are packed or not."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        # Those that were just read, whose logs are often wanted next.
-        self._packed: OrderedDict[str, PackedGame] = OrderedDict()
+        # The packed games that were just read are cached, since their logs are often wanted next.
+        self._packed_cache: OrderedDict[str, PackedGame] = OrderedDict()
 
-    def read(self, game_id: str, receipt: str = "") -> tuple[StoredGame | None, bytes | None]:
-        """The game, and its receipt of that name."""
+    def read(self, game_id: str, receipt_name: str = "") -> tuple[StoredGame | None, bytes | None]:
+        """Return a stored game and its receipt of the given name. Each is None if it is missing."""
         try:
-            *fields, found = self._connection.call(
-                "HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt}"
+            *fields, receipt_value = self._connection.call(
+                "HMGET", keys.game(game_id), *_FIELDS, f"k:{receipt_name}"
             )
         except WrongType:
             raise Damaged("game") from None
-        if fields[1] != MARK:
-            return _stored(fields), found
-        return self._open(game_id, self._hashes([game_id])[0], receipt)
+        if fields[1] != PACKED_MARKER:
+            return _to_stored_game(fields), receipt_value
+        return self._unpack_hash(game_id, self._read_hashes([game_id])[0], receipt_name)
 
     def read_many(self, game_ids: Sequence[str]) -> list[StoredGame | None]:
+        """Return the stored games with these ids, in order, with None for each missing one."""
         hashes = self._connection.read_hashes([*map(keys.game, game_ids)], _FIELDS)
-        found = dict(zip(game_ids, map(_stored, hashes), strict=True))
-        packed = [game_id for game_id, stored in found.items() if stored and stored.roster == MARK]
-        for game_id, fields in zip(packed, self._hashes(packed), strict=True):
-            found[game_id], _ = self._open(game_id, fields)
+        found = dict(zip(game_ids, map(_to_stored_game, hashes), strict=True))
+        packed = [
+            game_id
+            for game_id, stored in found.items()
+            if stored and stored.roster == PACKED_MARKER
+        ]
+        for game_id, fields in zip(packed, self._read_hashes(packed), strict=True):
+            found[game_id], _ = self._unpack_hash(game_id, fields)
         return [found[game_id] for game_id in game_ids]
 
     def exists_many(self, game_ids: Sequence[str]) -> list[bool]:
+        """Return, for each of these ids, whether Redis holds such a game."""
         commands = [("EXISTS", keys.game(game_id)) for game_id in game_ids]
         return [*map(bool, self._connection.batch(commands))] if commands else []
 
     def unpacked_ids(self, game_ids: Sequence[str]) -> list[str]:
+        """Return the ids of those games that are not stored packed, including missing games."""
         rosters = self._connection.read_hashes([*map(keys.game, game_ids)], ["roster"])
         return [
-            game_id for game_id, [roster] in zip(game_ids, rosters, strict=True) if roster != MARK
+            game_id
+            for game_id, [roster] in zip(game_ids, rosters, strict=True)
+            if roster != PACKED_MARKER
         ]
 
     def read_log(self, game_id: str, after: int, until: int) -> list[bytes]:
+        """Return a game's raw log entries for the versions from `after + 1` to `until`.
+
+        This raises StorageUnavailable if the stored log is shorter than that.
+        """
         if after >= until:
             return []
-        packed = self._packed.get(game_id)
+        packed = self._packed_cache.get(game_id)
         if packed and len(entries := packed.log(after, until)) == until - after:
             return entries
         entries = self._connection.call("LRANGE", keys.log(game_id), after, until - 1)
-        if len(entries) < until - after:  # it may have been packed since it was read
+        if len(entries) < until - after:  # The game may have been packed since it was read.
             stored, _ = self.read(game_id)
             if stored and stored.packed:
-                entries = self._packed[game_id].log(after, until)
+                entries = self._packed_cache[game_id].log(after, until)
         if len(entries) < until - after:
             raise StorageUnavailable("ShortLog", "has just lost or deleted part of this game")
         return entries
 
     def read_contents(self, game_id: str, seen: StoredGame) -> GameContents | None:
-        """All of it, or None if it is no longer as it was seen."""
+        """Return a game's state, log and receipts, or None if it has changed since `seen`."""
         log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
-        (fields,) = self._hashes([game_id])
+        (fields,) = self._read_hashes([game_id])
         try:
-            return GameContents.of(fields, log) if fields.get(b"commit") == seen.commit else None
+            return (
+                GameContents.from_stored(fields, log)
+                if fields.get(b"commit") == seen.commit
+                else None
+            )
         except ValueError:
             raise Damaged("game") from None
 
@@ -122,48 +150,64 @@ class GameStore:
         contents: GameContents,
         changes: Sequence[IndexChange],
         announce: bool = False,
-        adds: int = 0,
+        added_bytes: int = 0,
     ) -> bool:
-        """Store it packed, or return False if the game has moved on."""
+        """Replace a game with its packed form. Return False if it has changed since `old`.
+
+        With `announce`, waiters are told the version. `added_bytes` is charged only if the game was
+        already packed. Otherwise the payer gets back what packing saves.
+        """
         commit = new_commit_id()
-        fields = [part for pair in contents.packed_fields(commit).items() for part in pair]
+        fields = [part for pair in contents.to_packed_fields(commit).items() for part in pair]
         if not old.packed:
             receipts = map(footprint, contents.receipts, contents.receipts.values())
-            adds = (
+            added_bytes = (
                 sum(map(len, fields)) - sum(map(len, contents.state + contents.log)) - sum(receipts)
             )
-        touched, triples = _spread(game_id, changes)
+        script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
         version = len(contents.log) if announce else ""
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
-        arguments = [*head, len(fields), *fields, *triples]
-        return bool(self._connection.run(_REPLACE, touched, *arguments, adds=adds))
+        arguments = [*head, len(fields), *fields, *change_arguments]
+        return bool(
+            self._connection.run(_REPLACE, script_keys, *arguments, added_bytes=added_bytes)
+        )
 
-    def _hashes(self, game_ids: Sequence[str]) -> Sequence[Mapping[bytes, bytes]]:
+    def _read_hashes(self, game_ids: Sequence[str]) -> Sequence[Mapping[bytes, bytes]]:
+        """Return all the fields of each of these games' hashes."""
         return self._connection.read_whole_hashes([*map(keys.game, game_ids)])
 
-    def _open(
-        self, game_id: str, fields: Mapping[bytes, bytes], receipt: str = ""
+    def _unpack_hash(
+        self, game_id: str, fields: Mapping[bytes, bytes], receipt_name: str = ""
     ) -> tuple[StoredGame | None, bytes | None]:
-        found = fields.get(f"k:{receipt}".encode())
-        if fields.get(b"roster") != MARK:  # it has gone since, or a failover has taken it back
-            return _stored([fields.get(name.encode()) for name in _FIELDS]), found
-        commit, packed = fields[b"commit"], packed_in(fields)
+        """Unpack a game's hash, and return its state and the named receipt.
+
+        The packed game is cached for `read_log`. A hash that is not packed is returned as it is.
+        """
+        receipt_value = fields.get(f"k:{receipt_name}".encode())
+        # The game was deleted since the first read, or a failover has undone its packing.
+        if fields.get(b"roster") != PACKED_MARKER:
+            return _to_stored_game([fields.get(name.encode()) for name in _FIELDS]), receipt_value
+        commit, packed = fields[b"commit"], packed_game_from(fields)
         try:
             roster, more, play, rounds = packed.state()
-            found = found or (packed.receipt(receipt) if receipt else None)
+            receipt_value = receipt_value or (
+                packed.find_receipt(receipt_name) if receipt_name else None
+            )
         except ValueError:
-            return StoredGame(commit=commit), None  # which no one can decode
-        self._packed.pop(game_id, None)
-        self._packed[game_id] = packed
-        if len(self._packed) > MOST_KEPT:
-            self._packed.popitem(last=False)
+            # The caller's decoding reports this as damaged.
+            return StoredGame(commit=commit), None
+        self._packed_cache.pop(game_id, None)
+        self._packed_cache[game_id] = packed
+        if len(self._packed_cache) > PACKED_CACHE_SIZE:
+            self._packed_cache.popitem(last=False)
         stored = StoredGame(
             commit=commit, roster=roster, more=more, play=play, rounds=rounds, packed=True
         )
-        return stored, found
+        return stored, receipt_value
 
-    def created_game_id(self, bucket: str, receipt: str) -> str | None:
-        game_id = self._connection.call("GET", keys.created(bucket, receipt))
+    def created_game_id(self, bucket: str, receipt_name: str) -> str | None:
+        """Return the id of the game that the request with this receipt name created, if any."""
+        game_id = self._connection.call("GET", keys.created(bucket, receipt_name))
         return game_id.decode() if game_id else None
 
     def commit(
@@ -178,29 +222,37 @@ class GameStore:
         unless_receipt: str = "",
         news: bytes = b"",
     ) -> bool:
-        """Write what differs, or return False if the game has moved on.
+        """Atomically store a game's new state, log entry, index changes and receipt.
 
-        Waiters are told the new version's number, and then `news`.
+        Return False, and write nothing, if the game has changed since `old`, if it has the receipt
+        named `unless_receipt`, or if a claimed key exists. Only the fields that differ are sent.
+        Waiters are told the new version's number, followed by `news`.
         """
         if old.packed:
             return self._commit_packed(game_id, old, new, entry, changes, receipt)
         fields: list[Argument] = []
-        adds = len(entry) if old.commit else len(entry) + GAME_BYTES
+        added_bytes = len(entry) if old.commit else len(entry) + GAME_BYTES
         for name, before, after in zip(_FIELDS, old[:-1], new[:-1], strict=True):
             if after != before:
                 fields += (name, after)
-                adds += len(after) - len(before)
+                added_bytes += len(after) - len(before)
         if receipt:
             fields += (f"k:{receipt.name}", receipt.value)
-            adds += footprint(*receipt)
-        touched, triples = _spread(game_id, changes)
+            added_bytes += footprint(*receipt)
+        script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
         channel = keys.game_channel(game_id)
         arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
-        arguments += [len(fields), *fields, *triples, news]
+        arguments += [len(fields), *fields, *change_arguments, news]
         try:
-            return bool(self._connection.run(_COMMIT, touched, *arguments, again=False, adds=adds))
-        except Dropped:
-            if self._connection.run(_COMMIT, touched, *arguments, again=False, adds=adds):
+            return bool(
+                self._connection.run(
+                    _COMMIT, script_keys, *arguments, retry=False, added_bytes=added_bytes
+                )
+            )
+        except ConnectionDropped:
+            if self._connection.run(
+                _COMMIT, script_keys, *arguments, retry=False, added_bytes=added_bytes
+            ):
                 return True
             # The first try may have landed, with another commit after it. Only a receipt can tell.
             if receipt:
@@ -216,50 +268,67 @@ class GameStore:
         changes: Sequence[IndexChange],
         receipt: StoredReceipt | None,
     ) -> bool:
-        whole = self.read_contents(game_id, old)
-        if whole is None:
+        """Commit a change to a packed game, by unpacking it, changing it and packing it again.
+
+        Return False if the game has changed since `old`.
+        """
+        contents = self.read_contents(game_id, old)
+        if contents is None:
             return False
-        whole.state = [new.roster, new.more, new.play, new.rounds]
-        whole.log = [*whole.log, entry] if entry else whole.log
+        contents.state = [new.roster, new.more, new.play, new.rounds]
+        contents.log = [*contents.log, entry] if entry else contents.log
         if receipt:
-            whole.add_field(f"k:{receipt.name}".encode(), receipt.value)
+            contents.add_field(f"k:{receipt.name}".encode(), receipt.value)
         return self.replace_with_packed(
             game_id,
             old=old,
-            contents=whole,
+            contents=contents,
             changes=changes,
             announce=bool(entry),
-            adds=footprint(entry),
+            added_bytes=footprint(entry),
         )
 
     def update_indexes(
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
     ) -> bool:
-        touched, triples = _spread(game_id, changes)
+        """Apply index changes with no new version, and with `delete` also delete the game.
+
+        Return False, and do nothing, if the game has changed since `seen`.
+        """
+        script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
         return bool(
-            self._connection.run(_REINDEX, touched, seen.commit, "delete" * delete, *triples)
+            self._connection.run(
+                _REINDEX, script_keys, seen.commit, "delete" * delete, *change_arguments
+            )
         )
 
     def mark_seat_seen(self, game_id: str, seat: int, now: int) -> None:
+        """Record that this seat's player looked at the game at `now`, if the game exists."""
         self._connection.run(_TOUCH, [keys.game(game_id)], f"seen:{seat}", now)
 
     def mark_entrant_looked(self, tournament_id: str, name: str) -> None:
-        self._connection.run(_TOUCH, [keys.tournament(tournament_id)], LOOKED + name, 1)
+        """Record in a tournament that this entrant has looked at one of their games."""
+        self._connection.run(_TOUCH, [keys.tournament(tournament_id)], LOOKED_PREFIX + name, 1)
 
-    def read_seen_times(self, game_ids: Sequence[str], seats: int) -> list[list[int]]:
-        fields = [f"seen:{seat}" for seat in range(seats)]
+    def read_seen_times(self, game_ids: Sequence[str], seat_count: int) -> list[list[int]]:
+        """Return, for each game, the time at which each seat last looked at it, or 0 for never."""
+        fields = [f"seen:{seat}" for seat in range(seat_count)]
         found = self._connection.read_hashes([*map(keys.game, game_ids)], fields)
         return [[int(at or 0) for at in times] for times in found]
 
 
-def _stored(fields: Sequence[bytes | None]) -> StoredGame | None:
+def _to_stored_game(fields: Sequence[bytes | None]) -> StoredGame | None:
+    """Build a StoredGame from the values of `_FIELDS`, or return None if it has no commit id."""
     return StoredGame._make([*(field or b"" for field in fields), False]) if fields[0] else None
 
 
-def _spread(game_id: str, changes: Sequence[IndexChange]) -> tuple[list[str], list[Argument]]:
-    touched = [keys.game(game_id), keys.log(game_id)]
-    triples: list[Argument] = []
+def _script_keys_and_changes(
+    game_id: str, changes: Sequence[IndexChange]
+) -> tuple[list[str], list[Argument]]:
+    """Return the KEYS of a game's commit script, and the index changes as flat ARGV triples."""
+    script_keys = [keys.game(game_id), keys.log(game_id)]
+    change_arguments: list[Argument] = []
     for change in changes:
-        touched.append(change.key)
-        triples += (change.change, change.member, change.announce_on)
-    return touched, triples
+        script_keys.append(change.key)
+        change_arguments += (change.change, change.member, change.announce_on)
+    return script_keys, change_arguments

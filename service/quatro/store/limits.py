@@ -1,4 +1,4 @@
-"""Counting a client's requests, across all servers."""
+"""Counts a client's requests against its rate limits, across all servers."""
 
 from quatro.store import keys
 from quatro.store.connection import Connection, Script
@@ -9,6 +9,9 @@ _LIMIT = Script("limit")
 def try_spend(
     connection: Connection, name: str, client: str, *, now: int, allowed: int, window: int
 ) -> int:
-    """Count one request, or return the milliseconds until one is allowed."""
+    """Count one request and return 0, or return the milliseconds to wait if over the limit.
+
+    The limit called `name` permits `allowed` requests in `window` milliseconds.
+    """
     cost = f"{window / allowed:.3f}"
     return int(connection.run(_LIMIT, [keys.limit(name, client)], now, cost, window))

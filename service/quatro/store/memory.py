@@ -1,22 +1,25 @@
-"""How full Redis is."""
+"""Reads how full Redis's memory is."""
 
 from typing import NamedTuple
 
 from quatro.store.connection import Connection
-from quatro.store.failures import Rejected
+from quatro.store.failures import CommandRejected
 
 
 class MemoryUsage(NamedTuple):
+    """The bytes that a Redis node uses, and the most that it may use."""
+
     used: int
-    limit: int  # 0 with none
+    limit: int  # This is 0 if Redis has no limit.
 
     @property
-    def share(self) -> float:
+    def fraction_used(self) -> float:
+        """The fraction of the limit that is in use, or 0 if there is no limit."""
         return self.used / self.limit if self.limit else 0
 
 
 def fullest_node_usage(connection: Connection) -> MemoryUsage:
-    """Of a cluster's masters. It is all zeros where Redis does not say."""
+    """Return the memory usage of the fullest primary, or zeros if Redis does not reveal it."""
     try:
         nodes = [
             MemoryUsage(
@@ -26,8 +29,10 @@ def fullest_node_usage(connection: Connection) -> MemoryUsage:
             )
             for info in connection.info("memory")
         ]
-    except Rejected:
+    except CommandRejected:
         nodes = []
     return max(
-        nodes, key=lambda node: (node.share, node.used), default=MemoryUsage(used=0, limit=0)
+        nodes,
+        key=lambda node: (node.fraction_used, node.used),
+        default=MemoryUsage(used=0, limit=0),
     )

@@ -1,4 +1,4 @@
-"""How far each migration has got, and the keys that only a migration still knows."""
+"""Stores each migration's progress, and knows the old keys that only a migration still reads."""
 
 from collections.abc import Sequence
 
@@ -10,39 +10,46 @@ from quatro.store.write_batch import WriteBatch
 DONE = "done"
 
 _OLD_QUEUES = ("tasks", "tournaments", "sweeps")
-_OLD_MIGRATIONS = ("sweep", "backlog", "relist")  # kinds of job whose work ours do from the start
+# Jobs of these kinds are dropped, because our migrations redo their work from the start.
+_OLD_MIGRATIONS = ("sweep", "backlog", "relist")
 
 
 class MigrationStore:
+    """Reads and advances the migrations' progress in Redis."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def read_progress(self, names: Sequence[str]) -> dict[str, str]:
-        """Empty for one that has not begun."""
-        places = self._connection.call("HMGET", keys.MIGRATIONS, *names)
-        return {name: (place or b"").decode() for name, place in zip(names, places, strict=True)}
+        """Return each named migration's cursor: "" before it begins, and DONE once it ends."""
+        cursors = self._connection.call("HMGET", keys.MIGRATIONS, *names)
+        return {name: (cursor or b"").decode() for name, cursor in zip(names, cursors, strict=True)}
 
     def advance(self, name: str, *, old: str, new: str) -> bool:
-        """False if another worker just has."""
-        plan = WriteBatch()
-        plan.check("HGET", keys.MIGRATIONS, name, gives=old)
-        plan.write("HSET", keys.MIGRATIONS, name, new)
-        return plan.execute(self._connection)
+        """Move a migration's cursor from `old` to `new`. Return False if it is no longer `old`."""
+        batch = WriteBatch()
+        batch.check("HGET", keys.MIGRATIONS, name, equals=old)
+        batch.write("HSET", keys.MIGRATIONS, name, new)
+        return batch.execute(self._connection)
 
-    def drain_old_queues(self, most_per_key: int) -> bool:
-        """Moves some of their jobs to the general queue. False if there were none."""
+    def drain_old_queues(self, max_per_key: int) -> bool:
+        """Move some jobs from earlier releases' queues to the general queue.
+
+        Return False if the old queues were already empty.
+        """
         old_keys = [keys.jobs(bucket, name) for name in _OLD_QUEUES for bucket in keys.BUCKETS]
         replies = self._connection.batch(
-            [("ZRANGE", key, 0, most_per_key - 1, "WITHSCORES") for key in old_keys]
+            [("ZRANGE", key, 0, max_per_key - 1, "WITHSCORES") for key in old_keys]
         )
         for key, reply in zip(old_keys, replies, strict=True):
-            plan = WriteBatch()
+            batch = WriteBatch()
             for name, score in zip(reply[::2], reply[1::2], strict=True):
                 job, due = Job(GENERAL, name.decode()), int(float(score))
-                plan.write("ZREM", key, job.name)
+                batch.write("ZREM", key, job.name)
                 if job.kind_name not in _OLD_MIGRATIONS:
-                    plan.write("ZADD", job.key, "LT", due, job.name)  # it may be wanted sooner
-                    plan.write("PUBLISH", job.key, GENERAL.channel, f"{due} {job.name}")
+                    # LT keeps the earlier time if the job is already in the general queue.
+                    batch.write("ZADD", job.key, "LT", due, job.name)
+                    batch.write("PUBLISH", job.key, GENERAL.channel, f"{due} {job.name}")
             if reply:
-                plan.execute(self._connection)
+                batch.execute(self._connection)
         return any(replies)

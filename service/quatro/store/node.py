@@ -1,4 +1,4 @@
-"""One primary Redis: a pool of connections to it, and waiting for its replicas."""
+"""Talks to one primary Redis through a pool of connections, and waits for its replicas."""
 
 import re
 import threading
@@ -22,70 +22,88 @@ Address: TypeAlias = tuple[str, int]
 
 # Together these keep a 503 within two seconds.
 _TIMEOUTS = {"socket_connect_timeout": 0.5, "socket_timeout": 1.0, "retry": Retry(NoBackoff(), 0)}
-WAIT_MILLISECONDS = 700
+REPLICA_WAIT_MS = 700
 
-# A URL that other programs share may ask for replies in another form.
+# These override the URL, which other programs may share, and which may ask for other replies.
 _PLAIN_REPLIES = {"protocol": 2, "decode_responses": False}
 
-TOPOLOGY_CHECK_SECONDS = 1.0  # between looks at whether it has a replica
-REPLICA_GRACE_SECONDS = 10.0  # for which a replica whose link has dropped still counts as one
+TOPOLOGY_CHECK_SECONDS = 1.0  # The replicas, and a cluster's slots, are checked this often.
+REPLICA_GRACE_SECONDS = 10.0  # A replica whose link has dropped still counts for this long.
 
 _ONLINE_OFFSET = re.compile(r"state=online,offset=(\d+)")
 
-# WAIT covers only what its own connection has written. After this, that is all that came before.
+# WAIT covers only what its own connection has written. After this dummy write, it covers everything
+# that came before, on any connection.
 _BARRIER = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], 1) redis.call('UNLINK', KEYS[1])"
 
 
 class NoReplica(StorageUnavailable):
+    """Too few replicas confirmed a change in time."""
+
     def __init__(self) -> None:
         super().__init__("NoReplica", "has too few replicas to keep a change safe")
 
 
-def key_of(command: Command) -> str:
+def routing_key(command: Command) -> str:
+    """Return the first key of a command, which decides the node that the command goes to."""
     return str(command[3 if command[0] in ("EVAL", "EVALSHA") else 1])
 
 
 def parse_info(info: bytes) -> dict[str, str]:
+    """Parse the reply to Redis's INFO command into a dict of its fields."""
     return dict(re.findall(r"(\w+):(.*)\r", info.decode(errors="replace")))
 
 
 class Node:
-    """It uses redis-py's connections alone, since the `Redis` client costs more than a move."""
+    """One Redis server, and a pool of idle connections to it.
+
+    Only redis-py's connections are used, because its `Redis` client costs more than a whole move.
+    """
 
     def __init__(
         self, options: Mapping[str, Any], replicas: int | None, address: Address | None = None
     ) -> None:
-        """With `replicas` None, it waits for one while it has one."""
+        """Set up the pool, without connecting.
+
+        `replicas` is how many replicas must confirm a durable change. None means one for as long as
+        the server has one.
+        """
         self._options: dict[str, Any] = {**_TIMEOUTS, **options, **_PLAIN_REPLIES}
         if address:
             self._options["host"], self._options["port"] = address
-        self._kind = self._options.pop("connection_class", Connection)
+        self._connection_class = self._options.pop("connection_class", Connection)
         self._idle: list[AbstractConnection] = []
         self._replicas = replicas
-        self.has_listed_replica = False  # its cluster could promote one, linked or not
-        self._look_at = self._has_replica_until = 0.0
-        self._history = ""  # its replication id, which a failover changes
+        # This is True if the cluster lists a replica that it could promote, linked or not.
+        self.has_listed_replica = False
+        self._next_check_at = self._has_replica_until = 0.0
+        self._replication_id = ""  # A failover changes the replication id.
         self._has_linked_replica = False
         self._offset_to_reach = 1  # A replica counts once it has confirmed this much.
-        self._is_short = False
-        self._probing = threading.Lock()
+        self._lacks_replicas = False
+        self._probe_lock = threading.Lock()
 
     def open(self) -> AbstractConnection:
-        return self._kind(**self._options)  # type: ignore[no-any-return]
+        """Return a new connection to this server, which connects when it is first used."""
+        return self._connection_class(**self._options)  # type: ignore[no-any-return]
 
-    def exchange(self, commands: Sequence[Command], durably: bool = False) -> list[Any]:
-        """`durably`, it returns only once replicas have all that the commands wrote or read."""
-        if not durably or not (replicas := self.replicas_wanted()):
+    def exchange(self, commands: Sequence[Command], is_durable: bool = False) -> list[Any]:
+        """Send commands in one pipeline, and return their replies.
+
+        With `is_durable`, return only once the replicas have all that the commands wrote or read,
+        or else raise NoReplica.
+        """
+        if not is_durable or not (replicas := self.replicas_wanted()):
             return self._send(commands)
         barrier: list[Command] = [
-            ("EVAL", _BARRIER, 1, keys.barrier_beside(key_of(commands[0]))),
-            ("WAIT", replicas, WAIT_MILLISECONDS),
+            ("EVAL", _BARRIER, 1, keys.barrier_key_for(routing_key(commands[0]))),
+            ("WAIT", replicas, REPLICA_WAIT_MS),
         ]
-        if self._is_short and not self._probe(barrier, replicas):
+        if self._lacks_replicas and not self._probe_replicas(barrier, replicas):
             raise NoReplica
         *replies, _, reached = self._send([*commands, *barrier])
         if reached < replicas:
-            self._is_short = True
+            self._lacks_replicas = True
             raise NoReplica
         return replies
 
@@ -93,10 +111,10 @@ class Node:
         """Return how many replicas must have a change before it is acknowledged."""
         if self._replicas is not None:
             return self._replicas
-        if (now := monotonic()) >= self._look_at:
-            with suppress(ResponseError):  # the check at startup warns of a forbidden INFO
+        if (now := monotonic()) >= self._next_check_at:
+            with suppress(ResponseError):  # The check at startup warns if INFO is forbidden.
                 self._check_replicas(now)
-            self._look_at = now + TOPOLOGY_CHECK_SECONDS
+            self._next_check_at = now + TOPOLOGY_CHECK_SECONDS
         return int(self.has_listed_replica or now < self._has_replica_until)
 
     def may_wait_for_replicas(self) -> bool:
@@ -117,21 +135,25 @@ class Node:
             self._offset_to_reach = 1
         else:
             self._offset_to_reach = max(1, int(info.get("master_repl_offset", 0)))
-            if info.get("master_replid") != self._history:
+            if info.get("master_replid") != self._replication_id:
                 self._has_replica_until = 0
-        self._history = info.get("master_replid", "")
+        self._replication_id = info.get("master_replid", "")
         self._has_linked_replica = info.get("connected_slaves", "0") != "0"
 
-    def _probe(self, barrier: Sequence[Command], replicas: int) -> bool:
-        """One caller at a time waits for them to come back, so that reads find a connection."""
-        if self._probing.acquire(blocking=False):
+    def _probe_replicas(self, barrier: Sequence[Command], replicas: int) -> bool:
+        """Test whether enough replicas are back after a WAIT fell short, and return True if so.
+
+        Only one caller at a time waits for them, so that reads still find a free connection.
+        """
+        if self._probe_lock.acquire(blocking=False):
             try:
-                self._is_short = self._send(barrier)[-1] < replicas
+                self._lacks_replicas = self._send(barrier)[-1] < replicas
             finally:
-                self._probing.release()
-        return not self._is_short
+                self._probe_lock.release()
+        return not self._lacks_replicas
 
     def _send(self, commands: Sequence[Command]) -> list[Any]:
+        """Send commands on a pooled connection, and return their replies."""
         try:
             connection: Any = self._idle.pop()
         except IndexError:
@@ -141,10 +163,11 @@ class Node:
             connection.send_packed_command((packed,), check_health=False)
             replies = [connection.read_response() for _ in commands]
         except BaseException as error:
-            connection.disconnect()  # unread replies must not reach its next user
+            connection.disconnect()  # Unread replies must not reach the connection's next user.
             if isinstance(error, ConnectionError | ReadOnlyError | TimeoutError):
-                self._idle.clear()  # they lead to the same dead or demoted server
-                self._look_at = 0
+                # The idle connections lead to the same dead or demoted server.
+                self._idle.clear()
+                self._next_check_at = 0
             raise
         self._idle.append(connection)
         return replies

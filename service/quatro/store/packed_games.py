@@ -1,4 +1,4 @@
-"""A packed game in its hash, and swapping a game's whole hash for its packed form."""
+"""Converts between a game's full contents and the hash fields of its packed form."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from itertools import count, takewhile
 from quatro.store import packing
 from quatro.store.packing import PackedGame
 
-# It stands in place of the roster, where every release looks for a game's format.
-MARK = b'{"format":%d}' % packing.FORMAT
+# A packed game has this as its `roster`, which is where every release looks for the format.
+PACKED_MARKER = b'{"format":%d}' % packing.FORMAT
 STATE_FIELDS = (b"roster", b"more", b"play", b"rounds")
 
 # Redis keeps a hash in one small allocation only while it has few values, all of them short.
-_PIECE_BYTES, _MOST_PIECES = 63, 60
-_GAME, _RECEIPTS = b"%d", b"r%d"
+_PIECE_BYTES, _MAX_PIECES = 63, 60
+_GAME_PIECE, _RECEIPTS_PIECE = b"%d", b"r%d"
 
 
 class PackingFailed(Exception):
@@ -24,49 +24,63 @@ class PackingFailed(Exception):
 
 @dataclass(kw_only=True, repr=False)
 class GameContents:
-    """All that is stored of a game, in neither format."""
+    """Everything that is stored of a game, independent of the storage format."""
 
-    state: list[bytes]  # the STATE_FIELDS
+    state: list[bytes]  # These are the values of STATE_FIELDS.
     log: list[bytes]
     receipts: dict[str, bytes]
-    others: dict[bytes, bytes]  # hash fields that have no packed form
+    other_fields: dict[bytes, bytes]  # These hash fields have no packed form.
 
     @staticmethod
-    def of(fields: Mapping[bytes, bytes], log: list[bytes]) -> GameContents:
-        """From a hash and a log of either format. Raises ValueError if it is damaged."""
-        others = dict(fields)
-        del others[b"commit"]
-        state = [others.pop(name, b"") for name in STATE_FIELDS]
+    def from_stored(fields: Mapping[bytes, bytes], log: list[bytes]) -> GameContents:
+        """Build the contents from a game's hash and log in either format.
+
+        This raises ValueError if the packed bytes are damaged.
+        """
+        other_fields = dict(fields)
+        del other_fields[b"commit"]
+        state = [other_fields.pop(name, b"") for name in STATE_FIELDS]
         receipts = {}
-        if state[0] == MARK:
-            packed = packed_in(fields)
+        if state[0] == PACKED_MARKER:
+            packed = packed_game_from(fields)
             state, log, receipts = packed.state(), packed.log(), packed.all_receipts()
-            for name in (*_names(fields, _GAME), *_names(fields, _RECEIPTS)):
-                del others[name]
-        whole = GameContents(state=state, log=log, receipts=receipts, others={})
-        for name, value in others.items():
-            whole.add_field(name, value)
-        return whole
+            for name in (
+                *_piece_names(fields, _GAME_PIECE),
+                *_piece_names(fields, _RECEIPTS_PIECE),
+            ):
+                del other_fields[name]
+        contents = GameContents(state=state, log=log, receipts=receipts, other_fields={})
+        for name, value in other_fields.items():
+            contents.add_field(name, value)
+        return contents
 
     def add_field(self, name: bytes, value: bytes) -> None:
-        receipt = name.removeprefix(b"k:").decode(errors="replace")
-        if name.startswith(b"k:") and (kept := packing.short_receipt(receipt, value)):
-            self.receipts[packing.short(receipt)] = kept
-        elif not name.startswith(b"seen:"):  # those only matter before the start
-            self.others[name] = value
+        """Add a hash field: as a shortened receipt if it is one, and otherwise as it is.
 
-    def packed_fields(self, commit: bytes) -> dict[bytes, bytes]:
-        """Checked against the original, by reading them as anyone later would."""
+        The `seen:` fields are dropped, since they matter only before the game starts.
+        """
+        receipt = name.removeprefix(b"k:").decode(errors="replace")
+        if name.startswith(b"k:") and (kept := packing.shorten_receipt(receipt, value)):
+            self.receipts[packing.shorten_receipt_name(receipt)] = kept
+        elif not name.startswith(b"seen:"):
+            self.other_fields[name] = value
+
+    def to_packed_fields(self, commit: bytes) -> dict[bytes, bytes]:
+        """Pack the contents, and return the hash fields to store under this commit id.
+
+        The fields are first read back as any later reader would. If that gives different contents,
+        this raises PackingFailed.
+        """
         packed = PackedGame.pack(self.state, self.log, self.receipts)
         fields = {
-            **self.others,
+            **self.other_fields,
             b"commit": commit,
-            b"roster": MARK,
-            **_pieces(packed.game, _GAME),
-            **_pieces(packed.receipts, _RECEIPTS),
+            b"roster": PACKED_MARKER,
+            **_split_into_pieces(packed.game, _GAME_PIECE),
+            **_split_into_pieces(packed.receipts, _RECEIPTS_PIECE),
         }
         try:
-            same = GameContents.of(fields, []) == self
+            same = GameContents.from_stored(fields, []) == self
         except (ValueError, TypeError):
             same = False
         if not same:
@@ -74,19 +88,24 @@ class GameContents:
         return fields
 
 
-def packed_in(fields: Mapping[bytes, bytes]) -> PackedGame:
-    def joined(pattern: bytes) -> bytes:
-        return b"".join(map(fields.__getitem__, _names(fields, pattern)))
+def packed_game_from(fields: Mapping[bytes, bytes]) -> PackedGame:
+    """Return the packed game and receipts whose pieces a game's hash holds."""
 
-    return PackedGame(game=joined(_GAME), receipts=joined(_RECEIPTS))
+    def join_pieces(pattern: bytes) -> bytes:
+        """Join the pieces whose field names follow this pattern."""
+        return b"".join(map(fields.__getitem__, _piece_names(fields, pattern)))
+
+    return PackedGame(game=join_pieces(_GAME_PIECE), receipts=join_pieces(_RECEIPTS_PIECE))
 
 
-def _names(fields: Mapping[bytes, bytes], pattern: bytes) -> list[bytes]:
+def _piece_names(fields: Mapping[bytes, bytes], pattern: bytes) -> list[bytes]:
+    """Return the field names `pattern % 0`, `pattern % 1` and so on, as far as they exist."""
     return list(takewhile(fields.__contains__, map(pattern.__mod__, count())))
 
 
-def _pieces(data: bytes, pattern: bytes) -> dict[bytes, bytes]:
-    size = _PIECE_BYTES if len(data) <= _PIECE_BYTES * _MOST_PIECES else len(data)
+def _split_into_pieces(data: bytes, pattern: bytes) -> dict[bytes, bytes]:
+    """Split data into short hash fields named by `pattern`, or into one field if it is long."""
+    size = _PIECE_BYTES if len(data) <= _PIECE_BYTES * _MAX_PIECES else len(data)
     return {
         pattern % index: data[at : at + size] for index, at in enumerate(range(0, len(data), size))
     }

@@ -1,4 +1,4 @@
-"""The one way to page a list: walk its places in order, and load what stands at them."""
+"""Pages through any list, by walking its sort keys in order and loading the item for each."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,19 +7,24 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-# When many places have nothing to show, a page may be short and still have a next one.
-MOST_PLACES = 1000
+# A page stops after this many sort keys, so it may be short and still have a next page.
+MAX_SCANNED = 1000
 BATCH_SIZE = 100
 
 
 @dataclass(frozen=True)
 class ListPage(Generic[Item]):
+    """One page of a list's items, and the cursor of the next page if there is one."""
+
     items: list[Item]
     next_cursor: str | None
 
 
 def iter_pages(fetch: Callable[..., ListPage[Item]]) -> Iterator[list[Item]]:
-    """`fetch` takes a `limit` and a `cursor`. A page may be empty."""
+    """Yield the items of each page in turn, by calling `fetch(limit=, cursor=)` to the end.
+
+    A page may be empty.
+    """
     page = fetch(limit=BATCH_SIZE, cursor=None)
     yield page.items
     while page.next_cursor:
@@ -28,27 +33,32 @@ def iter_pages(fetch: Callable[..., ListPage[Item]]) -> Iterator[list[Item]]:
 
 
 def in_batches(items: Iterator[Item]) -> Iterator[list[Item]]:
-    while step := list(islice(items, BATCH_SIZE)):
-        yield step
+    """Yield the items in lists of at most BATCH_SIZE."""
+    while batch := list(islice(items, BATCH_SIZE)):
+        yield batch
 
 
 def take_page(
-    places: Iterator[str],
+    sort_keys: Iterator[str],
     load: Callable[[list[str]], Sequence[Item | None]],
     limit: int,
-    max_scanned: int = MOST_PLACES,
+    max_scanned: int = MAX_SCANNED,
 ) -> ListPage[Item]:
-    """A place is also the cursor for those after it. `load` gives None where nothing is shown."""
+    """Return a page of up to `limit` items, by loading the items for these sort keys in order.
+
+    `load` returns None for a sort key that has nothing to show. The last sort key that was used
+    becomes the next cursor. The page ends early once `max_scanned` sort keys have been tried.
+    """
     items: list[Item] = []
-    last, walked = None, 0
-    # One more than is wanted shows whether there is a next page.
-    while batch := list(islice(places, BATCH_SIZE if walked else limit + 1)):
-        for place, item in zip(batch, load(batch), strict=True):
+    cursor, scanned = None, 0
+    # Loading one item more than the limit shows whether there is a next page.
+    while batch := list(islice(sort_keys, BATCH_SIZE if scanned else limit + 1)):
+        for sort_key, item in zip(batch, load(batch), strict=True):
             if item is not None:
                 if len(items) == limit:
-                    return ListPage(items=items, next_cursor=last)
+                    return ListPage(items=items, next_cursor=cursor)
                 items.append(item)
-            last = place
-        if (walked := walked + len(batch)) >= max_scanned:
-            return ListPage(items=items, next_cursor=last)
+            cursor = sort_key
+        if (scanned := scanned + len(batch)) >= max_scanned:
+            return ListPage(items=items, next_cursor=cursor)
     return ListPage(items=items, next_cursor=None)

@@ -1,4 +1,4 @@
-"""Registered players: their accounts."""
+"""Stores the accounts of registered players."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from quatro.store.games import StoredReceipt
 from quatro.store.standing import LadderStanding
 from quatro.store.write_batch import WriteBatch
 
-FORMAT = 1  # also that of a player with no `format` field
+FORMAT = 1  # A player with no `format` field has this format too.
 
-_PRESENT = Script("present")
+_MARK_ONLINE = Script("mark_online")
 _FIELDS = (
     "format",
     "standing",
@@ -38,18 +38,21 @@ _SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b( bot)?")
 
 @dataclass(frozen=True, kw_only=True)
 class Seek:
-    """The rated game that a player last went for."""
+    """A player's latest request for a rated game, with the game that it was assigned to."""
 
     game_id: str
     size: int
-    pending: bool = False  # they may not have the seat yet
-    against_bot: bool = False  # the game is theirs alone, and a bot joins it at once
+    pending: bool = False  # While this is True, the player may not have the seat yet.
+    # Such a game is for this player alone, and a bot joins it at once.
+    against_bot: bool = False
 
     def dump(self) -> str:
+        """Return the seek as the text that the account stores."""
         return f"{'?' * self.pending}{self.game_id} {self.size}{' bot' * self.against_bot}"
 
     @staticmethod
     def load(text: str) -> Seek | None:
+        """Parse a stored seek, or return None if the text holds none."""
         if not (found := _SEEK.match(text)):
             return None
         pending, game_id, size, bot = found.groups()
@@ -57,13 +60,17 @@ class Seek:
 
 
 class Account(NamedTuple):
+    """A registered player's stored data, as it was when it was read."""
+
     standing: LadderStanding
-    proof: str  # the hash of the token; empty for the service's bots
-    seen: int
+    proof: str  # This is the hash of the token. It is empty for the service's bots.
+    seen: int  # This is about when the player last made a request.
     closed: bool
-    listed: str  # the standing's `place`, once the migration has reached this player
-    no_shows: list[int]  # the times of those that were forgiven lately
-    matched: str  # the game of their last seek, once it has begun
+    # This is the player's member of the leaderboard. It equals the standing's `sort_key` once the
+    # migration has reached this player.
+    listed: str
+    no_shows: list[int]  # These are the times of recently forgiven no-shows.
+    matched: str  # This is the id of the last seek's game, once that game has begun.
     # These are as Redis has them, for a compare-and-set.
     stored_standing: str
     stored_webhook: str
@@ -72,131 +79,171 @@ class Account(NamedTuple):
 
     @property
     def seek(self) -> Seek | None:
+        """The player's latest seek, or None if they have none."""
         return Seek.load(self.stored_seek)
 
     @property
     def webhook(self) -> Webhook | None:
+        """The webhook that is set on the account, or None."""
         stored = self.stored_webhook and orjson.loads(self.stored_webhook)
         return Webhook.from_stored(stored, "player") if stored else None
 
     @property
     def webhook_for_a_seat(self) -> Webhook | None:
+        """A copy of the account's webhook to give to a new seat, or None if it has none."""
         webhook = self.webhook
         return webhook and webhook.copy_for_seat()
 
     @property
     def may_be_seeking(self) -> bool:
+        """True if the player has a seek whose game is not known to have begun."""
         return bool(self.stored_seek) and not (self.matched and self.matched in self.stored_seek)
 
 
 class PlayerStore:
+    """Reads and writes players' accounts in Redis."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def accounts(self, names: Sequence[str]) -> list[Account | Unreadable | None]:
-        return [*map(_load, self._connection.read_hashes([*map(keys.player, names)], _FIELDS))]
+        """Load several accounts. A missing one is None, and an unreadable one is its error."""
+        return [
+            *map(_load_account, self._connection.read_hashes([*map(keys.player, names)], _FIELDS))
+        ]
 
     def account(self, name: str) -> Account | None:
+        """Return a player's account, or None if there is none. Raise if it is unreadable."""
         (found,) = self.accounts([name])
         if isinstance(found, Unreadable):
             raise found
         return found
 
     def receipt(self, name: str) -> bytes:
+        """Return the stored receipt of a registration, new token or seek, or b"" if none."""
         return (name and self._connection.call("GET", keys.ladder("receipt", name))) or b""
 
     def register(self, standing: LadderStanding, proof: str, receipt: StoredReceipt | None) -> bool:
-        plan = WriteBatch()
-        _add_player(plan, standing, proof)
+        """Create an account with this token hash. Return False if the name or receipt exists."""
+        batch = WriteBatch()
+        _add_player(batch, standing, proof)
         if receipt:
-            plan.check("GET", keys.ladder("receipt", receipt.name), gives="")
-        plan.keep(receipt)
-        return plan.execute(self._connection)
+            batch.check("GET", keys.ladder("receipt", receipt.name), equals="")
+        batch.add_receipt(receipt)
+        return batch.execute(self._connection)
 
     def register_all(self, proofs: Mapping[str, str]) -> bool:
-        """By name. If any is taken, none is registered."""
-        plan = WriteBatch()
+        """Create an account for each name and token hash, or none if any name is taken.
+
+        Return True if the accounts were created.
+        """
+        batch = WriteBatch()
         for name, proof in proofs.items():
-            _add_player(plan, LadderStanding(name=name), proof)
-        return plan.execute(self._connection)
+            _add_player(batch, LadderStanding(name=name), proof)
+        return batch.execute(self._connection)
 
     def rotate_token(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
-        plan, player = WriteBatch(), keys.player(name)
-        plan.check("HGET", player, "proof", gives=old)
-        # Only the last one's receipt is kept, since this is allowed on a full Redis.
+        """Replace a player's token hash, drop their webhook, and wake their waiting requests.
+
+        Return False if the stored hash is no longer `old`.
+        """
+        batch, player = WriteBatch(), keys.player(name)
+        batch.check("HGET", player, "proof", equals=old)
+        # Only the latest rotation's receipt is kept, since rotating is allowed on a full Redis.
         if last := self._connection.call("HGET", player, "rotated"):
-            plan.write("UNLINK", keys.ladder("receipt", last.decode()))
-        plan.write("HDEL", player, "webhook")
-        plan.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
-        plan.keep(receipt)
-        plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.execute(self._connection)
+            batch.write("UNLINK", keys.ladder("receipt", last.decode()))
+        batch.write("HDEL", player, "webhook")
+        batch.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
+        batch.add_receipt(receipt)
+        batch.write("PUBLISH", player, keys.player_channel(name))
+        return batch.execute(self._connection)
 
     def replace_webhook(self, account: Account, new: Webhook | None) -> bool:
-        plan, player = WriteBatch(), keys.player(account.standing.name)
-        plan.check("HGET", player, "proof", gives=account.proof)
-        plan.check("HGET", player, "webhook", gives=account.stored_webhook)
+        """Set an account's webhook, or remove it with None.
+
+        Return False if the token or the webhook has changed since the account was read.
+        """
+        batch, player = WriteBatch(), keys.player(account.standing.name)
+        batch.check("HGET", player, "proof", equals=account.proof)
+        batch.check("HGET", player, "webhook", equals=account.stored_webhook)
         if new:
             stored = orjson.dumps(new.to_stored()).decode()
-            plan.write("HSET", player, "webhook", stored, replaces=account.stored_webhook)
+            batch.write("HSET", player, "webhook", stored, replaces=account.stored_webhook)
         else:
-            plan.write("HDEL", player, "webhook")
-        return plan.execute(self._connection)
+            batch.write("HDEL", player, "webhook")
+        return batch.execute(self._connection)
 
     def set_seek(
         self, name: str, *, old: str, new: Seek | None, receipt: StoredReceipt | None = None
     ) -> bool:
-        plan, player = WriteBatch(), keys.player(name)
-        plan.check("HGET", player, "seek", gives=old)
-        plan.write("HSET", player, "seek", new.dump() if new else "")
-        plan.keep(receipt)
-        return plan.execute(self._connection)
+        """Replace a player's seek, or clear it. Return False if the stored one is not `old`."""
+        batch, player = WriteBatch(), keys.player(name)
+        batch.check("HGET", player, "seek", equals=old)
+        batch.write("HSET", player, "seek", new.dump() if new else "")
+        batch.add_receipt(receipt)
+        return batch.execute(self._connection)
 
     def mark_online(self, account: Account, now: int, *, offline_before: int) -> None:
+        """Record that a player was seen at `now`, unless their token has changed.
+
+        Players who were last seen by `offline_before` are dropped from the online list.
+        """
         name = account.standing.name.lower()
         names = [keys.player(name), keys.ladder("online")]
-        self._connection.run(_PRESENT, names, account.proof, name, now, offline_before)
+        self._connection.run(_MARK_ONLINE, names, account.proof, name, now, offline_before)
 
     def close(self, account: Account) -> bool:
-        """Its standing stays, which keeps the name taken."""
-        name, plan = account.standing.name.lower(), WriteBatch()
-        player = keys.player(name)
-        plan.check("HGET", player, "standing", gives=account.stored_standing)
-        plan.check("HGET", player, "listed", gives=account.listed)
-        plan.write("HDEL", player, "webhook")
-        plan.write("HSET", player, "closed", 1, "proof", "", "seek", "")
-        plan.write("ZREM", keys.ladder("board"), account.listed)
-        for listing in ("names", "online"):
-            plan.write("ZREM", keys.ladder(listing), name)
-        for public in (True, False):
-            plan.write("UNLINK", keys.records(name, public=public))
-        for key in (keys.notices(name), keys.ladder("versus", name)):
-            plan.write("UNLINK", key)
-        plan.write("PUBLISH", player, keys.player_channel(name))
-        return plan.execute(self._connection)
+        """Close an account: erase its token, webhook, records and notices, and unlist it.
 
-    def game_set(self, kind: game_sets.Kind, *names: str) -> GameSet:
+        The standing stays, which keeps the name taken. Return False if the standing has changed
+        since the account was read.
+        """
+        name, batch = account.standing.name.lower(), WriteBatch()
+        player = keys.player(name)
+        batch.check("HGET", player, "standing", equals=account.stored_standing)
+        batch.check("HGET", player, "listed", equals=account.listed)
+        batch.write("HDEL", player, "webhook")
+        batch.write("HSET", player, "closed", 1, "proof", "", "seek", "")
+        batch.write("ZREM", keys.ladder("board"), account.listed)
+        for listing in ("names", "online"):
+            batch.write("ZREM", keys.ladder(listing), name)
+        for public in (True, False):
+            batch.write("UNLINK", keys.records(name, public=public))
+        for key in (keys.notices(name), keys.ladder("versus", name)):
+            batch.write("UNLINK", key)
+        batch.write("PUBLISH", player, keys.player_channel(name))
+        return batch.execute(self._connection)
+
+    def game_set(self, kind: game_sets.GameSetKind, *names: str) -> GameSet:
+        """Return the set of game or tournament ids of this kind that belongs to these names."""
         return GameSet(self._connection, kind, *names)
 
     def add_within_caps(self, caps: Sequence[Cap], game_id: str, now: int) -> Cap | None:
+        """Add a game to every capped set and return None, or else return the first full cap."""
         return game_sets.add_within_caps(self._connection, caps, game_id, now)
 
 
-def _add_player(plan: WriteBatch, standing: LadderStanding, proof: str) -> None:
+def _add_player(batch: WriteBatch, standing: LadderStanding, proof: str) -> None:
+    """Queue the writes that create an account, with checks that its name is free."""
     player = keys.player(standing.name)
-    plan.check("HGET", player, "standing", gives="")
-    plan.check("HGET", player, "format", gives="")
-    plan.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
-    add_to_lists(plan, standing)
+    batch.check("HGET", player, "standing", equals="")
+    batch.check("HGET", player, "format", equals="")
+    batch.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
+    add_to_lists(batch, standing)
 
 
-def add_to_lists(plan: WriteBatch, standing: LadderStanding) -> None:
-    plan.write("ZADD", keys.ladder("board"), 0, standing.sort_key)
-    plan.write("ZADD", keys.ladder("names"), 0, standing.name.lower())
-    plan.write("HSET", keys.player(standing.name), "listed", standing.sort_key)
+def add_to_lists(batch: WriteBatch, standing: LadderStanding) -> None:
+    """Queue the writes that put a player on the leaderboard and in the list of names."""
+    batch.write("ZADD", keys.ladder("board"), 0, standing.sort_key)
+    batch.write("ZADD", keys.ladder("names"), 0, standing.name.lower())
+    batch.write("HSET", keys.player(standing.name), "listed", standing.sort_key)
 
 
-def _load(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
+def _load_account(fields: Sequence[bytes | None]) -> Account | Unreadable | None:
+    """Decode an account from the values of `_FIELDS`.
+
+    Return None if there is no such player, and the error itself if the account is unreadable.
+    """
     try:
         stored = {
             name: (value or b"").decode() for name, value in zip(_FIELDS, fields, strict=True)

@@ -1,7 +1,7 @@
-"""The job queues. Each is a sorted set in every bucket, scored by the time that a job falls due.
+"""Stores the job queues. Each is a sorted set in every bucket, scored by its jobs' due times.
 
-A job's name is `SUBJECT[/KIND][ OWNER]`. Whoever gives a job a time also announces it, as
-`DUE PLAYER_NAME` on its queue's channel, so that workers need not poll.
+A job's name is `SUBJECT[/KIND][ OWNER]`. Whoever schedules a job also publishes its due time and
+its name on the queue's channel, so that workers need not poll.
 """
 
 from __future__ import annotations
@@ -18,22 +18,26 @@ from quatro.store.write_batch import WriteBatch
 
 _LEASE, _RELEASE = Script("lease"), Script("release")
 
-SKEW_MILLISECONDS = 100  # by which two processes' readings of Redis's time may differ
+MAX_CLOCK_SKEW_MS = 100  # Two processes' readings of Redis's time may differ by this much.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class JobQueue:
+    """The description of one job queue."""
+
     name: str
-    stored_as: str
-    usual_kind: str  # which its jobs leave out of their names
+    stored_as: str  # This is the queue's name in its Redis keys.
+    usual_kind: str  # Jobs of this kind leave the kind out of their names.
     lease_ms: int
-    is_immediate: bool = False  # its jobs are due as soon as they are filed
+    is_immediate: bool = False  # Such a queue's jobs are due as soon as they are added.
 
     def key(self, bucket: str) -> str:
+        """Return the Redis key of this queue's sorted set in one bucket."""
         return keys.jobs(bucket, self.stored_as)
 
     @property
     def channel(self) -> str:
+        """The pub/sub channel on which this queue's jobs are announced."""
         return keys.jobs_channel(self.name)
 
 
@@ -52,13 +56,18 @@ QUEUES = (CLOCKS, BOTS, GENERAL)
 
 @dataclass(frozen=True, eq=False)
 class JobKind:
+    """A type of job, which has one handler and belongs to one queue."""
+
     name: str
     queue: JobQueue
-    threads: int = 1  # in each worker, for this kind alone
-    has_owners: bool = False  # they take turns, so that no one's jobs crowd out another's
+    threads: int = 1  # Each worker has this many threads for this kind alone.
+    has_owners: bool = False  # Owners take turns, so that no one's jobs crowd out another's.
 
     def job(self, subject: str, owner: str = "") -> Job:
-        """`subject` starts with a bucket, as a game's id does."""
+        """Return the job of this kind for a subject, without scheduling it.
+
+        `subject` must start with a bucket, as a game's id does.
+        """
         if subject[:2] not in keys.BUCKETS or " " in subject or "/" in subject:
             raise ValueError("A job's subject starts with a bucket, and has no space or slash")
         name = subject if self.name == self.queue.usual_kind else f"{subject}/{self.name}"
@@ -66,59 +75,72 @@ class JobKind:
 
 
 class Job(NamedTuple):
+    """One job, identified by its queue and by its name, which is `SUBJECT[/KIND][ OWNER]`."""
+
     queue: JobQueue
     name: str
 
     @property
     def bucket(self) -> str:
+        """The bucket that the job is stored in, which is the start of its subject."""
         return self.name[:2]
 
     @property
     def key(self) -> str:
+        """The Redis key of the sorted set that holds the job."""
         return self.queue.key(self.bucket)
 
     @property
     def subject(self) -> str:
+        """What the job is about, such as a game's id."""
         return self.name.partition(" ")[0].partition("/")[0]
 
     @property
     def kind_name(self) -> str:
+        """The name of the job's kind, which is the queue's usual kind unless the name has one."""
         return self.name.partition(" ")[0].partition("/")[2] or self.queue.usual_kind
 
     @property
     def owner(self) -> str:
+        """The client that the job is done for, or "" if its kind has no owners."""
         return self.name.partition(" ")[2]
 
     def index_change(self, due: int | None, *, announce: bool = True) -> IndexChange:
-        """For a commit in the same bucket. None removes the job."""
+        """Return the index change that schedules this job at `due`, or with None removes it.
+
+        The change must be committed in the job's own bucket.
+        """
         if due is None:
             return IndexChange(self.key, self.name, "remove")
         return IndexChange(self.key, self.name, due, self.queue.channel if announce else "")
 
 
 class ScheduledJob(NamedTuple):
+    """A job, and the time at which it is due."""
+
     due: int
     job: Job
 
     @staticmethod
     def from_announcement(queue: JobQueue, message: bytes) -> ScheduledJob | None:
+        """Parse a message from a queue's channel, or return None if it announces no job."""
         due, _, name = message.decode(errors="replace").partition(" ")
-        is_ours = due.isdecimal() and name[:2] in keys.BUCKETS
-        return ScheduledJob(int(due), Job(queue, name)) if is_ours else None
+        is_valid = due.isdecimal() and name[:2] in keys.BUCKETS
+        return ScheduledJob(int(due), Job(queue, name)) if is_valid else None
 
 
 class JobSchedule:
-    """Filing jobs, finding them, and leasing them."""
+    """Adds jobs to the queues, finds them, and leases them."""
 
     def __init__(self, connection: Connection, clock: Clock) -> None:
         self._connection = connection
         self.clock = clock
 
     def add(self, job: Job, due: int) -> None:
-        """For a job that no commit carries. Adding it again only changes its time."""
-        plan = WriteBatch()
-        plan.reindex([job.index_change(due)])
-        plan.execute(self._connection)
+        """Schedule a job on its own, outside any commit. Adding it again only changes its time."""
+        batch = WriteBatch()
+        batch.add_index_changes([job.index_change(due)])
+        batch.execute(self._connection)
 
     def find(
         self,
@@ -129,7 +151,10 @@ class JobSchedule:
         until: int | None = None,
         max_per_bucket: int = -1,
     ) -> list[ScheduledJob]:
-        """The earliest first, so that games are rated in the order of their ends."""
+        """Return a queue's jobs that are due from `since` to `until`, earliest first.
+
+        That order makes sure that games are rated in the order in which they ended.
+        """
         last = "+inf" if until is None else until
         options = (since, last, "WITHSCORES", "LIMIT", 0, max_per_bucket)
         replies = self._connection.batch(
@@ -140,28 +165,29 @@ class JobSchedule:
             for reply in replies
             for name, due in zip(reply[::2], reply[1::2], strict=True)
         ]
-        return sorted(found, key=lambda filed: filed.due)
+        return sorted(found, key=lambda scheduled: scheduled.due)
 
     def count_due(self, queue: JobQueue) -> int:
+        """Return how many of a queue's jobs are due now."""
         now = self.clock.now()
         counts = [("ZCOUNT", queue.key(bucket), 0, now) for bucket in keys.BUCKETS]
         return sum(self._connection.batch(counts))
 
     def lease(self, job: Job) -> Lease | None:
-        """None unless it is due, and so also if someone has it."""
+        """Take a due job and return its lease, or None if it is not due or is already leased."""
         now = self.clock.now()
         until = now + job.queue.lease_ms
-        due_by = now + SKEW_MILLISECONDS if job.queue.is_immediate else now
+        due_by = now + MAX_CLOCK_SKEW_MS if job.queue.is_immediate else now
         if self._connection.run(_LEASE, [job.key], job.name, due_by, until):
             return Lease(self._connection, self.clock, job, until)
         return None
 
 
 class Lease:
-    """A job that is put off while someone works on it. If they die, it just falls due again.
+    """A worker's hold on a job, made by postponing it. If the worker dies, it falls due again.
 
-    Each method returns False, and changes nothing, once the job has been given another time: by a
-    commit, or by whoever took it after this lease had lapsed.
+    Each method returns False, and changes nothing, once the job has been given another time. A
+    commit can do that, and so can a worker that took the job after this lease had lapsed.
     """
 
     def __init__(self, connection: Connection, clock: Clock, job: Job, until: int) -> None:
@@ -171,19 +197,25 @@ class Lease:
         self.job = job
 
     def renew(self) -> bool:
-        """Long work calls this between its steps, and stops if it is False."""
+        """Extend the lease by its full length, and return False if it was lost.
+
+        Long work calls this between its steps, and stops on False.
+        """
         return self.postpone(self.job.queue.lease_ms)
 
     def postpone(self, milliseconds: int) -> bool:
+        """Make the job due this many milliseconds from now. Return False if the lease was lost."""
         until = self._clock.now() + milliseconds
-        if held := self._release(until):
+        if held := self._move_or_remove(until):
             self._until = until
         return held
 
     def finish(self) -> bool:
-        return self._release("remove")
+        """Remove the job from its queue. Return False if the lease was lost."""
+        return self._move_or_remove("remove")
 
-    def _release(self, change: int | str) -> bool:
+    def _move_or_remove(self, change: int | str) -> bool:
+        """Give the job a new due time, or "remove" it. Return False if the lease was lost."""
         job = self.job
         arguments = (job.name, self._until, change, job.queue.channel)
         return bool(self._connection.run(_RELEASE, [job.key], *arguments))

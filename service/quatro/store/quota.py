@@ -1,7 +1,7 @@
-"""What each address has stored, and who may store more as Redis's memory runs short.
+"""Tracks what each address has stored, and decides who may store more as memory runs short.
 
-The heaviest addresses are refused first, and new things before running games. Nothing is dropped
-to make room.
+The heaviest addresses are refused first, and new things are refused before running games. Nothing
+is dropped to make room.
 """
 
 import logging
@@ -21,74 +21,92 @@ from quatro.store.failures import StorageFull, StorageUnavailable
 from quatro.store.memory import MemoryUsage, fullest_node_usage
 
 Purpose: TypeAlias = Literal["new", "running", "exempt"]
-"""Of a change: to begin something, to play on, or one that is never refused.
+"""What a change is for: beginning something, playing on, or something that is never refused.
 
 An exempt change, such as resigning, must add only a little to what was admitted earlier, however
 often it is repeated.
 """
 
-# Shares of the limit.
-SHORT, VERY_SHORT, FULL_FRACTION = 0.75, 0.85, 0.92
-HEAVY = 0.05  # what one address may have stored when memory first runs short, and begin more
+# These are fractions of Redis's memory limit.
+SHORT_FRACTION, VERY_SHORT_FRACTION, FULL_FRACTION = 0.75, 0.85, 0.92
+# When memory first runs short, an address that has stored up to this fraction of the limit may
+# still begin new things.
+HEAVY_ADDRESS_FRACTION = 0.05
 
-NEWCOMER_BYTES = 200_000
+MIN_ALLOWANCE_BYTES = 200_000  # No allowance is smaller, until Redis is full.
 
 MEMORY_CHECK_SECONDS = 0.1
 FLUSH_SECONDS = 1.0
-RETRY_SECONDS = 10
-WARN_SECONDS = 30
+RETRY_AFTER_SECONDS = 10
+WARN_INTERVAL_SECONDS = 30
 
-_WEIGH = Script("weigh")
+_ADD_USAGE = Script("add_usage")
 
 log = logging.getLogger(__name__)
 
 
 class OverQuota(StorageFull):
+    """A write is refused because memory is short, for everyone or for this address."""
+
     def __init__(self, purpose: Purpose, is_for_all: bool) -> None:
         what = "new games, seats and names" if purpose == "new" else "moves"
         whose = "" if is_for_all else " from an address that has stored as much as yours"
         super().__init__("MemoryIsShort", f"is full for {what}{whose}")
-        self.retry_after = RETRY_SECONDS
+        self.retry_after = RETRY_AFTER_SECONDS
 
 
 def allowance_bytes(memory: MemoryUsage, purpose: Purpose) -> float:
-    """The most that an address may have stored so far, and still store more."""
-    if memory.share < SHORT or purpose == "exempt":
+    """Return the most that an address may already have stored, and still store more.
+
+    This is infinite while memory is plentiful, and -1 if no address may store more.
+    """
+    if memory.fraction_used < SHORT_FRACTION or purpose == "exempt":
         return float("inf")
-    if purpose == "running":  # so one address takes at most a quarter of what it finds free
-        return max(NEWCOMER_BYTES, (memory.limit - memory.used) / 3)
-    if memory.share >= FULL_FRACTION:
+    # One address can thus take at most a quarter of the memory that it finds free.
+    if purpose == "running":
+        return max(MIN_ALLOWANCE_BYTES, (memory.limit - memory.used) / 3)
+    if memory.fraction_used >= FULL_FRACTION:
         return -1
-    left = max(0.0, VERY_SHORT - memory.share) / (VERY_SHORT - SHORT)
-    return max(NEWCOMER_BYTES, left * HEAVY * memory.limit)
+    headroom = max(0.0, VERY_SHORT_FRACTION - memory.fraction_used) / (
+        VERY_SHORT_FRACTION - SHORT_FRACTION
+    )
+    return max(MIN_ALLOWANCE_BYTES, headroom * HEAVY_ADDRESS_FRACTION * memory.limit)
 
 
 class Quota:
-    """Each process adds up its charges for a second, so that a move needs no further command."""
+    """Charges each address for the bytes that it stores, and refuses those over their allowance.
+
+    Each process adds up its charges for a second, so that a move needs no further command.
+    """
 
     def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
         self._connection = connection
         self._clock = clock
         # An address's charges fade as its games expire.
-        self._fades_in = max(1, int((settings.keep_days or 365) * DAY_MS))
-        self._memory, self._ask_at = MemoryUsage(used=0, limit=0), 0.0
-        self._warn_at = 0.0
+        self._fade_ms = max(1, int((settings.keep_days or 365) * DAY_MS))
+        self._memory, self._next_check_at = MemoryUsage(used=0, limit=0), 0.0
+        self._next_warning_at = 0.0
         self._unsent = Counter[str]()
         self._lock = threading.Lock()
 
     def charging(self, client: str, purpose: Purpose) -> AbstractContextManager[None]:
         """Return a context whose writes are charged to that address, or with '' to no one."""
-        return billed_to(_Payer(self, client, purpose))
+        return billed_to(_AddressPayer(self, client, purpose))
 
     def admit(self, client: str, purpose: Purpose) -> None:
-        self._look_at_memory()
-        most = allowance_bytes(self._memory, purpose)
-        if most < 0:
+        """Raise OverQuota if this address may not store more for this purpose."""
+        self._refresh_memory()
+        allowance = allowance_bytes(self._memory, purpose)
+        if allowance < 0:
             raise OverQuota(purpose, is_for_all=True)
-        if most < float("inf") and self._send(client) > most:
+        if allowance < float("inf") and self._flush_client(client) > allowance:
             raise OverQuota(purpose, is_for_all=False)
 
     def charge(self, client: str, size: int) -> None:
+        """Add `size` bytes to an address's usage, to be sent to Redis within a second.
+
+        Nothing is counted if there is no address, or if Redis has no memory limit.
+        """
         if not client or not self._memory.limit:
             return
         with self._lock:
@@ -99,43 +117,49 @@ class Quota:
             self._unsent[client] += size
 
     def flush(self) -> None:
+        """Send all of this process's pending charges to Redis."""
         with self._lock:
             unsent, self._unsent = self._unsent, Counter()
-        with suppress(
-            StorageUnavailable
-        ):  # a second's charges are lost, and the heartbeat says why
+        # If Redis fails, a second's charges are lost, and the heartbeat logs why.
+        with suppress(StorageUnavailable):
             for client, size in unsent.items():
-                self._weigh(client, size)
+                self._add_usage(client, size)
 
-    def _send(self, client: str) -> int:
+    def _flush_client(self, client: str) -> int:
+        """Send one address's pending charges to Redis, and return its total usage in bytes."""
         with self._lock:
             size = self._unsent.pop(client, 0)
-        return self._weigh(client, size)
+        return self._add_usage(client, size)
 
-    def _weigh(self, client: str, size: int) -> int:
+    def _add_usage(self, client: str, size: int) -> int:
+        """Add `size` bytes to an address's usage in Redis, and return the new total."""
         key, now = keys.limit("weight", client), self._clock.now()
         with without_replicas():
-            return int(self._connection.run(_WEIGH, [key], now, size, self._fades_in))
+            return int(self._connection.run(_ADD_USAGE, [key], now, size, self._fade_ms))
 
-    def _look_at_memory(self) -> None:
-        if (now := monotonic()) < self._ask_at:
+    def _refresh_memory(self) -> None:
+        """Read Redis's memory usage if the last reading is stale, and warn if memory is short."""
+        if (now := monotonic()) < self._next_check_at:
             return
-        self._ask_at = now + MEMORY_CHECK_SECONDS
+        self._next_check_at = now + MEMORY_CHECK_SECONDS
         try:
             self._memory = fullest_node_usage(self._connection)
         except StorageUnavailable as error:
             if self._connection.is_total_outage(error):
                 raise
-        if self._memory.share >= SHORT and now >= self._warn_at:
-            self._warn_at = now + WARN_SECONDS
-            facts = {"percent": round(100 * self._memory.share)}
+        if self._memory.fraction_used >= SHORT_FRACTION and now >= self._next_warning_at:
+            self._next_warning_at = now + WARN_INTERVAL_SECONDS
+            facts = {"percent": round(100 * self._memory.fraction_used)}
             log.warning(
                 "Redis's memory is short, so new games may be refused", extra={"facts": facts}
             )
 
 
-class _Payer:
-    """It is asked once, so that a change of several writes is not refused halfway."""
+class _AddressPayer:
+    """The payer for one address and purpose.
+
+    The quota is checked only once, so that a change of several writes is not refused halfway.
+    """
 
     def __init__(self, quota: Quota, client: str, purpose: Purpose) -> None:
         self._quota = quota
@@ -145,9 +169,11 @@ class _Payer:
         self.is_exempt = purpose == "exempt"
 
     def admit(self) -> None:
+        """Raise OverQuota if the address may not store more. Once admitted, it stays admitted."""
         if not self._is_admitted:
             self._quota.admit(self._client, self._purpose)
             self._is_admitted = True
 
     def charge(self, size: int) -> None:
+        """Add `size` bytes to the address's usage."""
         self._quota.charge(self._client, size)

@@ -1,4 +1,4 @@
-"""What is kept of a player's finished games, and how any two have done against each other."""
+"""Stores the Records of each player's finished games, and the head-to-head counts of each pair."""
 
 import hashlib
 import heapq
@@ -16,7 +16,8 @@ from quatro.store.write_batch import WriteBatch
 MAX_RECORDS = 10_000
 BATCH_SIZE = 100
 
-# A place is also a cursor, so it has a hash of the game's id: a private one's is a secret.
+# A sort key is also a cursor, so it has only a hash of the game's id, which is a secret if the game
+# is private.
 RECORD_SORT_KEY = re.compile(r"[0-9]{13}-[0-9a-f]{8}")
 SORT_KEY_LENGTH = 22
 
@@ -24,12 +25,16 @@ _OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 class RecordedSeat(NamedTuple):
+    """Who sat in one seat of a finished game: the shown name, and the player or bot if any."""
+
     name: str
     player: str | None
     bot: str | None
 
 
 class Record(NamedTuple):
+    """One player's summary of a finished game, which outlives the game itself."""
+
     game: str
     finished_at: int
     seat: int
@@ -44,28 +49,34 @@ class Record(NamedTuple):
 
 
 class HeadToHead(NamedTuple):
+    """One player's results against another."""
+
     wins: int
     draws: int
     losses: int
 
 
-def add(plan: WriteBatch, name: str, record: Record, *, public: bool) -> None:
+def add(batch: WriteBatch, name: str, record: Record, *, public: bool) -> None:
+    """Queue a write that adds a Record to a player's history, and drops the oldest if full."""
     own, other = keys.records(name, public=public), keys.records(name, public=not public)
-    plan.write("RECORD", own, plan.index_of(other), MAX_RECORDS, _dump(record))
+    batch.write("RECORD", own, batch.key_index(other), MAX_RECORDS, _dump(record))
 
 
-def count_head_to_head(plan: WriteBatch, name: str, other: str, outcome: Outcome) -> None:
-    """`outcome` is the first one's. A pair is stored once, under its earlier name."""
+def count_head_to_head(batch: WriteBatch, name: str, other: str, outcome: Outcome) -> None:
+    """Queue a write that counts one game between two players, with the outcome for `name`.
+
+    A pair is stored once, under the name that sorts first.
+    """
     first, second = sorted((name.lower(), other.lower()))
-    its_outcome = outcome if first == name.lower() else _OPPOSITE[outcome]
-    plan.write("HINCRBY", keys.ladder("versus", first), f"{second} {its_outcome}", 1)
+    first_outcome = outcome if first == name.lower() else _OPPOSITE[outcome]
+    batch.write("HINCRBY", keys.ladder("versus", first), f"{second} {first_outcome}", 1)
 
 
 def _dump(record: Record) -> str:
-    """Its place, and then a list that says nothing twice."""
+    """Return a Record's stored text: its sort key, and then a compact JSON list."""
     tag = hashlib.sha256(record.game.encode()).hexdigest()[:8]
     seats = [
-        _without_last_nulls(
+        _without_trailing_nulls(
             [None if seat.name == seat.player else seat.name, seat.player, seat.bot]
         )
         for seat in record.seats
@@ -82,15 +93,16 @@ def _dump(record: Record) -> str:
         record.rating_after,
         record.tournament,
     ]
-    return f"{record.finished_at:013}-{tag}{orjson.dumps(_without_last_nulls(values)).decode()}"
+    return f"{record.finished_at:013}-{tag}{orjson.dumps(_without_trailing_nulls(values)).decode()}"
 
 
-def _without_last_nulls(values: Sequence[object]) -> Sequence[object]:
-    return _without_last_nulls(values[:-1]) if values[-1] is None else values
+def _without_trailing_nulls(values: Sequence[object]) -> Sequence[object]:
+    """Return the values without any Nones at their end."""
+    return _without_trailing_nulls(values[:-1]) if values[-1] is None else values
 
 
 def load(stored: str) -> Record | None:
-    """None if it is damaged."""
+    """Decode a stored Record, or return None if it is damaged."""
     try:
         values: list[Any] = [*orjson.loads(stored[SORT_KEY_LENGTH:]), None, None, None]
         game, seat, seats, outcome, reason, custom, rated, before, after, tournament, *_ = values
@@ -114,29 +126,40 @@ def load(stored: str) -> Record | None:
 def _load_seat(
     name: str | None, player: str | None = None, bot: str | None = None, *_: object
 ) -> RecordedSeat:
+    """Build a RecordedSeat from its stored list, whose name is null if it is the player's."""
     return RecordedSeat(name=name or player or "", player=player, bot=bot)
 
 
 class RecordStore:
+    """Reads players' Records and head-to-head counts from Redis."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def newest_first(
         self, name: str, *, include_private: bool, before: str | None, first_batch_size: int
     ) -> Iterator[str]:
-        """As they are stored. Each starts with its place."""
-        kinds = (True, False) if include_private else (True,)
-        walks = [
-            self._walk(keys.records(name, public=kind), before, first_batch_size) for kind in kinds
+        """Return a player's Records as stored text, newest first, below the sort key `before`.
+
+        Each text starts with its sort key, and `load` decodes it.
+        """
+        visibilities = (True, False) if include_private else (True,)
+        iterators = [
+            self._iter_stored(keys.records(name, public=is_public), before, first_batch_size)
+            for is_public in visibilities
         ]
-        return iter(heapq.merge(*walks, reverse=True))
+        return iter(heapq.merge(*iterators, reverse=True))
 
     def iter_mentioning(self, name: str, other: str, *, public: bool) -> Iterator[Record | None]:
-        """One's Records of one kind, with None for each that cannot be about the other."""
-        for stored in self._walk(keys.records(name, public=public), None, BATCH_SIZE):
+        """Yield a player's public or private Records that mention `other`, newest first.
+
+        Each other Record yields None without being decoded, so the caller can pace a long search.
+        """
+        for stored in self._iter_stored(keys.records(name, public=public), None, BATCH_SIZE):
             yield load(stored) if f'"{other}"' in stored else None
 
     def head_to_head(self, name: str, other: str) -> HeadToHead:
+        """Return the wins, draws and losses of `name` against `other`."""
         first, second = sorted((name.lower(), other.lower()))
         fields = [f"{second} {outcome}" for outcome in _OPPOSITE]
         counts = self._connection.call("HMGET", keys.ladder("versus", first), *fields)
@@ -147,11 +170,12 @@ class RecordStore:
             else HeadToHead(losses, draws, wins)
         )
 
-    def _walk(self, key: str, before: str | None, step: int) -> Iterator[str]:
+    def _iter_stored(self, key: str, before: str | None, batch_size: int) -> Iterator[str]:
+        """Yield one set's stored Records, newest first, starting below the sort key `before`."""
         while True:
             start = f"({before}" if before else "+"
-            found = self._connection.call("ZREVRANGEBYLEX", key, start, "-", "LIMIT", 0, step)
+            found = self._connection.call("ZREVRANGEBYLEX", key, start, "-", "LIMIT", 0, batch_size)
             yield from (record.decode(errors="replace") for record in found)
-            if len(found) < step:
+            if len(found) < batch_size:
                 return
-            before, step = found[-1][:SORT_KEY_LENGTH].decode(), BATCH_SIZE
+            before, batch_size = found[-1][:SORT_KEY_LENGTH].decode(), BATCH_SIZE

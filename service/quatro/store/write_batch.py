@@ -1,4 +1,4 @@
-"""A compare-and-set over keys that share one hash tag, such as the ladder's or a tournament's."""
+"""Makes one compare-and-set over keys that share a hash tag, such as the ladder's keys."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,37 +12,40 @@ from quatro.store.games import IndexChange, StoredReceipt
 
 DAY_SECONDS = 86_400
 
-_PLAN = Script("plan")
+_WRITE_BATCH = Script("write_batch")
 _ADDS_NOTHING = ("PUBLISH", "ZREM", "ZREMRANGEBYSCORE", "HDEL", "UNLINK", "EXPIRE")
 
 
 class WriteBatch:
-    """Writes that all happen if every check holds. A missing value compares as empty."""
+    """A set of Redis writes that happen atomically, and only if all of its checks hold."""
 
     def __init__(self) -> None:
         self._keys: dict[str, int] = {}
         self._checks: list[list[Any]] = []
         self._writes: list[list[Any]] = []
-        self._adds = 0
+        self._added_bytes = 0
 
-    def check(self, command: str, key: str, *arguments: str, gives: str) -> None:
-        self._checks.append([gives, command, self.index_of(key), *arguments])
+    def check(self, command: str, key: str, *arguments: str, equals: str) -> None:
+        """Require a read command to return `equals`. A missing value compares as ""."""
+        self._checks.append([equals, command, self.key_index(key), *arguments])
 
     def write(self, command: str, key: str, *arguments: str | int, replaces: str = "") -> None:
-        """Besides Redis's commands, there are those that `plan.lua` defines.
+        """Queue a write, which is a Redis command or one that `write_batch.lua` defines.
 
-        Given the value that it `replaces`, only the difference is charged.
+        Given the value that the write `replaces`, only the difference in size is charged.
         """
-        self._writes.append([command, self.index_of(key), *map(str, arguments)])
+        self._writes.append([command, self.key_index(key), *map(str, arguments)])
         if replaces:
-            self._adds += len(str(arguments[-1])) - len(replaces)
+            self._added_bytes += len(str(arguments[-1])) - len(replaces)
         elif command not in _ADDS_NOTHING:
-            self._adds += footprint(key, *arguments)
+            self._added_bytes += footprint(key, *arguments)
 
-    def index_of(self, key: str) -> int:
+    def key_index(self, key: str) -> int:
+        """Return a key's position in the script's KEYS, counted from 1, adding the key if new."""
         return self._keys.setdefault(key, len(self._keys) + 1)
 
-    def reindex(self, changes: Sequence[IndexChange]) -> None:
+    def add_index_changes(self, changes: Sequence[IndexChange]) -> None:
+        """Queue the writes and announcements that apply these index changes."""
         for key, member, change, channel in changes:
             if change == "remove":
                 self.write("ZREM", key, member)
@@ -51,11 +54,15 @@ class WriteBatch:
                 if channel:
                     self.write("PUBLISH", key, channel, f"{change} {member}")
 
-    def keep(self, receipt: StoredReceipt | None) -> None:
+    def add_receipt(self, receipt: StoredReceipt | None) -> None:
+        """Queue a write that keeps a receipt among the ladder's keys for a day, if one is given."""
         if receipt:
             key = keys.ladder("receipt", receipt.name)
             self.write("SET", key, receipt.value.decode(), "EX", DAY_SECONDS)
 
     def execute(self, connection: Connection) -> bool:
+        """Run the batch. Return False, with nothing written, if any check failed."""
         steps = orjson.dumps((self._checks, self._writes))
-        return bool(connection.run(_PLAN, list(self._keys), steps, adds=self._adds))
+        return bool(
+            connection.run(_WRITE_BATCH, list(self._keys), steps, added_bytes=self._added_bytes)
+        )

@@ -1,1 +1,1 @@
-"""The Redis and the processes that `quatro serve` looks after."""
+"""Runs the embedded Redis and the child processes that `quatro serve` looks after."""

@@ -71,7 +71,7 @@ def restore(folder: Path, source: BufferedReader) -> None:
     """
     with ExitStack() as cleanup:
         data_folder.lock(folder, cleanup)
-        if held := [name for name in embedded.DATA if (folder / name).exists()]:
+        if held := [name for name in embedded.DATA_FILES if (folder / name).exists()]:
             advice = "give an empty --data-dir, or move that away"
             raise CommandError(f"{folder} already holds data ({', '.join(held)}); {advice}")
         scratch = Path(

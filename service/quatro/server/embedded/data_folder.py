@@ -1,4 +1,4 @@
-"""The embedded Redis's folder: its lock, who may read its files, and whether it has room."""
+"""Looks after the embedded Redis's folder: its lock, its files' modes, and its free space."""
 
 import errno
 import fcntl
@@ -16,21 +16,24 @@ from quatro.server.embedded.processes import print_notice
 from quatro.settings import Settings
 from quatro.store import embedded
 
-ROOM_BYTES = 256 * 1024  # more than Redis frees when it takes back a write that did not fit
+# A trial write is this big, which is more than Redis frees when it takes back a failed write.
+TRIAL_WRITE_BYTES = 256 * 1024
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT)
 
 
 def open_private(path: str, flags: int) -> int:
-    """An `opener` whose new files are their owner's alone."""
+    """Open a file so that, if it is new, only its owner may use it. This is an `opener`."""
     return os.open(path, flags, 0o600)
 
 
 def path_for(settings: Settings) -> Path:
+    """Return the data folder that the settings name, or else the user's default one."""
     return Path(settings.data_dir or platformdirs.user_data_dir("quatro")).expanduser()
 
 
 def is_in_use(folder: Path) -> bool:
+    """Return True if another process holds the data folder's lock."""
     try:
         with open(folder / "lock", "rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -42,15 +45,19 @@ def is_in_use(folder: Path) -> bool:
 
 
 def lock(folder: Path, cleanup: ExitStack) -> int:
+    """Create the data folder if need be, lock it, and return the lock's file descriptor.
+
+    `cleanup` releases the lock. This raises CommandError if the folder is in use or unusable.
+    """
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = cleanup.enter_context(open(folder / "lock", "a", opener=open_private))  # noqa: SIM115
     except OSError as error:
-        if error.errno in _NO_ROOM:
-            raise CommandError(f"Cannot start: {no_room(folder)}") from None
-        fault = f"Cannot use the data folder {folder} ({error.strerror}); give another --data-dir"
-        raise CommandError(fault) from None
-    for _ in range(10):  # the last run's Redis may be just stopping
+        if error.errno in _DISK_FULL_ERRORS:
+            raise CommandError(f"Cannot start: {disk_full_message(folder)}") from None
+        message = f"Cannot use the data folder {folder} ({error.strerror}); give another --data-dir"
+        raise CommandError(message) from None
+    for _ in range(10):  # The last run's Redis may still be stopping.
         with suppress(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return file.fileno()
@@ -62,8 +69,11 @@ def lock(folder: Path, cleanup: ExitStack) -> int:
 
 
 def make_private(folder: Path) -> None:
-    """Only what Redis left: the folder, the rest of it and a link's target may be the user's."""
-    for path in (path for pattern in embedded.FILES for path in folder.glob(pattern)):
+    """Make Redis's files in the folder accessible to their owner alone.
+
+    The folder itself, its other files and a link's target may be the user's, and are left alone.
+    """
+    for path in (path for pattern in embedded.FILE_PATTERNS for path in folder.glob(pattern)):
         try:
             mode = path.lstat().st_mode
             if mode & 0o077 and not stat.S_ISLNK(mode):
@@ -75,7 +85,10 @@ def make_private(folder: Path) -> None:
 
 
 def refuse_snapshot(folder: Path) -> None:
-    """Redis would pass it over, and whoever put it there would think that it had been loaded."""
+    """Raise CommandError if the folder holds a Redis snapshot.
+
+    Redis would ignore the snapshot, and whoever put it there would think that it had been loaded.
+    """
     if (snapshot := folder / embedded.SNAPSHOT).exists():
         raise CommandError(
             f"{snapshot} would be ignored, so move it out of that folder. To load it, then run "
@@ -84,16 +97,20 @@ def refuse_snapshot(folder: Path) -> None:
 
 
 def is_full(folder: Path) -> bool:
-    """By writing, because free space says nothing of quotas, inodes or blocks kept for root."""
+    """Return True if a trial write in the folder fails for lack of disk space.
+
+    Asking for the free space would say nothing of quotas, inodes or blocks kept for root.
+    """
     try:
         with tempfile.TemporaryFile(dir=folder) as trial:
-            trial.write(os.urandom(ROOM_BYTES))  # zeros could be compressed away
+            trial.write(os.urandom(TRIAL_WRITE_BYTES))  # Zeros could be compressed away.
             trial.flush()
             os.fsync(trial.fileno())
     except OSError as error:
-        return error.errno in _NO_ROOM
+        return error.errno in _DISK_FULL_ERRORS
     return False
 
 
-def no_room(folder: Path) -> str:
+def disk_full_message(folder: Path) -> str:
+    """Return the message which says that this folder's disk is full."""
     return f"the disk is full, so Redis cannot write in {folder}; make room there"

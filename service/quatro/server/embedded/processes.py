@@ -1,4 +1,4 @@
-"""Child processes that never outlive their parent, and the signals that stop it."""
+"""Runs child processes that never outlive their parent, and handles the signals to stop."""
 
 import argparse
 import ctypes
@@ -15,7 +15,7 @@ from dataclasses import fields
 
 from quatro.settings import Settings
 
-STOP_TIMEOUT_SECONDS = 12  # longer than gunicorn's own grace
+STOP_TIMEOUT_SECONDS = 12  # This is longer than gunicorn's own grace period.
 
 _PR_SET_PDEATHSIG = 1
 
@@ -23,7 +23,11 @@ log = logging.getLogger(__name__)
 
 
 def settings_from_arguments(arguments: argparse.Namespace) -> Settings:
-    """Flags override variables, and reach children as variables: `ps` would show a password."""
+    """Return the settings from the environment, overridden by the command line's flags.
+
+    The flags are also put in `os.environ`. Children must get them that way, since `ps` would show a
+    password on their command lines.
+    """
     flags = {}
     for setting in fields(Settings):
         if (given := getattr(arguments, setting.name, None)) is not None:
@@ -33,22 +37,28 @@ def settings_from_arguments(arguments: argparse.Namespace) -> Settings:
     return Settings.from_env(flags=flags)
 
 
-def print_notice(news: str) -> None:
-    """One plain line for whoever started us."""
-    with suppress(OSError):  # it may go to a full disk
-        print(f"quatro: {news}", file=sys.stderr)
+def print_notice(message: str) -> None:
+    """Print one plain line on standard error, for whoever started the command."""
+    with suppress(OSError):  # Standard error may go to a full disk.
+        print(f"quatro: {message}", file=sys.stderr)
 
 
 def stop_on_signals() -> threading.Event:
+    """Return an event that is set when the process gets SIGINT, SIGTERM or SIGHUP.
+
+    A SIGHUP that is already ignored, as under nohup, stays ignored.
+    """
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            # From a thread: the interrupted code may hold the event's lock.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            # A new thread sets the event, because the interrupted code may hold its lock.
             signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop
 
 
 class ChildProcess:
+    """A subprocess that starts at once, can be restarted, and on Linux ends with its parent."""
+
     def __init__(
         self,
         command: Sequence[str],
@@ -63,9 +73,11 @@ class ChildProcess:
         self._start()
 
     def _start(self) -> None:
+        """Launch the command as a new process."""
         prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
-        self._started = time.monotonic()
-        # Its own process group, so that Ctrl-C reaches only the parent, which stops all in order.
+        self._started_at = time.monotonic()
+        # The child has its own process group, so that Ctrl-C reaches only the parent, which then
+        # stops its children in order.
         self.process = subprocess.Popen(
             self._command,
             env=self._environment,
@@ -83,36 +95,40 @@ class ChildProcess:
         return self.process.poll() is None
 
     @property
-    def ending(self) -> str:
-        """How it died."""
+    def exit_description(self) -> str:
+        """A phrase that says how the process died, such as "exited with status 1"."""
         status = self.process.returncode
         return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
     def restart_if_dead(self, name: str) -> None:
-        """Start it again if it has died, but not more than once a second."""
-        if self.is_alive or time.monotonic() - self._started < 1:
+        """Start the process again if it has died, at most once a second. `name` is for the log."""
+        if self.is_alive or time.monotonic() - self._started_at < 1:
             return
         self._start()
         log.warning("Restarted a process that had died", extra={"facts": {"name": name}})
 
 
 class Backoff:
-    """Pauses before restarts, which grow for as long as the restarts do not help."""
+    """Chooses the pause before each restart, which grows for as long as restarts do not help."""
 
-    LONGEST_SECONDS = 30
+    MAX_PAUSE_SECONDS = 30
     HEALTHY_SECONDS = 10
 
     def __init__(self) -> None:
         self._next = 0
 
     def next_pause(self, served: float) -> int:
-        """`served` is for how many seconds the last start was of use."""
+        """Return the seconds to wait before a restart, given how many the last run `served`.
+
+        The pause doubles after each short run, and is 0 again after a healthy one.
+        """
         pause = 0 if served >= self.HEALTHY_SECONDS else self._next
-        self._next = min(max(1, 2 * pause), self.LONGEST_SECONDS)
+        self._next = min(max(1, 2 * pause), self.MAX_PAUSE_SECONDS)
         return pause
 
 
 def stop_all(children: Sequence[ChildProcess], seconds: float = STOP_TIMEOUT_SECONDS) -> None:
+    """Terminate the children and wait for them. Kill any that take longer than `seconds`."""
     for child in children:
         child.process.terminate()
     for child in children:

@@ -1,5 +1,6 @@
 #!lua
--- One version of a game. Lua does not roll back, so every check comes before the first write.
+-- Stores a change to a game by compare-and-set. Returns 1 if it is stored, even by an earlier try,
+-- and otherwise 0. Lua does not roll back, so every check comes before the first write.
 -- KEYS: the game, its log, then one key for each index change.
 -- ARGV: the commit that was read, the new commit, a field that must be absent, the log entry,
 --   the channel, the number of hash arguments, those arguments, then for each index change:

@@ -1,5 +1,5 @@
 #!lua
--- A heartbeat. It notes when it last came back after a gap, and returns the fields of `Beats`.
+-- Records a heartbeat, notes the time if the beat ends a gap, and returns the fields of `Beats`.
 -- ARGV: now, the longest silence that is no gap, and 1 for a worker or 3 for an API server.
 local names = {'beat', 'resumed', 'api_beat', 'api_resumed'}
 local times = redis.call('HMGET', KEYS[1], unpack(names))

@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Takes a due job by putting it off: if its taker dies, it simply falls due again.
+-- Leases a due job by postponing it, so that it falls due again if its worker dies.
+-- Returns 0 if the job is missing or is not due.
 -- KEYS: the queue. ARGV: the job, now, the end of the lease.
 local due = redis.call('ZSCORE', KEYS[1], ARGV[1])
 if not due or tonumber(due) > tonumber(ARGV[2]) then return 0 end

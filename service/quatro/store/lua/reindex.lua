@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Index changes with no new version, if the game is still as it was read. It can delete the game,
--- which is how a full Redis gets room again.
+-- Applies index changes with no new version, if the game is still as it was read. The script can
+-- also delete the game, which is how a full Redis gets room again.
 -- KEYS: the game, its log, then the indexes.
 -- ARGV: the commit, 'delete' or '', then the changes as for a commit.
 if (redis.call('HGET', KEYS[1], 'commit') or '') ~= ARGV[1] then return 0 end

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Swaps all of a game for its packed form, which is how a full Redis gets room again too.
+-- Replaces a game and its log with the packed form. This frees memory, so it runs on a full Redis.
 -- KEYS and ARGV are those of a commit, but ARGV[3] is unused, and ARGV[4] is a new version to
 -- announce, or ''.
 local commit = redis.call('HGET', KEYS[1], 'commit')

@@ -1,3 +1,3 @@
 #!lua flags=no-writes,allow-oom
--- KEYS[1] only picks the node of a cluster whose clock everyone follows.
+-- Returns Redis's time. KEYS[1] only picks the node of a cluster whose clock everyone follows.
 return redis.call('TIME')
