@@ -1,19 +1,23 @@
-"""The service's bots. Each gets one seat's Sight and a source of chance, and nothing else."""
+"""The service's built-in bots.
+
+A bot is a function that chooses a move. It gets one seat's Sight and a source of chance, and
+nothing else.
+"""
 
 from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from quatro.bots.expert import expert
+from quatro.bots.expert import choose_expert_move
 from quatro.bots.levels import Level
-from quatro.bots.simple import any_move, careful, casual
+from quatro.bots.simple import choose_careful_move, choose_casual_move, choose_random_move
 from quatro.rules import Move, Sight
 
 Strategy: TypeAlias = Callable[[Sight, Random], Move]
 
 STRATEGIES: dict[Level, Strategy] = {
-    "random": any_move,
-    "casual": casual,
-    "careful": careful,
-    "expert": expert,
+    "random": choose_random_move,
+    "casual": choose_casual_move,
+    "careful": choose_careful_move,
+    "expert": choose_expert_move,
 }

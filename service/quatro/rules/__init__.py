@@ -1,4 +1,4 @@
-"""The rules of UNO Quatro: pure, and standard library only."""
+"""The rules of UNO Quatro. This package does no I/O, and uses only the standard library."""
 
 from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board, Line
 from quatro.rules.deal import Chance, Draws, Setup, commitment

@@ -1,4 +1,4 @@
-"""The rack: where tiles fit, where they land, and what makes a line."""
+"""The board: where tiles fit, where they land, and what makes a line."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from quatro.rules import bitboard
 from quatro.rules.bitboard import BITS, COLUMNS, PUSHES, ROWS, Line
-from quatro.rules.picture import draw
+from quatro.rules.picture import draw_svg
 from quatro.rules.tiles import Tile, tile_codes
 
 __all__ = ["COLUMNS", "EMPTY", "ROWS", "Board", "Line"]
@@ -16,7 +16,11 @@ _AS_BYTE = tuple(bytes([tile]) for tile in range(len(BITS)))
 
 
 class Board:
-    """An immutable position. `columns` holds each column's tiles, bottom first."""
+    """The tiles on the board. A board is immutable, so a move returns a new one.
+
+    `columns` holds each column's tiles, bottom first. `planes` and `filled` hold the same position
+    in the form that `bitboard` describes.
+    """
 
     __slots__ = ("columns", "filled", "planes")
 
@@ -27,6 +31,7 @@ class Board:
 
     @staticmethod
     def from_columns(columns: Iterable[Iterable[Tile]]) -> Board:
+        """Build a board from each column's tiles, bottom first. Nothing is validated."""
         stacks = tuple(map(bytes, columns))
         planes = filled = 0
         for stack in reversed(stacks):
@@ -44,7 +49,7 @@ class Board:
         return f"<Board {' | '.join(' '.join(tile_codes(stack)) for stack in self.columns)}>"
 
     def _repr_svg_(self) -> str:
-        """How a notebook shows a board."""
+        """Return the SVG picture that a notebook shows for this board."""
         return self.picture()
 
     def picture(
@@ -54,56 +59,63 @@ class Board:
         swapped: Iterable[int] = (),
         hand: Sequence[Tile] = (),
     ) -> str:
-        """An SVG document, with the winning line marked and `hand` under the rack.
+        """Return an SVG picture of the board, with any winning line marked and `hand` below it.
 
         `last` holds the (column, row) cells of the last drop, and `swapped` the two columns that
-        the last move exchanged.
+        the last move exchanged. Both are marked too.
         """
-        return draw(self.columns, self.line(), sorted(last), sorted(swapped), hand)
+        return draw_svg(self.columns, self.line(), sorted(last), sorted(swapped), hand)
 
     def tiles(self) -> bytes:
+        """Return every tile on the board, one to a byte."""
         return b"".join(self.columns)
 
     def legal_columns(self, tile: Tile) -> tuple[int, ...]:
-        """The columns in which `tile` may be placed."""
+        """Return the columns in which `tile` may be placed."""
         return bitboard.columns_of(bitboard.fitting_cells(self.planes, self.filled, tile))
 
-    def takes_any(self, tiles: Iterable[Tile]) -> bool:
+    def can_place_any(self, tiles: Iterable[Tile]) -> bool:
+        """Return True if at least one of these tiles may be placed somewhere."""
         for tile in tiles:  # noqa: SIM110 - a generator would double the cost of this hot check
             if bitboard.fitting_cells(self.planes, self.filled, tile):
                 return True
         return False
 
     def place(self, tile: Tile, column: int) -> Board:
-        """The board after the drop, with a push tile's push. Does not check that it fits."""
+        """Return the board after `tile` is dropped into `column`, and has pushed if it can.
+
+        This does not check that the move is legal.
+        """
         columns = list(self.columns)
         stack, planes = columns[column], self.planes
         if stack and PUSHES[tile]:
-            stack, planes = stack[1:], bitboard.lowered(planes, column)
+            stack, planes = stack[1:], bitboard.push_column(planes, column)
         cell = 8 * column + len(stack)
         columns[column] = stack + _AS_BYTE[tile]
         return Board(tuple(columns), planes | BITS[tile] << cell, self.filled | 1 << cell)
 
     def swap(self, left: int, right: int) -> Board:
+        """Return the board with two columns exchanged. They may be given in either order."""
         if left > right:
             left, right = right, left
         columns = list(self.columns)
         columns[left], columns[right] = columns[right], columns[left]
         return Board(
             tuple(columns),
-            bitboard.swapped(self.planes, left, right),
-            bitboard.swapped(self.filled, left, right),
+            bitboard.swap_columns(self.planes, left, right),
+            bitboard.swap_columns(self.filled, left, right),
         )
 
     def has_line(self) -> bool:
+        """Return True if four tiles in a row share a colour or a number."""
         return bitboard.has_line(self.planes)
 
     def line(self) -> Line | None:
-        """Four in a row, if the board has them; the same four whenever it has several."""
+        """Return the board's four in a row, or None. Of several, the same one is always chosen."""
         return bitboard.first_line(self.planes)
 
-    def around_top(self, column: int) -> list[Tile]:
-        """The tiles that touch a column's top tile."""
+    def neighbours_of_top(self, column: int) -> list[Tile]:
+        """Return the tiles that touch a column's top tile, in any of the eight directions."""
         row = len(self.columns[column]) - 1
         return [
             tile
@@ -115,6 +127,7 @@ class Board:
 
 @lru_cache(maxsize=8192)
 def _stack_planes(stack: bytes) -> int:
+    """Return the bit planes of one column's tiles, as if they stood in column 0."""
     return sum(BITS[tile] << row for row, tile in enumerate(stack))
 
 

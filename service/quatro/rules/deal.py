@@ -1,4 +1,4 @@
-"""Where the tiles come from: draws that follow from the seed, or a position that was chosen.
+"""Where the tiles come from: draws that follow from a seed, or a position that was chosen.
 
 Anyone who is shown the seed afterwards can check every draw.
 """
@@ -16,11 +16,15 @@ from quatro.rules.board import COLUMNS, EMPTY, ROWS, Board
 from quatro.rules.tiles import Tile, join_words, tile_codes, tile_of
 
 Chance: TypeAlias = Callable[[int], int]
-"""Given n, picks a whole number below n. `random.Random().randrange` is one."""
+"""A source of chance, such as `random.Random().randrange`: given n, it picks a number below n."""
 
 
 class Draws:
-    """HMAC-SHA256 of a counter. The label keeps the key apart from the published commitment."""
+    """A repeatable source of chance, whose numbers follow from a seed.
+
+    Each number comes from the HMAC-SHA256 of `count`, which is how many were drawn before it. The
+    label keeps the key apart from the published commitment.
+    """
 
     __slots__ = ("_key", "count")
 
@@ -29,12 +33,13 @@ class Draws:
         self.count = count
 
     def copy(self) -> Draws:
-        """It goes on from here by itself."""
-        twin = Draws.__new__(Draws)
-        twin._key, twin.count = self._key, self.count
-        return twin
+        """Return a copy that gives the same next numbers, without advancing this one."""
+        copy = Draws.__new__(Draws)
+        copy._key, copy.count = self._key, self.count
+        return copy
 
     def __call__(self, below: int) -> int:
+        """Return the next number, from 0 to `below` - 1."""
         digest = hmac.digest(self._key, b"%d" % self.count, "sha256")
         self.count += 1
         # 48 bits fit a double, so that JavaScript can check a draw without big integers.
@@ -42,21 +47,24 @@ class Draws:
 
 
 def commitment(seed: str) -> str:
+    """Return the seed's SHA-256 in hex, which is shown to prove that the seed does not change."""
     return hashlib.sha256(seed.encode()).hexdigest()
 
 
 @dataclass(frozen=True, repr=False)
 class Setup:
-    """A chosen position for the first round."""
+    """A chosen position for the first round: the hands, the board and the first draws."""
 
     hands: tuple[tuple[Tile, ...], ...]
     board: Board = EMPTY
     draws: tuple[Tile, ...] = ()
 
     def tiles(self) -> list[Tile]:
+        """Return every tile that the setup names, on the board, in a hand or among the draws."""
         return [*self.board.tiles(), *(tile for hand in self.hands for tile in hand), *self.draws]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the setup as the API shows it, with each tile as its code."""
         return {
             "hands": [tile_codes(hand) for hand in self.hands],
             "board": [tile_codes(stack) for stack in self.board.columns],
@@ -65,7 +73,7 @@ class Setup:
 
     @staticmethod
     def from_dict(position: Mapping[str, Any]) -> Setup:
-        """Read tile codes. Raises ValueError for a position that cannot be played."""
+        """Build a setup from tile codes. Raise ValueError if the position cannot be played."""
         hands = tuple(tuple(map(tile_of, hand)) for hand in position["hands"])
         if not 2 <= len(hands) <= 4 or not all(1 <= len(hand) <= 3 for hand in hands):
             raise ValueError("A setup has 2 to 4 hands of 1 to 3 tiles")
@@ -76,7 +84,11 @@ class Setup:
 
 
 def board_from_codes(columns: list[list[str]]) -> Board:
-    """A board on which play can go on. Raises ValueError otherwise."""
+    """Build a board from each column's tile codes, bottom first.
+
+    Raise ValueError unless play can go on from it: the board must have the right shape, no tile
+    twice and no line.
+    """
     if len(columns) != COLUMNS:
         raise ValueError(f"A board has {COLUMNS} columns, not {len(columns)}")
     for index, stack in enumerate(columns):
@@ -91,7 +103,8 @@ def board_from_codes(columns: list[list[str]]) -> Board:
 
 
 def check_distinct(tiles: list[Tile]) -> None:
-    if twice := [tile for tile, count in Counter(tiles).items() if count > 1]:
+    """Raise ValueError if any tile appears more than once."""
+    if repeated := [tile for tile, count in Counter(tiles).items() if count > 1]:
         raise ValueError(
-            f"There is only one of each tile, but {join_words(tile_codes(twice))} came twice"
+            f"There is only one of each tile, but {join_words(tile_codes(repeated))} came twice"
         )

@@ -1,6 +1,6 @@
-"""A board as an SVG picture.
+"""Draws a board as an SVG picture.
 
-It has no ids, classes or style sheets, so that any number of pictures can share a page, and it
+The picture has no ids, classes or style sheets, so that any number of pictures can share a page. It
 brings its own background, so that the page may be light or dark. Its digits are paths, so that it
 needs no font.
 """
@@ -12,19 +12,19 @@ from typing import TypeAlias
 from quatro.rules.bitboard import COLUMNS, ROWS, Line
 from quatro.rules.tiles import ACTION, COLOR, NUMBER, Action, Color, Tile, join_words
 
-Cell: TypeAlias = tuple[int, int]  # (column, row)
+Cell: TypeAlias = tuple[int, int]  # A cell is (column, row).
 
-_CELL = 60
+_CELL_SIZE = 60
 _MARGIN = 8
-_WIDTH = COLUMNS * _CELL + 2 * _MARGIN
-_FLOOR = _MARGIN + ROWS * _CELL
-_RACK_HEIGHT = _FLOOR + 34  # with the column numbers
-_HAND_HEIGHT = _CELL + 2 * _MARGIN
+_WIDTH = COLUMNS * _CELL_SIZE + 2 * _MARGIN
+_FLOOR_Y = _MARGIN + ROWS * _CELL_SIZE
+_RACK_HEIGHT = _FLOOR_Y + 34  # This includes the column numbers.
+_HAND_HEIGHT = _CELL_SIZE + 2 * _MARGIN
 
-# The colours of the web page.
-_NIGHT = "#151a26"
+# These are the web page's colours.
+_DARK = "#151a26"
 _RACK = "#2d3750"
-_SOFT = "#c3cadb"
+_LABEL = "#c3cadb"
 _ACCENT = "#ffe9a8"
 _FILLS: dict[Color, str] = {
     "red": "#f2685c",
@@ -47,7 +47,7 @@ _SYMBOLS: dict[Action, str] = {
     "push": "M45 42v10m-4-4l4 4 4-4",
     "minus_two": "M38 47h4m3-3c1-3 6-2 5 1l-5 6h6",
 }
-# Strokes around their centre, 11 wide and 17 high.
+# The digits 0 to 6 are strokes around their centre, 11 wide and 17 high.
 _DIGITS = (
     "M0-8.5c-7.3 0-7.3 17 0 17s7.3-17 0-17z",
     "M-4.5-5l5-3.5v17M-4.5 8.5h10",
@@ -59,47 +59,54 @@ _DIGITS = (
 )
 
 
-def draw(
+def draw_svg(
     columns: Sequence[bytes],
     line: Line | None,
     dropped: Sequence[Cell],
-    exchanged: Sequence[int],
+    swapped: Sequence[int],
     hand: Sequence[Tile],
 ) -> str:
-    """See `Board.picture`."""
+    """Return an SVG document of a board, with `hand` below it.
+
+    It marks the winning `line`, the cells of the last drop, and the columns last swapped.
+    """
     height = _RACK_HEIGHT + (_HAND_HEIGHT if hand else 0)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}"'
-        f' viewBox="0 0 {_WIDTH} {height}" role="img" fill="{_NIGHT}"'
+        f' viewBox="0 0 {_WIDTH} {height}" role="img" fill="{_DARK}"'
         ' stroke-linecap="round" stroke-linejoin="round" style="max-width:100%;height:auto">',
         "<title>UNO Quatro board</title>",
-        f"<desc>{_description(columns, dropped, exchanged, line, hand)}</desc>",
-        _background(height),
-        *(_swap_mark(column) for column in exchanged),
-        _column_numbers(exchanged),
-        _holes(columns),
-        _tiles(columns, line),
-        *(_drop_mark(cell) for cell in dropped),
-        _hand(hand),
+        f"<desc>{_describe_board(columns, dropped, swapped, line, hand)}</desc>",
+        _draw_background(height),
+        *(_draw_swap_mark(column) for column in swapped),
+        _draw_column_numbers(swapped),
+        _draw_empty_cells(columns),
+        _draw_tiles(columns, line),
+        *(_draw_drop_mark(cell) for cell in dropped),
+        _draw_hand(hand),
         "</svg>",
     ]
     return "".join(parts)
 
 
-def _corner(column: int, row: int) -> tuple[int, int]:
-    return _MARGIN + column * _CELL, _FLOOR - (row + 1) * _CELL
+def _cell_corner(column: int, row: int) -> tuple[int, int]:
+    """Return the (x, y) of a cell's top left corner in the picture."""
+    return _MARGIN + column * _CELL_SIZE, _FLOOR_Y - (row + 1) * _CELL_SIZE
 
 
-def _centre(column: int, row: int) -> tuple[int, int]:
-    x, y = _corner(column, row)
-    return x + _CELL // 2, y + _CELL // 2
+def _cell_centre(column: int, row: int) -> tuple[int, int]:
+    """Return the (x, y) of a cell's centre in the picture."""
+    x, y = _cell_corner(column, row)
+    return x + _CELL_SIZE // 2, y + _CELL_SIZE // 2
 
 
-def _at(x: int, y: int, shapes: str) -> str:
+def _translate(x: int, y: int, shapes: str) -> str:
+    """Wrap SVG shapes in a group that moves them by (x, y)."""
     return f'<g transform="translate({x} {y})">{shapes}</g>'
 
 
-def _background(height: int) -> str:
+def _draw_background(height: int) -> str:
+    """Return the SVG for the picture's backdrop and the empty rack."""
     # The edge keeps the hand's tray apart from a dark page.
     return (
         f'<rect x="1" y="1" width="{_WIDTH - 2}" height="{height - 2}" rx="13"'
@@ -108,41 +115,46 @@ def _background(height: int) -> str:
     )
 
 
-def _column_numbers(swapped: Sequence[int]) -> str:
+def _draw_column_numbers(swapped: Sequence[int]) -> str:
+    """Return the SVG for the numbers under the columns. A swapped column's sits in its label."""
     numbers = []
     for column in range(COLUMNS):
-        x, _ = _centre(column, 0)
+        x, _ = _cell_centre(column, 0)
         if column in swapped:
-            numbers.append(_digit(column, x - 10, _FLOOR + 16, _NIGHT, scale=0.65))
+            numbers.append(_draw_digit(column, x - 10, _FLOOR_Y + 16, _DARK, scale=0.65))
         else:
-            numbers.append(_digit(column, x, _FLOOR + 16, _SOFT, scale=0.65))
+            numbers.append(_draw_digit(column, x, _FLOOR_Y + 16, _LABEL, scale=0.65))
     return "".join(numbers)
 
 
-def _digit(digit: int, x: int, y: int, stroke: str, scale: float = 1) -> str:
+def _draw_digit(digit: int, x: int, y: int, stroke: str, scale: float = 1) -> str:
+    """Return an SVG path for a digit from 0 to 6, centred on (x, y), in the colour `stroke`."""
     return (
         f'<path d="{_DIGITS[digit]}" transform="translate({x} {y}) scale({scale})" fill="none"'
         f' stroke="{stroke}" stroke-width="3.6"/>'
     )
 
 
-def _holes(columns: Sequence[bytes]) -> str:
+def _draw_empty_cells(columns: Sequence[bytes]) -> str:
+    """Return the SVG for a dot in each cell that has no tile."""
     return "".join(
-        _hole(column, row)
+        _draw_empty_cell(column, row)
         for column, stack in enumerate(columns)
         for row in range(len(stack), ROWS)
     )
 
 
 @cache
-def _hole(column: int, row: int) -> str:
-    x, y = _centre(column, row)
+def _draw_empty_cell(column: int, row: int) -> str:
+    """Return the SVG for the dot that marks one empty cell."""
+    x, y = _cell_centre(column, row)
     return f'<circle cx="{x}" cy="{y}" r="6"/>'
 
 
-def _tiles(columns: Sequence[bytes], line: Line | None) -> str:
+def _draw_tiles(columns: Sequence[bytes], line: Line | None) -> str:
+    """Return the SVG for the board's tiles. A winning line is marked, and the rest are dimmed."""
     drawn = {
-        (column, row): _at(*_corner(column, row), _tile(tile))
+        (column, row): _translate(*_cell_corner(column, row), _draw_tile(tile))
         for column, stack in enumerate(columns)
         for row, tile in enumerate(stack)
     }
@@ -150,76 +162,88 @@ def _tiles(columns: Sequence[bytes], line: Line | None) -> str:
         return "".join(drawn.values())
     winners = "".join(drawn.pop(cell) for cell in line.cells)
     others = "".join(drawn.values())
-    return f'<g opacity=".65">{others}</g>{_line_mark(line)}{winners}'
+    return f'<g opacity=".65">{others}</g>{_draw_line_mark(line)}{winners}'
 
 
 @cache
-def _tile(tile: Tile) -> str:
+def _draw_tile(tile: Tile) -> str:
+    """Return the SVG for one tile at the origin: its face, colour mark, number and action."""
     color, action = COLOR[tile], ACTION[tile]
     shapes = [
         f'<rect {_FACE} fill="{_FILLS[color]}"/>',
         _MARKS[color],
-        _digit(NUMBER[tile], 31, 28, _NIGHT),
+        _draw_digit(NUMBER[tile], 31, 28, _DARK),
     ]
     if action:
         shapes.append('<rect x="35" y="39" width="20" height="16" rx="7"/>')
-        shapes.append(_symbol(action, "#fff"))
+        shapes.append(_draw_action_symbol(action, "#fff"))
     return "".join(shapes)
 
 
-def _symbol(action: Action, stroke: str) -> str:
+def _draw_action_symbol(action: Action, stroke: str) -> str:
+    """Return an SVG path for an action's symbol, in the colour `stroke`."""
     return f'<path d="{_SYMBOLS[action]}" fill="none" stroke="{stroke}" stroke-width="2"/>'
 
 
-def _line_mark(line: Line) -> str:
-    """A white ring for each of the four tiles, and a bar that joins them from behind."""
-    x1, y1 = _centre(*line.cells[0])
-    x2, y2 = _centre(*line.cells[-1])
+def _draw_line_mark(line: Line) -> str:
+    """Return the SVG for a winning line: a white ring for each tile, and a bar behind them."""
+    x1, y1 = _cell_centre(*line.cells[0])
+    x2, y2 = _cell_centre(*line.cells[-1])
     bar = f'<line x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="#fff" stroke-width="14"/>'
     ring = f'<rect {_RING} stroke="#fff"/>'
-    return bar + "".join(_at(*_corner(*cell), ring) for cell in line.cells)
+    return bar + "".join(_translate(*_cell_corner(*cell), ring) for cell in line.cells)
 
 
-def _drop_mark(cell: Cell) -> str:
-    """Dashes on a dark ring, which need no colour to differ from the line's solid rings."""
-    ring = f'<rect {_RING} stroke="{_NIGHT}"/>'
+def _draw_drop_mark(cell: Cell) -> str:
+    """Return the SVG for the dashed ring that marks the last tile dropped.
+
+    The dashes need no colour to differ from a line's solid rings.
+    """
+    ring = f'<rect {_RING} stroke="{_DARK}"/>'
     dashes = f'<rect {_RING} stroke="#fff" stroke-dasharray="4 8.7"/>'
-    return _at(*_corner(*cell), ring + dashes)
+    return _translate(*_cell_corner(*cell), ring + dashes)
 
 
-def _swap_mark(column: int) -> str:
-    """A lit column, with a label at its foot that shows however full the column is."""
-    x, top = _corner(column, ROWS - 1)
+def _draw_swap_mark(column: int) -> str:
+    """Return the SVG that marks a swapped column: a highlight, and a label at its foot.
+
+    The label can be seen even when tiles cover the whole highlight.
+    """
+    x, top = _cell_corner(column, ROWS - 1)
     light = (
-        f'<rect x="{x}" y="{top}" width="{_CELL}" height="{ROWS * _CELL}" rx="12"'
+        f'<rect x="{x}" y="{top}" width="{_CELL_SIZE}" height="{ROWS * _CELL_SIZE}" rx="12"'
         f' fill="{_ACCENT}" opacity=".22"/>'
     )
-    label = f'<rect x="{x + 6}" y="{_FLOOR + 4}" width="48" height="24" rx="12" fill="{_ACCENT}"/>'
-    arrows = _at(x - 5, _FLOOR - 31, _symbol("swap", _NIGHT))
+    label = (
+        f'<rect x="{x + 6}" y="{_FLOOR_Y + 4}" width="48" height="24" rx="12" fill="{_ACCENT}"/>'
+    )
+    arrows = _translate(x - 5, _FLOOR_Y - 31, _draw_action_symbol("swap", _DARK))
     return light + label + arrows
 
 
-def _hand(hand: Sequence[Tile]) -> str:
-    left = (_WIDTH - len(hand) * _CELL) // 2
+def _draw_hand(hand: Sequence[Tile]) -> str:
+    """Return the SVG for a hand's tiles, centred below the rack."""
+    left = (_WIDTH - len(hand) * _CELL_SIZE) // 2
     return "".join(
-        _at(left + index * _CELL, _RACK_HEIGHT + _MARGIN, _tile(tile))
+        _translate(left + index * _CELL_SIZE, _RACK_HEIGHT + _MARGIN, _draw_tile(tile))
         for index, tile in enumerate(hand)
     )
 
 
-def _description(
+def _describe_board(
     columns: Sequence[bytes],
-    last: Sequence[Cell],
+    dropped: Sequence[Cell],
     swapped: Sequence[int],
     line: Line | None,
     hand: Sequence[Tile],
 ) -> str:
+    """Return the picture's text for screen readers: its marks, the hand and each column."""
     sentences = []
     if line:
         kind = "colour" if line.match == "color" else "number"
         sentences.append(f"Four in a row of one {kind}: {_cell_names(line.cells)}.")
-    if last:
-        sentences.append(f"Last drop: {_cell_names(last)}.")
+    if dropped:
+        sentences.append(f"Last drop: {_cell_names(dropped)}.")
     if swapped:
         sentences.append(f"Columns {join_words(swapped)} were swapped.")
     if hand:
@@ -231,15 +255,18 @@ def _description(
 
 
 def _cell_names(cells: Iterable[Cell]) -> str:
+    """Return cells in words, such as "column 0 row 1 and column 2 row 3"."""
     return join_words(f"column {column} row {row}" for column, row in cells)
 
 
 def _tile_names(tiles: Iterable[Tile]) -> str:
+    """Return tiles in words, such as "red 2, green 1 swap"."""
     return ", ".join(map(_tile_name, tiles))
 
 
 @cache
 def _tile_name(tile: Tile) -> str:
+    """Return a tile in words, such as "green 1 swap"."""
     name = f"{COLOR[tile]} {NUMBER[tile]}"
     action = ACTION[tile]
     return f"{name} {action.replace('_', ' ')}" if action else name

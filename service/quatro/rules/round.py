@@ -1,4 +1,4 @@
-"""One round, from the deal to a line or a draw."""
+"""One round, from the deal until someone makes a line or the round is drawn."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from quatro.rules.moves import (
     Move,
     Place,
     Swap,
-    does_not_fit,
+    does_not_fit_error,
     legal_moves,
-    must_place,
-    no_swap_owed,
-    not_in_hand,
+    must_place_error,
+    no_swap_owed_error,
+    not_in_hand_error,
     parse_move,
-    swap_owed,
+    swap_owed_error,
 )
 from quatro.rules.tiles import ACTION, TILES, Tile
 
@@ -36,16 +36,20 @@ Phase: TypeAlias = Literal["place", "swap", "exchange"]
 
 @dataclass(slots=True, repr=False)
 class Round:
-    """The whole state of a round. `play` changes it in place; search on a `copy`."""
+    """The whole state of a round, secrets included.
+
+    `play` changes the state in place, so try moves out on a `copy`.
+    """
 
     board: Board
     hands: list[list[Tile]]
-    bag: list[Tile]  # sorted, because a draw picks by index
-    turn: int
+    bag: list[Tile]  # It is kept sorted, because a draw picks by index.
+    turn: int  # The seat to move.
     chance: Chance
     out: frozenset[int] = frozenset()
-    setup_draws: list[Tile] = field(default_factory=list)  # a setup's draws, which come out first
-    owes_swap: bool = False
+    # These are drawn before any from the bag.
+    setup_draws: list[Tile] = field(default_factory=list)
+    owes_swap: bool = False  # The mover has placed a swap tile, and has yet to swap.
     turns_played: int = 0
     over: bool = False
     winner: int | None = None
@@ -59,7 +63,11 @@ class Round:
         out: frozenset[int] = frozenset(),
         setup: Setup | None = None,
     ) -> Round:
-        new = Round(
+        """Start a round in which seat `opener` moves first.
+
+        Each seat that is not in `out` draws three tiles, unless `setup` gives the hands.
+        """
+        state = Round(
             board=EMPTY,
             hands=[[] for _ in range(players)],
             bag=list(TILES),
@@ -68,21 +76,21 @@ class Round:
             out=out,
         )
         if setup:
-            new.board = setup.board
-            new.bag = sorted(set(TILES).difference(setup.tiles()))
-            new.setup_draws = list(setup.draws)
-            new.hands = [list(hand) for hand in setup.hands]
-            new.events += [
+            state.board = setup.board
+            state.bag = sorted(set(TILES).difference(setup.tiles()))
+            state.setup_draws = list(setup.draws)
+            state.hands = [list(hand) for hand in setup.hands]
+            state.events += [
                 Drew(seat=seat, tiles=list(hand)) for seat, hand in enumerate(setup.hands)
             ]
         else:
-            for seat in new.seats_in():
-                new._draw(seat, HAND_SIZE)
-        new.events.append(TurnStarted(seat=opener))
-        return new
+            for seat in state.active_seats():
+                state._draw(seat, HAND_SIZE)
+        state.events.append(TurnStarted(seat=opener))
+        return state
 
     def copy(self) -> Round:
-        """An independent state that shares this one's source of chance."""
+        """Return an independent copy, without the events. The source of chance is shared."""
         return Round(
             board=self.board,
             hands=[hand[:] for hand in self.hands],
@@ -99,26 +107,31 @@ class Round:
 
     @property
     def phase(self) -> Phase:
+        """Return the kind of move that the seat to move must make."""
         if self.owes_swap:
             return "swap"
-        return "place" if self.board.takes_any(self.hands[self.turn]) else "exchange"
+        return "place" if self.board.can_place_any(self.hands[self.turn]) else "exchange"
 
     @property
     def bag_size(self) -> int:
+        """Return how many tiles are left to draw, including those that a setup has put first."""
         return len(self.bag) + len(self.setup_draws)
 
-    def seats_in(self) -> list[int]:
+    def active_seats(self) -> list[int]:
+        """Return the seats that have not left or run out of time."""
         return [seat for seat in range(len(self.hands)) if seat not in self.out]
 
     def next_seat(self, seat: int) -> int:
+        """Return the seat that plays after `seat`, skipping any that are out."""
         seat = (seat + 1) % len(self.hands)
         return self.next_seat(seat) if seat in self.out else seat
 
     def legal_moves(self) -> list[Move]:
+        """Return the moves of the seat whose turn it is. There are none once the round is over."""
         return [] if self.over else legal_moves(self.board, self.hands[self.turn], self.owes_swap)
 
     def play(self, move: Move | ApiMove) -> None:
-        """Make the move for the seat whose turn it is. An IllegalMove changes nothing."""
+        """Make a move for the seat whose turn it is, or raise IllegalMove and change nothing."""
         if self.over:
             raise IllegalMove("game_over", "The round is over")
         if not isinstance(move, Move):
@@ -126,16 +139,19 @@ class Round:
         if isinstance(move, Swap):
             self._swap(move)
         elif self.owes_swap:
-            raise swap_owed()
+            raise swap_owed_error()
         elif move.tile not in self.hands[self.turn]:
-            raise not_in_hand(move.tile, self.hands[self.turn])
+            raise not_in_hand_error(move.tile, self.hands[self.turn])
         elif isinstance(move, Place):
             self._place(move)
         else:
             self._exchange(move)
 
     def put_out(self, seat: int) -> None:
-        """Return a seat's hand to the bag. If it was their turn, `end_turn` must follow."""
+        """Take a seat out of play, and return its hand to the bag.
+
+        If it was that seat's turn, the caller must then call `end_turn`.
+        """
         if seat not in range(len(self.hands)):
             raise ValueError(f"The seats are 0 to {len(self.hands) - 1}, not {seat!r:.20}")
         self.out |= {seat}
@@ -143,13 +159,18 @@ class Round:
         self.hands[seat] = []
 
     def end_turn(self) -> None:
+        """Refill the mover's hand and pass the turn on, or end the round as a draw.
+
+        The round is drawn when no tile off the board can be placed, or after `MAX_TURNS`. A seat
+        with an empty hand makes no move, so its turn ends here too.
+        """
         self.owes_swap = False
         while True:
             if self.turn not in self.out:
                 self._draw(self.turn, HAND_SIZE - len(self.hands[self.turn]))
             self.turns_played += 1
             unplaced = chain(self.bag, self.setup_draws, *self.hands)
-            if self.turns_played >= MAX_TURNS or not self.board.takes_any(unplaced):
+            if self.turns_played >= MAX_TURNS or not self.board.can_place_any(unplaced):
                 self.over = True
                 return
             self.turn = self.next_seat(self.turn)
@@ -158,9 +179,13 @@ class Round:
                 return
 
     def _place(self, move: Place) -> None:
+        """Drop the mover's tile into its column, and then win, await a swap or end the turn.
+
+        A push or a minus two takes effect here. Raise IllegalMove if the tile does not fit.
+        """
         tile, column, hand = move.tile, move.column, self.hands[self.turn]
         if column not in self.board.legal_columns(tile):
-            raise does_not_fit(self.board, hand, tile, column)
+            raise does_not_fit_error(self.board, hand, tile, column)
         action, stack = ACTION[tile], self.board.columns[column]
         pushed_out = stack[0] if stack and action == "push" else None
         hand.remove(tile)
@@ -177,12 +202,13 @@ class Round:
             self.owes_swap = True
         else:
             if action == "minus_two":
-                self._take_from(self.next_seat(self.turn))
+                self._apply_minus_two(self.next_seat(self.turn))
             self.end_turn()
 
     def _swap(self, move: Swap) -> None:
+        """Exchange two columns, and then win or end the turn. Raise IllegalMove if not allowed."""
         if not self.owes_swap:
-            raise no_swap_owed(self.phase)
+            raise no_swap_owed_error(self.phase)
         if not 0 <= move.left < move.right < len(self.board.columns):
             raise ImpossibleMove("A swap names two different columns, the lower first")
         self.board = self.board.swap(move.left, move.right)
@@ -193,20 +219,26 @@ class Round:
             self.end_turn()
 
     def _exchange(self, move: Exchange) -> None:
+        """Put the mover's tile into the bag and draw one. The turn ends unless the new tile fits.
+
+        Raise IllegalMove if the mover could have placed a tile.
+        """
         hand = self.hands[self.turn]
-        if self.board.takes_any(hand):
-            raise must_place(self.board, hand)
+        if self.board.can_place_any(hand):
+            raise must_place_error(self.board, hand)
         hand.remove(move.tile)
         insort(self.bag, move.tile)
         self.events.append(Exchanged(seat=self.turn, tiles=[move.tile]))
         self._draw(self.turn, 1)
-        if not self.board.takes_any(hand):
+        if not self.board.can_place_any(hand):
             self.end_turn()
 
     def _win(self) -> None:
+        """End the round, with the mover as its winner."""
         self.over, self.winner, self.owes_swap = True, self.turn, False
 
-    def _take_from(self, seat: int) -> None:
+    def _apply_minus_two(self, seat: int) -> None:
+        """Move two random tiles from a seat's hand into the bag, but never its last tile."""
         hand = self.hands[seat]
         taken = [hand.pop(self.chance(len(hand))) for _ in range(min(2, len(hand) - 1))]
         if taken:
@@ -214,6 +246,7 @@ class Round:
             self.events.append(Taken(seat=seat, tiles=taken))
 
     def _draw(self, seat: int, count: int) -> None:
+        """Draw up to `count` tiles into a seat's hand: a setup's draws first, then at random."""
         bag, drawn = self.bag, []
         for _ in range(count):
             if self.setup_draws:

@@ -1,4 +1,4 @@
-"""What one seat knows of a round, and the way from there to a state that can be searched."""
+"""What one seat knows of a round, and how to sample a full state from that for a search."""
 
 from __future__ import annotations
 
@@ -27,34 +27,39 @@ _HAND_CHANGES = {kind.type: kind for kind in (Drew, Exchanged, Taken)}
 
 @dataclass(frozen=True, repr=False)
 class Sight:
-    seat: int
-    turn: int
+    """What one seat knows of the current round: the board, its own hand, and what is public."""
+
+    seat: int  # The seat that sees this.
+    turn: int  # The seat to move.
     board: Board
     hand: tuple[Tile, ...]
-    hand_sizes: tuple[int, ...]  # of every seat's hand
+    hand_sizes: tuple[int, ...]  # How many tiles each seat holds.
     out: frozenset[int] = frozenset()
     owes_swap: bool = False
-    events: Sequence[Event] = ()  # of this round, with None for each hidden tile
+    events: Sequence[Event] = ()  # This round's events, with None for each hidden tile.
 
     @staticmethod
     def of(game: Any, events: Iterable[Any] = ()) -> Sight:
-        """From a Game that is being played and its events, as the SDK's models or parsed JSON."""
+        """Build a sight from the API's Game and its events, as the SDK's models or parsed JSON.
+
+        Raise ValueError unless the game is being played, and is shown as one of its seats sees it.
+        """
         view = as_mapping(game)
         if view["status"] != "playing" or view["you"] is None:
             raise ValueError("This needs a game that is being played, as one of its seats sees it")
         return Sight(
             seat=view["you"],
             turn=view["turn"],
-            board=Board.from_columns(map(_tiles, view["board"])),
-            hand=tuple(_tiles(view["hand"])),
+            board=Board.from_columns(map(_parse_tiles, view["board"])),
+            hand=tuple(_parse_tiles(view["hand"])),
             hand_sizes=tuple(seat["tiles"] for seat in view["seats"]),
             out=frozenset(seat["seat"] for seat in view["seats"] if seat["out"]),
             owes_swap=view["phase"] == "swap",
-            events=_of_this_round(events),
+            events=_parse_round_events(events),
         )
 
     def _repr_svg_(self) -> str:
-        """How a notebook shows a sight: with its hand, and the last move on the board."""
+        """Return the SVG picture that a notebook shows: the board, the last move and the hand."""
         last: list[tuple[int, int]] = []
         swapped: list[int] = []
         for event in self.events:
@@ -68,17 +73,17 @@ class Sight:
         return self.board.picture(last=last, swapped=swapped, hand=self.hand)
 
     def unseen_tiles(self) -> list[Tile]:
-        """The tiles that are in the bag or in another hand."""
+        """Return the tiles that are in the bag or in another seat's hand."""
         return sorted(set(TILES).difference(self.board.tiles(), self.hand))
 
     def rivals(self) -> list[int]:
-        """The other seats that are still in, in the order of their turns."""
+        """Return the other seats that are still in, in the order in which they play after this."""
         count = len(self.hand_sizes)
         after = ((self.seat + step) % count for step in range(1, count))
         return [seat for seat in after if seat not in self.out]
 
     def sample(self, random: Random | None = None) -> Round:
-        """One way the round could be: the unseen tiles are dealt at random."""
+        """Return one state that the round could be in, with the unseen tiles dealt at random."""
         random = random or Random()
         unseen = self.unseen_tiles()
         random.shuffle(unseen)
@@ -97,41 +102,46 @@ class Sight:
         )
 
 
-def _of_this_round(events: Iterable[Any]) -> list[Event]:
-    """The API's events as those of the rules, from the last round's start."""
-    found: list[Event] = []
-    for shown in reversed(list(events)):
-        if event := _event(as_mapping(shown)):
-            found.append(event)
+def _parse_round_events(events: Iterable[Any]) -> list[Event]:
+    """Convert the API's events to those of the rules, from the start of the latest round.
+
+    Raise ValueError if there are events of a round, but they do not go back to its start.
+    """
+    parsed: list[Event] = []
+    for view in reversed(list(events)):
+        if event := _parse_event(as_mapping(view)):
+            parsed.append(event)
         if isinstance(event, RoundStarted):
-            return found[::-1]
-    if found:
+            return parsed[::-1]
+    if parsed:
         raise ValueError("The events must go back to the start of the round")
     return []
 
 
-def _event(shown: Mapping[str, Any]) -> Event | None:
-    match shown["type"]:
+def _parse_event(view: Mapping[str, Any]) -> Event | None:
+    """Convert one of the API's events to the rules'. Return None for a kind that a sight omits."""
+    match view["type"]:
         case "round_started":
-            return RoundStarted(number=shown["round"], board=[*map(_tiles, shown["board"])])
+            return RoundStarted(number=view["round"], board=[*map(_parse_tiles, view["board"])])
         case "turn_started":
-            return TurnStarted(seat=shown["seat"])
+            return TurnStarted(seat=view["seat"])
         case "placed":
             return Placed(
-                seat=shown["seat"],
-                tile=tile_of(shown["tile"]["code"]),
-                column=shown["column"],
-                row=shown["row"],
-                pushed_out=tile_of(shown["pushed_out"]["code"]) if shown["pushed_out"] else None,
+                seat=view["seat"],
+                tile=tile_of(view["tile"]["code"]),
+                column=view["column"],
+                row=view["row"],
+                pushed_out=tile_of(view["pushed_out"]["code"]) if view["pushed_out"] else None,
             )
         case "swapped":
-            return Swapped(seat=shown["seat"], columns=list(shown["columns"]))
+            return Swapped(seat=view["seat"], columns=list(view["columns"]))
         case kind if kind in _HAND_CHANGES:
-            hidden = [None] * shown["count"]
-            tiles = _tiles(shown["tiles"]) if shown["tiles"] else hidden
-            return _HAND_CHANGES[kind](seat=shown["seat"], tiles=tiles)
+            hidden = [None] * view["count"]
+            tiles = _parse_tiles(view["tiles"]) if view["tiles"] else hidden
+            return _HAND_CHANGES[kind](seat=view["seat"], tiles=tiles)
     return None
 
 
-def _tiles(shown: Iterable[Mapping[str, Any]]) -> list[Tile]:
-    return [tile_of(tile["code"]) for tile in shown]
+def _parse_tiles(views: Iterable[Mapping[str, Any]]) -> list[Tile]:
+    """Convert the API's tile objects to the rules' tiles."""
+    return [tile_of(tile["code"]) for tile in views]

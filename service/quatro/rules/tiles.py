@@ -1,4 +1,7 @@
-"""The 44 tiles. A tile is its index in `CODE`; stored games and draws depend on that order."""
+"""The 44 tiles, with their codes, colours, numbers and actions.
+
+A tile is an integer: its index in `CODE`. Stored games and seeded draws depend on that order.
+"""
 
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args
@@ -25,24 +28,29 @@ ACTION: tuple[Action | None, ...] = tuple(
     ACTIONS["SPM".index(code[2])] if code[2:] else None for code in CODE
 )
 
-_BY_CODE = {code: tile for tile, code in enumerate(CODE)}
+_TILE_BY_CODE = {code: tile for tile, code in enumerate(CODE)}
 
 
 def tile_of(code: str) -> Tile:
-    """The tile with this code, in any letter case. Raises ValueError if there is none."""
+    """Return the tile with this code, in any letter case. Raise ValueError if there is none."""
     wanted = code.upper() if code.isascii() else code
-    if wanted in _BY_CODE:
-        return _BY_CODE[wanted]
-    near = [known for known in CODE if known[:2] == wanted[:2]]
-    hint = f"did you mean {join_words(near, 'or')}?" if near else "codes look like R2, G1S or B4P"
+    if wanted in _TILE_BY_CODE:
+        return _TILE_BY_CODE[wanted]
+    similar = [known for known in CODE if known[:2] == wanted[:2]]
+    hint = (
+        f"did you mean {join_words(similar, 'or')}?"
+        if similar
+        else "codes look like R2, G1S or B4P"
+    )
     raise ValueError(f"There is no tile {code[:12]!r}; {hint}")
 
 
 def tile_codes(tiles: Iterable[Tile]) -> list[str]:
+    """Return the code of each tile, such as `R2` or `G1S`."""
     return [CODE[tile] for tile in tiles]
 
 
-def join_words(items: Iterable[object], last: str = "and") -> str:
-    """`a, b and c`, for messages."""
+def join_words(items: Iterable[object], conjunction: str = "and") -> str:
+    """Join items for a message, as in "a, b and c". No items at all give "nothing"."""
     *head, tail = [str(item) for item in items] or ["nothing"]
-    return f"{', '.join(head)} {last} {tail}" if head else tail
+    return f"{', '.join(head)} {conjunction} {tail}" if head else tail
