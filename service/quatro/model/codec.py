@@ -1,7 +1,7 @@
-"""A game as stored bytes. Whatever an earlier release wrote must open here.
+"""Converts a game to and from its stored bytes.
 
-What a newer one wrote is refused, so that no write can drop a part of it.
-docs/internals/storage.md describes the layouts.
+Whatever an earlier release wrote must open here. What a newer one wrote is refused, so that no
+write can drop a part of it. docs/internals/storage.md describes the layouts.
 """
 
 from collections.abc import Iterable, Sequence
@@ -57,14 +57,14 @@ _IN_ROSTER = (
     "rematch_of",
 )
 _NESTED = ("options", "setup", "seats")
-_IN_MORE = {
+_MORE_DEFAULTS = {
     field.name: field.default
     for field in fields(GameHeader)
     if field.name not in (*_IN_ROSTER, *_NESTED)
 }
 _OPTION_DEFAULTS = vars(GameOptions())
 
-_EVENTS: dict[str, type[Event]] = {
+_EVENT_CLASSES: dict[str, type[Event]] = {
     kind.type: kind
     for kind in (
         Joined,
@@ -85,12 +85,12 @@ _EVENTS: dict[str, type[Event]] = {
     )
 }
 
-_BETWEEN_PILES = b"\xff"  # no tile is 255
-_DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
+_PILE_SEPARATOR = b"\xff"  # No tile is 255.
+_DAMAGE_ERRORS = (ValueError, TypeError, LookupError, AttributeError)
 
 
 class _Play(NamedTuple):
-    """Stored as a list, in this order."""
+    """The stored field `play`, which is what a move changes. It is a list, in this order."""
 
     version: int
     updated_at: int
@@ -101,24 +101,24 @@ class _Play(NamedTuple):
 
 
 class _Match(NamedTuple):
-    """Stored as a list, in this order."""
+    """A match and its current round, as stored within `play`. It is a list, in this order."""
 
-    number: int
+    number: int  # The round's number.
     opener: int
     scores: list[int]
     result: list[Any] | None
-    piles: str  # in hex: the columns, the hands, the bag and a setup's draws
-    draws: int
+    piles: str  # The columns, the hands, the bag and a setup's draws, in hex.
+    draws: int  # How many random numbers have been drawn from the seed.
     turn: int
     out: list[int]
     owes_swap: bool
-    turns: int
+    turns: int  # How many turns have been played in this round.
     over: bool
     winner: int | None
 
 
 def dump_header(header: GameHeader) -> tuple[bytes, bytes]:
-    """The fields `roster` and `more`."""
+    """Serialise a header as the two stored fields `roster` and `more`."""
     roster = {
         "format": FORMAT,
         **{name: getattr(header, name) for name in _IN_ROSTER},
@@ -126,11 +126,12 @@ def dump_header(header: GameHeader) -> tuple[bytes, bytes]:
         "setup": header.setup and header.setup.to_dict(),
         "seats": [seat and _dump_seat(seat) for seat in header.seats],
     }
-    more = _without_defaults(header, _IN_MORE)
+    more = _without_defaults(header, _MORE_DEFAULTS)
     return orjson.dumps(roster), orjson.dumps(more) if more else b""
 
 
 def dump_play(game: Game) -> bytes:
+    """Serialise what a move changes, such as the version and the match, as the field `play`."""
     play = _Play(
         version=game.version,
         updated_at=game.updated_at,
@@ -143,14 +144,18 @@ def dump_play(game: Game) -> bytes:
 
 
 def dump_entry(game: Game) -> bytes:
+    """Serialise the version that was just added, with its time and events, as a log entry."""
     return orjson.dumps((game.updated_at, game.events), default=list)
 
 
 def load_game(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: bytes) -> Game:
-    """Raises Unreadable."""
+    """Build a game from its four stored fields.
+
+    Raise Damaged if they are malformed, or TooNew if a newer release wrote them.
+    """
     try:
         header = load_header(roster, more)
-        state = _Play._make(_all_known(orjson.loads(play), _Play._fields))
+        state = _Play._make(_refuse_extra_values(orjson.loads(play), _Play._fields))
         if not rounds.startswith(b"[") or not rounds.endswith(b"]"):
             raise ValueError("The rounds are no list")
         return Game(
@@ -164,12 +169,15 @@ def load_game(game_id: str, *, roster: bytes, more: bytes, play: bytes, rounds: 
             round_version=state.round_version,
             rounds=RoundResults(rounds),
         )
-    except _DAMAGE:
+    except _DAMAGE_ERRORS:
         raise Damaged("game") from None
 
 
 def load_log(entries: Iterable[bytes], after: int, header: GameHeader) -> list[LogEntry]:
-    """Raises Unreadable."""
+    """Parse stored log entries, the first of which is version `after` + 1.
+
+    Raise Damaged if they are malformed, or TooNew if a newer release wrote them.
+    """
     try:
         log = [
             LogEntry(version=version, at=stored[0], events=[*map(_load_event, stored[1])])
@@ -178,12 +186,16 @@ def load_log(entries: Iterable[bytes], after: int, header: GameHeader) -> list[L
         if header.declines or header.declined_by:
             return [_with_declines(entry, header) for entry in log]
         return log
-    except _DAMAGE:
+    except _DAMAGE_ERRORS:
         raise Damaged("game") from None
 
 
 @lru_cache(maxsize=1024)
 def load_header(roster: bytes, more: bytes) -> GameHeader:
+    """Build a header from the stored fields `roster` and `more`. The result is cached.
+
+    Raise TooNew if a newer release wrote them.
+    """
     stored = orjson.loads(roster)
     if stored.pop("format") > FORMAT:
         raise TooNew("game")
@@ -205,13 +217,17 @@ def load_header(roster: bytes, more: bytes) -> GameHeader:
 
 
 def load_dataclass(kind: type[Loaded], stored: dict[str, Any], record: str = "game") -> Loaded:
-    """A dataclass from a stored object. Raises TooNew at a field that this release lacks."""
+    """Build a dataclass from its stored fields. Raise TooNew at one that this release lacks.
+
+    `record` names what is being loaded, for that error.
+    """
     if stored.keys() - {field.name for field in fields(cast(Any, kind))}:
         raise TooNew(record)
     return kind(**stored)
 
 
-def _all_known(values: list[Any], names: Sequence[str]) -> list[Any]:
+def _refuse_extra_values(values: list[Any], names: Sequence[str]) -> list[Any]:
+    """Return `values`, or raise TooNew if there are more than this release has `names` for."""
     if len(values) > len(names):
         raise TooNew("game")
     return values
@@ -238,17 +254,20 @@ def _with_declines(entry: LogEntry, header: GameHeader) -> LogEntry:
 
 
 def _dump_seat(seat: Seat) -> dict[str, Any]:
+    """Return a seat's fields for storing, leaving out those that are None."""
     stored = {**vars(seat), "webhook": seat.webhook and seat.webhook.to_stored()}
     return {name: value for name, value in stored.items() if value is not None}
 
 
 def _load_seat(stored: dict[str, Any]) -> Seat:
+    """Build a seat, and its webhook if it has one, from its stored fields."""
     if "webhook" in stored:
         stored["webhook"] = Webhook.from_stored(stored["webhook"], "game")
     return load_dataclass(Seat, stored)
 
 
 def _dump_match(match: Match) -> _Match:
+    """Convert a match and its current round to their stored form."""
     state = match.round
     piles = (*state.board.columns, *map(bytes, (*state.hands, state.bag, state.setup_draws)))
     return _Match(
@@ -256,7 +275,7 @@ def _dump_match(match: Match) -> _Match:
         opener=match.opener,
         scores=match.scores,
         result=list(match.result) if match.result else None,
-        piles=_BETWEEN_PILES.join(piles).hex(),
+        piles=_PILE_SEPARATOR.join(piles).hex(),
         draws=cast(Draws, state.chance).count,
         turn=state.turn,
         out=sorted(state.out),
@@ -268,9 +287,10 @@ def _dump_match(match: Match) -> _Match:
 
 
 def _load_match(header: GameHeader, values: list[Any]) -> Match:
-    stored = _Match._make(_all_known(values, _Match._fields))
-    piles = bytes.fromhex(stored.piles).split(_BETWEEN_PILES)
-    *hands, bag, stacked = map(list, piles[COLUMNS:])
+    """Build a match from its stored list. The header supplies the seed and the options."""
+    stored = _Match._make(_refuse_extra_values(values, _Match._fields))
+    piles = bytes.fromhex(stored.piles).split(_PILE_SEPARATOR)
+    *hands, bag, setup_draws = map(list, piles[COLUMNS:])
     state = Round(
         board=Board.from_columns(piles[:COLUMNS]),
         hands=hands,
@@ -278,7 +298,7 @@ def _load_match(header: GameHeader, values: list[Any]) -> Match:
         turn=stored.turn,
         chance=Draws(header.seed, stored.draws),
         out=frozenset(stored.out),
-        setup_draws=stacked,
+        setup_draws=setup_draws,
         owes_swap=stored.owes_swap,
         turns_played=stored.turns,
         over=stored.over,
@@ -295,9 +315,11 @@ def _load_match(header: GameHeader, values: list[Any]) -> Match:
 
 
 def _load_event(stored: list[Any]) -> Event:
-    kind = _EVENTS.get(stored[0])
+    """Build an event from its stored list. Raise TooNew if its type is unknown."""
+    kind = _EVENT_CLASSES.get(stored[0])
     if kind is None:
-        raise TooNew("game")  # to leave it out would be a gap, and to show it might tell a secret
+        # Leaving the event out would make a gap, and showing it might reveal a secret.
+        raise TooNew("game")
     event = kind.restore(stored)
     if isinstance(event, Finished):
         return Finished(result=Result._make(event.result))

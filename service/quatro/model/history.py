@@ -1,6 +1,6 @@
-"""A game as it was at an earlier version.
+"""Rebuilds a game as it was at an earlier version.
 
-It follows the log's events and does not play the moves again, so no change to the rules can alter
+This follows the log's events and does not play the moves again, so no change to the rules can alter
 a stored game's past.
 """
 
@@ -33,20 +33,21 @@ from quatro.rules.events import (
 )
 
 
-class Position:
-    """The tiles and the turn, as the events so far leave them."""
+class PositionTracker:
+    """The board, the hands and the turn, as the events applied so far leave them."""
 
     def __init__(self, players: int) -> None:
-        self.round = 0
+        self.round = 0  # The round's number, which is 0 before the game starts.
         self.board = EMPTY
         self.hands: list[list[Tile]] = [[] for _ in range(players)]
         self.turn = 0
         self.out: frozenset[int] = frozenset()
         self.owes_swap = False
-        self.last_drop: tuple[int, int] | None = None  # where that tile is now
+        self.last_drop: tuple[int, int] | None = None  # The cell that the last tile is now in.
         self.last_swap: list[int] = []
 
-    def follow(self, event: Event) -> None:
+    def apply(self, event: Event) -> None:
+        """Update the position with the next event of the log."""
         match event:
             case Drew():
                 self.hands[event.seat] += [tile for tile in event.tiles if tile is not None]
@@ -71,8 +72,8 @@ class Position:
                 self.hands = [[] for _ in self.hands]
                 self.owes_swap, self.last_drop, self.last_swap = False, None, []
 
-    def state(self) -> Round:
-        """Only to look at: its draws are not the game's."""
+    def to_round(self) -> Round:
+        """Return the position as a Round, only to be looked at: its draws are not the game's."""
         held = [tile for hand in self.hands for tile in hand]
         return Round(
             board=self.board,
@@ -85,6 +86,7 @@ class Position:
         )
 
     def _swap(self, left: int, right: int) -> None:
+        """Exchange two columns, and move the mark of the last drop along with its column."""
         self.board, self.owes_swap = self.board.swap(left, right), False
         self.last_swap = [left, right]
         if self.last_drop:
@@ -94,56 +96,73 @@ class Position:
 
 def position_at(
     players: int, log: Iterable[LogEntry], *, version: int, end_of_round: int | None = None
-) -> Position:
-    """At whichever comes first. The version that ends a round may begin the next one too."""
-    position = Position(players)
+) -> PositionTracker:
+    """Return the position at `version`, or at the end of round `end_of_round` if that is sooner.
+
+    `log` starts at version 1. A version alone cannot name the end of a round, because the version
+    that ends one round may begin the next too.
+    """
+    position = PositionTracker(players)
     for entry in islice(log, version):
         for event in entry.events:
-            position.follow(event)
+            position.apply(event)
             if isinstance(event, RoundEnded) and position.round == end_of_round:
                 return position
     return position
 
 
-class Past(NamedTuple):
-    game: Game  # only to show
-    unchanged_seats: set[int]  # the seats that already had their present occupants
+class GameAtVersion(NamedTuple):
+    """A game as it was at an earlier version."""
+
+    game: Game  # This is only to be shown, and cannot be played on.
+    unchanged_seats: set[int]  # The seats that already had their current occupants.
 
 
-def game_at_version(game: Game, version: int, log: Iterable[LogEntry]) -> Past:
-    """`log` starts at version 1. It is read no further than is needed."""
-    story = _Story(game)
-    changed_hands: set[int] = set()
+def game_at_version(game: Game, version: int, log: Iterable[LogEntry]) -> GameAtVersion:
+    """Rebuild the game as it was at `version`, and find which seats have kept their occupants.
+
+    `log` starts at version 1. It is read no further than is needed.
+    """
+    rebuilder = _GameRebuilder(game)
+    changed_seats: set[int] = set()
     for entry in log:
         if entry.version <= version:
-            story.follow(entry)
-        elif story.position.round or any(isinstance(e, RoundStarted) for e in entry.events):
-            changed_hands |= {e.seat for e in entry.events if isinstance(e, Joined)}
+            rebuilder.apply(entry)
+        elif rebuilder.position.round or any(
+            isinstance(event, RoundStarted) for event in entry.events
+        ):
+            changed_seats |= {event.seat for event in entry.events if isinstance(event, Joined)}
             break
         else:
-            changed_hands |= {e.seat for e in entry.events if isinstance(e, Joined | Left)}
-    seated = story.names.keys() - changed_hands
-    return Past(game=story.game(seated), unchanged_seats=seated)
+            changed_seats |= {
+                event.seat for event in entry.events if isinstance(event, Joined | Left)
+            }
+    unchanged_seats = rebuilder.names.keys() - changed_seats
+    return GameAtVersion(
+        game=rebuilder.build_game(unchanged_seats), unchanged_seats=unchanged_seats
+    )
 
 
-class _Story:
-    """What a game has besides its position."""
+class _GameRebuilder:
+    """Rebuilds a past game from its log: the position, and the seats, scores, clock and result."""
 
-    def __init__(self, present: Game) -> None:
-        self._present = present
-        self.position = Position(present.header.options.players)
+    def __init__(self, current: Game) -> None:
+        """Start before version 1. `current` is the game as it is now, which supplies the header."""
+        self._current = current
+        self.position = PositionTracker(current.header.options.players)
         self.names: dict[int, str] = {}
-        self._last = LogEntry(version=0, at=0, events=())
-        self._scores = [0] * present.header.options.players
+        self._last_entry = LogEntry(version=0, at=0, events=())
+        self._scores = [0] * current.header.options.players
         self._rounds = RoundResults()
         self._deadline: int | None = None
         self._result: Result | None = None
         self._rematch: str | None = None
 
-    def follow(self, entry: LogEntry) -> None:
-        self._last = entry
+    def apply(self, entry: LogEntry) -> None:
+        """Update the rebuilt game with the events of the next version."""
+        self._last_entry = entry
         for event in entry.events:
-            self.position.follow(event)
+            self.position.apply(event)
             match event:
                 case TimedTurnStarted():
                     self._deadline = event.deadline
@@ -152,7 +171,7 @@ class _Story:
                 case Left() if not self.position.round:
                     del self.names[event.seat]
                 case RoundEnded():
-                    self._rounds = self._rounds.after(event)
+                    self._rounds = self._rounds.with_round(event)
                     if event.winner is not None:
                         self._scores[event.winner] += event.points
                 case Finished():
@@ -162,28 +181,32 @@ class _Story:
                 case RematchDeclined():
                     self._rematch = None
 
-    def game(self, seated: set[int]) -> Game:
-        present = self._present.header
-        # Of someone who left before the start, the log has only the name.
+    def build_game(self, unchanged_seats: set[int]) -> Game:
+        """Return the game as the entries applied so far leave it.
+
+        Only the seats in `unchanged_seats` get their current occupant's details.
+        """
+        current = self._current.header
+        # The log has only the name of someone who left before the start.
         others = {number: Seat(name=name) for number, name in self.names.items()}
         seats = tuple(
-            seat if number in seated else others.get(number)
-            for number, seat in enumerate(present.seats)
+            seat if number in unchanged_seats else others.get(number)
+            for number, seat in enumerate(current.seats)
         )
-        header = replace(present, seats=seats, rematch=self._rematch).with_bots_from_seats()
+        header = replace(current, seats=seats, rematch=self._rematch).with_bots_from_seats()
         match = Match(
             options=header.match_options,
-            round=self.position.state(),
+            round=self.position.to_round(),
             opener=header.opener or 0,
             scores=self._scores,
             round_number=self.position.round,
             result=self._result,
         )
         return Game(
-            id=self._present.id,
+            id=self._current.id,
             header=header,
-            version=self._last.version,
-            updated_at=self._last.at,
+            version=self._last_entry.version,
+            updated_at=self._last_entry.at,
             match=match if self.position.round else None,
             abandoned=bool(self._result and not self.position.round),
             deadline=self._deadline,

@@ -1,4 +1,7 @@
-"""A game's finished rounds, kept as JSON so that round 50 costs a move no more than round 1."""
+"""A game's finished rounds, kept as JSON so that round 50 costs a move no more than round 1.
+
+The typed dicts here are schemas of the API, so their docstrings are part of the spec.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,10 @@ class RoundResult(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class RoundResults(Sequence[RoundResult]):
-    """It is parsed only if someone looks inside. A view passes its JSON on as it is."""
+    """An immutable sequence of the finished rounds' results, held as a JSON array.
+
+    The JSON is parsed only if someone looks inside. A view passes it on as it is.
+    """
 
     json: bytes = b"[]"
 
@@ -48,12 +54,14 @@ class RoundResults(Sequence[RoundResult]):
     def __getitem__(self, index: Any) -> Any:
         return orjson.loads(self.json)[index]
 
-    def after(self, ended: RoundEnded) -> RoundResults:
+    def with_round(self, ended: RoundEnded) -> RoundResults:
+        """Return a copy with the result of the round that has just ended added at the end."""
         comma = b"" if self.json == b"[]" else b","
-        return RoundResults(self.json[:-1] + comma + orjson.dumps(summary_of(ended)) + b"]")
+        return RoundResults(self.json[:-1] + comma + orjson.dumps(to_round_result(ended)) + b"]")
 
 
-def summary_of(ended: RoundEnded) -> RoundResult:
+def to_round_result(ended: RoundEnded) -> RoundResult:
+    """Return a round's winner, points and line as the API shows them."""
     summary: RoundResult = {"winner": ended.winner, "points": ended.points, "line": None}
     if ended.line:
         summary["line"] = {

@@ -1,1 +1,1 @@
-"""What a caller sees of games, players and tournaments, as JSON and as text. Pure."""
+"""What a caller sees of games, players and tournaments, as JSON and as text. It does no I/O."""

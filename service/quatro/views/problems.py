@@ -1,4 +1,4 @@
-"""A refusal as a client sees it."""
+"""Renders a refusal for the client, as problem JSON or as text."""
 
 from typing import Annotated, NewType, NotRequired, TypedDict
 
@@ -7,7 +7,7 @@ from quatro.views.text.layout import escape_unprintable
 
 PROBLEM_JSON = "application/problem+json; charset=utf-8"
 
-CodeName = NewType("CodeName", str)  # of a Code
+CodeName = NewType("CodeName", str)  # The name of a `Code`, such as "game_over".
 
 
 class Problem(TypedDict):
@@ -27,6 +27,7 @@ class Problem(TypedDict):
 
 
 def problem_view(refusal: Refusal, prefix: str = "") -> Problem:
+    """Return a refusal as an RFC 9457 problem. `prefix` is the path that the service is under."""
     code, params = refusal.code, refusal.params.copy()
     if refusal.retry_after:
         params["retry_after"] = refusal.retry_after
@@ -44,5 +45,6 @@ def problem_view(refusal: Refusal, prefix: str = "") -> Problem:
 
 
 def problem_text(refusal: Refusal) -> str:
+    """Return a refusal as two lines of text: its title, status and code, and then its detail."""
     code = refusal.code
     return f"{code.title} ({code.status} {code}).\n{escape_unprintable(refusal.detail)}\n"

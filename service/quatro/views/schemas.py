@@ -172,6 +172,7 @@ class Seating(TypedDict):
 _KIND_OF_EVENT = "Which kind of event this is."
 
 
+# Stamp, _SeatEvent and TilesMoved only hold the fields that events share.
 class Stamp(TypedDict):
     version: Annotated[int, "The version of the game that this event belongs to."]
     at: Annotated[Timestamp, "When that version was made."]

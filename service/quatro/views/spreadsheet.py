@@ -1,4 +1,4 @@
-"""Rows as CSV that a spreadsheet opens rightly. Its columns are the rows' fields."""
+"""Writes rows as CSV that a spreadsheet opens correctly and safely."""
 
 import codecs
 import csv
@@ -12,32 +12,42 @@ from quatro.views.text.layout import escape_unprintable
 Row: TypeAlias = Mapping[str, object]
 
 # Some spreadsheets begin a cell at a semicolon too.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@])')
+_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[=+\-@])')
 
 
 def csv_chunks(columns: Sequence[str], pages: Iterable[Iterable[Row]]) -> Iterator[bytes]:
-    """The header, and then a piece for each page."""
-    yield codecs.BOM_UTF8 + _lines([columns])  # or Excel would guess another charset
+    """Yield CSV in chunks: first the header line, and then the rows of each page."""
+    # Without the byte-order mark, Excel would guess another charset.
+    yield codecs.BOM_UTF8 + _encode_rows([columns])
     for page in pages:
-        yield _lines([_cell(row[column]) for column in columns] for row in page)
+        yield _encode_rows([_format_cell(row[column]) for column in columns] for row in page)
 
 
 def to_csv(rows: Sequence[Row]) -> bytes:
-    """Of one row or more. Plain ASCII needs no byte-order mark, which would trouble a script."""
-    marked = b"".join(csv_chunks(list(rows[0]), [rows]))
-    bare = marked.removeprefix(codecs.BOM_UTF8)
-    return bare if bare.isascii() else marked
+    """Return one or more rows as a CSV file, whose columns are the first row's keys.
+
+    Plain ASCII gets no byte-order mark, which it does not need and which would trouble a script.
+    """
+    with_mark = b"".join(csv_chunks(list(rows[0]), [rows]))
+    without_mark = with_mark.removeprefix(codecs.BOM_UTF8)
+    return without_mark if without_mark.isascii() else with_mark
 
 
-def _lines(rows: Iterable[Sequence[object]]) -> bytes:
+def _encode_rows(rows: Iterable[Sequence[object]]) -> bytes:
+    """Return rows as lines of CSV, in UTF-8."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue().encode()
 
 
-def _cell(value: object) -> object:
+def _format_cell(value: object) -> object:
+    """Return a value as a CSV cell should hold it.
+
+    A list is joined with bars, and a boolean is in lower case. Text is escaped, so that neither a
+    terminal nor a spreadsheet will run it.
+    """
     if isinstance(value, list | tuple):
         value = " | ".join(str(each["name"] if isinstance(each, dict) else each) for each in value)
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", escape_unprintable(value))
+        return _FORMULA_START.sub(r"\1'", escape_unprintable(value))
     return str(value).lower() if isinstance(value, bool) else value

@@ -1,1 +1,1 @@
-"""A view as text, for the API and the terminal alike. It knows only what the projection shows."""
+"""Renders views as text, for the API and the terminal. It knows only what the views show."""

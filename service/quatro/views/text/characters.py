@@ -1,22 +1,22 @@
-"""What Unicode's categories do not say: which characters show, and which tags make a flag."""
+"""Facts that Unicode's categories lack: which characters show, and which tags make a flag."""
 
 import re
 import unicodedata
 
-JOINERS = "\u200c\u200d"  # they spell Persian and emoji
+JOINERS = "\u200c\u200d"  # Persian and emoji are spelled with these.
 
-# Default_Ignorable_Code_Point, which `unicodedata` lacks.
+# This is the property Default_Ignorable_Code_Point, which `unicodedata` lacks.
 _IGNORABLE = re.compile(
     "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-# Empty Braille, the object placeholder, two blank hieroglyphs and the null notehead.
+# These are empty Braille, the object placeholder, two blank hieroglyphs and the null notehead.
 _BLANKS = "\u2800\ufffc\U00013441\U00013442\U0001d159"
 
-_TAGS = range(0xE0000, 0xE0080)  # an invisible copy of ASCII
+_TAGS = range(0xE0000, 0xE0080)  # The tag characters are an invisible copy of ASCII.
 _TAGGED_FLAG = re.compile("\U0001f3f4\ufe0f?([\U000e0020-\U000e007e]{3,5})\U000e007f")
-# ISO 3166-1.
+# The country codes of ISO 3166-1.
 _COUNTRIES = """
     ad ae af ag ai al am ao aq ar as at au aw ax az ba bb bd be bf bg bh bi bj bl bm bn bo bq br bs
     bt bv bw by bz ca cc cd cf cg ch ci ck cl cm cn co cr cu cv cw cx cy cz de dj dk dm do dz ec ee
@@ -31,20 +31,27 @@ _SUBDIVISION = re.compile(f"({'|'.join(_COUNTRIES.split())})[a-z0-9]{{1,3}}")
 
 
 def is_visible(character: str) -> bool:
-    """Whether it shows by itself. An unassigned one may be newer than this Python, so it counts."""
+    """Return True if a character shows as something by itself.
+
+    An unassigned character counts as visible, because it may be newer than this Python.
+    """
     kind, code = unicodedata.category(character), ord(character)
-    if 0xFDD0 <= code <= 0xFDEF or code & 0xFFFE == 0xFFFE:  # never to be assigned
+    if 0xFDD0 <= code <= 0xFDEF or code & 0xFFFE == 0xFFFE:  # These will never be assigned.
         return False
     drawn = kind[0] in "LNPS" or kind == "Cn"
     return drawn and character not in _BLANKS and not _IGNORABLE.match(character)
 
 
 def is_tag(character: str) -> bool:
+    """Return True if this is one of Unicode's invisible tag characters."""
     return ord(character) in _TAGS
 
 
 def flag_indexes(text: str) -> set[int]:
-    """The indexes of the flags, such as Scotland's, whose tags spell a part of a country."""
+    """Return the indexes of the characters in `text` that make up regional flag emoji.
+
+    Such a flag, like Scotland's, has tag characters that spell a part of a country.
+    """
     return {
         index
         for flag in _TAGGED_FLAG.finditer(text)

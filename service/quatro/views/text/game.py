@@ -1,4 +1,4 @@
-"""A Game as text that a person can play from, and a list of games."""
+"""Renders the API's Game as text that a person can play from, and a list of games as lines."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -16,100 +16,119 @@ from quatro.views.text.layout import (
     format_duration,
     join_lines,
 )
-from quatro.views.text.story import Narrator, standing_of
+from quatro.views.text.story import Narrator, describe_occupant
 
 
 class TextContext(NamedTuple):
-    """What the text needs besides the Game."""
+    """What a game's text needs to know besides the Game itself."""
 
-    origin: str  # the service's URL
+    origin: str  # The service's URL.
     now: int
     rematch_status: Status | Literal["abandoned"] | None = None
-    rematch_seats: Collection[int] = ()  # the seats that have taken the offer
-    offers_left: int = 1
-    newest_version: int | None = None  # the newest version, if the Game is an earlier one
+    rematch_seats: Collection[int] = ()  # The seats that have accepted the rematch.
+    offers_left: int = 1  # How many more rematches may be offered.
+    newest_version: int | None = None  # This is set only when the Game is an earlier version.
 
 
 def game_text(
     game: schemas.Game,
-    setting: TextContext,
+    context: TextContext,
     news: Sequence[schemas.Event] = (),
     *,
-    round_is_told: bool = False,
+    round_end_is_told: bool = False,
 ) -> str:
+    """Return a game as a page of text: the news, board, seats, hand and what to do next.
+
+    `news` has the events to tell first. `round_end_is_told` says that the caller has already told
+    how the last round ended.
+    """
     narrator = Narrator(game["seats"])
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
     )
     version = (
-        f"{game['version']} of {setting.newest_version}"
-        if setting.newest_version
+        f"{game['version']} of {context.newest_version}"
+        if context.newest_version
         else game["version"]
     )
     return join_lines(
         [
             f"Game {game['id']}: {stage}, version {version}, {game['bag']} tiles in the bag",
             "",
-            *_news(game, news),
-            *board_of(game),
+            *_news_lines(game, news),
+            *_board_lines(game),
             LEGEND,
             "",
             *(seat_line(seat, game) for seat in game["seats"]),
             "",
-            *([] if round_is_told or _ends_a_round(news) else _last_round(game, narrator)),
+            *(
+                []
+                if round_end_is_told or _ends_a_round(news)
+                else _last_round_lines(game, narrator)
+            ),
             *hand_lines([tile["code"] for tile in game["hand"]]),
-            *_state(game, narrator, setting.now),
-            *([] if setting.newest_version else _commands(game, setting)),
+            *_status_lines(game, narrator, context.now),
+            *([] if context.newest_version else _next_commands(game, context)),
         ]
     )
 
 
 def seating_text(
     seating: schemas.Seating,
-    setting: TextContext,
+    context: TextContext,
     news: Sequence[schemas.Event],
     last_token: str | None = None,
 ) -> str:
-    """`last_token` is the one that asked for this rematch. Only it opens the last game."""
+    """Return the text for a seat just taken: its token and id as shell variables, and the game.
+
+    `last_token` is the token that asked for this rematch. Only that token opens the last game.
+    """
     token = f"TOKEN={seating['token']}\n" if seating["token"] else ""
     if token and last_token:
         token = f"LAST_TOKEN={last_token}\n{token}"
     head = f"You have seat {seating['seat']}. Paste this into your shell:\n\n{token}"
-    return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], setting, news)}"
+    return f"{head}ID={seating['game']['id']}\n\n{game_text(seating['game'], context, news)}"
 
 
 def update_text(
-    game: schemas.Game, setting: TextContext, stretches: Iterable[Sequence[schemas.Event]]
+    game: schemas.Game, context: TextContext, event_batches: Iterable[Sequence[schemas.Event]]
 ) -> Iterator[str]:
-    narrator, told, round_is_told = Narrator(game["seats"]), False, False
-    for events in stretches:
-        lines = [*_story(game, narrator, events)]
-        told = told or bool(lines)
-        round_is_told = round_is_told or _ends_a_round(events)
+    """Yield an update as chunks of text: each batch of events, and then the game as it now is.
+
+    A viewer who is waiting for someone else's move gets only the board and whose turn it is.
+    """
+    narrator, has_news, round_end_is_told = Narrator(game["seats"]), False, False
+    for events in event_batches:
+        lines = [*_event_lines(game, narrator, events)]
+        has_news = has_news or bool(lines)
+        round_end_is_told = round_end_is_told or _ends_a_round(events)
         yield join_lines(lines)
-    yield "\n" if told else "Nothing new has happened.\n\n"
+    yield "\n" if has_news else "Nothing new has happened.\n\n"
     is_only_watching = game["turn"] is not None and not game["legal_moves"]
     if is_only_watching:
-        yield join_lines([*board_of(game), *_state(game, narrator, setting.now)])
+        yield join_lines([*_board_lines(game), *_status_lines(game, narrator, context.now)])
     else:
-        yield game_text(game, setting, round_is_told=round_is_told)
+        yield game_text(game, context, round_end_is_told=round_end_is_told)
 
 
-def board_of(game: schemas.Game) -> list[str]:
+def _board_lines(game: schemas.Game) -> list[str]:
+    """Draw the game's board as lines of text, with the winning line marked if the round is over."""
     has_ended = len(game["rounds"]) == game["round"]
     return board_view_lines(game["board"], game["rounds"][-1]["line"] if has_ended else None)
 
 
 def hand_lines(codes: Sequence[str]) -> list[str]:
+    """Return a line that shows these tile codes as "Your hand", or no lines if there are none."""
     return [f"Your hand: {'  '.join(codes)}"] if codes else []
 
 
 def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
+    """Return a line with a seat's tile count, score and name, marked with ">" on its turn."""
     notes = [
         format_count(seat["tiles"], "tile"),
         f"score {seat['score']}",
         *(["you"] if seat["seat"] == game["you"] else []),
-        standing_of(seat),
+        describe_occupant(seat),
         *(["out"] if seat["out"] else []),
     ]
     # The name comes last, so that it cannot pass for one of the notes.
@@ -117,14 +136,15 @@ def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
     return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {escape_unprintable(seat['name'])}"
 
 
-def waiting_for(game: schemas.Game) -> str:
+def _describe_wait(game: schemas.Game) -> str:
+    """Return a sentence on whom, or how many more players, a game is waiting for."""
     if game["invited"]:
         return f"Waiting for {join_words(game['invited'])} to accept."
     return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
 
 
-def answers_to(game: schemas.Game, origin: str) -> list[str]:
-    """For a player who was invited."""
+def _invitation_commands(game: schemas.Game, origin: str) -> list[str]:
+    """Return the lines that show an invited player how to accept or decline with curl."""
     url = f"{origin}/v1/games/{game['id']}"
     return [
         "To accept, with the token of a player who was invited:",
@@ -134,14 +154,15 @@ def answers_to(game: schemas.Game, origin: str) -> list[str]:
     ]
 
 
-def time_left(game: schemas.Game, now: int) -> str | None:
+def _format_time_left(game: schemas.Game, now: int) -> str | None:
+    """Return the time left for the current turn in words, or None if it has no deadline."""
     if not game["deadline"]:
         return None
     return format_duration(round(datetime.fromisoformat(game["deadline"]).timestamp() - now / 1000))
 
 
 def legal_columns_for(tile: schemas.Tile, game: schemas.Game) -> list[str]:
-    """Where the viewer may place this tile now."""
+    """Return the numbers, as strings, of the columns where the viewer may place this tile now."""
     return [
         str(move["column"])
         for move in game["legal_moves"]
@@ -149,27 +170,32 @@ def legal_columns_for(tile: schemas.Tile, game: schemas.Game) -> list[str]:
     ]
 
 
-def _news(game: schemas.Game, events: Sequence[schemas.Event]) -> list[str]:
+def _news_lines(game: schemas.Game, events: Sequence[schemas.Event]) -> list[str]:
+    """Return the lines that tell these events, except draws from the bag, and a blank line."""
     news = [event for event in events if event["type"] != "drew"]
-    lines = [*_story(game, Narrator(game["seats"]), news)]
+    lines = [*_event_lines(game, Narrator(game["seats"]), news)]
     return [*lines, ""] if lines and lines[-1] else lines
 
 
-def _story(
+def _event_lines(
     game: schemas.Game, narrator: Narrator, events: Sequence[schemas.Event]
 ) -> Iterator[str]:
+    """Yield the lines that tell these events, without drawing the game's current board again."""
     for event in events:
         if event["type"] == "round_ended" and event["board"] == game["board"]:
-            yield narrator.describe_event(event) or ""  # its board is the one that follows
+            # The round ended on the game's current board, which the caller draws next.
+            yield narrator.describe_event(event) or ""
         else:
             yield from narrator.describe_events([event])
 
 
 def _ends_a_round(events: Sequence[schemas.Event]) -> bool:
+    """Return True if a round ends in these events."""
     return any(event["type"] == "round_ended" for event in events)
 
 
-def _last_round(game: schemas.Game, narrator: Narrator) -> list[str]:
+def _last_round_lines(game: schemas.Game, narrator: Narrator) -> list[str]:
+    """Return a line on who won the last finished round, but only in a game of several rounds."""
     if not game["rounds"] or game["options"]["rounds"] == 1:
         return []
     last, number = game["rounds"][-1], len(game["rounds"])
@@ -181,12 +207,16 @@ def _last_round(game: schemas.Game, narrator: Narrator) -> list[str]:
     ]
 
 
-def _state(game: schemas.Game, narrator: Narrator, now: int) -> list[str]:
+def _status_lines(game: schemas.Game, narrator: Narrator, now: int) -> list[str]:
+    """Return lines on where the game stands: its result, whom it awaits, or whose turn it is.
+
+    A viewer who must place a tile is also told where each of their tiles fits.
+    """
     if game["result"]:
         return [f"Game over. {narrator.describe_result(game['result'])}"]
     if game["turn"] is None:
-        return [waiting_for(game)]
-    clock = f", with {left} left" if (left := time_left(game, now)) else ""
+        return [_describe_wait(game)]
+    clock = f", with {left} left" if (left := _format_time_left(game, now)) else ""
     if not game["legal_moves"]:
         owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
         return [f"It is the turn of {narrator.describe_seat(game['turn'])} to {owed}{clock}."]
@@ -201,47 +231,56 @@ def _state(game: schemas.Game, narrator: Narrator, now: int) -> list[str]:
     return lines
 
 
-def _commands(game: schemas.Game, setting: TextContext) -> list[str]:
-    games = f"{setting.origin}/v1/games"
-    url = f"{games}/{game['id']}"
+def _next_commands(game: schemas.Game, context: TextContext) -> list[str]:
+    """Return the lines that suggest the viewer's next commands, such as to join, move or wait."""
+    games_url = f"{context.origin}/v1/games"
+    url = f"{games_url}/{game['id']}"
     playing = any(seat["seat"] == game["you"] and not seat["out"] for seat in game["seats"])
     wait = [f'  {CURL} "{url}?wait=turn&format=text"'] if playing else []
     if game["result"] and not game["round"] and game["rematch_of"]:
         return [
             "This rematch was declined, was left or lapsed. The last game says more:",
-            f'  {_as_in_last_game(game)} "{games}/{game["rematch_of"]}?format=text"',
+            f'  {_curl_for_last_game(game)} "{games_url}/{game["rematch_of"]}?format=text"',
         ]
     if game["result"]:
-        looks_back = ["For a review:", f'  curl "{url}/review?format=text"']
-        looks_back += ["For the replay:", f"  quatro replay {url}"]
-        return [*_rematch(game, setting, games), *looks_back] if game["round"] else []
+        review_commands = ["For a review:", f'  curl "{url}/review?format=text"']
+        review_commands += ["For the replay:", f"  quatro replay {url}"]
+        return (
+            [*_rematch_commands(game, context, games_url), *review_commands]
+            if game["round"]
+            else []
+        )
     if game["invited"] and game["you"] is None:
-        return answers_to(game, setting.origin)
+        return _invitation_commands(game, context.origin)
     if game["status"] == "waiting":
-        return [*_joining(game, games), *(["To wait for your turn:", *wait] if wait else [])]
+        return [
+            *_joining_commands(game, games_url),
+            *(["To wait for your turn:", *wait] if wait else []),
+        ]
     if not game["legal_moves"]:
         return wait
     first = game["legal_moves"][0]
     fields = " ".join(
-        f"-d {name}={_flat(value)}" for name, value in first.items() if name != "type"
+        f"-d {name}={_form_value(value)}" for name, value in first.items() if name != "type"
     )
     command = f'  {CURL} {fields} "{url}/moves/{first["type"]}?wait=turn&format=text"'
     return ["For example:", command]
 
 
-def _joining(game: schemas.Game, games: str) -> list[str]:
+def _joining_commands(game: schemas.Game, games_url: str) -> list[str]:
+    """Return the curl commands, with captions, that fill a waiting game's seats or call it off."""
     if game["rematch_of"]:
-        offer = f'"{games}/{game["rematch_of"]}/rematch?format=text"'
+        offer = f'"{games_url}/{game["rematch_of"]}/rematch?format=text"'
         lines = [
             "They take their seats with their tokens from the last game:",
             f"  {CURL} -X POST {offer}",
         ]
         if game["you"] is not None:
-            lines += ["To call it off:", f"  {_as_in_last_game(game)} -X DELETE {offer}"]
+            lines += ["To call it off:", f"  {_curl_for_last_game(game)} -X DELETE {offer}"]
         return lines
     if game["rated"]:
         return []
-    url = f"{games}/{game['id']}"
+    url = f"{games_url}/{game['id']}"
     if game["invited"]:
         return ["To call it off:", f'  {CURL} -X POST "{url}/leave?format=text"']
     lines = ["To join:", f'  curl -d name=Bo "{url}/seats?format=text"']
@@ -250,21 +289,26 @@ def _joining(game: schemas.Game, games: str) -> list[str]:
     return lines
 
 
-def _as_in_last_game(game: schemas.Game) -> str:
+def _curl_for_last_game(game: schemas.Game) -> str:
+    """Return the start of a curl command, with the viewer's token for the game before a rematch.
+
+    A guest has a new token in each game, and a registered player keeps the same one.
+    """
     if game["you"] is None:
         return "curl"
     is_player = any(seat["player"] for seat in game["seats"] if seat["seat"] == game["you"])
     return CURL if is_player else CURL.replace("$TOKEN", "$LAST_TOKEN")
 
 
-def _rematch(game: schemas.Game, setting: TextContext, games: str) -> list[str]:
+def _rematch_commands(game: schemas.Game, context: TextContext, games_url: str) -> list[str]:
+    """Return the curl commands, with captions, to ask for, accept or decline a rematch."""
     if game["you"] is None:
         return []
-    url = f'"{games}/{game["id"]}/rematch?format=text"'
+    url = f'"{games_url}/{game["id"]}/rematch?format=text"'
     ask = f"  {CURL} -X POST {url}"
-    if setting.rematch_status == "waiting":
+    if context.rematch_status == "waiting":
         decline = f"  {CURL} -X DELETE {url}"
-        if game["you"] in setting.rematch_seats:
+        if game["you"] in context.rematch_seats:
             return [
                 "You have asked for a rematch. For your seat in it:",
                 ask,
@@ -272,36 +316,42 @@ def _rematch(game: schemas.Game, setting: TextContext, games: str) -> list[str]:
                 decline,
             ]
         return ["A rematch is offered. To accept:", ask, "To decline:", decline]
-    if setting.rematch_status in ("playing", "finished"):
+    if context.rematch_status in ("playing", "finished"):
         return ["The rematch has begun. For your seat in it:", ask]
-    if setting.offers_left < 1:
+    if context.offers_left < 1:
         return []
-    if setting.rematch_status == "abandoned":
+    if context.rematch_status == "abandoned":
         return ["The rematch was called off. To ask again:", f"  {CURL} -d again=true {url}"]
     return ["For a rematch:", ask]
 
 
-def _flat(value: object) -> str:
+def _form_value(value: object) -> str:
+    """Return a value as a form field holds it, with a list's items joined by commas."""
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def game_list_lines(games: list[schemas.Game], now: int, origin: str) -> list[str]:
+    """Return the lines of a list of games, each with its options, status and seats."""
     lines = []
     for game in games:
-        lines += ["", f"Game {game['id']}: {_terms(game)}", f"  {_summary(game, now)}"]
+        lines += [
+            "",
+            f"Game {game['id']}: {_describe_options(game)}",
+            f"  {_describe_status(game, now)}",
+        ]
         for seat in game["seats"]:
-            lines.append(
-                f"  Seat {seat['seat']} ({standing_of(seat)}): {escape_unprintable(seat['name'])}"
-            )
+            name = escape_unprintable(seat["name"])
+            lines.append(f"  Seat {seat['seat']} ({describe_occupant(seat)}): {name}")
         if game["invited"] and game["you"] is None:
-            lines += [f"  {line}" for line in answers_to(game, origin)]
+            lines += [f"  {line}" for line in _invitation_commands(game, origin)]
     return lines[1:]
 
 
-def _terms(game: schemas.Game) -> str:
+def _describe_options(game: schemas.Game) -> str:
+    """Return a game's options in words, such as "2 seats, 1 round, no clock, rated"."""
     options = game["options"]
     seconds, target = options["turn_seconds"], options["target_score"]
-    terms = [
+    parts = [
         f"{options['players']} seats",
         f"first to {format_count(target, 'point')}"
         if target
@@ -310,19 +360,20 @@ def _terms(game: schemas.Game) -> str:
         *(["rated"] if game["rated"] else []),
         *(["custom"] if game["custom"] else []),
     ]
-    return ", ".join(terms)
+    return ", ".join(parts)
 
 
-def _summary(game: schemas.Game, now: int) -> str:
+def _describe_status(game: schemas.Game, now: int) -> str:
+    """Return one sentence on where a game stands: its result, whom it awaits, or whose turn."""
     narrator = Narrator(game["seats"])
     if game["result"]:
         return narrator.describe_result(game["result"])
     if game["turn"] is None:
-        return waiting_for(game)
+        return _describe_wait(game)
     whose = (
         "your turn"
         if game["legal_moves"]
         else f"the turn of {narrator.describe_seat(game['turn'])}"
     )
-    clock = f", with {left} left" if (left := time_left(game, now)) else ""
+    clock = f", with {left} left" if (left := _format_time_left(game, now)) else ""
     return f"In round {game['round']}, it is {whose}{clock}."

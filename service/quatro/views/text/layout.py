@@ -1,4 +1,4 @@
-"""The small parts that all text is made of."""
+"""The small parts that all text is made of: boards, tables, counts and durations."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
@@ -13,27 +13,36 @@ CURL = 'curl -H "Authorization: Bearer $TOKEN"'
 
 
 def escape_unprintable(text: str) -> str:
-    """Someone's text with nothing left in it that a terminal would obey."""
+    """Return untrusted text with every character that a terminal might obey escaped.
+
+    The joiners and the tags of flags are kept, because names and emoji need them.
+    """
     if text.isprintable():
         return text
     flags = flag_indexes(text)
     return "".join(
-        c if c.isprintable() or c in JOINERS or index in flags else ascii(c)[1:-1]
-        for index, c in enumerate(text)
+        character
+        if character.isprintable() or character in JOINERS or index in flags
+        else ascii(character)[1:-1]
+        for index, character in enumerate(text)
     )
 
 
 def board_view_lines(board: schemas.Board, line: schemas.Line | None = None) -> list[str]:
+    """Draw the API's board as lines of text, with the tiles of a winning `line` in brackets."""
     marked = [(cell["column"], cell["row"]) for cell in line["cells"]] if line else []
-    return _grid([[tile["code"] for tile in stack] for stack in board], marked)
+    return _grid_lines([[tile["code"] for tile in stack] for stack in board], marked)
 
 
-def _grid(board: list[list[str]], marked: Collection[tuple[int, int]]) -> list[str]:
-    def cell(column: int, row: int) -> str:
+def _grid_lines(board: list[list[str]], marked: Collection[tuple[int, int]]) -> list[str]:
+    """Draw columns of tile codes as lines of text, with the `marked` cells in brackets."""
+
+    def format_cell(column: int, row: int) -> str:
+        """Return one cell as five characters: its tile's code, or a dot if it is empty."""
         code = board[column][row] if row < len(board[column]) else " ."
         return f"[{code:3}]" if (column, row) in marked else f" {code:3} "
 
-    rows = ["".join(cell(column, row) for column in range(COLUMNS)) for row in range(ROWS)]
+    rows = ["".join(format_cell(column, row) for column in range(COLUMNS)) for row in range(ROWS)]
     numbers = "".join(f"{column:^5}" for column in range(COLUMNS))
     return [
         *(f"|{row}|" for row in reversed(rows)),
@@ -43,12 +52,16 @@ def _grid(board: list[list[str]], marked: Collection[tuple[int, int]]) -> list[s
 
 
 def board_lines(board: Board) -> list[str]:
+    """Draw the rules' Board as lines of text, with any four in a row in brackets."""
     line = board.line()
-    return _grid([tile_codes(stack) for stack in board.columns], line.cells if line else ())
+    return _grid_lines([tile_codes(stack) for stack in board.columns], line.cells if line else ())
 
 
 def align_columns(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
-    """A table, with its headings first. The columns in `right` hold numbers."""
+    """Lay rows out as the lines of a table, with each column padded to one width.
+
+    The columns whose indexes are in `right` are aligned to the right, as numbers should be.
+    """
     cells = [[*map(str, row)] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [
@@ -61,23 +74,26 @@ def align_columns(rows: Sequence[Sequence[object]], right: Collection[int] = ())
 
 
 def format_count(number: int, noun: str) -> str:
+    """Return a number with its noun, in the plural if need be: "1 game" or "1,200 games"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def format_duration(seconds: float) -> str:
-    """In its two largest units, rounded down."""
-    left = max(0, int(seconds))
+    """Return a duration in its two largest units, rounded down, such as "2 hours 5 minutes"."""
+    remaining = max(0, int(seconds))
     parts: list[str] = []
     for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)):
-        count, left = divmod(left, size)
+        count, remaining = divmod(remaining, size)
         if count or parts:
             parts.append(format_count(count, unit) if count else "")
     return " ".join(filter(None, parts[:2])) or "0 seconds"
 
 
-def ago(moment: str, now: int) -> str:
+def format_time_ago(moment: str, now: int) -> str:
+    """Return how long before `now`, in milliseconds, an ISO timestamp was: "5 minutes ago"."""
     return f"{format_duration(now / 1000 - datetime.fromisoformat(moment).timestamp())} ago"
 
 
 def join_lines(lines: Iterable[str]) -> str:
+    """Join lines into one text, with a newline after each."""
     return "".join(f"{line}\n" for line in lines)

@@ -1,4 +1,7 @@
-"""Registered players as text. Their names are plain ASCII."""
+"""Renders registered players, and their games, notices and webhooks, as text.
+
+A registered name is plain ASCII, so it needs no escaping.
+"""
 
 from quatro.store.standing import BOT_GAMES_TO_RANK, MAX_ABOVE_BOT_RATING
 from quatro.views.schemas import (
@@ -12,15 +15,15 @@ from quatro.views.schemas import (
 )
 from quatro.views.text.layout import (
     CURL,
-    ago,
     align_columns,
     escape_unprintable,
     format_count,
+    format_time_ago,
     join_lines,
 )
 
-_NOTES = ("bot", "provisional", "held", "online")
-_NEWS = {
+_PLAYER_FLAGS = ("bot", "provisional", "held", "online")
+_NOTICE_TEXTS = {
     "invited": "You are invited to game {game}.",
     "invitation_ended": "Game {game} will not be played.",
     "game_started": "Game {game} has started.",
@@ -31,20 +34,22 @@ _NEWS = {
 
 
 def player_text(player: Player) -> str:
+    """Return a player's profile as text: their rating, rank and results."""
     bot = ", one of the service's bots," if player["bot"] else ""
     rating = f"{player['rating']:.0f}, give or take {player['uncertainty']:.0f}"
     place = f"number {player['rank']} on the ladder" if player["rank"] else "provisional"
     return join_lines(
         [
             f"{player['name']}{bot} is rated {rating}, and is {place}.",
-            f"{format_count(player['games'], 'rated game')}: {_results(player)}.",
-            *_about_bot_games(player),
+            f"{format_count(player['games'], 'rated game')}: {_format_results(player)}.",
+            *_bot_game_lines(player),
             *(["They are online."] if player["online"] else []),
         ]
     )
 
 
-def _about_bot_games(player: Player) -> list[str]:
+def _bot_game_lines(player: Player) -> list[str]:
+    """Return lines on how a player's games against the bots bear on their rank and rating."""
     games, rating = player["bot_games"], player["bot_rating"]
     advice = "For such a game, send `bot_after` to POST /v1/matchmaking."
     if player["provisional"]:
@@ -60,6 +65,7 @@ def _about_bot_games(player: Player) -> list[str]:
 
 
 def registration_text(registration: Registration) -> str:
+    """Return a new player's profile as text, followed by their token as a shell variable."""
     advice = "Keep this token, which is shown only now. Paste it into your shell:"
     return player_text(registration["player"]) + join_lines(
         ["", advice, "", f"TOKEN={registration['token']}"]
@@ -67,6 +73,7 @@ def registration_text(registration: Registration) -> str:
 
 
 def player_list_lines(players: list[Player]) -> list[str]:
+    """Return the lines of a table of players, with their ranks, ratings and results."""
     results = ("games", "won", "drawn", "lost", "bot games")
     headings = ("rank", "player", "rating", "give or take", *results, "")
     rows = [
@@ -80,7 +87,7 @@ def player_list_lines(players: list[Player]) -> list[str]:
             player["draws"],
             player["losses"],
             player["bot_games"],
-            ", ".join(note for note in _NOTES if player.get(note)),
+            ", ".join(note for note in _PLAYER_FLAGS if player.get(note)),
         )
         for player in players
     ]
@@ -88,13 +95,18 @@ def player_list_lines(players: list[Player]) -> list[str]:
 
 
 def record_list_lines(records: list[Record], now: int) -> list[str]:
+    """Return the lines of a table of one player's finished games."""
     rows = [
         (
             record["id"] + ("" if record["replay"] else " (no replay)"),
-            ago(record["finished_at"], now),
+            format_time_ago(record["finished_at"], now),
             record["outcome"],
-            _rating_change(record),
-            ", ".join(_rival(s) for n, s in enumerate(record["seats"]) if n != record["seat"]),
+            _format_rating_change(record),
+            ", ".join(
+                _opponent_name(seat)
+                for number, seat in enumerate(record["seats"])
+                if number != record["seat"]
+            ),
         )
         for record in records
     ]
@@ -102,16 +114,17 @@ def record_list_lines(records: list[Record], now: int) -> list[str]:
 
 
 def versus_text(tally: Versus, name: str, other: str) -> str:
-    return (
-        f"{name} against {other}, in {format_count(tally['games'], 'game')}: {_results(tally)}.\n"
-    )
+    """Return a line with the wins, draws and losses of the player `name` against `other`."""
+    games = format_count(tally["games"], "game")
+    return f"{name} against {other}, in {games}: {_format_results(tally)}.\n"
 
 
 def notices_text(notices: Notices, newest: int, origin: str, now: int) -> str:
+    """Return a player's notices as text, and the command that waits for any after id `newest`."""
     lines = []
     for notice in notices["items"]:
-        news = _NEWS.get(notice["type"], "Something has happened.").format_map(notice)
-        lines.append(f"{notice['id']}. {news} ({ago(notice['at'], now)})")
+        news = _NOTICE_TEXTS.get(notice["type"], "Something has happened.").format_map(notice)
+        lines.append(f"{notice['id']}. {news} ({format_time_ago(notice['at'], now)})")
     if any(notice["type"] == "invited" for notice in notices["items"]):
         lines += ["", "For the invitations that are still open:"]
         lines += [f'  {CURL} "{origin}/v1/me/invitations?format=text"']
@@ -119,22 +132,26 @@ def notices_text(notices: Notices, newest: int, origin: str, now: int) -> str:
     return join_lines([*(lines or ["Nothing new has happened."]), "", "To wait for more:", more])
 
 
-def _results(tally: Player | Versus) -> str:
+def _format_results(tally: Player | Versus) -> str:
+    """Return a tally in words, such as "3 won, 1 drawn and 2 lost"."""
     return f"{tally['wins']} won, {tally['draws']} drawn and {tally['losses']} lost"
 
 
-def _rating_change(record: Record) -> str:
+def _format_rating_change(record: Record) -> str:
+    """Return how a game moved a rating, such as "1500 to 1512", or "" if it was not rated."""
     before, after = record["rating_before"], record["rating_after"]
     return "" if before is None or after is None else f"{before:.0f} to {after:.0f}"
 
 
-def _rival(seat: RecordedSeat) -> str:
+def _opponent_name(seat: RecordedSeat) -> str:
+    """Return the name to show for an opponent. A guest's is quoted, and labelled as a guest's."""
     if seat["player"] or seat["bot"]:
         return seat["player"] or seat["name"]
     return f"a guest called {escape_unprintable(repr(seat['name']))}"
 
 
 def webhook_text(webhook: Webhook) -> str:
+    """Return a webhook's URL as text, with its failures and its last error if it has any."""
     lines = [f"Your turns are sent to {escape_unprintable(webhook['url'])}"]
     if webhook["failures"]:
         lines.append(f"There have been {format_count(webhook['failures'], 'failure')} in a row.")

@@ -1,4 +1,4 @@
-"""A tournament as text."""
+"""Renders tournaments and their games as text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,13 +14,14 @@ from quatro.views.text.layout import (
     join_lines,
 )
 
-MOST_COLUMNS = 26  # of a round robin's square; a larger one is laid out by rounds, as a Swiss is
+# A round robin with more entrants than this is laid out by rounds, as a Swiss is.
+MAX_CROSS_TABLE_COLUMNS = 26
 
-_STALLS = {
+_STALL_TEXTS = {
     "storage_full": " Its next games wait for room in the service's storage.",
     "rate_limited": " Its next games wait, since its organiser's address is making too many.",
 }
-_DECIDERS: dict[str, str] = {
+_DECIDER_TEXTS: dict[str, str] = {
     **{each.tiebreak.name: f" on the {each.tiebreak.title} tie-break" for each in SYSTEMS.values()},
     "head_to_head": " on the games between those who were level",
 }
@@ -31,41 +32,50 @@ class Encounter(NamedTuple):
 
     round: int
     name: str
-    rival: str | None  # None is a bye
-    points: float | None  # None until a game of it is over
+    rival: str | None  # This is None for a bye.
+    points: float | None  # This is None until one of the pairing's games is over.
 
 
 def tournament_text(
     tournament: Tournament, encounters: Sequence[Encounter], origin: str, needs_code: bool
 ) -> str:
+    """Return a tournament as a page of text: its status, standings, cross table and commands.
+
+    `origin` is the service's URL. `needs_code` adds `--code` to the command that enters a bot.
+    """
     lines = [
         f"Tournament {tournament['id']}: {escape_unprintable(tournament['name'])}",
         f"Its organiser is {tournament['organiser']}, and this is version {tournament['version']}.",
-        f"{_terms(tournament)}.",
-        _state(tournament),
+        f"{_describe_options(tournament)}.",
+        _describe_status(tournament),
         "",
-        *_standings(tournament),
-        *(["", *_cross_table(tournament, encounters)] if encounters else []),
+        *_standings_lines(tournament),
+        *(["", *_cross_table_lines(tournament, encounters)] if encounters else []),
         "",
-        *_commands(tournament, origin, needs_code),
+        *_next_commands(tournament, origin, needs_code),
     ]
     return join_lines(lines)
 
 
 def tournament_list_lines(tournaments: list[Tournament]) -> list[str]:
+    """Return the lines of a list of tournaments, each with its options and status."""
     lines = []
-    for each in tournaments:
-        lines += [
-            "",
-            f"Tournament {each['id']}, by {each['organiser']}: {escape_unprintable(each['name'])}",
-        ]
-        lines += [f"  {_terms(each)}.", f"  {_state(each)}"]
+    for tournament in tournaments:
+        name = escape_unprintable(tournament["name"])
+        lines += ["", f"Tournament {tournament['id']}, by {tournament['organiser']}: {name}"]
+        lines += [f"  {_describe_options(tournament)}.", f"  {_describe_status(tournament)}"]
     return lines[1:]
 
 
 def tournament_game_lines(games: list[TournamentGame]) -> list[str]:
+    """Return the lines of a table of a tournament's games, with their entrants and results."""
     rows = [
-        (game["round"], game["game"] or "", " against ".join(game["names"]), _result(game))
+        (
+            game["round"],
+            game["game"] or "",
+            " against ".join(game["names"]),
+            _describe_game_result(game),
+        )
         for game in games
     ]
     return align_columns(
@@ -73,7 +83,8 @@ def tournament_game_lines(games: list[TournamentGame]) -> list[str]:
     )
 
 
-def _terms(tournament: Tournament) -> str:
+def _describe_options(tournament: Tournament) -> str:
+    """Return a tournament's system, games for each pairing and turn time, in words."""
     options = tournament["options"]
     system = f"A {SYSTEMS[options['system']].title}"
     games = format_count(options["games"], "game")
@@ -81,77 +92,92 @@ def _terms(tournament: Tournament) -> str:
     return f"{system} of {games} for each pairing, with {turn_time} a turn"
 
 
-def _state(tournament: Tournament) -> str:
+def _describe_status(tournament: Tournament) -> str:
+    """Return sentences on a tournament's entrant count and progress, with any winners."""
     entrants = format_count(tournament["entrants"], "entrant")
     if tournament["status"] == "playing":
         place = f"round {tournament['round']} of {tournament['rounds']}"
         if resumes := tournament["next_round_at"]:
             return f"It has {entrants}, and rests after {place}. The next begins at {resumes}."
         stalled = tournament["stalled"]
-        return f"It has {entrants}, and is in {place}.{_STALLS[stalled] if stalled else ''}"
-    return f"It has {entrants}, and is {tournament['status']}.{_winners(tournament)}"
+        return f"It has {entrants}, and is in {place}.{_STALL_TEXTS[stalled] if stalled else ''}"
+    return f"It has {entrants}, and is {tournament['status']}.{_describe_winners(tournament)}"
 
 
-def _winners(tournament: Tournament) -> str:
+def _describe_winners(tournament: Tournament) -> str:
+    """Return a sentence on who won, with a space before it, or "" if that is not yet decided."""
     match tournament["winners"]:
         case None:
             return ""
         case []:
             return " It has no winner."
         case [name]:
-            return f" {name} wins{_DECIDERS.get(tournament['decided_by'] or '', '')}."
+            return f" {name} wins{_DECIDER_TEXTS.get(tournament['decided_by'] or '', '')}."
         case names:
             return f" {', '.join(names[:-1])} and {names[-1]} share first place."
 
 
-def _standings(tournament: Tournament) -> list[str]:
+def _standings_lines(tournament: Tournament) -> list[str]:
+    """Return the lines of the table of standings, or one line if no one has entered."""
     tiebreak = SYSTEMS[tournament["options"]["system"]].tiebreak.title
     headings = ("rank", "entrant", "points", "won", "drawn", "lost", tiebreak, "")
     rows = [
         (
             standing["rank"],
             standing["name"],
-            _points(standing["points"]),
+            _format_points(standing["points"]),
             standing["wins"],
             standing["draws"],
             standing["losses"],
-            _points(standing["tiebreak"]),
-            "removed" if standing["removed"] else "withdrawn" * standing["withdrawn"],
+            _format_points(standing["tiebreak"]),
+            "removed" if standing["removed"] else ("withdrawn" if standing["withdrawn"] else ""),
         )
         for standing in tournament["standings"]
     ]
-    return (
-        align_columns([headings, *rows], right=(0, 2, 3, 4, 5, 6))
-        if rows
-        else ["No one has entered."]
-    )
+    if not rows:
+        return ["No one has entered."]
+    return align_columns([headings, *rows], right=(0, 2, 3, 4, 5, 6))
 
 
-def _cross_table(tournament: Tournament, encounters: Sequence[Encounter]) -> list[str]:
-    numbers = {standing["name"]: n for n, standing in enumerate(tournament["standings"], 1)}
+def _cross_table_lines(tournament: Tournament, encounters: Sequence[Encounter]) -> list[str]:
+    """Return a legend and a table of each entrant's points in each pairing.
+
+    A small round robin has a column for each opponent. Any other has a column for each round.
+    """
+    numbers = {
+        standing["name"]: number for number, standing in enumerate(tournament["standings"], 1)
+    }
     cells: dict[tuple[str, int], str] = {}
-    if SYSTEMS[tournament["options"]["system"]].all_meet and len(numbers) <= MOST_COLUMNS:
-        key = "Each cell has the row's points against that column's entrant."
+    if (
+        SYSTEMS[tournament["options"]["system"]].all_meet
+        and len(numbers) <= MAX_CROSS_TABLE_COLUMNS
+    ):
+        legend = "Each cell has the row's points against that column's entrant."
         columns = list(numbers.values())
         cells |= dict.fromkeys(numbers.items(), "x")
-        cells |= {(e.name, numbers[e.rival]): _points(e.points) for e in encounters if e.rival}
+        cells |= {
+            (each.name, numbers[each.rival]): _format_points(each.points)
+            for each in encounters
+            if each.rival
+        }
     else:
-        key = "Each column is a round. A cell has the row's points, and whom they were against."
+        legend = "Each column is a round. A cell has the row's points, and whom they were against."
         columns = list(range(1, max(each.round for each in encounters) + 1))
         for each in encounters:
-            met = f"{_points(each.points)} v {numbers[each.rival]}" if each.rival else "bye"
-            cells[each.name, each.round] = met
+            cell = f"{_format_points(each.points)} v {numbers[each.rival]}" if each.rival else "bye"
+            cells[each.name, each.round] = cell
     rows = [
         (number, name, *(cells.get((name, column), "") for column in columns))
         for name, number in numbers.items()
     ]
     return [
-        key,
+        legend,
         *align_columns([("", "", *columns), *rows], right={0, *range(2, len(columns) + 2)}),
     ]
 
 
-def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str]:
+def _next_commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str]:
+    """Return the commands, with captions, to enter, start, follow or download a tournament."""
     url = f"{origin}/v1/tournaments/{tournament['id']}"
     follow = [
         "To wait for a change:",
@@ -161,7 +187,7 @@ def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str
         return [
             "To enter a bot:",
             f"  quatro bot mybot.py --name NAME --tournament {tournament['id']} --url {origin}"
-            + " --code CODE" * needs_code,
+            + (" --code CODE" if needs_code else ""),
             "To enter yourself, with your player's token:",
             f'  {CURL} -X POST "{url}/entries?format=text"',
             "To start it, as its organiser:",
@@ -174,14 +200,16 @@ def _commands(tournament: Tournament, origin: str, needs_code: bool) -> list[str
     return [*lines, "For every replay:", f'  curl "{url}/replays" -o replays.ndjson']
 
 
-def _result(game: TournamentGame) -> str:
+def _describe_game_result(game: TournamentGame) -> str:
+    """Return a tournament game's result in words, such as "ada wins" or "being played"."""
     if game["winner"] is None:
-        told = {None: "being played", "bye": "a bye", "draw": "a draw", "aborted": "aborted"}
-        return told.get(game["ending"], "a loss for both")
+        endings = {None: "being played", "bye": "a bye", "draw": "a draw", "aborted": "aborted"}
+        return endings.get(game["ending"], "a loss for both")
     how = {"walkover": " by a walkover", "no_show": " by a no-show"}.get(game["ending"] or "", "")
     late = "" if game["counts"] else ", after the cancel"
     return f"{game['names'][game['winner']]} wins{how}{late}"
 
 
-def _points(points: float | None) -> str:
+def _format_points(points: float | None) -> str:
+    """Return points with at most two decimals and no trailing zeros, or "…" for None."""
     return "…" if points is None else f"{points:.2f}".rstrip("0").removesuffix(".")
