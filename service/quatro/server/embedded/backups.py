@@ -54,7 +54,7 @@ def write_backup(folder: Path, output: BinaryIO, scratch_parent: Path | None = N
         except DamagedLog:
             raise CommandError(
                 f"The log in {folder} is damaged, so no backup is made, and none is replaced. "
-                'See "A damaged log" in docs/reference/redis.md'
+                'See "A damaged log" in docs/reference/failures.md'
             ) from None
         with gzip.GzipFile("", "wb", compresslevel=1, fileobj=output) as packed:
             packed.write(HEADER)

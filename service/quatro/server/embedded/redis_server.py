@@ -44,7 +44,7 @@ class DamagedLog(CommandError):
         super().__init__(
             f"Redis's log in {folder} is damaged ({damage}), and is left as it is. Restore your "
             "last backup with `quatro admin restore FILE --data-dir NEW`, and serve that folder. "
-            'With no backup, see "A damaged log" in docs/reference/redis.md'
+            'With no backup, see "A damaged log" in docs/reference/failures.md'
         )
 
 
