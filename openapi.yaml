@@ -2001,8 +2001,8 @@ paths:
       summary: Ask for a rematch
       description: 'Everyone who asks gets their old seat in the same new game, with the same options
         and bots, a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or
-        after one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
-        three offers.'
+        after one turn of its clock: at least ten minutes, and a week with no clock. To replace an offer
+        that has lapsed, send `again`. A game has at most three offers.'
       security:
       - token: []
       parameters:
@@ -3115,7 +3115,8 @@ paths:
       operationId: games.webhook
       tags: [games]
       summary: Get your seat's webhook
-      description: It shows how deliveries have fared. After the game's last delivery, there is none.
+      description: It is your seat's own, or else your player's, and shows how this game's deliveries
+        have fared. After the game's last delivery there is none, unless it was given up on.
       security:
       - token: []
       parameters:
@@ -3229,7 +3230,7 @@ paths:
       operationId: games.delete_webhook
       tags: [games]
       summary: Remove your seat's webhook
-      description: Remove your seat's webhook.
+      description: If you are a player with a webhook, that one applies to the seat from now on.
       security:
       - token: []
       parameters:
@@ -6789,8 +6790,8 @@ paths:
       operationId: me.set_webhook
       tags: [me]
       summary: Set your webhook
-      description: Every seat that you take from now on gets it, in tournaments too. Replacing your token
-        ends every webhook that you set with it.
+      description: It applies to each of your seats that has none of its own, in games under way and in
+        tournaments too. Replacing your token ends every webhook that you set with it.
       security:
       - token: []
       parameters:
@@ -6806,7 +6807,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/WebhookRequest'
+              $ref: '#/components/schemas/PlayerWebhookRequest'
             example:
               url: https://bot.example.org/quatro
       responses:
@@ -7078,7 +7079,7 @@ paths:
       operationId: me.delete_webhook
       tags: [me]
       summary: Remove your webhook
-      description: The seats that you have already taken keep theirs.
+      description: It is sent nothing more, even about games under way. A seat's own webhook stays.
       security:
       - token: []
       parameters:
@@ -10619,7 +10620,8 @@ components:
           minLength: 1
           maxLength: 200
           pattern: ^whsec_([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$(?!\n)
-          description: '`whsec_` and base64, to sign each delivery as Standard Webhooks does.'
+          description: '`whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks
+            does.'
       required: [url]
       additionalProperties: false
     Webhook:
@@ -10629,13 +10631,19 @@ components:
         url:
           type: string
           description: The URL. Only you can see it.
+        active:
+          type: boolean
+          description: False once it is given up on, or has answered 410. Set it again.
+        accept_challenges:
+          type: integer
+          description: As you set it. It is 0 for a seat's own webhook.
         failures:
           type: integer
-          description: How many tries in a row have failed.
+          description: How many tries in a row have failed, or had a wrong answer.
         last_error:
           type: [string, 'null']
           description: What was wrong with the last try or its move, if anything.
-      required: [failures, last_error, url]
+      required: [accept_challenges, active, failures, last_error, url]
     PlayRequest:
       description: A move, with the fields that its `type` has in `legal_moves`.
       type: object
@@ -11099,6 +11107,32 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
       required: [items]
+    PlayerWebhookRequest:
+      description: Where to send your turns, and how many games to accept for you.
+      type: object
+      properties:
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+          description: It must be `https` and lead to a public address, unless the server allows other
+            networks.
+          examples: ['https://bot.example.org/quatro']
+        secret:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 200
+          pattern: ^whsec_([A-Za-z0-9+/]{4})+([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?$(?!\n)
+          description: '`whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks
+            does.'
+        accept_challenges:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 1000
+          description: Challenges and rematches are accepted for you while you have fewer unfinished games
+            than this.
+      required: [url]
+      additionalProperties: false
     SeekRequest:
       description: The game that you want.
       type: object
@@ -11470,7 +11504,8 @@ components:
     NoticeType:
       description: Later releases may add values.
       type: string
-      enum: [invited, invitation_ended, game_started, game_finished, tournament_invited, tournament_finished]
+      enum: [invited, invitation_ended, game_started, game_finished, rematch_offered, tournament_invited,
+        tournament_finished]
     System:
       description: Later releases may add values.
       type: string

@@ -23,7 +23,7 @@ from quatro.settings import Settings
 from quatro.store.clock import DAY_MS
 from quatro.store.packed_games import GameContents
 from quatro.store.packing import PackedGame
-from quatro.store.queues import GENERAL
+from quatro.store.queues import HOUSEKEEPING
 from tests.support.servers import Gunicorn, Launcher
 
 GAMES = 20_000
@@ -81,7 +81,7 @@ class GameSimulator:
         """
         self.now = self.start + after_ms
         handlers, schedule = build_handlers(self.service), self.service.schedule
-        for _, job in schedule.find(GENERAL, until=self.now):
+        for _, job in schedule.find(HOUSEKEEPING, until=self.now):
             if lease := schedule.lease(job):
                 handlers.run(lease)
 

@@ -282,8 +282,8 @@ class Games:
 
         Everyone who asks gets their old seat in the same new game, with the same options and bots,
         a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
-        one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
-        three offers.
+        one turn of its clock: at least ten minutes, and a week with no clock. To replace an offer
+        that has lapsed, send `again`. A game has at most three offers.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -388,7 +388,7 @@ class Games:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             url: It must be `https` and lead to a public address, unless the server allows other networks.
-            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+            secret: `whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks does.
 
         Raises Conflict with the code game_over.
         """
@@ -402,7 +402,8 @@ class Games:
     def webhook(self, id: str) -> models.Webhook:
         """Get your seat's webhook.
 
-        It shows how deliveries have fared. After the game's last delivery, there is none.
+        It is your seat's own, or else your player's, and shows how this game's deliveries have
+        fared. After the game's last delivery there is none, unless it was given up on.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -413,6 +414,8 @@ class Games:
 
     def delete_webhook(self, id: str) -> None:
         """Remove your seat's webhook.
+
+        If you are a player with a webhook, that one applies to the seat from now on.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -887,18 +890,24 @@ class Me:
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
-    def set_webhook(self, url: str, *, secret: str | None = None) -> models.Webhook:
+    def set_webhook(
+        self, url: str, *, secret: str | None = None, accept_challenges: int | None = None
+    ) -> models.Webhook:
         """Set your webhook.
 
-        Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
-        every webhook that you set with it.
+        It applies to each of your seats that has none of its own, in games under way and in
+        tournaments too. Replacing your token ends every webhook that you set with it.
 
         Args:
             url: It must be `https` and lead to a public address, unless the server allows other networks.
-            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+            secret: `whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks does.
+            accept_challenges: Challenges and rematches are accepted for you while you have fewer unfinished games than this.
         """
         return self._transport.request(
-            models.Webhook, "PUT", "/v1/me/webhook", body={"url": url, "secret": secret}
+            models.Webhook,
+            "PUT",
+            "/v1/me/webhook",
+            body={"url": url, "secret": secret, "accept_challenges": accept_challenges},
         )
 
     def webhook(self) -> models.Webhook:
@@ -911,7 +920,7 @@ class Me:
     def delete_webhook(self) -> None:
         """Remove your webhook.
 
-        The seats that you have already taken keep theirs.
+        It is sent nothing more, even about games under way. A seat's own webhook stays.
         """
         return self._transport.request(None, "DELETE", "/v1/me/webhook")
 
@@ -1517,8 +1526,8 @@ class AsyncGames:
 
         Everyone who asks gets their old seat in the same new game, with the same options and bots,
         a fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after
-        one turn of its clock: at least ten minutes, and a week with no clock. A game has at most
-        three offers.
+        one turn of its clock: at least ten minutes, and a week with no clock. To replace an offer
+        that has lapsed, send `again`. A game has at most three offers.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -1623,7 +1632,7 @@ class AsyncGames:
         Args:
             id: The id of the game, from its Seating or from the lobby.
             url: It must be `https` and lead to a public address, unless the server allows other networks.
-            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+            secret: `whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks does.
 
         Raises Conflict with the code game_over.
         """
@@ -1637,7 +1646,8 @@ class AsyncGames:
     async def webhook(self, id: str) -> models.Webhook:
         """Get your seat's webhook.
 
-        It shows how deliveries have fared. After the game's last delivery, there is none.
+        It is your seat's own, or else your player's, and shows how this game's deliveries have
+        fared. After the game's last delivery there is none, unless it was given up on.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -1648,6 +1658,8 @@ class AsyncGames:
 
     async def delete_webhook(self, id: str) -> None:
         """Remove your seat's webhook.
+
+        If you are a player with a webhook, that one applies to the seat from now on.
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
@@ -2126,18 +2138,24 @@ class AsyncMe:
             query={"timeout": timeout, "after": after, "wait": wait},
         )
 
-    async def set_webhook(self, url: str, *, secret: str | None = None) -> models.Webhook:
+    async def set_webhook(
+        self, url: str, *, secret: str | None = None, accept_challenges: int | None = None
+    ) -> models.Webhook:
         """Set your webhook.
 
-        Every seat that you take from now on gets it, in tournaments too. Replacing your token ends
-        every webhook that you set with it.
+        It applies to each of your seats that has none of its own, in games under way and in
+        tournaments too. Replacing your token ends every webhook that you set with it.
 
         Args:
             url: It must be `https` and lead to a public address, unless the server allows other networks.
-            secret: `whsec_` and base64, to sign each delivery as Standard Webhooks does.
+            secret: `whsec_` and base64 of 24 bytes or more, to sign each delivery as Standard Webhooks does.
+            accept_challenges: Challenges and rematches are accepted for you while you have fewer unfinished games than this.
         """
         return await self._transport.request(
-            models.Webhook, "PUT", "/v1/me/webhook", body={"url": url, "secret": secret}
+            models.Webhook,
+            "PUT",
+            "/v1/me/webhook",
+            body={"url": url, "secret": secret, "accept_challenges": accept_challenges},
         )
 
     async def webhook(self) -> models.Webhook:
@@ -2150,7 +2168,7 @@ class AsyncMe:
     async def delete_webhook(self) -> None:
         """Remove your webhook.
 
-        The seats that you have already taken keep theirs.
+        It is sent nothing more, even about games under way. A seat's own webhook stays.
         """
         return await self._transport.request(None, "DELETE", "/v1/me/webhook")
 

@@ -754,8 +754,12 @@ class Webhook(Model):
 
     url: str
     """The URL. Only you can see it."""
+    active: bool
+    """False once it is given up on, or has answered 410. Set it again."""
+    accept_challenges: int
+    """As you set it. It is 0 for a seat's own webhook."""
     failures: int
-    """How many tries in a row have failed."""
+    """How many tries in a row have failed, or had a wrong answer."""
     last_error: str | None
     """What was wrong with the last try or its move, if anything."""
 
@@ -946,6 +950,7 @@ class Notice(Model):
             "invitation_ended",
             "game_started",
             "game_finished",
+            "rematch_offered",
             "tournament_invited",
             "tournament_finished",
         ]

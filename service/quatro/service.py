@@ -14,6 +14,7 @@ from quatro.settings import Settings
 from quatro.store import preflight, topology
 from quatro.store.clock import Clock
 from quatro.store.connection import CommandThrottle
+from quatro.store.downtime import Downtime
 from quatro.store.failures import StorageUnavailable
 from quatro.store.heartbeat import Heartbeat
 from quatro.store.ladder import LadderStore
@@ -23,6 +24,7 @@ from quatro.store.quota import Quota
 from quatro.store.records import RecordStore
 from quatro.tournaments.registration import TournamentRegistration
 from quatro.tournaments.repository import TournamentRepository
+from quatro.webhooks.player_jobs import PlayerWebhookJobs
 
 log = logging.getLogger(__name__)
 
@@ -40,20 +42,26 @@ class Service:
         self.listener = Listener(self.connection)
         self.clock = Clock(self.connection)
         self.schedule = JobSchedule(self.connection, self.clock)
-        self.heartbeat = Heartbeat(self.connection, self.clock)
-        self.players = PlayerRegistry(self.connection, self.clock, settings)
-        self.games = GameRepository(self.connection, self.clock, settings)
+        self.heartbeat = Heartbeat(self.connection, self.clock, self.listener)
+        self.downtime = Downtime(self.connection, self.clock)
         self.quota = Quota(self.connection, self.clock, settings)
+        self.players = PlayerRegistry(self.connection, self.clock, settings)
+        self.games = GameRepository(
+            self.connection, self.clock, settings, self.downtime, self.quota
+        )
         self.ladder = LadderStore(self.connection)
         self.records = RecordStore(self.connection)
         self.directory = PlayerDirectory(self.ladder, self.players, self.clock)
-        self.tournaments = TournamentRepository(self.connection, self.clock)
+        self.tournaments = TournamentRepository(self.connection, self.clock, self.downtime)
         self.registration = TournamentRegistration(self.connection, self.tournaments, self.players)
         self.closer = AccountCloser(
             self.games,
             self.players,
             self.schedule,
             leave_tournaments=self.registration.withdraw_from_all,
+        )
+        self.player_webhooks = PlayerWebhookJobs(
+            self.connection, self.games, self.players, self.schedule
         )
         no_shows = NoShowPolicy(self.ladder, self.records, by_address=settings.rate_limit)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder, no_shows)

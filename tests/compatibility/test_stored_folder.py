@@ -12,7 +12,6 @@ import redis
 from quatro.jobs.migrations import MIGRATIONS
 from quatro.replays.verification import verify
 from quatro.store import keys
-from quatro.store.queues import GENERAL
 from tests.compatibility.snapshot import includes
 from tests.compatibility.snapshot_folder import ARCHIVE, BUNDLED_ONLY, FACTS
 from tests.support.api import Api, Seat, ok, play_out, refused
@@ -95,7 +94,7 @@ def test_an_hour_after_the_old_release_stopped(launch, tmp_path):
         assert not store.client.keys(keys.jobs("*", old))
     kinds_left = {
         name.partition(b"/")[2]
-        for key in store.client.keys(GENERAL.key("*"))
+        for key in store.client.keys(keys.jobs("*", "*"))
         for name in store.client.zrange(key, 0, -1)
     }
     assert not kinds_left & {b"sweep", b"backlog", b"relist"}

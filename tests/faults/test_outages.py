@@ -2,22 +2,21 @@
 
 import random
 import signal
+import threading
 import time
-from datetime import datetime
 from functools import partial
 
 import pytest
 
-from quatro.games.jobs import CLOCK
 from quatro.service import Service
 from quatro.settings import Settings
-from quatro.store import clock
+from quatro.store import clock, keys
 from quatro.store.failures import StorageUnavailable
 from tests.support.api import Api, at_once, new_key, ok, play_out, refused
 from tests.support.proxy import Relay
 from tests.support.servers import DURABLE, Gunicorn, RedisServer, Worker, eventually
-from tests.support.stored import edit_game, service_on
-from tests.support.whole_service import assert_got_a_fresh_turn
+from tests.support.stored import edit_game
+from tests.support.whole_service import assert_got_its_time_back
 
 
 @pytest.mark.parametrize("outage", ["dead", "frozen"])
@@ -79,34 +78,23 @@ def test_a_queue_behind_a_frozen_redis_fails_with_its_head(own):
     assert "PoolExhausted" not in stack.server.log  # two at a time, they would have got that far
 
 
-def test_a_full_redis_gives_503s_and_damages_no_game(own):
+def test_a_full_redis_refuses_new_games_and_lets_the_others_finish(own):
     stack = own(rate_limit="on")
     seats = stack.api.position("R2 / Y5")
-    before = seats[0].get()
     stack.redis.client.config_set("maxmemory", 1)
-    for response in (seats[0].send("R2 0"), stack.api.post("/v1/games")):
-        assert "is full" in refused(response, 503, "unavailable")["detail"]
-    assert seats[0].get() == before
-    stack.redis.client.config_set("maxmemory", 0)
+    assert "is full" in refused(stack.api.post("/v1/games"), 503, "unavailable")["detail"]
     assert play_out(seats)["status"] == "finished"
 
 
-def test_downtime_is_not_charged_and_a_late_move_counts(own, launch):
+def test_a_late_move_counts_until_the_clock_has_been_looked_at(own):
     stack = own(worker=False)
-    late, idle = (stack.api.position("R2 / Y5", turn_seconds=600)[0] for _ in range(2))
-    went_down = service_on(stack.redis).clock.now()
+    late, _ = stack.api.position("R2 / Y5", turn_seconds=600)
 
     def run_out(play):
-        play[3] = went_down
+        play[3] = 1
 
-    for seat in (late, idle):
-        edit_game(stack.redis, seat.id, "play", run_out)
-        stack.redis.client.zadd(CLOCK.job(seat.id).key, {seat.id: went_down})
+    edit_game(stack.redis, late.id, "play", run_out)
     assert late.play("R2 0")["version"] == 3
-    launch(Worker, stack.redis.url)
-    (restarted,) = idle.events(wait="change", after=2)
-    assert (restarted["type"], restarted["seat"]) == ("turn_started", 0)
-    assert datetime.fromisoformat(restarted["deadline"]).timestamp() >= went_down / 1000 + 600
 
 
 @pytest.mark.slow
@@ -138,4 +126,38 @@ def test_an_outage_of_every_api_server_is_not_charged(own, outage):
     stack.server.kill() if outage == "killed" else stack.server.signal_all(signal.SIGSTOP)
     time.sleep(5)
     stack.server.start() if outage == "killed" else stack.server.signal_all(signal.SIGCONT)
-    assert_got_a_fresh_turn(ada)
+    assert_got_its_time_back(ada)
+
+
+def web_workers(server):
+    return eventually(lambda: len(family := server.family()) == 3 and family[1:])
+
+
+def wait_until_all_beat(redis, count):
+    eventually(lambda: sum(b"subscribed" in v for v in redis.client.hvals(keys.HEARTBEAT)) == count)
+
+
+@pytest.mark.slow
+def test_a_move_that_is_stuck_in_one_frozen_web_worker_loses_no_game(own):
+    stack = own(real=True, workers=2)
+    frozen, _ = web_workers(stack.server)
+    wait_until_all_beat(stack.redis, 2)
+    # Each client keeps one connection, and so stays with one of the two web workers.
+    clients = [Api(stack.url) for _ in range(16)]
+    seats = at_once(*(partial(each.position, "R2 / Y5", turn_seconds=4) for each in clients))
+    frozen.suspend()
+    threading.Timer(7, frozen.resume).start()
+    moved = at_once(*(partial(ada.play, "R2 0") for ada, _ in seats))
+    assert [(game["status"], game["turn"]) for game in moved] == [("playing", 1)] * len(seats)
+    assert_got_its_time_back(seats[0][1])
+
+
+@pytest.mark.slow
+def test_a_web_worker_that_has_died_does_not_stop_the_clocks(own, launch):
+    stack = own(real=True)
+    other = launch(Gunicorn, stack.redis.url)
+    wait_until_all_beat(stack.redis, 2)
+    other.kill()
+    ada, _ = stack.api.position("R2 / Y5", turn_seconds=3)
+    assert ok(stack.api.get(ada.path, wait="turn"))["result"]["reason"] == "forfeit"
+    wait_until_all_beat(stack.redis, 1)

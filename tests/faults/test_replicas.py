@@ -15,7 +15,7 @@ from tests.support.ladder import Player
 from tests.support.servers import RedisServer, eventually
 from tests.support.stacks import Stack
 from tests.support.topologies import Cluster
-from tests.support.whole_service import assert_got_a_fresh_turn, everything_works, service_on
+from tests.support.whole_service import assert_got_its_time_back, everything_works, service_on
 
 AT_ONCE = ("--repl-diskless-sync-delay", 0)
 
@@ -144,7 +144,7 @@ def test_no_one_loses_on_time_while_the_replica_is_away(replicated):
     with frozen(stack.replica):
         time.sleep(5)
         assert ada.get()["status"] == "playing"
-    assert_got_a_fresh_turn(ada)
+    assert_got_its_time_back(ada)
 
 
 def test_a_new_replica_is_waited_for_only_once_it_has_caught_up(own, launch):

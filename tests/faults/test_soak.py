@@ -34,6 +34,12 @@ def restart(process, after=0):
     process.start()
 
 
+def freeze(process, seconds):
+    process.suspend()
+    time.sleep(seconds)
+    process.resume()
+
+
 def one_redis(launch, cleanup, faults):
     redis = launch(RedisServer, *DURABLE)
     relay = cleanup.enter_context(Relay(redis.port))
@@ -87,6 +93,9 @@ def test_nothing_is_lost_or_doubled_and_no_one_loses_on_time(launch, topology, c
         harms = {
             **redis.harms,
             "web worker killed": lambda: next(turns).family()[1].kill(),
+            "outage of one frozen web worker": lambda: freeze(
+                next(turns).family()[1], TURN_SECONDS + 3
+            ),
             "job worker killed": lambda: restart(worker),
             "server killed": lambda: balancer.restart(next(turns)),
             "outage of all servers": lambda: balancer.restart(*servers, after=TURN_SECONDS + 2),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, UPKEEP, expires_at
+from quatro.games.jobs import SEATING, TO_LADDER, expires_at
 from tests.support.api import at_once, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 from tests.support.servers import eventually
@@ -62,7 +62,7 @@ def test_a_challenge_that_does_not_start_is_ended_for_all(own, ending):
         ok(host.act("leave"))
         refused(decline(bo, host.id), 409, "game_over")
     else:
-        assert do_job(stack.redis, UPKEEP, host.id, seconds_later=601)
+        assert do_job(stack.redis, SEATING, host.id, seconds_later=601)
     game = host.get()
     assert (game["result"]["reason"], game["invited"], bo.invitations()) == ("abandoned", [], [])
     assert do_job(stack.redis, TO_LADDER.kind, host.id, seconds_later=602)
@@ -81,9 +81,9 @@ def test_an_offer_stands_for_one_turn_or_a_week(own, kind, clock, stands):
         ada, _ = api.start(turn_seconds=clock)
         ok(ada.act("leave"))
         game_id = ok(ada.act("rematch"), 201)["game"]["id"]
-    assert do_job(stack.redis, UPKEEP, game_id, seconds_later=stands - 60)
+    assert do_job(stack.redis, SEATING, game_id, seconds_later=stands - 60)
     assert ok(api.get(f"/v1/games/{game_id}"))["status"] == "waiting"
-    assert do_job(stack.redis, UPKEEP, game_id, seconds_later=stands + 1)
+    assert do_job(stack.redis, SEATING, game_id, seconds_later=stands + 1)
     assert ok(api.get(f"/v1/games/{game_id}"))["result"]["reason"] == "abandoned"
 
 

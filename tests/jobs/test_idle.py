@@ -15,7 +15,7 @@ def test_a_web_worker_and_a_job_worker_send_at_most_50_commands_a_second(launch)
     redis = launch(RedisServer)
     launch(Gunicorn, redis.url)
     launch(Worker, redis.url)
-    eventually(lambda: len(redis.client.pubsub_channels()) == len(QUEUES))
+    eventually(lambda: len(redis.client.pubsub_channels()) == len(QUEUES) + 1)  # and the web's
     eventually(lambda: redis.client.hvals(keys.MIGRATIONS) == [b"done"] * len(MIGRATIONS))
     # The first count may still take in the end of the start.
     eventually(lambda: commands_a_second(redis, seconds=3) <= 50)

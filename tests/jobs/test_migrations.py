@@ -6,14 +6,14 @@ from unittest.mock import patch
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, UPKEEP
+from quatro.games.jobs import SEATING, TO_LADDER
 from quatro.jobs import migrations
 from quatro.jobs.migrations import MIGRATION, MIGRATIONS
 from quatro.jobs.worker import JobWorker
 from quatro.ladder.closing import CLOSING
 from quatro.players.attempts import UNKEYED_ATTEMPT
 from quatro.store import keys
-from quatro.store.queues import GENERAL
+from quatro.store.queues import GENERAL, HOUSEKEEPING
 from quatro.tournaments.repository import TOURNAMENT_STEP
 from tests.compatibility.snapshot_upgrades import RELEASES, load
 from tests.support.api import Seat, play_out
@@ -31,7 +31,11 @@ from tests.support.stored import (
 
 FAR = 2**42
 NAMES = ("ada", "bob", "cyd")
-OLD_JOBS = {"sweeps": CLOSING.job("01eve"), "tournaments": TOURNAMENT_STEP.job(keys.make_game_id())}
+OLD_JOBS = {
+    "sweeps": CLOSING.job("01eve"),
+    "chores": TO_LADDER.kind.job("05" + "0" * 24),
+    "tournaments": TOURNAMENT_STEP.job(keys.make_game_id()),
+}
 
 
 @pytest.fixture
@@ -46,7 +50,9 @@ def old_games(redis, monkeypatch):
     with patch.object(keys, "BUCKETS", ["05"]):
         game_ids = [long_game(redis, rounds=1) for _ in range(5)]
     # Nothing is to be done until they expire, and more share a time than one step takes.
-    redis.client.zadd(GENERAL.key("05"), {each: FAR + n // 3 for n, each in enumerate(game_ids)})
+    redis.client.zadd(
+        HOUSEKEEPING.key("05"), {each: FAR + n // 3 for n, each in enumerate(game_ids)}
+    )
     for name in NAMES:
         service_on(redis).players.register(name, UNKEYED_ATTEMPT)
         redis.client.hdel(keys.player(name), "listed")
@@ -68,10 +74,12 @@ def check_migrated(redis, game_ids):
     assert redis.client.zrange(keys.ladder("names"), 0, -1) == [*map(str.encode, NAMES)]
     assert redis.client.zcard(keys.ladder("board")) == len(NAMES)
     assert not redis.client.exists(keys.ladder("ranks"))
-    assert all(key.endswith(b":chores") for key in redis.client.keys("*:jobs:*"))
-    filed = service_on(redis).schedule.find(GENERAL)
-    others = {job: due for due, job in filed if job.kind_name != UPKEEP.name}
-    assert others == dict.fromkeys(OLD_JOBS.values(), FAR)
+    assert all(key.endswith((b":chores", b":general")) for key in redis.client.keys("*:jobs:*"))
+    schedule = service_on(redis).schedule
+    assert sorted(job.name for _, job in schedule.find(HOUSEKEEPING)) == sorted(game_ids)
+    assert {job: due for due, job in schedule.find(GENERAL)} == dict.fromkeys(
+        OLD_JOBS.values(), FAR
+    )
 
 
 def test_a_second_start_walks_nothing(redis, old_games):
@@ -110,7 +118,8 @@ def test_an_old_job_does_not_put_off_the_same_one_filed_since(redis):
     redis.client.zadd(keys.jobs(job.bucket, "tournaments"), {job.name: FAR})
     service.schedule.add(job, due=5)
     migrations.join_queues(service, "")
-    assert service.schedule.find(GENERAL) == [(5, job)]
+    migrations.split_off_housekeeping(service, "")
+    assert (service.schedule.find(GENERAL), service.schedule.find(HOUSEKEEPING)) == ([(5, job)], [])
 
 
 def test_a_game_that_is_counted_during_the_recount_is_not_lost(own):
@@ -120,7 +129,7 @@ def test_a_game_that_is_counted_during_the_recount_is_not_lost(own):
 
     def play_a_bot():
         seat = ada.seek(bot_after=0)
-        assert do_job(stack.redis, UPKEEP, seat.id)
+        assert do_job(stack.redis, SEATING, seat.id)
         play_every_seat(stack.redis, seat.id)
         assert do_job(stack.redis, TO_LADDER.kind, seat.id)
         return ada.record()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, UPKEEP
+from quatro.games.jobs import SEATING, TO_LADDER
 from quatro_sdk import climb
 from tests.support.api import ok
 from tests.support.ladder import Player, make_moves
@@ -16,7 +16,7 @@ def alone(own):
 
 def with_bots(stack, player, **body):
     seat = player.seek(bot_after=0, **body)
-    assert do_job(stack.redis, UPKEEP, seat.id)
+    assert do_job(stack.redis, SEATING, seat.id)
     return seat
 
 
@@ -92,7 +92,7 @@ def test_a_busy_ladder_gives_a_bot_to_whoever_allows_and_needs_one(
     if gets_a_bot:
         assert ada.seek().id == seat.id
         assert Player(alone.api).seek().id == waiting.id
-        assert do_job(alone.redis, UPKEEP, seat.id)
+        assert do_job(alone.redis, SEATING, seat.id)
         assert bots_at(seat) == ["careful"]
 
 

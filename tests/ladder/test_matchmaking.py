@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from quatro.games.jobs import UPKEEP
+from quatro.games.jobs import SEATING
 from quatro.store import keys
 from tests.support.api import Api, Seat, at_once, new_key, ok, refused
 from tests.support.ladder import Player, make_moves
@@ -80,7 +80,7 @@ def test_a_seeker_who_went_away_is_dropped(own, noticed_by):
         stack.redis, waiting.id, "roster", lambda r: [s.update(since=0) for s in r["seats"][:2]]
     )
     if noticed_by == "a worker":
-        assert do_job(stack.redis, UPKEEP, waiting.id, seek_seconds=3600)
+        assert do_job(stack.redis, SEATING, waiting.id, seek_seconds=3600)
         assert len(waiting.get()["seats"]) == 1
     game = late.seek(players=3).game
     assert (game["id"], game["status"]) == (waiting.id, "waiting")

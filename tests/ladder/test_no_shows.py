@@ -2,7 +2,7 @@
 
 import pytest
 
-from quatro.games.jobs import TO_LADDER, UPKEEP
+from quatro.games.jobs import SEATING, TO_LADDER
 from quatro.ladder.no_shows import seconds_to_wait
 from quatro.store import keys
 from tests.support.api import new_key, ok, refused
@@ -85,7 +85,7 @@ def test_whoever_must_wait_may_play_a_bot_which_earns_no_way_round(stack):
         drop_out(stack, Player(stack.api))
     waiting, fresh = Player(stack.elsewhere).seek(), Player(stack.api)
     seat = fresh.seek(bot_after=60)
-    assert do_job(stack.redis, UPKEEP, seat.id)
+    assert do_job(stack.redis, SEATING, seat.id)
     assert (seat.get()["seats"][1]["bot"], waiting.get()["status"]) == ("careful", "waiting")
     play_every_seat(stack.redis, seat.id)
     assert do_job(stack.redis, TO_LADDER.kind, seat.id)
@@ -98,7 +98,7 @@ def test_leaving_a_bot_or_resigning_later_costs_no_wait(stack):
     for _ in range(2):
         drop_out(stack, leaver, moves=3)
         seat = leaver.seek(bot_after=0)
-        assert do_job(stack.redis, UPKEEP, seat.id)
+        assert do_job(stack.redis, SEATING, seat.id)
         ok(seat.act("leave"))
         assert do_job(stack.redis, TO_LADDER.kind, seat.id)
     assert leaver.seek().game["status"] == "waiting"

@@ -136,7 +136,7 @@ def test_every_version_of_a_match_with_exchanges_a_leaver_and_restarted_clocks()
         if not game.match:
             game.join(Seat(name="b"), now)
         elif game.version % 13 == 0:
-            game.restart_clock(now + 30_000, now)
+            game.extend_turn(now + 30_000, now)
         elif game.version == 20:
             game.leave((game.turn + 1) % 3, now)
         else:

@@ -186,7 +186,8 @@ def test_refused_writes_show_and_the_server_stays_in_rotation(own):
         assert api.metric("quatro_redis_writable") == 1
         mend = harm(stack.redis.client)
         eventually(lambda cause=cause: re.search(f'takes no writes.*"cause":"{cause}"', server.log))
-        refused(ada.send("R2 0"), 503, "unavailable")
+        # A full Redis still takes the moves that room was set aside for.
+        refused(api.post("/v1/games") if cause == "OOM" else ada.send("R2 0"), 503, "unavailable")
         assert (api.metric("quatro_redis_writable"), api.metric("quatro_redis_up")) == (0, 1)
         ok(api.get("/readyz"))
         mend()

@@ -5,14 +5,17 @@ import time
 
 import pytest
 
+from quatro.games import reservations
+from quatro.games.jobs import CLOCK, UPKEEP
+from quatro.jobs.catalogue import delete_game
 from quatro.jobs.migrations import MIGRATIONS
 from quatro.store import keys, quota
 from quatro.store.memory import MemoryUsage
-from tests.support.api import new_key, ok, play_out, refused
+from tests.support.api import Seat, new_key, ok, play_out, refused
 from tests.support.every_route import operations, request_for
 from tests.support.ladder import Player
 from tests.support.servers import eventually, quatro
-from tests.support.stored import service_on
+from tests.support.stored import do_job, do_job_in, service_on
 from tests.support.tournaments import Cup
 
 MB = 2**20
@@ -30,6 +33,7 @@ EXEMPT = {
     "tournaments.cancel",
     "tournaments.withdraw",
 }
+NEVER_REFUSED = EXEMPT | {name for name in CHANGES if name.startswith("moves.")}
 
 
 def share_of(stack):
@@ -50,13 +54,20 @@ def fill_to(stack, share):
 def stored_bytes(stack):
     """By Redis's own count, without the rate limits and the heartbeat, which do not grow."""
     client = stack.redis.client
-    return sum(client.memory_usage(key, samples=0) for key in client.keys("quatro:{*"))
+    return sum(client.memory_usage(key, samples=0) for key in client.keys("quatro:{[0-9l]*"))
+
+
+def client_id(stack, address):
+    return stack.apps[0].extensions["quatro"].proxies.client_id_for(address, "")
 
 
 def weight_key(stack, address):
-    return keys.limit(
-        "weight", stack.apps[0].extensions["quatro"].proxies.client_id_for(address, "")
-    )
+    return keys.limit("weight", client_id(stack, address))
+
+
+def reserved_for(stack, address):
+    stored = stack.redis.client.get(keys.reserved(client_id(stack, address)))
+    return int((stored or b"0").split()[0])
 
 
 def weight_of(stack, address):
@@ -87,7 +98,7 @@ def test_every_route_is_charged_for_what_it_stores(own, monkeypatch):
     stack = own("--maxmemory", "100mb", worker=False)
     heavy, growths = stack.client(HEAVY), {}
     for name in CHANGES:
-        method, path, token, body = request_for(stack.api, name)
+        method, path, token, body = request_for(heavy, name)
         before = stored_bytes(stack), weight_of(stack, HEAVY)
         assert heavy.request(method, path, token, new_key(), json=body).is_success, name
         growths[name] = stored_bytes(stack) - before[0]
@@ -109,13 +120,13 @@ def test_no_route_lets_a_heavy_address_go_on_storing(own):
         for count in range(4):
             answer = heavy.request(method, path, token, new_key(), json=body)
             sizes.append(stored_bytes(stack))
-            if name in EXEMPT:
+            if name in NEVER_REFUSED:
                 assert answer.is_success or count, name
             elif name not in ("analysis.run", "tournaments.enter"):  # they had entered
                 assert "is full for" in refused(answer, 503, "unavailable")["detail"], name
             if name == "me.rotate_token":
                 token = answer.json()["token"]
-        assert sizes[-1] <= sizes[name in EXEMPT], name
+        assert sizes[-1] <= sizes[name in NEVER_REFUSED], name
 
 
 def test_a_game_costs_its_address_little_once_it_is_packed(own):
@@ -128,6 +139,56 @@ def test_a_game_costs_its_address_little_once_it_is_packed(own):
         play_out(stack.api.start(rounds=5), seed)
     eventually(lambda: not stack.redis.client.keys("*:log:*"))
     eventually(lambda: 0.6 < (weight_of(stack, "127.0.0.1") - MB) / stored_bytes(stack) < 1.7)
+
+
+def test_the_creator_pays_for_a_whole_game_and_gets_it_all_back(own):
+    stack = own("--maxmemory", "100mb", worker=False)
+    creator, joiner = stack.client(HEAVY), stack.client("127.0.0.3")
+    host = creator.create()
+    seats = [host, joiner.join(host.id)]
+    assert reserved_for(stack, HEAVY) == 120 * reservations.BYTES_PER_VERSION
+    while not (game := host.get())["result"]:
+        seat = seats[game["turn"]]
+        seat.play(seat.get()["legal_moves"][0], key=new_key())
+    unpacked = weight_of(stack, HEAVY)
+    assert unpacked - 3000 < game["version"] * reservations.BYTES_PER_VERSION
+
+    service = service_on(stack.redis, seconds_later=1)
+    assert do_job_in(service, UPKEEP, host.id)
+    service.quota.flush()
+    assert 1000 < weight_of(stack, HEAVY) < unpacked - 1000
+    assert reserved_for(stack, HEAVY) <= 1  # What fades is rounded.
+    delete_game(service, host.id)
+    service.quota.flush()
+    assert weight_of(stack, HEAVY) <= 1 and weight_of(stack, "127.0.0.3") == 0
+
+
+def test_one_address_cannot_be_promised_more_room_than_there_is(own):
+    stack = own("--maxmemory", "10mb", worker=False)
+    heavy = stack.client(HEAVY)
+    while heavy.post("/v1/games", {"rounds": 10}).is_success:
+        assert reserved_for(stack, HEAVY) < 10 * MB
+    assert 0.7 < share_of(stack) + reserved_for(stack, HEAVY) / (10 * MB) < 0.8
+    assert play_out(stack.api.start())["status"] == "finished"
+
+
+def test_the_clock_of_a_very_long_game_waits_for_room_as_its_player_does(own, monkeypatch):
+    monkeypatch.setattr(reservations, "FIRST_ROUND_VERSIONS", 2)
+    stack = own("--maxmemory", "40mb", worker=False)
+    ada, _ = stack.client(HEAVY).position("R2 / Y5", turn_seconds=60)
+    deadline = service_on(stack.redis).games.get(ada.id).deadline
+    set_weight(stack, HEAVY, 10 * MB)
+    fill_to(stack, 0.8)
+    refused(ada.send("R2 0"), 503, "unavailable")
+    assert do_job(stack.redis, CLOCK, ada.id, seconds_later=600)
+    assert ada.get()["version"] == 2
+
+    fill_to(stack, 0.5)
+    for seconds_later in (1000, 1000 + quota.RETRY_AFTER_SECONDS + 1):
+        assert do_job(stack.redis, CLOCK, ada.id, seconds_later=seconds_later)
+    given_back = service_on(stack.redis).games.get(ada.id).deadline - deadline
+    assert 1010_000 <= given_back < 1030_000
+    assert ada.play("R2 0")["turn"] == 1
 
 
 def test_the_heaviest_are_refused_first_and_running_games_finish(own):
@@ -147,12 +208,9 @@ def test_the_heaviest_are_refused_first_and_running_games_finish(own):
     assert admitted() == [True, True, True]
     fill_to(stack, 0.79)
     assert admitted() == [False, True, True]
-    mover = running[running[0].get()["turn"]]
-    mover.play(mover.get()["legal_moves"][0])
     fill_to(stack, 0.88)
     assert admitted() == [False, False, True]
-    mover = running[running[0].get()["turn"]]
-    refused(mover.send(mover.get()["legal_moves"][0]), 503, "unavailable")
+    assert play_out(running)["status"] == "finished"
     assert ok(heavy.post("/v1/games", key=key), 201) == first
     assert ok(heavy.post("/v1/players", {"name": "heavy"}, key=name_key), 201)["token"] == token
     Player(newcomer)
@@ -184,13 +242,18 @@ def give_walkovers(heavy):
 
 
 def play_long_games(heavy):
-    for seats in [heavy.start(rounds=50) for _ in range(12)]:
+    """Creates as many games as it may, and only then lets them grow."""
+    games = []
+    while (created := heavy.post("/v1/games", {"rounds": 50})).is_success:
+        host = Seat(heavy, created.json())
+        games.append([host, heavy.join(host.id)])
+    for seats in games:
         game = seats[0].get()
         while game["status"] == "playing":
             seat = seats[game["turn"]]
             answer = seat.send(random.choice(seat.get()["legal_moves"]), new_key())
             if answer.status_code == 503:
-                return
+                break
             game = ok(answer)
 
 
@@ -213,7 +276,7 @@ def test_one_address_cannot_fill_redis(own, attack):
 
 def test_on_a_full_redis_one_can_still_leave_and_delete(own):
     stack = own(worker=False)
-    requests = {name: request_for(stack.api, name) for name in EXEMPT}
+    requests = {name: request_for(stack.api, name) for name in NEVER_REFUSED}
     doomed, cup = Player(stack.api), Cup(Player(stack.api), bots=["random"])
     cup.begin([doomed])
     games = [stack.api.create(doomed.token, bots=["random"]) for _ in range(2)]

@@ -19,7 +19,7 @@ from tests.support import needs
 from tests.support.api import Api, at_once, ok, refused
 from tests.support.servers import Gunicorn, Process, RedisServer, Worker, eventually, free_port
 from tests.support.topologies import Cluster, Watched
-from tests.support.whole_service import assert_got_a_fresh_turn, everything_works, service_on
+from tests.support.whole_service import assert_got_its_time_back, everything_works, service_on
 
 PASSWORD = "p4ss"
 
@@ -204,4 +204,4 @@ def test_a_shards_outage_is_not_charged_to_its_games(launch):
     shard.kill()
     time.sleep(4)
     shard.start()
-    assert_got_a_fresh_turn(ada)
+    assert_got_its_time_back(ada)

@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 from itertools import count
 from random import Random
-from unittest.mock import Mock
 
 from quatro.games.seating import new_header
 from quatro.jobs.catalogue import build_handlers
@@ -13,7 +12,7 @@ from quatro.model import Game, GameOptions, Seat
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.store.queues import GENERAL
+from quatro.store.downtime import Outages
 from quatro.store.records import Record, RecordedSeat
 
 SKEW = 0.1  # seconds by which a server's reading of the time may be ahead of ours
@@ -41,6 +40,14 @@ def service_on(redis, seconds_later=0, **settings):
     service = Service(Settings(redis_url=redis.url, **settings))
     now = service.clock.now
     service.clock.now = lambda: now() + int(1000 * seconds_later)
+    if seconds_later:
+        with_outages(service)
+    return service
+
+
+def with_outages(service, *periods):
+    """Makes a service whose clock is set by hand believe that it was up, but for these periods."""
+    service.downtime.read_outages = lambda since: Outages(list(periods), service.clock.now())
     return service
 
 
@@ -64,7 +71,6 @@ def do_job(redis, kind, game_id, seconds_later=0, **settings):
 
 
 def do_job_in(service, kind, game_id):
-    service.heartbeat = Mock(up_since=Mock(return_value=0))
     owner = service.games.get(game_id).header.client if kind.has_owners else ""
     lease = service.schedule.lease(kind.job(game_id, owner))
     if lease:
@@ -73,11 +79,15 @@ def do_job_in(service, kind, game_id):
 
 
 def do_due_jobs(service, *kinds):
-    """Until none of these kinds of the general queue is due."""
+    """Until no job of these kinds is due."""
     handlers, names = build_handlers(service), [kind.name for kind in kinds]
 
     def due():
-        found = service.schedule.find(GENERAL, until=service.clock.now())
+        now, queues = service.clock.now(), {kind.queue for kind in kinds}
+        found = sorted(
+            (each for queue in queues for each in service.schedule.find(queue, until=now)),
+            key=lambda each: each.due,
+        )
         return [job for _, job in found if job.kind_name in names]
 
     while jobs := due():

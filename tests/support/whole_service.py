@@ -49,7 +49,7 @@ def everything_works(api):
     assert api.metric("quatro_redis_writable") == 1 < api.metric("quatro_redis_memory_bytes")
 
 
-def assert_got_a_fresh_turn(seat):
+def assert_got_its_time_back(seat):
     """Its clock ran out during an outage, and it still does not move."""
     eventually(lambda: seat.api.get(seat.path, wait="turn").json().get("result"), 40)
     *_, restarted, left, _ = seat.events(after=2)

@@ -1,17 +1,22 @@
 """What a webhook is told, and what its answers do."""
 
+import gzip
+from email.utils import formatdate
+
 import pytest
 import standardwebhooks
 
+from quatro.model import webhook as model
 from quatro.model.webhook import END_OF_GAME, Webhook
 from quatro.store import keys
 from tests.support import contract
 from tests.support.api import Seat, ok, refused
-from tests.support.ladder import Player
 from tests.support.positions import move
 from tests.support.receivers import SECRET, any_move, set_webhook, webhook_of
 from tests.support.servers import eventually
 from tests.support.stored import service_on
+
+HEALTHY = {"active": True, "accept_challenges": 0, "failures": 0, "last_error": None}
 
 
 def until_over(seat):
@@ -26,10 +31,14 @@ def is_dropped(seat):
     return webhook_of(seat).status_code == 404
 
 
+def is_given_up(seat):
+    return not ok(webhook_of(seat))["active"]
+
+
 def test_an_endpoint_plays_a_game_and_is_told_every_event_once(home, receiver):
     bot, seat = receiver(any_move), home.api.create(bots=["random"], rounds=2)
     shown = ok(set_webhook(seat, bot.url, secret=SECRET))
-    assert shown == {"url": bot.url, "failures": 0, "last_error": None}
+    assert shown == {"url": bot.url, **HEALTHY}
     until_over(seat)
     eventually(lambda: is_dropped(seat))
     *turns, end = told = [standardwebhooks.Webhook(SECRET).verify(*each) for each in bot.got]
@@ -64,13 +73,12 @@ def test_a_failure_is_tried_again_with_the_same_id(home, receiver):
     assert last_error(seat) == "It answered 500"
     eventually(lambda: seat.get()["turn"] == 1)
     assert len({each.headers["webhook-id"] for each in bot.got}) == 1
-    assert ok(webhook_of(seat)) == {"url": bot.url, "failures": 0, "last_error": None}
+    assert ok(webhook_of(seat)) == {"url": bot.url, **HEALTHY}
     assert home.api.metric("quatro_webhook_failures_total") == 2
 
 
-def test_the_pauses_double_until_a_day_has_passed_and_a_stranger_is_left_alone():
-    new = Webhook(id="1", url="u")
-    webhook, now, pauses = new.after_answer(None), 10**12, []
+def test_the_pauses_double_until_a_day_has_passed():
+    webhook, now, pauses = Webhook(id="1", url="u"), 10**12, []
     while (webhook := webhook.after_failure("no").with_retry_scheduled("1.0", now)).retry_at:
         pauses.append((webhook.retry_at - now) // 1000)
         now = webhook.retry_at
@@ -83,9 +91,59 @@ def test_the_pauses_double_until_a_day_has_passed_and_a_stranger_is_left_alone()
         )
         is None
     )
-    for _ in range(4):
-        new = new.after_failure("no")
-    assert new.after_failure("no") is None
+
+
+@pytest.mark.parametrize(
+    ("header", "turn_seconds", "wait_seconds"),
+    [
+        ("30", None, 30),
+        ("30", 600, 30),
+        ("3000", 600, 598),
+        ("a date", None, 100),
+        ("9" * 5000, None, 1),
+        ("9" * 50, None, 86_400),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_retry_after_is_respected_within_the_turn(
+    home, receiver, header, turn_seconds, wait_seconds
+):
+    games = service_on(home.redis).games
+    began = games.clock.now()
+    if header == "a date":
+        header = formatdate(began / 1000 + 101, usegmt=True)
+    seat, _ = home.api.position("R2 / Y5", turn_seconds=turn_seconds)
+    busy = receiver(lambda _: [f"HTTP/1.1 429 No\r\nRetry-After: {header}\r\n\r\n".encode()])
+    ok(set_webhook(seat, busy.url))
+    assert last_error(seat) == "It answered 429"
+    retry_at = games.get(seat.id).webhook_of(0).retry_at - 1000 * wait_seconds
+    assert began - 200 <= retry_at <= games.clock.now() + 4000
+
+
+def test_a_stranger_is_left_alone_after_five_tries_and_the_reason_is_kept(
+    home, receiver, monkeypatch
+):
+    monkeypatch.setattr(model, "FIRST_PAUSE_MS", 1)
+    (ada, bo), stranger = home.api.position("R2 / Y5"), receiver(lambda _: 401)
+    ok(set_webhook(ada, stranger.url, secret=SECRET))
+    eventually(lambda: is_given_up(ada))
+    assert "no longer sent" in home.api.get(f"{ada.path}/webhook", ada.token, format="text").text
+    assert SECRET[6:-1] not in str(service_on(home.redis).games.store.read(ada.id))
+    stranger.answer = lambda _: 204
+    assert ok(set_webhook(ada, stranger.url))["active"]
+    assert len(stranger.wait_for(6)) == 6
+
+    ok(set_webhook(bo, receiver(lambda _: 308).url))
+    ok(ada.act("leave"))
+    eventually(lambda: is_given_up(bo))
+    assert ok(webhook_of(bo))["failures"] == 5 and "308" in ok(webhook_of(bo))["last_error"]
+
+
+def raw_answer(body, *headers):
+    return [b"\r\n".join([b"HTTP/1.1 200 OK", *headers, b"", body])]
+
+
+NESTED = b"[" * 1000 + b"]" * 1000
 
 
 @pytest.mark.parametrize(
@@ -95,6 +153,9 @@ def test_the_pauses_double_until_a_day_has_passed_and_a_stranger_is_left_alone()
         ({"type": "place", "tile": "R2", "column": 9}, "Its answer was no move: "),
         ({"move": move("R2 0")}, "Its answer was no move: Give one entry"),
         ({"padding": "x" * 20_000, **move("R2 0")}, "Its answer was over 16384 bytes"),
+        (raw_answer(gzip.compress(b"{}"), b"Content-Encoding: gzip"), "Its answer was compressed"),
+        (raw_answer(b'{"type":"place","tile":%s}' % NESTED), "Its answer was no move"),
+        (raw_answer(b'{"type":%s,"columns":%s}' % (NESTED, NESTED)), "Its answer was no move"),
     ],
 )
 def test_a_wrong_answer_is_shown_and_not_asked_for_again(home, receiver, answer, said):
@@ -102,8 +163,12 @@ def test_a_wrong_answer_is_shown_and_not_asked_for_again(home, receiver, answer,
     ok(set_webhook(seat, bot.url))
     assert last_error(seat).startswith(said)
     assert said in home.api.get(f"{seat.path}/webhook", seat.token, format="text").text
-    assert not home.redis.client.zscan(keys.jobs(seat.id[:2], "chores"), match="*/webhook*")[1]
-    assert (seat.get()["version"], len(bot.got)) == (2, 1)
+    assert not home.redis.client.zscan(keys.jobs(seat.id[:2], "general"), match="*/webhook*")[1]
+    assert (seat.get()["version"], len(bot.got), ok(webhook_of(seat))["failures"]) == (2, 1, 1)
+    assert (bot.got[0].headers["Accept"], bot.got[0].headers["Accept-Encoding"]) == (
+        "*/*",
+        "identity",
+    )
 
 
 def test_a_move_is_not_played_once_the_game_has_moved_on(home, receiver):
@@ -121,11 +186,11 @@ def test_a_move_is_not_played_once_the_game_has_moved_on(home, receiver):
     assert (ada.get()["version"], ok(webhook_of(ada))["last_error"]) == (4, None)
 
 
-def test_a_410_or_a_delete_removes_it(home, receiver):
+def test_a_410_or_a_delete_ends_it(home, receiver):
     ada, bo = home.api.position("R2 / Y5")
     gone, chat = receiver(lambda _: 410), receiver()
     ok(set_webhook(ada, gone.url)), ok(set_webhook(bo, chat.url))
-    eventually(lambda: is_dropped(ada))
+    eventually(lambda: is_given_up(ada))
     assert home.api.request("DELETE", f"{bo.path}/webhook", bo.token).status_code == 204
     ada.play("R2 0"), ok(ada.act("leave"))
     refused(set_webhook(bo, chat.url), 409, "game_over")
@@ -156,51 +221,11 @@ def test_it_is_seen_by_no_one_else_and_is_erased_and_yet_a_rematch_keeps_it(home
     assert standardwebhooks.Webhook(SECRET).verify(*chat.got[-1])["game"]["id"] == ada.id
 
 
-def test_a_players_webhook_goes_to_each_later_seat_and_ends_with_their_token(home, receiver):
-    api, bot = home.api, receiver(any_move)
-    ada, bo = Player(api), Player(api)
-    earlier = api.create(ada.token, bots=["random"])
-    ok(api.request("PUT", "/v1/me/webhook", ada.token, json={"url": bot.url}))
-    assert is_dropped(earlier)
-    until_over(api.create(ada.token, bots=["random"]))
-    until_over(ada.seek(bot_after=0))
-    waiting = api.join(api.create(bo.token, first_seat=0, invite=[ada.name]).id, ada.token)
-    assert ok(webhook_of(waiting))["url"] == ok(api.get("/v1/me/webhook", ada.token))["url"]
-
-    waiting.token = ok(api.post("/v1/me/token", token=ada.token))["token"]
-    refused(api.get("/v1/me/webhook", waiting.token), 404, "not_found")
-    assert is_dropped(waiting)
-    ok(api.post(f"{waiting.path}/leave", token=bo.token))
-    games = service_on(home.redis).games
-    eventually(lambda: not games.get(waiting.id).header.webhooks)
-    assert waiting.id not in str(bot.got)
-
-
-def test_a_players_webhook_still_shows_the_wrong_move_that_lost_a_game(home, receiver):
-    ada, bot = Player(home.api), receiver(lambda _: {"type": "swap", "columns": [0, 1]})
-    ok(home.api.request("PUT", "/v1/me/webhook", ada.token, json={"url": bot.url}))
-    seat = home.api.create(ada.token, bots=["random"], first_seat=0)
-    last_error(seat)
-    ok(seat.act("leave"))
-    eventually(lambda: is_dropped(seat))
-    assert "illegal" in ok(home.api.get("/v1/me/webhook", ada.token))["last_error"]
-
-
-def test_a_players_webhook_that_never_answers_is_dropped(home, receiver):
-    ada, stranger = Player(home.api), receiver(lambda _: 404)
-    ok(home.api.request("PUT", "/v1/me/webhook", ada.token, json={"url": stranger.url}))
-    home.api.create(ada.token, bots=["random"], first_seat=0)
-    assert eventually(lambda: home.api.get("/v1/me/webhook", ada.token).json()["last_error"])
-    for _ in range(4):
-        home.api.create(ada.token, bots=["random"], first_seat=0)
-    eventually(lambda: home.api.get("/v1/me/webhook", ada.token).status_code == 404)
-
-
 def test_setting_and_unanswered_tries_share_one_limit(own, receiver):
     stack = own(rate_limit="on", rate_limit_factor=2 / 600, webhook_networks="127.0.0.0/8")
     seat, stranger = stack.api.create(bots=["random"], first_seat=0), receiver(lambda _: 404)
     ok(set_webhook(seat, stranger.url))
-    eventually(lambda: is_dropped(seat))
+    eventually(lambda: is_given_up(seat))
     assert len(stranger.got) == 2
     assert (
         refused(set_webhook(seat, stranger.url), 429, "rate_limited")["params"]["limit"]
@@ -212,11 +237,21 @@ def test_a_game_with_no_webhook_has_no_job_for_one(own):
     stack = own(worker=False)
     ada, _ = stack.api.position("R2 / Y5")
     ada.play("R2 0")
-    assert stack.redis.client.zrange(keys.jobs(ada.id[:2], "chores"), 0, -1) == [ada.id.encode()]
+    assert stack.redis.client.zrange(keys.jobs(ada.id[:2], "general"), 0, -1) == []
     assert b"webhook" not in stack.redis.client.hget(keys.game(ada.id), "roster")
 
 
-@pytest.mark.parametrize("secret", ["hunter22", "whsec_", "whsec_hunter22!", "whsec_hunte"])
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "whsec_hunter22",
+        "whsec_" + "hunter22" * 3 + "hunter2",
+        "hunter22",
+        "whsec_",
+        "whsec_hunter22!",
+        "whsec_hunte",
+    ],
+)
 def test_a_wrong_secret_is_refused_and_not_quoted(api, secret):
     answer = set_webhook(api.create(), "https://127.0.0.1/", secret=secret)
     assert "base64" in refused(answer, 422, "invalid_request")["errors"]["secret"][0]

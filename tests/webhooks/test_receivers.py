@@ -9,12 +9,14 @@ from itertools import chain, repeat
 
 import pytest
 
-from quatro.webhooks import sending
+from quatro.webhooks import deliveries, sending, slots
+from quatro.webhooks.slots import Claimant
 from tests.support import needs
 from tests.support.api import ok
 from tests.support.ladder import Player
 from tests.support.receivers import LOOPBACK, SECRET, any_move, set_webhook, webhook_of
 from tests.support.servers import eventually, free_port
+from tests.support.stored import service_on
 from tests.support.tournaments import Cup
 
 
@@ -118,50 +120,99 @@ def test_an_answer_is_bounded_in_time_and_size(home, receiver, monkeypatch):
     assert "No connection" in error_from(home.api, f"http://127.0.0.1:{free_port()}/")
 
 
-def test_a_receiver_that_hangs_holds_only_its_own_share(home, receiver, monkeypatch):
+def test_a_hung_webhook_leaves_room_for_a_classmates_on_the_same_host(home, receiver, monkeypatch):
     monkeypatch.setattr(sending, "ANSWER_SECONDS", 60)
+    monkeypatch.setattr(deliveries, "ANSWER_SECONDS", 60)
+    share, hung_games = slots.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST // 2, []
+
+    def answer(delivery):
+        return host.hang(delivery) if delivery["game"]["id"] in hung_games else any_move(delivery)
+
+    def hung():
+        return [each for each in host.got if each.json["game"]["id"] in hung_games]
+
+    host = receiver(answer)
+    for _ in range(40):
+        seat, _ = home.api.position("R2 / Y5")
+        hung_games.append(seat.id)
+        ok(set_webhook(seat, host.url))
+    host.wait_for(share)
+    ok(set_webhook(classmate := home.api.create(bots=["random"]), f"{host.url}/classmate"))
+    timed, _ = home.api.start(turn_seconds=1)
+    eventually(lambda: classmate.get()["result"] and timed.get()["result"])
+    assert len(hung()) == share
+    host.closed.set()
+    eventually(lambda: len(hung()) == 40)
+    assert len({each.headers["webhook-id"] for each in host.got}) == len(host.got)
+
+
+def test_no_one_loses_on_time_while_their_delivery_waits_for_a_slot(home, receiver, monkeypatch):
+    monkeypatch.setattr(slots, "MAX_IN_FLIGHT_PER_CLIENT_AND_HOST", 1)
+    games = service_on(home.redis).games
+    bot = receiver(lambda each: bot.hang(each) if len(bot.got) == 1 else any_move(each))
+    ok(set_webhook(home.api.position("R2 / Y5")[0], bot.url))
+    bot.wait_for(1)
+    waiting, _ = home.api.position("R2 / Y5", turn_seconds=3)
+    ok(set_webhook(waiting, bot.url))
+    deadline = games.get(waiting.id).deadline
+    eventually(lambda: games.clock.now() > deadline + 1000)
+    bot.closed.set()
+    assert 0 < bot.wait_for(2)[1]["seconds"] <= 3
+    assert eventually(lambda: waiting.events(after=2))[0]["type"] == "placed"
+
+
+def test_a_receiver_is_charged_for_its_own_time(home, receiver):
     stuck = receiver()
     stuck.answer = stuck.hang
-    for _ in range(30):
-        ok(set_webhook(home.api.position("R2 / Y5")[0], stuck.url))
-    stuck.wait_for(sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST)
-    ok(set_webhook(seat := home.api.create(bots=["random"]), receiver(any_move).url))
-    timed, _ = home.api.start(turn_seconds=1)
-    eventually(lambda: seat.get()["result"] and timed.get()["result"])
-    assert len(stuck.got) == sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST
-    ok(set_webhook(home.client("127.0.0.2").position("R2 / Y5")[0], stuck.url))
-    stuck.wait_for(sending.MAX_IN_FLIGHT_PER_CLIENT_AND_HOST + 1)
-    stuck.closed.set()
-    stuck.wait_for(31)
-    assert len({each.headers["webhook-id"] for each in stuck.got}) == len(stuck.got)
+    ada, _ = home.api.position("R2 / Y5", turn_seconds=2)
+    ok(set_webhook(ada, stuck.url))
+    assert eventually(lambda: ada.get()["result"]) == {"winners": [1], "reason": "forfeit"}
+
+
+def granted(requests):
+    """Asks for a slot for each (claimant, deadline), and returns those that got one at once."""
+
+    async def ask():
+        shared, holders = slots.DeliverySlots(), []
+
+        async def hold(request):
+            async with shared.hold(*request):
+                holders.append(request)
+                await asyncio.Event().wait()
+
+        await asyncio.wait([asyncio.create_task(hold(each)) for each in requests], timeout=0.01)
+        return holders
+
+    return asyncio.run(ask())
 
 
 @pytest.mark.parametrize(
-    ("place", "most"),
+    ("claimant", "most"),
     [
-        (lambda n: ("http://127.0.0.1:1/", f"client {n}"), sending.MAX_IN_FLIGHT_PER_HOST),
-        (lambda n: (f"http://127.0.0.1:{n + 1}/", "client"), sending.MAX_IN_FLIGHT_PER_CLIENT),
+        (lambda n: Claimant(f"client {n}", "", ("host", 1)), slots.MAX_IN_FLIGHT_PER_HOST),
+        (lambda n: Claimant("client", "", ("host", n)), slots.MAX_IN_FLIGHT_PER_CLIENT),
+        (lambda n: Claimant("client", str(n), ("host", 1)), 32),
+        (lambda n: Claimant("client", "ada", ("host", 1)), 16),
     ],
 )
-def test_deliveries_in_flight_are_bounded_for_a_host_and_for_an_address(place, most, monkeypatch):
-    """It only reserves, and so connects nowhere."""
+def test_deliveries_in_flight_are_bounded(claimant, most):
+    assert len(granted([(claimant(number), 0) for number in range(200)])) == most
 
-    async def at_once(self, url):
-        return [url.host]
 
-    async def count_admitted():
-        sender, admitted = sending.Sender(()), []
+def test_a_free_slot_goes_to_the_nearest_deadline(monkeypatch):
+    monkeypatch.setattr(slots, "MAX_IN_FLIGHT", 1)
+    shared, served = slots.DeliverySlots(), []
 
-        async def hold(number):
-            async with sender.reserve(*place(number)):
-                admitted.append(number)
-                await asyncio.Event().wait()
+    async def deliver(owner, deadline):
+        async with shared.hold(Claimant("client", owner, ("host", 1)), deadline):
+            served.append(deadline)
+            await asyncio.sleep(0)
 
-        await asyncio.wait([asyncio.create_task(hold(n)) for n in range(200)], timeout=0.01)
-        return len(admitted)
+    async def deliver_all():
+        await asyncio.gather(*map(deliver, "aabab", (9, 5, 4, 2, 3)))
 
-    monkeypatch.setattr(sending.Sender, "_look_up", at_once)
-    assert asyncio.run(count_admitted()) == most
+    asyncio.run(deliver_all())
+    assert served == [9, 2, 3, 4, 5]
 
 
 @pytest.mark.slow

@@ -213,7 +213,7 @@ class ClimbSession:
             self._call_deferring_errors(self._rating.poll)
 
     def _is_over(self) -> bool:
-        """Return True if the bot should take no more games."""
+        """Return True if the bot was stopped, its tournament has ended, or its games are done."""
         if self._stop.is_set() or (self._entry and self._entry.is_over):
             return True
         # A bot that follows notices goes on doing so until its last rated game has ended.

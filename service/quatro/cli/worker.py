@@ -16,7 +16,7 @@ from quatro.server.embedded.processes import (
     stop_on_signals,
 )
 from quatro.service import Service
-from quatro.store.queues import CLOCKS, GENERAL
+from quatro.store.queues import CLOCKS, GENERAL, HOUSEKEEPING
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     command = [sys.executable, "-P", "-m", "quatro.jobs.bot_process"]
     bot_processes = [ChildProcess(command) for _ in range(settings.thinkers)]
     try:
-        with JobWorker(service, [CLOCKS, GENERAL]) as worker:
+        with JobWorker(service, [CLOCKS, GENERAL, HOUSEKEEPING]) as worker:
             log.info("The worker has started")
             touched_at = 0.0
             while not stop.wait(0.2):

@@ -15,7 +15,7 @@ from quatro.settings import Settings
 from quatro.store import keys, lobby
 from quatro.store.clock import DAY_MS, WEEK_MS
 from quatro.store.games import IndexChange
-from quatro.store.queues import BOTS, CLOCKS, GENERAL, JobKind
+from quatro.store.queues import BOTS, CLOCKS, GENERAL, HOUSEKEEPING, JobKind
 
 IDLE_UPKEEP_DAYS = 30  # A game that never expires still gets its upkeep this often.
 OUTBOX_RECHECK_MS = 60_000  # Upkeep looks at a finished game's outbox again after this long.
@@ -23,7 +23,8 @@ LOBBY_LISTS = ("all", "waiting", "playing", "finished")
 
 CLOCK = JobKind("clock", CLOCKS)
 BOT_MOVE = JobKind("bot_move", BOTS, has_owners=True)
-UPKEEP = JobKind("upkeep", GENERAL)  # Every game has one, until it is deleted.
+UPKEEP = JobKind("upkeep", HOUSEKEEPING)  # Every game has one, until it is deleted.
+SEATING = JobKind("seating", GENERAL)
 DELIVERY = JobKind("webhook", GENERAL, has_owners=True)  # Each seat has its own.
 
 
@@ -39,6 +40,7 @@ class OutboxEntry:
     is_pending: Callable[[Game], bool]  # The game does not expire while this is true.
     is_due: Callable[[Game], bool]
     header_after_delivery: Callable[[Game], GameHeader]
+    may_offer_games: bool = False  # The news can give a player a game to accept, or room for one.
 
 
 class NoticeStage(IntEnum):
@@ -96,6 +98,7 @@ TO_LADDER = OutboxEntry(  # The ladder updates ratings, Records and Notices.
     is_pending=lambda game: awaits_rating(game) or _ladder_is_due(game),
     is_due=_ladder_is_due,
     header_after_delivery=_header_after_ladder,
+    may_offer_games=True,
 )
 
 TO_TOURNAMENT = OutboxEntry(
@@ -104,6 +107,16 @@ TO_TOURNAMENT = OutboxEntry(
     is_due=lambda game: _awaits_report(game) and game.result is not None,
     header_after_delivery=lambda game: replace(game.header, reported=True),
 )
+
+TO_REMATCH_INVITEES = OutboxEntry(
+    kind=JobKind("rematch_notice", GENERAL),
+    is_pending=lambda game: game.header.owes_rematch_notice,
+    is_due=lambda game: game.header.owes_rematch_notice,
+    header_after_delivery=lambda game: replace(game.header, owes_rematch_notice=False),
+    may_offer_games=True,
+)
+
+_OUTBOX_ENTRIES = (TO_LADDER, TO_TOURNAMENT, TO_REMATCH_INVITEES)
 
 
 def due_outbox_entries(game: Game) -> list[OutboxEntry]:
@@ -116,7 +129,7 @@ def _possible_outbox_entries(header: GameHeader) -> tuple[OutboxEntry, ...]:
 
     A game of guests needs none, which saves checking them at each move.
     """
-    return (TO_LADDER, TO_TOURNAMENT) if header.has_registered_players or header.tournament else ()
+    return _OUTBOX_ENTRIES if header.has_registered_players or header.tournament else ()
 
 
 def offer_lifetime_ms(game: Game, settings: Settings) -> int:
@@ -130,9 +143,12 @@ def offer_lifetime_ms(game: Game, settings: Settings) -> int:
 def expires_at(game: Game, settings: Settings) -> int | None:
     """Return the time at which the game expires, or None if it must be kept.
 
-    A game is kept while an outbox entry is pending, and for ever if the settings have no
-    `keep_days`. A game that is marked as deleted has expired as soon as its outbox is empty.
+    A game is kept while it is in play or an outbox entry is pending, and for ever if the settings
+    have no `keep_days`. A game that is marked as deleted has expired as soon as its outbox is
+    empty. This does not allow for outages, as `GameRepository.expiry_time` does.
     """
+    if game.turn is not None:
+        return None
     if any(entry.is_pending(game) for entry in _possible_outbox_entries(game.header)):
         return None
     if game.header.deleted:
@@ -144,7 +160,12 @@ def expires_at(game: Game, settings: Settings) -> int | None:
         keep_ms = max(keep_ms, offer_lifetime_ms(game, settings))
     elif header.reserved and not header.rated and game.status == "waiting":
         keep_ms += offer_lifetime_ms(game, settings)
-    return max(game.updated_at, game.deadline or 0) + keep_ms
+    return game.updated_at + keep_ms
+
+
+def needs_seating_job(game: Game) -> bool:
+    """Return True if the game waits for players in the lobby, by invitation or in matchmaking."""
+    return game.status == "waiting" and (game.header.options.public or game.header.reserved)
 
 
 class DueDelivery(NamedTuple):
@@ -163,7 +184,7 @@ def due_deliveries(game: Game) -> dict[int, DueDelivery]:
     return {
         seat: DueDelivery(turn, webhook.id, webhook.retry_at if webhook.failing == turn else 0)
         for seat, webhook in game.header.webhooks.items()
-        if (turn := game.turn_label(seat)) and turn != webhook.told
+        if (turn := game.turn_label(seat)) and turn != webhook.told and not webhook.given_up
     }
 
 
@@ -192,18 +213,18 @@ def derive_needs(game: Game, settings: Settings) -> GameNeeds:
     """Work out which jobs the game needs in its present state, and where the lobby lists it."""
     header, status, outbox = game.header, game.status, due_outbox_entries(game)
     if status == "playing":
-        # The time is fixed, so that a move need not rewrite it. The job finds the true expiry.
+        # The time is fixed, so that a move need not rewrite it. The job finds the true one.
         due = {UPKEEP: header.created_at + int((settings.keep_days or IDLE_UPKEEP_DAYS) * DAY_MS)}
-    elif status == "waiting" and (header.options.public or header.reserved):
-        # The job is due at once. It finds out who is still present, and postpones itself.
-        due = {UPKEEP: game.updated_at}
     elif status == "finished":
         # The job packs the game as soon as its outbox is empty.
         due = {UPKEEP: game.updated_at + (OUTBOX_RECHECK_MS if outbox else 0)}
     else:
         due = {UPKEEP: expires_at(game, settings) or game.updated_at + IDLE_UPKEEP_DAYS * DAY_MS}
+        if needs_seating_job(game):
+            # The job is due at once. It finds out who is still present, and postpones itself.
+            due[SEATING] = game.updated_at
     if game.deadline is not None:
-        due[CLOCK] = game.deadline
+        due[CLOCK] = header.waits_for_room_since or game.deadline
     if game.bot_to_move:
         due[BOT_MOVE] = game.updated_at
     is_unlisted = not header.options.public or (header.reserved and not game.match)
@@ -243,8 +264,8 @@ def index_changes(game: Game, before: GameNeeds, after: GameNeeds) -> list[Index
 
 
 def index_removals(game: Game) -> list[IndexChange]:
-    """Return the index changes that remove a game's clock, bot and upkeep jobs, and unlist it."""
-    jobs = [job_change(game, kind, None) for kind in (CLOCK, BOT_MOVE, UPKEEP)]
+    """Return the index changes that remove a deleted game's jobs, and unlist it."""
+    jobs = [job_change(game, kind, None) for kind in (CLOCK, BOT_MOVE, SEATING, UPKEEP)]
     return jobs + _lobby_changes(game, None)
 
 

@@ -1,5 +1,8 @@
 """This module lists games a page at a time: the public ones, and a player's own."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from quatro.games.playing import note_tournament_attendance
 from quatro.games.repository import GameRepository
 from quatro.model import Game, Status
@@ -11,6 +14,7 @@ from quatro.store.paging import ListPage, take_page
 from quatro.store.players import Account
 
 MAX_CREATION_LAG_MS = 60_000  # A game is indexed before it is created, but by no more than this.
+BATCH_SIZE = 50
 
 
 def list_public(
@@ -111,6 +115,18 @@ def list_unfinished(
         return shown
 
     return take_page(own_games.newest_first(cursor, batch_size=limit + 1), load, limit)
+
+
+def iter_unfinished(
+    games: GameRepository, players: PlayerRegistry, caller: Caller
+) -> Iterator[Game]:
+    """Yield the unfinished games that a player is still in, newest first, and change nothing."""
+    own_games = players.store.game_set("games", caller.player or "")
+    game_ids = map(lobby.id_from_sort_key, own_games.newest_first(None, batch_size=BATCH_SIZE))
+    while batch := list(islice(game_ids, BATCH_SIZE)):
+        for game in games.get_many(batch):
+            if isinstance(game, Game) and _is_still_in(caller, game):
+                yield game
 
 
 def _is_still_in(caller: Caller, game: Game) -> bool:

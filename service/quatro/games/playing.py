@@ -3,12 +3,14 @@
 from collections import Counter
 
 from quatro.errors import Code, ProblemParams, Refusal
+from quatro.games import reservations
 from quatro.games.repository import ChangeResult, GameRepository
 from quatro.model import Game, GameHeader, refusals
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
 from quatro.rules import Move
 from quatro.rules.events import Exchanged, Placed, Swapped
+from quatro.store.quota import OverQuota
 
 _NO_SEAT = ProblemParams(reason="no_seat")
 
@@ -38,15 +40,29 @@ def move(
 ) -> ChangeResult:
     """Play a move for the caller's seat and commit it, or raise a Refusal.
 
-    If `version` is given, the move is refused unless the game is still at that version.
+    If `version` is given, the move is refused unless the game is still at that version. Only a
+    game that has outgrown its reserved room is subject to the quota, and its clock stops while the
+    quota refuses it.
     """
 
     def play(game: Game, now: int) -> int:
         seat = require_seat(caller, game.header)
         game.play(seat, move, now, version)
+        if reservations.has_outgrown(game):
+            games.quota.admit(game.header.client, "running")
         return seat
 
-    return games.change(game_id, play, attempt)
+    def stop_clock(game: Game, now: int) -> int:
+        seat = require_seat(caller, game.header)
+        if game.turn == seat:
+            game.begin_wait_for_room(now)
+        return seat
+
+    try:
+        return games.change(game_id, play, attempt)
+    except OverQuota:
+        games.change(game_id, stop_clock)
+        raise
 
 
 def leave(

@@ -12,7 +12,7 @@ from quatro.games import webhooks
 from quatro.games.playing import require_seat
 from quatro.games.repository import GameRepository
 from quatro.games.seating import Applicant, Seating, new_header
-from quatro.model import Game, GameHeader, refusals
+from quatro.model import Game, GameHeader, Seat, refusals
 from quatro.players.attempts import Receipt
 from quatro.players.credentials import Caller, derive_token
 from quatro.players.registry import PlayerRegistry
@@ -35,7 +35,7 @@ def offer_or_accept(
     True. Raises a Refusal if the game is unfinished, never began, or has had all its offers.
     """
     caller, old_game = applicant.caller, games.get(game_id)
-    header, seat_number = old_game.header.without_ages(), require_seat(caller, old_game.header)
+    header, seat_number = old_game.header, require_seat(caller, old_game.header)
     old_game.check_finished("a rematch")
     if old_game.abandoned:
         raise refusals.never_began("rematch")
@@ -54,35 +54,66 @@ def offer_or_accept(
     new_id = (
         header.rematch if header.rematch and not has_lapsed else _rematch_id(header, past_offers)
     )
-    holder = _caller_in_rematch(caller, new_id)
-    seat = replace(dict(header.occupied_seats)[seat_number], occupant=holder.occupant, bots_at=None)
-    seat = webhooks.carry_into_rematch(seat, caller, holder, applicant.client)
+    if new_id != header.rematch:
+        _offer(games, players, applicant, old_game, new_id)
+    return accept(games, players, applicant, old_game, new_id)
+
+
+def accept(
+    games: GameRepository,
+    players: PlayerRegistry,
+    applicant: Applicant,
+    old_game: Game,
+    rematch_id: str,
+) -> Seating:
+    """Seat the applicant in a rematch that exists, or raise a Refusal if it no longer waits."""
+    caller, holder = applicant.caller, _caller_in_rematch(applicant.caller, rematch_id)
+    seat_number = require_seat(caller, old_game.header)
+
+    def sit(game: Game, now: int) -> int:
+        players.add_to_own_games(caller, rematch_id, game.header.created_at)
+        if holder.occupant not in game.header.seat_by_occupant:
+            # An offer that release 1.1 stored does not say who is youngest.
+            game.header = replace(game.header, youngest=old_game.header.without_ages().youngest)
+            game.fill_seats({seat_number: _seat_in_rematch(applicant, old_game, holder, now)}, now)
+        return seat_number
+
+    game = games.change(rematch_id, sit, applicant.attempt).game
+    return Seating(caller=holder, seat=seat_number, game=game)
+
+
+def _offer(
+    games: GameRepository,
+    players: PlayerRegistry,
+    applicant: Applicant,
+    old_game: Game,
+    rematch_id: str,
+) -> None:
+    """Create a rematch with the applicant seated, unless it exists, and announce it."""
+    caller, header, now = applicant.caller, old_game.header.without_ages(), games.clock.now()
+    seat_number = require_seat(caller, header)
 
     def announce(game: Game, now: int) -> int:
         if (game.header.rematch, game.header.past_offers) == (header.rematch, header.past_offers):
-            game.offer_rematch(new_id, now)
+            game.offer_rematch(rematch_id, now, by_seat=seat_number)
         return seat_number
 
-    def sit(game: Game, now: int) -> int:
-        players.add_to_own_games(caller, new_id, game.header.created_at)
-        if holder.occupant not in game.header.seat_by_occupant:
-            # An offer that release 1.1 stored does not say who is youngest.
-            game.header = replace(game.header, youngest=header.youngest)
-            game.fill_seats({seat_number: seat}, now)
-        return seat_number
+    players.add_to_own_games(caller, rematch_id, created_at=now)
+    bots = [other if other and other.bot else None for other in header.seats]
+    new = new_header(now=now, options=header.options, seats=bots, client=applicant.client)
+    new = replace(new, reserved=True, rematch_of=old_game.id, youngest=header.youngest)
+    seat = _seat_in_rematch(applicant, old_game, _caller_in_rematch(caller, rematch_id), now)
+    new_game = Game.open(rematch_id, new.with_seat(seat_number, seat), now)
+    games.create(new_game, applicant.attempt.dump_receipt(Receipt(at=now, seat=seat_number)))
+    games.change(old_game.id, announce)
 
-    if new_id != header.rematch:
-        now = games.clock.now()
-        players.add_to_own_games(caller, new_id, created_at=now)
-        bots = [other if other and other.bot else None for other in header.seats]
-        new = new_header(now=now, options=header.options, seats=bots, client=applicant.client)
-        new = replace(new, reserved=True, rematch_of=game_id, youngest=header.youngest)
-        new_game = Game.open(new_id, new.with_seat(seat_number, replace(seat, since=now)), now)
-        games.create(new_game, applicant.attempt.dump_receipt(Receipt(at=now, seat=seat_number)))
-        games.change(game_id, announce)
-    return Seating(
-        caller=holder, seat=seat_number, game=games.change(new_id, sit, applicant.attempt).game
-    )
+
+def _seat_in_rematch(applicant: Applicant, old_game: Game, holder: Caller, now: int) -> Seat:
+    """Return the applicant's seat from the old game, as `holder` is to have it in the rematch."""
+    caller, header = applicant.caller, old_game.header.without_ages()
+    seat = dict(header.occupied_seats)[require_seat(caller, header)]
+    seat = replace(seat, occupant=holder.occupant, bots_at=None, since=now)
+    return webhooks.carry_into_rematch(seat, caller, holder, client=applicant.client, now=now)
 
 
 def decline(games: GameRepository, caller: Caller, game_id: str) -> Game:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from quatro.errors import Code, Damaged, Refusal, Unreadable
-from quatro.games import jobs, soundness
+from quatro.games import jobs, reservations, soundness
 from quatro.games.jobs import NO_NEEDS, GameNeeds, derive_needs
 from quatro.model import Game, GameHeader, codec
 from quatro.model.events import LogEntry
@@ -16,8 +16,9 @@ from quatro.settings import Settings
 from quatro.store import keys
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
+from quatro.store.downtime import Downtime
 from quatro.store.durability import durably
-from quatro.store.failures import StorageUnavailable
+from quatro.store.failures import StorageFull, StorageUnavailable
 from quatro.store.games import (
     NO_STORED_GAME,
     GameStore,
@@ -26,7 +27,9 @@ from quatro.store.games import (
     StoredReceipt,
     new_commit_id,
 )
+from quatro.store.packed_games import GameContents
 from quatro.store.queues import JobKind
+from quatro.store.quota import Quota
 
 GameChange: TypeAlias = Callable[[Game, int], int]
 """A function that gets a game and the time, changes the game in place, and returns a seat.
@@ -93,10 +96,19 @@ def no_such_game() -> Refusal:
 class GameRepository:
     """Loads and commits games, and caches those in play that this process saw last."""
 
-    def __init__(self, connection: Connection, clock: Clock, settings: Settings) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        clock: Clock,
+        settings: Settings,
+        downtime: Downtime,
+        quota: Quota,
+    ) -> None:
         self.store = GameStore(connection)
         self.clock = clock
         self.settings = settings
+        self.downtime = downtime
+        self.quota = quota
         # The cache is only a guess at what Redis holds, to save a read. The commit checks it.
         self._cache: OrderedDict[str, Snapshot] = OrderedDict()
 
@@ -179,8 +191,18 @@ class GameRepository:
             for game, seen_at in zip(waiting, seen_times, strict=True)
         ]
 
-    def has_expired(self, game: Game) -> bool:
+    def expiry_time(self, game: Game) -> int | None:
+        """Return when the game expires, with outages left out, or None if it must be kept.
+
+        A time in the future is only the earliest possible, so ask again when it comes.
+        """
         expiry = jobs.expires_at(game, self.settings)
+        if expiry is None or game.header.deleted:
+            return expiry
+        return self.downtime.postpone(expiry, since=game.updated_at)
+
+    def has_expired(self, game: Game) -> bool:
+        expiry = self.expiry_time(game)
         return expiry is not None and expiry <= self.clock.now()
 
     def load_draft(self, game_id: str) -> GameDraft | None:
@@ -196,10 +218,47 @@ class GameRepository:
     ) -> bool:
         """Store a new game, or return False if its id or one of the `claims` is already taken.
 
-        A claim is a key that the same commit sets, and that must not exist yet.
+        A claim is a key that the same commit sets, and that must not exist yet. Raises StorageFull
+        if no room can be set aside for the game's moves.
         """
-        empty = Snapshot(Game(id=game.id, header=game.header), NO_STORED_GAME, NO_NEEDS)
-        return self.commit(GameDraft(game, empty), receipt=receipt, also=claims)
+        header = game.header
+        empty = Snapshot(Game(id=game.id, header=header), NO_STORED_GAME, NO_NEEDS)
+        self.quota.reserve(header.client, reservations.reserved_bytes(header.options))
+        try:
+            is_created = self.commit(GameDraft(game, empty), receipt=receipt, also=claims)
+        except StorageFull:
+            self._release_room(game)
+            raise
+        if not is_created:
+            self._release_room(game)
+        return is_created
+
+    def pack(
+        self, draft: GameDraft, contents: GameContents, changes: Sequence[IndexChange]
+    ) -> bool:
+        """Store a finished game in packed form, or return False if it has changed since its read.
+
+        Its creator gets back what that saves, and the room that was set aside for its moves.
+        """
+        game = draft.game
+        with self.quota.charging_instead(game.header.client):
+            is_packed = self.store.replace_with_packed(
+                game.id, old=draft.stored, contents=contents, changes=changes
+            )
+        if is_packed and not draft.stored.packed:
+            self._release_room(game)
+        return is_packed
+
+    def delete(self, draft: GameDraft) -> bool:
+        """Delete a game and refund its creator. Return False if it has changed since its read."""
+        game, size = draft.game, self.store.read_charged_bytes(draft.game.id)
+        removals = jobs.index_removals(game)
+        if not self.store.update_indexes(game.id, draft.stored, removals, delete=True):
+            return False
+        self.quota.refund(game.header.client, size, charged_at=game.updated_at)
+        if not draft.stored.packed:
+            self._release_room(game)
+        return True
 
     def change(
         self, game_id: str, apply: GameChange, attempt: Attempt = UNKEYED_ATTEMPT
@@ -235,6 +294,8 @@ class GameRepository:
         The same commit stores `receipt` and makes the index changes in `also`. It fails if the game
         already has the receipt that `unless_receipt` names. After a success the draft's game is
         shared through the cache, so do not change it further.
+
+        The game's creator pays for the commit, whoever asked for it, and later gets the refunds.
         """
         game, before, old = draft.game, draft.before, draft.stored
         header_unchanged = old.roster and game.header is before.game.header
@@ -249,16 +310,17 @@ class GameRepository:
             rounds=game.rounds.json,
         )
         needs = derive_needs(game, self.settings)
-        committed = self.store.commit(
-            game.id,
-            old=old,
-            new=new,
-            entry=codec.dump_entry(game) if game.version != before.game.version else b"",
-            changes=[*jobs.index_changes(game, before.needs, needs), *also],
-            receipt=receipt,
-            unless_receipt=unless_receipt,
-            news=self._news_for_waiters(old, new),
-        )
+        with self.quota.charging_instead(game.header.client):
+            committed = self.store.commit(
+                game.id,
+                old=old,
+                new=new,
+                entry=codec.dump_entry(game) if game.version != before.game.version else b"",
+                changes=[*jobs.index_changes(game, before.needs, needs), *also],
+                receipt=receipt,
+                unless_receipt=unless_receipt,
+                news=self._news_for_waiters(old, new),
+            )
         if committed:
             self._update_cache(Snapshot(game, new, needs))
         return committed
@@ -289,6 +351,12 @@ class GameRepository:
             cached = self._decode(game_id, cached.stored._replace(commit=new_commit, play=play))
         return cached.game if cached.stored.commit == new_commit else None
 
+    def _release_room(self, game: Game) -> None:
+        """Give back the room that was set aside for the game's moves when it was created."""
+        header = game.header
+        size = reservations.reserved_bytes(header.options)
+        self.quota.release(header.client, size, reserved_at=header.created_at)
+
     def _news_for_waiters(self, old: StoredGame, new: StoredGame) -> bytes:
         """Return the message that lets a waiter see this commit without a read.
 
@@ -311,8 +379,6 @@ class GameRepository:
         if snapshot is None:
             return None
         draft, now = GameDraft.from_snapshot(snapshot), self.clock.now()
-        if self.has_expired(draft.game):
-            return None
         try:
             receipt = Receipt(at=now, seat=apply(draft.game, now))
         except Refusal:

@@ -71,7 +71,7 @@ class Applicant:
             age=self.age,
             player=holder.player,
             since=now,
-            webhook=holder.webhook,
+            webhook=holder.webhook_link,
         )
 
 

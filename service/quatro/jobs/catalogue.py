@@ -7,16 +7,19 @@ from quatro.games.jobs import (
     BOT_MOVE,
     CLOCK,
     DELIVERY,
+    SEATING,
     TO_LADDER,
+    TO_REMATCH_INVITEES,
     TO_TOURNAMENT,
     UPKEEP,
     OutboxEntry,
 )
 from quatro.games.repository import GameDraft
-from quatro.jobs import migrations, outbox, turns
+from quatro.jobs import migrations, outbox, seating, turns
 from quatro.jobs.handlers import Handler, Handlers
 from quatro.jobs.upkeep import Upkeep
 from quatro.ladder.closing import CLOSING
+from quatro.ladder.rematch_notices import RematchAnnouncer
 from quatro.ladder.results import LadderRecorder
 from quatro.model import Game
 from quatro.service import Service
@@ -26,6 +29,8 @@ from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import TOURNAMENT_STEP
 from quatro.webhooks.courier import Courier
 from quatro.webhooks.deliveries import Deliveries
+from quatro.webhooks.outcomes import OutcomeRecorder
+from quatro.webhooks.player_jobs import ACCEPT_GAMES, SPREAD_WEBHOOK
 
 MAX_ATTEMPTS = 5
 
@@ -39,11 +44,16 @@ def build_handlers(service: Service) -> Handlers:
     }
     return Handlers(
         {
-            CLOCK: _game_handler(service, partial(turns.enforce_clock, games, service.heartbeat)),
+            CLOCK: _game_handler(service, partial(turns.enforce_clock, games)),
             BOT_MOVE: _game_handler(service, partial(turns.move_for_bot, games)),
+            SEATING: _game_handler(
+                service, partial(seating.tend_waiting_game, games, service.matchmaker)
+            ),
             UPKEEP: _game_handler(service, Upkeep(service).run),
             CLOSING: partial(_close_account, service),
             DELIVERY: _build_courier(service).handle,
+            SPREAD_WEBHOOK: service.player_webhooks.spread,
+            ACCEPT_GAMES: service.player_webhooks.accept_games,
             TOURNAMENT_STEP: _build_director(service).step,
             migrations.MIGRATION: partial(migrations.take_step, service),
             **outbox_handlers,
@@ -101,12 +111,14 @@ def _outbox_receivers(service: Service) -> dict[OutboxEntry, outbox.Receiver]:
     return {
         TO_LADDER: LadderRecorder(service.games, service.players, service.ladder),
         TO_TOURNAMENT: Reporter(service.games, service.tournaments),
+        TO_REMATCH_INVITEES: RematchAnnouncer(service.games, service.players, service.ladder),
     }
 
 
 def _build_courier(service: Service) -> Courier:
-    deliveries = Deliveries(service.connection, service.games, service.players, service.quota)
-    return Courier(deliveries, service.settings.webhook_networks)
+    deliveries = Deliveries(service.games, service.players)
+    recorder = OutcomeRecorder(service.connection, service.games, service.players, deliveries)
+    return Courier(deliveries, recorder, service.settings.webhook_networks)
 
 
 def _build_director(service: Service) -> Director:

@@ -20,7 +20,7 @@ from quatro.store import keys, records
 from quatro.store.ladder import name_from_sort_key
 from quatro.store.migrations import DONE, MigrationStore
 from quatro.store.players import Account
-from quatro.store.queues import GENERAL, JobKind, JobSchedule, Lease, ScheduledJob
+from quatro.store.queues import GENERAL, HOUSEKEEPING, JobKind, JobSchedule, Lease, ScheduledJob
 
 Migration: TypeAlias = Callable[[Service, str], str]
 """A function that takes one step from a cursor, and returns the next cursor or DONE.
@@ -43,6 +43,21 @@ def join_queues(service: Service, cursor: str) -> str:
     """
     moved_any = MigrationStore(service.connection).drain_old_queues(BATCH_SIZE)
     return cursor if moved_any else DONE
+
+
+def split_off_housekeeping(service: Service, cursor: str) -> str:
+    """Move a batch of the jobs that are not upkeep out of the one queue that 2.0 had for both.
+
+    Returns the next cursor, which is the bucket to go on from, or DONE.
+    """
+    for bucket in keys.BUCKETS[int(cursor or "0", 16) :]:
+        scheduled = service.schedule.find(HOUSEKEEPING, [bucket])
+        if others := [each for each in scheduled if each.job.kind_name != UPKEEP.name]:
+            MigrationStore(service.connection).move_to_general_queue(others[: 10 * BATCH_SIZE])
+            return bucket
+        if len(scheduled) > BATCH_SIZE:
+            return f"{int(bucket, 16) + 1:02x}"
+    return DONE
 
 
 def rank_by_bot_games(service: Service, cursor: str) -> str:
@@ -93,7 +108,7 @@ def forget_ages(service: Service, cursor: str) -> str:
     walk by time would miss a game whose upkeep is brought forward.
     """
     for bucket in keys.BUCKETS[int(cursor[:2] or "0", 16) :]:
-        scheduled = service.schedule.find(GENERAL, [bucket])
+        scheduled = service.schedule.find(HOUSEKEEPING, [bucket])
         in_bucket = (job.subject for _, job in scheduled if job.kind_name == UPKEEP.name)
         if game_ids := nsmallest(10 * BATCH_SIZE, (each for each in in_bucket if each > cursor)):
             stored = service.games.store.read_many(game_ids)
@@ -108,6 +123,7 @@ def forget_ages(service: Service, cursor: str) -> str:
 # Redis knows each migration by its name here, so a name is never changed or used again.
 MIGRATIONS: dict[str, Migration] = {
     "join_queues": join_queues,
+    "split_off_housekeeping": split_off_housekeeping,
     "rank_by_bot_games": rank_by_bot_games,
     "catch_games_up": catch_games_up,
     "forget_ages": forget_ages,
@@ -160,16 +176,16 @@ def _recount_bot_games(service: Service, name: str) -> int:
 
 
 def _next_jobs(schedule: JobSchedule, bucket: str, since: int) -> list[ScheduledJob]:
-    """Return the next batch of a bucket's general jobs that fall due at `since` or later.
+    """Return the next batch of a bucket's housekeeping jobs that fall due at `since` or later.
 
     The batch includes every job that shares its last due time, since the next step begins after
     that time.
     """
-    batch = schedule.find(GENERAL, [bucket], since=since, max_per_bucket=BATCH_SIZE)
+    batch = schedule.find(HOUSEKEEPING, [bucket], since=since, max_per_bucket=BATCH_SIZE)
     if len(batch) < BATCH_SIZE:
         return batch
     last_due = batch[-1].due
-    return [*batch, *schedule.find(GENERAL, [bucket], since=last_due, until=last_due)]
+    return [*batch, *schedule.find(HOUSEKEEPING, [bucket], since=last_due, until=last_due)]
 
 
 def _catch_game_up(service: Service, game_id: str) -> None:

@@ -1,4 +1,4 @@
-"""This module delivers a game's outbox entries to the ladder or to a tournament.
+"""This module delivers a game's outbox entries to the ladder, a tournament or its players.
 
 The commit that made an entry due also scheduled the job that delivers it.
 """
@@ -14,7 +14,7 @@ from quatro.store.queues import Lease
 
 
 class Receiver(Protocol):
-    """The destination of one kind of outbox entry, which is the ladder or a tournament."""
+    """The destination of one kind of outbox entry, such as the ladder or a tournament."""
 
     def receive(self, game: Game) -> None:
         """Apply the game's news, and keep a marker under its id so that a repeat does nothing."""
@@ -39,6 +39,8 @@ def deliver(
     while (draft := service.games.load_draft(game_id)) and entry.is_due(draft.game):
         with service.quota.charging(draft.game.header.client, "exempt"):
             receiver.receive(draft.game)
+            if entry.may_offer_games:
+                service.player_webhooks.wake_acceptors(draft.game)
             draft.game.header = entry.header_after_delivery(draft.game)
             if service.games.commit(draft):
                 break

@@ -99,9 +99,8 @@ class JobWorker:
     ) -> None:
         self._service = service
         self._handlers = handlers or build_handlers(service)
-        kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
-        self._thread_counts = {kind.name: kind.threads for kind in kinds}
-        self._ready = {name: ReadyJobs() for name in self._thread_counts}
+        self._kinds = [kind for kind in self._handlers.kinds if kind.queue in queues]
+        self._ready = {(kind.queue, kind.name): ReadyJobs() for kind in self._kinds}
         self._watchers = {
             queue: QueueWatcher(queue, service.schedule, service.listener, self._add_ready_job)
             for queue in queues
@@ -130,9 +129,10 @@ class JobWorker:
         for queue, watcher in self._watchers.items():
             watcher.start()
             self._start_loop(queue.name, watcher.watch)
-        for name, count in self._thread_counts.items():
-            for _ in range(count):
-                self._start_loop(name, partial(self._run_next, self._ready[name]))
+        for kind in self._kinds:
+            ready = self._ready[kind.queue, kind.name]
+            for _ in range(kind.threads):
+                self._start_loop(kind.name, partial(self._run_next, ready))
 
     def stop(self) -> None:
         """Stop every thread, and return once the jobs under way are done."""
@@ -189,8 +189,8 @@ class JobWorker:
         return True
 
     def _add_ready_job(self, job: Job) -> None:
-        """Queue a due job for the threads of its kind, or ignore it if that kind is unknown."""
-        if ready := self._ready.get(job.kind_name):
+        """Queue a due job for the threads of its kind, unless its queue has no such kind."""
+        if ready := self._ready.get((job.queue, job.kind_name)):
             ready.add(job)
 
     def _run_next(self, ready: ReadyJobs) -> None:

@@ -106,17 +106,17 @@ class Matchmaker:
         self._ladder.replace_open_game(game.header.options.players, old=game.id)
 
     def seeker_deadlines(self, game: Game) -> dict[int, int]:
-        """Return when each seeker will count as gone unless seen again, keyed by seat."""
+        """Return when each seeker will count as gone, outages aside, keyed by seat."""
         occupied = game.header.occupied_seats
         accounts = self.players.store.accounts([seat.player or "" for _, seat in occupied])
         patience_ms = int(
             self.games.settings.seek_seconds * 1000 * (1 + 1 / PRESENCE_WRITES_PER_SEEK)
         )
-        return {
-            number: max(seat.since, account.seen if isinstance(account, Account) else 0)
-            + patience_ms
-            for (number, seat), account in zip(occupied, accounts, strict=True)
-        }
+        deadlines = {}
+        for (number, seat), account in zip(occupied, accounts, strict=True):
+            seen_at = max(seat.since, account.seen if isinstance(account, Account) else 0)
+            deadlines[number] = self.games.downtime.postpone(seen_at + patience_ms, since=seen_at)
+        return deadlines
 
     def drop_absent_seeker(self, game: Game, now: int) -> bool:
         """Unseat one seeker whose deadline has passed, and return True if there was one.

@@ -262,7 +262,10 @@ def _dump_seat(seat: Seat) -> dict[str, Any]:
 def _load_seat(stored: dict[str, Any]) -> Seat:
     """Build a seat, and its webhook if it has one, from its stored fields."""
     if "webhook" in stored:
-        stored["webhook"] = Webhook.from_stored(stored["webhook"], "game")
+        webhook = Webhook.from_stored(stored["webhook"], "game")
+        # Release 2.0 stored a whole copy of a player's webhook. A seat's own one is also sealed.
+        is_copy = "player" in stored and "sealed_webhook" not in stored and not webhook.given_up
+        stored["webhook"] = webhook.as_link() if is_copy else webhook
     return load_dataclass(Seat, stored)
 
 

@@ -10,6 +10,7 @@ NoticeType: TypeAlias = Literal[
     "invitation_ended",
     "game_started",
     "game_finished",
+    "rematch_offered",
     "tournament_invited",
     "tournament_finished",
 ]

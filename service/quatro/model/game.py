@@ -284,7 +284,8 @@ class Game:
             self.abandon(now)
         elif self.match and not self.match.result:
             self._start_version(now)
-            self.match.result, self.deadline = ABANDONED, None
+            self.match.result = ABANDONED
+            self._set_deadline(None)
             self.events.append(Finished(result=ABANDONED))
             self.header = replace(self.header, counted=True, edition=LADDER_EDITION)
 
@@ -293,12 +294,30 @@ class Game:
         self.abort(now)
         self.header = replace(self.header, deleted=True)
 
-    def restart_clock(self, deadline: int, now: int) -> None:
-        """Give the current turn a new deadline, in a new version that announces the turn again."""
+    def extend_turn(self, deadline: int, now: int) -> None:
+        """Give the current turn a later deadline, in a new version that announces the turn again.
+
+        The new deadline must allow for the turn's pauses, because they are then forgotten.
+        """
         assert self.turn is not None
         self._start_version(now)
-        self.deadline = deadline
+        self._set_deadline(deadline)
         self.events.append(TimedTurnStarted(seat=self.turn, deadline=deadline))
+
+    def add_pause(self, start: int, end: int) -> None:
+        """Record a time for which the player to move is not charged. This adds no version."""
+        if self.deadline is not None and start < end:
+            self.header = replace(self.header, pauses=[*self.header.pauses, [start, end]])
+
+    def begin_wait_for_room(self, now: int) -> None:
+        """Stop any clock, because a move was refused for lack of memory. This adds no version."""
+        if self.deadline is not None and not self.header.waits_for_room_since:
+            self.header = replace(self.header, waits_for_room_since=now)
+
+    def end_wait_for_room(self, until: int) -> None:
+        """Let the clock run again from the time `until`. This adds no version."""
+        self.add_pause(self.header.waits_for_room_since, until)
+        self.header = replace(self.header, waits_for_room_since=0)
 
     def check_finished(self, wanted: str) -> None:
         """Raise a Refusal unless the game is over.
@@ -309,14 +328,21 @@ class Game:
             detail = f"The game is still {self.status}; {wanted} comes after"
             raise Refusal(Code.NOT_FINISHED, detail, params={"status": self.status})
 
-    def offer_rematch(self, game_id: str, now: int) -> None:
-        """Record that the game `game_id` is offered as this game's rematch.
+    def offer_rematch(self, game_id: str, now: int, by_seat: int) -> None:
+        """Record that `by_seat` offers the game `game_id` as this game's rematch.
 
         It replaces any rematch that was on offer, which must be over.
         """
         self._start_version(now)
-        past_offers = self.header.past_offers + bool(self.header.rematch)
-        self.header = replace(self.header, rematch=game_id, past_offers=past_offers)
+        header = self.header
+        self.header = replace(
+            header,
+            rematch=game_id,
+            past_offers=header.past_offers + bool(header.rematch),
+            owes_rematch_notice=any(
+                seat.player for number, seat in header.occupied_seats if number != by_seat
+            ),
+        )
         self.events.append(RematchOffered(game=game_id))
 
     def decline_rematch(self, seat: int, now: int) -> None:
@@ -371,17 +397,23 @@ class Game:
         """
         for event in match.take_events():
             if isinstance(event, TurnStarted):
-                self.deadline = self._deadline_for(event.seat)
+                self._set_deadline(self._deadline_for(event.seat))
                 event = TimedTurnStarted(seat=event.seat, deadline=self.deadline)
             elif isinstance(event, RoundStarted):
                 self.round_version = self.version
             elif isinstance(event, RoundEnded):
                 self.rounds = self.rounds.with_round(event)
             elif isinstance(event, Finished):
-                self.deadline = None
+                self._set_deadline(None)
                 if self.header.has_registered_players:
                     self.header = replace(self.header, edition=LADDER_EDITION)
             self.events.append(event)
+
+    def _set_deadline(self, deadline: int | None) -> None:
+        """Set or remove the deadline, and forget what stopped the clock before it."""
+        self.deadline, header = deadline, self.header
+        if header.pauses or header.waits_for_room_since:
+            self.header = replace(header, pauses=(), waits_for_room_since=0)
 
     def _deadline_for(self, seat: int) -> int | None:
         """Return when a turn that this seat begins now runs out, or None if it has no clock."""

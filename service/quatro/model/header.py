@@ -90,6 +90,10 @@ class GameHeader:
     told: int = 0  # The stage of the game that its registered players have been notified of.
     edition: int = 1  # The edition of the ladder's rules under which the game ended.
     deleted: bool = False  # The game is to be removed as soon as its outbox is empty.
+    owes_rematch_notice: bool = False  # Its players have yet to be told of the rematch on offer.
+    # The starts and ends of the times, since the deadline was set, for which its clock stood still.
+    pauses: Sequence[Sequence[int]] = ()
+    waits_for_room_since: int = 0  # When this turn's move was first refused for lack of memory.
 
     @cached_property
     def match_options(self) -> MatchOptions:

@@ -39,7 +39,7 @@ class Caller:
     token: str | None = None
     proof: str | None = None  # This is the hash of the token.
     player: str | None = None
-    webhook: Webhook | None = None  # It is copied to each seat that this player takes.
+    stored_webhook: str = ""  # This is a player's webhook, which few requests need parsed.
 
     @staticmethod
     def guest(token: str) -> Caller:
@@ -53,6 +53,17 @@ class Caller:
         A spectator has None.
         """
         return f"@{self.player}" if self.player else self.proof
+
+    @property
+    def webhook(self) -> Webhook | None:
+        """Return the player's own webhook as it was when they were identified, or None."""
+        return Webhook.from_account(self.stored_webhook)
+
+    @property
+    def webhook_link(self) -> Webhook | None:
+        """Return a link to the player's webhook for a seat, or None if they have no active one."""
+        webhook = self.webhook
+        return webhook and webhook.link_for_seat()
 
     def stream_key_for(self, game_id: str) -> str:
         """Return the key for this caller's stream URL in one game.

@@ -140,19 +140,15 @@ class PlayerRegistry:
 
     def identify(self, token: str) -> Caller:
         """Return the player who holds this token and mark them as online, or raise a Refusal."""
-        account = self._authenticate(_name_in_token(token), digest(token))
-        webhook = account.webhook_for_a_seat
-        return Caller(
-            token=token, proof=account.proof, player=account.standing.name, webhook=webhook
-        )
+        return caller_for(self._authenticate(_name_in_token(token), digest(token)), token)
 
-    def webhook_for_seat(self, name: str) -> Webhook | None:
-        """Return a copy of the player's own webhook for a new seat, or None if they have none."""
+    def webhook_link(self, name: str) -> Webhook | None:
+        """Return a link to the player's webhook for a new seat, or None if they have none."""
         (account,) = self.store.accounts([name])
-        return account.webhook_for_a_seat if isinstance(account, Account) else None
+        return caller_for(account).webhook_link if isinstance(account, Account) else None
 
     def set_webhook(self, caller: Caller, webhook: Webhook | None) -> None:
-        """Set the player's own webhook, which new seats inherit, or remove it if given None."""
+        """Set the player's own webhook, or remove it if given None."""
         while True:
             account = self._authenticate(caller.player or "", caller.proof or "")
             if account.webhook == webhook or self.store.replace_webhook(account, webhook):
@@ -281,6 +277,16 @@ class PlayerRegistry:
                 if self._connection.is_total_outage(error):
                     raise
         return account
+
+
+def caller_for(account: Account, token: str | None = None) -> Caller:
+    """Return the account's player as a Caller. A job that acts for them has no token."""
+    return Caller(
+        token=token,
+        proof=account.proof,
+        player=account.standing.name,
+        stored_webhook=account.stored_webhook,
+    )
 
 
 def _name_in_token(token: str) -> str:

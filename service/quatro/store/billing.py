@@ -26,6 +26,20 @@ class Payer(Protocol):
         """Add this many bytes to what the payer has stored. A negative size is a refund."""
 
 
+class _NoOne:
+    """The payer for the service's own small writes, which even a full Redis must take."""
+
+    is_exempt = True
+
+    def admit(self) -> None:
+        """Admit every write."""
+
+    def charge(self, size: int) -> None:
+        """Charge nothing."""
+
+
+EXEMPT: Payer = _NoOne()
+
 _payer: ContextVar[Payer | None] = ContextVar("payer", default=None)
 
 

@@ -11,7 +11,13 @@ from quatro.store.billing import footprint
 from quatro.store.connection import Connection, Script
 from quatro.store.failures import ConnectionDropped, StorageUnavailable, WrongType
 from quatro.store.node import Argument
-from quatro.store.packed_games import PACKED_MARKER, STATE_FIELDS, GameContents, packed_game_from
+from quatro.store.packed_games import (
+    PACKED_MARKER,
+    STATE_FIELDS,
+    GameContents,
+    charged_bytes,
+    packed_game_from,
+)
 from quatro.store.packing import PackedGame
 
 LOOKED_PREFIX = "looked:"  # An entrant's name follows this, in a tournament's hash.
@@ -142,6 +148,11 @@ class GameStore:
         except ValueError:
             raise Damaged("game") from None
 
+    def read_charged_bytes(self, game_id: str) -> int:
+        """Return how many bytes a stored game has been charged for, even if it is damaged."""
+        log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
+        return GAME_BYTES + charged_bytes(self._read_hashes([game_id])[0], log)
+
     def replace_with_packed(
         self,
         game_id: str,
@@ -150,20 +161,15 @@ class GameStore:
         contents: GameContents,
         changes: Sequence[IndexChange],
         announce: bool = False,
-        added_bytes: int = 0,
     ) -> bool:
         """Replace a game with its packed form. Return False if it has changed since `old`.
 
-        With `announce`, waiters are told the version. `added_bytes` is charged only if the game was
-        already packed. Otherwise the payer gets back what packing saves.
+        With `announce`, waiters are told the version. The payer gets back what packing saves.
         """
         commit = new_commit_id()
-        fields = [part for pair in contents.to_packed_fields(commit).items() for part in pair]
-        if not old.packed:
-            receipts = map(footprint, contents.receipts, contents.receipts.values())
-            added_bytes = (
-                sum(map(len, fields)) - sum(map(len, contents.state + contents.log)) - sum(receipts)
-            )
+        packed = contents.to_packed_fields(commit)
+        fields = [part for pair in packed.items() for part in pair]
+        added_bytes = charged_bytes(packed, []) - contents.charged_bytes
         script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
         version = len(contents.log) if announce else ""
         head: list[Argument] = [old.commit, commit, "", version, keys.game_channel(game_id)]
@@ -285,7 +291,6 @@ class GameStore:
             contents=contents,
             changes=changes,
             announce=bool(entry),
-            added_bytes=footprint(entry),
         )
 
     def update_indexes(

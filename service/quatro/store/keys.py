@@ -12,6 +12,8 @@ BUCKETS = tuple(f"{number:02x}" for number in range(64))
 GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
 HEARTBEAT = "quatro:pulse"
+OUTAGES = "quatro:{quatro:pulse}:outages"  # This tag puts it in the heartbeat's hash slot.
+WEB_WORKER_CHANNEL_PREFIX = "quatro:web:"
 MIGRATIONS = "quatro:migrations"
 DELIVERIES = "quatro:deliveries"
 
@@ -79,6 +81,11 @@ def lobby(bucket: str, status: str) -> str:
 def limit(name: str, client: str) -> str:
     """Return the key that counts what a client has used of a rate limit or of its quota."""
     return f"quatro:limit:{name}:{client}"
+
+
+def reserved(client: str = "") -> str:
+    """Return the key that counts the memory set aside for an address's games, or for all games."""
+    return f"quatro:{{reserved}}:{client or 'all'}"
 
 
 def game_channel(game_id: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from quatro.store import keys
 from quatro.store.connection import Connection
-from quatro.store.queues import GENERAL, Job
+from quatro.store.queues import GENERAL, HOUSEKEEPING, Job, ScheduledJob
 from quatro.store.write_batch import WriteBatch
 
 DONE = "done"
@@ -33,7 +33,7 @@ class MigrationStore:
         return batch.execute(self._connection)
 
     def drain_old_queues(self, max_per_key: int) -> bool:
-        """Move some jobs from earlier releases' queues to the general queue.
+        """Move some jobs from earlier releases' queues to the one that 2.0 had.
 
         Return False if the old queues were already empty.
         """
@@ -44,12 +44,24 @@ class MigrationStore:
         for key, reply in zip(old_keys, replies, strict=True):
             batch = WriteBatch()
             for name, score in zip(reply[::2], reply[1::2], strict=True):
-                job, due = Job(GENERAL, name.decode()), int(float(score))
+                job, due = Job(HOUSEKEEPING, name.decode()), int(float(score))
                 batch.write("ZREM", key, job.name)
                 if job.kind_name not in _OLD_MIGRATIONS:
-                    # LT keeps the earlier time if the job is already in the general queue.
-                    batch.write("ZADD", job.key, "LT", due, job.name)
-                    batch.write("PUBLISH", job.key, GENERAL.channel, f"{due} {job.name}")
+                    _schedule_unless_sooner(batch, job, due)
             if reply:
                 batch.execute(self._connection)
         return any(replies)
+
+    def move_to_general_queue(self, found: Sequence[ScheduledJob]) -> None:
+        """Move these jobs, which must share a bucket, from their queue to the general queue."""
+        batch = WriteBatch()
+        for due, job in found:
+            batch.write("ZREM", job.key, job.name)
+            _schedule_unless_sooner(batch, Job(GENERAL, job.name), due)
+        batch.execute(self._connection)
+
+
+def _schedule_unless_sooner(batch: WriteBatch, job: Job, due: int) -> None:
+    """Queue the writes that schedule a job, and that keep its earlier time if it has one."""
+    batch.write("ZADD", job.key, "LT", due, job.name)
+    batch.write("PUBLISH", job.key, job.queue.channel, f"{due} {job.name}")

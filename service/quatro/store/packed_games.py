@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, takewhile
 
 from quatro.store import packing
+from quatro.store.billing import footprint
 from quatro.store.packing import PackedGame
 
 # A packed game has this as its `roster`, which is where every release looks for the format.
@@ -30,6 +31,7 @@ class GameContents:
     log: list[bytes]
     receipts: dict[str, bytes]
     other_fields: dict[bytes, bytes]  # These hash fields have no packed form.
+    charged_bytes: int = field(default=0, compare=False)  # This is for the form that was read.
 
     @staticmethod
     def from_stored(fields: Mapping[bytes, bytes], log: list[bytes]) -> GameContents:
@@ -37,7 +39,7 @@ class GameContents:
 
         This raises ValueError if the packed bytes are damaged.
         """
-        other_fields = dict(fields)
+        other_fields, size = dict(fields), charged_bytes(fields, log)
         del other_fields[b"commit"]
         state = [other_fields.pop(name, b"") for name in STATE_FIELDS]
         receipts = {}
@@ -49,7 +51,9 @@ class GameContents:
                 *_piece_names(fields, _RECEIPTS_PIECE),
             ):
                 del other_fields[name]
-        contents = GameContents(state=state, log=log, receipts=receipts, other_fields={})
+        contents = GameContents(
+            state=state, log=log, receipts=receipts, other_fields={}, charged_bytes=size
+        )
         for name, value in other_fields.items():
             contents.add_field(name, value)
         return contents
@@ -86,6 +90,15 @@ class GameContents:
         if not same:
             raise PackingFailed
         return fields
+
+
+def charged_bytes(fields: Mapping[bytes, bytes], log: list[bytes]) -> int:
+    """Return what the commits that wrote this hash and log have charged for them, in all."""
+    if fields.get(b"roster") == PACKED_MARKER:
+        return sum(len(name) + len(value) for name, value in fields.items())
+    state = (fields.get(name, b"") for name in (b"commit", *STATE_FIELDS))
+    receipts = (footprint(name[2:], value) for name, value in fields.items() if name[:2] == b"k:")
+    return sum(map(len, (*state, *log))) + sum(receipts)
 
 
 def packed_game_from(fields: Mapping[bytes, bytes]) -> PackedGame:

@@ -85,14 +85,13 @@ class Account(NamedTuple):
     @property
     def webhook(self) -> Webhook | None:
         """The webhook that is set on the account, or None."""
-        stored = self.stored_webhook and orjson.loads(self.stored_webhook)
-        return Webhook.from_stored(stored, "player") if stored else None
+        return Webhook.from_account(self.stored_webhook)
 
     @property
-    def webhook_for_a_seat(self) -> Webhook | None:
-        """A copy of the account's webhook to give to a new seat, or None if it has none."""
+    def active_webhook(self) -> Webhook | None:
+        """The webhook that is set on the account, or None if there is none or it is given up."""
         webhook = self.webhook
-        return webhook and webhook.copy_for_seat()
+        return webhook if webhook and not webhook.given_up else None
 
     @property
     def may_be_seeking(self) -> bool:

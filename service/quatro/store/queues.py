@@ -49,9 +49,11 @@ BOTS = JobQueue(
     lease_ms=3000,
     is_immediate=True,
 )
-GENERAL = JobQueue(name="general", stored_as="chores", usual_kind="upkeep", lease_ms=5000)
+GENERAL = JobQueue(name="general", stored_as="general", usual_kind="seating", lease_ms=5000)
+# No one waits for these jobs, and a long stop can leave one overdue for every game.
+HOUSEKEEPING = JobQueue(name="housekeeping", stored_as="chores", usual_kind="upkeep", lease_ms=5000)
 
-QUEUES = (CLOCKS, BOTS, GENERAL)
+QUEUES = (CLOCKS, BOTS, GENERAL, HOUSEKEEPING)
 
 
 @dataclass(frozen=True, eq=False)

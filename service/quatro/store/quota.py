@@ -1,10 +1,12 @@
 """Tracks what each address has stored, and decides who may store more as memory runs short.
 
-The heaviest addresses are refused first, and new things are refused before running games. Nothing
-is dropped to make room.
+The heaviest addresses are refused first, and new things are refused before running games. Room is
+set aside for each game as it is admitted, so that it can be finished. Nothing is dropped to make
+room.
 """
 
 import logging
+import math
 import threading
 from collections import Counter
 from contextlib import AbstractContextManager, suppress
@@ -13,7 +15,7 @@ from typing import Literal, TypeAlias
 
 from quatro.settings import Settings
 from quatro.store import keys
-from quatro.store.billing import billed_to
+from quatro.store.billing import Payer, billed_to, current_payer
 from quatro.store.clock import DAY_MS, Clock
 from quatro.store.connection import Connection, Script
 from quatro.store.durability import without_replicas
@@ -23,8 +25,8 @@ from quatro.store.memory import MemoryUsage, fullest_node_usage
 Purpose: TypeAlias = Literal["new", "running", "exempt"]
 """What a change is for: beginning something, playing on, or something that is never refused.
 
-An exempt change, such as resigning, must add only a little to what was admitted earlier, however
-often it is repeated.
+An exempt change, such as a move or resigning, must stay within the room that was set aside, or add
+only a little, however often it is repeated.
 """
 
 # These are fractions of Redis's memory limit.
@@ -35,12 +37,16 @@ HEAVY_ADDRESS_FRACTION = 0.05
 
 MIN_ALLOWANCE_BYTES = 200_000  # No allowance is smaller, until Redis is full.
 
+# Once the memory in use and the room that is set aside would together be short, one address's games
+# may hold this fraction of the limit, but never less than the minimum.
+RESERVED_FRACTION, MIN_RESERVED_BYTES = 0.02, 500_000
+
 MEMORY_CHECK_SECONDS = 0.1
 FLUSH_SECONDS = 1.0
 RETRY_AFTER_SECONDS = 10
 WARN_INTERVAL_SECONDS = 30
 
-_ADD_USAGE = Script("add_usage")
+_ADD_USAGE, _RESERVE = Script("add_usage"), Script("reserve")
 
 log = logging.getLogger(__name__)
 
@@ -102,6 +108,38 @@ class Quota:
         if allowance < float("inf") and self._flush_client(client) > allowance:
             raise OverQuota(purpose, is_for_all=False)
 
+    def has_room(self, client: str, purpose: Purpose) -> bool:
+        """Return True if this address may store more for this purpose."""
+        try:
+            self.admit(client, purpose)
+        except OverQuota:
+            return False
+        return True
+
+    def charging_instead(self, client: str) -> AbstractContextManager[None]:
+        """Return a context in which the present payer is admitted, but `client` is charged."""
+        return billed_to(_SubstitutePayer(self, client, current_payer()))
+
+    def reserve(self, client: str, size: int) -> None:
+        """Set `size` bytes aside for an address's new game, or raise OverQuota.
+
+        Unlike a charge, this is sent at once, because a burst of games can promise far more memory
+        than it takes.
+        """
+        if payer := current_payer():
+            payer.admit()
+        if not self._change_reserved(client, size):
+            raise OverQuota("new", is_for_all=False)
+
+    def release(self, client: str, size: int, reserved_at: int) -> None:
+        """Give back the room that `reserve` set aside."""
+        self._change_reserved(client, -self._faded(size, reserved_at))
+
+    def refund(self, client: str, size: int, charged_at: int) -> None:
+        """Give back what is left of an earlier charge, because its bytes have been deleted."""
+        self._refresh_memory()
+        self.charge(client, -self._faded(size, charged_at))
+
     def charge(self, client: str, size: int) -> None:
         """Add `size` bytes to an address's usage, to be sent to Redis within a second.
 
@@ -124,6 +162,23 @@ class Quota:
         with suppress(StorageUnavailable):
             for client, size in unsent.items():
                 self._add_usage(client, size)
+
+    def _faded(self, size: int, since: int) -> int:
+        """Return how much is left now of `size` bytes that were counted at the time `since`."""
+        return round(size * math.exp(min(0, since - self._clock.now()) / self._fade_ms))
+
+    def _change_reserved(self, client: str, size: int) -> bool:
+        """Add to an address's reserved bytes and to everyone's, or return False for no room."""
+        self._refresh_memory()
+        used, limit = self._memory
+        if not client or not limit or not size:
+            return True
+        max_for_all = int(SHORT_FRACTION * limit) - used
+        max_for_one = max(MIN_RESERVED_BYTES, int(RESERVED_FRACTION * limit))
+        names = [keys.reserved(), keys.reserved(client)]
+        arguments = (self._clock.now(), size, self._fade_ms, max_for_all, max_for_one)
+        with without_replicas():
+            return bool(self._connection.run(_RESERVE, names, *arguments))
 
     def _flush_client(self, client: str) -> int:
         """Send one address's pending charges to Redis, and return its total usage in bytes."""
@@ -173,6 +228,25 @@ class _AddressPayer:
         if not self._is_admitted:
             self._quota.admit(self._client, self._purpose)
             self._is_admitted = True
+
+    def charge(self, size: int) -> None:
+        """Add `size` bytes to the address's usage."""
+        self._quota.charge(self._client, size)
+
+
+class _SubstitutePayer:
+    """Charges one address for writes that another payer, if there is one, is admitted for."""
+
+    def __init__(self, quota: Quota, client: str, admitted: Payer | None) -> None:
+        self._quota = quota
+        self._client = client
+        self._admitted = admitted
+        self.is_exempt = admitted is not None and admitted.is_exempt
+
+    def admit(self) -> None:
+        """Raise OverQuota if the other payer may not store more."""
+        if self._admitted:
+            self._admitted.admit()
 
     def charge(self, size: int) -> None:
         """Add `size` bytes to the address's usage."""

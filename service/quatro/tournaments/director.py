@@ -111,7 +111,7 @@ class Director:
         assert draft.pairings is not None
         rounds = TournamentRounds(tournament, draft.pairings)
         rounds.mark_attended(draft.stored.entrants_who_looked)
-        if tournament.status == "open" and tournament.lapses_at <= clock.now():
+        if tournament.status == "open" and self._tournaments.has_expired(tournament):
             tournament.cancel(tournament.organiser, tournament.lapses_at)
         for game_id, pairing in rounds.active_pairings().items():
             if game_id in reports:
@@ -155,7 +155,7 @@ class Director:
             return now + 1000 * allowance.retry_after
         if rounds.active_pairings():
             return now + LOST_GAME_CHECK_MS
-        return tournament.expires_at or tournament.rests_until or now
+        return self._tournaments.expiry_time(tournament) or tournament.rests_until or now
 
     def _create_game(self, tournament: Tournament, pairing: Pairing, game_id: str) -> bool:
         """Create a pairing's next game with both seats filled. Return False if already made."""
@@ -166,7 +166,7 @@ class Director:
             else:
                 player = Caller(player=name)
                 seat = Seat(name=name, occupant=player.occupant, player=name, since=now)
-                seats.append(replace(seat, webhook=self._players.webhook_for_seat(name)))
+                seats.append(replace(seat, webhook=self._players.webhook_link(name)))
                 self._players.add_to_own_games(player, game_id, created_at=now)
         tournament_options = tournament.terms
         options = GameOptions(

@@ -13,6 +13,7 @@ from quatro.players.attempts import UNKEYED_ATTEMPT, Attempt
 from quatro.store import keys, lobby
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
+from quatro.store.downtime import Downtime
 from quatro.store.failures import StorageUnavailable
 from quatro.store.games import IndexChange, StoredReceipt
 from quatro.store.queues import GENERAL, JobKind
@@ -21,9 +22,8 @@ from quatro.tournaments import codec
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.tournament import Tournament
 
-TOURNAMENT_STEP = JobKind(
-    "step", GENERAL, threads=3
-)  # It has several threads, so that a big tournament does not hold up the others.
+# It has several threads, so that a big tournament does not hold up the others.
+TOURNAMENT_STEP = JobKind("step", GENERAL, threads=3)
 MAX_ATTEMPTS = 200
 CACHE_SIZE = 32
 
@@ -51,9 +51,10 @@ def lobby_list_name(status: str | None) -> str:
 class TournamentRepository:
     """Loads and commits tournaments, and caches those that this process read last."""
 
-    def __init__(self, connection: Connection, clock: Clock) -> None:
+    def __init__(self, connection: Connection, clock: Clock, downtime: Downtime) -> None:
         self.store = TournamentStore(connection)
         self.clock = clock
+        self._downtime = downtime
         self._cache: OrderedDict[str, Tournament] = OrderedDict()  # The keys are commit ids.
 
     def get(self, tournament_id: str) -> Tournament:
@@ -95,8 +96,20 @@ class TournamentRepository:
         """Return all of a tournament's pairings, in order of round and board."""
         return codec.load_pairings(self.store.read("pairings", tournament_id))
 
+    def expiry_time(self, tournament: Tournament) -> int | None:
+        """Return when the tournament expires, with outages left out, or None while it is played.
+
+        A time in the future is only the earliest possible, so ask again when it comes.
+        """
+        if (expiry := tournament.expires_at) is None:
+            return None
+        is_lapse = expiry == tournament.lapses_at
+        since = tournament.created_at if is_lapse else tournament.ended_at or 0
+        return self._downtime.postpone(expiry, since)
+
     def has_expired(self, tournament: Tournament) -> bool:
-        return tournament.expires_at is not None and tournament.expires_at <= self.clock.now()
+        expiry = self.expiry_time(tournament)
+        return expiry is not None and expiry <= self.clock.now()
 
     def load_draft(
         self, tournament_id: str, *, with_pairings: bool = False

@@ -430,7 +430,9 @@ class Webhook(TypedDict):
     """Where a seat's turns are sent. Its secret is never shown."""
 
     url: Annotated[str, "The URL. Only you can see it."]
-    failures: Annotated[int, "How many tries in a row have failed."]
+    active: Annotated[bool, "False once it is given up on, or has answered 410. Set it again."]
+    accept_challenges: Annotated[int, "As you set it. It is 0 for a seat's own webhook."]
+    failures: Annotated[int, "How many tries in a row have failed, or had a wrong answer."]
     last_error: Annotated[str | None, "What was wrong with the last try or its move, if anything."]
 
 

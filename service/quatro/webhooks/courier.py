@@ -5,12 +5,14 @@ One event loop waits on all the receivers, so that no receiver holds a thread.
 
 import asyncio
 import logging
+import math
 import threading
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from time import monotonic
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -20,13 +22,15 @@ from quatro.store.queues import Job, Lease
 from quatro.webhooks import protocol
 from quatro.webhooks.addresses import Networks
 from quatro.webhooks.deliveries import Deliveries, Delivery
-from quatro.webhooks.sending import DeliveryFailed, Sender, WebhookAnswer
+from quatro.webhooks.outcomes import Outcome, OutcomeRecorder
+from quatro.webhooks.sending import DeliveryFailed, Sender
+from quatro.webhooks.slots import Claimant, DeliverySlots
 
 Result = TypeVar("Result")
 
 RENEW_INTERVAL_SECONDS = 2
-# This counts deliveries that are in flight or waiting for their turn.
-MAX_PENDING_PER_CLIENT = 1000
+# These count deliveries that are in flight or waiting for a slot. Any more are left in their queue.
+MAX_PENDING_PER_CLIENT, MAX_PENDING_PER_WEBHOOK = 1000, 250
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +38,14 @@ log = logging.getLogger(__name__)
 class Courier:
     """Makes webhook deliveries on a background asyncio loop, and keeps their leases meanwhile."""
 
-    def __init__(self, deliveries: Deliveries, networks: Networks) -> None:
+    def __init__(
+        self, deliveries: Deliveries, recorder: OutcomeRecorder, networks: Networks
+    ) -> None:
         self._deliveries = deliveries
+        self._recorder = recorder
+        self._slots = DeliverySlots()
         self._networks = networks
-        self._pending_by_client = Counter[str]()
+        self._pending = Counter[str | tuple[str, str]]()  # The keys are addresses and webhooks.
         self._job_locks = WeakValueDictionary[Job, asyncio.Lock]()
         self._tasks: set[asyncio.Task[None]] = set()
         # There are few threads, since each competes with the clocks' thread for the interpreter.
@@ -69,10 +77,15 @@ class Courier:
     async def _run_job(self, lease: Lease, delivery: Delivery) -> None:
         """Make a delivery while renewing its lease, and log any error instead of raising it.
 
-        Two deliveries for the same job never run at once.
+        Two deliveries for the same job never run at once. If too many are pending, this does
+        nothing, so that the lease lapses and the job falls due again.
         """
-        client, renewing = delivery.webhook.client, asyncio.create_task(self._keep_renewing(lease))
-        self._pending_by_client[client] += 1
+        client, pending = delivery.target.client, self._pending
+        webhook = (client, _owner_of(delivery))
+        if pending[client] >= MAX_PENDING_PER_CLIENT or pending[webhook] >= MAX_PENDING_PER_WEBHOOK:
+            return
+        pending.update([client, webhook])
+        renewing = asyncio.create_task(self._keep_renewing(lease))
         try:
             async with self._job_locks.setdefault(lease.job, asyncio.Lock()):
                 await self._deliver(lease, delivery)
@@ -83,29 +96,33 @@ class Courier:
             log.exception("A job failed", extra={"facts": {"kind": "webhook"}})
         finally:
             renewing.cancel()
-            self._pending_by_client -= Counter([client])
+            pending -= Counter([client, webhook])
 
     async def _deliver(self, lease: Lease, delivery: Delivery) -> None:
         """Wait for a free slot, post to the webhook, and record the answer or failure."""
-        webhook, deliveries = delivery.webhook, self._deliveries
-        outcome: WebhookAnswer | DeliveryFailed
+        target = delivery.target
         try:
-            if self._pending_by_client[webhook.client] > MAX_PENDING_PER_CLIENT:
-                raise DeliveryFailed("Too many deliveries for its address were waiting")
-            async with self._sender.reserve(webhook.url, webhook.client) as destination:
-                # The message is built only now, since the game may have changed during the wait.
-                if not (
-                    built := await self._in_redis_thread(
-                        deliveries.build_message, lease, webhook.id
-                    )
-                ):
-                    return
-                delivery, body = built
-                headers = protocol.build_headers(delivery.id, body, webhook.secret)
-                outcome = await self._sender.post(destination, body, headers)
+            destination = await self._sender.look_up(target.url, target.client)
         except DeliveryFailed as failure:
-            outcome = failure
-        await self._in_redis_thread(deliveries.record_outcome, delivery, outcome)
+            await self._in_redis_thread(self._recorder.record, delivery, failure, 0)
+            return
+        claimant = Claimant(target.client, _owner_of(delivery), destination.host)
+        async with self._slots.hold(claimant, delivery.game.deadline or math.inf):
+            # The message is built only now, since the game may have changed during the wait.
+            message = await self._in_redis_thread(self._deliveries.build_message, lease, target.id)
+            if message is None:
+                return
+            headers = protocol.build_headers(message.delivery.id, message.body, target.secret)
+            sent_at = monotonic()
+            outcome: Outcome
+            try:
+                outcome = await self._sender.post(
+                    destination, message.body, headers, seconds=message.seconds
+                )
+            except DeliveryFailed as failure:
+                outcome = failure
+            receiver_ms = int(1000 * (monotonic() - sent_at))
+        await self._in_redis_thread(self._recorder.record, message.delivery, outcome, receiver_ms)
 
     async def _keep_renewing(self, lease: Lease) -> None:
         """Renew the lease at intervals, until it is lost or Redis is unavailable."""
@@ -122,3 +139,8 @@ class Courier:
                 return work(*arguments)
 
         return await asyncio.get_running_loop().run_in_executor(self._redis_threads, run)
+
+
+def _owner_of(delivery: Delivery) -> str:
+    """Return what tells a delivery's webhook from its address's others: a player, or else a URL."""
+    return delivery.owner.standing.name if delivery.owner else delivery.target.url

@@ -15,6 +15,7 @@ import quatro
 from quatro.rules import Move, parse_move
 
 MAX_ANSWER_BYTES = 16_384
+MIN_SECRET_BYTES = 24  # Standard Webhooks asks for this many.
 
 _BASE64_DIGIT = "[A-Za-z0-9+/]"
 SECRET = re.compile(
@@ -22,10 +23,17 @@ SECRET = re.compile(
 )
 
 
+def secret_bytes(secret: str) -> int:
+    """Return how many bytes the base64 of a well-formed secret holds."""
+    return len(secret.removeprefix("whsec_").rstrip("=")) * 3 // 4
+
+
 def build_headers(message_id: str, body: bytes, secret: str | None) -> dict[str, str]:
     """Return a delivery's HTTP headers, with a Standard Webhooks signature if there is a secret."""
     now = datetime.now(UTC)
     headers = {
+        "Accept": "*/*",
+        "Accept-Encoding": "identity",
         "Content-Type": "application/json",
         "User-Agent": f"quatro/{quatro.__version__}",
         "webhook-id": message_id,
@@ -41,7 +49,8 @@ def parse_answer(body: bytes) -> Move | None:
 
     Raises ValueError if the answer seems to be meant as a move, but is not a well-formed one.
     """
-    with suppress(orjson.JSONDecodeError):
+    # An answer that is nested too deeply to look at gets the advice below.
+    with suppress(orjson.JSONDecodeError, RecursionError):
         decoded = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
         if isinstance(decoded, dict) and not {"tile", "column", "columns"}.isdisjoint(decoded):
             return parse_move_leniently(decoded)

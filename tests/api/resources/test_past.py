@@ -31,7 +31,7 @@ def step_at_random(game, chance, now):
     elif roll < 0.01:
         game.leave(chance.choice([n for n in seated if not game.is_out(n)]), now, "timeout")
     elif roll < 0.04:
-        game.restart_clock(now + 5, now)
+        game.extend_turn(now + 5, now)
     else:
         game.play(game.turn, chance.choice(game.match.round.legal_moves()), now)
 
@@ -58,7 +58,7 @@ def test_every_version_is_shown_as_it_was_to_every_seat(seed):
     while not game.result:
         step_at_random(game, chance, now=1000 * game.version)
         note()
-    for change in (lambda: game.offer_rematch("next", 0), lambda: game.decline_rematch(0, 0)):
+    for change in (lambda: game.offer_rematch("next", 0, 0), lambda: game.decline_rematch(0, 0)):
         change()
         note()
     for version, (views, seat_of) in enumerate(shown, 1):

@@ -100,7 +100,7 @@ class PlayRequest(MoveRequest):
 
 @blueprint.post(
     "/v1/games/<id>/moves",
-    purpose="running",
+    purpose="exempt",
     errors=[
         *_ERRORS_OF_ANY_MOVE,
         Code.TILE_NOT_IN_HAND,
@@ -120,7 +120,7 @@ def play(who: Seated, query: TurnQuery, body: PlayRequest) -> Response[schemas.G
 
 @blueprint.post(
     "/v1/games/<id>/moves/place",
-    purpose="running",
+    purpose="exempt",
     errors=[*_ERRORS_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.COLUMN_FULL, Code.NO_MATCH],
     example={"tile": "R2", "column": 3},
 )
@@ -137,7 +137,7 @@ def place(who: Seated, query: TurnQuery, body: PlaceRequest) -> Response[schemas
 
 @blueprint.post(
     "/v1/games/<id>/moves/swap",
-    purpose="running",
+    purpose="exempt",
     errors=_ERRORS_OF_ANY_MOVE,
     example={"columns": [1, 5]},
 )
@@ -153,7 +153,7 @@ def swap(who: Seated, query: TurnQuery, body: SwapRequest) -> Response[schemas.G
 
 @blueprint.post(
     "/v1/games/<id>/moves/exchange",
-    purpose="running",
+    purpose="exempt",
     errors=[*_ERRORS_OF_ANY_MOVE, Code.TILE_NOT_IN_HAND, Code.MUST_PLACE],
     example={"tile": "R2"},
 )

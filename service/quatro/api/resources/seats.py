@@ -284,8 +284,8 @@ def rematch(who: Seated, body: RematchRequest, id: str) -> Response[schemas.Seat
 
     Everyone who asks gets their old seat in the same new game, with the same options and bots, a
     fresh seed and no `setup`. It is abandoned if one of them leaves or declines it, or after one
-    turn of its clock: at least ten minutes, and a week with no clock. A game has at most three
-    offers.
+    turn of its clock: at least ten minutes, and a week with no clock. To replace an offer that
+    has lapsed, send `again`. A game has at most three offers.
     """
     applicant = seated_applicant(who)
     seated = rematches.offer_or_accept(

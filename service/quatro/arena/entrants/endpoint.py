@@ -41,7 +41,7 @@ class EndpointEntrant(Entrant):
         self._url = url
         self._start_seconds = options.start_seconds
         self._secret = os.environ.get(SECRET_VARIABLE, "").strip()
-        self._client = httpx2.Client(trust_env=False, headers={"Accept-Encoding": "identity"})
+        self._client = httpx2.Client(trust_env=False)
 
     def start(self) -> None:
         """Check that the signing secret is well formed and that the URL's host accepts connections.

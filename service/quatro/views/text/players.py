@@ -28,6 +28,7 @@ _NOTICE_TEXTS = {
     "invitation_ended": "Game {game} will not be played.",
     "game_started": "Game {game} has started.",
     "game_finished": "Game {game} is over.",
+    "rematch_offered": "You are offered a rematch of game {game}.",
     "tournament_invited": "You are invited to tournament {tournament}.",
     "tournament_finished": "Tournament {tournament} is over.",
 }
@@ -152,9 +153,15 @@ def _opponent_name(seat: RecordedSeat) -> str:
 
 def webhook_text(webhook: Webhook) -> str:
     """Return a webhook's URL as text, with its failures and its last error if it has any."""
-    lines = [f"Your turns are sent to {escape_unprintable(webhook['url'])}"]
+    sent = "sent" if webhook["active"] else "no longer sent"
+    lines = [f"Your turns are {sent} to {escape_unprintable(webhook['url'])}"]
     if webhook["failures"]:
         lines.append(f"There have been {format_count(webhook['failures'], 'failure')} in a row.")
     if webhook["last_error"]:
         lines.append(f"{escape_unprintable(webhook['last_error'])}.")
+    if not webhook["active"]:
+        lines.append("Set it again to turn it back on.")
+    elif max_games := webhook["accept_challenges"]:
+        games = format_count(max_games, "unfinished game")
+        lines.append(f"Challenges and rematches are accepted for you, up to {games}.")
     return join_lines(lines)
