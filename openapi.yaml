@@ -9288,10 +9288,10 @@ webhooks:
               schema:
                 $ref: '#/components/schemas/Move'
         '410':
-          description: The webhook is removed.
+          description: The service gives up on the webhook.
         default:
           description: Like no answer in 10 seconds, this is tried again, ever more slowly, until the
-            turn is over or a day has passed.
+            turn is over or a day has passed. `Retry-After` is respected.
   game_finished:
     post:
       summary: Your game is over
@@ -9322,10 +9322,10 @@ webhooks:
         2XX:
           description: It is delivered.
         '410':
-          description: The webhook is removed.
+          description: The service gives up on the webhook.
         default:
           description: Like no answer in 10 seconds, this is tried again, ever more slowly, until the
-            turn is over or a day has passed.
+            turn is over or a day has passed. `Retry-After` is respected.
 components:
   schemas:
     PlaceMove:
@@ -9481,7 +9481,7 @@ components:
               $ref: '#/components/schemas/Tile'
       required: [at, board, round, type, version]
     TurnStartedEvent:
-      description: A turn began, or its clock began again after the service was down.
+      description: A turn began, or got a later deadline because the service had held it up.
       type: object
       properties:
         version:

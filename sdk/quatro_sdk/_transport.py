@@ -215,7 +215,7 @@ class _RetryState:
             error = self._connection_error(failure, "is the service running there?")
         retry_after: float = getattr(error, "retry_after", None) or 0
         self.failures += 1
-        is_temporary = (
+        is_temporary = error.code == "too_slow" or (
             isinstance(error, TEMPORARY_ERRORS) and retry_after <= MAX_RETRY_AFTER_SECONDS
         )
         is_penalty = isinstance(error, RateLimited) and error.is_for_no_shows

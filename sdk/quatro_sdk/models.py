@@ -437,7 +437,7 @@ class RoundStartedEvent(Model):
 
 
 class TurnStartedEvent(Model):
-    """A turn began, or its clock began again after the service was down."""
+    """A turn began, or got a later deadline because the service had held it up."""
 
     version: int
     """The version of the game that this event belongs to."""

@@ -2,12 +2,14 @@
 
 import random
 import signal
+import socket
 import threading
 import time
 from functools import partial
 
 import pytest
 
+from quatro.api.parsing import MAX_BODY_SECONDS
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import clock, keys
@@ -161,3 +163,21 @@ def test_a_web_worker_that_has_died_does_not_stop_the_clocks(own, launch):
     ada, _ = stack.api.position("R2 / Y5", turn_seconds=3)
     assert ok(stack.api.get(ada.path, wait="turn"))["result"]["reason"] == "forfeit"
     wait_until_all_beat(stack.redis, 1)
+
+
+@pytest.mark.slow
+def test_a_body_is_not_too_slow_because_its_web_worker_was_frozen(own):
+    stack = own(real=True, worker=False)
+    head = (
+        b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n"
+    )
+    with socket.create_connection(("127.0.0.1", stack.server.port), timeout=30) as client:
+        client.sendall(head)
+        assert b" 100 " in client.recv(1000)
+        time.sleep(0.2)  # so that it has begun to wait for the body
+        stack.server.signal_all(signal.SIGSTOP)
+        time.sleep(MAX_BODY_SECONDS + 0.5)
+        stack.server.signal_all(signal.SIGCONT)
+        time.sleep(0.2)
+        client.sendall(b"{}")
+        assert client.recv(1000).startswith(b"HTTP/1.1 201")

@@ -15,8 +15,9 @@ A test of any of these therefore needs a real gunicorn.
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
 from socket import MSG_PEEK, socket
 from time import monotonic
 from typing import Any, Protocol, TypeAlias
@@ -26,6 +27,7 @@ from gevent import event, lock, monkey
 
 # A timer makes gevent's loop poll its sockets, which `sleep(0)` would not.
 PAUSE_SECONDS = 0.001
+TIME_LIMIT_TICKS = 10
 
 _READABLE = 1  # This is the event mask for a socket that has data, or that has been closed.
 
@@ -101,9 +103,23 @@ class GeventRuntime(Runtime):
         """
         gevent.sleep(0)
 
-    def time_limit(self, seconds: float) -> AbstractContextManager[object]:
-        """Return a context manager that raises TimeLimitReached in its block after `seconds`."""
-        return gevent.Timeout(seconds, TimeLimitReached)
+    @contextmanager
+    def time_limit(self, seconds: float) -> Iterator[None]:
+        """Run the block, and raise TimeLimitReached in it after `seconds` of the loop's running.
+
+        The time is counted in ticks, and a stall of this process costs only one or two of them. A
+        plain timeout would blame the client for the stall.
+        """
+        request, ticks = gevent.getcurrent(), count(1)
+
+        def tick() -> None:
+            if next(ticks) == TIME_LIMIT_TICKS:
+                request.throw(TimeLimitReached)
+
+        interval = seconds / TIME_LIMIT_TICKS
+        with gevent.get_hub().loop.timer(interval, interval) as timer:
+            timer.start(tick, update=True)
+            yield
 
     def watch_for_hangup(
         self, client: socket, callback: Callable[[], None]

@@ -214,7 +214,7 @@ class RoundStartedEvent(Stamp):
 
 
 class TurnStartedEvent(_SeatEvent):
-    """A turn began, or its clock began again after the service was down."""
+    """A turn began, or got a later deadline because the service had held it up."""
 
     type: Annotated[Literal["turn_started"], _KIND_OF_EVENT]
     deadline: Annotated[Timestamp | None, "When the turn runs out, if it has a clock."]

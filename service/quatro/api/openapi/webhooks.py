@@ -11,10 +11,10 @@ _HEADERS = {
     "webhook-signature": "With a `secret`: the signature, as in Standard Webhooks 1.0.",
 }
 _FAILURE_RESPONSES = {
-    "410": {"description": "The webhook is removed."},
+    "410": {"description": "The service gives up on the webhook."},
     "default": {
         "description": f"Like no answer in {ANSWER_SECONDS} seconds, this is tried again, ever "
-        "more slowly, until the turn is over or a day has passed."
+        "more slowly, until the turn is over or a day has passed. `Retry-After` is respected."
     },
 }
 
