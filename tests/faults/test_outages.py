@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from quatro.api.parsing import MAX_BODY_SECONDS
+from quatro.server.connections import SEND_TIMEOUT_SECONDS
 from quatro.service import Service
 from quatro.settings import Settings
 from quatro.store import clock, keys
@@ -166,7 +167,7 @@ def test_a_web_worker_that_has_died_does_not_stop_the_clocks(own, launch):
 
 
 @pytest.mark.slow
-def test_a_body_is_not_too_slow_because_its_web_worker_was_frozen(own):
+def test_a_body_is_not_refused_because_its_web_worker_was_frozen(own):
     stack = own(real=True, worker=False)
     head = (
         b"POST /v1/games HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n"
@@ -176,7 +177,7 @@ def test_a_body_is_not_too_slow_because_its_web_worker_was_frozen(own):
         assert b" 100 " in client.recv(1000)
         time.sleep(0.2)  # so that it has begun to wait for the body
         stack.server.signal_all(signal.SIGSTOP)
-        time.sleep(MAX_BODY_SECONDS + 0.5)
+        time.sleep(max(MAX_BODY_SECONDS, SEND_TIMEOUT_SECONDS) + 0.5)
         stack.server.signal_all(signal.SIGCONT)
         time.sleep(0.2)
         client.sendall(b"{}")

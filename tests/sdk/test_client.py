@@ -8,6 +8,8 @@ import httpx2
 import pytest
 
 import quatro_sdk
+from quatro.errors import Code, Refusal
+from quatro.views.problems import problem_view
 from quatro_sdk import AsyncQuatro, Quatro, models
 from tests.support.contract import spec
 from tests.support.ladder import Player
@@ -50,6 +52,12 @@ def test_a_client_with_another_token_may_have_other_retries(side, pauses, retrie
     with pytest.raises(quatro_sdk.Unavailable):
         side.finish(client.with_token("other", retries=retries).rules.get())
     assert [sent.headers["Authorization"] for sent in side.requests] == ["Bearer other"] * tries
+
+
+def test_a_body_that_came_too_slowly_is_sent_again(side, pauses):
+    problem = problem_view(Refusal(Code.TOO_SLOW, "Too slow"))
+    client = side.answered_by(httpx2.Response(408, json=problem), httpx2.Response(204))
+    assert side.finish(client.me.delete_webhook()) is None and len(side.requests) == 2
 
 
 @pytest.mark.parametrize("url", ["ftp://localhost", "localhost?key=secret", "localhost/#/game/x"])

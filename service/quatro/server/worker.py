@@ -18,7 +18,6 @@ from gunicorn.workers.ggevent import GeventWorker
 from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
 from quatro.server.connections import (
-    SEND_TIMEOUT_SECONDS,
     ClientSocket,
     OpenConnections,
     abort_connection,
@@ -89,7 +88,6 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
         """Serve one request, and abort the connection if the client stops reading the answer."""
         self._idle.discard(gevent.getcurrent())
-        sock.settimeout(SEND_TIMEOUT_SECONDS)
         try:
             try:
                 super().handle_request(listener_name, req, sock, addr)
@@ -102,7 +100,6 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
             abort_connection(sock)
             # StopIteration tells gunicorn to close the connection.
             raise StopIteration from None
-        sock.settimeout(None)
 
     def timeout_ctx(self) -> gevent.Timeout:
         """Mark the connection as idle, and return the timeout for awaiting its next request."""
