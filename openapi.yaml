@@ -61,29 +61,9 @@ paths:
       description: Newest first, as a spectator sees them. Ask for `status=waiting` to find one to join.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: status
         description: List only the games with this status.
@@ -91,98 +71,23 @@ paths:
           type: string
           enum: [waiting, playing, finished]
         required: false
+        examples: {}
       - in: query
         name: attended
         description: Give `true` to leave out a waiting game whose players have been away for a minute.
         schema:
           type: boolean
         required: false
+        examples: {}
       responses:
         '200':
-          description: One page of a list.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GamePage'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamePageResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     post:
       operationId: games.create
       tags: [games]
@@ -194,19 +99,8 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: false
         content:
@@ -218,162 +112,21 @@ paths:
               bots: [careful]
       responses:
         '201':
-          description: A seat that you have taken.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Seating'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatingResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}:
     get:
       operationId: games.get
@@ -385,34 +138,10 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until it is your move, you are out, or the game is over.
-        schema:
-          type: string
-          enum: [turn]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/GamesGetWaitParameter'
       - in: query
         name: version
         description: Get the game as it was at this version. By default, the newest.
@@ -421,130 +150,22 @@ paths:
           minimum: 1
           maximum: 2147483647
         required: false
+        examples: {}
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamesGetGameResponse'
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/replay:
     get:
       operationId: games.replay
@@ -556,19 +177,8 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
           description: A finished game with nothing hidden but ages.
@@ -580,43 +190,11 @@ paths:
               schema:
                 type: string
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '409':
           description: '`not_finished`: The game is not over yet.'
           x-codes: [not_finished]
@@ -636,81 +214,11 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/events:
     get:
       operationId: games.events
@@ -722,42 +230,11 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: after
-        description: The last version that you have seen, 0 by default.
-        schema:
-          type: integer
-          minimum: 0
-          maximum: 2147483647
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until there is a later version.
-        schema:
-          type: string
-          enum: [change]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/AfterParameter'
+      - $ref: '#/components/parameters/GamesEventsWaitParameter'
       responses:
         '200':
           description: What happened since some version, and where that leaves the game.
@@ -769,119 +246,17 @@ paths:
               schema:
                 type: string
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/stream:
     get:
       operationId: games.stream
@@ -894,27 +269,9 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: after
-        description: The last version that you have seen, 0 by default.
-        schema:
-          type: integer
-          minimum: 0
-          maximum: 2147483647
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/AfterParameter'
       - in: query
         name: key
         description: The key from a seat's `stream_url`, in place of its token.
@@ -923,12 +280,14 @@ paths:
           minLength: 1
           maxLength: 100
         required: false
+        examples: {}
       - in: header
         name: Last-Event-ID
         description: The last version that you have seen. It overrides `after`.
         schema:
           type: integer
           minimum: 0
+        examples: {}
       responses:
         '200':
           description: Each message's data is one Update.
@@ -949,117 +308,15 @@ paths:
         '204':
           description: It is over, and you have seen all of it.
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/seats:
     post:
       operationId: games.join
@@ -1071,25 +328,9 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: false
         content:
@@ -1100,198 +341,25 @@ paths:
               name: Bo
       responses:
         '201':
-          description: A seat that you have taken.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Seating'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatingResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
-          description: '`seat_reserved`: The free seats are reserved. `game_over`: The game is over. `game_full`:
-            The game has no free seat.'
-          x-codes: [seat_reserved, game_over, game_full]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 409
-                title: The game has no free seat
-                code: game_full
-                detail: Every seat is taken; watch this game, or create another
-                type: /docs#problem-game_full
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatReservedOrGameOverOrGameFullResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/decline:
     post:
       operationId: games.decline
@@ -1301,238 +369,32 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamesGetGameResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
-          description: '`game_over`: The game is over. `already_started`: It has already started.'
-          x-codes: [game_over, already_started]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 409
-                title: It has already started
-                code: already_started
-                detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
-                type: /docs#problem-already_started
-                params:
-                  game: 1f6c0d9a4be27738a51c90e4d2
-                  status: playing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GameOverOrAlreadyStartedResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/leave:
     post:
       operationId: games.leave
@@ -1543,226 +405,37 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       - in: query
         name: resign
         description: Give `false` to keep your seat if the game has begun meanwhile.
         schema:
           type: boolean
         required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+        examples: {}
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamesGetGameResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
-          description: '`game_over`: The game is over. `already_started`: It has already started.'
-          x-codes: [game_over, already_started]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 409
-                title: It has already started
-                code: already_started
-                detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
-                type: /docs#problem-already_started
-                params:
-                  game: 1f6c0d9a4be27738a51c90e4d2
-                  status: playing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GameOverOrAlreadyStartedResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/bots:
     post:
       operationId: games.add_bot
@@ -1773,25 +446,9 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -1802,198 +459,25 @@ paths:
               level: casual
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamesGetGameResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
-          description: '`seat_reserved`: The free seats are reserved. `game_over`: The game is over. `game_full`:
-            The game has no free seat.'
-          x-codes: [seat_reserved, game_over, game_full]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 409
-                title: The game has no free seat
-                code: game_full
-                detail: Every seat is taken; watch this game, or create another
-                type: /docs#problem-game_full
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatReservedOrGameOverOrGameFullResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/rematch:
     post:
       operationId: games.rematch
@@ -2006,25 +490,9 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: false
         content:
@@ -2035,85 +503,15 @@ paths:
               again: true
       responses:
         '201':
-          description: A seat that you have taken.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Seating'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatingResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`not_started`: The game has not started. `game_over`: The game is over. `not_finished`:
             The game is not over yet.'
@@ -2134,100 +532,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: games.decline_rematch
       tags: [games]
@@ -2238,141 +549,21 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamesGetGameResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/board.svg:
     get:
       operationId: games.picture
@@ -2383,41 +574,11 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: version
-        description: Draw the board as it was at this version. By default, the newest.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-        required: false
-      - in: query
-        name: round
-        description: Draw the board that this round ended on.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 50
-        required: false
-      - in: query
-        name: hand
-        description: Also draw your hand. This needs the token of a seat.
-        schema:
-          type: boolean
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/VersionParameter'
+      - $ref: '#/components/parameters/RoundParameter'
+      - $ref: '#/components/parameters/HandParameter'
       responses:
         '200':
           description: A picture.
@@ -2429,119 +590,17 @@ paths:
               schema:
                 type: string
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/board.png:
     get:
       operationId: games.png
@@ -2552,41 +611,11 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: version
-        description: Draw the board as it was at this version. By default, the newest.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 2147483647
-        required: false
-      - in: query
-        name: round
-        description: Draw the board that this round ended on.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 50
-        required: false
-      - in: query
-        name: hand
-        description: Also draw your hand. This needs the token of a seat.
-        schema:
-          type: boolean
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/VersionParameter'
+      - $ref: '#/components/parameters/RoundParameter'
+      - $ref: '#/components/parameters/HandParameter'
       responses:
         '200':
           description: A picture.
@@ -2599,119 +628,17 @@ paths:
               schema:
                 type: string
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/review:
     get:
       operationId: games.review
@@ -2723,19 +650,8 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       - in: query
         name: round
         description: The round to review. By default, the last.
@@ -2744,6 +660,7 @@ paths:
           minimum: 1
           maximum: 50
         required: false
+        examples: {}
       responses:
         '200':
           description: One round, turn by turn.
@@ -2755,43 +672,11 @@ paths:
               schema:
                 type: string
         '304':
-          description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+          $ref: '#/components/responses/NotModifiedResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '409':
           description: '`not_started`: The game has not started. `not_finished`: The game is not over
             yet.'
@@ -2812,81 +697,11 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/webhook:
     put:
       operationId: games.set_webhook
@@ -2897,19 +712,8 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       requestBody:
         required: true
         content:
@@ -2920,85 +724,15 @@ paths:
               url: https://bot.example.org/quatro
       responses:
         '200':
-          description: Where a seat's turns are sent. Its secret is never shown.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Webhook'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/WebhookResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`game_over`: The game is over.'
           x-codes: [game_over]
@@ -3018,99 +752,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     get:
       operationId: games.webhook
       tags: [games]
@@ -3119,112 +767,19 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: Where a seat's turns are sent. Its secret is never shown.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Webhook'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/WebhookResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: games.delete_webhook
       tags: [games]
@@ -3233,105 +788,19 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '204':
-          description: It is done, and there is nothing to show.
+          $ref: '#/components/responses/NoContentResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/moves:
     post:
       operationId: moves.play
@@ -3341,40 +810,11 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until it is your move, you are out, or the game is over.
-        schema:
-          type: string
-          enum: [turn]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/GamesGetWaitParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -3389,156 +829,15 @@ paths:
               column: 3
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-              example:
-                id: 1f6c0d9a4be27738a51c90e4d2
-                version: 2
-                status: playing
-                round: 1
-                turn: 1
-                phase: place
-                opener_chosen_by: creator
-                board:
-                - []
-                - []
-                - []
-                - - code: R2
-                    color: red
-                    number: 2
-                    action: null
-                - []
-                - []
-                - []
-                bag: 37
-                seats:
-                - seat: 0
-                  name: Ada
-                  bot: null
-                  player: null
-                  tiles: 3
-                  score: 0
-                  out: false
-                - seat: 1
-                  name: Bo
-                  bot: null
-                  player: null
-                  tiles: 3
-                  score: 0
-                  out: false
-                you: 0
-                hand:
-                - code: G1S
-                  color: green
-                  number: 1
-                  action: swap
-                - code: B4P
-                  color: blue
-                  number: 4
-                  action: push
-                - code: G4
-                  color: green
-                  number: 4
-                  action: null
-                legal_moves: []
-                deadline: null
-                rounds: []
-                result: null
-                rematch: null
-                rematch_of: null
-                options:
-                  players: 2
-                  bots: []
-                  public: false
-                  first_seat: null
-                  rounds: 1
-                  target_score: null
-                  scoring: wins
-                  turn_seconds: null
-                custom: true
-                rated: false
-                commitment: null
-                created_at: '2026-12-25T12:00:00.000Z'
-                stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
-                invited: []
-                tournament: null
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MovesPlayGameResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`not_started`: The game has not started. `game_over`: The game is over. `stale_version`:
             The game has moved on. `not_your_turn`: It is not your turn. `wrong_phase`: Another kind of
@@ -3569,100 +868,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/moves/place:
     post:
       operationId: moves.place
@@ -3675,40 +887,11 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until it is your move, you are out, or the game is over.
-        schema:
-          type: string
-          enum: [turn]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/GamesGetWaitParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -3720,156 +903,15 @@ paths:
               column: 3
       responses:
         '200':
-          description: A game as one seat, or a spectator, sees it. Every key is always present.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Game'
-              example:
-                id: 1f6c0d9a4be27738a51c90e4d2
-                version: 2
-                status: playing
-                round: 1
-                turn: 1
-                phase: place
-                opener_chosen_by: creator
-                board:
-                - []
-                - []
-                - []
-                - - code: R2
-                    color: red
-                    number: 2
-                    action: null
-                - []
-                - []
-                - []
-                bag: 37
-                seats:
-                - seat: 0
-                  name: Ada
-                  bot: null
-                  player: null
-                  tiles: 3
-                  score: 0
-                  out: false
-                - seat: 1
-                  name: Bo
-                  bot: null
-                  player: null
-                  tiles: 3
-                  score: 0
-                  out: false
-                you: 0
-                hand:
-                - code: G1S
-                  color: green
-                  number: 1
-                  action: swap
-                - code: B4P
-                  color: blue
-                  number: 4
-                  action: push
-                - code: G4
-                  color: green
-                  number: 4
-                  action: null
-                legal_moves: []
-                deadline: null
-                rounds: []
-                result: null
-                rematch: null
-                rematch_of: null
-                options:
-                  players: 2
-                  bots: []
-                  public: false
-                  first_seat: null
-                  rounds: 1
-                  target_score: null
-                  scoring: wins
-                  turn_seconds: null
-                custom: true
-                rated: false
-                commitment: null
-                created_at: '2026-12-25T12:00:00.000Z'
-                stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
-                invited: []
-                tournament: null
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MovesPlayGameResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`not_started`: The game has not started. `game_over`: The game is over. `stale_version`:
             The game has moved on. `not_your_turn`: It is not your turn. `wrong_phase`: Another kind of
@@ -3899,100 +941,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/moves/swap:
     post:
       operationId: moves.swap
@@ -4003,40 +958,11 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until it is your move, you are out, or the game is over.
-        schema:
-          type: string
-          enum: [turn]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/GamesGetWaitParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -4127,76 +1053,13 @@ paths:
               schema:
                 type: string
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`not_started`: The game has not started. `game_over`: The game is over. `stale_version`:
             The game has moved on. `not_your_turn`: It is not your turn. `wrong_phase`: Another kind of
@@ -4218,100 +1081,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/moves/exchange:
     post:
       operationId: moves.exchange
@@ -4322,40 +1098,11 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the game, from its Seating or from the lobby.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until it is your move, you are out, or the game is over.
-        schema:
-          type: string
-          enum: [turn]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/GamesGetWaitParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -4481,76 +1228,13 @@ paths:
               schema:
                 type: string
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`not_started`: The game has not started. `game_over`: The game is over. `stale_version`:
             The game has moved on. `not_your_turn`: It is not your turn. `wrong_phase`: Another kind of
@@ -4576,100 +1260,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/analysis:
     post:
       operationId: analysis.run
@@ -4680,19 +1277,8 @@ paths:
         board nor in the given hand, hold an immediate win. Nothing is stored.'
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -4720,135 +1306,17 @@ paths:
               schema:
                 type: string
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/rules:
     get:
       operationId: rules.get
@@ -4857,13 +1325,7 @@ paths:
       description: They are the board's size, the tiles, the bots' levels and the limits.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
           description: The pieces and the limits.
@@ -4875,52 +1337,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/players:
     post:
       operationId: players.register
@@ -4930,19 +1349,8 @@ paths:
         Only whoever runs the ladder can replace a lost token.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -4953,67 +1361,13 @@ paths:
               name: ada-bot
       responses:
         '201':
-          description: A player and their token.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Registration'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RegistrationResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`name_taken`: That name is taken.'
           x-codes: [name_taken]
@@ -5033,100 +1387,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     get:
       operationId: players.list
       tags: [players]
@@ -5134,35 +1401,16 @@ paths:
       description: They come by name. Ask for `online=true` to find someone to challenge.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: online
         description: Give `true` for those who are there now.
         schema:
           type: boolean
         required: false
+        examples: {}
       responses:
         '200':
           description: One page of a list.
@@ -5174,81 +1422,11 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/players/{name}:
     get:
       operationId: players.get
@@ -5257,94 +1435,17 @@ paths:
       description: Get a player's standing.
       security: []
       parameters:
-      - in: path
-        name: name
-        description: The player's name, in any letter case.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/NameParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: A record on the ladder. It outlives its games.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Player'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/PlayerResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/leaderboard:
     get:
       operationId: players.leaderboard
@@ -5355,35 +1456,16 @@ paths:
         who moves while you page may show twice or not at all. Any other shows once.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
-        schema:
-          type: string
-          enum: [json, text, csv]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: provisional
         description: Give `false` for the ranked players alone, or `true` for the rest.
         schema:
           type: boolean
         required: false
+        examples: {}
       responses:
         '200':
           description: One page of a list.
@@ -5398,81 +1480,11 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/players/{name}/games:
     get:
       operationId: players.games
@@ -5484,50 +1496,12 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: name
-        description: The player's name, in any letter case.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
-        schema:
-          type: string
-          enum: [json, text, csv]
-        required: false
-      - in: query
-        name: opponent
-        description: Only the games against this player.
-        schema:
-          type: string
-          minLength: 2
-          maxLength: 30
-          pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
-        required: false
-      - in: query
-        name: rated
-        description: Only the games that were rated, or only those that were not.
-        schema:
-          type: boolean
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/NameParameter'
+      - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
+      - $ref: '#/components/parameters/OpponentParameter'
+      - $ref: '#/components/parameters/RatedParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       responses:
         '200':
           description: One page of a list.
@@ -5542,117 +1516,15 @@ paths:
               schema:
                 type: string
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/players/{name}/replays:
     get:
       operationId: players.replays
@@ -5664,34 +1536,10 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: name
-        description: The player's name, in any letter case.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: opponent
-        description: Only the games against this player.
-        schema:
-          type: string
-          minLength: 2
-          maxLength: 30
-          pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
-        required: false
-      - in: query
-        name: rated
-        description: Only the games that were rated, or only those that were not.
-        schema:
-          type: boolean
-        required: false
+      - $ref: '#/components/parameters/NameParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/OpponentParameter'
+      - $ref: '#/components/parameters/RatedParameter'
       - in: query
         name: limit
         description: The most replays to give. By default, all.
@@ -5700,130 +1548,20 @@ paths:
           minimum: 1
           maximum: 10000
         required: false
+        examples: {}
       responses:
         '200':
-          description: Each line is one Replay.
-          content:
-            application/x-ndjson:
-              schema:
-                type: string
-              x-message:
-                $ref: '#/components/schemas/Replay'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/OKResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/players/{name}/versus/{other}:
     get:
       operationId: players.versus
@@ -5835,25 +1573,14 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: path
-        name: name
-        description: The player's name, in any letter case.
-        schema:
-          type: string
-        required: true
+      - $ref: '#/components/parameters/NameParameter'
       - in: path
         name: other
         description: The name of the other player.
         schema:
           type: string
         required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
           description: How one player has done against another.
@@ -5865,117 +1592,15 @@ paths:
               schema:
                 type: string
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me:
     get:
       operationId: me.get
@@ -5985,88 +1610,16 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: A record on the ladder. It outlives its games.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Player'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/PlayerResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: me.close
       tags: [me]
@@ -6076,110 +1629,18 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '204':
-          description: It is done, and there is nothing to show.
+          $ref: '#/components/responses/NoContentResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me/games:
     get:
       operationId: me.games
@@ -6190,139 +1651,27 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: my_turn
         description: Only the games in which you owe a move, or only the others.
         schema:
           type: boolean
         required: false
+        examples: {}
       responses:
         '200':
-          description: One page of a list.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GamePage'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamePageResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me/invitations:
     get:
       operationId: me.invitations
@@ -6332,133 +1681,20 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       responses:
         '200':
-          description: One page of a list.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/GamePage'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/GamePageResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me/token:
     post:
       operationId: me.rotate_token
@@ -6469,177 +1705,25 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: A player and their token.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Registration'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RegistrationResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me/notices:
     get:
       operationId: me.notices
@@ -6650,21 +1734,8 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
       - in: query
         name: after
         description: The id of the last notice that you have seen.
@@ -6673,6 +1744,7 @@ paths:
           minimum: 0
           maximum: 2147483647
         required: false
+        examples: {}
       - in: query
         name: wait
         description: Hold the answer until there is a later notice.
@@ -6680,6 +1752,7 @@ paths:
           type: string
           enum: [change]
         required: false
+        examples: {}
       responses:
         '200':
           description: The notices that you asked for.
@@ -6691,99 +1764,13 @@ paths:
               schema:
                 type: string
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/me/webhook:
     put:
       operationId: me.set_webhook
@@ -6794,13 +1781,7 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       requestBody:
         required: true
         content:
@@ -6811,161 +1792,21 @@ paths:
               url: https://bot.example.org/quatro
       responses:
         '200':
-          description: Where a seat's turns are sent. Its secret is never shown.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Webhook'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/WebhookResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     get:
       operationId: me.webhook
       tags: [me]
@@ -6974,106 +1815,18 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: Where a seat's turns are sent. Its secret is never shown.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Webhook'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/WebhookResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: me.delete_webhook
       tags: [me]
@@ -7082,81 +1835,16 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '204':
-          description: It is done, and there is nothing to show.
+          $ref: '#/components/responses/NoContentResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/matchmaking:
     post:
       operationId: matchmaking.seek
@@ -7170,19 +1858,8 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: false
         content:
@@ -7194,162 +1871,21 @@ paths:
               bot_after: 10
       responses:
         '201':
-          description: A seat that you have taken.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Seating'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/SeatingResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: matchmaking.cancel
       tags: [matchmaking]
@@ -7358,34 +1894,12 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '204':
-          description: It is done, and there is nothing to show.
+          $ref: '#/components/responses/NoContentResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '409':
           description: '`already_started`: It has already started.'
           x-codes: [already_started]
@@ -7406,52 +1920,9 @@ paths:
               schema:
                 type: string
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments:
     post:
       operationId: tournaments.create
@@ -7462,19 +1933,8 @@ paths:
       security:
       - token: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       requestBody:
         required: true
         content:
@@ -7486,162 +1946,21 @@ paths:
               bots: [casual, careful]
       responses:
         '201':
-          description: An event of two-seat games, which runs itself once it is started.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Tournament'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TournamentResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
     get:
       operationId: tournaments.list
       tags: [tournaments]
@@ -7651,29 +1970,9 @@ paths:
       - token: []
       - {}
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: status
         description: List only those with this status.
@@ -7681,12 +1980,14 @@ paths:
           type: string
           enum: [open, playing, finished, cancelled]
         required: false
+        examples: {}
       - in: query
         name: mine
         description: List those that you organise, are in or are invited to, private too.
         schema:
           type: boolean
         required: false
+        examples: {}
       responses:
         '200':
           description: One page of a list.
@@ -7698,99 +1999,13 @@ paths:
               schema:
                 type: string
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}:
     get:
       operationId: tournaments.get
@@ -7800,42 +2015,11 @@ paths:
         the standings.
       security: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
-        schema:
-          type: string
-          enum: [json, text, csv]
-        required: false
-      - in: query
-        name: timeout
-        description: The most seconds to wait, 25 by default. After that, the answer is the present state.
-        schema:
-          type: number
-          minimum: 0.0
-          maximum: 55.0
-        required: false
-      - in: query
-        name: after
-        description: The last version that you have seen, 0 by default.
-        schema:
-          type: integer
-          minimum: 0
-          maximum: 2147483647
-        required: false
-      - in: query
-        name: wait
-        description: Hold the answer until there is a later version.
-        schema:
-          type: string
-          enum: [change]
-        required: false
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/AfterParameter'
+      - $ref: '#/components/parameters/GamesEventsWaitParameter'
       responses:
         '200':
           description: An event of two-seat games, which runs itself once it is started.
@@ -7850,99 +2034,13 @@ paths:
               schema:
                 type: string
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/entries:
     post:
       operationId: tournaments.enter
@@ -7953,124 +2051,22 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: An event of two-seat games, which runs itself once it is started.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Tournament'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TournamentResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`already_started`: It has already started. `tournament_full`: The tournament is
             full.'
@@ -8091,100 +2087,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/entries/{name}:
     delete:
       operationId: tournaments.withdraw
@@ -8196,165 +2105,29 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
       - in: path
         name: name
         description: The entrant's name, in any letter case.
         schema:
           type: string
         required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: An event of two-seat games, which runs itself once it is started.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Tournament'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TournamentResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/start:
     post:
       operationId: tournaments.start
@@ -8365,124 +2138,22 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: An event of two-seat games, which runs itself once it is started.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Tournament'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TournamentResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '409':
           description: '`already_started`: It has already started. `too_few_entrants`: The tournament
             has too few entrants.'
@@ -8503,100 +2174,13 @@ paths:
               schema:
                 type: string
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/cancel:
     post:
       operationId: tournaments.cancel
@@ -8607,219 +2191,30 @@ paths:
       security:
       - token: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
-      - in: header
-        name: Idempotency-Key
-        description: A random secret. For 24 hours, a repeat with it has no second effect.
-        schema:
-          type: string
-          pattern: ^[!-~]{16,128}$
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
       responses:
         '200':
-          description: An event of two-seat games, which runs itself once it is started.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Tournament'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TournamentResponse'
         '400':
-          description: '`malformed_body`: The body cannot be read.'
-          x-codes: [malformed_body]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 400
-                title: The body cannot be read
-                code: malformed_body
-                detail: The body must be a JSON object, not a list
-                type: /docs#problem-malformed_body
-                params: {}
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/MalformedBodyResponse'
         '401':
-          description: '`unauthorized`: The token is missing or wrong.'
-          x-codes: [unauthorized]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 401
-                title: The token is missing or wrong
-                code: unauthorized
-                detail: 'Send the token as `Authorization: Bearer TOKEN`'
-                type: /docs#problem-unauthorized
-                params:
-                  reason: missing
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnauthorizedResponse'
         '403':
-          description: '`forbidden`: You may not do this.'
-          x-codes: [forbidden]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 403
-                title: You may not do this
-                code: forbidden
-                detail: Registration is closed; ask whoever runs this ladder for a name
-                type: /docs#problem-forbidden
-                params:
-                  reason: closed
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/ForbiddenResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '408':
-          description: '`too_slow`: The body came too slowly.'
-          x-codes: [too_slow]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 408
-                title: The body came too slowly
-                code: too_slow
-                detail: Send the whole body within 5 seconds
-                type: /docs#problem-too_slow
-                params:
-                  seconds: 5
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooSlowResponse'
         '413':
-          description: '`too_large`: The request is too large.'
-          x-codes: [too_large]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 413
-                title: The request is too large
-                code: too_large
-                detail: A body may have at most 65536 bytes
-                type: /docs#problem-too_large
-                params:
-                  bytes: 65536
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/TooLargeResponse'
         '422':
-          description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
-            A field has a wrong value.'
-          x-codes: [idempotency_mismatch, invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/games:
     get:
       operationId: tournaments.games
@@ -8828,35 +2223,10 @@ paths:
       description: They come in the order in which they were made, with byes and walkovers among them.
       security: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
-        schema:
-          type: string
-          enum: [json, text, csv]
-        required: false
-      - in: query
-        name: limit
-        description: The most items on a page, 20 by default.
-        schema:
-          type: integer
-          minimum: 1
-          maximum: 100
-        required: false
-      - in: query
-        name: cursor
-        description: To get the next page, give the last one's `next_cursor`.
-        schema:
-          type: string
-          minLength: 1
-          maxLength: 100
-        required: false
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
+      - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: round
         description: List only this round's.
@@ -8865,6 +2235,7 @@ paths:
           minimum: 1
           maximum: 256
         required: false
+        examples: {}
       - in: query
         name: player
         description: List only this entrant's.
@@ -8873,6 +2244,7 @@ paths:
           minLength: 1
           maxLength: 40
         required: false
+        examples: {}
       responses:
         '200':
           description: One page of a list.
@@ -8887,99 +2259,13 @@ paths:
               schema:
                 type: string
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/tournaments/{id}/replays:
     get:
       operationId: tournaments.replays
@@ -8989,125 +2275,19 @@ paths:
         not expired.
       security: []
       parameters:
-      - in: path
-        name: id
-        description: The id of the tournament.
-        schema:
-          type: string
-        required: true
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/TournamentsGetIdParameter'
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: Each line is one Replay.
-          content:
-            application/x-ndjson:
-              schema:
-                type: string
-              x-message:
-                $ref: '#/components/schemas/Replay'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/OKResponse'
         '404':
-          description: '`not_found`: There is no such thing.'
-          x-codes: [not_found]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 404
-                title: There is no such thing
-                code: not_found
-                detail: 'There is no game with this id: check it, or it has expired'
-                type: /docs#problem-not_found
-                params:
-                  reason: game
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/NotFoundResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '429':
-          description: '`rate_limited`: Too many requests.'
-          x-codes: [rate_limited]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 429
-                title: Too many requests
-                code: rate_limited
-                detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in
-                  2 s
-                type: /docs#problem-rate_limited
-                params:
-                  limit: create
-                  requests: 1200
-                  seconds: 60
-                  name: ada
-                  retry_after: 2
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/RateLimitedResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /healthz:
     get:
       operationId: health.live
@@ -9116,70 +2296,14 @@ paths:
       description: Check that the process lives.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: A probe's answer.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Health'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/HealthResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
   /readyz:
     get:
       operationId: health.ready
@@ -9188,70 +2312,14 @@ paths:
       description: Check that Redis answers.
       security: []
       parameters:
-      - in: query
-        name: format
-        description: Ask for `text` to read the answer at a terminal.
-        schema:
-          type: string
-          enum: [json, text]
-        required: false
+      - $ref: '#/components/parameters/GamesListFormatParameter'
       responses:
         '200':
-          description: A probe's answer.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Health'
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/HealthResponse'
         '422':
-          description: '`invalid_request`: A field has a wrong value.'
-          x-codes: [invalid_request]
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 422
-                title: A field has a wrong value
-                code: invalid_request
-                detail: 'formt: Unknown field; did you mean `format`?'
-                type: /docs#problem-invalid_request
-                params:
-                  faults:
-                  - field: formt
-                    reason: unknown
-                    choices: [format]
-                errors:
-                  formt: ['Unknown field; did you mean `format`?']
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/InvalidRequestResponse'
         '503':
-          description: '`unavailable`: The service cannot answer now.'
-          x-codes: [unavailable]
-          headers:
-            Retry-After:
-              description: The seconds to wait before you try again.
-              required: true
-              schema:
-                type: integer
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-              example:
-                status: 503
-                title: The service cannot answer now
-                code: unavailable
-                detail: This server is stopping; try again
-                type: /docs#problem-unavailable
-                params:
-                  retry_after: 1
-            text/plain:
-              schema:
-                type: string
+          $ref: '#/components/responses/UnavailableResponse'
 webhooks:
   your_turn:
     post:
@@ -9371,7 +2439,7 @@ components:
           description: The code of the tile to give up.
       required: [tile, type]
     Move:
-      oneOf:
+      anyOf:
       - $ref: '#/components/schemas/PlaceMove'
       - $ref: '#/components/schemas/SwapMove'
       - $ref: '#/components/schemas/ExchangeMove'
@@ -9382,6 +2450,11 @@ components:
           place: '#/components/schemas/PlaceMove'
           swap: '#/components/schemas/SwapMove'
           exchange: '#/components/schemas/ExchangeMove'
+      x-fallback:
+        oneOf:
+        - $ref: '#/components/schemas/UnknownMove'
+        discriminator:
+          propertyName: type
     JoinedEvent:
       description: Someone took a seat.
       type: object
@@ -9423,11 +2496,11 @@ components:
           type: string
           const: left
         reason:
+          type: string
           description: '`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped
-            asking.'
-          anyOf:
-          - $ref: '#/components/schemas/Leaving'
-          - type: string
+            asking. Known values: `left`, `timeout`, `away`.'
+          x-extensible-enum: [left, timeout, away]
+          examples: [left]
       required: [at, reason, seat, type, version]
     Tile:
       description: One of the 44 tiles.
@@ -9437,19 +2510,19 @@ components:
           type: string
           description: Its colour, number and action together, such as `R2` or `G1S`.
         color:
-          description: The tile's colour.
-          anyOf:
-          - $ref: '#/components/schemas/Color'
-          - type: string
+          type: string
+          description: 'The tile''s colour. Known values: `red`, `green`, `blue`, `yellow`.'
+          x-extensible-enum: [red, green, blue, yellow]
+          examples: [red]
         number:
           type: integer
           description: The tile's number, from 0 to 5.
         action:
-          description: What placing it sets off. It is null for a plain tile.
-          anyOf:
-          - $ref: '#/components/schemas/Action'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'What placing it sets off. It is null for a plain tile. Known values: `swap`, `push`,
+            `minus_two`.'
+          x-extensible-enum: [swap, push, minus_two]
+          examples: [swap]
       required: [action, code, color, number]
     RoundStartedEvent:
       description: A round began. Every hand is empty until the `drew` events that follow.
@@ -9686,10 +2759,10 @@ components:
       type: object
       properties:
         match:
-          description: What the four tiles share.
-          anyOf:
-          - $ref: '#/components/schemas/LineMatch'
-          - type: string
+          type: string
+          description: 'What the four tiles share. Known values: `color`, `number`.'
+          x-extensible-enum: [color, number]
+          examples: [color]
         cells:
           type: array
           description: The four cells, from one end of the line to the other.
@@ -9742,11 +2815,12 @@ components:
           items:
             type: integer
         reason:
+          type: string
           description: '`line` ends a game of one round, and `score` one of several. `forfeit` means that
-            the others went out. An `abandoned` game never began, or was stopped.'
-          anyOf:
-          - $ref: '#/components/schemas/Reason'
-          - type: string
+            the others went out. An `abandoned` game never began, or was stopped. Known values: `line`,
+            `score`, `draw`, `forfeit`, `abandoned`.'
+          x-extensible-enum: [line, score, draw, forfeit, abandoned]
+          examples: [line]
       required: [reason, winners]
     FinishedEvent:
       description: The game is over.
@@ -9825,7 +2899,7 @@ components:
           description: That player's registered name.
       required: [at, name, type, version]
     Event:
-      oneOf:
+      anyOf:
       - $ref: '#/components/schemas/JoinedEvent'
       - $ref: '#/components/schemas/LeftEvent'
       - $ref: '#/components/schemas/RoundStartedEvent'
@@ -9860,6 +2934,11 @@ components:
           rematch: '#/components/schemas/RematchEvent'
           rematch_declined: '#/components/schemas/RematchDeclinedEvent'
           declined: '#/components/schemas/DeclinedEvent'
+      x-fallback:
+        oneOf:
+        - $ref: '#/components/schemas/UnknownEvent'
+        discriminator:
+          propertyName: type
     Seat:
       description: What everyone may know of a player.
       type: object
@@ -9871,11 +2950,11 @@ components:
           type: string
           description: The name that the player chose. Show it as text, never as markup.
         bot:
-          description: The level, if this is one of the service's bots.
-          anyOf:
-          - $ref: '#/components/schemas/Level'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'The level, if this is one of the service''s bots. Known values: `random`, `casual`,
+            `careful`, `expert`.'
+          x-extensible-enum: [random, casual, careful, expert]
+          examples: [random]
         player:
           type: [string, 'null']
           description: A registered player's name. It is null for a guest or a bot.
@@ -9914,11 +2993,12 @@ components:
           description: How many seats the game has.
         bots:
           type: array
-          description: The levels of the service's bots that play in it.
+          description: 'The levels of the service''s bots that play in it. Known values: `random`, `casual`,
+            `careful`, `expert`.'
           items:
-            anyOf:
-            - $ref: '#/components/schemas/Level'
-            - type: string
+            type: string
+            x-extensible-enum: [random, casual, careful, expert]
+            examples: [random]
         public:
           type: boolean
           description: Whether the lobby lists the game.
@@ -9932,10 +3012,11 @@ components:
           type: [integer, 'null']
           description: The score that ends the game early, if there is one.
         scoring:
-          description: '`wins` gives 1 point a round, `tiles` 10 plus the other hands.'
-          anyOf:
-          - $ref: '#/components/schemas/Scoring'
-          - type: string
+          type: string
+          description: '`wins` gives 1 point a round, `tiles` 10 plus the other hands. Known values: `wins`,
+            `tiles`.'
+          x-extensible-enum: [wins, tiles]
+          examples: [wins]
         turn_seconds:
           type: [integer, 'null']
           description: The seconds for each turn. It is null with no clock.
@@ -9951,10 +3032,11 @@ components:
           type: integer
           description: It starts at 1, and each change adds one, such as a join or a move.
         status:
-          description: A game is `waiting` until all its seats are taken.
-          anyOf:
-          - $ref: '#/components/schemas/Status'
-          - type: string
+          type: string
+          description: 'A game is `waiting` until all its seats are taken. Known values: `waiting`, `playing`,
+            `finished`.'
+          x-extensible-enum: [waiting, playing, finished]
+          examples: [waiting]
         round:
           type: [integer, 'null']
           description: The present round, from 1. It is null before the start.
@@ -9962,18 +3044,17 @@ components:
           type: [integer, 'null']
           description: The seat to move. It is null unless the game is being played.
         phase:
-          description: The kind of move that `turn` owes.
-          anyOf:
-          - $ref: '#/components/schemas/Phase'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'The kind of move that `turn` owes. Known values: `place`, `swap`, `exchange`.'
+          x-extensible-enum: [place, swap, exchange]
+          examples: [place]
         opener_chosen_by:
+          type: [string, 'null']
           description: 'What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age`
-            if anyone gave one, or else `lot`. It is null before the start.'
-          anyOf:
-          - $ref: '#/components/schemas/OpenerChosenBy'
-          - type: string
-          - type: 'null'
+            if anyone gave one, or else `lot`. It is null before the start. Known values: `age`, `lot`,
+            `creator`.'
+          x-extensible-enum: [age, lot, creator]
+          examples: [age]
         board:
           type: array
           minItems: 7
@@ -10200,10 +3281,20 @@ components:
           type: string
           description: The kind of problem, in words.
         code:
-          description: The kind of problem, for programs. It never changes.
-          anyOf:
-          - $ref: '#/components/schemas/ProblemCode'
-          - type: string
+          type: string
+          description: 'The kind of problem, for programs. It never changes. Known values: `malformed_body`,
+            `malformed_request`, `unauthorized`, `forbidden`, `not_found`, `method_not_allowed`, `too_slow`,
+            `not_started`, `game_over`, `stale_version`, `not_your_turn`, `wrong_phase`, `tile_not_in_hand`,
+            `must_place`, `column_full`, `no_match`, `game_full`, `seat_reserved`, `already_started`,
+            `not_finished`, `name_taken`, `too_few_entrants`, `tournament_full`, `precondition_failed`,
+            `too_large`, `range_not_satisfiable`, `invalid_request`, `idempotency_mismatch`, `rate_limited`,
+            `internal_error`, `unavailable`.'
+          x-extensible-enum: [malformed_body, malformed_request, unauthorized, forbidden, not_found, method_not_allowed,
+            too_slow, not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand,
+            must_place, column_full, no_match, game_full, seat_reserved, already_started, not_finished,
+            name_taken, too_few_entrants, tournament_full, precondition_failed, too_large, range_not_satisfiable,
+            invalid_request, idempotency_mismatch, rate_limited, internal_error, unavailable]
+          examples: [malformed_body]
         detail:
           type: string
           description: The cause, and what to do instead.
@@ -10263,11 +3354,11 @@ components:
           - $ref: '#/components/schemas/Move'
           - type: 'null'
         left:
-          description: Why the player went out. It is null for a move.
-          anyOf:
-          - $ref: '#/components/schemas/Leaving'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'Why the player went out. It is null for a move. Known values: `left`, `timeout`,
+            `away`.'
+          x-extensible-enum: [left, timeout, away]
+          examples: [left]
       required: [left, move, seat, version]
     Replay:
       description: A finished game with nothing hidden but ages.
@@ -10323,12 +3414,12 @@ components:
           description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
         opener_chosen_by:
+          type: [string, 'null']
           description: 'What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age`
-            if anyone gave one, or else `lot`. It is null before the start.'
-          anyOf:
-          - $ref: '#/components/schemas/OpenerChosenBy'
-          - type: string
-          - type: 'null'
+            if anyone gave one, or else `lot`. It is null before the start. Known values: `age`, `lot`,
+            `creator`.'
+          x-extensible-enum: [age, lot, creator]
+          examples: [age]
         rated:
           type: boolean
           description: Whether it came from matchmaking.
@@ -10367,7 +3458,7 @@ components:
             minItems: 1
             maxItems: 3
             items:
-              anyOf:
+              oneOf:
               - $ref: '#/components/schemas/TileCode'
               - $ref: '#/components/schemas/Tile'
         board:
@@ -10380,7 +3471,7 @@ components:
             minItems: 0
             maxItems: 44
             items:
-              anyOf:
+              oneOf:
               - $ref: '#/components/schemas/TileCode'
               - $ref: '#/components/schemas/Tile'
         draws:
@@ -10389,7 +3480,7 @@ components:
           maxItems: 44
           description: The first tiles to come out of the bag, in order.
           items:
-            anyOf:
+            oneOf:
             - $ref: '#/components/schemas/TileCode'
             - $ref: '#/components/schemas/Tile'
       required: [hands]
@@ -10420,7 +3511,9 @@ components:
           maxItems: 3
           description: The service's bots that take the last seats.
           items:
-            $ref: '#/components/schemas/Level'
+            title: Bots
+            type: string
+            enum: [random, casual, careful, expert]
         public:
           type: [boolean, 'null']
           description: List the game in the lobby. If not, its id is the invitation.
@@ -10442,7 +3535,9 @@ components:
         scoring:
           description: A round's winner gets 1 point with `wins`, and 10 plus the other hands with `tiles`.
           anyOf:
-          - $ref: '#/components/schemas/Scoring'
+          - title: Scoring
+            type: string
+            enum: [wins, tiles]
           - type: 'null'
         turn_seconds:
           type: [integer, 'null']
@@ -10508,7 +3603,9 @@ components:
         level:
           description: How well it plays.
           examples: [casual]
-          $ref: '#/components/schemas/Level'
+          title: Level
+          type: string
+          enum: [random, casual, careful, expert]
       required: [level]
       additionalProperties: false
     RematchRequest:
@@ -10584,11 +3681,12 @@ components:
           - $ref: '#/components/schemas/Turn'
           - type: 'null'
         verdict:
-          description: The first that applies. `missed_win` passed over a win. After `losing` the next
+          type: string
+          description: 'The first that applies. `missed_win` passed over a win. After `losing` the next
             player won at once, though less risk was on offer. `risky` took 0.15 or more above the least.
-          anyOf:
-          - $ref: '#/components/schemas/Verdict'
-          - type: string
+            Known values: `sound`, `risky`, `losing`, `missed_win`.'
+          x-extensible-enum: [sound, risky, losing, missed_win]
+          examples: [sound]
       required: [before, best, risk, seat, steps, verdict, version]
     Review:
       description: One round, turn by turn.
@@ -10647,10 +3745,12 @@ components:
           description: Refuse the move unless the game is at this version.
         type:
           description: The kind of move.
-          $ref: '#/components/schemas/Phase'
+          title: Type
+          type: string
+          enum: [place, swap, exchange]
         tile:
           description: The code of the tile to place or exchange.
-          anyOf:
+          oneOf:
           - $ref: '#/components/schemas/TileCode'
           - $ref: '#/components/schemas/Tile'
           - type: 'null'
@@ -10682,7 +3782,7 @@ components:
         tile:
           description: The code of a tile in your hand.
           examples: [R2]
-          anyOf:
+          oneOf:
           - $ref: '#/components/schemas/TileCode'
           - $ref: '#/components/schemas/Tile'
         column:
@@ -10739,7 +3839,7 @@ components:
         tile:
           description: The code of a tile in your hand.
           examples: [R2]
-          anyOf:
+          oneOf:
           - $ref: '#/components/schemas/TileCode'
           - $ref: '#/components/schemas/Tile'
         type:
@@ -10764,7 +3864,7 @@ components:
             minItems: 0
             maxItems: 44
             items:
-              anyOf:
+              oneOf:
               - $ref: '#/components/schemas/TileCode'
               - $ref: '#/components/schemas/Tile'
         hand:
@@ -10773,13 +3873,15 @@ components:
           maxItems: 3
           description: The tiles that the mover holds.
           items:
-            anyOf:
+            oneOf:
             - $ref: '#/components/schemas/TileCode'
             - $ref: '#/components/schemas/Tile'
         phase:
           description: A Game's `phase`. With `swap`, you get the swaps that are on offer.
           anyOf:
-          - $ref: '#/components/schemas/Phase'
+          - title: Phase
+            type: string
+            enum: [place, swap, exchange]
           - type: 'null'
         next_holds:
           type: [integer, 'null']
@@ -10871,10 +3973,11 @@ components:
           items:
             type: string
         registration:
-          description: Whether anyone may register, only with a `code`, or no one.
-          anyOf:
-          - $ref: '#/components/schemas/Admission'
-          - type: string
+          type: string
+          description: 'Whether anyone may register, only with a `code`, or no one. Known values: `open`,
+            `code`, `closed`.'
+          x-extensible-enum: [open, code, closed]
+          examples: [open]
         limits:
           description: What a game and a request must stay within.
           $ref: '#/components/schemas/Limits'
@@ -10981,11 +4084,11 @@ components:
           type: [string, 'null']
           description: A registered player's name. It is null for a guest or a bot.
         bot:
-          description: The level, if it was one of the service's bots.
-          anyOf:
-          - $ref: '#/components/schemas/Level'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'The level, if it was one of the service''s bots. Known values: `random`, `casual`,
+            `careful`, `expert`.'
+          x-extensible-enum: [random, casual, careful, expert]
+          examples: [random]
       required: [bot, name, player]
     Record:
       description: One finished game of one player. It outlives the game.
@@ -11007,15 +4110,17 @@ components:
           items:
             $ref: '#/components/schemas/RecordedSeat'
         outcome:
-          description: How it went for this player. An `aborted` game did not count.
-          anyOf:
-          - $ref: '#/components/schemas/Outcome'
-          - type: string
+          type: string
+          description: 'How it went for this player. An `aborted` game did not count. Known values: `win`,
+            `draw`, `loss`, `aborted`.'
+          x-extensible-enum: [win, draw, loss, aborted]
+          examples: [win]
         reason:
-          description: How the game ended. It is `abandoned` if it was stopped.
-          anyOf:
-          - $ref: '#/components/schemas/Reason'
-          - type: string
+          type: string
+          description: 'How the game ended. It is `abandoned` if it was stopped. Known values: `line`,
+            `score`, `draw`, `forfeit`, `abandoned`.'
+          x-extensible-enum: [line, score, draw, forfeit, abandoned]
+          examples: [line]
         custom:
           type: boolean
           description: Whether its creator gave a `seed` or a `setup`.
@@ -11078,10 +4183,12 @@ components:
           format: date-time
           description: When it happened.
         type:
-          description: What has happened.
-          anyOf:
-          - $ref: '#/components/schemas/NoticeType'
-          - type: string
+          type: string
+          description: 'What has happened. Known values: `invited`, `invitation_ended`, `game_started`,
+            `game_finished`, `tournament_invited`, `tournament_finished`.'
+          x-extensible-enum: [invited, invitation_ended, game_started, game_finished, tournament_invited,
+            tournament_finished]
+          examples: [invited]
         game:
           type: [string, 'null']
           description: The id of the game that it is about, if any.
@@ -11128,7 +4235,9 @@ components:
         system:
           description: A `round_robin`, the default, takes up to 64 entrants, and a `swiss` up to 256.
           anyOf:
-          - $ref: '#/components/schemas/System'
+          - title: System
+            type: string
+            enum: [round_robin, swiss]
           - type: 'null'
         rounds:
           type: [integer, 'null']
@@ -11156,7 +4265,9 @@ components:
           maxItems: 4
           description: The service's bots that enter.
           items:
-            $ref: '#/components/schemas/Level'
+            title: Bots
+            type: string
+            enum: [random, casual, careful, expert]
         invite:
           type: [array, 'null']
           minItems: 1
@@ -11176,10 +4287,11 @@ components:
       type: object
       properties:
         system:
-          description: In a `round_robin` every two meet. A `swiss` pairs equal scores.
-          anyOf:
-          - $ref: '#/components/schemas/System'
-          - type: string
+          type: string
+          description: 'In a `round_robin` every two meet. A `swiss` pairs equal scores. Known values:
+            `round_robin`, `swiss`.'
+          x-extensible-enum: [round_robin, swiss]
+          examples: [round_robin]
         rounds:
           type: [integer, 'null']
           description: The rounds that were asked for in a Swiss, if any were.
@@ -11194,11 +4306,12 @@ components:
           description: The seconds of rest between two rounds.
         bots:
           type: array
-          description: The service's bots that were entered.
+          description: 'The service''s bots that were entered. Known values: `random`, `casual`, `careful`,
+            `expert`.'
           items:
-            anyOf:
-            - $ref: '#/components/schemas/Level'
-            - type: string
+            type: string
+            x-extensible-enum: [random, casual, careful, expert]
+            examples: [random]
         invite:
           type: [array, 'null']
           description: Who may enter, besides its organiser. Null lets anyone.
@@ -11219,11 +4332,11 @@ components:
           type: string
           description: A registered player's name, or a bot's, such as `Careful bot`.
         bot:
-          description: The level, if this is one of the service's bots.
-          anyOf:
-          - $ref: '#/components/schemas/Level'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'The level, if this is one of the service''s bots. Known values: `random`, `casual`,
+            `careful`, `expert`.'
+          x-extensible-enum: [random, casual, careful, expert]
+          examples: [random]
         points:
           type: number
           description: A win is 1 and a draw a half. A Swiss bye is half of `games`.
@@ -11266,10 +4379,11 @@ components:
           type: string
           description: The player who created it.
         status:
-          description: It is `open` for entries until it is started.
-          anyOf:
-          - $ref: '#/components/schemas/TournamentStatus'
-          - type: string
+          type: string
+          description: 'It is `open` for entries until it is started. Known values: `open`, `playing`,
+            `finished`, `cancelled`.'
+          x-extensible-enum: [open, playing, finished, cancelled]
+          examples: [open]
         options:
           description: The terms that it is played on.
           $ref: '#/components/schemas/TournamentOptions'
@@ -11280,12 +4394,12 @@ components:
           type: [integer, 'null']
           description: How many rounds it has. It is null before the start.
         stalled:
-          description: Why it makes no games for now, or null. The storage is too full for the address
-            that created it, or that address is over its `create` limit. It goes on by itself.
-          anyOf:
-          - $ref: '#/components/schemas/Stall'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'Why it makes no games for now, or null. The storage is too full for the address
+            that created it, or that address is over its `create` limit. It goes on by itself. Known values:
+            `storage_full`, `rate_limited`.'
+          x-extensible-enum: [storage_full, rate_limited]
+          examples: [storage_full]
         next_round_at:
           type: [string, 'null']
           format: date-time
@@ -11297,11 +4411,11 @@ components:
           items:
             type: string
         decided_by:
-          description: What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks.
-          anyOf:
-          - $ref: '#/components/schemas/Decider'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks.
+            Known values: `points`, `sonneborn_berger`, `buchholz`, `head_to_head`.'
+          x-extensible-enum: [points, sonneborn_berger, buchholz, head_to_head]
+          examples: [points]
         entrants:
           type: integer
           description: How many entrants it has.
@@ -11345,19 +4459,20 @@ components:
           items:
             type: string
         status:
-          description: It is `playing` until the tournament has its result.
-          anyOf:
-          - $ref: '#/components/schemas/Status'
-          - type: string
+          type: string
+          description: 'It is `playing` until the tournament has its result. Known values: `waiting`,
+            `playing`, `finished`.'
+          x-extensible-enum: [waiting, playing, finished]
+          examples: [waiting]
         winner:
           type: [integer, 'null']
           description: The seat that won, if any. Both can lose a no-show or walkover.
         ending:
-          description: How it ended. It is null while it is being played.
-          anyOf:
-          - $ref: '#/components/schemas/Ending'
-          - type: string
-          - type: 'null'
+          type: [string, 'null']
+          description: 'How it ended. It is null while it is being played. Known values: `win`, `draw`,
+            `no_show`, `walkover`, `bye`, `aborted`.'
+          x-extensible-enum: [win, draw, no_show, walkover, bye, aborted]
+          examples: [win]
         counts:
           type: boolean
           description: 'Whether it is in the standings: not if it was aborted, or ended after a cancel.'
@@ -11388,10 +4503,10 @@ components:
       type: object
       properties:
         type:
-          description: Why it is sent.
-          anyOf:
-          - $ref: '#/components/schemas/DeliveryType'
-          - type: string
+          type: string
+          description: 'Why it is sent. Known values: `your_turn`, `game_finished`.'
+          x-extensible-enum: [your_turn, game_finished]
+          examples: [your_turn]
         game:
           description: The game, as your seat sees it.
           $ref: '#/components/schemas/Game'
@@ -11407,94 +4522,6 @@ components:
           type: integer
           description: A seed below 2³¹ for your own random numbers, fixed for this game.
       required: [events, game, seconds, seed, type]
-    Leaving:
-      description: Later releases may add values.
-      type: string
-      enum: [left, timeout, away]
-    Color:
-      description: Later releases may add values.
-      type: string
-      enum: [red, green, blue, yellow]
-    Action:
-      description: Later releases may add values.
-      type: string
-      enum: [swap, push, minus_two]
-    LineMatch:
-      description: Later releases may add values.
-      type: string
-      enum: [color, number]
-    Reason:
-      description: Later releases may add values.
-      type: string
-      enum: [line, score, draw, forfeit, abandoned]
-    Status:
-      description: Later releases may add values.
-      type: string
-      enum: [waiting, playing, finished]
-    Phase:
-      description: Later releases may add values.
-      type: string
-      enum: [place, swap, exchange]
-    OpenerChosenBy:
-      description: Later releases may add values.
-      type: string
-      enum: [age, lot, creator]
-    Level:
-      description: Later releases may add values.
-      type: string
-      enum: [random, casual, careful, expert]
-    Scoring:
-      description: Later releases may add values.
-      type: string
-      enum: [wins, tiles]
-    ProblemCode:
-      description: Later releases may add values.
-      type: string
-      enum: [malformed_body, malformed_request, unauthorized, forbidden, not_found, method_not_allowed,
-        too_slow, not_started, game_over, stale_version, not_your_turn, wrong_phase, tile_not_in_hand,
-        must_place, column_full, no_match, game_full, seat_reserved, already_started, not_finished, name_taken,
-        too_few_entrants, tournament_full, precondition_failed, too_large, range_not_satisfiable, invalid_request,
-        idempotency_mismatch, rate_limited, internal_error, unavailable]
-    Verdict:
-      description: Later releases may add values.
-      type: string
-      enum: [sound, risky, losing, missed_win]
-    Admission:
-      description: Later releases may add values.
-      type: string
-      enum: [open, code, closed]
-    Outcome:
-      description: Later releases may add values.
-      type: string
-      enum: [win, draw, loss, aborted]
-    NoticeType:
-      description: Later releases may add values.
-      type: string
-      enum: [invited, invitation_ended, game_started, game_finished, tournament_invited, tournament_finished]
-    System:
-      description: Later releases may add values.
-      type: string
-      enum: [round_robin, swiss]
-    TournamentStatus:
-      description: Later releases may add values.
-      type: string
-      enum: [open, playing, finished, cancelled]
-    Stall:
-      description: Later releases may add values.
-      type: string
-      enum: [storage_full, rate_limited]
-    Decider:
-      description: Later releases may add values.
-      type: string
-      enum: [points, sonneborn_berger, buchholz, head_to_head]
-    Ending:
-      description: Later releases may add values.
-      type: string
-      enum: [win, draw, no_show, walkover, bye, aborted]
-    DeliveryType:
-      description: Later releases may add values.
-      type: string
-      enum: [your_turn, game_finished]
     TileCode:
       description: The `code` of a Tile.
       type: string
@@ -11509,12 +4536,24 @@ components:
           type: string
           not:
             enum: [place, swap, exchange]
+        tile:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        column:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        columns:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: integer
         version:
           type: [integer, 'null']
           minimum: 0
           maximum: 2147483647
           description: Refuse the move unless the game is at this version.
       required: [type]
+      additionalProperties: true
     UnknownEvent:
       description: A kind of event from a later release. Pass over it.
       type: object
@@ -11532,12 +4571,648 @@ components:
           not:
             enum: [joined, left, round_started, turn_started, placed, swapped, drew, exchanged, taken,
               counted, round_ended, finished, rematch, rematch_declined, declined]
+        seat:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        name:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        reason:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        round:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        board:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Tile'
+        deadline:
+          description: Only some kinds have this.
+          type: [string, 'null']
+          format: date-time
+        tile:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Tile'
+          - type: 'null'
+        column:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        row:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        pushed_out:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Tile'
+          - type: 'null'
+        columns:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: integer
+        count:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        tiles:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            $ref: '#/components/schemas/Tile'
+        points:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        winner:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        line:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Line'
+          - type: 'null'
+        result:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Result'
+          - type: 'null'
+        game:
+          description: Only some kinds have this.
+          type: [string, 'null']
       required: [at, type, version]
+      additionalProperties: true
   securitySchemes:
     token:
       type: http
       scheme: bearer
       description: A seat's or a player's token.
+  parameters:
+    AfterParameter:
+      in: query
+      name: after
+      description: The last version that you have seen, 0 by default.
+      schema:
+        type: integer
+        minimum: 0
+        maximum: 2147483647
+      required: false
+      examples: {}
+    CursorParameter:
+      in: query
+      name: cursor
+      description: To get the next page, give the last one's `next_cursor`.
+      schema:
+        type: string
+        minLength: 1
+        maxLength: 100
+      required: false
+      examples: {}
+    GamesEventsWaitParameter:
+      in: query
+      name: wait
+      description: Hold the answer until there is a later version.
+      schema:
+        type: string
+        enum: [change]
+      required: false
+      examples: {}
+    GamesGetIdParameter:
+      in: path
+      name: id
+      description: The id of the game, from its Seating or from the lobby.
+      schema:
+        type: string
+      required: true
+    GamesGetWaitParameter:
+      in: query
+      name: wait
+      description: Hold the answer until it is your move, you are out, or the game is over.
+      schema:
+        type: string
+        enum: [turn]
+      required: false
+      examples: {}
+    GamesListFormatParameter:
+      in: query
+      name: format
+      description: Ask for `text` to read the answer at a terminal.
+      schema:
+        type: string
+        enum: [json, text]
+      required: false
+      examples: {}
+    HandParameter:
+      in: query
+      name: hand
+      description: Also draw your hand. This needs the token of a seat.
+      schema:
+        type: boolean
+      required: false
+      examples: {}
+    IdempotencyKeyParameter:
+      in: header
+      name: Idempotency-Key
+      description: A random secret. For 24 hours, a repeat with it has no second effect.
+      schema:
+        type: string
+        pattern: ^[!-~]{16,128}$
+      examples: {}
+    LimitParameter:
+      in: query
+      name: limit
+      description: The most items on a page, 20 by default.
+      schema:
+        type: integer
+        minimum: 1
+        maximum: 100
+      required: false
+      examples: {}
+    NameParameter:
+      in: path
+      name: name
+      description: The player's name, in any letter case.
+      schema:
+        type: string
+      required: true
+    OpponentParameter:
+      in: query
+      name: opponent
+      description: Only the games against this player.
+      schema:
+        type: string
+        minLength: 2
+        maxLength: 30
+        pattern: ^[A-Za-z0-9_-]{2,30}$(?!\n)
+      required: false
+      examples: {}
+    PlayersLeaderboardFormatParameter:
+      in: query
+      name: format
+      description: Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.
+      schema:
+        type: string
+        enum: [json, text, csv]
+      required: false
+      examples: {}
+    RatedParameter:
+      in: query
+      name: rated
+      description: Only the games that were rated, or only those that were not.
+      schema:
+        type: boolean
+      required: false
+      examples: {}
+    RoundParameter:
+      in: query
+      name: round
+      description: Draw the board that this round ended on.
+      schema:
+        type: integer
+        minimum: 1
+        maximum: 50
+      required: false
+      examples: {}
+    TimeoutParameter:
+      in: query
+      name: timeout
+      description: The most seconds to wait, 25 by default. After that, the answer is the present state.
+      schema:
+        type: number
+        minimum: 0.0
+        maximum: 55.0
+      required: false
+      examples: {}
+    TournamentsGetIdParameter:
+      in: path
+      name: id
+      description: The id of the tournament.
+      schema:
+        type: string
+      required: true
+    VersionParameter:
+      in: query
+      name: version
+      description: Draw the board as it was at this version. By default, the newest.
+      schema:
+        type: integer
+        minimum: 1
+        maximum: 2147483647
+      required: false
+      examples: {}
+  responses:
+    ForbiddenResponse:
+      description: '`forbidden`: You may not do this.'
+      x-codes: [forbidden]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 403
+            title: You may not do this
+            code: forbidden
+            detail: Registration is closed; ask whoever runs this ladder for a name
+            type: /docs#problem-forbidden
+            params:
+              reason: closed
+        text/plain:
+          schema:
+            type: string
+    GameOverOrAlreadyStartedResponse:
+      description: '`game_over`: The game is over. `already_started`: It has already started.'
+      x-codes: [game_over, already_started]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 409
+            title: It has already started
+            code: already_started
+            detail: Your game 1f6c0d9a4be27738a51c90e4d2 has started; play it, or leave it
+            type: /docs#problem-already_started
+            params:
+              game: 1f6c0d9a4be27738a51c90e4d2
+              status: playing
+        text/plain:
+          schema:
+            type: string
+    GamePageResponse:
+      description: One page of a list.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/GamePage'
+        text/plain:
+          schema:
+            type: string
+    GamesGetGameResponse:
+      description: A game as one seat, or a spectator, sees it. Every key is always present.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Game'
+        text/plain:
+          schema:
+            type: string
+    HealthResponse:
+      description: A probe's answer.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Health'
+        text/plain:
+          schema:
+            type: string
+    IdempotencyMismatchOrInvalidRequestResponse:
+      description: '`idempotency_mismatch`: The Idempotency-Key belongs to another request. `invalid_request`:
+        A field has a wrong value.'
+      x-codes: [idempotency_mismatch, invalid_request]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 422
+            title: A field has a wrong value
+            code: invalid_request
+            detail: 'formt: Unknown field; did you mean `format`?'
+            type: /docs#problem-invalid_request
+            params:
+              faults:
+              - field: formt
+                reason: unknown
+                choices: [format]
+            errors:
+              formt: ['Unknown field; did you mean `format`?']
+        text/plain:
+          schema:
+            type: string
+    InvalidRequestResponse:
+      description: '`invalid_request`: A field has a wrong value.'
+      x-codes: [invalid_request]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 422
+            title: A field has a wrong value
+            code: invalid_request
+            detail: 'formt: Unknown field; did you mean `format`?'
+            type: /docs#problem-invalid_request
+            params:
+              faults:
+              - field: formt
+                reason: unknown
+                choices: [format]
+            errors:
+              formt: ['Unknown field; did you mean `format`?']
+        text/plain:
+          schema:
+            type: string
+    MalformedBodyResponse:
+      description: '`malformed_body`: The body cannot be read.'
+      x-codes: [malformed_body]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 400
+            title: The body cannot be read
+            code: malformed_body
+            detail: The body must be a JSON object, not a list
+            type: /docs#problem-malformed_body
+            params: {}
+        text/plain:
+          schema:
+            type: string
+    MovesPlayGameResponse:
+      description: A game as one seat, or a spectator, sees it. Every key is always present.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Game'
+          example:
+            id: 1f6c0d9a4be27738a51c90e4d2
+            version: 2
+            status: playing
+            round: 1
+            turn: 1
+            phase: place
+            opener_chosen_by: creator
+            board:
+            - []
+            - []
+            - []
+            - - code: R2
+                color: red
+                number: 2
+                action: null
+            - []
+            - []
+            - []
+            bag: 37
+            seats:
+            - seat: 0
+              name: Ada
+              bot: null
+              player: null
+              tiles: 3
+              score: 0
+              out: false
+            - seat: 1
+              name: Bo
+              bot: null
+              player: null
+              tiles: 3
+              score: 0
+              out: false
+            you: 0
+            hand:
+            - code: G1S
+              color: green
+              number: 1
+              action: swap
+            - code: B4P
+              color: blue
+              number: 4
+              action: push
+            - code: G4
+              color: green
+              number: 4
+              action: null
+            legal_moves: []
+            deadline: null
+            rounds: []
+            result: null
+            rematch: null
+            rematch_of: null
+            options:
+              players: 2
+              bots: []
+              public: false
+              first_seat: null
+              rounds: 1
+              target_score: null
+              scoring: wins
+              turn_seconds: null
+            custom: true
+            rated: false
+            commitment: null
+            created_at: '2026-12-25T12:00:00.000Z'
+            stream_url: /v1/games/1f6c0d9a4be27738a51c90e4d2/stream?key=your-stream-key
+            invited: []
+            tournament: null
+        text/plain:
+          schema:
+            type: string
+    NoContentResponse:
+      description: It is done, and there is nothing to show.
+    NotFoundResponse:
+      description: '`not_found`: There is no such thing.'
+      x-codes: [not_found]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 404
+            title: There is no such thing
+            code: not_found
+            detail: 'There is no game with this id: check it, or it has expired'
+            type: /docs#problem-not_found
+            params:
+              reason: game
+        text/plain:
+          schema:
+            type: string
+    NotModifiedResponse:
+      description: 'Nothing has changed: `If-None-Match` has the `ETag` of this very answer.'
+    OKResponse:
+      description: Each line is one Replay.
+      content:
+        application/x-ndjson:
+          schema:
+            type: string
+          x-message:
+            $ref: '#/components/schemas/Replay'
+        text/plain:
+          schema:
+            type: string
+    PlayerResponse:
+      description: A record on the ladder. It outlives its games.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Player'
+        text/plain:
+          schema:
+            type: string
+    RateLimitedResponse:
+      description: '`rate_limited`: Too many requests.'
+      x-codes: [rate_limited]
+      headers:
+        Retry-After:
+          description: The seconds to wait before you try again.
+          required: true
+          schema:
+            type: integer
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 429
+            title: Too many requests
+            code: rate_limited
+            detail: Your address is over the `create` limit of 1200 requests in 60 s; try again in 2 s
+            type: /docs#problem-rate_limited
+            params:
+              limit: create
+              requests: 1200
+              seconds: 60
+              name: ada
+              retry_after: 2
+        text/plain:
+          schema:
+            type: string
+    RegistrationResponse:
+      description: A player and their token.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Registration'
+        text/plain:
+          schema:
+            type: string
+    SeatReservedOrGameOverOrGameFullResponse:
+      description: '`seat_reserved`: The free seats are reserved. `game_over`: The game is over. `game_full`:
+        The game has no free seat.'
+      x-codes: [seat_reserved, game_over, game_full]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 409
+            title: The game has no free seat
+            code: game_full
+            detail: Every seat is taken; watch this game, or create another
+            type: /docs#problem-game_full
+            params: {}
+        text/plain:
+          schema:
+            type: string
+    SeatingResponse:
+      description: A seat that you have taken.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Seating'
+        text/plain:
+          schema:
+            type: string
+    TooLargeResponse:
+      description: '`too_large`: The request is too large.'
+      x-codes: [too_large]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 413
+            title: The request is too large
+            code: too_large
+            detail: A body may have at most 65536 bytes
+            type: /docs#problem-too_large
+            params:
+              bytes: 65536
+        text/plain:
+          schema:
+            type: string
+    TooSlowResponse:
+      description: '`too_slow`: The body came too slowly.'
+      x-codes: [too_slow]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 408
+            title: The body came too slowly
+            code: too_slow
+            detail: Send the whole body within 5 seconds
+            type: /docs#problem-too_slow
+            params:
+              seconds: 5
+        text/plain:
+          schema:
+            type: string
+    TournamentResponse:
+      description: An event of two-seat games, which runs itself once it is started.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Tournament'
+        text/plain:
+          schema:
+            type: string
+    UnauthorizedResponse:
+      description: '`unauthorized`: The token is missing or wrong.'
+      x-codes: [unauthorized]
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 401
+            title: The token is missing or wrong
+            code: unauthorized
+            detail: 'Send the token as `Authorization: Bearer TOKEN`'
+            type: /docs#problem-unauthorized
+            params:
+              reason: missing
+        text/plain:
+          schema:
+            type: string
+    UnavailableResponse:
+      description: '`unavailable`: The service cannot answer now.'
+      x-codes: [unavailable]
+      headers:
+        Retry-After:
+          description: The seconds to wait before you try again.
+          required: true
+          schema:
+            type: integer
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            status: 503
+            title: The service cannot answer now
+            code: unavailable
+            detail: This server is stopping; try again
+            type: /docs#problem-unavailable
+            params:
+              retry_after: 1
+        text/plain:
+          schema:
+            type: string
+    WebhookResponse:
+      description: Where a seat's turns are sent. Its secret is never shown.
+      content:
+        application/json:
+          schema:
+            $ref: '#/components/schemas/Webhook'
+        text/plain:
+          schema:
+            type: string
 x-problems:
   malformed_body:
     status: 400

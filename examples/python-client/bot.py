@@ -45,13 +45,13 @@ def play(game: models.Game, client: AuthenticatedClient) -> models.Game | models
 
 
 def main() -> None:
-    terms = models.CreateRequest(name="Pia", bots=[models.Level.RANDOM])
+    terms = models.CreateRequest(name="Pia", bots=[models.CreateRequestBots.RANDOM])
     # The generator asks for a token wherever one is allowed. This client sends none.
     guest = AuthenticatedClient(URL, token="").set_httpx_client(httpx.Client(base_url=URL))
     seating = answer(games_create.sync(client=guest, body=terms))
     assert seating.token, "A guest always gets one"
     client, game = AuthenticatedClient(URL, seating.token), seating.game
-    while game.status != models.Status.FINISHED:
+    while game.status != "finished":
         game = answer(play(game, client))
 
     for event in answer(games_events.sync(game.id, client=client)).events:

@@ -117,11 +117,22 @@ def referenced_names(node: Any) -> Iterator[str]:
             yield from referenced_names(item)
 
 
+def expand_shared(node: Any, components: Node) -> Any:
+    """Return a part of the spec with each `$ref` to a parameter or a response written out."""
+    if isinstance(node, list):
+        return [expand_shared(item, components) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node and (section := node["$ref"].split("/")[2]) != "schemas":
+        return components[section][referenced_name(node)]
+    return {key: expand_shared(value, components) for key, value in node.items()}
+
+
 class Spec:
     """Reads an OpenAPI document, and describes the models and methods to generate from it."""
 
     def __init__(self, document: Node) -> None:
-        self._paths: Node = document["paths"]
+        self._paths: Node = expand_shared(document["paths"], document["components"])
         self._webhooks: Node = document.get("webhooks", {})
         self._schemas: Node = document["components"]["schemas"]
 
@@ -182,7 +193,7 @@ class Spec:
             fields, extra = [field for field in fields if field.name == "type"], "allow"
         elif name.endswith("Request"):
             extra = "forbid"
-        members = [referenced_name(member) for member in schema.get("oneOf", ())]
+        members = [referenced_name(member) for member in schema.get("anyOf", ())]
         return ModelSpec(name, schema.get("description", ""), fields, members, extra)
 
     def _arguments(self, definition: Node) -> list[FieldSpec]:
@@ -267,8 +278,8 @@ class Spec:
         kind = schema.get("type")
         if "$ref" in schema:
             yield from self._named_types(referenced_name(schema), is_argument)
-        elif "anyOf" in schema:
-            for part in schema["anyOf"]:
+        elif alternatives := schema.get("anyOf") or schema.get("oneOf"):
+            for part in alternatives:
                 yield from self._types(part, is_argument)
         elif isinstance(kind, list):
             for each in kind:
@@ -283,8 +294,8 @@ class Spec:
             yield f"Literal[{schema['const']!r}]"
         elif kind == "string" and schema.get("format") == "date-time":
             yield "AwareDatetime"
-        elif kind == "string" and "enum" in schema:
-            yield f"Literal[{', '.join(map(repr, schema['enum']))}]"
+        elif kind == "string" and (values := schema.get("enum") or schema.get("x-extensible-enum")):
+            yield f"Literal[{', '.join(map(repr, values))}]"
             yield "str"  # A later release may add values.
         elif kind in SCALARS:
             yield SCALARS[kind]

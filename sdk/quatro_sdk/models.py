@@ -24,11 +24,11 @@ class Tile(Model):
     code: str
     """Its colour, number and action together, such as `R2` or `G1S`."""
     color: Literal["red", "green", "blue", "yellow"] | str
-    """The tile's colour."""
+    """The tile's colour. Known values: `red`, `green`, `blue`, `yellow`."""
     number: int
     """The tile's number, from 0 to 5."""
     action: Literal["swap", "push", "minus_two"] | str | None
-    """What placing it sets off. It is null for a plain tile."""
+    """What placing it sets off. It is null for a plain tile. Known values: `swap`, `push`, `minus_two`."""
 
 
 class Seat(Model):
@@ -39,7 +39,7 @@ class Seat(Model):
     name: str
     """The name that the player chose. Show it as text, never as markup."""
     bot: Literal["random", "casual", "careful", "expert"] | str | None
-    """The level, if this is one of the service's bots."""
+    """The level, if this is one of the service's bots. Known values: `random`, `casual`, `careful`, `expert`."""
     player: str | None
     """A registered player's name. It is null for a guest or a bot."""
     tiles: int
@@ -104,7 +104,7 @@ class Line(Model):
     """Four in a row."""
 
     match: Literal["color", "number"] | str
-    """What the four tiles share."""
+    """What the four tiles share. Known values: `color`, `number`."""
     cells: list[Cell]
     """The four cells, from one end of the line to the other."""
 
@@ -126,7 +126,7 @@ class Result(Model):
     winners: list[int]
     """The seats that won. Several share a win, and a draw has none."""
     reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
-    """`line` ends a game of one round, and `score` one of several. `forfeit` means that the others went out. An `abandoned` game never began, or was stopped."""
+    """`line` ends a game of one round, and `score` one of several. `forfeit` means that the others went out. An `abandoned` game never began, or was stopped. Known values: `line`, `score`, `draw`, `forfeit`, `abandoned`."""
 
 
 class Options(Model):
@@ -135,7 +135,7 @@ class Options(Model):
     players: int
     """How many seats the game has."""
     bots: list[Literal["random", "casual", "careful", "expert"] | str]
-    """The levels of the service's bots that play in it."""
+    """The levels of the service's bots that play in it. Known values: `random`, `casual`, `careful`, `expert`."""
     public: bool
     """Whether the lobby lists the game."""
     first_seat: int | None
@@ -145,7 +145,7 @@ class Options(Model):
     target_score: int | None
     """The score that ends the game early, if there is one."""
     scoring: Literal["wins", "tiles"] | str
-    """`wins` gives 1 point a round, `tiles` 10 plus the other hands."""
+    """`wins` gives 1 point a round, `tiles` 10 plus the other hands. Known values: `wins`, `tiles`."""
     turn_seconds: int | None
     """The seconds for each turn. It is null with no clock."""
 
@@ -158,15 +158,15 @@ class Game(Model):
     version: int
     """It starts at 1, and each change adds one, such as a join or a move."""
     status: Literal["waiting", "playing", "finished"] | str
-    """A game is `waiting` until all its seats are taken."""
+    """A game is `waiting` until all its seats are taken. Known values: `waiting`, `playing`, `finished`."""
     round: int | None
     """The present round, from 1. It is null before the start."""
     turn: int | None
     """The seat to move. It is null unless the game is being played."""
     phase: Literal["place", "swap", "exchange"] | str | None
-    """The kind of move that `turn` owes."""
+    """The kind of move that `turn` owes. Known values: `place`, `swap`, `exchange`."""
     opener_chosen_by: Literal["age", "lot", "creator"] | str | None
-    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start."""
+    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start. Known values: `age`, `lot`, `creator`."""
     board: list[list[Tile]]
     """The seven columns from the left, each with its bottom tile first."""
     bag: int
@@ -334,7 +334,7 @@ class Problem(Model):
         ]
         | str
     )
-    """The kind of problem, for programs. It never changes."""
+    """The kind of problem, for programs. It never changes. Known values: `malformed_body`, `malformed_request`, `unauthorized`, `forbidden`, `not_found`, `method_not_allowed`, `too_slow`, `not_started`, `game_over`, `stale_version`, `not_your_turn`, `wrong_phase`, `tile_not_in_hand`, `must_place`, `column_full`, `no_match`, `game_full`, `seat_reserved`, `already_started`, `not_finished`, `name_taken`, `too_few_entrants`, `tournament_full`, `precondition_failed`, `too_large`, `range_not_satisfiable`, `invalid_request`, `idempotency_mismatch`, `rate_limited`, `internal_error`, `unavailable`."""
     detail: str
     """The cause, and what to do instead."""
     type: str
@@ -388,7 +388,7 @@ class ReplayStep(Model):
     move: Move | None
     """The move. It is null if the player went out."""
     left: Literal["left", "timeout", "away"] | str | None
-    """Why the player went out. It is null for a move."""
+    """Why the player went out. It is null for a move. Known values: `left`, `timeout`, `away`."""
 
 
 class JoinedEvent(Model):
@@ -418,7 +418,7 @@ class LeftEvent(Model):
     type: Literal["left"]
     """Which kind of event this is."""
     reason: Literal["left", "timeout", "away"] | str
-    """`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped asking."""
+    """`left` was their choice, `timeout` was the clock, and `away` is a seeker who stopped asking. Known values: `left`, `timeout`, `away`."""
 
 
 class RoundStartedEvent(Model):
@@ -684,7 +684,7 @@ class Replay(Model):
     result: Result
     """Who won the game, and how."""
     opener_chosen_by: Literal["age", "lot", "creator"] | str | None = None
-    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start."""
+    """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start. Known values: `age`, `lot`, `creator`."""
     rated: bool | None = None
     """Whether it came from matchmaking."""
     rematch_of: str | None = None
@@ -737,7 +737,7 @@ class ReviewedTurn(Model):
     best: Turn | None
     """A win, or else the least risk on offer. It is null if nothing could be placed."""
     verdict: Literal["sound", "risky", "losing", "missed_win"] | str
-    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. `risky` took 0.15 or more above the least."""
+    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`, `missed_win`."""
 
 
 class Review(Model):
@@ -815,7 +815,7 @@ class Rules(Model):
     bots: list[str]
     """The levels of the service's bots, weakest first."""
     registration: Literal["open", "code", "closed"] | str
-    """Whether anyone may register, only with a `code`, or no one."""
+    """Whether anyone may register, only with a `code`, or no one. Known values: `open`, `code`, `closed`."""
     limits: Limits
     """What a game and a request must stay within."""
 
@@ -879,7 +879,7 @@ class RecordedSeat(Model):
     player: str | None
     """A registered player's name. It is null for a guest or a bot."""
     bot: Literal["random", "casual", "careful", "expert"] | str | None
-    """The level, if it was one of the service's bots."""
+    """The level, if it was one of the service's bots. Known values: `random`, `casual`, `careful`, `expert`."""
 
 
 class Record(Model):
@@ -894,9 +894,9 @@ class Record(Model):
     seats: list[RecordedSeat]
     """Everyone in the game, by seat."""
     outcome: Literal["win", "draw", "loss", "aborted"] | str
-    """How it went for this player. An `aborted` game did not count."""
+    """How it went for this player. An `aborted` game did not count. Known values: `win`, `draw`, `loss`, `aborted`."""
     reason: Literal["line", "score", "draw", "forfeit", "abandoned"] | str
-    """How the game ended. It is `abandoned` if it was stopped."""
+    """How the game ended. It is `abandoned` if it was stopped. Known values: `line`, `score`, `draw`, `forfeit`, `abandoned`."""
     custom: bool
     """Whether its creator gave a `seed` or a `setup`."""
     rated: bool
@@ -951,7 +951,7 @@ class Notice(Model):
         ]
         | str
     )
-    """What has happened."""
+    """What has happened. Known values: `invited`, `invitation_ended`, `game_started`, `game_finished`, `tournament_invited`, `tournament_finished`."""
     game: str | None
     """The id of the game that it is about, if any."""
     tournament: str | None
@@ -969,7 +969,7 @@ class TournamentOptions(Model):
     """The tournament's options, with their defaults filled in."""
 
     system: Literal["round_robin", "swiss"] | str
-    """In a `round_robin` every two meet. A `swiss` pairs equal scores."""
+    """In a `round_robin` every two meet. A `swiss` pairs equal scores. Known values: `round_robin`, `swiss`."""
     rounds: int | None
     """The rounds that were asked for in a Swiss, if any were."""
     games: int
@@ -979,7 +979,7 @@ class TournamentOptions(Model):
     pause_seconds: int
     """The seconds of rest between two rounds."""
     bots: list[Literal["random", "casual", "careful", "expert"] | str]
-    """The service's bots that were entered."""
+    """The service's bots that were entered. Known values: `random`, `casual`, `careful`, `expert`."""
     invite: list[str] | None
     """Who may enter, besides its organiser. Null lets anyone."""
     public: bool
@@ -994,7 +994,7 @@ class Standing(Model):
     name: str
     """A registered player's name, or a bot's, such as `Careful bot`."""
     bot: Literal["random", "casual", "careful", "expert"] | str | None
-    """The level, if this is one of the service's bots."""
+    """The level, if this is one of the service's bots. Known values: `random`, `casual`, `careful`, `expert`."""
     points: float
     """A win is 1 and a draw a half. A Swiss bye is half of `games`."""
     games: int
@@ -1025,7 +1025,7 @@ class Tournament(Model):
     organiser: str
     """The player who created it."""
     status: Literal["open", "playing", "finished", "cancelled"] | str
-    """It is `open` for entries until it is started."""
+    """It is `open` for entries until it is started. Known values: `open`, `playing`, `finished`, `cancelled`."""
     options: TournamentOptions
     """The terms that it is played on."""
     round: int | None
@@ -1033,13 +1033,13 @@ class Tournament(Model):
     rounds: int | None
     """How many rounds it has. It is null before the start."""
     stalled: Literal["storage_full", "rate_limited"] | str | None
-    """Why it makes no games for now, or null. The storage is too full for the address that created it, or that address is over its `create` limit. It goes on by itself."""
+    """Why it makes no games for now, or null. The storage is too full for the address that created it, or that address is over its `create` limit. It goes on by itself. Known values: `storage_full`, `rate_limited`."""
     next_round_at: AwareDatetime | None
     """When the rest between two rounds ends, during one."""
     winners: list[str] | None
     """The names to announce, which rank 1 alone does not tell. It is null unless it has finished, and empty if no one won, as when no one played."""
     decided_by: Literal["points", "sonneborn_berger", "buchholz", "head_to_head"] | str | None
-    """What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks."""
+    """What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks. Known values: `points`, `sonneborn_berger`, `buchholz`, `head_to_head`."""
     entrants: int
     """How many entrants it has."""
     standings: list[Standing]
@@ -1067,11 +1067,11 @@ class TournamentGame(Model):
     names: list[str]
     """The entrants, by seat. Seat 0 opens, and a bye has one name."""
     status: Literal["waiting", "playing", "finished"] | str
-    """It is `playing` until the tournament has its result."""
+    """It is `playing` until the tournament has its result. Known values: `waiting`, `playing`, `finished`."""
     winner: int | None
     """The seat that won, if any. Both can lose a no-show or walkover."""
     ending: Literal["win", "draw", "no_show", "walkover", "bye", "aborted"] | str | None
-    """How it ended. It is null while it is being played."""
+    """How it ended. It is null while it is being played. Known values: `win`, `draw`, `no_show`, `walkover`, `bye`, `aborted`."""
     counts: bool
     """Whether it is in the standings: not if it was aborted, or ended after a cancel."""
 
@@ -1096,7 +1096,7 @@ class Delivery(Model):
     """What a webhook is sent."""
 
     type: Literal["your_turn", "game_finished"] | str
-    """Why it is sent."""
+    """Why it is sent. Known values: `your_turn`, `game_finished`."""
     game: Game
     """The game, as your seat sees it."""
     events: list[Event]

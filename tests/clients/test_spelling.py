@@ -1,4 +1,4 @@
-"""What is added later gets names and room with no list to keep, and our own checks stay strict."""
+"""What is added later gets room with no list to keep, and our own checks stay strict."""
 
 from dataclasses import replace
 from typing import Annotated, Literal, TypedDict
@@ -12,29 +12,28 @@ from quatro.api.app import RESOURCES
 from quatro.api.blueprint import all_operations
 from quatro.api.fields import one_of
 from quatro.api.inputs import Input, optional
+from quatro.api.openapi import rewriting
 from quatro.api.openapi import spec as writer
 from quatro.api.responses import Response, Svg
 from quatro.errors import Code
 from quatro.views import schemas
-from tests.support.contract import check_shape, spec
+from tests.support.contract import check_shape, expanded, spec
 
-Judgement = Literal["sound", "risky"]
-Status = Literal["open", "closed"]
-TEXT, NULL = {"type": "string"}, {"type": "null"}
+NULL = {"type": "null"}
 STAMP = {"version": 1, "at": "2030-01-01T00:00:00Z"}
 
 
 class Opinion(TypedDict):
     """An answer with new enums."""
 
-    verdict: Annotated[Judgement | None, "It has an alias."]
-    kind: Annotated[list[Literal["quick"]], "It has none."]
+    verdict: Annotated[Literal["sound", "risky"] | None, "It may be null."]
+    kind: Annotated[list[Literal["quick"]], "It is a list."]
 
 
 class OpinionRequest(Input):
     """A body with a new enum."""
 
-    depth = optional(one_of(("deep", "shallow")), "It has no alias.")
+    depth = optional(one_of(("deep", "shallow")), "It is optional.")
 
 
 def spec_answering(answer, **parameters):
@@ -45,7 +44,7 @@ def spec_answering(answer, **parameters):
         model, name="rules.new", path="/new", returns=Response[answer], parameters=parameters
     )
     with patch.object(writer, "all_operations", return_value=[*operations, new]):
-        return yaml.load(writer.render(), yaml.CSafeLoader)
+        return expanded(yaml.load(writer.render(), yaml.CSafeLoader))
 
 
 def ref(name):
@@ -57,30 +56,38 @@ def fits_the_spec(name, value):
     return jsonschema_rs.Draft202012Validator(root).is_valid(value)
 
 
-def test_a_new_enum_is_named_and_is_open_only_in_an_answer():
+def test_a_new_enum_stays_in_its_field_and_is_open_only_in_an_answer():
     schemas = spec_answering(Opinion, body=OpinionRequest)["components"]["schemas"]
     given, taken = (schemas[name]["properties"] for name in ("Opinion", "OpinionRequest"))
-    assert given["verdict"]["anyOf"] == [ref("Judgement"), TEXT, NULL]
-    assert given["kind"]["items"]["anyOf"] == [ref("OpinionKind"), TEXT]
-    assert taken["depth"]["anyOf"] == [ref("OpinionDepth"), NULL]
-    assert schemas["Judgement"]["enum"] == ["sound", "risky"]
+    assert given["verdict"] == {
+        "description": "It may be null. Known values: `sound`, `risky`.",
+        "type": ["string", "null"],
+        "x-extensible-enum": ["sound", "risky"],
+        "examples": ["sound"],
+    }
+    assert given["kind"]["items"]["x-extensible-enum"] == ["quick"]
+    depth = {"title": "Depth", "type": "string", "enum": ["deep", "shallow"]}
+    assert taken["depth"]["anyOf"] == [depth, NULL]
+    assert not [name for name, schema in schemas.items() if "enum" in schema]
 
 
-@pytest.mark.parametrize(
-    ("hint", "message"),
-    [
-        (Annotated[Status, "Text."], "New.field would be named Status, as another"),
-        (Annotated[schemas.Cell | schemas.Line, "Text."], "add it to shapes.UNIONS"),
-    ],
-)
-def test_what_cannot_be_spelt_is_refused_by_name(hint, message):
+def test_a_union_without_a_name_is_refused():
     class New(TypedDict):
         """A faulty answer."""
 
-        field: hint
+        field: Annotated[schemas.Cell | schemas.Line, "Text."]
 
-    with pytest.raises(TypeError, match=message):
+    with pytest.raises(TypeError, match=r"add it to shapes\.UNIONS"):
         spec_answering(New)
+
+
+def test_a_field_with_another_type_in_another_kind_is_refused():
+    kinds = {
+        name: {"properties": {"size": {"type": kind}}, "required": []}
+        for name, kind in (("Big", "integer"), ("Small", "string"))
+    }
+    with pytest.raises(TypeError, match="`size` must have the same type in every kind of Box"):
+        rewriting.declare_union(kinds, "Box", {"big": "Big", "small": "Small"})
 
 
 def test_a_picture_is_svg_and_every_answer_can_be_text():
@@ -94,7 +101,8 @@ def test_a_picture_is_svg_and_every_answer_can_be_text():
 
 
 def test_every_code_is_listed():
-    assert spec()["components"]["schemas"]["ProblemCode"]["enum"] == [str(code) for code in Code]
+    field = spec()["components"]["schemas"]["Problem"]["properties"]["code"]
+    assert field["x-extensible-enum"] == [str(code) for code in Code]
 
 
 @pytest.mark.parametrize(

@@ -9,29 +9,38 @@ from functools import cache
 import jsonschema_rs
 import yaml
 
+from sdk.generator.generate import expand_shared
 from tests.support.servers import OTHER_RELEASES, ROOT
 
 SITE = re.compile(r"|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
 
 
 @cache
-def spec():
+def spec_as_written():
     return yaml.load((ROOT / "openapi.yaml").read_bytes(), yaml.CSafeLoader)
 
 
-def closed(node, schemas):
-    """With each enum written in place, and with no room for an unknown value or `type`."""
+@cache
+def spec():
+    """The spec with each shared parameter and response written out in its operations."""
+    return expanded(spec_as_written())
+
+
+def expanded(document):
+    return {**document, "paths": expand_shared(document["paths"], document["components"])}
+
+
+def closed(node):
+    """With no room for an unknown value or `type`."""
     if isinstance(node, list):
-        return [closed(item, schemas) for item in node]
+        return [closed(item) for item in node]
     if not isinstance(node, dict):
         return node
-    if "enum" in (named := schemas.get(_name(node), {})):
-        return named
-    node = {key: closed(value, schemas) for key, value in node.items()}
-    if "oneOf" in node:
-        node["oneOf"] = [way for way in node["oneOf"] if not _name(way).startswith("Unknown")]
-    if any("enum" in way for way in node.get("anyOf", ())):
-        node["anyOf"] = [way for way in node["anyOf"] if way != {"type": "string"}]
+    node = {key: closed(value) for key, value in node.items()}
+    if "discriminator" in node and "anyOf" in node:
+        node["anyOf"] = [way for way in node["anyOf"] if not _name(way).startswith("Unknown")]
+    if "x-extensible-enum" in node:
+        node["enum"] = [*node["x-extensible-enum"], None]  # `type` says whether null is allowed
     return node
 
 
@@ -44,7 +53,7 @@ def _strict_schemas():
     schemas = spec()["components"]["schemas"]
     return {
         name: {**schema, "additionalProperties": False} if "properties" in schema else schema
-        for name, schema in closed(schemas, schemas).items()
+        for name, schema in closed(schemas).items()
     }
 
 

@@ -322,7 +322,9 @@ def test_a_wait_says_so_and_can_be_stopped(reference):
 
 def test_an_optional_parameter_is_empty_even_if_it_has_an_example(visit):
     def add_examples(spec):
-        for parameter in spec["paths"]["/v1/games"]["get"]["parameters"]:
+        own = spec["paths"]["/v1/games"]["get"]["parameters"]
+        for parameter in (*own, *spec["components"]["parameters"].values()):
+            parameter.pop("examples", None)
             parameter["example"] = "junk"
 
     reference = Reference(visit_with_spec(visit, add_examples))

@@ -113,9 +113,9 @@ class Request(flask.Request):
         """Return the Attempt by which a retry of this caller's request will be recognised.
 
         It is made from the Idempotency-Key, the path, the caller and the body. A malformed key is
-        refused.
+        refused. A blank one, as Postman sends, is no key.
         """
-        key = self.environ.get("HTTP_IDEMPOTENCY_KEY")
+        key = self.environ.get("HTTP_IDEMPOTENCY_KEY") or None
         if key is not None and not IDEMPOTENCY_KEY.fullmatch(key):
             advice = "Give 16 to 128 random ASCII characters with no spaces, such as a UUID."
             raise Refusal.for_invalid_fields({"Idempotency-Key": [advice]})

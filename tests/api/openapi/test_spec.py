@@ -9,12 +9,12 @@ import pytest
 
 from quatro.api.openapi import spec as generator
 from tests.support.api import ok
-from tests.support.contract import check, check_shape, spec
+from tests.support.contract import check, check_shape, spec, spec_as_written
 from tests.support.servers import ROOT
 
 
 def test_the_spec_is_valid_and_not_stale():
-    openapi_spec_validator.validate(spec())
+    openapi_spec_validator.validate(spec_as_written())
     assert (ROOT / "openapi.yaml").read_text() == generator.render(), "Run `make generate`"
 
 
@@ -28,7 +28,26 @@ def test_the_sdk_is_not_stale(tmp_path):
 
 def test_the_spec_is_served_as_committed(api):
     assert api.get("/openapi.yaml").content == (ROOT / "openapi.yaml").read_bytes()
-    assert ok(api.get("/openapi.json")) == spec()
+    assert ok(api.get("/openapi.json")) == spec_as_written()
+
+
+def test_the_spec_is_small_and_says_each_parameter_and_response_once(api):
+    assert len(api.get("/openapi.json").content) < 200_000
+    written = spec_as_written()
+    entries = [
+        *written["components"]["parameters"].values(),
+        *written["components"]["responses"].values(),
+    ]
+    for operations in written["paths"].values():
+        for operation in operations.values():
+            entries += [*operation["parameters"], *operation["responses"].values()]
+    in_full = [repr(entry) for entry in entries if "$ref" not in entry]
+    assert len(in_full) == len(set(in_full))
+
+
+def test_sharing_loses_nothing(monkeypatch):
+    monkeypatch.setattr(generator.sharing, "share_repeats", lambda document: None)
+    assert generator.build()["paths"] == spec()["paths"]
 
 
 @pytest.mark.parametrize("kind", ["place", "swap", "exchange"])

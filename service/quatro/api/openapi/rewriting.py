@@ -1,8 +1,10 @@
-"""Rewrite the spec's schemas so that generated clients get good names and survive additions."""
+"""Rewrite the spec's schemas in forms that client generators handle, and that survive additions.
 
-from collections.abc import Iterator, Mapping
-from types import ModuleType
-from typing import Any, Literal, TypeAlias, get_args, get_origin
+tests/clients runs the generators, and shows what each of these forms is for.
+"""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 Node: TypeAlias = dict[str, Any]
 
@@ -15,8 +17,8 @@ def reference(name: str) -> Node:
     return {"$ref": f"#/components/schemas/{name}"}
 
 
-def replace_with_any_of(node: Node, alternatives: list[Node]) -> None:
-    """Change a schema, in place, into any of the given alternatives.
+def replace_with_choice(node: Node, alternatives: list[Node], keyword: str = "anyOf") -> None:
+    """Change a schema, in place, into a choice among the given alternatives.
 
     The schema keeps its description and examples, and still allows null if it did before.
     """
@@ -25,7 +27,7 @@ def replace_with_any_of(node: Node, alternatives: list[Node]) -> None:
     notes = {key: value for key, value in node.items() if key in _NOTES}
     node.clear()
     node.update(
-        {**notes, **({"anyOf": alternatives} if len(alternatives) > 1 else alternatives[0])}
+        {**notes, **({keyword: alternatives} if len(alternatives) > 1 else alternatives[0])}
     )
 
 
@@ -37,60 +39,29 @@ def walk_schema(node: Node) -> Iterator[Node]:
             yield from walk_schema(node[key])
 
 
-# This key names an enum that comes from no Literal. It is removed before the spec is written.
-ENUM_NAME = "x-enum-name"
+def rewrite_enums(schemas: Node, requests: set[str]) -> None:
+    """Rewrite each enum: a response's is open to new values, and a request's stays closed.
 
-
-def name_enums(schemas: Node, *, modules: Mapping[str, ModuleType], requests: set[str]) -> None:
-    """Move each enum into a named schema, and leave those in responses open to new values.
-
-    An enum is named after the alias of its Literal, such as `Level`, or else after its place, such
-    as `LineMatch`. `modules` has the module that declares each object, and `requests` has the names
-    of the objects that are request bodies.
+    `requests` has the names of the objects that are request bodies. No enum gets a schema of its
+    own. Generators would put its name beside the language's own, such as Java's `System`, and its
+    values beside those of every other enum.
     """
-    all_aliases = [alias for module in modules.values() for alias in _literal_aliases(module)]
-    for owner, module in modules.items():
-        aliases = [*_literal_aliases(module), *all_aliases]
-        for field, declared in schemas[owner]["properties"].items():
-            for node in [node for node in walk_schema(declared) if "enum" in node]:
+    for owner, schema in schemas.items():
+        for name, field in schema.get("properties", {}).items():
+            for node in [node for node in walk_schema(field) if "enum" in node]:
                 values = [value for value in node["enum"] if value is not None]
-                if field == "type" and len(values) == 1:  # This is the tag of a union's member.
-                    alternatives = [{"type": "string", "const": values[0]}]
+                if name == "type" and len(values) == 1:  # This is the tag of a union's member.
+                    replace_with_choice(node, [{"type": "string", "const": values[0]}])
+                elif owner in requests:
+                    # Without the title, openapi-python-client would name the enum by a number.
+                    title = name.title().replace("_", "")
+                    replace_with_choice(node, [{"title": title, "type": "string", "enum": values}])
                 else:
-                    place = owner.removesuffix("Request") + field.title().replace("_", "")
-                    matching = (alias for alias in aliases if set(alias[1]) == set(values))
-                    name, values = next(matching, (node.pop(ENUM_NAME, place), values))
-                    _declare_enum(schemas, name, values, used_by=f"{owner}.{field}")
-                    alternatives = [reference(name)]
-                    if owner not in requests:
-                        alternatives.append({"type": "string"})
-                replace_with_any_of(node, alternatives)
-
-
-def _literal_aliases(module: ModuleType) -> Iterator[tuple[str, list[Any]]]:
-    """Yield the name and the values of each Literal alias that a module can refer to.
-
-    The module's own come first, and then those of the Quatro modules that it imports.
-    """
-    imported = [
-        value
-        for value in vars(module).values()
-        if isinstance(value, ModuleType) and value.__name__.startswith("quatro.")
-    ]
-    for source in (module, *imported):
-        for name, value in vars(source).items():
-            if get_origin(value) is Literal:
-                yield name.lstrip("_"), list(get_args(value))
-
-
-def _declare_enum(schemas: Node, name: str, values: list[Any], *, used_by: str) -> None:
-    """Add a named enum to the schemas, or raise TypeError if a different schema has the name."""
-    enum = {"description": "Later releases may add values.", "type": "string", "enum": values}
-    if schemas.setdefault(name, enum) != enum:
-        raise TypeError(
-            f"The enum of {used_by} would be named {name}, as another schema is. "
-            "Give its Literal an alias with a name of its own"
-        )
+                    del node["enum"]
+                    node.update({"x-extensible-enum": values, "examples": values[:1]})
+                    # Most tools ignore the extension, but all of them show the description.
+                    listed = ", ".join(f"`{value}`" for value in values)
+                    field["description"] += f" Known values: {listed}."
 
 
 def allow_objects_for_codes(schemas: Node, requests: set[str]) -> None:
@@ -102,7 +73,9 @@ def allow_objects_for_codes(schemas: Node, requests: set[str]) -> None:
         for field in schemas[owner]["properties"].values():
             *_, innermost = walk_schema(field)
             if kind := innermost.get("x-code-of"):
-                replace_with_any_of(innermost, [_declare_code(schemas, innermost), reference(kind)])
+                # Given `anyOf`, typescript-fetch would keep the object and drop the code.
+                alternatives = [_declare_code(schemas, innermost), reference(kind)]
+                replace_with_choice(innermost, alternatives, "oneOf")
 
 
 def _declare_code(schemas: Node, code: Node) -> Node:
@@ -126,29 +99,55 @@ def declare_union(schemas: Node, union: str, variants: dict[str, str]) -> None:
     schemas[unknown] = _unknown_variant(
         union, list(variants), [schemas[v] for v in variants.values()]
     )
-    # The mapping leaves the unknown one out. TypeScript's generators then give it a `type` of its
-    # own, where a plain string would keep a `switch` from narrowing to the others.
     mapping = {kind: reference(name)["$ref"] for kind, name in variants.items()}
     schemas[union] = {
-        "oneOf": [reference(name) for name in (*variants.values(), unknown)],
+        # Many generators ignore `const` and `not`. With `oneOf`, they would find that a value fits
+        # several variants, and refuse it. With `anyOf` they take the first, so the unknown is last.
+        "anyOf": [reference(name) for name in (*variants.values(), unknown)],
+        # The mapping leaves the unknown one out. TypeScript's generators then give it a `type` of
+        # its own, where a plain string would keep a `switch` from narrowing to the others.
         "discriminator": {"propertyName": "type", "mapping": mapping},
+        # openapi-typescript does that only for a `oneOf`, which it finds even in an extension.
+        "x-fallback": {"oneOf": [reference(unknown)], "discriminator": {"propertyName": "type"}},
     }
 
 
 def _unknown_variant(union: str, kinds: list[str], variants: list[Node]) -> Node:
     """Return the schema for a union's member from a later release.
 
-    It has the fields that all known variants share, and a `type` that is none of theirs.
+    It has a `type` that no known variant has. It requires the fields that they all share, and may
+    have any of their others. Some generators merge a union into one class, in which the last
+    variant's fields win. Those others are then nullable, so the class can hold every kind.
     """
     shared = {
         name: field
         for name, field in variants[0]["properties"].items()
         if all(name in each["required"] and each["properties"][name] == field for each in variants)
     }
+    others: Node = {}
+    for variant in variants:
+        for name, field in variant["properties"].items():
+            if name in (*shared, "type"):
+                continue
+            loose = {"description": "Only some kinds have this.", **_nullable_type(field)}
+            if others.setdefault(name, loose) != loose:
+                raise TypeError(f"`{name}` must have the same type in every kind of {union}")
     kind = {"description": "A kind that is not listed here.", "type": "string"}
     return {
         "description": f"A kind of {union.lower()} from a later release. Pass over it.",
         "type": "object",
-        "properties": {**shared, "type": {**kind, "not": {"enum": kinds}}},
+        "properties": {**shared, "type": {**kind, "not": {"enum": kinds}}, **others},
         "required": sorted({*shared, "type"}),
+        # This is the default, but some generators refuse or drop other fields unless it is stated.
+        "additionalProperties": True,
     }
+
+
+def _nullable_type(field: Node) -> Node:
+    """Return a schema for a field's type or null, without the field's notes, values or limits."""
+    field = field.get("anyOf", [field])[0]
+    if "$ref" in field:
+        return {"anyOf": [{"$ref": field["$ref"]}, {"type": "null"}]}
+    kind = field["type"][0] if isinstance(field["type"], list) else field["type"]
+    details = {key: field[key] for key in ("format", "items") if key in field}
+    return {"type": [kind, "null"], **details}

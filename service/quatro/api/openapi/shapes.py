@@ -23,7 +23,6 @@ from typing import (
 
 from marshmallow import INCLUDE, Schema, fields, validate
 
-from quatro.api.openapi import rewriting
 from quatro.errors import Code
 from quatro.views import schemas
 from quatro.views.problems import CodeName
@@ -116,12 +115,7 @@ def _field_for(hint: Any, type_arguments: Sequence[Any], **options: Any) -> fiel
                 options["validate"] = validate.Length(equal=mark.items)
         return _field_for(arguments[0], type_arguments, **options)
     if hint is CodeName:
-        notes = {
-            **options.pop("metadata", {}),
-            rewriting.ENUM_NAME: "ProblemCode",
-        }
-        codes = validate.OneOf([str(code) for code in Code])
-        return fields.String(validate=codes, metadata=notes, **options)
+        return fields.String(validate=validate.OneOf([str(code) for code in Code]), **options)
     if isinstance(hint, TypeVar):
         return _field_for(type_arguments[0], (), **options)
     if origin in (Union, UnionType):

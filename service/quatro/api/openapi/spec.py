@@ -1,6 +1,5 @@
 """Generate openapi.yaml from the blueprints' operations and their schemas."""
 
-import sys
 from importlib.resources import files
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -12,7 +11,7 @@ import quatro
 from quatro.api.app import RESOURCES
 from quatro.api.blueprint import all_operations
 from quatro.api.inputs import InputSchema
-from quatro.api.openapi import rewriting, shapes, webhooks
+from quatro.api.openapi import rewriting, shapes, sharing, webhooks
 from quatro.api.openapi.operations import describe, response_type
 from quatro.api.responses import Response
 from quatro.errors import REASONS, Code, ProblemParams
@@ -49,6 +48,8 @@ def build() -> dict[str, Any]:
     _describe_schemas(document, plugin)
     _rewrite_for_generators(document["components"]["schemas"], plugin)
     _remove_null_from_parameters(document)
+    _leave_optional_parameters_blank(document)
+    sharing.share_repeats(document)
     order = ("openapi", "info", "servers", "tags", "paths", "webhooks", "components")
     return {**{key: document[key] for key in order}, "x-problems": _problem_catalogue()}
 
@@ -88,8 +89,7 @@ def _rewrite_for_generators(schemas: dict[str, Any], plugin: Any) -> None:
     """Rewrite the enums, tile codes and unions in the schemas to suit client generators."""
     classes = {name: schema for (schema, *_), name in plugin.converter.refs.items()}
     requests = {name for name, schema in classes.items() if issubclass(schema, InputSchema)}
-    modules = {name: sys.modules[schema.kind.__module__] for name, schema in classes.items()}
-    rewriting.name_enums(schemas, modules=modules, requests=requests)
+    rewriting.rewrite_enums(schemas, requests)
     rewriting.allow_objects_for_codes(schemas, requests)
     for union in shapes.UNIONS:
         variants = {kind: _schema_name(shape) for kind, shape in shapes.variants_of(union).items()}
@@ -109,6 +109,19 @@ def _remove_null_from_parameters(document: dict[str, Any]) -> None:
                     schema["type"] = schema["type"][0]
                 if "enum" in schema:
                     schema["enum"] = [value for value in schema["enum"] if value is not None]
+
+
+def _leave_optional_parameters_blank(document: dict[str, Any]) -> None:
+    """Give each optional parameter an empty set of examples.
+
+    Postman sends every parameter, and makes up a value for one that says nothing of examples. These
+    it sends blank, which the service takes as left out.
+    """
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            for parameter in operation["parameters"]:
+                if not parameter.get("required"):
+                    parameter["examples"] = {}
 
 
 class _Dumper(yaml.SafeDumper):

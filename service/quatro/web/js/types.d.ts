@@ -15,7 +15,7 @@ declare global {
     type Event = Schemas["Event"];
     type FieldFault = Schemas["FieldFault"];
     type Game = Schemas["Game"];
-    type Level = Schemas["Level"];
+    type Level = NonNullable<Schemas["BotRequest"]["level"]>;
     type Line = Schemas["Line"];
     type Move = Exclude<Schemas["Move"], Schemas["UnknownMove"]>;
     type Notice = Schemas["Notice"];
@@ -28,7 +28,7 @@ declare global {
     type ReviewedTurn = Schemas["ReviewedTurn"];
     type Seating = Schemas["Seating"];
     type Standing = Schemas["Standing"];
-    type System = Schemas["System"];
+    type System = NonNullable<Schemas["TournamentRequest"]["system"]>;
     type Tile = Schemas["Tile"];
     type Tournament = Schemas["Tournament"];
     type TournamentGame = Schemas["TournamentGame"];

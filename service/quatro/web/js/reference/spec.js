@@ -8,15 +8,24 @@ const METHODS = ["get", "post", "put", "patch", "delete"];
 
 const isParameter = (segment) => segment.startsWith("{");
 
+/** Return an operation's response, following its `$ref` if several operations share it. */
+const resolveResponse = (response) =>
+  response?.$ref ? spec.components.responses[response.$ref.split("/").at(-1)] : response;
+
 /** Return the facts about one operation of the spec, such as what it answers and what it needs. */
 function readOperation(path, method) {
   const declared = spec.paths[path][method];
   const security = declared.security ?? [];
   const successes = Object.entries(declared.responses).filter(([status]) => status.startsWith("2"));
-  const content = Object.assign({}, ...successes.map(([, response]) => response.content));
+  const content = Object.assign(
+    {},
+    ...successes.map(([, response]) => resolveResponse(response).content),
+  );
   const segments = path.split("/");
   // Methods of one path concern the same game, so they share their refusals.
-  const conflicts = JSON.stringify(METHODS.map((other) => spec.paths[path][other]?.responses[409]));
+  const conflicts = JSON.stringify(
+    METHODS.map((other) => resolveResponse(spec.paths[path][other]?.responses[409])),
+  );
   return {
     id: declared.operationId,
     tag: declared.tags?.[0],
