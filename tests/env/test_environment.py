@@ -222,7 +222,7 @@ def test_ansi_shows_the_board_and_the_selected_agents_hand():
     assert text.endswith("player_0 holds R5 R0.\nplayer_1 holds 1 tile.\nplayer_0 is to move.\n")
 
 
-@pytest.mark.parametrize("options", [{"players": 1}, {"players": 5}, {"render_mode": "human"}])
+@pytest.mark.parametrize("options", [{"players": 1}, {"players": 5}, {"render_mode": "video"}])
 def test_wrong_options_are_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         quatro.env.env(**options)

@@ -1,15 +1,18 @@
 """Implements one round of the game as a PettingZoo agent-environment cycle (AEC)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any, ClassVar, SupportsIndex
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
+from quatro.env import screen
 from quatro.env.encoding import (
     MAX_SEATS,
     MOVES,
@@ -19,6 +22,7 @@ from quatro.env.encoding import (
     encode,
 )
 from quatro.rules import Round, Sight
+from quatro.rules.events import Placed, Swapped
 from quatro.rules.tiles import tile_codes
 from quatro.views.text.layout import board_lines, format_count, join_lines
 
@@ -40,7 +44,8 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "quatro_v0",
-        "render_modes": ["ansi"],
+        "render_modes": ["ansi", "human", "rgb_array"],
+        "render_fps": 2,
         "is_parallelizable": False,
     }
 
@@ -51,7 +56,8 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         if players not in range(2, MAX_SEATS + 1):
             raise ValueError(f"A round has 2 to {MAX_SEATS} players, not {players!r}")
         if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(f"render_mode is 'ansi' or None, not {render_mode!r}")
+            modes = self.metadata["render_modes"]
+            raise ValueError(f"render_mode is None or one of {modes}, not {render_mode!r}")
         self.render_mode = render_mode
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -81,6 +87,8 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
 
     def step(self, action: SupportsIndex | None) -> None:
         """Play the selected agent's action, and select the agent that moves next.
@@ -97,22 +105,35 @@ class QuatroEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         self.agent_selection = self.possible_agents[self.round.turn]
         if self.round.over:
             self._finish_episode()
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> Observation:
         """Return what this agent can see of the round, with its mask of legal actions."""
         return encode(self._sight(agent), self._is_over())
 
-    def render(self) -> str | None:
-        """Return the selected agent's view of the round as text, or None with no `render_mode`."""
+    def render(self) -> str | NDArray[np.uint8] | None:
+        """Render the selected agent's view of the round, as `render_mode` says.
+
+        `ansi` returns text, and `rgb_array` returns pixels. `human` draws in a window instead.
+        """
         if self.render_mode is None:
-            gymnasium.logger.warn("To render, make the environment with render_mode='ansi'")
+            gymnasium.logger.warn("To render, make the environment with a render_mode")
             return None
-        return _render_text(
-            self._sight(self.agent_selection), self.possible_agents, self._is_over()
-        )
+        sight = self._sight(self.agent_selection)
+        if self.render_mode == "ansi":
+            return _render_text(sight, self.possible_agents, self._is_over())
+        moves = [event for event in self.round.events if isinstance(event, Placed | Swapped)]
+        picture = replace(sight, events=moves).picture()
+        if self.render_mode == "rgb_array":
+            return screen.to_pixels(picture)
+        screen.show(picture, f"Quatro: {self.agent_selection}", 1 / self.metadata["render_fps"])
+        return None
 
     def close(self) -> None:
-        """Do nothing. There is nothing to release, but PettingZoo requires this beside `render`."""
+        """Close the window, if the `human` mode has opened one."""
+        if self.render_mode == "human":
+            screen.close()
 
     def _sight(self, agent: str) -> Sight:
         """Return the part of the round that this agent is allowed to see."""

@@ -21,6 +21,8 @@ _FLOOR_Y = _MARGIN + ROWS * _CELL_SIZE
 _RACK_HEIGHT = _FLOOR_Y + 34  # This includes the column numbers.
 _HAND_HEIGHT = _CELL_SIZE + 2 * _MARGIN
 
+SIZE_WITH_HAND = (_WIDTH, _RACK_HEIGHT + _HAND_HEIGHT)
+
 # These are the web page's colours.
 _DARK = "#151a26"
 _RACK = "#2d3750"

@@ -59,7 +59,11 @@ class Sight:
         )
 
     def _repr_svg_(self) -> str:
-        """Return the SVG picture that a notebook shows: the board, the last move and the hand."""
+        """Return the picture that a notebook shows."""
+        return self.picture()
+
+    def picture(self) -> str:
+        """Return an SVG picture of the board, the last move and the hand."""
         last: list[tuple[int, int]] = []
         swapped: list[int] = []
         for event in self.events:
