@@ -102,11 +102,15 @@ def test_a_wheel_and_a_git_url_with_no_redis_on_the_path(
     web = ROOT / "service/quatro/web"
     paths = [
         "/openapi.json",
+        "/llms.txt",
         "/",
         "/docs",
         *(f"/{p.relative_to(web)}" for p in web.glob("*/**/*.*")),
     ]
-    fetch = "import sys, urllib.request as r; [r.urlopen(sys.argv[1] + p) for p in sys.argv[2:]]"
+    fetch = (
+        "import sys, urllib.request as r; html = {'Accept': 'text/html'}; "
+        "[r.urlopen(r.Request(sys.argv[1] + p, headers=html)) for p in sys.argv[2:]]"
+    )
     # Users, and the slim image, have no C compiler.
     for requirement in (("--only-binary", ":all:", wheel), (f"git+{repository.as_uri()}",)):
         pip(python, "install", "--no-compile", *requirement)

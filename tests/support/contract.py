@@ -11,7 +11,7 @@ import yaml
 
 from tests.support.servers import OTHER_RELEASES, ROOT
 
-SITE = re.compile(r"|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
+SITE = re.compile(r"|/v1|/llms\.txt|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
 
 
 @cache

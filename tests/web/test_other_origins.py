@@ -31,7 +31,9 @@ def test_a_setting_narrows_the_origins(own):
 
 @pytest.mark.parametrize("path", ["/", "/docs", "/docs/"])
 def test_pages_have_a_strict_policy(api, path):
-    policy = api.get(path).headers["content-security-policy"]
+    policy = api.request("GET", path, headers={"Accept": "text/html"}).headers[
+        "content-security-policy"
+    ]
     assert policy.startswith("default-src 'none'; script-src 'self';")
     assert "unsafe" not in policy
 

@@ -15,7 +15,7 @@ log = logging.getLogger("quatro.requests")
 
 _METHODS = ("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS")
 _PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
-_EXPOSED_HEADERS = "Retry-After, Location, Date, ETag, X-Request-Id"
+_EXPOSED_HEADERS = "Retry-After, Location, Date, ETag, Link, X-Request-Id"
 _PREFLIGHT_HEADERS = {
     "Access-Control-Allow-Methods": "GET, POST, PUT, DELETE",
     # The wildcard does not cover Authorization.

@@ -1,7 +1,7 @@
 """Define the query and the response that every paged list shares."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Generic, TypedDict, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -46,16 +46,17 @@ def page_response(
     page: paging.ListPage[Item],
     to_view: Callable[[Item], View],
     as_lines: Callable[[list[View]], list[str]],
+    advice_if_empty: Sequence[str] = (),
 ) -> Response[Page[View]]:
     """Return one page of a list, as JSON or as text.
 
     `to_view` turns each item into what the client sees. For text, `as_lines` lays those out, and a
-    command for the next page follows.
+    command for the next page follows. An empty page has the lines of `advice_if_empty` instead.
     """
     items, cursor = [*map(to_view, page.items)], page.next_cursor
     if not request.wants_text:
         return responses.json({"items": items, "next_cursor": cursor})
-    lines = as_lines(items) if items else ["There is nothing on this page."]
+    lines = as_lines(items) if items else ["There is nothing on this page.", *advice_if_empty]
     if cursor:
         lines += ["", "For the next page:", _next_page_command(cursor)]
     return responses.text(layout.join_lines(lines))

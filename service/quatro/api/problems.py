@@ -106,7 +106,8 @@ def _no_route_message() -> str:
     near = _similar_routes(request.path)
     if 0 < len(near) < 4:
         return f"There is no such route; did you mean {join_words(near, 'or')}?"
-    return f"There is no such route; {request.script_root}/docs lists them all"
+    root = request.script_root
+    return f"There is no such route; start at {root}/docs, or see them all in {root}/openapi.json"
 
 
 def _similar_routes(path: str) -> list[str]:

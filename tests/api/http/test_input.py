@@ -229,6 +229,7 @@ def test_answers_declare_utf_8(api, path):
 
 @pytest.mark.parametrize("path", ["/js/api.js", "/"])
 def test_a_range_past_the_end_of_a_file(api, path):
+    api.http.headers["Accept"] = "text/html"
     whole = api.get(path).content
     response = api.request("GET", path, headers={"Range": f"bytes={len(whole)}-"})
     assert f"{len(whole)} bytes" in refused(response, 416, "range_not_satisfiable")["detail"]

@@ -13,7 +13,9 @@ def check_links(http, origin, base, prefix, headers=None):
     """`base` is where requests go, and `prefix` what every link must start with."""
 
     def get(path, **params):
-        return http.get(base + path, params=params, headers=headers)
+        return http.get(
+            base + path, params=params, headers={"Accept": "text/html", **(headers or {})}
+        )
 
     created = http.post(f"{base}/v1/games", headers=headers)
     game = ok(created, 201)["game"]
@@ -24,6 +26,8 @@ def check_links(http, origin, base, prefix, headers=None):
     assert ok(get("/openapi.json"))["servers"] == [{"url": prefix or "/"}]
     assert f"\nservers:\n- url: {prefix or '/'}\n" in get("/openapi.yaml").text
     assert yaml.safe_load(get("/openapi.yaml").text[:3000].partition("\ntags:")[0])["servers"]
+    assert f'"{origin}{prefix}/v1/games?format=text"' in get("/llms.txt").text
+    assert get("/v1").links["service-desc"]["url"] == f"{prefix}/openapi.json"
     for page in ("", "/", "/docs", "/docs/"):
         links = re.findall(r'(?:href|src)="([^#"]+)"', get(page).text)
         assert len(links) > 3

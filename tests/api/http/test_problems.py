@@ -93,7 +93,7 @@ def test_a_wrong_field_gives_its_facts(api, body, fault):
 @pytest.mark.parametrize(
     ("path", "hint"),
     [
-        ("/v1/games/ID/chat", "/docs lists them all"),
+        ("/v1/games/ID/chat", "start at /docs, or see them all in /openapi.json"),
         ("/v1/gmaes", "did you mean /v1/games?"),
         ("/games/ID/replay", "did you mean /v1/games/{id}/replay?"),
         (

@@ -1,6 +1,6 @@
 """Build the responses that show a Game or a Seating, as JSON or as text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from quatro.api import responses
@@ -114,7 +114,9 @@ def recent_events(seen: SeenGame) -> list[schemas.Event]:
     return news
 
 
-def games_response(page: paging.ListPage[Game], caller: Caller) -> Response[Page[schemas.Game]]:
+def games_response(
+    page: paging.ListPage[Game], caller: Caller, advice_if_empty: Sequence[str] = ()
+) -> Response[Page[schemas.Game]]:
     """Return a page of games as the caller sees them, as JSON or as text."""
 
     def to_view(game: Game) -> schemas.Game:
@@ -122,4 +124,6 @@ def games_response(page: paging.ListPage[Game], caller: Caller) -> Response[Page
         return game_view_for(caller, with_callers_seat(caller, game))
 
     now, origin = service.clock.now(), request.service_url
-    return page_response(page, to_view, partial(game_list_lines, now=now, origin=origin))
+    return page_response(
+        page, to_view, partial(game_list_lines, now=now, origin=origin), advice_if_empty
+    )

@@ -27,6 +27,7 @@ from quatro.model import Status
 from quatro.players.credentials import Caller
 from quatro.store.lobby import LOBBY_SORT_KEY
 from quatro.views import replay, schemas
+from quatro.views.text.game import starting_commands
 from quatro.views.text.story import replay_text
 
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -88,7 +89,7 @@ def list_games(query: LobbyQuery) -> Response[Page[schemas.Game]]:
         limit=query.limit,
         cursor=query.cursor,
     )
-    return games_response(page, Caller())
+    return games_response(page, Caller(), starting_commands(request.service_url))
 
 
 @blueprint.get("/v1/games/<id>", errors=[Code.RATE_LIMITED], cached=True)

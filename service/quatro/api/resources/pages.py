@@ -1,6 +1,7 @@
-"""Serve the browser client at `/`, the reference at `/docs`, and the spec.
+"""Serve the browser client at `/`, the reference at `/docs`, the introduction and the spec.
 
-Nothing comes from a CDN.
+A client that does not ask for HTML gets the introduction in place of either page. Nothing comes
+from a CDN.
 """
 
 import re
@@ -16,7 +17,7 @@ from werkzeug.exceptions import PreconditionFailed
 from werkzeug.http import generate_etag
 
 from quatro.api.context import request
-from quatro.api.responses import JSON
+from quatro.api.responses import JSON, TEXT
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -51,6 +52,32 @@ def _page_response(name: str) -> Response:
     return _send_securely(partial(send_file, BytesIO(page), "text/html", etag=generate_etag(page)))
 
 
+def _entrance_response(page: str | None = None) -> Response:
+    """Return the HTML page to a client that asks for HTML, and otherwise the introduction.
+
+    Either has a link to the spec, as in RFC 8631.
+    """
+    if page and _wants_html():
+        response = _page_response(page)
+    else:
+        text = _introduction().replace("{url}", request.service_url)
+        response = Response(text, content_type=TEXT)
+    response.headers["Link"] = f'<{request.script_root}/openapi.json>; rel="service-desc"'
+    if page:
+        response.vary.add("Accept")
+    return response
+
+
+def _wants_html() -> bool:
+    """Return True if `Accept` names HTML and does not prefer plain text, and nor does `format`.
+
+    A wildcard does not count, because that is what curl sends.
+    """
+    qualities = {kind.partition(";")[0].lower(): q for kind, q in request.accept_mimetypes}
+    html, plain = qualities.get("text/html", 0), qualities.get("text/plain", 0)
+    return html > 0 and html >= plain and request.args.get("format", "").lower() != "text"
+
+
 def _send_securely(send: Callable[[], Response]) -> Response:
     """Call `send` for a file's response, add the security headers, and honour `If-Match`."""
     if request.environ.get("HTTP_IF_MATCH") == "*":  # Werkzeug would take this for a mismatch.
@@ -66,8 +93,15 @@ def _send_securely(send: Callable[[], Response]) -> Response:
 
 @blueprint.get("/")
 def client() -> Response:
-    """Serve the browser client's HTML page."""
-    return _page_response("index.html")
+    """Serve the browser client's HTML page, or the introduction."""
+    return _entrance_response("index.html")
+
+
+@blueprint.get("/llms.txt")
+@blueprint.get("/v1")
+def introduction() -> Response:
+    """Serve the plain text from which a person or a program can play a first game."""
+    return _entrance_response()
 
 
 @blueprint.get("/<any(css, js):folder>/<path:name>")
@@ -78,8 +112,8 @@ def client_file(folder: str, name: str) -> Response:
 
 @blueprint.get("/docs")
 def reference() -> Response:
-    """Serve the HTML page of the API reference."""
-    return _page_response("docs.html")
+    """Serve the HTML page of the API reference, or the introduction."""
+    return _entrance_response("docs.html")
 
 
 @blueprint.get("/docs/<any('swagger-ui.css', 'swagger-ui-bundle.js'):name>")
@@ -102,6 +136,12 @@ def spec_as_json() -> Response:
     servers = b'"servers":[{"url":"%s"}]'
     spec = _spec_json().replace(servers % b"/", servers % (request.script_root or "/").encode())
     return Response(spec, content_type=JSON)
+
+
+@cache
+def _introduction() -> str:
+    """Return the packaged introduction, with `{url}` for the service's URL. It is read once."""
+    return files("quatro.api.resources").joinpath("llms.txt").read_text("utf-8")
 
 
 @cache

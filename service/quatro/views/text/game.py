@@ -347,6 +347,19 @@ def game_list_lines(games: list[schemas.Game], now: int, origin: str) -> list[st
     return lines[1:]
 
 
+def starting_commands(origin: str) -> list[str]:
+    """Return the curl commands, with captions, that an empty lobby offers for starting a game."""
+    url = f'"{origin}/v1/games?format=text"'
+    return [
+        "To play against a bot:",
+        f"  curl -d name=Ada -d bots=casual {url}",
+        "To start a game that is listed here, for anyone to join:",
+        f"  curl -d name=Ada -d public=true {url}",
+        "For the rules and an introduction:",
+        f'  curl "{origin}/llms.txt"',
+    ]
+
+
 def _describe_options(game: schemas.Game) -> str:
     """Return a game's options in words, such as "2 seats, 1 round, no clock, rated"."""
     options = game["options"]
