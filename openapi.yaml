@@ -9718,6 +9718,12 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
+        reason:
+          description: Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile
+            in a hand or the bag fits, or else at the `turn_limit`.
+          anyOf:
+          - $ref: '#/components/schemas/RoundReason'
+          - type: string
         type:
           description: Which kind of event this is.
           type: string
@@ -9731,7 +9737,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Tile'
-      required: [at, board, line, points, type, version, winner]
+      required: [at, board, line, points, reason, type, version, winner]
     Result:
       description: How a game ended.
       type: object
@@ -9904,7 +9910,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
-      required: [line, points, winner]
+        reason:
+          description: Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile
+            in a hand or the bag fits, or else at the `turn_limit`.
+          anyOf:
+          - $ref: '#/components/schemas/RoundReason'
+          - type: string
+      required: [line, points, reason, winner]
     Options:
       description: The game's options, with their defaults filled in.
       type: object
@@ -11419,6 +11431,10 @@ components:
       description: Later releases may add values.
       type: string
       enum: [swap, push, minus_two]
+    RoundReason:
+      description: Later releases may add values.
+      type: string
+      enum: [line, no_moves, turn_limit]
     LineMatch:
       description: Later releases may add values.
       type: string

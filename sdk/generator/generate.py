@@ -1,5 +1,6 @@
 """Writes the SDK's models and operations from the spec: `generate.py openapi.yaml PACKAGE_DIR`."""
 
+import re
 import subprocess
 import sys
 import textwrap
@@ -41,10 +42,13 @@ class FieldSpec:
     place: str = "body"
     is_move: bool = False
     constant: str = ""  # If set, this is the source code of a value that is always sent.
+    default: str = ""  # If set, this is the source code of its value when a saved model lacks it.
 
     @property
     def declaration(self) -> str:
         """The Python source that declares this field, with a default of None if it is optional."""
+        if self.default:
+            return f"{self.name}: {self.annotation} = {self.default}"
         if self.required:
             return f"{self.name}: {self.annotation}"
         return f"{self.name}: {self.annotation.removesuffix(' | None')} | None = None"
@@ -303,6 +307,40 @@ class Spec:
             yield name
 
 
+def with_defaults_for_saved(models: list[ModelSpec]) -> list[ModelSpec]:
+    """Return the models with a default for each field that one saved by an earlier release lacks.
+
+    The fields keep their types. `saved_models.yaml` says which fields came later.
+    """
+    table = yaml.safe_load((HERE / "saved_models.yaml").read_text("utf-8"))
+    saved, result = {"Game", "Update", "Replay"}, []
+    # A model comes after those that it holds, so going backwards meets every holder first.
+    for model in reversed(models):
+        if model.name in saved:
+            saved.update(model.members, *(re.findall(r"\w+", f.annotation) for f in model.fields))
+            fields = [
+                replace(field, default=saved_default(model, field, table)) for field in model.fields
+            ]
+            model = replace(model, fields=fields)
+        result.append(model)
+    return result[::-1]
+
+
+def saved_default(model: ModelSpec, field: FieldSpec, table: Node) -> str:
+    """Return the source code of a saved model's default for a field, or "" if it needs none."""
+    if model.name not in table["first_fields"]:
+        raise Unsupported(f"add {model.name} to `first_fields` in saved_models.yaml")
+    if not field.required or field.name in table["first_fields"][model.name]:
+        return ""
+    if expression := table["defaults"].get(f"{model.name}.{field.name}"):
+        return f"Field(default_factory=lambda fields: {expression})"
+    if field.annotation.endswith(" | None"):
+        return "None"
+    if field.annotation.startswith("list["):
+        return "Field(default_factory=list)"
+    raise Unsupported(f"add {model.name}.{field.name} to `defaults` in saved_models.yaml")
+
+
 def escape_docstring(text: str) -> str:
     """Return the text on one line, escaped so that it is safe inside a docstring."""
     return " ".join(text.split()).replace("\\", "\\\\").replace('"', r"\"")
@@ -330,7 +368,7 @@ def render_files(document: Node) -> dict[str, str]:
         "version": document["info"]["version"],
         "about": {tag["name"]: tag["description"] for tag in document["tags"]},
         "groups": spec.operations(),
-        "models": spec.models(),
+        "models": with_defaults_for_saved(spec.models()),
     }
     files = {}
     for name in ("models.py", "_operations.py"):

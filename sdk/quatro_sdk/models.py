@@ -118,6 +118,10 @@ class RoundResult(Model):
     """What the winner scored for this round."""
     line: Line | None
     """The line that won the round. It is null in a draw."""
+    reason: Literal["line", "no_moves", "turn_limit"] | str = Field(
+        default_factory=lambda fields: "line" if fields.get("line") else "unknown"
+    )
+    """Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile in a hand or the bag fits, or else at the `turn_limit`."""
 
 
 class Result(Model):
@@ -165,7 +169,7 @@ class Game(Model):
     """The seat to move. It is null unless the game is being played."""
     phase: Literal["place", "swap", "exchange"] | str | None
     """The kind of move that `turn` owes."""
-    opener_chosen_by: Literal["age", "lot", "creator"] | str | None
+    opener_chosen_by: Literal["age", "lot", "creator"] | str | None = None
     """What decided who opened round 1: `creator` for a `first_seat` or a `setup`, `age` if anyone gave one, or else `lot`. It is null before the start."""
     board: list[list[Tile]]
     """The seven columns from the left, each with its bottom tile first."""
@@ -201,9 +205,9 @@ class Game(Model):
     """When the game was created."""
     stream_url: str
     """The path to give an `EventSource`. A seat's path holds a key, so keep it secret."""
-    invited: list[str]
+    invited: list[str] = Field(default_factory=list)
     """In a challenge, the players who are still awaited."""
-    tournament: str | None
+    tournament: str | None = None
     """The id of its tournament. A private one's shows only to a seat."""
 
 
@@ -568,6 +572,10 @@ class RoundEndedEvent(Model):
     """What the winner scored for this round."""
     line: Line | None
     """The line that won the round. It is null in a draw."""
+    reason: Literal["line", "no_moves", "turn_limit"] | str = Field(
+        default_factory=lambda fields: "line" if fields.get("line") else "unknown"
+    )
+    """Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile in a hand or the bag fits, or else at the `turn_limit`."""
     type: Literal["round_ended"]
     """Which kind of event this is."""
     board: list[list[Tile]]

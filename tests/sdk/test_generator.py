@@ -75,3 +75,39 @@ def test_a_put_sends_its_body_and_any_prose_is_a_docstring():
 def test_what_it_cannot_handle_stops_it_by_name(operation, said):
     with pytest.raises(Unsupported, match=f"notes.new: .*{said}"):
         render_files(document(**operation))
+
+
+def seat_with(field):
+    """Returns the generated Seat of a spec whose Game holds seats with one more required field."""
+    spec = document(content={"application/json": {"schema": {"$ref": "#/components/schemas/Game"}}})
+    seats = {"type": "array", "items": {"$ref": "#/components/schemas/Seat"}}
+    spec["components"]["schemas"] = {
+        "Game": {"type": "object", "properties": {"seats": seats}, "required": ["seats"]},
+        "Seat": {"properties": {"name": TEXT, "later": field}, "required": ["name", "later"]},
+        **SCHEMAS,
+    }
+    generated = {}
+    exec(render_files(spec)["models.py"], generated)
+    return generated["Seat"]
+
+
+@pytest.mark.parametrize(
+    ("field", "default"),
+    [({"type": ["string", "null"]}, None), ({"type": "array", "items": TEXT}, [])],
+)
+def test_a_field_that_a_saved_model_gains_gets_a_default(field, default):
+    seat = seat_with(field)
+    assert seat(name="Ada").later == default
+    assert seat.model_fields["name"].is_required()
+
+
+@pytest.mark.parametrize(
+    ("field", "said"),
+    [
+        ({"type": "boolean"}, "Seat.later to `defaults`"),
+        ({"anyOf": [NOTE, {"type": "null"}]}, "Note to `first_fields`"),
+    ],
+)
+def test_it_stops_where_a_saved_model_might_no_longer_load(field, said):
+    with pytest.raises(Unsupported, match=said):
+        seat_with(field)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.support.servers import ROOT
 
-COMMITS = {"1.0.0": "08c3130", "1.1.0": "9773d0f"}
+COMMITS = {"1.0.0": "08c3130", "1.1.0": "9773d0f", "2.0.0": "f7c255d"}
 
 _FOLDER = tempfile.TemporaryDirectory(prefix="quatro-")
 

@@ -206,12 +206,16 @@ def test_a_round_that_went_on_too_long_gives_that_reason(visit):
         const { applyAndDescribe } = await import("/js/table/view.js");
         const table = new TableState({ seats: [], options: { rounds: 1 } });
         return applyAndDescribe(table, [
-            ...Array.from({ length: 500 }, (_, turn) => ({ type: "turn_started", seat: turn % 2 })),
             { type: "from_a_later_release" },
-            { type: "round_ended", winner: null, points: 0, line: null, board: [] },
+            ...["turn_limit", "from_a_later_release"].map((reason) => (
+                { type: "round_ended", winner: null, points: 0, line: null, board: [], reason }
+            )),
         ]);
     }"""
-    assert visit().evaluate(tell) == ["The round is a draw: no one made a line in 500 turns."]
+    assert visit().evaluate(tell) == [
+        "The round is a draw: no one made a line in 500 turns.",
+        "The round is a draw.",
+    ]
 
 
 def test_whoever_is_out_of_time_or_only_watching_is_told(visit, api, stack):

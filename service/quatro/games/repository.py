@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from quatro.errors import Code, Damaged, Refusal, Unreadable
-from quatro.games import jobs, soundness
+from quatro.games import jobs, round_reasons, soundness
 from quatro.games.jobs import NO_NEEDS, GameNeeds, derive_needs
 from quatro.model import Game, GameHeader, codec
 from quatro.model.events import LogEntry
@@ -131,7 +131,7 @@ class GameRepository:
         found: list[Game | Unreadable | None] = []
         for game_id, stored in zip(game_ids, self.store.read_many(game_ids), strict=True):
             try:
-                game = _load_game(game_id, stored, check_soundness=True) if stored else None
+                game = stored and _load_game(self.store, game_id, stored, check_soundness=True)
             except Unreadable as unreadable:
                 found.append(unreadable)
             else:
@@ -327,7 +327,7 @@ class GameRepository:
         """Return a snapshot of these stored fields, reusing the cached one if it matches."""
         snapshot = self._cache.get(game_id)
         if snapshot is None or snapshot.stored != stored:
-            game = _load_game(game_id, stored)
+            game = _load_game(self.store, game_id, stored)
             snapshot = Snapshot(game, stored, derive_needs(game, self.settings))
             self._update_cache(snapshot)
         return snapshot
@@ -341,12 +341,15 @@ class GameRepository:
                 self._cache.popitem(last=False)
 
 
-def _load_game(game_id: str, stored: StoredGame, check_soundness: bool = False) -> Game:
+def _load_game(
+    store: GameStore, game_id: str, stored: StoredGame, check_soundness: bool = False
+) -> Game:
     """Decode a game from its stored fields. If it is damaged, log a warning and raise Damaged."""
     try:
         game = codec.load_game(
             game_id, roster=stored.roster, more=stored.more, play=stored.play, rounds=stored.rounds
         )
+        round_reasons.add_if_missing(game, store)
         if check_soundness:
             soundness.check(game)
     except Damaged:

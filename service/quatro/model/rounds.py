@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 import orjson
 
-from quatro.rules.events import RoundEnded
+from quatro.rules.events import RoundEnded, RoundReason
 
 
 class Cell(TypedDict):
@@ -34,6 +34,11 @@ class RoundResult(TypedDict):
     winner: Annotated[int | None, "The seat that made a line. It is null in a draw."]
     points: Annotated[int, "What the winner scored for this round."]
     line: Annotated[Line | None, "The line that won the round. It is null in a draw."]
+    reason: Annotated[
+        RoundReason,
+        "Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile in a hand "
+        "or the bag fits, or else at the `turn_limit`.",
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,16 @@ class RoundResults(Sequence[RoundResult]):
     def __getitem__(self, index: Any) -> Any:
         return orjson.loads(self.json)[index]
 
+    @property
+    def lacks_reasons(self) -> bool:
+        """Return True if there are rounds, and a release before 3.0.0 stored them."""
+        return self.json != b"[]" and b'"reason"' not in self.json
+
+    def with_reasons(self, reasons: Sequence[RoundReason]) -> RoundResults:
+        """Return a copy with these reasons. Raise ValueError unless there is one for each round."""
+        pairs = zip(self, reasons, strict=True)
+        return RoundResults(orjson.dumps([{**each, "reason": reason} for each, reason in pairs]))
+
     def with_round(self, ended: RoundEnded) -> RoundResults:
         """Return a copy with the result of the round that has just ended added at the end."""
         comma = b"" if self.json == b"[]" else b","
@@ -61,8 +76,13 @@ class RoundResults(Sequence[RoundResult]):
 
 
 def to_round_result(ended: RoundEnded) -> RoundResult:
-    """Return a round's winner, points and line as the API shows them."""
-    summary: RoundResult = {"winner": ended.winner, "points": ended.points, "line": None}
+    """Return a round's winner, points, line and reason as the API shows them."""
+    summary: RoundResult = {
+        "winner": ended.winner,
+        "points": ended.points,
+        "line": None,
+        "reason": ended.reason,
+    }
     if ended.line:
         summary["line"] = {
             "match": ended.line.match,

@@ -71,7 +71,7 @@ def position_at(replay: UncheckedJson, steps: list[ReplayStep], version: int) ->
         if (seat := game.turn) is None:
             raise ValueError("their versions are out of order")
         _restore_metadata(game, replay, events)
-        seen = [_redact_event(event, seat) for event in events]
+        seen = [_redact_event(event, seat) for event in _with_reasons(events, game)]
         # Some of these values are unverified, so this proves that they can be encoded.
         projection.encode_json([projection.game_view(game, seat), seen])
     return ReplayPosition(game=game, seat=seat, log=log, events=seen)
@@ -103,6 +103,15 @@ def _restore_metadata(game: Game, replay: UncheckedJson, events: list[UncheckedJ
         rematch_of=replay.get("rematch_of"),
         tournament=replay.get("tournament"),
     )
+
+
+def _with_reasons(events: list[UncheckedJson], game: Game) -> list[UncheckedJson]:
+    """Return the events with each round's `reason`, which a replay from before 3.0.0 lacks."""
+    reasons = (each["reason"] for each in game.rounds)
+    return [
+        {**event, "reason": next(reasons)} if event["type"] == "round_ended" else event
+        for event in events
+    ]
 
 
 def _redact_event(event: UncheckedJson, seat: int) -> UncheckedJson:

@@ -77,7 +77,10 @@ def verify(replay: Any) -> list[ReplayStep]:
         _expect("moves", moves, list(replay_steps(replay["events"])), "the events give")
     if not game.result:
         raise BadReplay("moves", "they stop before the game is over")
-    last: UncheckedJson = steps[-1].view
+    last: dict[str, Any] = {**steps[-1].view}
+    with report_errors_at("rounds"):
+        if len(replay["rounds"]) == len(game.rounds):
+            last["rounds"] = [*map(_with_reason_if_claimed, game.rounds, replay["rounds"])]
     for name in ("rounds", "result", "seats"):
         with report_errors_at(name):
             _expect(name, replay[name], last[name])
@@ -164,9 +167,20 @@ def _compare_events(claimed: list[UncheckedJson], played: list[UncheckedJson]) -
     for (index, event), expected in zip_longest(kept, played, fillvalue=(len(claimed), None)):
         if event is None or not isinstance(expected, dict):
             raise BadReplay(f"events[{index}]", "the events and the moves do not end together")
+        if expected["type"] == "round_ended":
+            expected = _with_reason_if_claimed(expected, event)
         for name, value in expected.items():
             if name not in ("version", "at", "deadline"):
                 _expect(f"events[{index}].{name}", event.get(name), value)
+
+
+def _with_reason_if_claimed(ending: UncheckedJson, claimed: UncheckedJson) -> dict[str, Any]:
+    """Return a round's true result or last event, without `reason` if the claimed one gives none.
+
+    A replay from before 3.0.0 has no reasons, and the SDK loads those of its draws as "unknown".
+    """
+    is_claimed = claimed.get("reason", "unknown") != "unknown"
+    return {name: value for name, value in ending.items() if is_claimed or name != "reason"}
 
 
 def _expect(place: str, claimed: Any, expected: Any, source: str = "the rules give") -> None:

@@ -7,10 +7,21 @@ from inspect import get_annotations
 from operator import itemgetter
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, dataclass_transform
 
-from quatro.rules.board import Line
-from quatro.rules.tiles import Tile
+from quatro.rules.board import Board, Line
+from quatro.rules.tiles import TILES, Tile
 
 Reason: TypeAlias = Literal["line", "score", "draw", "forfeit", "abandoned"]
+RoundReason: TypeAlias = Literal["line", "no_moves", "turn_limit"]
+
+
+def why_round_ended(board: Board) -> RoundReason:
+    """Return why a round that was played out ended on this board.
+
+    A round without a line goes on while any tile off the board fits, unless its turns run out.
+    """
+    if board.has_line():
+        return "line"
+    return "turn_limit" if board.can_place_any(set(TILES) - set(board.tiles())) else "no_moves"
 
 
 class Result(NamedTuple):
@@ -129,6 +140,11 @@ class RoundEnded(Event, type="round_ended"):
     points: int
     line: Line | None
     board: list[list[Tile]]
+
+    @property
+    def reason(self) -> RoundReason:
+        """Return why the round ended. The board tells, so the log need not store it."""
+        return "line" if self.line else why_round_ended(Board.from_columns(self.board))
 
 
 class Finished(Event, type="finished"):

@@ -16,7 +16,7 @@ from quatro.views.text.layout import (
     format_duration,
     join_lines,
 )
-from quatro.views.text.story import Narrator, describe_occupant
+from quatro.views.text.story import Narrator, describe_occupant, explain_draw
 
 
 class TextContext(NamedTuple):
@@ -195,12 +195,14 @@ def _ends_a_round(events: Sequence[schemas.Event]) -> bool:
 
 
 def _last_round_lines(game: schemas.Game, narrator: Narrator) -> list[str]:
-    """Return a line on who won the last finished round, but only in a game of several rounds."""
-    if not game["rounds"] or game["options"]["rounds"] == 1:
+    """Return a line on how the last finished round ended, unless the game's result says it all."""
+    if not game["rounds"]:
         return []
     last, number = game["rounds"][-1], len(game["rounds"])
     if last["winner"] is None:
-        return [f"Round {number} was a draw."]
+        return [f"Round {number} was a draw{explain_draw(last)}."]
+    if game["options"]["rounds"] == 1:
+        return []
     return [
         f"Round {number} went to {narrator.describe_seat(last['winner'])}, "
         f"who scored {last['points']}."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from quatro.model import Game
 from quatro.model.events import LogEntry
+from quatro.rules import MAX_TURNS
 from quatro.rules.tiles import join_words
 from quatro.views import replay, schemas
 from quatro.views.text.layout import board_view_lines, escape_unprintable, join_lines
@@ -22,6 +23,14 @@ def describe_occupant(seat: schemas.Seat) -> str:
         is_own_name = name.isascii() and name.lower() == player.lower()
         return "registered" if is_own_name else f"registered as {escape_unprintable(player)}"
     return "guest"
+
+
+def explain_draw(result: schemas.RoundResult) -> str:
+    """Return a colon and why a round was drawn, or "" for a reason from another release."""
+    return {
+        "no_moves": ": no tile that is left fits anywhere",
+        "turn_limit": f": no one made a line in {MAX_TURNS} turns",
+    }.get(result["reason"], "")
 
 
 class Narrator:
@@ -98,7 +107,7 @@ class Narrator:
                 return f"{who(event['seat'])} is left with {held}, worth {event['points']}."
             case "round_ended":
                 if event["winner"] is None or event["line"] is None:
-                    return "The round is a draw."
+                    return f"The round is a draw{explain_draw(event)}."
                 by = "colour" if event["line"]["match"] == "color" else "number"
                 return f"{who(event['winner'])} makes a line by {by}, and scores {event['points']}."
             case "declined":

@@ -21,18 +21,12 @@
  * @property {Api.Tile[][]} board
  * @property {{seat: number, score: number}[]} scores The scores of those who were still in.
  * @property {{seat: number, hand: Api.Tile[]}[]} counted The hands that the winner scored.
- * @property {boolean} isTooLong True if the round reached the limit on turns.
+ * @property {string} reason
  *
  * @typedef {Pick<Api.Game, "seats" | "options"> & Partial<Api.Game>} GameOrReplay This is what a
  *   Game and a Replay have in common.
  */
 
-/**
- * A drawn round with this many turns is taken to have reached the limit on turns.
- *
- * The limit is 500, but a turn with an empty hand has no event, so the page counts fewer.
- */
-const MIN_TURNS_OF_TOO_LONG_ROUND = 400;
 const GROUP_STARTING_TYPES = ["placed", "swapped", "exchanged", "left", "round_started"];
 
 /**
@@ -47,7 +41,6 @@ export class TableState {
   round = null;
   /** @type {number | null} */
   turn = null;
-  turnCount = 0;
   /** @type {Api.Line | null} */
   line = null;
   /**
@@ -133,14 +126,12 @@ export class TableState {
       case "round_started":
         this.board = structuredClone(event.board);
         this.round = event.round;
-        this.turnCount = 0;
         this.line = null;
         this.#clearMarks();
         for (const each of this.seats) each?.hand.splice(0);
         break;
       case "turn_started":
         this.turn = event.seat;
-        this.turnCount += 1;
         break;
       case "placed":
         if (event.pushed_out) this.board[event.column].shift();
@@ -196,20 +187,19 @@ export class TableState {
    * Add the winner's points, and keep how the round ended in `lastRound`.
    * @param {Api.Event & {type: "round_ended"}} event
    */
-  #endRound({ winner, points, line, board }) {
+  #endRound({ winner, points, line, board, reason }) {
     const winnerState = winner === null ? null : this.seats[winner];
     if (winnerState) winnerState.score += points;
     const scores = this.seats.flatMap((each, seat) =>
       each && !each.out ? { seat, score: each.score } : [],
     );
-    const isTooLong = this.turnCount >= MIN_TURNS_OF_TOO_LONG_ROUND;
     const isCounted = winnerState && this.options.scoring === "tiles";
     const counted = this.seats.flatMap((each, seat) => {
       const hand = each?.hand.filter((tile) => tile !== null) ?? [];
       return isCounted && seat !== winner && hand.length ? { seat, hand } : [];
     });
     const round = this.round ?? 1;
-    this.lastRound = { round, winner, points, line, board, scores, counted, isTooLong };
+    this.lastRound = { round, winner, points, line, board, scores, counted, reason };
     this.line = line;
     this.turn = null;
   }

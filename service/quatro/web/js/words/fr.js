@@ -303,8 +303,9 @@ export default {
     "{name} gagne la manche {round} avec {four}, et marque {points} {points:point|points}.",
   "round.won.you":
     "Vous gagnez la manche {round} avec {four}, et marquez {points} {points:point|points}.",
-  "round.blocked": "Égalité pour cette manche : on ne peut plus poser aucune tuile.",
-  "round.too_long": "Égalité pour cette manche : aucune ligne en 500 tours.",
+  "round.drawn": "Égalité pour cette manche.",
+  "round.drawn.no_moves": "Égalité pour cette manche : on ne peut plus poser aucune tuile.",
+  "round.drawn.turn_limit": "Égalité pour cette manche : aucune ligne en 500 tours.",
   "round.score": "{name} : {score}",
   "round.target":
     "Encore {count} {count:point|points} pour que {names} {leaders:arrive|arrivent} à {target}.",

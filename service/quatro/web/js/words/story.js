@@ -131,8 +131,8 @@ function describeExchange(table, { seat, tiles }, laterEvents) {
  * Return a sentence on who won a round and with what line, or on why it was drawn.
  * @type {(table: TableState, end: RoundEnd) => string}
  */
-export function describeRoundEnd(table, { round, winner, points, line, board, isTooLong }) {
-  if (winner === null || !line) return t(isTooLong ? "round.too_long" : "round.blocked");
+export function describeRoundEnd(table, { round, winner, points, line, board, reason }) {
+  if (winner === null || !line) return textIfKnown(`round.drawn.${reason}`) ?? t("round.drawn");
   const [first, second] = line.cells;
   const tile = board[first.column][first.row];
   const slant = first.column === second.column ? "line.up" : "line.diagonal";
