@@ -2791,6 +2791,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
+        reason:
+          type: string
+          description: 'Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile
+            in a hand or the bag fits, or else at the `turn_limit`. Known values: `line`, `no_moves`,
+            `turn_limit`.'
+          x-extensible-enum: [line, no_moves, turn_limit]
+          examples: [line]
         type:
           description: Which kind of event this is.
           type: string
@@ -2804,7 +2811,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Tile'
-      required: [at, board, line, points, type, version, winner]
+      required: [at, board, line, points, reason, type, version, winner]
     Result:
       description: How a game ended.
       type: object
@@ -2983,7 +2990,14 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Line'
           - type: 'null'
-      required: [line, points, winner]
+        reason:
+          type: string
+          description: 'Why the round ended. A `line` wins it. It is drawn with `no_moves` when no tile
+            in a hand or the bag fits, or else at the `turn_limit`. Known values: `line`, `no_moves`,
+            `turn_limit`.'
+          x-extensible-enum: [line, no_moves, turn_limit]
+          examples: [line]
+      required: [line, points, reason, winner]
     Options:
       description: The game's options, with their defaults filled in.
       type: object

@@ -12,7 +12,7 @@ import yaml
 from sdk.generator.generate import expand_shared
 from tests.support.servers import OTHER_RELEASES, ROOT
 
-SITE = re.compile(r"|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
+SITE = re.compile(r"|/v1|/llms\.txt|/metrics|/openapi\.(yaml|json)|/docs(/.*)?|/(css|js)/.*")
 
 
 @cache
