@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from quatro.cli import position
 from quatro.errors import CommandError
@@ -152,6 +153,8 @@ def _load_replays(source: str) -> Iterator[ParsedReplay]:
         r"(https?://.+)/(?:v1/games|#/game|#/replay)/(\w+)(/replay)?/?(\?.*)?", source
     )
     if url or (GAME_ID.fullmatch(source) and not Path(source).exists()):
+        if url:
+            _check_port(url[1])
         try:
             with Quatro(url[1] if url else None, retries=2) as client:
                 replay = client.games.replay(url[2] if url else source)
@@ -159,7 +162,15 @@ def _load_replays(source: str) -> Iterator[ParsedReplay]:
         except (QuatroError, ValueError) as error:
             raise CommandError(layout.escape_unprintable(str(error))) from None
         except OverflowError:
-            raise CommandError("The URL's port is out of range") from None
+            raise CommandError("QUATRO_URL's port is out of range") from None
     if "://" in source:
         raise CommandError("A replay's URL looks like http://localhost:8000/v1/games/ID/replay")
     return read_replays(source)
+
+
+def _check_port(url: str) -> None:
+    """Raise CommandError if a URL's port is bad. A socket's error for that varies by Python."""
+    try:
+        _ = urlsplit(url).port
+    except ValueError:
+        raise CommandError("The URL's host is malformed, or its port is out of range") from None

@@ -17,6 +17,7 @@ _ENCODING_ADVICE = (
     "in a password, write # as %23, / as %2F, ? as %3F, & as %26, [ as %5B and ] as %5D"
 )
 _EXAMPLE = "it looks like redis://:password@host:6379/0, or starts with rediss:// or unix://"
+_HOST_LIST = re.compile(r"[^/?#]*//(?:[^/?#]*@)?([^/?#]*)")
 
 
 class RedisUrl(NamedTuple):
@@ -32,9 +33,11 @@ def parse(url: str, mode: str) -> RedisUrl:
     Sentinels and a cluster's nodes are listed as in `redis://a:1,b:2/0`.
     """
     try:
-        parts = urlsplit(url)
-        host_list = parts.netloc.rpartition("@")[2]
-        options = parse_url(url.replace(host_list, host_list.partition(",")[0]))  # type: ignore[no-untyped-call]
+        # urlsplit may refuse an IPv6 address in a list, so it is given one host at a time.
+        host_list = match[1] if (match := _HOST_LIST.match(url)) else ""
+        first_url = url.replace(host_list, host_list.partition(",")[0])
+        parts = urlsplit(first_url)
+        options = parse_url(first_url)  # type: ignore[no-untyped-call]
         default_port = 26379 if mode == "sentinel" else 6379
         host_parts = [urlsplit(f"//{host}") for host in host_list.split(",")]
         hosts = [(host.hostname or "", host.port or default_port) for host in host_parts]
