@@ -17,6 +17,9 @@ from quatro.games.waiting import SeenGame
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import SEAT_TOKEN, Caller
 
+# A collection that Postman has imported from the spec sends this until its user has a token.
+_POSTMAN_PLACEHOLDER = "Bearer {{bearerToken}}"
+
 
 class Credential(ABC):
     """The base of what a request's token proves. Each subclass is one way to check a token."""
@@ -27,7 +30,7 @@ class Credential(ABC):
     @classmethod
     def check_present(cls, request: Request) -> None:
         """Refuse the request with a 401 if a token is required and none was sent."""
-        if cls.required and "HTTP_AUTHORIZATION" not in request.environ:
+        if cls.required and _authorization_header(request) is None:
             detail = "Send your token as `Authorization: Bearer TOKEN`"
             raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "missing"})
 
@@ -136,13 +139,18 @@ def game_id_in_path(request: Request) -> str:
     return str((request.view_args or {})["id"])
 
 
+def _authorization_header(request: Request) -> str | None:
+    """Return the Authorization header, or None if it is missing or only Postman's placeholder."""
+    header: str | None = request.environ.get("HTTP_AUTHORIZATION")
+    return None if header == _POSTMAN_PLACEHOLDER else header
+
+
 def _bearer_token(request: Request) -> str | None:
-    """Return the token in the Authorization header, or None if there is no such header.
+    """Return the token in the Authorization header, or None if the client gave none.
 
     A malformed header is refused with a 401 that says how to mend it.
     """
-    header: str | None = request.environ.get("HTTP_AUTHORIZATION")
-    if header is None:
+    if (header := _authorization_header(request)) is None:
         return None
     scheme, _, token = header.partition(" ")
     token = token.strip()

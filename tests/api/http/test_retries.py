@@ -106,3 +106,11 @@ def test_a_join_that_meets_contention_is_charged_once(make_app, api, monkeypatch
     assert (
         client.post(f"{host.path}/seats", environ_base=address).json["params"]["limit"] == "rejoin"
     )
+
+
+def test_what_postman_sends_for_no_key_and_no_token_counts_as_none(api):
+    blanks = {"Idempotency-Key": "", "Authorization": "Bearer {{bearerToken}}"}
+    first, second = (ok(api.post("/v1/games", headers=blanks), 201) for _ in range(2))
+    assert first["game"]["id"] != second["game"]["id"]
+    problem = refused(api.request("GET", "/v1/me", headers=blanks), 401, "unauthorized")
+    assert problem["params"] == {"reason": "missing"}
