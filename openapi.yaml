@@ -2410,6 +2410,7 @@ components:
           type: integer
           description: The column to drop it into, from 0 on the left to 6.
       required: [column, tile, type]
+      additionalProperties: true
     SwapMove:
       description: Exchange two columns, after a swap tile.
       type: object
@@ -2426,6 +2427,7 @@ components:
           items:
             type: integer
       required: [columns, type]
+      additionalProperties: true
     ExchangeMove:
       description: Put a tile into the bag and draw one.
       type: object
@@ -2438,7 +2440,25 @@ components:
           type: string
           description: The code of the tile to give up.
       required: [tile, type]
+      additionalProperties: true
     Move:
+      type: object
+      properties:
+        type:
+          description: Which kind this is.
+          type: string
+        tile:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        column:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        columns:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: integer
+      required: [type]
       anyOf:
       - $ref: '#/components/schemas/PlaceMove'
       - $ref: '#/components/schemas/SwapMove'
@@ -2453,8 +2473,11 @@ components:
       x-fallback:
         oneOf:
         - $ref: '#/components/schemas/UnknownMove'
+        - $ref: '#/components/schemas/Move'
         discriminator:
           propertyName: type
+          mapping:
+            UnknownMove: '#/components/schemas/Move'
     JoinedEvent:
       description: Someone took a seat.
       type: object
@@ -2477,6 +2500,7 @@ components:
           type: string
           description: The name that they chose. Show it as text, never as markup.
       required: [at, name, seat, type, version]
+      additionalProperties: true
     LeftEvent:
       description: 'Before the start, the seat is free again. After it, they are out: their hand is bagged.'
       type: object
@@ -2502,6 +2526,7 @@ components:
           x-extensible-enum: [left, timeout, away]
           examples: [left]
       required: [at, reason, seat, type, version]
+      additionalProperties: true
     Tile:
       description: One of the 44 tiles.
       type: object
@@ -2524,6 +2549,7 @@ components:
           x-extensible-enum: [swap, push, minus_two]
           examples: [swap]
       required: [action, code, color, number]
+      additionalProperties: true
     RoundStartedEvent:
       description: A round began. Every hand is empty until the `drew` events that follow.
       type: object
@@ -2552,6 +2578,7 @@ components:
             items:
               $ref: '#/components/schemas/Tile'
       required: [at, board, round, type, version]
+      additionalProperties: true
     TurnStartedEvent:
       description: A turn began, or its clock began again after the service was down.
       type: object
@@ -2575,6 +2602,7 @@ components:
           format: date-time
           description: When the turn runs out, if it has a clock.
       required: [at, deadline, seat, type, version]
+      additionalProperties: true
     PlacedEvent:
       description: A tile went from a hand to the board.
       type: object
@@ -2608,6 +2636,7 @@ components:
           - $ref: '#/components/schemas/Tile'
           - type: 'null'
       required: [at, column, pushed_out, row, seat, tile, type, version]
+      additionalProperties: true
     SwappedEvent:
       description: Two columns changed places.
       type: object
@@ -2634,6 +2663,7 @@ components:
           items:
             type: integer
       required: [at, columns, seat, type, version]
+      additionalProperties: true
     DrewEvent:
       description: Tiles went from the bag to a hand.
       type: object
@@ -2661,6 +2691,7 @@ components:
           type: string
           const: drew
       required: [at, count, seat, tiles, type, version]
+      additionalProperties: true
     ExchangedEvent:
       description: A tile went from a hand to the bag. A `drew` follows.
       type: object
@@ -2688,6 +2719,7 @@ components:
           type: string
           const: exchanged
       required: [at, count, seat, tiles, type, version]
+      additionalProperties: true
     TakenEvent:
       description: A minus two took tiles from this seat's hand to the bag.
       type: object
@@ -2715,6 +2747,7 @@ components:
           type: string
           const: taken
       required: [at, count, seat, tiles, type, version]
+      additionalProperties: true
     CountedEvent:
       description: 'With `scoring: tiles`, a won round''s other hands are laid face up. `round_ended`
         follows.'
@@ -2743,6 +2776,7 @@ components:
           type: integer
           description: What they add to the 10 that the round's winner gets.
       required: [at, points, seat, tiles, type, version]
+      additionalProperties: true
     Cell:
       description: A place on the board.
       type: object
@@ -2754,6 +2788,7 @@ components:
           type: integer
           description: The row, from 0 at the bottom to 5.
       required: [column, row]
+      additionalProperties: true
     Line:
       description: Four in a row.
       type: object
@@ -2769,6 +2804,7 @@ components:
           items:
             $ref: '#/components/schemas/Cell'
       required: [cells, match]
+      additionalProperties: true
     RoundEndedEvent:
       description: A round was won or drawn.
       type: object
@@ -2812,6 +2848,7 @@ components:
             items:
               $ref: '#/components/schemas/Tile'
       required: [at, board, line, points, reason, type, version, winner]
+      additionalProperties: true
     Result:
       description: How a game ended.
       type: object
@@ -2829,6 +2866,7 @@ components:
           x-extensible-enum: [line, score, draw, forfeit, abandoned]
           examples: [line]
       required: [reason, winners]
+      additionalProperties: true
     FinishedEvent:
       description: The game is over.
       type: object
@@ -2848,6 +2886,7 @@ components:
           description: Who won the game, and how.
           $ref: '#/components/schemas/Result'
       required: [at, result, type, version]
+      additionalProperties: true
     RematchEvent:
       description: A player asked for a rematch.
       type: object
@@ -2867,6 +2906,7 @@ components:
           type: string
           description: The new game's id.
       required: [at, game, type, version]
+      additionalProperties: true
     RematchDeclinedEvent:
       description: This seat's player turned the rematch down, and the new game is abandoned.
       type: object
@@ -2886,6 +2926,7 @@ components:
           type: string
           const: rematch_declined
       required: [at, seat, type, version]
+      additionalProperties: true
     DeclinedEvent:
       description: A player who was invited said no, so the game is abandoned.
       type: object
@@ -2905,7 +2946,92 @@ components:
           type: string
           description: That player's registered name.
       required: [at, name, type, version]
+      additionalProperties: true
     Event:
+      type: object
+      properties:
+        version:
+          type: integer
+          description: The version of the game that this event belongs to.
+        at:
+          type: string
+          format: date-time
+          description: When that version was made.
+        type:
+          description: Which kind this is.
+          type: string
+        seat:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        name:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        reason:
+          description: Only some kinds have this.
+          type: [string, 'null']
+        round:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        board:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: array
+            items:
+              $ref: '#/components/schemas/Tile'
+        deadline:
+          description: Only some kinds have this.
+          type: [string, 'null']
+          format: date-time
+        tile:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Tile'
+          - type: 'null'
+        column:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        row:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        pushed_out:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Tile'
+          - type: 'null'
+        columns:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            type: integer
+        count:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        tiles:
+          description: Only some kinds have this.
+          type: [array, 'null']
+          items:
+            $ref: '#/components/schemas/Tile'
+        points:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        winner:
+          description: Only some kinds have this.
+          type: [integer, 'null']
+        line:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Line'
+          - type: 'null'
+        result:
+          description: Only some kinds have this.
+          anyOf:
+          - $ref: '#/components/schemas/Result'
+          - type: 'null'
+        game:
+          description: Only some kinds have this.
+          type: [string, 'null']
+      required: [at, type, version]
       anyOf:
       - $ref: '#/components/schemas/JoinedEvent'
       - $ref: '#/components/schemas/LeftEvent'
@@ -2944,8 +3070,11 @@ components:
       x-fallback:
         oneOf:
         - $ref: '#/components/schemas/UnknownEvent'
+        - $ref: '#/components/schemas/Event'
         discriminator:
           propertyName: type
+          mapping:
+            UnknownEvent: '#/components/schemas/Event'
     Seat:
       description: What everyone may know of a player.
       type: object
@@ -2975,6 +3104,7 @@ components:
           type: boolean
           description: Whether this player has left or run out of time.
       required: [bot, name, out, player, score, seat, tiles]
+      additionalProperties: true
     RoundResult:
       description: A round that was played out.
       type: object
@@ -2998,6 +3128,7 @@ components:
           x-extensible-enum: [line, no_moves, turn_limit]
           examples: [line]
       required: [line, points, reason, winner]
+      additionalProperties: true
     Options:
       description: The game's options, with their defaults filled in.
       type: object
@@ -3035,6 +3166,7 @@ components:
           type: [integer, 'null']
           description: The seconds for each turn. It is null with no clock.
       required: [bots, first_seat, players, public, rounds, scoring, target_score, turn_seconds]
+      additionalProperties: true
     Game:
       description: A game as one seat, or a spectator, sees it. Every key is always present.
       type: object
@@ -3150,6 +3282,7 @@ components:
       required: [bag, board, commitment, created_at, custom, deadline, hand, id, invited, legal_moves,
         opener_chosen_by, options, phase, rated, rematch, rematch_of, result, round, rounds, seats, status,
         stream_url, tournament, turn, version, you]
+      additionalProperties: true
     GamePage:
       description: One page of a list.
       type: object
@@ -3163,6 +3296,7 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+      additionalProperties: true
     PlayableTile:
       description: A tile of yours that can be placed.
       type: object
@@ -3176,6 +3310,7 @@ components:
           items:
             type: integer
       required: [fits, tile]
+      additionalProperties: true
     FieldFault:
       description: What is wrong with one field.
       type: object
@@ -3199,6 +3334,7 @@ components:
           items:
             type: string
       required: [field, reason]
+      additionalProperties: true
     ProblemParams:
       description: The facts of a problem. The spec's `x-problems` lists those of each code.
       type: object
@@ -3284,6 +3420,7 @@ components:
         retry_after:
           type: integer
           description: The seconds to wait before you try again.
+      additionalProperties: true
     Problem:
       description: An error (RFC 9457). A 4xx has changed nothing; after a 503, retry with the same key.
       type: object
@@ -3326,6 +3463,7 @@ components:
             items:
               type: string
       required: [code, detail, params, status, title, type]
+      additionalProperties: true
     Setup:
       description: The position that a game's creator chose, as tile codes.
       type: object
@@ -3352,6 +3490,7 @@ components:
           items:
             type: string
       required: [board, draws, hands]
+      additionalProperties: true
     ReplayStep:
       description: A move, or a player going out.
       type: object
@@ -3374,6 +3513,7 @@ components:
           x-extensible-enum: [left, timeout, away]
           examples: [left]
       required: [left, move, seat, version]
+      additionalProperties: true
     Replay:
       description: A finished game with nothing hidden but ages.
       type: object
@@ -3445,6 +3585,7 @@ components:
           description: The id of its tournament, if that is public.
       required: [commitment, custom, events, format, id, moves, opener, options, result, rounds, seats,
         seed, setup]
+      additionalProperties: true
     Update:
       description: What happened since some version, and where that leaves the game.
       type: object
@@ -3458,6 +3599,7 @@ components:
           description: The game after the last of them.
           $ref: '#/components/schemas/Game'
       required: [events, game]
+      additionalProperties: true
     SetupRequest:
       description: The first round's position, as tile codes. All other tiles are in the bag.
       type: object
@@ -3594,6 +3736,7 @@ components:
           description: The game as you see it.
           $ref: '#/components/schemas/Game'
       required: [game, seat, token]
+      additionalProperties: true
     JoinRequest:
       description: Who is sitting down.
       type: object
@@ -3668,6 +3811,7 @@ components:
           type: number
           description: The chance, 0 to 1, that the next player holds a tile that then wins at once.
       required: [board, column, risk, steps, swap, tile, wins]
+      additionalProperties: true
     ReviewedTurn:
       description: A turn that was played, judged by what its player could see.
       type: object
@@ -3702,6 +3846,7 @@ components:
           x-extensible-enum: [sound, risky, losing, missed_win]
           examples: [sound]
       required: [before, best, risk, seat, steps, verdict, version]
+      additionalProperties: true
     Review:
       description: One round, turn by turn.
       type: object
@@ -3715,6 +3860,7 @@ components:
           items:
             $ref: '#/components/schemas/ReviewedTurn'
       required: [round, turns]
+      additionalProperties: true
     WebhookRequest:
       description: Where to send turns.
       type: object
@@ -3748,6 +3894,7 @@ components:
           type: [string, 'null']
           description: What was wrong with the last try or its move, if anything.
       required: [failures, last_error, url]
+      additionalProperties: true
     PlayRequest:
       description: A move, with the fields that its `type` has in `legal_moves`.
       type: object
@@ -3914,6 +4061,7 @@ components:
           items:
             $ref: '#/components/schemas/Turn'
       required: [moves]
+      additionalProperties: true
     RateLimit:
       description: What one address may ask. The allowance refills evenly.
       type: object
@@ -3928,6 +4076,7 @@ components:
           type: integer
           description: The time in which a spent allowance refills.
       required: [name, requests, seconds]
+      additionalProperties: true
     Limits:
       description: The most that the service takes.
       type: object
@@ -3963,6 +4112,7 @@ components:
             $ref: '#/components/schemas/RateLimit'
       required: [max_body_bytes, max_name_length, max_players, max_rounds, max_turn_seconds, max_turns,
         max_wait_seconds, min_players, rates]
+      additionalProperties: true
     Rules:
       description: The pieces and the limits.
       type: object
@@ -3996,6 +4146,7 @@ components:
           description: What a game and a request must stay within.
           $ref: '#/components/schemas/Limits'
       required: [bots, columns, hand_size, limits, registration, rows, tiles]
+      additionalProperties: true
     RegisterRequest:
       description: A name of your own.
       type: object
@@ -4063,6 +4214,7 @@ components:
           description: Whether their token was used in about the last minute.
       required: [bot, bot_games, bot_rating, draws, games, held, losses, name, online, provisional, rank,
         rating, uncertainty, wins]
+      additionalProperties: true
     Registration:
       description: A player and their token.
       type: object
@@ -4074,6 +4226,7 @@ components:
           type: string
           description: 'It opens all of this player''s seats. Keep it: it is shown only now.'
       required: [player, token]
+      additionalProperties: true
     PlayerPage:
       description: One page of a list.
       type: object
@@ -4087,6 +4240,7 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+      additionalProperties: true
     RecordedSeat:
       description: Who sat in a seat.
       type: object
@@ -4104,6 +4258,7 @@ components:
           x-extensible-enum: [random, casual, careful, expert]
           examples: [random]
       required: [bot, name, player]
+      additionalProperties: true
     Record:
       description: One finished game of one player. It outlives the game.
       type: object
@@ -4155,6 +4310,7 @@ components:
           description: Whether the game and its replay are still there.
       required: [custom, finished_at, id, outcome, rated, rating_after, rating_before, reason, replay,
         seat, seats, tournament]
+      additionalProperties: true
     RecordPage:
       description: One page of a list.
       type: object
@@ -4168,6 +4324,7 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+      additionalProperties: true
     Versus:
       description: How one player has done against another.
       type: object
@@ -4185,6 +4342,7 @@ components:
           type: integer
           description: How many of those the first player lost.
       required: [draws, games, losses, wins]
+      additionalProperties: true
     Notice:
       description: Something that a player should know of.
       type: object
@@ -4210,6 +4368,7 @@ components:
           type: [string, 'null']
           description: The id of the tournament that it is about, if any.
       required: [at, game, id, tournament, type]
+      additionalProperties: true
     Notices:
       description: The notices that you asked for.
       type: object
@@ -4220,6 +4379,7 @@ components:
           items:
             $ref: '#/components/schemas/Notice'
       required: [items]
+      additionalProperties: true
     SeekRequest:
       description: The game that you want.
       type: object
@@ -4335,6 +4495,7 @@ components:
           type: boolean
           description: Whether it and its games are listed.
       required: [bots, games, invite, pause_seconds, public, rounds, system, turn_seconds]
+      additionalProperties: true
     Standing:
       description: One entrant's place in a tournament.
       type: object
@@ -4376,6 +4537,7 @@ components:
           type: boolean
           description: Whether it was the organiser who withdrew them. They then rank last.
       required: [bot, draws, games, losses, name, points, rank, removed, tiebreak, wins, withdrawn]
+      additionalProperties: true
     Tournament:
       description: An event of two-seat games, which runs itself once it is started.
       type: object
@@ -4444,6 +4606,7 @@ components:
           description: When the tournament was created.
       required: [created_at, decided_by, entrants, id, name, next_round_at, options, organiser, round,
         rounds, stalled, standings, status, version, winners]
+      additionalProperties: true
     TournamentPage:
       description: One page of a list.
       type: object
@@ -4457,6 +4620,7 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+      additionalProperties: true
     TournamentGame:
       description: One game of a tournament, or a bye or a walkover in place of one.
       type: object
@@ -4491,6 +4655,7 @@ components:
           type: boolean
           description: 'Whether it is in the standings: not if it was aborted, or ended after a cancel.'
       required: [counts, ending, game, names, round, status, winner]
+      additionalProperties: true
     TournamentGamePage:
       description: One page of a list.
       type: object
@@ -4504,6 +4669,7 @@ components:
           type: [string, 'null']
           description: The `cursor` for the next page. It is null on the last.
       required: [items, next_cursor]
+      additionalProperties: true
     Health:
       description: A probe's answer.
       type: object
@@ -4512,6 +4678,7 @@ components:
           type: string
           description: It is always `ok`. A probe that fails gets a problem instead.
       required: [status]
+      additionalProperties: true
     Delivery:
       description: What a webhook is sent.
       type: object
@@ -4536,6 +4703,7 @@ components:
           type: integer
           description: A seed below 2³¹ for your own random numbers, fixed for this game.
       required: [events, game, seconds, seed, type]
+      additionalProperties: true
     TileCode:
       description: The `code` of a Tile.
       type: string

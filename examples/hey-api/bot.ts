@@ -34,8 +34,10 @@ const { stream } = await api.gamesStream({ path, query: { after: 0 } });
 for await (const update of stream) {
   if (!update) continue; // the type has a `void`, for the 204 after the end
   for (const event of update.events) {
-    if (event.type === "placed") console.log(`placed ${event.tile.code} in column ${event.column}`);
-    else console.log(event.type);
+    if (event.type === "placed") {
+      const { tile, column } = event as api.PlacedEvent; // the type still allows an UnknownEvent
+      console.log(`placed ${tile.code} in column ${column}`);
+    } else console.log(event.type);
   }
   if (update.game.status === "finished") break;
 }

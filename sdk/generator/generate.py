@@ -149,7 +149,7 @@ class Spec:
             for name in referenced_names(node):
                 schema = self._schemas[name]
                 if name not in found and schema.get("type") != "string":
-                    visit(schema)
+                    visit(schema.get("anyOf", schema))  # A union needs only its members.
                     found[name] = self._build_model(name, schema)
 
         for path_item in self._paths.values():
@@ -191,14 +191,15 @@ class Spec:
 
     def _build_model(self, name: str, schema: Node) -> ModelSpec:
         """Describe the class or union to generate for a named schema."""
+        if members := [referenced_name(member) for member in schema.get("anyOf", ())]:
+            return ModelSpec(name, schema.get("description", ""), [], members, None)
         fields, extra = self._fields(schema, is_argument=False), None
         # This is a kind from a later release, so the model requires only `type` and keeps all else.
         if name.startswith("Unknown"):
             fields, extra = [field for field in fields if field.name == "type"], "allow"
         elif name.endswith("Request"):
             extra = "forbid"
-        members = [referenced_name(member) for member in schema.get("anyOf", ())]
-        return ModelSpec(name, schema.get("description", ""), fields, members, extra)
+        return ModelSpec(name, schema.get("description", ""), fields, [], extra)
 
     def _arguments(self, definition: Node) -> list[FieldSpec]:
         """Return a method's arguments, in the order of path, body and query."""
@@ -220,7 +221,8 @@ class Spec:
         places["body"] = self._fields(body, is_argument=True)
         # The single argument `move` takes the place of a Move's fields.
         if "Move" in referenced_names(definition.get("requestBody")):
-            kinds = [self._schemas[name] for name in referenced_names(self._schemas["Move"])]
+            members = referenced_names(self._schemas["Move"]["anyOf"])
+            kinds = [self._schemas[name] for name in members]
             own = {name for kind in kinds for name in kind["required"]}
             rest = [field for field in places["body"] if field.name not in own]
             places["body"] = [MOVE, *rest]

@@ -1,20 +1,18 @@
-"""Three generators' clients type-check, and play a game against what a later release may send."""
+"""Three other generators' clients type-check, and play against what a later release may send."""
 
 import os
 import re
 import shutil
-import subprocess
 import sys
 
 import pytest
 
-from tests.clients.later_release import NEW_EVENT, NEW_VALUES, later_release
+from tests.clients.commands import npm_install, run
+from tests.clients.later_release import NEW_EVENT, NEW_VALUES, SWAP_FIRST, later_release
 from tests.support import needs
 from tests.support.servers import ROOT
 
 pytestmark = pytest.mark.slow
-
-SETUP = {"hands": [["G1S", "R3S", "B2S"], ["Y5", "B0", "G2"]]}  # so that the client must swap
 
 
 def copy_of(example, tmp_path):
@@ -24,15 +22,8 @@ def copy_of(example, tmp_path):
     return shutil.copytree(ROOT / "examples" / example, folder, ignore=built)
 
 
-def run(folder, *command, **settings):
-    env = {**os.environ, "NO_UPDATE_NOTIFIER": "1", **settings}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
 def check_plays(stack, folder, *command, **settings):
-    with later_release(stack.url, setup=SETUP, first_seat=0) as proxy:
+    with later_release(stack.url, SWAP_FIRST) as proxy:
         lines = run(folder, *command, QUATRO_URL=proxy.url, **settings).splitlines()
     assert {NEW_EVENT["type"], "swapped", "finished"} <= set(lines)
     assert any(re.fullmatch(r"placed [RGBY]\d\w? in column \d", line) for line in lines)
@@ -45,7 +36,7 @@ def check_plays(stack, folder, *command, **settings):
 @pytest.mark.parametrize("example", ["typescript", "hey-api"])
 def test_a_typescript_client(stack, tmp_path, example):
     npm, folder = needs.program("npm"), copy_of(example, tmp_path)
-    run(folder, npm, "install", "--no-audit", "--no-fund")
+    npm_install(folder, npm)
     run(folder, npm, "run", "build")
     check_plays(stack, folder, npm, "start")
 

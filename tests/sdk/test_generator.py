@@ -8,7 +8,7 @@ TEXT = {"type": "string"}
 NOTE = {"$ref": "#/components/schemas/Note"}
 SCHEMAS = {
     "Note": {"type": "object", "properties": {"text": TEXT}, "required": ["text"]},
-    "Either": {"oneOf": [NOTE]},
+    "Either": {"anyOf": [NOTE]},
     "Loose": {"type": "object", "properties": {"anything": {}}},
 }
 

@@ -38,14 +38,10 @@ def closed(node):
         return node
     node = {key: closed(value) for key, value in node.items()}
     if "discriminator" in node and "anyOf" in node:
-        node["anyOf"] = [way for way in node["anyOf"] if not _name(way).startswith("Unknown")]
+        node["anyOf"] = node["anyOf"][:-1]  # The last is the unknown kind.
     if "x-extensible-enum" in node:
         node["enum"] = [*node["x-extensible-enum"], None]  # `type` says whether null is allowed
     return node
-
-
-def _name(node):
-    return node.get("$ref", "").rpartition("/")[2]
 
 
 @cache

@@ -14,6 +14,11 @@ def program(*names):
     return _missing(f"{names[0]} is not installed")
 
 
+def file(path):
+    """The path of a file or a folder that a package installs. It is needed as a program is."""
+    return path if os.path.exists(path) else _missing(f"{path} is not installed")
+
+
 def version(name, flag, at_least):
     said = subprocess.check_output([program(name), flag], stderr=subprocess.STDOUT, text=True)
     if tuple(map(int, re.search(r"\d+(\.\d+)+", said)[0].split("."))) < at_least:

@@ -100,15 +100,26 @@ def declare_union(schemas: Node, union: str, variants: dict[str, str]) -> None:
         union, list(variants), [schemas[v] for v in variants.values()]
     )
     mapping = {kind: reference(name)["$ref"] for kind, name in variants.items()}
+    kind = {"description": "Which kind this is.", "type": "string"}
     schemas[union] = {
+        # Some generators merge the variants into one class. Unless the union has fields of its own,
+        # that class would require the fields of every variant at once.
+        "type": "object",
+        "properties": {**schemas[unknown]["properties"], "type": kind},
+        "required": schemas[unknown]["required"],
         # Many generators ignore `const` and `not`. With `oneOf`, they would find that a value fits
         # several variants, and refuse it. With `anyOf` they take the first, so the unknown is last.
         "anyOf": [reference(name) for name in (*variants.values(), unknown)],
-        # The mapping leaves the unknown one out. TypeScript's generators then give it a `type` of
-        # its own, where a plain string would keep a `switch` from narrowing to the others.
         "discriminator": {"propertyName": "type", "mapping": mapping},
-        # openapi-typescript does that only for a `oneOf`, which it finds even in an extension.
-        "x-fallback": {"oneOf": [reference(unknown)], "discriminator": {"propertyName": "type"}},
+        # This gives the unknown variant, and the union's own fields, a `type` of their own in
+        # openapi-typescript. A plain string would keep a `switch` from narrowing to the others.
+        "x-fallback": {
+            "oneOf": [reference(unknown), reference(union)],
+            "discriminator": {
+                "propertyName": "type",
+                "mapping": {unknown: reference(union)["$ref"]},
+            },
+        },
     }
 
 
@@ -116,8 +127,7 @@ def _unknown_variant(union: str, kinds: list[str], variants: list[Node]) -> Node
     """Return the schema for a union's member from a later release.
 
     It has a `type` that no known variant has. It requires the fields that they all share, and may
-    have any of their others. Some generators merge a union into one class, in which the last
-    variant's fields win. Those others are then nullable, so the class can hold every kind.
+    have any of their others, so a client that merges a union into one class can hold every kind.
     """
     shared = {
         name: field
@@ -138,7 +148,6 @@ def _unknown_variant(union: str, kinds: list[str], variants: list[Node]) -> Node
         "type": "object",
         "properties": {**shared, "type": {**kind, "not": {"enum": kinds}}, **others},
         "required": sorted({*shared, "type"}),
-        # This is the default, but some generators refuse or drop other fields unless it is stated.
         "additionalProperties": True,
     }
 

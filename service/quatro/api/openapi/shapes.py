@@ -46,7 +46,8 @@ class Shape(Schema):
     class Meta:
         """marshmallow's options for every shape."""
 
-        unknown = INCLUDE  # Later releases may add fields.
+        # Later releases may add fields. Go's generated client refuses one unless the spec says so.
+        unknown = INCLUDE
 
 
 class UnionField(fields.Field[Any]):

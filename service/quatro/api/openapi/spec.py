@@ -72,17 +72,11 @@ def _union_reference(self: Any, field: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 def _describe_schemas(document: dict[str, Any], plugin: Any) -> None:
-    """Give each schema in the document its class's docstring as its description.
-
-    This also drops `additionalProperties: true`.
-    """
+    """Give each schema in the document its class's docstring as its description."""
     for (schema, *_), name in plugin.converter.refs.items():
         component = document["components"]["schemas"][name]
         component = {"description": " ".join(schema.__doc__.split()), **component}
         document["components"]["schemas"][name] = component
-        if component.get("additionalProperties") is True:
-            # True is the default, and stating it makes generated types loose.
-            del component["additionalProperties"]
 
 
 def _rewrite_for_generators(schemas: dict[str, Any], plugin: Any) -> None:

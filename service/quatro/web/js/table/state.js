@@ -100,7 +100,7 @@ export class TableState {
    * @param {Api.Event} event
    */
   apply(event) {
-    const seatState = "seat" in event ? this.seats[event.seat] : null;
+    const seatState = "seat" in event && event.seat != null ? this.seats[event.seat] : null;
     switch (event.type) {
       case "joined": {
         const { seat, name } = event;
