@@ -1,8 +1,8 @@
 // Plays a game through a client from openapi-generator. It needs Java 17 and Maven.
 //
 // openapi-generator-cli generate -i ../../openapi.yaml -g java --library native -o build
-// mvn -q -f build -DskipTests package dependency:copy-dependencies
-// java -cp 'build/target/classes:build/target/dependency/*' Bot.java
+// mvn -q -f build -DskipTests package
+// java -cp 'build/target/classes:build/target/lib/*' Bot.java
 
 import java.util.List;
 import org.openapitools.client.ApiClient;
