@@ -441,7 +441,7 @@ class RoundStartedEvent(Model):
 
 
 class TurnStartedEvent(Model):
-    """A turn began, or its clock began again after the service was down."""
+    """A turn began, or got a later deadline because the service had held it up."""
 
     version: int
     """The version of the game that this event belongs to."""
@@ -762,8 +762,12 @@ class Webhook(Model):
 
     url: str
     """The URL. Only you can see it."""
+    active: bool
+    """False once it is given up on, or has answered 410. Set it again."""
+    accept_challenges: int
+    """As you set it. It is 0 for a seat's own webhook."""
     failures: int
-    """How many tries in a row have failed."""
+    """How many tries in a row have failed, or had a wrong answer."""
     last_error: str | None
     """What was wrong with the last try or its move, if anything."""
 
@@ -954,12 +958,13 @@ class Notice(Model):
             "invitation_ended",
             "game_started",
             "game_finished",
+            "rematch_offered",
             "tournament_invited",
             "tournament_finished",
         ]
         | str
     )
-    """What has happened. Known values: `invited`, `invitation_ended`, `game_started`, `game_finished`, `tournament_invited`, `tournament_finished`."""
+    """What has happened. Known values: `invited`, `invitation_ended`, `game_started`, `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`."""
     game: str | None
     """The id of the game that it is about, if any."""
     tournament: str | None
