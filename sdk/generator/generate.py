@@ -1,5 +1,6 @@
 """Writes the SDK's models and operations from the spec: `generate.py openapi.yaml PACKAGE_DIR`."""
 
+import re
 import subprocess
 import sys
 import textwrap
@@ -41,10 +42,13 @@ class FieldSpec:
     place: str = "body"
     is_move: bool = False
     constant: str = ""  # If set, this is the source code of a value that is always sent.
+    default: str = ""  # If set, this is the source code of its value when a saved model lacks it.
 
     @property
     def declaration(self) -> str:
         """The Python source that declares this field, with a default of None if it is optional."""
+        if self.default:
+            return f"{self.name}: {self.annotation} = {self.default}"
         if self.required:
             return f"{self.name}: {self.annotation}"
         return f"{self.name}: {self.annotation.removesuffix(' | None')} | None = None"
@@ -117,11 +121,22 @@ def referenced_names(node: Any) -> Iterator[str]:
             yield from referenced_names(item)
 
 
+def expand_shared(node: Any, components: Node) -> Any:
+    """Return a part of the spec with each `$ref` to a parameter or a response written out."""
+    if isinstance(node, list):
+        return [expand_shared(item, components) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node and (section := node["$ref"].split("/")[2]) != "schemas":
+        return components[section][referenced_name(node)]
+    return {key: expand_shared(value, components) for key, value in node.items()}
+
+
 class Spec:
     """Reads an OpenAPI document, and describes the models and methods to generate from it."""
 
     def __init__(self, document: Node) -> None:
-        self._paths: Node = document["paths"]
+        self._paths: Node = expand_shared(document["paths"], document["components"])
         self._webhooks: Node = document.get("webhooks", {})
         self._schemas: Node = document["components"]["schemas"]
 
@@ -134,7 +149,7 @@ class Spec:
             for name in referenced_names(node):
                 schema = self._schemas[name]
                 if name not in found and schema.get("type") != "string":
-                    visit(schema)
+                    visit(schema.get("anyOf", schema))  # A union needs only its members.
                     found[name] = self._build_model(name, schema)
 
         for path_item in self._paths.values():
@@ -176,14 +191,15 @@ class Spec:
 
     def _build_model(self, name: str, schema: Node) -> ModelSpec:
         """Describe the class or union to generate for a named schema."""
+        if members := [referenced_name(member) for member in schema.get("anyOf", ())]:
+            return ModelSpec(name, schema.get("description", ""), [], members, None)
         fields, extra = self._fields(schema, is_argument=False), None
         # This is a kind from a later release, so the model requires only `type` and keeps all else.
         if name.startswith("Unknown"):
             fields, extra = [field for field in fields if field.name == "type"], "allow"
         elif name.endswith("Request"):
             extra = "forbid"
-        members = [referenced_name(member) for member in schema.get("oneOf", ())]
-        return ModelSpec(name, schema.get("description", ""), fields, members, extra)
+        return ModelSpec(name, schema.get("description", ""), fields, [], extra)
 
     def _arguments(self, definition: Node) -> list[FieldSpec]:
         """Return a method's arguments, in the order of path, body and query."""
@@ -205,7 +221,8 @@ class Spec:
         places["body"] = self._fields(body, is_argument=True)
         # The single argument `move` takes the place of a Move's fields.
         if "Move" in referenced_names(definition.get("requestBody")):
-            kinds = [self._schemas[name] for name in referenced_names(self._schemas["Move"])]
+            members = referenced_names(self._schemas["Move"]["anyOf"])
+            kinds = [self._schemas[name] for name in members]
             own = {name for kind in kinds for name in kind["required"]}
             rest = [field for field in places["body"] if field.name not in own]
             places["body"] = [MOVE, *rest]
@@ -267,8 +284,8 @@ class Spec:
         kind = schema.get("type")
         if "$ref" in schema:
             yield from self._named_types(referenced_name(schema), is_argument)
-        elif "anyOf" in schema:
-            for part in schema["anyOf"]:
+        elif alternatives := schema.get("anyOf") or schema.get("oneOf"):
+            for part in alternatives:
                 yield from self._types(part, is_argument)
         elif isinstance(kind, list):
             for each in kind:
@@ -283,8 +300,8 @@ class Spec:
             yield f"Literal[{schema['const']!r}]"
         elif kind == "string" and schema.get("format") == "date-time":
             yield "AwareDatetime"
-        elif kind == "string" and "enum" in schema:
-            yield f"Literal[{', '.join(map(repr, schema['enum']))}]"
+        elif kind == "string" and (values := schema.get("enum") or schema.get("x-extensible-enum")):
+            yield f"Literal[{', '.join(map(repr, values))}]"
             yield "str"  # A later release may add values.
         elif kind in SCALARS:
             yield SCALARS[kind]
@@ -301,6 +318,40 @@ class Spec:
                 yield "Mapping[str, Any]"
         else:
             yield name
+
+
+def with_defaults_for_saved(models: list[ModelSpec]) -> list[ModelSpec]:
+    """Return the models with a default for each field that one saved by an earlier release lacks.
+
+    The fields keep their types. `saved_models.yaml` says which fields came later.
+    """
+    table = yaml.safe_load((HERE / "saved_models.yaml").read_text("utf-8"))
+    saved, result = {"Game", "Update", "Replay"}, []
+    # A model comes after those that it holds, so going backwards meets every holder first.
+    for model in reversed(models):
+        if model.name in saved:
+            saved.update(model.members, *(re.findall(r"\w+", f.annotation) for f in model.fields))
+            fields = [
+                replace(field, default=saved_default(model, field, table)) for field in model.fields
+            ]
+            model = replace(model, fields=fields)
+        result.append(model)
+    return result[::-1]
+
+
+def saved_default(model: ModelSpec, field: FieldSpec, table: Node) -> str:
+    """Return the source code of a saved model's default for a field, or "" if it needs none."""
+    if model.name not in table["first_fields"]:
+        raise Unsupported(f"add {model.name} to `first_fields` in saved_models.yaml")
+    if not field.required or field.name in table["first_fields"][model.name]:
+        return ""
+    if expression := table["defaults"].get(f"{model.name}.{field.name}"):
+        return f"Field(default_factory=lambda fields: {expression})"
+    if field.annotation.endswith(" | None"):
+        return "None"
+    if field.annotation.startswith("list["):
+        return "Field(default_factory=list)"
+    raise Unsupported(f"add {model.name}.{field.name} to `defaults` in saved_models.yaml")
 
 
 def escape_docstring(text: str) -> str:
@@ -330,7 +381,7 @@ def render_files(document: Node) -> dict[str, str]:
         "version": document["info"]["version"],
         "about": {tag["name"]: tag["description"] for tag in document["tags"]},
         "groups": spec.operations(),
-        "models": spec.models(),
+        "models": with_defaults_for_saved(spec.models()),
     }
     files = {}
     for name in ("models.py", "_operations.py"):
