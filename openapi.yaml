@@ -317,6 +317,71 @@ paths:
           $ref: '#/components/responses/RateLimitedResponse'
         '503':
           $ref: '#/components/responses/UnavailableResponse'
+  /v1/batch:
+    post:
+      operationId: games.batch
+      tags: [games]
+      summary: Follow many games, and move in any of them
+      description: 'The moves are made first, and each is as durable as a single move. The answer has
+        an item for each entry whose game is past its `version`, and for each that is refused. A repeat
+        never moves twice: its entries get `stale_version`, with the game to go on from.'
+      security:
+      - token: []
+      - {}
+      parameters:
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/TimeoutParameter'
+      - in: query
+        name: wait
+        description: Hold the answer until there is an item. With `turn`, an entry has news only once
+          its seat owes a move, or is out, or the game is over.
+        schema:
+          type: string
+          enum: [turn, change]
+        required: false
+        examples: {}
+      - in: query
+        name: events
+        description: Give each item the events after its `version`.
+        schema:
+          type: boolean
+        required: false
+        examples: {}
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BatchRequest'
+            example:
+              games:
+              - id: 1f6c0d9a4be27738a51c90e4d2
+                version: 0
+      responses:
+        '200':
+          description: The news for a batch's entries.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Batch'
+            text/plain:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/MalformedBodyResponse'
+        '401':
+          $ref: '#/components/responses/UnauthorizedResponse'
+        '408':
+          $ref: '#/components/responses/TooSlowResponse'
+        '413':
+          $ref: '#/components/responses/TooLargeResponse'
+        '422':
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
+        '429':
+          $ref: '#/components/responses/RateLimitedResponse'
+        '503':
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/games/{id}/seats:
     post:
       operationId: games.join
@@ -3600,6 +3665,81 @@ components:
           description: The game after the last of them.
           $ref: '#/components/schemas/Game'
       required: [events, game]
+      additionalProperties: true
+    BatchEntryRequest:
+      description: One seat or game to follow, and perhaps a move to make there.
+      type: object
+      properties:
+        id:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: The id of the game. It may be listed for several of its seats.
+        token:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 200
+          description: A seat's or a player's token. Without it, the entry uses the request's own token,
+            or is a spectator.
+        version:
+          type: [integer, 'null']
+          minimum: 0
+          maximum: 2147483647
+          description: The last version that you have seen.
+        move:
+          description: An entry of `legal_moves`. It is made only if the game is still at `version`.
+          anyOf:
+          - $ref: '#/components/schemas/Move'
+          - type: 'null'
+      required: [id]
+      additionalProperties: false
+    BatchRequest:
+      description: The seats and games of a batch.
+      type: object
+      properties:
+        games:
+          type: array
+          minItems: 1
+          maxItems: 200
+          description: The entries. A fault in one does not affect the others.
+          items:
+            $ref: '#/components/schemas/BatchEntryRequest'
+      required: [games]
+      additionalProperties: false
+    BatchItem:
+      description: The news for one entry of a batch.
+      type: object
+      properties:
+        index:
+          type: integer
+          description: The entry's place in the request, from 0.
+        game:
+          description: The game as the entry's token sees it. It is null if that may see none.
+          anyOf:
+          - $ref: '#/components/schemas/Game'
+          - type: 'null'
+        events:
+          type: [array, 'null']
+          description: With `events=true`, the events after the entry's `version`.
+          items:
+            $ref: '#/components/schemas/Event'
+        problem:
+          description: Why the entry was refused, if it was.
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+      required: [events, game, index, problem]
+      additionalProperties: true
+    Batch:
+      description: The news for a batch's entries.
+      type: object
+      properties:
+        items:
+          type: array
+          description: One for each entry that has news, in the request's order.
+          items:
+            $ref: '#/components/schemas/BatchItem'
+      required: [items]
       additionalProperties: true
     SetupRequest:
       description: The first round's position, as tile codes. All other tiles are in the bag.

@@ -6,6 +6,7 @@ A test checks that every route is in one of them.
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
@@ -46,6 +47,7 @@ class Targets:
     seat_token: str = ""
     player_token: str = ""
     tournament: str = "/v1/tournaments/0"
+    entries: Sequence[dict[str, str]] = ()  # These list 200 of the player's games, for a batch.
 
 
 async def create_targets(port: int) -> Targets:
@@ -60,8 +62,10 @@ async def create_targets(port: int) -> Targets:
     idle_game, tokens = await start_game(connection)
     registered = await connection.send(build_request("/v1/players", body={"name": "flood"}))
     token = orjson.loads(registered)["token"]
+    entries = []
     for _ in range(OPEN_GAMES):
-        await connection.send(build_request("/v1/games", token, {"public": True}))
+        seating = await connection.send(build_request("/v1/games", token, {"public": True}))
+        entries.append({"id": orjson.loads(seating)["game"]["id"]})
     for _ in range(FINISHED_GAMES):
         seating = await connection.send(build_request("/v1/games", token, {"bots": ["random"]}))
         path = f"/v1/games/{orjson.loads(seating)['game']['id']}/leave"
@@ -73,6 +77,7 @@ async def create_targets(port: int) -> Targets:
         idle_game=idle_game,
         seat_token=tokens[0],
         player_token=token,
+        entries=entries[:200],
     )
 
 
@@ -127,6 +132,12 @@ def floods(targets: Targets) -> dict[str, Flood]:
         build_request(f"{idle}/moves/{kind}", seat, {"tile": "R2"})
         for kind in ("place", "exchange")
     ]
+    long_entry = {"id": long.rpartition("/")[2]}
+    stale_move = {
+        "id": idle.rpartition("/")[2],
+        "token": seat,
+        "move": {"type": "exchange", "tile": "R2"},
+    }
     return {
         "a 50-round replay": Flood(("games.replay",), [build_request(f"{long}/replay"), gzipped]),
         "that replay, never read": Flood(
@@ -144,6 +155,19 @@ def floods(targets: Targets) -> dict[str, Flood]:
         "it as text": Flood(
             (),
             [build_request(f"{long}{route}?format=text") for route in ("", "/events", "/replay")],
+        ),
+        "batches that follow 200 games": Flood(
+            ("games.batch",), [build_request("/v1/batch", player, {"games": targets.entries})]
+        ),
+        "batches of that game's events": Flood(
+            (), [build_request("/v1/batch?events=true", body={"games": [long_entry] * 200})]
+        ),
+        "batches of refused moves and wrong tokens": Flood(
+            (),
+            [
+                build_request("/v1/batch", body={"games": [stale_move] * 200}),
+                build_request("/v1/batch", body={"games": [{**long_entry, "token": seat}] * 200}),
+            ],
         ),
         "lists of 100": Flood(
             ("games.list", "me.games", "players.leaderboard"),

@@ -2,7 +2,7 @@
 
 from quatro_sdk import models
 from quatro_sdk._operations import VERSION as __version__
-from quatro_sdk.bot import Chooser, Context, climb, play_seat, run_bot
+from quatro_sdk.bot import Chooser, Context, climb, play_many, play_seat, run_bot
 from quatro_sdk.client import AnyMove, AsyncQuatro, Quatro, paginate
 from quatro_sdk.errors import (
     ApiError,
@@ -43,6 +43,7 @@ __all__ = [
     "climb",
     "models",
     "paginate",
+    "play_many",
     "play_seat",
     "run_bot",
 ]

@@ -186,6 +186,36 @@ class Games:
             f"/v1/games/{quote_segment(id)}/stream", query={"after": after}, restart=restart
         )
 
+    def batch(
+        self,
+        games: Sequence[models.BatchEntryRequest | Mapping[str, Any]],
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn", "change"] | str | None = None,
+        events: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Batch:
+        """Follow many games, and move in any of them.
+
+        The moves are made first, and each is as durable as a single move. The answer has an item
+        for each entry whose game is past its `version`, and for each that is refused. A repeat
+        never moves twice: its entries get `stale_version`, with the game to go on from.
+
+        Args:
+            games: The entries. A fault in one does not affect the others.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until there is an item. With `turn`, an entry has news only once its seat owes a move, or is out, or the game is over.
+            events: Give each item the events after its `version`.
+        """
+        return self._transport.request(
+            models.Batch,
+            "POST",
+            "/v1/batch",
+            query={"timeout": timeout, "wait": wait, "events": events},
+            body={"games": games},
+            key=idempotency_key,
+        )
+
     def join(
         self,
         id: str,
@@ -1428,6 +1458,36 @@ class AsyncGames:
         """
         return self._transport.updates(
             f"/v1/games/{quote_segment(id)}/stream", query={"after": after}, restart=restart
+        )
+
+    async def batch(
+        self,
+        games: Sequence[models.BatchEntryRequest | Mapping[str, Any]],
+        *,
+        timeout: float | None = None,
+        wait: Literal["turn", "change"] | str | None = None,
+        events: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Batch:
+        """Follow many games, and move in any of them.
+
+        The moves are made first, and each is as durable as a single move. The answer has an item
+        for each entry whose game is past its `version`, and for each that is refused. A repeat
+        never moves twice: its entries get `stale_version`, with the game to go on from.
+
+        Args:
+            games: The entries. A fault in one does not affect the others.
+            timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            wait: Hold the answer until there is an item. With `turn`, an entry has news only once its seat owes a move, or is out, or the game is over.
+            events: Give each item the events after its `version`.
+        """
+        return await self._transport.request(
+            models.Batch,
+            "POST",
+            "/v1/batch",
+            query={"timeout": timeout, "wait": wait, "events": events},
+            body={"games": games},
+            key=idempotency_key,
         )
 
     async def join(

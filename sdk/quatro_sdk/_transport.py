@@ -11,7 +11,7 @@ import socket
 import ssl
 import time
 from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar, cast
@@ -91,12 +91,16 @@ def _without_none(fields: Fields | None) -> dict[str, Any]:
 
 
 def _with_tile_codes(value: Any) -> Any:
-    """Return the value with every Tile in it, at any depth, replaced by the tile's code."""
-    if isinstance(value, Mapping):
+    """Return the value with each Tile in it as its code, and each move of the rules as a dict."""
+    if type(value) in (str, int):  # Most values are these, and the tests below are slow.
+        return value
+    if isinstance(value, dict | Mapping):
         return {name: _with_tile_codes(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_with_tile_codes(inner) for inner in value]
-    return value.code if isinstance(value, Tile) else value
+    if isinstance(value, Tile):
+        return value.code
+    return value.to_dict() if is_dataclass(value) and hasattr(value, "to_dict") else value
 
 
 def _array_to_plain(value: Any) -> Any:

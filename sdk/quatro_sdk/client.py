@@ -12,7 +12,8 @@ import httpx2
 
 from quatro_sdk import _operations
 from quatro_sdk._transport import AnyMove as AnyMove
-from quatro_sdk._transport import AsyncTransport, HttpT, Transport, encode, move_fields
+from quatro_sdk._transport import AsyncTransport, HttpT, Transport, encode
+from quatro_sdk._transport import move_fields as move_fields
 from quatro_sdk.errors import QuatroError
 
 DEFAULT_URL = "http://127.0.0.1:8000"

@@ -86,6 +86,14 @@ _BY_STATUS: dict[int, type[ApiError]] = {
 }
 
 
+def error_from_problem(problem: Problem) -> ApiError:
+    """Return the exception that stands for one of the service's problems, chosen by its status."""
+    error = _BY_STATUS.get(problem.status, ApiError)(problem.code, problem.detail)
+    error.status, error.title, error.errors = problem.status, problem.title, problem.errors or {}
+    error.params = problem.params
+    return error
+
+
 def error_from_response(response: httpx2.Response) -> ApiError:
     """Return the exception that stands for an error response, chosen by its status."""
     error_class = _BY_STATUS.get(response.status_code, ApiError)
@@ -99,9 +107,7 @@ def error_from_response(response: httpx2.Response) -> ApiError:
         )
         error.title, error.errors = response.reason_phrase, {}
     else:
-        error = error_class(problem.code, problem.detail)
-        error.title, error.errors = problem.title, problem.errors or {}
-        error.params = problem.params
+        error = error_from_problem(problem)
     error.status = response.status_code
     if (seconds := response.headers.get("Retry-After", "")).isdecimal():
         error.retry_after = float(seconds)

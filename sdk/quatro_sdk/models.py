@@ -710,6 +710,39 @@ class Update(Model):
     """The game after the last of them."""
 
 
+class BatchItem(Model):
+    """The news for one entry of a batch."""
+
+    index: int
+    """The entry's place in the request, from 0."""
+    game: Game | None
+    """The game as the entry's token sees it. It is null if that may see none."""
+    events: list[Event] | None
+    """With `events=true`, the events after the entry's `version`."""
+    problem: Problem | None
+    """Why the entry was refused, if it was."""
+
+
+class Batch(Model):
+    """The news for a batch's entries."""
+
+    items: list[BatchItem]
+    """One for each entry that has news, in the request's order."""
+
+
+class BatchEntryRequest(Model, extra="forbid"):
+    """One seat or game to follow, and perhaps a move to make there."""
+
+    id: str
+    """The id of the game. It may be listed for several of its seats."""
+    token: str | None = None
+    """A seat's or a player's token. Without it, the entry uses the request's own token, or is a spectator."""
+    version: int | None = None
+    """The last version that you have seen."""
+    move: Move | None = None
+    """An entry of `legal_moves`. It is made only if the game is still at `version`."""
+
+
 class Turn(Model):
     """A whole turn: a drop, with its swap if it owes one. Or else a swap that is owed."""
 

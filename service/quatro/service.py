@@ -66,9 +66,9 @@ class Service:
         no_shows = NoShowPolicy(self.ladder, self.records, by_address=settings.rate_limit)
         self.matchmaker = Matchmaker(self.games, self.players, self.ladder, no_shows)
 
-    def spend_rate_limit(self, limit: limits.LimitName, client: str) -> None:
-        """Count one request against a client's rate limit, or raise a Refusal if it is over."""
-        limits.spend(self.connection, self.settings, limit, client, self.clock.now())
+    def spend_rate_limit(self, limit: limits.LimitName, client: str, count: int = 1) -> None:
+        """Count requests against a client's rate limit, or raise a Refusal if it is over."""
+        limits.spend(self.connection, self.settings, limit, client, self.clock.now(), count)
 
     def close(self) -> None:
         """Stop the heartbeat and pub/sub threads, for a process that outlives the service."""

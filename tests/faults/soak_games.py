@@ -8,6 +8,8 @@ from quatro_sdk.errors import Conflict
 
 TURN_SECONDS = 15  # well over the SDK's longest pause between tries
 
+MADE = (None, "stale_version", "game_over")
+
 
 @dataclass
 class Ledger:
@@ -31,6 +33,25 @@ async def play_seat(me, game, chance):
         except Conflict:  # it answered a move that was never acknowledged, and is to come again
             game = await me.games.get(game.id)
     return acknowledged
+
+
+async def play_in_a_batch(me, seatings, chance):
+    """Plays all the seats through one route. Returns each one's moves that were made, in order."""
+    entries = [{"id": s.game.id, "token": c.token, "version": 0} for c, s in seatings]
+    made, is_over = [[] for _ in entries], False
+    while not is_over:
+        items = (await me.games.batch(entries, wait="turn")).items
+        codes = {item.index: item.problem.code for item in items if item.problem}
+        for index, entry in enumerate(entries):
+            # No one else moves for this seat, so a stale move was made by a try that got no answer.
+            if (move := entry.pop("move", None)) and codes.get(index) in MADE:
+                made[index].append(move.model_dump())
+        for item in items:
+            entries[item.index]["version"] = item.game.version
+            if item.game.legal_moves:
+                entries[item.index]["move"] = chance.choice(item.game.legal_moves)
+            is_over |= bool(item.game.result)
+    return made
 
 
 async def replay_of(me, game_id):

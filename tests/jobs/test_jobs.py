@@ -170,4 +170,4 @@ def test_owners_take_turns():
     modest = kind.job("00mine", "modest")
     for job in [*greedy, greedy[0], modest]:
         ready.add(job)
-    assert [ready.take(0) for _ in range(3)] == [greedy[0], modest, greedy[1]]
+    assert ready.take(0, limit=3) == [greedy[0], modest, greedy[1]]

@@ -33,7 +33,7 @@ EXEMPT = {
     "tournaments.cancel",
     "tournaments.withdraw",
 }
-NEVER_REFUSED = EXEMPT | {name for name in CHANGES if name.startswith("moves.")}
+NEVER_REFUSED = EXEMPT | {"games.batch"} | {name for name in CHANGES if name.startswith("moves.")}
 
 
 def share_of(stack):

@@ -6,7 +6,7 @@ import pytest
 
 from quatro.players.attempts import UNKEYED_ATTEMPT
 from quatro.store import keys
-from quatro.store.games import NO_STORED_GAME, IndexChange, StoredGame
+from quatro.store.games import NO_STORED_GAME, GameWrite, IndexChange, StoredGame
 from quatro.store.ladder import OutboxMarkers, set_standing
 from quatro.store.write_batch import WriteBatch
 from tests.support.servers import RedisServer
@@ -23,9 +23,9 @@ def test_a_game_that_has_moved_on_keeps_its_state_and_its_jobs(redis, delete):
     store, game_id = service_on(redis).games.store, keys.make_game_id()
     queue = keys.jobs(game_id[:2], "bots")
     old, new = StoredGame(commit=b"old"), StoredGame(commit=b"new")
-    assert store.commit(game_id, old=NO_STORED_GAME, new=old, entry=b"1")
+    assert store.commit([GameWrite(game_id, NO_STORED_GAME, old, b"1")]) == [True]
     filing, removal = ([IndexChange(queue, game_id, change)] for change in (5, "remove"))
-    assert store.commit(game_id, old=old, new=new, entry=b"2", changes=filing)
+    assert store.commit([GameWrite(game_id, old, new, b"2", filing)]) == [True]
 
     assert not store.update_indexes(game_id, old, removal, delete=delete)
     assert (store.read(game_id)[0], redis.client.zscore(queue, game_id)) == (new, 5)

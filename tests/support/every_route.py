@@ -3,6 +3,7 @@
 import secrets
 
 from tests.support.api import ok
+from tests.support.batches import entry
 from tests.support.contract import spec
 from tests.support.ladder import Player
 from tests.support.positions import NO_RED
@@ -31,6 +32,9 @@ def request_for(api, name):
             ok(eventually(lambda: cup.seat_of(player)).act("leave"))
             cup.until_over()
         return method, path.format(id=cup.id, name=player.name), player.token, body
+    if name == "games.batch":
+        seat, _ = api.position("R2 / Y5")
+        return method, path, player.token, {"games": [entry(seat, 2, "R2 0")]}
     if name.endswith("webhook"):  # in a game that never begins, so that nothing is sent there
         seat = api.create()
         path, token = path.format(id=seat.id), seat.token if "{id}" in path else player.token

@@ -1,6 +1,7 @@
 """A little of everything, to try on each kind of Redis."""
 
 from tests.support.api import Api, new_key, ok, play_out
+from tests.support.batches import batch, codes_of, entry
 from tests.support.ladder import Player
 from tests.support.servers import Gunicorn, Worker, eventually
 from tests.support.tournaments import Cup
@@ -23,6 +24,11 @@ def everything_works(api):
             0
         ].events()
     assert len({ok(seat.act("rematch"), 201)["game"]["id"] for seat in seats}) == 1
+    pairs = [api.position("R2 / Y5") for _ in range(8)]
+    for _ in api.urls:
+        assert batch(api, *(entry(bo, 2) for _, bo in pairs)) == []
+    assert codes_of(batch(api, *(entry(ada, 2, "R2 0") for ada, _ in pairs))) == [None] * 8
+    assert len(batch(api, *(entry(bo, 2) for _, bo in pairs), wait="turn", events=True)) == 8
     key = new_key()
     assert api.post("/v1/games", key=key).json() == api.post("/v1/games", key=key).json()
     timed, _ = api.start(turn_seconds=1)

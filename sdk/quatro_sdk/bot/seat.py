@@ -16,7 +16,7 @@ from quatro_sdk.models import Game
 
 # These codes mean that the game moved on while the bot was thinking. Any other refusal is the bot's
 # own mistake.
-_GAME_MOVED_ON_CODES = ("stale_version", "not_your_turn", "game_over")
+GAME_MOVED_ON_CODES = ("stale_version", "not_your_turn", "game_over")
 
 log = logging.getLogger("quatro_sdk")
 
@@ -129,7 +129,7 @@ class SeatRunner:
 
     def _play_by_polling(self) -> None:
         """Play the game by long polling, with each move's request waiting for the next turn."""
-        while not self._is_done():
+        while not is_done(self._game):
             moved = self._play_move(wait="turn") if self._game.legal_moves else None
             self._game = moved or self._me.games.get(self._game.id, wait="turn")
 
@@ -143,7 +143,7 @@ class SeatRunner:
             for update in updates:
                 self._game = update.game
                 self._context.catch_up(update.events)
-                if self._is_done():
+                if is_done(self._game):
                     return
                 if self._game.legal_moves:
                     self._play_move(wait=None)
@@ -156,7 +156,7 @@ class SeatRunner:
         game_id, version, deadline = self._game.id, self._game.version, self._game.deadline
         try:
             with self._limiter.acquire(deadline):
-                self._context.seconds = self._seconds_until(deadline)
+                self._context.seconds = seconds_until(deadline, self._me)
                 move = self._strategy.choose(self._game, self._context)
         except Resignation:
             return self._resign()
@@ -168,7 +168,7 @@ class SeatRunner:
         try:
             return self._me.moves.play(game_id, move, version=version, wait=wait)
         except (Conflict, InvalidRequest, TypeError, ValueError) as refusal:
-            if isinstance(refusal, Conflict) and refusal.code in _GAME_MOVED_ON_CODES:
+            if isinstance(refusal, Conflict) and refusal.code in GAME_MOVED_ON_CODES:
                 return None
             if not self._resign_on_error:
                 raise
@@ -181,13 +181,14 @@ class SeatRunner:
             return self._me.games.leave(self._game.id)
         return None
 
-    def _seconds_until(self, deadline: datetime | None) -> float | None:
-        """Return the seconds until a deadline by the service's clock, or None with no deadline."""
-        if deadline is None:
-            return None
-        return max(0.0, round(deadline.timestamp() - self._me.server_time(), 3))
 
-    def _is_done(self) -> bool:
-        """Return True if the game is over or this seat is out of it."""
-        game = self._game
-        return bool(game.result) or any(seat.out for seat in game.seats if seat.seat == game.you)
+def seconds_until(deadline: datetime | None, client: Quatro) -> float | None:
+    """Return the seconds until a deadline by the service's clock, or None with no deadline."""
+    if deadline is None:
+        return None
+    return max(0.0, round(deadline.timestamp() - client.server_time(), 3))
+
+
+def is_done(game: Game) -> bool:
+    """Return True if the game is over, or if the seat that sees it is out."""
+    return bool(game.result) or any(seat.out for seat in game.seats if seat.seat == game.you)

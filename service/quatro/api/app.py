@@ -14,6 +14,7 @@ from quatro.api.context import Request, WebService, request
 from quatro.api.proxies import PublicUrl
 from quatro.api.resources import (
     analysis,
+    batch,
     events,
     games,
     health,
@@ -35,6 +36,7 @@ from quatro.settings import SettingError, Settings
 RESOURCES = (
     games.blueprint,
     events.blueprint,
+    batch.blueprint,
     seats.blueprint,
     past.blueprint,
     webhooks.seat_blueprint,

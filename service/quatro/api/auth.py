@@ -7,6 +7,7 @@ been verified as that kind.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -16,6 +17,7 @@ from quatro.games import playing
 from quatro.games.waiting import SeenGame
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import SEAT_TOKEN, Caller
+from quatro.players.registry import PlayerRegistry
 
 # A collection that Postman has imported from the spec sends this until its user has a token.
 _POSTMAN_PLACEHOLDER = "Bearer {{bearerToken}}"
@@ -186,5 +188,24 @@ def identify_caller(request: Request) -> Caller:
         return Caller.guest(token)
     if token.startswith("qp_"):
         return request.service.players.identify(token)
+    raise _foreign_token()
+
+
+def identify_tokens(players: PlayerRegistry, tokens: Iterable[str]) -> dict[str, Caller | Refusal]:
+    """Return the caller or the Refusal for each token, as `identify_caller` would find them."""
+    callers: dict[str, Caller | Refusal] = {}
+    player_tokens = set()
+    for token in tokens:
+        if SEAT_TOKEN.fullmatch(token):
+            callers[token] = Caller.guest(token)
+        elif token.startswith("qp_"):
+            player_tokens.add(token)
+        else:
+            callers[token] = _foreign_token()
+    return callers | players.identify_many(player_tokens)
+
+
+def _foreign_token() -> Refusal:
+    """Return the 401 refusal for a text that has the form of none of our tokens."""
     detail = "This is not one of our tokens; copy it whole from the Seating"
-    raise Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})
+    return Refusal(Code.UNAUTHORIZED, detail, params={"reason": "unknown"})

@@ -16,7 +16,7 @@ A test of any of these therefore needs a real gunicorn.
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import count
 from socket import MSG_PEEK, socket
 from time import monotonic
@@ -117,7 +117,7 @@ class GeventRuntime(Runtime):
                 request.throw(TimeLimitReached)
 
         interval = seconds / TIME_LIMIT_TICKS
-        with gevent.get_hub().loop.timer(interval, interval) as timer:
+        with closing(gevent.get_hub().loop.timer(interval, interval)) as timer:
             timer.start(tick, update=True)
             yield
 

@@ -22,11 +22,13 @@ from quatro.api.proxies import Proxies
 from quatro.api.throttle import MAX_COSTLY_REQUESTS, Throttle
 from quatro.api.waiting import State, Subject, Wait, Waiters
 from quatro.errors import Code, ProblemParams, Refusal
+from quatro.games.mirror import GameMirror
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller
 from quatro.players.limits import LimitName
 from quatro.service import Service
 from quatro.settings import Settings
+from quatro.store.echo import Echo
 
 IDEMPOTENCY_KEY = re.compile(r"[!-~]{16,128}")
 
@@ -44,6 +46,7 @@ class WebService(Service):
         self.proxies = Proxies(settings.trusted_proxies)
         self.throttle = Throttle(settings)
         self.waiters = Waiters(settings, self.listener, waiters_gauge)
+        self.mirror = GameMirror(self.games, self.listener, Echo(self.connection, self.listener))
 
     def start(self) -> None:
         """Check Redis and start this API server's heartbeat.
@@ -140,24 +143,25 @@ def _share_of_redis() -> AbstractContextManager[object]:
     return current_request().share.connection() if flask.has_request_context() else nullcontext()
 
 
-def count_against_limit(limit: LimitName) -> None:
+def count_against_limit(limit: LimitName, count: int = 1) -> None:
     """Count the request against one of its address's rate limits, or refuse it with a 429."""
-    service.spend_rate_limit(limit, request.client)
+    service.spend_rate_limit(limit, request.client, count)
 
 
-def wait_for(subject: Subject[State]) -> Wait[State]:
+def wait_for(subject: Subject[State], weight: int = 1) -> Wait[State]:
     """Return a context manager that subscribes the request to the subject's changes.
 
     The request is refused with a 503 if the worker is stopping, or has no room for another wait.
+    A large subject counts as `weight` waits.
     """
     request = current_request()
     request.service.check_not_stopping()
     waiters = request.service.waiters
-    if not waiters.make_room_for(request.client):
+    if not waiters.make_room_for(request.client, weight):
         detail = "Too many clients are waiting on this server; try again, or ask without waiting"
         raise Refusal(Code.UNAVAILABLE, detail, retry_after=2)
     socket = request.environ.get("gunicorn.socket")
-    return Wait(waiters, subject, request.client, request.share, socket)
+    return Wait(waiters, subject, request.client, request.share, socket, weight)
 
 
 def pace_costly_work() -> None:

@@ -1,6 +1,7 @@
 """Define marshmallow fields that take only the right type, and say what they got instead."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -19,13 +20,19 @@ Word = TypeVar("Word", bound=str)
 # A name may hold no character of these Unicode categories. Cn is not among them, because an
 # unassigned character may simply be newer than this Python.
 _UNPRINTABLE_CATEGORIES = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
+_TOKEN = re.compile(r"q[sp]_[\w-]{20,}")
+
+
+def without_tokens(text: str) -> str:
+    """Return a client's text for an error message, with any token in it replaced by a word."""
+    return _TOKEN.sub("TOKEN", text[:200])
 
 
 def describe_value(value: object) -> str:
     """Describe a client's value for an error message, briefly and in printable characters."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
-    text = json.dumps(value, ensure_ascii=False)
+    text = without_tokens(json.dumps(value, ensure_ascii=False))
     shown = escape_unprintable(text[:40]) + ("…" if len(text) > 40 else "")
     return f"the text {shown}" if isinstance(value, str) else shown
 
@@ -113,7 +120,12 @@ class Text(fields.String):
     def __init__(self, minimum: int, maximum: int, *checks: Callable[[str], object]) -> None:
         """Create the field. Each of `checks` raises ValidationError for text that it refuses."""
         super().__init__(validate=[validate.Length(minimum, maximum), *checks])
-        self.minimum, self.maximum = minimum, maximum
+        self.minimum, self.maximum, self._has_checks = minimum, maximum, bool(checks)
+
+    def _validate(self, value: Any) -> None:
+        """Run the further checks, if there are any. `_deserialize` has checked the length."""
+        if self._has_checks:
+            super()._validate(value)
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
         """Return the value, or raise ValidationError if it is not text of an allowed length."""
@@ -165,7 +177,7 @@ class TileCode(fields.String):
             wanted = 'a tile\'s code, such as "R2", or a Tile with its `code`'
             raise ValidationError(f"Give {wanted}, not {describe_value(value)}.")
         try:
-            tile = projection.TILE_VIEWS[tile_of(code)]
+            tile = projection.TILE_VIEWS[tile_of(without_tokens(code))]
         except ValueError as error:
             raise ValidationError(as_sentence(error)) from None
         if not isinstance(value, dict):
@@ -179,7 +191,7 @@ class TileCode(fields.String):
         return tile["code"]
 
 
-class _BoundedList(_SkipsValidators, fields.List[Any]):
+class BoundedList(_SkipsValidators, fields.List[Any]):
     """A field for a list of `minimum` to `maximum` items."""
 
     def __init__(self, inner: fields.Field[Any], minimum: int, maximum: int) -> None:
@@ -188,6 +200,11 @@ class _BoundedList(_SkipsValidators, fields.List[Any]):
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> list[Any]:
         """Return the list with each item validated, or raise ValidationError."""
+        self.check_length(value)
+        return super()._deserialize(value, attr, data, **kwargs)
+
+    def check_length(self, value: Any) -> None:
+        """Raise ValidationError unless the value is a list of an allowed length."""
         if not isinstance(value, list):
             raise ValidationError(f"Give a list, not {describe_value(value)}.")
         if not self.minimum <= len(value) <= self.maximum:
@@ -200,15 +217,14 @@ class _BoundedList(_SkipsValidators, fields.List[Any]):
             raise ValidationError(
                 FaultMessage(message, "length", least=self.minimum, most=self.maximum)
             )
-        return super()._deserialize(value, attr, data, **kwargs)
 
 
 def items(inner: fields.Field[Value], minimum: int, maximum: int) -> fields.Field[list[Value]]:
     """Return a field for a list of `minimum` to `maximum` items, each of which fits `inner`."""
-    return cast(fields.Field[list[Value]], _BoundedList(inner, minimum, maximum))
+    return cast(fields.Field[list[Value]], BoundedList(inner, minimum, maximum))
 
 
-class _ColumnPair(_BoundedList):
+class _ColumnPair(BoundedList):
     """A field for two different columns, in either order."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar, overload
 import orjson
 from marshmallow import Schema, ValidationError, fields
 
-from quatro.api.fields import Choice, Seconds, describe_value, one_of
+from quatro.api.fields import BoundedList, Choice, Seconds, describe_value, one_of, without_tokens
 from quatro.errors import FaultMessage, Refusal, field_fault_for
 from quatro.views.text.layout import escape_unprintable
 
@@ -141,6 +141,20 @@ def nested(kind: type[InputType]) -> fields.Field[InputType]:
     return _Nested(kind)
 
 
+class _SeparateItems(BoundedList):
+    """A field for a list whose length is checked, and whose items are left as they came."""
+
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> list[Any]:
+        """Return the list as it is, or raise ValidationError if it is none of an allowed length."""
+        self.check_length(value)
+        return list(value)
+
+
+def separate_items(kind: type[Input], minimum: int, maximum: int) -> fields.Field[list[Any]]:
+    """Return a field for a list of such objects, each of which the view must validate by itself."""
+    return _SeparateItems(_Nested(kind), minimum, maximum)
+
+
 class Query(Input):
     """The base of every route's query, with the one parameter that any URL may hold."""
 
@@ -173,15 +187,23 @@ class InputSchema(Schema):
         """
         super().__init__(**options)
         self._elsewhere = elsewhere or {}
+        self._required = {name for name, field in self.fields.items() if field.required}
 
     def load(self, data: Any, **options: Any) -> Any:
         """Validate a dict and return its loaded values, taking null as a field left out."""
         if not isinstance(data, dict):
             raise ValidationError(f"Give an object, not {describe_value(data)}.")
-        is_tidy = data.keys() <= self.fields.keys() and None not in data.values()
-        return super().load(
-            data if is_tidy else self._without_nulls_or_unsafe_names(data), **options
-        )
+        known = self.fields
+        if not data.keys() <= known.keys() or None in data.values():
+            data = self._without_nulls_or_unsafe_names(data)
+        # This is a speed trick. Valid data needs only its fields' checks, and most of the time of
+        # marshmallow's own `load` goes into collecting the errors.
+        if self._required <= data.keys() <= known.keys():
+            try:
+                return {name: known[name].deserialize(value) for name, value in data.items()}
+            except ValidationError:
+                pass
+        return super().load(data, **options)
 
     def _without_nulls_or_unsafe_names(self, data: dict[str, Any]) -> dict[str, Any]:
         """Return the data without its null optional fields, and with unknown names safe to show.
@@ -193,7 +215,7 @@ class InputSchema(Schema):
         given = [n for n in known if n in data and (data[n] is not None or known[n].required)]
         return {
             **{name: data[name] for name in given},
-            **{escape_unprintable(n[:60]): 0 for n in unknown},
+            **{escape_unprintable(without_tokens(n)[:60]): 0 for n in unknown},
         }
 
     def handle_error(self, error: ValidationError, data: Any, *, many: bool, **kwargs: Any) -> None:

@@ -29,9 +29,8 @@ from quatro.errors import Code, Refusal
 MAX_BODY_BYTES = 64 * 1024
 MAX_BODY_SECONDS = 5
 MAX_FORM_FIELDS = 200
-MAX_CHEAP_BODY_BYTES = (
-    2048  # A longer body can be slow to parse, so it is throttled as costly work.
-)
+# A longer form can be slow to parse, so it is throttled as costly work. JSON never is.
+MAX_CHEAP_BODY_BYTES = 2048
 
 # Charsets are looked up here, so that a client's text never reaches Python's codec registry. That
 # registry remembers every name that it is asked for.
@@ -48,7 +47,7 @@ def read_body(request: Request, schema: Schema) -> dict[str, Any]:
     raw, content_type = _receive_body(request), request.environ.get("CONTENT_TYPE", "")
     if (encoding := request.environ.get("HTTP_CONTENT_ENCODING", "")).lower() in _COMPRESSIONS:
         raise _malformed_body(f"The body is compressed with {encoding}; send it as it is")
-    if len(raw) <= MAX_CHEAP_BODY_BYTES:
+    if len(raw) <= MAX_CHEAP_BODY_BYTES or raw.lstrip().startswith(b"{"):
         return parse_body(raw, content_type, schema)
     with request.share.costly_lock, pause_afterwards():
         return parse_body(raw, content_type, schema)

@@ -6,6 +6,7 @@ import math
 import resource
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from socket import socket
 from typing import Generic, Protocol, Self, TypeVar
@@ -61,6 +62,7 @@ class Waiters:
         self.gauge = gauge
         # Each inner dict serves as an ordered set of one address's waits, oldest first.
         self._by_client: dict[str, dict[Wait[Versioned], None]] = {}
+        self._weights = Counter[str]()  # This has the sum of each address's waits' weights.
         self._lock = threading.Lock()
         self.count = 0
         self.stopping = False
@@ -74,27 +76,27 @@ class Waiters:
         presence_seconds = min(settings.abandon_seconds, settings.seek_seconds)
         self.max_sleep_seconds = min(settings.heartbeat_seconds, presence_seconds / 4)
 
-    def make_room_for(self, client: str) -> bool:
+    def make_room_for(self, client: str, weight: int) -> bool:
         """Return True if there is room for another wait of this address, making room if it is fair.
 
         When the waits are full, the address that has the most loses its oldest, provided that it
-        has at least two more than this address.
+        has more than this address would have with the new one.
         """
-        if self.count < self.max_count:
-            return True
-        most_waits = max(self._by_client.values(), key=len, default={})
-        if len(most_waits) <= len(self._by_client.get(client, ())) + 1:
-            return False
-        oldest = next(iter(most_waits))
-        oldest.dismiss()
-        self.remove(oldest)
+        while self.count + weight > self.max_count:
+            most = self._weights.most_common(1)
+            if not most or most[0][1] <= self._weights[client] + weight:
+                return False
+            oldest = next(iter(self._by_client[most[0][0]]))
+            oldest.dismiss()
+            self.remove(oldest)
         return True
 
     def add(self, wait: Wait[Versioned]) -> None:
         """Count a wait as open, and subscribe it to its subject's channels."""
         with self._lock:
             self._by_client.setdefault(wait.client, {})[wait] = None
-            self.count += 1
+            self._weights[wait.client] += wait.weight
+            self.count += wait.weight
         for channel in wait.subject.channels():
             self._listener.add(channel, wait.wake)
 
@@ -104,9 +106,10 @@ class Waiters:
             client_waits = self._by_client.get(wait.client, {})
             if wait in client_waits:
                 del client_waits[wait]
-                self.count -= 1
+                self._weights[wait.client] -= wait.weight
+                self.count -= wait.weight
                 if not client_waits:
-                    del self._by_client[wait.client]
+                    del self._by_client[wait.client], self._weights[wait.client]
         for channel in wait.subject.channels():
             self._listener.remove(channel, wait.wake)
 
@@ -130,9 +133,10 @@ class Wait(Generic[State]):
         client: str,
         share: AddressShare,
         connection: socket | None,
+        weight: int,
     ) -> None:
         """Prepare a wait. `connection` is the client's socket, if the server exposes it."""
-        self.subject, self.client = subject, client
+        self.subject, self.client, self.weight = subject, client, weight
         self._waiters, self._share = waiters, share
         self._is_dismissed = False
         self._seen_version = _NO_VERSION  # This is the newest version that the request has.

@@ -9,6 +9,9 @@ Level: TypeAlias = Literal["random", "casual", "careful", "expert"]
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # The weakest comes first.
 
+# Only these levels remember the round's events, so no other needs them read.
+LEVELS_WITH_MEMORY: tuple[Level, ...] = ("expert",)
+
 # These levels have a record on the ladder, and fill its empty seats. A player may take the name of
 # any other level.
 RATED_LEVELS: tuple[Level, ...] = ("random", "careful", "expert")

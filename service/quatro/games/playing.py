@@ -4,7 +4,7 @@ from collections import Counter
 
 from quatro.errors import Code, ProblemParams, Refusal
 from quatro.games import reservations
-from quatro.games.repository import ChangeResult, GameRepository
+from quatro.games.repository import ChangeResult, GameChange, GameRepository
 from quatro.model import Game, GameHeader, refusals
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import Caller, is_stream_key, wrong_stream_key
@@ -40,9 +40,21 @@ def move(
 ) -> ChangeResult:
     """Play a move for the caller's seat and commit it, or raise a Refusal.
 
-    If `version` is given, the move is refused unless the game is still at that version. Only a
-    game that has outgrown its reserved room is subject to the quota, and its clock stops while the
-    quota refuses it.
+    If `version` is given, the move is refused unless the game is still at that version.
+    """
+    try:
+        return games.change(game_id, move_change(games, caller, move, version), attempt)
+    except OverQuota:
+        stop_clock_for_room(games, game_id, caller)
+        raise
+
+
+def move_change(
+    games: GameRepository, caller: Caller, move: Move, version: int | None
+) -> GameChange:
+    """Return the change that plays a move for the caller's seat.
+
+    Only a game that has outgrown its reserved room is subject to the quota.
     """
 
     def play(game: Game, now: int) -> int:
@@ -52,17 +64,19 @@ def move(
             games.quota.admit(game.header.client, "running")
         return seat
 
+    return play
+
+
+def stop_clock_for_room(games: GameRepository, game_id: str, caller: Caller) -> None:
+    """Stop the caller's clock, because the quota has refused their move."""
+
     def stop_clock(game: Game, now: int) -> int:
         seat = require_seat(caller, game.header)
         if game.turn == seat:
             game.begin_wait_for_room(now)
         return seat
 
-    try:
-        return games.change(game_id, play, attempt)
-    except OverQuota:
-        games.change(game_id, stop_clock)
-        raise
+    games.change(game_id, stop_clock)
 
 
 def leave(

@@ -2,7 +2,7 @@
 
 import logging
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +14,7 @@ from quatro.model.events import LogEntry
 from quatro.players.attempts import UNKEYED_ATTEMPT, Attempt, Receipt
 from quatro.settings import Settings
 from quatro.store import keys
+from quatro.store.billing import billed_to
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
 from quatro.store.downtime import Downtime
@@ -22,6 +23,7 @@ from quatro.store.failures import StorageFull, StorageUnavailable
 from quatro.store.games import (
     NO_STORED_GAME,
     GameStore,
+    GameWrite,
     IndexChange,
     StoredGame,
     StoredReceipt,
@@ -128,7 +130,7 @@ class GameRepository:
         """
         if keys.GAME_ID.fullmatch(game_id):
             stored, receipt = self.store.read(game_id, attempt.receipt_name)
-            if stored and not self.has_expired((snapshot := self._decode(game_id, stored)).game):
+            if stored and not self.has_expired((snapshot := self.decode(game_id, stored)).game):
                 return snapshot, attempt.load_receipt(
                     receipt, self.clock.now()
                 ) if receipt else None
@@ -150,6 +152,26 @@ class GameRepository:
                 found.append(game if game and not self.has_expired(game) else None)
         return found
 
+    def read_snapshots(
+        self, game_ids: Collection[str], *, check_soundness: bool = True
+    ) -> dict[str, Snapshot | Refusal]:
+        """Read games in one pipeline, and return each one's snapshot or Refusal by its id."""
+        found: dict[str, Snapshot | Refusal] = {}
+        well_formed = [*filter(keys.GAME_ID.fullmatch, game_ids)]
+        for game_id, stored in zip(well_formed, self.store.read_many(well_formed), strict=True):
+            try:
+                snapshot = stored and self.decode(game_id, stored, check_soundness)
+            except Unreadable as unreadable:
+                found[game_id] = unreadable
+            else:
+                if snapshot and not self.has_expired(snapshot.game):
+                    found[game_id] = snapshot
+        return {game_id: found.get(game_id) or no_such_game() for game_id in game_ids}
+
+    def cached_snapshots(self, game_ids: Iterable[str]) -> dict[str, Snapshot]:
+        """Return the cache's guess at each of these games that it holds, keyed by id."""
+        return {each: snapshot for each in game_ids if (snapshot := self._cache.get(each))}
+
     def cached_header(self, game_id: str) -> GameHeader | None:
         """Return the game's header without a read, or None unless this process saw it in play.
 
@@ -162,6 +184,17 @@ class GameRepository:
         """Return the game's log entries for the versions above `after`, at most `limit` of them."""
         until = game.version if limit is None else min(game.version, after + limit)
         return codec.load_log(self.store.read_log(game.id, after, until), after, game.header)
+
+    def read_logs(self, wanted: Sequence[tuple[Game, int]]) -> list[list[LogEntry] | Unreadable]:
+        """Return each game's log entries above a version, or the error if they are unreadable."""
+        logs: list[list[LogEntry] | Unreadable] = []
+        stored = self.store.read_logs([(game.id, after, game.version) for game, after in wanted])
+        for (game, after), entries in zip(wanted, stored, strict=True):
+            try:
+                logs.append(codec.load_log(entries, after, game.header))
+            except Unreadable as unreadable:
+                logs.append(unreadable)
+        return logs
 
     def confirm_finished(self, game: Game) -> None:
         """Raise StorageUnavailable unless the game's end is safe from a failover.
@@ -211,7 +244,7 @@ class GameRepository:
         This is for jobs, which must see expired games too.
         """
         stored, _ = self.store.read(game_id)
-        return GameDraft.from_snapshot(self._decode(game_id, stored)) if stored else None
+        return GameDraft.from_snapshot(self.decode(game_id, stored)) if stored else None
 
     def create(
         self, game: Game, receipt: StoredReceipt | None = None, claims: Sequence[IndexChange] = ()
@@ -241,7 +274,7 @@ class GameRepository:
         Its creator gets back what that saves, and the room that was set aside for its moves.
         """
         game = draft.game
-        with self.quota.charging_instead(game.header.client):
+        with billed_to(self.quota.substitute_payer(game.header.client)):
             is_packed = self.store.replace_with_packed(
                 game.id, old=draft.stored, contents=contents, changes=changes
             )
@@ -297,33 +330,19 @@ class GameRepository:
 
         The game's creator pays for the commit, whoever asked for it, and later gets the refunds.
         """
-        game, before, old = draft.game, draft.before, draft.stored
-        header_unchanged = old.roster and game.header is before.game.header
-        roster, more = (
-            (old.roster, old.more) if header_unchanged else codec.dump_header(game.header)
-        )
-        new = StoredGame(
-            commit=new_commit_id(),
-            roster=roster,
-            more=more,
-            play=codec.dump_play(game),
-            rounds=game.rounds.json,
-        )
-        needs = derive_needs(game, self.settings)
-        with self.quota.charging_instead(game.header.client):
-            committed = self.store.commit(
-                game.id,
-                old=old,
-                new=new,
-                entry=codec.dump_entry(game) if game.version != before.game.version else b"",
-                changes=[*jobs.index_changes(game, before.needs, needs), *also],
-                receipt=receipt,
-                unless_receipt=unless_receipt,
-                news=self._news_for_waiters(old, new),
-            )
-        if committed:
-            self._update_cache(Snapshot(game, new, needs))
-        return committed
+        write, after = self._prepare(draft, also, receipt, unless_receipt)
+        if is_committed := self.store.commit([write])[0]:
+            self._update_cache(after)
+        return is_committed
+
+    def commit_many(self, drafts: Sequence[GameDraft]) -> list[bool]:
+        """Commit drafts of different games in one pipeline, and return whether each was written."""
+        prepared = [self._prepare(draft) for draft in drafts]
+        results = self.store.commit([write for write, _ in prepared])
+        for (_, after), is_committed in zip(prepared, results, strict=True):
+            if is_committed:
+                self._update_cache(after)
+        return results
 
     def commit_job(self, draft: GameDraft, kind: JobKind, due: int | None = None) -> bool:
         """Commit what a job changed in the draft, and reschedule that job in place of its lease.
@@ -344,28 +363,51 @@ class GameRepository:
         Returns None unless the cache holds the state just before that move, or just after it.
         """
         cached = self._cache.get(game_id)
-        if cached is None or len(parts := news.split(b" ", 2)) != 3:
-            return None
-        old_commit, new_commit, play = parts
-        if cached.stored.commit == old_commit:
-            cached = self._decode(game_id, cached.stored._replace(commit=new_commit, play=play))
-        return cached.game if cached.stored.commit == new_commit else None
+        stored = cached and stored_after_news(cached.stored, news)
+        return self.decode(game_id, stored).game if stored else None
+
+    def decode(self, game_id: str, stored: StoredGame, check_soundness: bool = False) -> Snapshot:
+        """Return a snapshot of these stored fields, reusing the cached one if it matches."""
+        snapshot = self._cache.get(game_id)
+        if snapshot is None or snapshot.stored != stored:
+            game = _load_game(self.store, game_id, stored, check_soundness)
+            snapshot = Snapshot(game, stored, derive_needs(game, self.settings))
+            self._update_cache(snapshot)
+        return snapshot
+
+    def _prepare(
+        self,
+        draft: GameDraft,
+        also: Sequence[IndexChange] = (),
+        receipt: StoredReceipt | None = None,
+        unless_receipt: str = "",
+    ) -> tuple[GameWrite, Snapshot]:
+        """Return the write that commits a draft, and the snapshot that it would leave."""
+        game, before, old = draft.game, draft.before, draft.stored
+        header_unchanged = old.roster and game.header is before.game.header
+        roster, more = (
+            (old.roster, old.more) if header_unchanged else codec.dump_header(game.header)
+        )
+        new = StoredGame(new_commit_id(), roster, more, codec.dump_play(game), game.rounds.json)
+        needs = derive_needs(game, self.settings)
+        write = GameWrite(
+            game_id=game.id,
+            old=old,
+            new=new,
+            entry=codec.dump_entry(game) if game.version != before.game.version else b"",
+            changes=[*jobs.index_changes(game, before.needs, needs), *also],
+            receipt=receipt,
+            unless_receipt=unless_receipt,
+            news=_news_for_waiters(old, new),
+            payer=self.quota.substitute_payer(game.header.client),
+        )
+        return write, Snapshot(game, new, needs)
 
     def _release_room(self, game: Game) -> None:
         """Give back the room that was set aside for the game's moves when it was created."""
         header = game.header
         size = reservations.reserved_bytes(header.options)
         self.quota.release(header.client, size, reserved_at=header.created_at)
-
-    def _news_for_waiters(self, old: StoredGame, new: StoredGame) -> bytes:
-        """Return the message that lets a waiter see this commit without a read.
-
-        The message is empty if anything but the `play` field has changed.
-        """
-        only_play_changed = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
-        if only_play_changed:
-            return b" %s %s %s" % (old.commit, new.commit, new.play)
-        return b""
 
     def _change_cached(
         self, game_id: str, apply: GameChange, attempt: Attempt
@@ -389,15 +431,6 @@ class GameRepository:
             return ChangeResult(draft.game, receipt)
         return None
 
-    def _decode(self, game_id: str, stored: StoredGame) -> Snapshot:
-        """Return a snapshot of these stored fields, reusing the cached one if it matches."""
-        snapshot = self._cache.get(game_id)
-        if snapshot is None or snapshot.stored != stored:
-            game = _load_game(self.store, game_id, stored)
-            snapshot = Snapshot(game, stored, derive_needs(game, self.settings))
-            self._update_cache(snapshot)
-        return snapshot
-
     def _update_cache(self, snapshot: Snapshot) -> None:
         """Cache the snapshot if its game is in play, and otherwise drop the game from the cache."""
         self._cache.pop(snapshot.game.id, None)
@@ -405,6 +438,28 @@ class GameRepository:
             self._cache[snapshot.game.id] = snapshot
             if len(self._cache) > CACHE_SIZE:
                 self._cache.popitem(last=False)
+
+
+def _news_for_waiters(old: StoredGame, new: StoredGame) -> bytes:
+    """Return the message that lets a waiter see this commit without a read.
+
+    The message is empty if anything but the `play` field has changed.
+    """
+    only_play_changed = (old.roster, old.more, old.rounds) == (new.roster, new.more, new.rounds)
+    return b" %s %s %s" % (old.commit, new.commit, new.play) if only_play_changed else b""
+
+
+def stored_after_news(stored: StoredGame, news: bytes) -> StoredGame | None:
+    """Return a game's stored fields after the commit that a pub/sub message describes.
+
+    Returns None unless `stored` is the state just before that commit, or just after it.
+    """
+    if len(parts := news.split(b" ", 2)) != 3:
+        return None
+    old_commit, new_commit, play = parts
+    if stored.commit == old_commit:
+        return StoredGame(new_commit, stored.roster, stored.more, play, stored.rounds)
+    return stored if stored.commit == new_commit else None
 
 
 def _load_game(

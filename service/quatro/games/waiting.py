@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from quatro.errors import Refusal
 from quatro.games import playing
 from quatro.games.playing import find_seat
 from quatro.games.repository import GameRepository, no_such_game
@@ -29,6 +30,13 @@ class SeenGame(NamedTuple):
         return seat is not None and (game.turn == seat or game.is_out(seat))
 
 
+def check_version_reached(game: Game, version: int, field: str) -> None:
+    """Raise a Refusal that blames `field` if the game has not reached this version."""
+    if version > game.version:
+        message = f"The game is only at version {game.version}."
+        raise Refusal.for_out_of_range(field, message, minimum=0, maximum=game.version)
+
+
 class WatchedGame:
     """A game as one caller sees it, in the form that a waiting request can subscribe to."""
 
@@ -53,10 +61,10 @@ class WatchedGame:
         ]
 
     def state_from_news(self, news: bytes) -> SeenGame | None:
-        """Return the game as a pub/sub message describes it, or None if a read is needed."""
-        # A player's token must be checked again, which needs a read anyway.
-        if self._caller.player:
-            return None
+        """Return the game as a pub/sub message describes it, or None if a read is needed.
+
+        A player's token needs no check here, because its replacement is announced with no news.
+        """
         game = self._games.game_from_news(self._game_id, news)
         return SeenGame(game, find_seat(self._caller, game.header)) if game else None
 

@@ -57,7 +57,8 @@ def build_handlers(service: Service) -> Handlers:
             TOURNAMENT_STEP: _build_director(service).step,
             migrations.MIGRATION: partial(migrations.take_step, service),
             **outbox_handlers,
-        }
+        },
+        in_bulk={BOT_MOVE: partial(turns.move_for_bots, games)},
     )
 
 

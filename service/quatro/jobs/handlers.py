@@ -1,7 +1,7 @@
 """This module dispatches a job to its handler, and decides what becomes of a job that fails."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from quatro.errors import Damaged, TooNew
@@ -14,6 +14,9 @@ Handler: TypeAlias = Callable[[Lease], None]
 It may run twice, or die at any point. Its job falls due again until it is finished or rescheduled.
 """
 
+BulkHandler: TypeAlias = Callable[[Sequence[Lease]], Sequence[Lease]]
+"""A function that does several jobs of one kind together, and returns those that it has left."""
+
 DAMAGED_RETRY_MS = 60_000
 
 log = logging.getLogger(__name__)
@@ -22,11 +25,21 @@ log = logging.getLogger(__name__)
 class Handlers:
     """Maps each kind of job to the function that handles it."""
 
-    def __init__(self, by_kind: Mapping[JobKind, Handler]) -> None:
+    def __init__(
+        self, by_kind: Mapping[JobKind, Handler], in_bulk: Mapping[JobKind, BulkHandler] = {}
+    ) -> None:
         self.kinds = list(by_kind)
+        self.in_bulk = in_bulk
         self._by_name = {kind.name: handler for kind, handler in by_kind.items()}
         if len(self._by_name) != len(by_kind):
             raise ValueError("Two kinds of job have one name")
+
+    def run_many(self, kind: JobKind, leases: Sequence[Lease]) -> None:
+        """Run leased jobs of one kind: together if it has a bulk handler, and the rest singly."""
+        if len(leases) > 1 and kind in self.in_bulk:
+            leases = self.in_bulk[kind](leases)
+        for lease in leases:
+            self.run(lease)
 
     def run(self, lease: Lease) -> None:
         """Run the handler for a leased job, and log any failure except StorageUnavailable.

@@ -1,16 +1,23 @@
 """These jobs end a turn: a player's clock runs out, or a built-in bot moves."""
 
+from collections.abc import Sequence
+from time import monotonic
+
 from quatro.bots import STRATEGIES
+from quatro.bots.levels import LEVELS_WITH_MEMORY
 from quatro.games.clocks import read_clock
 from quatro.games.jobs import BOT_MOVE, CLOCK
-from quatro.games.repository import GameDraft, GameRepository
+from quatro.games.repository import GameDraft, GameRepository, Snapshot
+from quatro.model import Game
 from quatro.store.downtime import RECHECK_MS
+from quatro.store.queues import Lease
 from quatro.store.quota import RETRY_AFTER_SECONDS
 from quatro.views import projection
 
 NEXT_BEAT_RECHECK_MS = 100
 ROOM_RECHECK_MS = 2000
 MAX_DELIVERY_RECHECK_MS = 60_000
+MAX_THINKING_SECONDS = 0.05  # One commit of many bots' moves waits no longer than this for more.
 MIN_ANNOUNCED_MS = 1000  # Less time than this is given back without a new version.
 
 
@@ -54,10 +61,42 @@ def move_for_bot(games: GameRepository, draft: GameDraft) -> bool:
 
     Returns False if the game has changed since the draft was read.
     """
-    game = draft.game
-    if level := game.bot_to_move:
-        sight, random = projection.bot_sight(
-            game, games.read_log(game, after=game.round_version - 1)
-        )
-        game.play(sight.seat, STRATEGIES[level](sight, random), games.clock.now())
+    _play_for_bot(games, draft.game)
     return games.commit_job(draft, BOT_MOVE)
+
+
+def move_for_bots(games: GameRepository, leases: Sequence[Lease]) -> list[Lease]:
+    """Make bots' moves in many games, with one read and one commit for all of them.
+
+    Returns the leases of the jobs that must still be done one by one, as after a conflict.
+    """
+    snapshots = games.read_snapshots([lease.job.subject for lease in leases], check_soundness=False)
+    drafts, left_over, until = {}, [], monotonic() + MAX_THINKING_SECONDS
+    for lease in leases:
+        snapshot = snapshots[lease.job.subject]
+        if not isinstance(snapshot, Snapshot) or not snapshot.game.bot_to_move:
+            left_over.append(lease)
+        elif monotonic() > until:
+            lease.postpone(0)  # The moves that are ready, and other owners' jobs, must not wait.
+        else:
+            draft = GameDraft.from_snapshot(snapshot)
+            try:
+                _play_for_bot(games, draft.game)
+                drafts[lease] = draft
+            except Exception:  # It fails again by itself, where its cause is logged.
+                left_over.append(lease)
+    # A bot's move always reschedules or removes its job, which ends the lease.
+    with games.quota.charging("", "exempt"):
+        results = games.commit_many(list(drafts.values()))
+    return left_over + [
+        lease for lease, is_made in zip(drafts, results, strict=True) if not is_made
+    ]
+
+
+def _play_for_bot(games: GameRepository, game: Game) -> None:
+    """Choose a built-in bot's move and play it in the game, if it is a bot's turn."""
+    if level := game.bot_to_move:
+        has_memory = level in LEVELS_WITH_MEMORY
+        log = games.read_log(game, after=game.round_version - 1) if has_memory else []
+        sight, random = projection.bot_sight(game, log)
+        game.play(sight.seat, STRATEGIES[level](sight, random), games.clock.now())

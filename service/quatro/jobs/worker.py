@@ -16,10 +16,12 @@ from quatro.service import Service
 from quatro.store.durability import durably
 from quatro.store.failures import StorageUnavailable
 from quatro.store.heartbeat import BEAT_INTERVAL_MS
-from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, JobQueue
+from quatro.store.queues import CLOCKS, GENERAL, QUEUES, Job, JobKind, JobQueue
 
 RETRY_SECONDS = 0.5
 IDLE_SECONDS = 0.5  # A thread with no job shows this often that it is alive.
+BULK_SECONDS = 0.025  # A kind with a bulk handler takes as many jobs as it can do in this time.
+MAX_BULK_JOBS = 100
 
 log = logging.getLogger(__name__)
 
@@ -46,23 +48,23 @@ class ReadyJobs:
                 if job not in self._running:
                     self._enqueue(job)
 
-    def take(self, timeout: float) -> Job | None:
-        """Remove and return the next owner's oldest job, and mark it as running.
+    def take(self, timeout: float, limit: int = 1) -> list[Job]:
+        """Take up to `limit` jobs, each the next owner's oldest, and mark them as running.
 
-        Returns None if no job comes within `timeout` seconds, or if the queue is closed and empty.
+        Returns none if none comes within `timeout` seconds, or if the queue is closed and empty.
         """
+        jobs: list[Job] = []
         with self._changed:
             self._changed.wait_for(lambda: self._by_owner or self._closed, timeout)
-            if not self._by_owner:
-                return None
-            owner = next(iter(self._by_owner))
-            owner_jobs = self._by_owner.pop(owner)
-            job = owner_jobs.popleft()
-            if owner_jobs:
-                self._by_owner[owner] = owner_jobs
-            self._waiting.remove(job)
-            self._running.add(job)
-            return job
+            while self._by_owner and len(jobs) < limit:
+                owner = next(iter(self._by_owner))
+                owner_jobs = self._by_owner.pop(owner)
+                jobs.append(owner_jobs.popleft())
+                if owner_jobs:
+                    self._by_owner[owner] = owner_jobs
+            self._waiting.difference_update(jobs)
+            self._running.update(jobs)
+        return jobs
 
     def done(self, job: Job) -> None:
         """Mark a job as no longer running, and queue it again if it was added meanwhile."""
@@ -105,6 +107,7 @@ class JobWorker:
             queue: QueueWatcher(queue, service.schedule, service.listener, self._add_ready_job)
             for queue in queues
         }
+        self._bulk_sizes = dict.fromkeys(self._handlers.in_bulk, 1)
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._last_active: dict[threading.Thread, float] = {}
@@ -130,9 +133,8 @@ class JobWorker:
             watcher.start()
             self._start_loop(queue.name, watcher.watch)
         for kind in self._kinds:
-            ready = self._ready[kind.queue, kind.name]
             for _ in range(kind.threads):
-                self._start_loop(kind.name, partial(self._run_next, ready))
+                self._start_loop(kind.name, partial(self._run_next, kind))
 
     def stop(self) -> None:
         """Stop every thread, and return once the jobs under way are done."""
@@ -193,14 +195,21 @@ class JobWorker:
         if ready := self._ready.get((job.queue, job.kind_name)):
             ready.add(job)
 
-    def _run_next(self, ready: ReadyJobs) -> None:
-        """Wait briefly for a ready job, and run it if this worker can lease it."""
-        if (job := ready.take(IDLE_SECONDS)) is None:
+    def _run_next(self, kind: JobKind) -> None:
+        """Wait briefly for ready jobs of one kind, and run those that this worker can lease."""
+        ready = self._ready[kind.queue, kind.name]
+        if not (jobs := ready.take(IDLE_SECONDS, limit=self._bulk_sizes.get(kind, 1))):
             return
+        started = monotonic()
         try:
-            if lease := self._service.schedule.lease(job):
-                with durably():  # Nothing may be built on a write that a failover could take back.
-                    self._handlers.run(lease)
+            leases = self._service.schedule.lease_many(jobs)
+            with durably():  # Nothing may be built on a write that a failover could take back.
+                self._handlers.run_many(kind, leases)
         finally:
-            ready.done(job)
-            self._watchers[job.queue].note_tried(job)
+            for job in jobs:
+                ready.done(job)
+                self._watchers[job.queue].note_tried(job)
+        if kind in self._bulk_sizes:
+            # Slow jobs are taken singly, which leaves the others to other workers.
+            jobs_in_time = int(len(jobs) * BULK_SECONDS / (monotonic() - started))
+            self._bulk_sizes[kind] = max(1, min(jobs_in_time, MAX_BULK_JOBS))

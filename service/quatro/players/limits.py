@@ -20,6 +20,8 @@ LimitName: TypeAlias = Literal[
     "png",
     "download",
     "webhook",
+    "batch",
+    "unknown_entries",
 ]
 
 
@@ -43,29 +45,38 @@ LIMITS: dict[LimitName, Limit] = {
     "png": Limit(600, 60),
     "download": Limit(600, 3600),
     "webhook": Limit(600, 3600),
+    # These two count a batch's entries as requests.
+    "batch": Limit(600_000, 60),
+    "unknown_entries": Limit(1200, 60),
 }
 
 
 def active_limits(settings: Settings) -> dict[LimitName, Limit]:
     """Return the rate limits scaled by the settings' factor, or none if rate limiting is off."""
-    factor = settings.rate_limit_factor
-    return {
-        name: Limit(max(1, round(limit.requests * factor)), limit.seconds)
-        for name, limit in LIMITS.items()
-        if settings.rate_limit
-    }
+    return {name: _scaled(name, settings) for name in LIMITS if settings.rate_limit}
+
+
+def _scaled(name: LimitName, settings: Settings) -> Limit:
+    """Return one rate limit, scaled by the settings' factor."""
+    limit = LIMITS[name]
+    return Limit(max(1, round(limit.requests * settings.rate_limit_factor)), limit.seconds)
 
 
 def spend(
-    connection: Connection, settings: Settings, name: LimitName, client: str, now: int
+    connection: Connection,
+    settings: Settings,
+    name: LimitName,
+    client: str,
+    now: int,
+    count: int = 1,
 ) -> None:
-    """Count one request against an address's rate limit, or raise a Refusal if it is over."""
-    limit = active_limits(settings).get(name)
-    if limit is None:
+    """Count requests against an address's rate limit, or raise a Refusal if it is over."""
+    if not settings.rate_limit:
         return
+    limit = _scaled(name, settings)
     window_ms = limit.seconds * 1000
     if wait_ms := limits.try_spend(
-        connection, name, client, now=now, allowed=limit.requests, window=window_ms
+        connection, name, client, now=now, allowed=limit.requests, window=window_ms, count=count
     ):
         seconds = -(-wait_ms // 1000)
         rate = f"{limit.requests} requests in {limit.seconds} s"

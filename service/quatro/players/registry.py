@@ -4,7 +4,7 @@ import hmac
 import math
 import re
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -142,6 +142,21 @@ class PlayerRegistry:
         """Return the player who holds this token and mark them as online, or raise a Refusal."""
         return caller_for(self._authenticate(_name_in_token(token), digest(token)), token)
 
+    def identify_many(self, tokens: Collection[str]) -> dict[str, Caller | Refusal]:
+        """Return the player or the Refusal for each token, as `identify` would, with one read."""
+        names = {token: found[1] for token in tokens if (found := PLAYER_TOKEN.fullmatch(token))}
+        accounts = dict(zip(names, self.store.accounts(list(names.values())), strict=True))
+        callers: dict[str, Caller | Refusal] = {}
+        for token in tokens:
+            if isinstance(account := accounts.get(token), Unreadable):
+                callers[token] = account
+            elif account and _is_proof_of(account, digest(token)):
+                self._mark_online(account)
+                callers[token] = caller_for(account, token)
+            else:
+                callers[token] = _wrong_token()
+        return callers
+
     def webhook_link(self, name: str) -> Webhook | None:
         """Return a link to the player's webhook for a new seat, or None if they have none."""
         (account,) = self.store.accounts([name])
@@ -266,8 +281,13 @@ class PlayerRegistry:
         This also records that the player is online, unless that was recorded recently.
         """
         account = self.store.account(name)
-        if not account or not hmac.compare_digest(account.proof.encode(), proof.encode()):
+        if not account or not _is_proof_of(account, proof):
             raise _wrong_token()
+        self._mark_online(account)
+        return account
+
+    def _mark_online(self, account: Account) -> None:
+        """Record that the player is online, unless that was recorded recently."""
         now, seek_ms = self._clock.now(), self._settings.seek_seconds * 1000
         seeker_interval = seek_ms / PRESENCE_WRITES_PER_SEEK if account.may_be_seeking else math.inf
         if now - account.seen > min(seeker_interval, PRESENCE_INTERVAL_MS):
@@ -276,7 +296,11 @@ class PlayerRegistry:
             except StorageUnavailable as error:  # A Redis that takes no writes can still be read.
                 if self._connection.is_total_outage(error):
                     raise
-        return account
+
+
+def _is_proof_of(account: Account, proof: str) -> bool:
+    """Return True if `proof` is the hash of the account's token, comparing in constant time."""
+    return hmac.compare_digest(account.proof.encode(), proof.encode())
 
 
 def caller_for(account: Account, token: str | None = None) -> Caller:

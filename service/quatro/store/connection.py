@@ -15,7 +15,7 @@ from redis.connection import AbstractConnection
 from redis.exceptions import NoScriptError, RedisError
 
 from quatro.store import durability, keys
-from quatro.store.billing import current_payer, footprint
+from quatro.store.billing import Payer, current_payer, footprint
 from quatro.store.failures import (
     ConnectionDropped,
     StorageTimeout,
@@ -59,6 +59,15 @@ class Script:
             text.replace(b"#!lua\n", b"#!lua flags=allow-oom\n")
         )
         self.adds_data = self.source != self.allow_oom_source
+
+
+class ScriptCall(NamedTuple):
+    """The input for one run of a script, and who pays for the bytes that it adds."""
+
+    key_names: Sequence[str]
+    arguments: Sequence[Argument]
+    added_bytes: int = 0
+    payer: Payer | None = None
 
 
 CommandThrottle: TypeAlias = Callable[[], AbstractContextManager[object]]
@@ -221,20 +230,33 @@ class Connection(ABC):
         charged for all that is sent to it. With `retry`, the script is sent again if the connection
         drops.
         """
-        payer = current_payer()
         if added_bytes is None:
             added_bytes = sum(map(footprint, (*key_names, *arguments))) if script.adds_data else 0
-        if payer and added_bytes:
-            payer.admit()
-        source = script.allow_oom_source if payer and payer.is_exempt else script.source
-        script_input = (len(key_names), *key_names, *arguments)
+        call = ScriptCall(key_names, arguments, added_bytes, current_payer())
+        return self.run_many(script, [call], retry=retry)[0]
+
+    def run_many(
+        self, script: Script, calls: Sequence[ScriptCall], *, retry: bool = True
+    ) -> list[Any]:
+        """Run a script for each call in one pipeline, as `run` does, and return their replies.
+
+        Some calls run twice if only a part of a cluster has the script, so that must be safe.
+        """
+        sources, commands = [], list[Command]()
+        for key_names, arguments, added_bytes, payer in calls:
+            if payer and added_bytes:
+                payer.admit()
+            sources.append(script.allow_oom_source if payer and payer.is_exempt else script.source)
+            commands.append(("EVALSHA", sources[-1].sha, len(key_names), *key_names, *arguments))
         try:
-            (reply,) = self._send([("EVALSHA", source.sha, *script_input)], retry=retry)
+            replies = self._send(commands, retry=retry) if commands else []
         except NoScriptError:
-            (reply,) = self._send([("EVAL", source.text, *script_input)], retry=retry)
-        if payer and added_bytes and reply:
-            payer.charge(added_bytes)
-        return reply
+            pairs = zip(sources, commands, strict=True)
+            replies = self._send([("EVAL", each.text, *c[2:]) for each, c in pairs], retry=retry)
+        for call, reply in zip(calls, replies, strict=True):
+            if call.payer and call.added_bytes and reply:
+                call.payer.charge(call.added_bytes)
+        return replies
 
 
 class StandaloneConnection(Connection):

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from quatro.errors import Damaged
 from quatro.store import keys
-from quatro.store.billing import footprint
-from quatro.store.connection import Connection, Script
+from quatro.store.billing import Payer, billed_to, footprint
+from quatro.store.connection import Connection, Script, ScriptCall
 from quatro.store.failures import ConnectionDropped, StorageUnavailable, WrongType
 from quatro.store.node import Argument
 from quatro.store.packed_games import (
@@ -67,6 +67,20 @@ class StoredReceipt(NamedTuple):
 
     name: str
     value: bytes
+
+
+class GameWrite(NamedTuple):
+    """One commit: a game's new state, with its log entry, index changes and receipt."""
+
+    game_id: str
+    old: StoredGame
+    new: StoredGame
+    entry: bytes  # It is empty if the commit adds no version.
+    changes: Sequence[IndexChange] = ()
+    receipt: StoredReceipt | None = None
+    unless_receipt: str = ""  # The commit fails if the game has the receipt of this name.
+    news: bytes = b""  # Waiters are told the new version's number, and then this.
+    payer: Payer | None = None
 
 
 class GameStore:
@@ -134,6 +148,15 @@ class GameStore:
         if len(entries) < until - after:
             raise StorageUnavailable("ShortLog", "has just lost or deleted part of this game")
         return entries
+
+    def read_logs(self, wanted: Sequence[tuple[str, int, int]]) -> list[list[bytes]]:
+        """Return what `read_log` would for each game id, `after` and `until`, in one pipeline."""
+        ranges = [("LRANGE", keys.log(each), after, until - 1) for each, after, until in wanted]
+        found = self._connection.batch(ranges) if ranges else []
+        return [
+            entries if len(entries) == until - after else self.read_log(game_id, after, until)
+            for entries, (game_id, after, until) in zip(found, wanted, strict=True)
+        ]
 
     def read_contents(self, game_id: str, seen: StoredGame) -> GameContents | None:
         """Return a game's state, log and receipts, or None if it has changed since `seen`."""
@@ -216,82 +239,47 @@ class GameStore:
         game_id = self._connection.call("GET", keys.created(bucket, receipt_name))
         return game_id.decode() if game_id else None
 
-    def commit(
-        self,
-        game_id: str,
-        *,
-        old: StoredGame,
-        new: StoredGame,
-        entry: bytes,
-        changes: Sequence[IndexChange] = (),
-        receipt: StoredReceipt | None = None,
-        unless_receipt: str = "",
-        news: bytes = b"",
-    ) -> bool:
-        """Atomically store a game's new state, log entry, index changes and receipt.
+    def commit(self, writes: Sequence[GameWrite]) -> list[bool]:
+        """Store each write atomically, all in one pipeline, and return whether each was made.
 
-        Return False, and write nothing, if the game has changed since `old`, if it has the receipt
-        named `unless_receipt`, or if a claimed key exists. Only the fields that differ are sent.
-        Waiters are told the new version's number, followed by `news`.
+        A write is not made if its game has changed since `old`, if the game has the receipt named
+        `unless_receipt`, or if a claimed key exists.
         """
-        if old.packed:
-            return self._commit_packed(game_id, old, new, entry, changes, receipt)
-        fields: list[Argument] = []
-        added_bytes = len(entry) if old.commit else len(entry) + GAME_BYTES
-        for name, before, after in zip(_FIELDS, old[:-1], new[:-1], strict=True):
-            if after != before:
-                fields += (name, after)
-                added_bytes += len(after) - len(before)
-        if receipt:
-            fields += (f"k:{receipt.name}", receipt.value)
-            added_bytes += footprint(*receipt)
-        script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
-        channel = keys.game_channel(game_id)
-        arguments: list[Argument] = [old.commit, new.commit, f"k:{unless_receipt}", entry, channel]
-        arguments += [len(fields), *fields, *change_arguments, news]
+        calls = [_commit_call(write) for write in writes if not write.old.packed]
+        is_retry = False
         try:
-            return bool(
-                self._connection.run(
-                    _COMMIT, script_keys, *arguments, retry=False, added_bytes=added_bytes
-                )
-            )
+            replies = iter(self._connection.run_many(_COMMIT, calls, retry=False))
         except ConnectionDropped:
-            if self._connection.run(
-                _COMMIT, script_keys, *arguments, retry=False, added_bytes=added_bytes
-            ):
-                return True
+            is_retry, replies = True, iter(self._connection.run_many(_COMMIT, calls, retry=False))
+        results = []
+        for write in writes:
+            is_made = self._commit_packed(write) if write.old.packed else bool(next(replies))
             # The first try may have landed, with another commit after it. Only a receipt can tell.
-            if receipt:
-                return False
-            raise StorageUnavailable("OutcomeUnknown") from None
+            if is_retry and not is_made and not write.receipt:
+                raise StorageUnavailable("OutcomeUnknown")
+            results.append(is_made)
+        return results
 
-    def _commit_packed(
-        self,
-        game_id: str,
-        old: StoredGame,
-        new: StoredGame,
-        entry: bytes,
-        changes: Sequence[IndexChange],
-        receipt: StoredReceipt | None,
-    ) -> bool:
+    def _commit_packed(self, write: GameWrite) -> bool:
         """Commit a change to a packed game, by unpacking it, changing it and packing it again.
 
-        Return False if the game has changed since `old`.
+        Return False if the game has changed since it was read.
         """
-        contents = self.read_contents(game_id, old)
+        contents, new = self.read_contents(write.game_id, write.old), write.new
         if contents is None:
             return False
         contents.state = [new.roster, new.more, new.play, new.rounds]
-        contents.log = [*contents.log, entry] if entry else contents.log
-        if receipt:
-            contents.add_field(f"k:{receipt.name}".encode(), receipt.value)
-        return self.replace_with_packed(
-            game_id,
-            old=old,
-            contents=contents,
-            changes=changes,
-            announce=bool(entry),
-        )
+        contents.log = [*contents.log, write.entry] if write.entry else contents.log
+        if write.receipt:
+            contents.add_field(f"k:{write.receipt.name}".encode(), write.receipt.value)
+        with billed_to(write.payer):
+            return self.replace_with_packed(
+                write.game_id,
+                old=write.old,
+                contents=contents,
+                changes=write.changes,
+                announce=bool(write.entry),
+            )
 
     def update_indexes(
         self, game_id: str, seen: StoredGame, changes: Sequence[IndexChange], delete: bool = False
@@ -325,6 +313,24 @@ class GameStore:
 def _to_stored_game(fields: Sequence[bytes | None]) -> StoredGame | None:
     """Build a StoredGame from the values of `_FIELDS`, or return None if it has no commit id."""
     return StoredGame._make([*(field or b"" for field in fields), False]) if fields[0] else None
+
+
+def _commit_call(write: GameWrite) -> ScriptCall:
+    """Return the commit script's input for a write. Only the fields that differ are sent."""
+    game_id, old, new, entry, changes, receipt, unless_receipt, news, payer = write
+    fields: list[Argument] = []
+    added_bytes = len(entry) if old.commit else len(entry) + GAME_BYTES
+    for name, before, after in zip(_FIELDS, old[:-1], new[:-1], strict=True):
+        if after != before:
+            fields += (name, after)
+            added_bytes += len(after) - len(before)
+    if receipt:
+        fields += (f"k:{receipt.name}", receipt.value)
+        added_bytes += footprint(*receipt)
+    script_keys, change_arguments = _script_keys_and_changes(game_id, changes)
+    head = (old.commit, new.commit, f"k:{unless_receipt}", entry, keys.game_channel(game_id))
+    arguments = (*head, len(fields), *fields, *change_arguments, news)
+    return ScriptCall(script_keys, arguments, added_bytes, payer)
 
 
 def _script_keys_and_changes(

@@ -13,6 +13,7 @@ GAME_ID = re.compile(r"[0-3][0-9a-f]{25}")
 
 HEARTBEAT = "quatro:pulse"
 OUTAGES = "quatro:{quatro:pulse}:outages"  # This tag puts it in the heartbeat's hash slot.
+ECHO_CHANNEL_PREFIX = "quatro:echo:"
 WEB_WORKER_CHANNEL_PREFIX = "quatro:web:"
 MIGRATIONS = "quatro:migrations"
 DELIVERIES = "quatro:deliveries"

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 from quatro.store import keys
 from quatro.store.clock import Clock
-from quatro.store.connection import Connection, Script
+from quatro.store.connection import Connection, Script, ScriptCall
 from quatro.store.games import IndexChange
 from quatro.store.write_batch import WriteBatch
 
@@ -177,12 +178,17 @@ class JobSchedule:
 
     def lease(self, job: Job) -> Lease | None:
         """Take a due job and return its lease, or None if it is not due or is already leased."""
-        now = self.clock.now()
-        until = now + job.queue.lease_ms
-        due_by = now + MAX_CLOCK_SKEW_MS if job.queue.is_immediate else now
-        if self._connection.run(_LEASE, [job.key], job.name, due_by, until):
-            return Lease(self._connection, self.clock, job, until)
-        return None
+        return next(iter(self.lease_many([job])), None)
+
+    def lease_many(self, jobs: Sequence[Job]) -> list[Lease]:
+        """Take jobs in one pipeline, and return the leases of those that were due and free."""
+        now, calls, leases = self.clock.now(), [], []
+        for job in jobs:
+            until = now + job.queue.lease_ms
+            due_by = now + MAX_CLOCK_SKEW_MS if job.queue.is_immediate else now
+            calls.append(ScriptCall([job.key], (job.name, due_by, until)))
+            leases.append(Lease(self._connection, self.clock, job, until))
+        return list(compress(leases, self._connection.run_many(_LEASE, calls)))
 
 
 class Lease:

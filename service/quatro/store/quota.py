@@ -116,9 +116,9 @@ class Quota:
             return False
         return True
 
-    def charging_instead(self, client: str) -> AbstractContextManager[None]:
-        """Return a context in which the present payer is admitted, but `client` is charged."""
-        return billed_to(_SubstitutePayer(self, client, current_payer()))
+    def substitute_payer(self, client: str) -> Payer:
+        """Return a payer that is admitted as the present one is, but that charges `client`."""
+        return _SubstitutePayer(self, client, current_payer())
 
     def reserve(self, client: str, size: int) -> None:
         """Set `size` bytes aside for an address's new game, or raise OverQuota.

@@ -64,7 +64,7 @@ def _union_reference(self: Any, field: Any, **kwargs: Any) -> dict[str, Any]:
 
     apispec calls this for every field, with its converter as `self`.
     """
-    if not isinstance(field, shapes.UnionField):
+    if not hasattr(field, "union"):
         return {}
     kwargs["ret"].pop("type", None)
     reference = {"$ref": f"#/components/schemas/{field.union}"}

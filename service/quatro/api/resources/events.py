@@ -27,7 +27,7 @@ from quatro.api.waiting import Wait
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.playing import identify_guest_by_key
-from quatro.games.waiting import SeenGame
+from quatro.games.waiting import SeenGame, check_version_reached
 from quatro.model.events import LogEntry
 from quatro.players.credentials import Caller
 from quatro.views import projection, replay
@@ -90,7 +90,7 @@ class Follower(Credential):
         game = service.games.get(game_id)
         caller = identify_guest_by_key(game, key) if key else caller
         seen = SeenGame(game, playing.mark_present(service.games, caller, game))
-        _check_version_reached(seen, after, after_field)
+        check_version_reached(seen.game, after, after_field)
         return cls(caller=caller, seen=seen, after=after)
 
 
@@ -102,7 +102,7 @@ def events(who: Viewer, query: EventsQuery, id: str) -> Response[Update]:
     and animate a game with no knowledge of the rules.
     """
     caller, seen, after = who.caller, who.seen, query.after
-    _check_version_reached(seen, after, "after")
+    check_version_reached(seen.game, after, "after")
     if not query.wait or not query.timeout or seen.version > after:
         return _update_response(caller, seen, after)
     count_against_limit("wait")
@@ -191,11 +191,3 @@ def _encode_update(
         return replay.encode_update(view, log)
     events = (projection.event_views(chunk, seen.seat) for chunk in log)
     return [part.encode() for part in update_text(view, text_context_for(seen.game), events)]
-
-
-def _check_version_reached(seen: SeenGame, after: int, field: str) -> None:
-    """Refuse the request, blaming `field`, if the game has not reached version `after`."""
-    if after > seen.version:
-        raise Refusal.for_out_of_range(
-            field, f"The game is only at version {seen.version}.", minimum=0, maximum=seen.version
-        )

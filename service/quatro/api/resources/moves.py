@@ -68,10 +68,8 @@ class ExchangeRequest(MoveRequest):
     type = optional(one_of(("exchange",)), _TYPE_DESCRIPTION)
 
 
-class PlayRequest(MoveRequest):
-    """A move, with the fields that its `type` has in `legal_moves`."""
-
-    also_accepts = "Move"
+class AnyMoveRequest(Input):
+    """The fields of any kind of move."""
 
     type = required(one_of(tuple(_FIELDS_BY_TYPE)), "The kind of move.")
     tile = optional(TileCode(), "The code of the tile to place or exchange.")
@@ -96,6 +94,12 @@ class PlayRequest(MoveRequest):
             return Swap(*self.columns)
         tile = tile_of(self.loaded["tile"])
         return EXCHANGES[tile] if self.column is None else PLACES[tile][self.column]
+
+
+class PlayRequest(MoveRequest, AnyMoveRequest):
+    """A move, with the fields that its `type` has in `legal_moves`."""
+
+    also_accepts = "Move"
 
 
 @blueprint.post(

@@ -1,0 +1,169 @@
+"""A batch follows many seats or games for one request, and makes a move in any of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import monotonic
+from typing import Self
+
+from quatro.errors import Refusal
+from quatro.games import playing
+from quatro.games.many_changes import change_many
+from quatro.games.mirror import FoundGames, GameMirror
+from quatro.games.repository import GameRepository
+from quatro.games.waiting import SeenGame, check_version_reached
+from quatro.model import Game
+from quatro.players.credentials import Caller
+from quatro.players.registry import PlayerRegistry
+from quatro.rules import Move
+from quatro.store import keys
+from quatro.store.quota import OverQuota
+
+PRESENCE_INTERVAL_SECONDS = 1  # A waiting batch marks its seats as present at most this often.
+
+
+@dataclass(slots=True, repr=False)
+class Entry:
+    """One seat or game of a batch: what the client asks, and what is found for it."""
+
+    game_id: str = ""
+    caller: Caller | None = None  # It is None if the entry may see nothing.
+    version: int = 0
+    move: Move | None = None
+    refusal: Refusal | None = None
+    seen: SeenGame | None = None
+
+    def shut_out(self, refusal: Refusal) -> None:
+        """Refuse the entry, and let it see nothing."""
+        self.caller, self.seen, self.refusal = None, None, refusal
+
+    def has_news(self, until_turn: bool) -> bool:
+        """Return True if the entry was refused, or if its game is past its version.
+
+        With `until_turn`, the game must also be over, or the seat must owe a move or be out.
+        """
+        if self.refusal or self.seen is None:
+            return True
+        is_newer = self.seen.game.version > self.version
+        return is_newer and (not until_turn or self.seen.ends_a_wait_for_turn())
+
+
+class Batch:
+    """The entries of one request, in the form that a waiting request can subscribe to."""
+
+    version = 0  # The games have no version in common, so any message wakes the request.
+
+    def __init__(
+        self,
+        games: GameRepository,
+        players: PlayerRegistry,
+        mirror: GameMirror,
+        entries: Sequence[Entry],
+    ) -> None:
+        self._games = games
+        self._players = players
+        self._mirror = mirror
+        self.entries = entries
+        self._channels = sorted(
+            {keys.player_channel(each.player) for each in self._callers() if each.player}
+        )
+        self._marked_present_at = 0.0
+
+    @property
+    def game_ids(self) -> set[str]:
+        """Return the ids of the games that the entries may see."""
+        return {entry.game_id for entry in self.entries if entry.caller}
+
+    def load(self) -> None:
+        """Find each entry's game and seat, and refuse those for which there is none."""
+        self._show(self._mirror.look(self.game_ids))
+        self._mirror.follow(self.game_ids)
+        self._mark_present()
+
+    def make_moves(self, pace: Callable[[], None]) -> None:
+        """Make the moves of the entries that are not refused. `pace` lets other requests run."""
+        movers, changes = [], []
+        for entry in self.entries:
+            if entry.move and entry.caller and not entry.refusal:
+                change = playing.move_change(self._games, entry.caller, entry.move, entry.version)
+                movers.append(entry)
+                changes.append((entry.game_id, change))
+        found = FoundGames()
+        for entry, outcome in zip(movers, change_many(self._games, changes, pace), strict=True):
+            entry.refusal = outcome.refusal
+            if shown := outcome.game or outcome.refusal:
+                found[entry.game_id] = shown
+            if entry.caller and isinstance(outcome.refusal, OverQuota):
+                playing.stop_clock_for_room(self._games, entry.game_id, entry.caller)
+        self._show(found)
+        self._check_versions()
+
+    def channels(self) -> list[str]:
+        """Return the channels of the players' tokens. The mirror tells of changes to the games."""
+        return self._channels
+
+    def state_from_news(self, news: bytes) -> None:
+        """Return None, because no one message describes a whole batch."""
+
+    def fetch_state(self) -> Self:
+        """Bring the entries up to date, and refuse those whose tokens have been replaced."""
+        if self._channels:
+            self._recheck_tokens()
+        found = self._mirror.glance(self.game_ids)
+        if any(self._is_behind(entry, found) for entry in self.entries):
+            # The message about a move of this very batch may still be on its way.
+            found = self._mirror.look(self.game_ids)
+        self._show(found)
+        self._check_versions()
+        self._mark_present()
+        return self
+
+    @staticmethod
+    def _is_behind(entry: Entry, found: FoundGames) -> bool:
+        """Return True if the game that was found is older than the one that the entry has."""
+        game = found.get(entry.game_id)
+        return isinstance(game, Game) and bool(entry.seen and game.version < entry.seen.version)
+
+    def _callers(self) -> list[Caller]:
+        """Return the caller of each entry that may see something."""
+        return [entry.caller for entry in self.entries if entry.caller]
+
+    def _show(self, found: FoundGames) -> None:
+        """Give the entries these games, each as its caller may see it."""
+        for entry in self.entries:
+            game = found.get(entry.game_id)
+            if game is None or not entry.caller or (entry.seen and entry.seen.game is game):
+                continue
+            try:
+                if isinstance(game, Refusal):
+                    entry.shut_out(game)
+                else:
+                    entry.seen = SeenGame(game, playing.find_seat(entry.caller, game.header))
+            except Refusal as refusal:
+                entry.shut_out(refusal)
+
+    def _check_versions(self) -> None:
+        """Refuse each entry whose version its game has not reached, as after a failover."""
+        for entry in self.entries:
+            if entry.seen and not entry.refusal:
+                try:
+                    check_version_reached(entry.seen.game, entry.version, "version")
+                except Refusal as refusal:
+                    entry.refusal = refusal
+
+    def _recheck_tokens(self) -> None:
+        """Shut out the entries whose players' tokens are no longer valid."""
+        tokens = {each.token for each in self._callers() if each.player and each.token}
+        verified = self._players.identify_many(tokens)
+        for entry in self.entries:
+            found = verified.get(entry.caller.token or "") if entry.caller else None
+            if isinstance(found, Refusal):
+                entry.shut_out(found)
+
+    def _mark_present(self) -> None:
+        """Record that the entries' seats have looked at their games, unless that was just done."""
+        if (now := monotonic()) - self._marked_present_at < PRESENCE_INTERVAL_SECONDS:
+            return
+        self._marked_present_at = now
+        for entry in self.entries:
+            if entry.caller and entry.seen:
+                playing.mark_present(self._games, entry.caller, entry.seen.game)
