@@ -8,8 +8,6 @@ from quatro_sdk.errors import Conflict
 
 TURN_SECONDS = 15  # well over the SDK's longest pause between tries
 
-MADE = (None, "stale_version", "game_over")
-
 
 @dataclass
 class Ledger:
@@ -35,23 +33,30 @@ async def play_seat(me, game, chance):
     return acknowledged
 
 
-async def play_in_a_batch(me, seatings, chance):
-    """Plays all the seats through one route. Returns each one's moves that were made, in order."""
-    entries = [{"id": s.game.id, "token": c.token, "version": 0} for c, s in seatings]
-    made, is_over = [[] for _ in entries], False
+async def play_in_a_batch(seatings, chance, ledger):
+    """Plays all the seats through one route. A repeat is refused, so some moves stay in doubt."""
+    me, game_id = seatings[0][0], seatings[0][1].game.id
+    entries = [{"id": game_id, "token": client.token, "version": 0} for client, _ in seatings]
+    acknowledged, sent, is_over = set(), set(), False
     while not is_over:
         items = (await me.games.batch(entries, wait="turn")).items
-        codes = {item.index: item.problem.code for item in items if item.problem}
+        refused = {item.index for item in items if item.problem}
         for index, entry in enumerate(entries):
-            # No one else moves for this seat, so a stale move was made by a try that got no answer.
-            if (move := entry.pop("move", None)) and codes.get(index) in MADE:
-                made[index].append(move.model_dump())
+            if move := entry.pop("move", None):
+                sent.add(step := (entry["version"] + 1, seatings[index][1].seat, move))
+                acknowledged |= set() if index in refused else {step}
         for item in items:
             entries[item.index]["version"] = item.game.version
             if item.game.legal_moves:
                 entries[item.index]["move"] = chance.choice(item.game.legal_moves)
             is_over |= bool(item.game.result)
-    return made
+    shown = await checked_replay(me, game_id, ledger)
+    own_seats = [seating.seat for _, seating in seatings]
+    stored = {
+        (step.version, step.seat, step.move) for step in shown.moves if step.seat in own_seats
+    }
+    assert acknowledged <= stored <= sent, f"Lost or doubled: {stored} for {acknowledged}"
+    ledger.moves += len(acknowledged)
 
 
 async def replay_of(me, game_id):
@@ -62,19 +67,24 @@ async def replay_of(me, game_id):
             await asyncio.sleep(0.2)
 
 
-async def play_out(seatings, chance, ledger):
-    """Plays a game from each (client, seating)."""
-    acknowledged = await asyncio.gather(*(play_seat(me, s.game, chance) for me, s in seatings))
-    me, seating = seatings[0]
-    shown = await replay_of(me, seating.game.id)
+async def checked_replay(me, game_id, ledger):
+    shown = await replay_of(me, game_id)
     replay = shown.model_dump(mode="json")
     verify(replay)
     times = [(each["at"], each["type"], each.get("seat")) for each in replay["events"]]
     assert not any(each["left"] for each in replay["moves"]), f"Lost on time: {times}"
-    stored = [[m["move"] for m in replay["moves"] if m["seat"] == s.seat] for _, s in seatings]
+    ledger.results[shown.id] = shown.result
+    return shown
+
+
+async def play_out(seatings, chance, ledger):
+    """Plays a game from each (client, seating)."""
+    acknowledged = await asyncio.gather(*(play_seat(me, s.game, chance) for me, s in seatings))
+    me, seating = seatings[0]
+    steps = (await checked_replay(me, seating.game.id, ledger)).moves
+    stored = [[m.move.model_dump() for m in steps if m.seat == s.seat] for _, s in seatings]
     assert stored == acknowledged, f"Lost or doubled: {stored} for {acknowledged}"
     ledger.moves += sum(map(len, acknowledged))
-    ledger.results[shown.id] = shown.result
 
 
 async def play_a_game(clients, chance, ledger):
@@ -87,5 +97,6 @@ async def play_a_game(clients, chance, ledger):
     seated = [
         c.with_token(s.token) if s.token else c for c, s in zip(clients, seatings, strict=True)
     ]
-    await play_out([*zip(seated, seatings, strict=True)], chance, ledger)
+    play = play_in_a_batch if chance.random() < 1 / 3 else play_out
+    await play([*zip(seated, seatings, strict=True)], chance, ledger)
     return host.game.id

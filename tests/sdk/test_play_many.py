@@ -30,7 +30,7 @@ def test_it_plays_so_many_games_and_no_more_at_once(stack):
     for game in play_many(choose, 12, stack.url, at_once=5, opponent="random"):
         going.remove(game.id)
         ended.append(game)
-    assert len({game.id for game in ended}) == 12 and most == 5
+    assert len({game.id for game in ended}) == 12 and 1 < most <= 5
     assert {(game.status, game.you, game.seats[1].bot) for game in ended} == {
         ("finished", 0, "random")
     }

@@ -2,7 +2,9 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +16,7 @@ from quatro_sdk.models import BatchItem, Game
 
 MAX_ENTRIES = 200  # The service takes this many seats in one request.
 RETRY_SECONDS = 1
+BRIEF_WAIT_SECONDS = 0.1  # A new game's clock must not run for long while the others are awaited.
 _TEMPORARY_CODES = ("unavailable", "rate_limited")
 
 
@@ -37,12 +40,22 @@ def play_many(
     if at_once < 1 or games < 0:
         raise ValueError("`games` must be 0 or more, and `at_once` must be 1 or more")
     with Quatro(url, retries=8) as guest:
-        runner = _BatchRunner(guest, token, as_strategy(choose), opponent, options)
-        while games or runner.seats:
-            while games and runner.has_room(at_once):
-                runner.start_game()
-                games -= 1
-            yield from runner.exchange()
+        starter = _GameStarter(guest, token, as_strategy(choose), opponent, options)
+        player = _BatchPlayer(guest.with_token(None, retries=math.inf), starter.wants_events)
+        at_once = min(at_once, MAX_ENTRIES // starter.seats_in_a_game)
+        # Games are created in the background, while the others are being played.
+        pool, starting = ThreadPoolExecutor(1), deque[Future[list[_Seat]]]()
+        try:
+            while games or starting or player.seats:
+                going = len({seat.game_id for seat in player.seats})
+                while games and going + len(starting) < at_once:
+                    starting.append(pool.submit(starter.start_game))
+                    games -= 1
+                while starting and (starting[0].done() or not player.seats):
+                    player.seats += starting.popleft().result()
+                yield from player.exchange(timeout=BRIEF_WAIT_SECONDS if starting else None)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 @dataclass(kw_only=True, repr=False)
@@ -64,8 +77,8 @@ class _Seat:
         return {**entry, "move": self.move} if self.move else entry
 
 
-class _BatchRunner:
-    """Creates games, and plays their seats through `games.batch`."""
+class _GameStarter:
+    """Creates games, and takes each of their seats that is not a built-in bot's."""
 
     def __init__(
         self,
@@ -89,29 +102,36 @@ class _BatchRunner:
         else:
             self._rivals = [as_strategy(opponent)] * free_seats
         self._options = {**options, "players": players, "bots": bots}
-        self._wants_events = any(each.wants_events for each in (strategy, *self._rivals))
-        self.seats: list[_Seat] = []
+        self.wants_events = any(each.wants_events for each in (strategy, *self._rivals))
+        self.seats_in_a_game = 1 + len(self._rivals)
 
-    def has_room(self, at_once: int) -> bool:
-        """Return True if fewer than `at_once` games are going, and a request can carry another."""
-        seats_in_a_game = 1 + len(self._rivals)
-        return len(self.seats) + seats_in_a_game <= min(at_once * seats_in_a_game, MAX_ENTRIES)
-
-    def start_game(self) -> None:
-        """Create a game, and take each of its seats that is not a built-in bot's."""
+    def start_game(self) -> list[_Seat]:
+        """Create a game, and return the seats that are to be played in it."""
         seating = self._host.games.create(**self._options)
-        if not self.seats:  # The address has proved right, so any later failure is an outage.
-            self._host = self._host.with_token(None, retries=math.inf)
+        # The address has proved right, so any later failure is an outage.
+        self._host = self._host.with_token(None, retries=math.inf)
         game_id, token = seating.game.id, seating.token or self._host.token
-        self.seats.append(_Seat(game_id=game_id, token=token, strategy=self._strategy, is_own=True))
+        seats = [_Seat(game_id=game_id, token=token, strategy=self._strategy, is_own=True)]
         for rival in self._rivals:
             token = self._guest.games.join(game_id).token
-            self.seats.append(_Seat(game_id=game_id, token=token, strategy=rival, is_own=False))
+            seats.append(_Seat(game_id=game_id, token=token, strategy=rival, is_own=False))
+        return seats
 
-    def exchange(self) -> list[Game]:
+
+class _BatchPlayer:
+    """Plays seats through `games.batch`."""
+
+    def __init__(self, guest: Quatro, wants_events: bool) -> None:
+        self._guest = guest
+        self._wants_events = wants_events
+        self.seats: list[_Seat] = []
+
+    def exchange(self, timeout: float | None) -> list[Game]:
         """Send the chosen moves, wait for news and choose again. Return the games that are done."""
         entries = [seat.to_entry() for seat in self.seats]
-        items = self._guest.games.batch(entries, wait="turn", events=self._wants_events).items
+        items = self._guest.games.batch(
+            entries, wait="turn", timeout=timeout, events=self._wants_events
+        ).items
         refused = {item.index for item in items if _must_be_repeated(item)}
         for index, seat in enumerate(self.seats):
             if index not in refused:

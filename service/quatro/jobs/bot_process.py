@@ -1,5 +1,6 @@
 """This is the process that `quatro worker` starts to make the built-in bots' moves."""
 
+import gc
 import os
 import signal
 import time
@@ -20,6 +21,8 @@ def main() -> None:
     logs.configure(settings.log_level)
     os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()  # The collector need not walk the modules again and again.
+    gc.set_threshold(20_000)
     with JobWorker(Service(settings), [BOTS]):
         while os.getppid() == parent:
             time.sleep(0.2)

@@ -66,8 +66,9 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
             max_per_address=max(capacity - RESERVED_CONNECTIONS, capacity * 3 // 4)
         )
         # A full collection stops everyone while it walks every waiter, so let it be rare.
+        # A batch's answer has thousands of short-lived objects, which need no collection either.
         gc.freeze()
-        gc.set_threshold(*gc.get_threshold()[:2], 1000)
+        gc.set_threshold(20_000, 2, 200)
 
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
         """Serve a newly accepted connection, or close it if its address has too many."""
