@@ -21,7 +21,7 @@ PAGES = ["README.md", "CHANGELOG.md", "sdk/README.md", *DOCS]
 SHELL_SESSIONS_PRINT = {
     "README.md": ["Ada (seat 0) wins"],
     "docs/guides/bots.md": ["1 failed", "1 passed", "SPRT: better"],
-    "docs/guides/curl.md": [") wins", "guest): Bo"],
+    "docs/guides/curl.md": [") wins", "Entry ", "guest): Bo"],
     "docs/guides/competing.md": ["and is finished"],
     "docs/reference/players.md": ['"name":"bo"', '"invited":["bo"]'],
 }
@@ -68,7 +68,11 @@ def run(stack, own, page, tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "index"),
-    [(page, index) for page in PAGES for index in range(len(blocks(page, "python")))],
+    [
+        pytest.param(page, index, marks=[pytest.mark.slow] * ("play_many(choose, 1000" in code))
+        for page in PAGES
+        for index, code in enumerate(blocks(page, "python"))
+    ],
 )
 def test_a_python_example_runs(run, page, index):
     assert run([sys.executable, "-c"], blocks(page, "python")[index])
