@@ -10,12 +10,16 @@ from itertools import combinations
 
 import pytest
 
+from quatro.bots.levels import LEVELS
+from quatro.games.jobs import BOT_MOVE
+from quatro.jobs.catalogue import build_handlers
 from quatro.rules import CODE
 from quatro_sdk import Conflict, run_bot
 from tests.support import needs, oracle
 from tests.support.api import ok, play_out, refused
 from tests.support.positions import NO_RED, columns, setup
 from tests.support.servers import DURABLE, ROOT, eventually, quatro
+from tests.support.stored import do_job, service_on
 
 
 def test_seeded_games_with_bots_repeat(api):
@@ -162,3 +166,28 @@ def test_the_prompt_notices_that_the_clock_ran_out(stack, api):
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as player:
         assert "(seat 1) runs out of time" in player.stdout.read()
+
+
+def test_bots_moves_in_bulk_are_those_that_they_would_make_singly(own):
+    stack = own(worker=False)
+    service = service_on(stack.redis)
+    handlers = build_handlers(service)
+
+    def bots_to_move():
+        seats = [stack.api.create(bots=[level], first_seat=1, seed="a") for level in LEVELS[::-1]]
+        owner = service.games.get(seats[0].id).header.client
+        return seats, service.schedule.lease_many([BOT_MOVE.job(s.id, owner) for s in seats])
+
+    singly, leases = bots_to_move()
+    for lease in leases:
+        handlers.run(lease)
+    together, leases = bots_to_move()
+    resigned, more_leases = bots_to_move()
+    for seat in resigned:
+        ok(seat.act("leave"))
+    handlers.run_many(BOT_MOVE, [*leases, *more_leases])
+    for seat in together:  # Those that a slow one has kept waiting are due again.
+        if seat.get()["version"] == 1:
+            assert do_job(stack.redis, BOT_MOVE, seat.id)
+    assert [seat.get()["board"] for seat in together] == [seat.get()["board"] for seat in singly]
+    assert [seat.get()["version"] for seat in (*together, *resigned)] == [2] * 8

@@ -133,7 +133,7 @@ class Wait(Generic[State]):
         client: str,
         share: AddressShare,
         connection: socket | None,
-        weight: int,
+        weight: int = 1,
     ) -> None:
         """Prepare a wait. `connection` is the client's socket, if the server exposes it."""
         self.subject, self.client, self.weight = subject, client, weight

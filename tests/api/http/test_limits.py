@@ -31,7 +31,7 @@ def test_each_limit_is_named_and_none_refuses_a_move(own, launch):
         "review": lambda: api.get(f"{ada.path}/review"),
     }
     rates = {rate["name"]: rate["requests"] for rate in ok(api.get("/v1/rules"))["limits"]["rates"]}
-    assert set(rates) == {*asks, "rejoin"}  # which has a test of its own
+    assert set(rates) == {*asks, "rejoin", "batch", "unknown_entries"}  # which have their own
     for name, ask in asks.items():
         answers = [ask() for _ in range(rates[name] + 1)]
         problem = refused(answers[-1], 429, "rate_limited")
