@@ -6,6 +6,7 @@ from importlib import import_module
 PARTS = (
     "rules",
     "move",
+    "peer",
     "packing",
     "growth",
     "history",
