@@ -35,6 +35,24 @@ def test_every_broken_entrant_is_named_before_the_first_game(refusal, broken, tm
     assert not (tmp_path / "run.jsonl").read_text() and not left_in(tmp_path)
 
 
+def counting_starts(folder, name, source):
+    """A Python bot that adds a character to the file `name` whenever it is imported."""
+    return function(folder, f"with open({name!r}, 'a') as f: f.write('.')\n{source}", f"{name}.py")
+
+
+def test_a_python_bot_is_imported_once_for_a_job(arena, tmp_path):
+    arena(counting_starts(tmp_path, "good", FIRST), "random", "--games=2", "--jobs=1")
+    assert (tmp_path / "good").read_text() == "."
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_every_broken_python_bot_is_named_without_a_second_wait(refusal, tmp_path, jobs):
+    bots = [f"{name}={counting_starts(tmp_path, name, '1 / 0')}" for name in ("one", "two")]
+    said = refusal("random", *bots, "casual", f"--jobs={jobs}")
+    assert "2 of the 4 bots cannot start" in said and "\none: " in said and "\ntwo: " in said
+    assert len((tmp_path / "one").read_text()) <= jobs and not left_in(tmp_path)
+
+
 def test_skipping_plays_and_resumes_as_if_they_had_not_been_given(arena, broken):
     report = arena(*broken, "Bo=casual", "random", "--skip-broken", "--games=4", "--replays=run")
     assert [each["name"] for each in report["skipped"]] == ["typo", "gone.py", "late"]

@@ -5,7 +5,13 @@ import re
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 
-from quatro.arena.entrants import CannotStart, EntrantOptions, builtin_level, create_entrant
+from quatro.arena.entrants import (
+    CannotStart,
+    EntrantOptions,
+    builtin_level,
+    create_entrant,
+    is_program,
+)
 from quatro.arena.model import ArenaConfig, SkippedEntrant
 from quatro.views.text.layout import escape_unprintable
 
@@ -22,18 +28,29 @@ def split_label(argument: str) -> tuple[str | None, str]:
     return escape_unprintable(match[1]), match[2]
 
 
-def skip_broken(config: ArenaConfig, jobs: int) -> ArenaConfig:
+def needs_trial_start(config: ArenaConfig) -> bool:
+    """Return True if a broken bot could go unnoticed until after the first game has begun.
+
+    A program shows that it works only by reading its input. Any other bot shows that as it starts.
+    """
+    return any(map(is_program, config.entrants))
+
+
+def skip_broken(config: ArenaConfig, jobs: int, failure: CannotStart | None = None) -> ArenaConfig:
     """Start each user's bot once, and return a config in which those that fail are `skipped`.
 
-    Up to `jobs` bots are tried at once. The remaining entrants are renumbered from 0.
+    Up to `jobs` bots are tried at once. The remaining entrants are renumbered from 0. A bot that
+    has already had this `failure` is not tried again, because it may have taken long to fail.
     """
 
     options = EntrantOptions(config.start_seconds, repeatable=True, debugging=config.debugging)
 
-    def start_error(bot: str) -> str | None:
+    def start_error(index: int) -> str | None:
         """Return the reason why this bot cannot start, or None if it can."""
+        if failure and failure.entrant == index:
+            return str(failure)
         try:
-            if not builtin_level(bot):
+            if not builtin_level(bot := config.entrants[index]):
                 create_entrant(bot, options).check_can_start()
         except CannotStart as error:
             return str(error)
@@ -41,7 +58,7 @@ def skip_broken(config: ArenaConfig, jobs: int) -> ArenaConfig:
 
     # An executor would make Ctrl-C wait for a bot that hangs.
     with ThreadPool(1 if config.debugging else jobs) as threads:
-        errors = threads.map(start_error, config.entrants, chunksize=1)
+        errors = threads.map(start_error, range(len(config.entrants)), chunksize=1)
     working = [index for index, why in enumerate(errors) if not why]
     return replace(
         config,

@@ -4,6 +4,7 @@ import hashlib
 import time
 
 from quatro.arena.entrants import (
+    CannotStart,
     Entrant,
     EntrantOptions,
     Forfeit,
@@ -46,9 +47,13 @@ class Referee:
         }
 
     def start(self) -> None:
-        """Start every user's bot, or raise CannotStart."""
-        for entrant in self._entrants.values():
-            entrant.start()
+        """Start every user's bot, or raise a CannotStart that says which was the first to fail."""
+        for index, entrant in self._entrants.items():
+            try:
+                entrant.start()
+            except CannotStart as error:
+                error.entrant = index
+                raise
 
     def close(self) -> None:
         """Stop every user's bot."""

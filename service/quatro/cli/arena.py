@@ -4,13 +4,13 @@ import argparse
 import json
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from quatro.arena import lineup, pool
 from quatro.arena.entrants import CannotStart
-from quatro.arena.model import ArenaConfig, PlayedGame
+from quatro.arena.model import ArenaConfig, PlayedGame, ScheduledGame
 from quatro.arena.results import ArenaTally, build_report
 from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import ArenaSchedule
@@ -102,12 +102,31 @@ def _skip_broken_bots(arguments: argparse.Namespace, config: ArenaConfig) -> Are
     return config
 
 
-def _require_all_bots_start(config: ArenaConfig, jobs: int) -> None:
+def _require_all_bots_start(
+    config: ArenaConfig, jobs: int, failure: CannotStart | None = None
+) -> None:
     """Start each bot once, and raise a CommandError that lists any that cannot start."""
-    checked = lineup.skip_broken(config, jobs)
+    checked = lineup.skip_broken(config, jobs, failure)
     if checked.skipped:
         advice = "\n\nTo play with the others, add --skip-broken" * (len(checked.entrants) > 1)
         raise CommandError(format_broken_entrants(checked) + advice)
+
+
+def _check_and_play(
+    arguments: argparse.Namespace, config: ArenaConfig, games: Iterable[ScheduledGame], jobs: int
+) -> Generator[PlayedGame, None, None]:
+    """Play the games and yield their outcomes, or raise a CommandError that lists broken bots."""
+    is_checked = arguments.skip_broken
+    if not is_checked and lineup.needs_trial_start(config):
+        _require_all_bots_start(config, arguments.jobs)
+        is_checked = True
+    try:
+        yield from pool.play_games(config, games, jobs)
+    except CannotStart as failure:
+        # A Python bot can take seconds to import, so the others are tried only once one has failed.
+        if not is_checked:
+            _require_all_bots_start(config, arguments.jobs, failure)
+        raise
 
 
 def _game_numbers(arguments: argparse.Namespace) -> range:
@@ -157,11 +176,10 @@ def _play_and_tally(
         if is_over():
             return
         # The bots are checked this late because a finished run's report needs none of them.
-        if not arguments.skip_broken:
-            _require_all_bots_start(config, arguments.jobs)
         remaining = numbers[tally.games :]
         jobs = min(len(remaining), arguments.jobs)
-        playing = pool.play_games(config, map(tally.schedule.scheduled_game, remaining), jobs)
+        scheduled = map(tally.schedule.scheduled_game, remaining)
+        playing = _check_and_play(arguments, config, scheduled, jobs)
         for game in stack.enter_context(closing(playing)):
             record(game, run_file)
             if tally.is_decided:

@@ -49,6 +49,8 @@ class CannotStart(Exception):
     The message is for the user, and includes the bot's own error if that is known.
     """
 
+    entrant: int | None = None  # The arena's referee sets this to the bot's index in the run.
+
 
 class Forfeit(Exception):
     """A bot failed to give a legal move in time, and so loses the game.
