@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 
+class RunFileError(Exception):
+    """A run file cannot be used. The message is for the user."""
+
+
 class SkippedEntrant(NamedTuple):
     """An entrant that is left out of a run because it cannot start."""
 

@@ -13,7 +13,7 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from quatro.arena.entrants import builtin_level, seat_name
-from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame
+from quatro.arena.model import ArenaConfig, EntrantFault, PlayedGame, RunFileError
 from quatro.arena.schedule import ArenaSchedule
 from quatro.errors import CommandError
 from quatro.replays import files
@@ -22,10 +22,6 @@ from quatro.views.text.layout import escape_unprintable
 
 FILE_PREFIX = f'{{"format":{FORMAT},"id":"arena-0",'  # Every run file starts with this.
 ARENA_KEY = b',"arena":'
-
-
-class RunFileError(Exception):
-    """A run file cannot be used. The message is for the user."""
 
 
 class _RunSettings(BaseModel):

@@ -4,15 +4,14 @@ import argparse
 import json
 import signal
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from quatro.arena import lineup, pool
 from quatro.arena.entrants import CannotStart
-from quatro.arena.model import ArenaConfig, PlayedGame, ScheduledGame
+from quatro.arena.model import ArenaConfig, PlayedGame, RunFileError, ScheduledGame
 from quatro.arena.results import ArenaTally, build_report
-from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import ArenaSchedule
 from quatro.arena.statistics import Sprt
 from quatro.cli.arena_text import ProgressReporter, format_broken_entrants, format_report
@@ -149,11 +148,11 @@ def _play_and_tally(
     def is_over() -> bool:
         return tally.games == len(numbers) or tally.is_decided
 
-    def record(game: PlayedGame, run_file: RunFile | None = None) -> None:
-        """Add a game to the tally and any run file, save it if it is a loss, and show progress."""
+    def record(game: PlayedGame, save: Callable[[PlayedGame], None] | None = None) -> None:
+        """Pass a game to any `save`, tally it, keep it if it is a loss, and show progress."""
         with _defer_interrupts():  # Ctrl-C must not leave a game half counted.
-            if run_file:
-                run_file.append(game)
+            if save:
+                save(game)
             tally.add(game)
         if losses_folder and game.replay and game.is_loss_for(0):
             with _translate_save_errors(losses_folder):
@@ -167,6 +166,9 @@ def _play_and_tally(
         stack.enter_context(reporter.progress)
         run_file = None
         if arguments.replays:
+            # This is imported late, because pydantic would slow the start of every other run.
+            from quatro.arena.run_file import RunFile
+
             run_file = RunFile(arguments.replays, config, tally.schedule)
             stack.callback(run_file.close)
             for game in run_file.read_games():
@@ -181,7 +183,7 @@ def _play_and_tally(
         scheduled = map(tally.schedule.scheduled_game, remaining)
         playing = _check_and_play(arguments, config, scheduled, jobs)
         for game in stack.enter_context(closing(playing)):
-            record(game, run_file)
+            record(game, run_file.append if run_file else None)
             if tally.is_decided:
                 return
 

@@ -4,8 +4,9 @@ The arena, `quatro bot` and `quatro replay --bot` all ask a bot for moves throug
 """
 
 import os
+import re
+import zlib
 
-from quatro.arena.entrants.endpoint import EndpointEntrant, redact_url
 from quatro.arena.entrants.entrant import (
     CannotStart,
     Entrant,
@@ -53,7 +54,10 @@ def seat_name(name: str) -> str:
 
     A URL may hold a secret, so only its host and a hash are shown.
     """
-    return redact_url(name) if is_endpoint(name) else name
+    if not is_endpoint(name):
+        return name
+    host = re.split("[/?#]", name)[2].rpartition("@")[2]
+    return f"{host} {zlib.crc32(name.encode()) % 0x10000:04x}"
 
 
 def create_entrant(name: str, options: EntrantOptions) -> Entrant:
@@ -63,6 +67,9 @@ def create_entrant(name: str, options: EntrantOptions) -> Entrant:
     means that file's `choose`. Raises CannotStart for any other name, or for a missing file.
     """
     if is_endpoint(name):
+        # This is imported late, because its HTTP client would slow the start of every other run.
+        from quatro.arena.entrants.endpoint import EndpointEntrant
+
         return EndpointEntrant(name, options)
     if is_program(name):
         return ProgramEntrant(name[len("exec:") :], options)

@@ -1,10 +1,8 @@
 """Asks a bot at a URL for its moves, with the same requests that a webhook gets."""
 
 import os
-import re
 import secrets
 import socket
-import zlib
 from contextlib import suppress
 from time import monotonic
 
@@ -23,15 +21,6 @@ from quatro.arena.entrants.entrant import (
 from quatro.webhooks import protocol
 
 SECRET_VARIABLE = "QUATRO_WEBHOOK_SECRET"
-
-
-def redact_url(url: str) -> str:
-    """Return a name for a URL that is safe to show: its host, and a short hash of the whole URL.
-
-    The rest of the URL may hold a secret.
-    """
-    host = re.split("[/?#]", url)[2].rpartition("@")[2]
-    return f"{host} {zlib.crc32(url.encode()) % 0x10000:04x}"
 
 
 class EndpointEntrant(Entrant):
