@@ -7,6 +7,8 @@ PARTS = (
     "rules",
     "move",
     "batch",
+    "features",
+    "peer",
     "packing",
     "growth",
     "history",

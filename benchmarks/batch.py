@@ -20,12 +20,13 @@ from benchmarks.load import (
 )
 from benchmarks.relay import TimedGame, play_timed_game
 from quatro_sdk import Game, Move, play_many, run_bot
+from tests.support.receivers import LOOPBACK
 from tests.support.servers import Gunicorn, Launcher, Worker, eventually
 
 PAIRS = 9
 GAMES_IN_A_BATCH = 64
 THREADS = 16
-SETTINGS = {"workers": 1, "rate_limit": "on", "rate_limit_factor": 100}
+SETTINGS = {"workers": 1, "rate_limit": "on", "rate_limit_factor": 100, **LOOPBACK}
 
 
 class WholeService(NamedTuple):

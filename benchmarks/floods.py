@@ -81,12 +81,12 @@ async def create_targets(port: int) -> Targets:
     )
 
 
-def store_large_tournament(service: Service) -> str:
-    """Store a Swiss of 256 entrants that has played its nine rounds, and return its path.
+def store_large_tournament(service: Service, size: int = 256) -> str:
+    """Store a Swiss of so many entrants that has played all its rounds, and return its path.
 
     The results are made up, so this needs no server and stores no games.
     """
-    entrants = {f"entrant{n}": TournamentEntrant(name=f"entrant{n}") for n in range(256)}
+    entrants = {f"entrant{n}": TournamentEntrant(name=f"entrant{n}") for n in range(size)}
     tournament = Tournament(
         id=keys.make_game_id(),
         name="Large",
