@@ -81,7 +81,7 @@ def test_a_win_shows_its_line_and_keeps_the_last_hand(api):
     ada, _ = api.position("R2 B0 / Y5", "R0|R4|R5")
     game = ada.play("R2 3")
     line = {"match": "color", "cells": [{"column": column, "row": 0} for column in range(4)]}
-    assert game["rounds"] == [{"winner": 0, "points": 1, "line": line}]
+    assert game["rounds"] == [{"winner": 0, "points": 1, "line": line, "reason": "line"}]
     assert (game["result"], codes(game["hand"])) == ({"winners": [0], "reason": "line"}, ["B0"])
 
 

@@ -4,6 +4,7 @@ import { authorizePlugin } from "./authorize.js";
 import { barPlugin } from "./bar.js";
 import { bodiesPlugin } from "./bodies.js";
 import { interceptRequest } from "./calls.js";
+import { examplesPlugin } from "./examples.js";
 import { followCurrentGame } from "./follow.js";
 import { notesPlugin } from "./notes.js";
 import { prefillPlugin } from "./prefill.js";
@@ -17,7 +18,15 @@ SwaggerUIBundle({
   tryItOutEnabled: true,
   validatorUrl: null,
   requestInterceptor: interceptRequest,
-  plugins: [authorizePlugin, prefillPlugin, notesPlugin, bodiesPlugin, problemsPlugin, barPlugin],
+  plugins: [
+    authorizePlugin,
+    prefillPlugin,
+    notesPlugin,
+    bodiesPlugin,
+    examplesPlugin,
+    problemsPlugin,
+    barPlugin,
+  ],
 });
 
 document.addEventListener("visibilitychange", followCurrentGame);
