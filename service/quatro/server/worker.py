@@ -18,7 +18,6 @@ from gunicorn.workers.ggevent import GeventWorker
 from quatro.errors import Code, Refusal
 from quatro.logs import JsonFormatter
 from quatro.server.connections import (
-    SEND_TIMEOUT_SECONDS,
     ClientSocket,
     OpenConnections,
     abort_connection,
@@ -67,8 +66,9 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
             max_per_address=max(capacity - RESERVED_CONNECTIONS, capacity * 3 // 4)
         )
         # A full collection stops everyone while it walks every waiter, so let it be rare.
+        # A batch's answer has thousands of short-lived objects, which need no collection either.
         gc.freeze()
-        gc.set_threshold(*gc.get_threshold()[:2], 1000)
+        gc.set_threshold(20_000, 2, 200)
 
     def handle(self, listener: Any, client: Any, addr: Any) -> None:
         """Serve a newly accepted connection, or close it if its address has too many."""
@@ -89,7 +89,6 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
         """Serve one request, and abort the connection if the client stops reading the answer."""
         self._idle.discard(gevent.getcurrent())
-        sock.settimeout(SEND_TIMEOUT_SECONDS)
         try:
             try:
                 super().handle_request(listener_name, req, sock, addr)
@@ -102,7 +101,6 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
             abort_connection(sock)
             # StopIteration tells gunicorn to close the connection.
             raise StopIteration from None
-        sock.settimeout(None)
 
     def timeout_ctx(self) -> gevent.Timeout:
         """Mark the connection as idle, and return the timeout for awaiting its next request."""
