@@ -1323,7 +1323,7 @@ paths:
       operationId: rules.get
       tags: [rules]
       summary: Get the rules' constants
-      description: They are the board's size, the tiles, the bots' levels and the limits.
+      description: They are the board's size, the tiles, the bots' levels, the scenarios and the limits.
       security: []
       parameters:
       - $ref: '#/components/parameters/GamesListFormatParameter'
@@ -3712,6 +3712,14 @@ components:
           anyOf:
           - $ref: '#/components/schemas/SetupRequest'
           - type: 'null'
+        scenario:
+          description: For tests, a ready `setup` for two seats. Seat 0's first legal move brings this
+            about.
+          anyOf:
+          - title: Scenario
+            type: string
+            enum: [win, swap, push, minus_two, exchange, draw]
+          - type: 'null'
         invite:
           type: [array, 'null']
           minItems: 0
@@ -4144,6 +4152,11 @@ components:
           description: The levels of the service's bots, weakest first.
           items:
             type: string
+        scenarios:
+          type: array
+          description: The names that a new game's `scenario` takes.
+          items:
+            type: string
         registration:
           type: string
           description: 'Whether anyone may register, only with a `code`, or no one. Known values: `open`,
@@ -4153,7 +4166,7 @@ components:
         limits:
           description: What a game and a request must stay within.
           $ref: '#/components/schemas/Limits'
-      required: [bots, columns, hand_size, limits, registration, rows, tiles]
+      required: [bots, columns, hand_size, limits, registration, rows, scenarios, tiles]
       additionalProperties: true
     RegisterRequest:
       description: A name of your own.

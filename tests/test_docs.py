@@ -27,7 +27,7 @@ SHELL_SESSIONS_PRINT = {
 }
 
 SLOW = {"docs/guides/bots.md"}
-RUN_BY_THEIR_OWN_TESTS = {"docs/guides/slow-games.md", "docs/guides/contest.md"}
+RUN_BY_THEIR_OWN_TESTS = {f"docs/guides/{name}.md" for name in ("slow-games", "contest", "testing")}
 
 
 def read(page):

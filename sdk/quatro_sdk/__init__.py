@@ -1,4 +1,8 @@
-"""A client for the Quatro API."""
+"""A client for the Quatro API.
+
+pytest would rewrite this package because it ships beside a plugin, and would warn if it were
+already imported. This word tells it not to: PYTEST_DONT_REWRITE.
+"""
 
 from quatro_sdk import models
 from quatro_sdk._operations import VERSION as __version__

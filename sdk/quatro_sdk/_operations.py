@@ -54,6 +54,9 @@ class Games:
         turn_seconds: int | None = None,
         seed: str | None = None,
         setup: models.SetupRequest | Mapping[str, Any] | None = None,
+        scenario: Literal["win", "swap", "push", "minus_two", "exchange", "draw"]
+        | str
+        | None = None,
         invite: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> models.Seating:
@@ -76,6 +79,7 @@ class Games:
             turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
             setup: Start from this position. Seat 0 opens by default.
+            scenario: For tests, a ready `setup` for two seats. Seat 0's first legal move brings this about.
             invite: Challenge these registered players. With any `bots`, they fill all the other seats.
         """
         return self._transport.request(
@@ -95,6 +99,7 @@ class Games:
                 "turn_seconds": turn_seconds,
                 "seed": seed,
                 "setup": setup,
+                "scenario": scenario,
                 "invite": invite,
             },
             key=idempotency_key,
@@ -615,7 +620,7 @@ class Rules:
     def get(self) -> models.Rules:
         """Get the rules' constants.
 
-        They are the board's size, the tiles, the bots' levels and the limits.
+        They are the board's size, the tiles, the bots' levels, the scenarios and the limits.
         """
         return self._transport.request(models.Rules, "GET", "/v1/rules")
 
@@ -1298,6 +1303,9 @@ class AsyncGames:
         turn_seconds: int | None = None,
         seed: str | None = None,
         setup: models.SetupRequest | Mapping[str, Any] | None = None,
+        scenario: Literal["win", "swap", "push", "minus_two", "exchange", "draw"]
+        | str
+        | None = None,
         invite: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> models.Seating:
@@ -1320,6 +1328,7 @@ class AsyncGames:
             turn_seconds: The seconds for each turn. By default a public game has 300, and a private one no clock.
             seed: The same seed, options and moves give the same game.
             setup: Start from this position. Seat 0 opens by default.
+            scenario: For tests, a ready `setup` for two seats. Seat 0's first legal move brings this about.
             invite: Challenge these registered players. With any `bots`, they fill all the other seats.
         """
         return await self._transport.request(
@@ -1339,6 +1348,7 @@ class AsyncGames:
                 "turn_seconds": turn_seconds,
                 "seed": seed,
                 "setup": setup,
+                "scenario": scenario,
                 "invite": invite,
             },
             key=idempotency_key,
@@ -1861,7 +1871,7 @@ class AsyncRules:
     async def get(self) -> models.Rules:
         """Get the rules' constants.
 
-        They are the board's size, the tiles, the bots' levels and the limits.
+        They are the board's size, the tiles, the bots' levels, the scenarios and the limits.
         """
         return await self._transport.request(models.Rules, "GET", "/v1/rules")
 

@@ -826,6 +826,8 @@ class Rules(Model):
     """All 44 tiles, in the order that draws count them in."""
     bots: list[str]
     """The levels of the service's bots, weakest first."""
+    scenarios: list[str]
+    """The names that a new game's `scenario` takes."""
     registration: Literal["open", "code", "closed"] | str
     """Whether anyone may register, only with a `code`, or no one. Known values: `open`, `code`, `closed`."""
     limits: Limits

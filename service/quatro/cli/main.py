@@ -36,6 +36,14 @@ def _parse_seconds(text: str) -> float:
     raise argparse.ArgumentTypeError("give seconds from 0 to 86400, such as 10 or 0.5")
 
 
+def _parse_share(text: str) -> float:
+    """Parse an argument as a share, from 0 to 1."""
+    with suppress(ValueError):
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    raise argparse.ArgumentTypeError("give a share from 0 to 1, such as 0.2")
+
+
 def _parse_sprt_bounds(text: str) -> tuple[float, float]:
     """Parse the `LOW,HIGH` argument of `--sprt` as two scores between 0 and 1."""
     with suppress(ValueError):
@@ -78,7 +86,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
 
     serve = add_command("serve", "run the API, a worker and, unless given one, a Redis")
-    serve.epilog = "Each flag has a variable: QUATRO_HOST, QUATRO_DATA_DIR and so on."
+    serve.epilog = "Each flag but the sandbox's two has a variable, such as QUATRO_DATA_DIR."
     serve.add_argument("--host", help="the address to listen on (127.0.0.1)")
     serve.add_argument("--port", help="the port; 0 picks a free one (8000)")
     serve.add_argument("--workers", metavar="N", help="web worker processes (2)")
@@ -87,6 +95,17 @@ def build_parser() -> argparse.ArgumentParser:
         "--redis-memory",
         metavar="SIZE",
         help="the embedded Redis's limit, such as 512mb; 0 is none (1gb, fitted to the machine)",
+    )
+    serve.add_argument(
+        "--sandbox",
+        action="store_true",
+        help="for tests: throwaway data, no rate limits, and only on loopback",
+    )
+    serve.add_argument(
+        "--faults",
+        type=_parse_share,
+        metavar="SHARE",
+        help="in a sandbox, fail this share of the requests, such as 0.2",
     )
 
     worker = add_command("worker", "run clocks, bots and other due jobs")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from quatro import logs
 from quatro.errors import CommandError
+from quatro.server import sandbox
 from quatro.server.embedded import data_folder
 from quatro.server.embedded.processes import (
     ChildProcess,
@@ -26,10 +27,14 @@ from quatro.store.failures import StorageUnavailable
 
 def run(arguments: argparse.Namespace) -> int:
     """Start the service's processes, keep them up until a signal, and return the exit status."""
-    settings = settings_from_arguments(arguments)
-    logs.configure(settings.log_level)
+    if arguments.faults is not None and not arguments.sandbox:
+        raise CommandError("--faults breaks requests on purpose, so it needs --sandbox")
     stop = stop_on_signals()
     with ExitStack() as cleanup:
+        if arguments.sandbox:
+            sandbox.prepare(arguments, cleanup)
+        settings = settings_from_arguments(arguments)
+        logs.configure(settings.log_level)
         listener = cleanup.enter_context(_listen(settings))
         redis = None
         if settings.redis_url:
@@ -38,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
                 print_notice(f"Redis is not answering ({cause}); 503s until it does.")
         else:
             storage = str(data_folder.path_for(settings))
-            redis = EmbeddedRedis(settings, Path(storage), cleanup)
+            options = sandbox.REDIS_OPTIONS if arguments.sandbox else ()
+            redis = EmbeddedRedis(settings, Path(storage), cleanup, options)
             redis.start(stop)
             settings = redis.settings
         if stop.is_set():
@@ -55,6 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
             "-b",
             f"fd://{listener.fileno()}",
         ]
+        if arguments.sandbox:
+            storage += " until this sandbox stops"
+        if arguments.faults:
+            gunicorn.append(f"quatro.server.faults:create_app({arguments.faults})")
         # -P keeps the current folder, which may hold anything, off the import path.
         web = ChildProcess(
             [sys.executable, "-P", "-m", *gunicorn], child_environment, [listener.fileno()]

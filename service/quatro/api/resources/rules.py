@@ -13,6 +13,7 @@ from quatro.api.resources import seats
 from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
 from quatro.players import limits
+from quatro.rules.scenarios import SCENARIOS
 from quatro.rules.tiles import join_words
 from quatro.settings import Settings
 from quatro.views import projection, schemas
@@ -54,6 +55,7 @@ class Rules(TypedDict):
     hand_size: Annotated[int, "How many tiles a player draws up to."]
     tiles: Annotated[list[schemas.Tile], "All 44 tiles, in the order that draws count them in."]
     bots: Annotated[list[str], "The levels of the service's bots, weakest first."]
+    scenarios: Annotated[list[str], "The names that a new game's `scenario` takes."]
     registration: Annotated[
         Admission, "Whether anyone may register, only with a `code`, or no one."
     ]
@@ -64,7 +66,7 @@ class Rules(TypedDict):
 def get() -> Response[Rules]:
     """Get the rules' constants
 
-    They are the board's size, the tiles, the bots' levels and the limits.
+    They are the board's size, the tiles, the bots' levels, the scenarios and the limits.
     """
     return responses.show(
         {
@@ -73,6 +75,7 @@ def get() -> Response[Rules]:
             "hand_size": rules.HAND_SIZE,
             "tiles": projection.TILE_VIEWS,
             "bots": list(LEVELS),
+            "scenarios": list(SCENARIOS),
             "registration": _who_may_register(service.settings),
             "limits": {
                 "min_players": 2,
@@ -120,6 +123,7 @@ def _rules_text(view: Rules) -> str:
             layout.LEGEND,
             "",
             f"The bots, weakest first, are {join_words(view['bots'])}.",
+            f"A test's `scenario` is {join_words(view['scenarios'], 'or')}.",
             f"A game has at most {maxima['max_rounds']} rounds, and a round "
             f"{maxima['max_turns']} turns.",
             f"A turn may last {layout.format_duration(maxima['max_turn_seconds'])}, and a wait "

@@ -29,6 +29,7 @@ from quatro.games import challenges, playing, rematches, seating
 from quatro.games.seating import Applicant
 from quatro.model import GameOptions
 from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
+from quatro.rules.scenarios import SCENARIOS
 from quatro.views import schemas
 
 MAX_NAME_LENGTH = 40
@@ -117,6 +118,10 @@ class CreateRequest(JoinRequest):
     )
     seed = optional(Text(0, 1024), "The same seed, options and moves give the same game.")
     setup = optional(nested(SetupRequest), "Start from this position. Seat 0 opens by default.")
+    scenario = optional(
+        one_of(tuple(SCENARIOS)),
+        "For tests, a ready `setup` for two seats. Seat 0's first legal move brings this about.",
+    )
 
     invite = optional(
         items(player_name(), 0, 3),
@@ -142,10 +147,20 @@ class CreateRequest(JoinRequest):
         )
         return replace(replace(defaults, **given), bots=bots)
 
+    def position(self) -> Setup | None:
+        """Return the position that `scenario` or `setup` asks for, or None for a normal deal."""
+        if self.scenario:
+            return SCENARIOS[self.scenario]
+        return self.setup.position() if self.setup else None
+
     def check(self) -> None:
-        """Check that the invitations, the setup, the bots and `first_seat` fit the seats."""
+        """Check that the invitations, the position, the bots and `first_seat` fit the seats."""
         options = self.options()
         players, bots = options.players, len(options.bots)
+        if self.scenario and self.setup:
+            raise ValidationError("A scenario is a `setup`, so give only one of them.", "scenario")
+        if self.scenario and (players != 2 or self.first_seat):
+            raise ValidationError("A scenario has two seats, and seat 0 opens.", "scenario")
         if self.invite and (filled := 1 + len(self.invite) + bots) != players:
             fault = f"You, those invited and the bots must fill {players} seats, not {filled}."
             raise ValidationError(fault, "invite")
@@ -198,7 +213,7 @@ def create(who: PlayerOrGuest, body: CreateRequest) -> Response[schemas.Seating]
         body.applicant(who),
         options=body.options(),
         seed=body.seed,
-        setup=body.setup.position() if body.setup else None,
+        setup=body.position(),
         invite=body.invite or (),
     )
     return seating_response(seated)
