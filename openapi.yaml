@@ -46,6 +46,8 @@ tags:
   description: Registered players, their ratings and their past games.
 - name: me
   description: What a player token opens.
+- name: app
+  description: For an app that has users of its own.
 - name: matchmaking
   description: Rated games.
 - name: tournaments
@@ -1459,6 +1461,7 @@ paths:
       parameters:
       - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
       - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/DelimiterParameter'
       - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: provisional
@@ -1502,6 +1505,7 @@ paths:
       - $ref: '#/components/parameters/OpponentParameter'
       - $ref: '#/components/parameters/RatedParameter'
       - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/DelimiterParameter'
       - $ref: '#/components/parameters/CursorParameter'
       responses:
         '200':
@@ -1621,12 +1625,47 @@ paths:
           $ref: '#/components/responses/InvalidRequestResponse'
         '503':
           $ref: '#/components/responses/UnavailableResponse'
+    put:
+      operationId: me.update
+      tags: [me]
+      summary: Change your display name
+      description: Seats that you have already taken keep their names.
+      security:
+      - token: []
+      parameters:
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProfileRequest'
+            example:
+              display_name: José
+      responses:
+        '200':
+          $ref: '#/components/responses/PlayerResponse'
+        '400':
+          $ref: '#/components/responses/MalformedBodyResponse'
+        '401':
+          $ref: '#/components/responses/UnauthorizedResponse'
+        '408':
+          $ref: '#/components/responses/TooSlowResponse'
+        '413':
+          $ref: '#/components/responses/TooLargeResponse'
+        '422':
+          $ref: '#/components/responses/InvalidRequestResponse'
+        '429':
+          $ref: '#/components/responses/RateLimitedResponse'
+        '503':
+          $ref: '#/components/responses/UnavailableResponse'
     delete:
       operationId: me.close
       tags: [me]
       summary: Close your account
-      description: This cannot be undone. It resigns your games, ends your token and takes you off every
-        list. Your name stays in other players' Records, and is not given out again.
+      description: This cannot be undone. It resigns your games, ends your token, erases your display
+        name and takes you off every list. Your handle stays in others' Records, and is not given out
+        again.
       security:
       - token: []
       parameters:
@@ -1846,6 +1885,47 @@ paths:
           $ref: '#/components/responses/InvalidRequestResponse'
         '503':
           $ref: '#/components/responses/UnavailableResponse'
+  /v1/app/players:
+    post:
+      operationId: app.sign_in
+      tags: [app]
+      summary: Sign in one of your app's users
+      description: Send the server's `QUATRO_APP_KEY` as the token, and only from your backend. The first
+        call registers a player, even if registration is closed. Later ones give the same player and token.
+        With that token, they count as an address of their own for every limit.
+      security:
+      - token: []
+      parameters:
+      - $ref: '#/components/parameters/GamesListFormatParameter'
+      - $ref: '#/components/parameters/IdempotencyKeyParameter'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SignInRequest'
+            example:
+              id: '42'
+              display_name: José
+      responses:
+        '200':
+          $ref: '#/components/responses/RegistrationResponse'
+        '400':
+          $ref: '#/components/responses/MalformedBodyResponse'
+        '401':
+          $ref: '#/components/responses/UnauthorizedResponse'
+        '403':
+          $ref: '#/components/responses/ForbiddenResponse'
+        '408':
+          $ref: '#/components/responses/TooSlowResponse'
+        '413':
+          $ref: '#/components/responses/TooLargeResponse'
+        '422':
+          $ref: '#/components/responses/IdempotencyMismatchOrInvalidRequestResponse'
+        '429':
+          $ref: '#/components/responses/RateLimitedResponse'
+        '503':
+          $ref: '#/components/responses/UnavailableResponse'
   /v1/matchmaking:
     post:
       operationId: matchmaking.seek
@@ -2019,6 +2099,7 @@ paths:
       - $ref: '#/components/parameters/TournamentsGetIdParameter'
       - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
       - $ref: '#/components/parameters/TimeoutParameter'
+      - $ref: '#/components/parameters/DelimiterParameter'
       - $ref: '#/components/parameters/AfterParameter'
       - $ref: '#/components/parameters/GamesEventsWaitParameter'
       responses:
@@ -2227,6 +2308,7 @@ paths:
       - $ref: '#/components/parameters/TournamentsGetIdParameter'
       - $ref: '#/components/parameters/PlayersLeaderboardFormatParameter'
       - $ref: '#/components/parameters/LimitParameter'
+      - $ref: '#/components/parameters/DelimiterParameter'
       - $ref: '#/components/parameters/CursorParameter'
       - in: query
         name: round
@@ -3650,7 +3732,7 @@ components:
           type: [string, 'null']
           minLength: 1
           maxLength: 40
-          description: The name to show, in any script.
+          description: The name to show, in any script. A player's own by default.
           examples: [Ada]
         age:
           type: [integer, 'null']
@@ -3754,7 +3836,7 @@ components:
           type: [string, 'null']
           minLength: 1
           maxLength: 40
-          description: The name to show, in any script.
+          description: The name to show, in any script. A player's own by default.
           examples: [Ada]
         age:
           type: [integer, 'null']
@@ -4117,7 +4199,7 @@ components:
           description: The longest `timeout` of a request that waits.
         max_name_length:
           type: integer
-          description: The most characters in a seat's name.
+          description: The most characters in a seat's name or a display name.
         max_body_bytes:
           type: integer
           description: The most bytes in a request's body.
@@ -4184,6 +4266,11 @@ components:
           minLength: 0
           maxLength: 1024
           description: The code for registering, if this ladder asks for one.
+        display_name:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 40
+          description: The name to show for you, in any script.
       required: [name]
       additionalProperties: false
     Player:
@@ -4192,7 +4279,7 @@ components:
       properties:
         name:
           type: string
-          description: The name, in the letter case that it was registered with.
+          description: Their unique handle, in the letter case that it was registered with.
         bot:
           type: boolean
           description: Whether this is one of the service's own bots, there as a landmark.
@@ -4233,8 +4320,11 @@ components:
         online:
           type: boolean
           description: Whether their token was used in about the last minute.
-      required: [bot, bot_games, bot_rating, draws, games, held, losses, name, online, provisional, rank,
-        rating, uncertainty, wins]
+        display_name:
+          type: [string, 'null']
+          description: Their name in any script, if they gave one. It is not unique. Show it as text.
+      required: [bot, bot_games, bot_rating, display_name, draws, games, held, losses, name, online, provisional,
+        rank, rating, uncertainty, wins]
       additionalProperties: true
     Registration:
       description: A player and their token.
@@ -4245,7 +4335,7 @@ components:
           $ref: '#/components/schemas/Player'
         token:
           type: string
-          description: 'It opens all of this player''s seats. Keep it: it is shown only now.'
+          description: It opens all of this player's seats. Only `app.sign_in` shows it again.
       required: [player, token]
       additionalProperties: true
     PlayerPage:
@@ -4364,6 +4454,16 @@ components:
           description: How many of those the first player lost.
       required: [draws, games, losses, wins]
       additionalProperties: true
+    ProfileRequest:
+      description: What others see of you, besides your handle.
+      type: object
+      properties:
+        display_name:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 40
+          description: Your name in any script. Leave it out to have none.
+      additionalProperties: false
     Notice:
       description: Something that a player should know of.
       type: object
@@ -4426,6 +4526,26 @@ components:
           description: Challenges and rematches are accepted for you while you have fewer unfinished games
             than this.
       required: [url]
+      additionalProperties: false
+    SignInRequest:
+      description: One of your app's users.
+      type: object
+      properties:
+        id:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Your own lasting id for them. It is never shown, and only its hash is stored.
+          examples: ['42']
+        display_name:
+          type: [string, 'null']
+          minLength: 1
+          maxLength: 40
+          description: Their name in any script. Without it, they keep the one that they have.
+        new_token:
+          type: [boolean, 'null']
+          description: End their old token, on all their devices.
+      required: [id]
       additionalProperties: false
     SeekRequest:
       description: The game that you want.
@@ -4583,7 +4703,11 @@ components:
         removed:
           type: boolean
           description: Whether it was the organiser who withdrew them. They then rank last.
-      required: [bot, draws, games, losses, name, points, rank, removed, tiebreak, wins, withdrawn]
+        display_name:
+          type: [string, 'null']
+          description: Their name in any script, if they gave one. It is not unique. Show it as text.
+      required: [bot, display_name, draws, games, losses, name, points, rank, removed, tiebreak, wins,
+        withdrawn]
       additionalProperties: true
     Tournament:
       description: An event of two-seat games, which runs itself once it is started.
@@ -4897,6 +5021,15 @@ components:
         type: string
         minLength: 1
         maxLength: 100
+      required: false
+      examples: {}
+    DelimiterParameter:
+      in: query
+      name: delimiter
+      description: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
+      schema:
+        type: string
+        enum: [comma, semicolon]
       required: false
       examples: {}
     GamesEventsWaitParameter:
@@ -5463,9 +5596,9 @@ x-problems:
     title: You may not do this
     params:
       reason: '`closed`: registration is closed. `no_code`: registering needs a `code`. `wrong_code`:
-        the `code` is wrong. `not_invited`: you were not invited. `removed`: the tournament''s organiser
-        removed you. `not_organiser`: only the tournament''s organiser may do this. `bot`: this cannot
-        be done to one of the service''s bots.'
+        the `code` is wrong. `no_app_key`: the server has no `QUATRO_APP_KEY`. `not_invited`: you were
+        not invited. `removed`: the tournament''s organiser removed you. `not_organiser`: only the tournament''s
+        organiser may do this. `bot`: this cannot be done to one of the service''s bots.'
   not_found:
     status: 404
     title: There is no such thing

@@ -272,6 +272,8 @@ def floods(targets: Targets) -> dict[str, Flood]:
                 "matchmaking.cancel",
                 "players.register",
                 "me.rotate_token",
+                "me.update",
+                "app.sign_in",
             ),
             [
                 build_request("/v1/games", body={}).replace(b"Idempotency-Key", b"X-Unused"),
@@ -282,6 +284,8 @@ def floods(targets: Targets) -> dict[str, Flood]:
                 build_request("/v1/matchmaking", player).replace(b"GET", b"DELETE"),
                 build_request("/v1/players", body={"name": "flood"}),
                 build_request("/v1/me/token", "qp_flood_" + "0" * 40, {}),
+                build_request("/v1/me", player, {"display_name": "Flood"}).replace(b"POST", b"PUT"),
+                build_request("/v1/app/players", "not-the-key", {"id": "flood"}),
             ],
             connections=1000,
         ),

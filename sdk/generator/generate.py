@@ -93,6 +93,12 @@ class OperationSpec:
     conflict_codes: list[str]
     constants: list[FieldSpec]
 
+    def without_csv_arguments(self) -> "OperationSpec":
+        """Return this operation without `delimiter`, which only its `NAME_csv` variant can use."""
+        return replace(
+            self, arguments=[each for each in self.arguments if each.name != "delimiter"]
+        )
+
     def as_csv(self) -> "OperationSpec":
         """Return the `NAME_csv` variant of this operation, which downloads every row as CSV."""
         return replace(
@@ -183,7 +189,7 @@ class Spec:
                     conflict_codes=definition["responses"].get("409", {}).get("x-codes", []),
                     constants=[],
                 )
-                groups.setdefault(group, []).append(operation)
+                groups.setdefault(group, []).append(operation.without_csv_arguments())
                 media_types = definition["responses"].get("200", {}).get("content", {})
                 if "application/json" in media_types and "text/csv" in media_types:
                     groups[group].append(operation.as_csv())

@@ -67,7 +67,7 @@ class Games:
         `bots`.
 
         Args:
-            name: The name to show, in any script.
+            name: The name to show, in any script. A player's own by default.
             age: The youngest player starts. An age is never shown to anyone.
             players: How many seats. By default 2, or as many as `bots` or `setup` call for.
             bots: The service's bots that take the last seats.
@@ -206,7 +206,7 @@ class Games:
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
-            name: The name to show, in any script.
+            name: The name to show, in any script. A player's own by default.
             age: The youngest player starts. An age is never shown to anyone.
 
         Raises Conflict with the code seat_reserved, game_over, game_full.
@@ -632,7 +632,12 @@ class Players:
         self._transport = transport
 
     def register(
-        self, name: str, *, code: str | None = None, idempotency_key: str | None = None
+        self,
+        name: str,
+        *,
+        code: str | None = None,
+        display_name: str | None = None,
+        idempotency_key: str | None = None,
     ) -> models.Registration:
         """Register a player.
 
@@ -642,6 +647,7 @@ class Players:
         Args:
             name: No one else may have it, in any letter case.
             code: The code for registering, if this ladder asks for one.
+            display_name: The name to show for you, in any script.
 
         Raises Conflict with the code name_taken.
         """
@@ -649,7 +655,7 @@ class Players:
             models.Registration,
             "POST",
             "/v1/players",
-            body={"name": name, "code": code},
+            body={"name": name, "code": code, "display_name": display_name},
             key=idempotency_key,
         )
 
@@ -705,7 +711,12 @@ class Players:
             query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
 
-    def leaderboard_csv(self, *, provisional: bool | None = None) -> bytes:
+    def leaderboard_csv(
+        self,
+        *,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
+        provisional: bool | None = None,
+    ) -> bytes:
         """Get the leaderboard, as a CSV file with every row.
 
         First come the ranked players and three of the service's bots, with the highest rating
@@ -713,10 +724,14 @@ class Players:
         player who moves while you page may show twice or not at all. Any other shows once.
 
         Args:
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             provisional: Give `false` for the ranked players alone, or `true` for the rest.
         """
         return self._transport.request(
-            bytes, "GET", "/v1/leaderboard", query={"provisional": provisional, "format": "csv"}
+            bytes,
+            "GET",
+            "/v1/leaderboard",
+            query={"delimiter": delimiter, "provisional": provisional, "format": "csv"},
         )
 
     def games(
@@ -748,7 +763,12 @@ class Players:
         )
 
     def games_csv(
-        self, name: str, *, opponent: str | None = None, rated: bool | None = None
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
     ) -> bytes:
         """List a player's finished games, as a CSV file with every row.
 
@@ -759,12 +779,13 @@ class Players:
             name: The player's name, in any letter case.
             opponent: Only the games against this player.
             rated: Only the games that were rated, or only those that were not.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
         """
         return self._transport.request(
             bytes,
             "GET",
             f"/v1/players/{quote_segment(name)}/games",
-            query={"opponent": opponent, "rated": rated, "format": "csv"},
+            query={"opponent": opponent, "rated": rated, "delimiter": delimiter, "format": "csv"},
         )
 
     def replays(
@@ -817,11 +838,23 @@ class Me:
         """Get your own standing."""
         return self._transport.request(models.Player, "GET", "/v1/me")
 
+    def update(self, *, display_name: str | None = None) -> models.Player:
+        """Change your display name.
+
+        Seats that you have already taken keep their names.
+
+        Args:
+            display_name: Your name in any script. Leave it out to have none.
+        """
+        return self._transport.request(
+            models.Player, "PUT", "/v1/me", body={"display_name": display_name}
+        )
+
     def close(self) -> None:
         """Close your account.
 
-        This cannot be undone. It resigns your games, ends your token and takes you off every list.
-        Your name stays in other players' Records, and is not given out again.
+        This cannot be undone. It resigns your games, ends your token, erases your display name and
+        takes you off every list. Your handle stays in others' Records, and is not given out again.
         """
         return self._transport.request(None, "DELETE", "/v1/me")
 
@@ -928,6 +961,40 @@ class Me:
         It is sent nothing more, even about games under way. A seat's own webhook stays.
         """
         return self._transport.request(None, "DELETE", "/v1/me/webhook")
+
+
+class App:
+    """For an app that has users of its own."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def sign_in(
+        self,
+        id: str,
+        *,
+        display_name: str | None = None,
+        new_token: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Registration:
+        """Sign in one of your app's users.
+
+        Send the server's `QUATRO_APP_KEY` as the token, and only from your backend. The first call
+        registers a player, even if registration is closed. Later ones give the same player and
+        token. With that token, they count as an address of their own for every limit.
+
+        Args:
+            id: Your own lasting id for them. It is never shown, and only its hash is stored.
+            display_name: Their name in any script. Without it, they keep the one that they have.
+            new_token: End their old token, on all their devices.
+        """
+        return self._transport.request(
+            models.Registration,
+            "POST",
+            "/v1/app/players",
+            body={"id": id, "display_name": display_name, "new_token": new_token},
+            key=idempotency_key,
+        )
 
 
 class Matchmaking:
@@ -1083,6 +1150,7 @@ class Tournaments:
         id: str,
         *,
         timeout: float | None = None,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
         after: int | None = None,
         wait: Literal["change"] | str | None = None,
     ) -> bytes:
@@ -1094,6 +1162,7 @@ class Tournaments:
         Args:
             id: The id of the tournament.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             after: The last version that you have seen, 0 by default.
             wait: Hold the answer until there is a later version.
         """
@@ -1101,7 +1170,13 @@ class Tournaments:
             bytes,
             "GET",
             f"/v1/tournaments/{quote_segment(id)}",
-            query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
+            query={
+                "timeout": timeout,
+                "delimiter": delimiter,
+                "after": after,
+                "wait": wait,
+                "format": "csv",
+            },
         )
 
     def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -1200,13 +1275,21 @@ class Tournaments:
             query={"limit": limit, "cursor": cursor, "round": round, "player": player},
         )
 
-    def games_csv(self, id: str, *, round: int | None = None, player: str | None = None) -> bytes:
+    def games_csv(
+        self,
+        id: str,
+        *,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
+        round: int | None = None,
+        player: str | None = None,
+    ) -> bytes:
         """List a tournament's games, as a CSV file with every row.
 
         They come in the order in which they were made, with byes and walkovers among them.
 
         Args:
             id: The id of the tournament.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             round: List only this round's.
             player: List only this entrant's.
         """
@@ -1214,7 +1297,7 @@ class Tournaments:
             bytes,
             "GET",
             f"/v1/tournaments/{quote_segment(id)}/games",
-            query={"round": round, "player": player, "format": "csv"},
+            query={"delimiter": delimiter, "round": round, "player": player, "format": "csv"},
         )
 
     def replays(self, id: str) -> Iterator[models.Replay]:
@@ -1252,6 +1335,7 @@ class Operations:
         self.rules = Rules(transport)
         self.players = Players(transport)
         self.me = Me(transport)
+        self.app = App(transport)
         self.matchmaking = Matchmaking(transport)
         self.tournaments = Tournaments(transport)
         self.health = Health(transport)
@@ -1316,7 +1400,7 @@ class AsyncGames:
         `bots`.
 
         Args:
-            name: The name to show, in any script.
+            name: The name to show, in any script. A player's own by default.
             age: The youngest player starts. An age is never shown to anyone.
             players: How many seats. By default 2, or as many as `bots` or `setup` call for.
             bots: The service's bots that take the last seats.
@@ -1455,7 +1539,7 @@ class AsyncGames:
 
         Args:
             id: The id of the game, from its Seating or from the lobby.
-            name: The name to show, in any script.
+            name: The name to show, in any script. A player's own by default.
             age: The youngest player starts. An age is never shown to anyone.
 
         Raises Conflict with the code seat_reserved, game_over, game_full.
@@ -1883,7 +1967,12 @@ class AsyncPlayers:
         self._transport = transport
 
     async def register(
-        self, name: str, *, code: str | None = None, idempotency_key: str | None = None
+        self,
+        name: str,
+        *,
+        code: str | None = None,
+        display_name: str | None = None,
+        idempotency_key: str | None = None,
     ) -> models.Registration:
         """Register a player.
 
@@ -1893,6 +1982,7 @@ class AsyncPlayers:
         Args:
             name: No one else may have it, in any letter case.
             code: The code for registering, if this ladder asks for one.
+            display_name: The name to show for you, in any script.
 
         Raises Conflict with the code name_taken.
         """
@@ -1900,7 +1990,7 @@ class AsyncPlayers:
             models.Registration,
             "POST",
             "/v1/players",
-            body={"name": name, "code": code},
+            body={"name": name, "code": code, "display_name": display_name},
             key=idempotency_key,
         )
 
@@ -1958,7 +2048,12 @@ class AsyncPlayers:
             query={"limit": limit, "cursor": cursor, "provisional": provisional},
         )
 
-    async def leaderboard_csv(self, *, provisional: bool | None = None) -> bytes:
+    async def leaderboard_csv(
+        self,
+        *,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
+        provisional: bool | None = None,
+    ) -> bytes:
         """Get the leaderboard, as a CSV file with every row.
 
         First come the ranked players and three of the service's bots, with the highest rating
@@ -1966,10 +2061,14 @@ class AsyncPlayers:
         player who moves while you page may show twice or not at all. Any other shows once.
 
         Args:
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             provisional: Give `false` for the ranked players alone, or `true` for the rest.
         """
         return await self._transport.request(
-            bytes, "GET", "/v1/leaderboard", query={"provisional": provisional, "format": "csv"}
+            bytes,
+            "GET",
+            "/v1/leaderboard",
+            query={"delimiter": delimiter, "provisional": provisional, "format": "csv"},
         )
 
     async def games(
@@ -2001,7 +2100,12 @@ class AsyncPlayers:
         )
 
     async def games_csv(
-        self, name: str, *, opponent: str | None = None, rated: bool | None = None
+        self,
+        name: str,
+        *,
+        opponent: str | None = None,
+        rated: bool | None = None,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
     ) -> bytes:
         """List a player's finished games, as a CSV file with every row.
 
@@ -2012,12 +2116,13 @@ class AsyncPlayers:
             name: The player's name, in any letter case.
             opponent: Only the games against this player.
             rated: Only the games that were rated, or only those that were not.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
         """
         return await self._transport.request(
             bytes,
             "GET",
             f"/v1/players/{quote_segment(name)}/games",
-            query={"opponent": opponent, "rated": rated, "format": "csv"},
+            query={"opponent": opponent, "rated": rated, "delimiter": delimiter, "format": "csv"},
         )
 
     def replays(
@@ -2070,11 +2175,23 @@ class AsyncMe:
         """Get your own standing."""
         return await self._transport.request(models.Player, "GET", "/v1/me")
 
+    async def update(self, *, display_name: str | None = None) -> models.Player:
+        """Change your display name.
+
+        Seats that you have already taken keep their names.
+
+        Args:
+            display_name: Your name in any script. Leave it out to have none.
+        """
+        return await self._transport.request(
+            models.Player, "PUT", "/v1/me", body={"display_name": display_name}
+        )
+
     async def close(self) -> None:
         """Close your account.
 
-        This cannot be undone. It resigns your games, ends your token and takes you off every list.
-        Your name stays in other players' Records, and is not given out again.
+        This cannot be undone. It resigns your games, ends your token, erases your display name and
+        takes you off every list. Your handle stays in others' Records, and is not given out again.
         """
         return await self._transport.request(None, "DELETE", "/v1/me")
 
@@ -2181,6 +2298,40 @@ class AsyncMe:
         It is sent nothing more, even about games under way. A seat's own webhook stays.
         """
         return await self._transport.request(None, "DELETE", "/v1/me/webhook")
+
+
+class AsyncApp:
+    """For an app that has users of its own."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def sign_in(
+        self,
+        id: str,
+        *,
+        display_name: str | None = None,
+        new_token: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> models.Registration:
+        """Sign in one of your app's users.
+
+        Send the server's `QUATRO_APP_KEY` as the token, and only from your backend. The first call
+        registers a player, even if registration is closed. Later ones give the same player and
+        token. With that token, they count as an address of their own for every limit.
+
+        Args:
+            id: Your own lasting id for them. It is never shown, and only its hash is stored.
+            display_name: Their name in any script. Without it, they keep the one that they have.
+            new_token: End their old token, on all their devices.
+        """
+        return await self._transport.request(
+            models.Registration,
+            "POST",
+            "/v1/app/players",
+            body={"id": id, "display_name": display_name, "new_token": new_token},
+            key=idempotency_key,
+        )
 
 
 class AsyncMatchmaking:
@@ -2336,6 +2487,7 @@ class AsyncTournaments:
         id: str,
         *,
         timeout: float | None = None,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
         after: int | None = None,
         wait: Literal["change"] | str | None = None,
     ) -> bytes:
@@ -2347,6 +2499,7 @@ class AsyncTournaments:
         Args:
             id: The id of the tournament.
             timeout: The most seconds to wait, 25 by default. After that, the answer is the present state.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             after: The last version that you have seen, 0 by default.
             wait: Hold the answer until there is a later version.
         """
@@ -2354,7 +2507,13 @@ class AsyncTournaments:
             bytes,
             "GET",
             f"/v1/tournaments/{quote_segment(id)}",
-            query={"timeout": timeout, "after": after, "wait": wait, "format": "csv"},
+            query={
+                "timeout": timeout,
+                "delimiter": delimiter,
+                "after": after,
+                "wait": wait,
+                "format": "csv",
+            },
         )
 
     async def enter(self, id: str, *, idempotency_key: str | None = None) -> models.Tournament:
@@ -2454,7 +2613,12 @@ class AsyncTournaments:
         )
 
     async def games_csv(
-        self, id: str, *, round: int | None = None, player: str | None = None
+        self,
+        id: str,
+        *,
+        delimiter: Literal["comma", "semicolon"] | str | None = None,
+        round: int | None = None,
+        player: str | None = None,
     ) -> bytes:
         """List a tournament's games, as a CSV file with every row.
 
@@ -2462,6 +2626,7 @@ class AsyncTournaments:
 
         Args:
             id: The id of the tournament.
+            delimiter: For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.
             round: List only this round's.
             player: List only this entrant's.
         """
@@ -2469,7 +2634,7 @@ class AsyncTournaments:
             bytes,
             "GET",
             f"/v1/tournaments/{quote_segment(id)}/games",
-            query={"round": round, "player": player, "format": "csv"},
+            query={"delimiter": delimiter, "round": round, "player": player, "format": "csv"},
         )
 
     def replays(self, id: str) -> AsyncIterator[models.Replay]:
@@ -2507,6 +2672,7 @@ class AsyncOperations:
         self.rules = AsyncRules(transport)
         self.players = AsyncPlayers(transport)
         self.me = AsyncMe(transport)
+        self.app = AsyncApp(transport)
         self.matchmaking = AsyncMatchmaking(transport)
         self.tournaments = AsyncTournaments(transport)
         self.health = AsyncHealth(transport)

@@ -806,7 +806,7 @@ class Limits(Model):
     max_wait_seconds: int
     """The longest `timeout` of a request that waits."""
     max_name_length: int
-    """The most characters in a seat's name."""
+    """The most characters in a seat's name or a display name."""
     max_body_bytes: int
     """The most bytes in a request's body."""
     rates: list[RateLimit]
@@ -838,7 +838,7 @@ class Player(Model):
     """A record on the ladder. It outlives its games."""
 
     name: str
-    """The name, in the letter case that it was registered with."""
+    """Their unique handle, in the letter case that it was registered with."""
     bot: bool
     """Whether this is one of the service's own bots, there as a landmark."""
     rating: float
@@ -865,6 +865,8 @@ class Player(Model):
     """Their place from 1, among those who are not provisional."""
     online: bool
     """Whether their token was used in about the last minute."""
+    display_name: str | None
+    """Their name in any script, if they gave one. It is not unique. Show it as text."""
 
 
 class Registration(Model):
@@ -873,7 +875,7 @@ class Registration(Model):
     player: Player
     """The player's record on the ladder."""
     token: str
-    """It opens all of this player's seats. Keep it: it is shown only now."""
+    """It opens all of this player's seats. Only `app.sign_in` shows it again."""
 
 
 class PlayerPage(Model):
@@ -1026,6 +1028,8 @@ class Standing(Model):
     """Whether they have been withdrawn since the start."""
     removed: bool
     """Whether it was the organiser who withdrew them. They then rank last."""
+    display_name: str | None
+    """Their name in any script, if they gave one. It is not unique. Show it as text."""
 
 
 class Tournament(Model):

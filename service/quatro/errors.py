@@ -293,6 +293,7 @@ REASONS = {
         "closed": "registration is closed",
         "no_code": "registering needs a `code`",
         "wrong_code": "the `code` is wrong",
+        "no_app_key": "the server has no `QUATRO_APP_KEY`",
         "not_invited": "you were not invited",
         "removed": "the tournament's organiser removed you",
         "not_organiser": "only the tournament's organiser may do this",

@@ -9,6 +9,7 @@ from quatro.ladder.directory import PlayerDirectory
 from quatro.ladder.matchmaking import Matchmaker
 from quatro.ladder.no_shows import NoShowPolicy
 from quatro.players import limits
+from quatro.players.app_players import AppPlayers
 from quatro.players.registry import PlayerRegistry
 from quatro.settings import Settings
 from quatro.store import preflight, topology
@@ -46,6 +47,7 @@ class Service:
         self.downtime = Downtime(self.connection, self.clock)
         self.quota = Quota(self.connection, self.clock, settings)
         self.players = PlayerRegistry(self.connection, self.clock, settings)
+        self.app_players = AppPlayers(self.players.store, settings.app_key)
         self.games = GameRepository(
             self.connection, self.clock, settings, self.downtime, self.quota
         )

@@ -10,6 +10,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import urlsplit
 
+MIN_APP_KEY_LENGTH = 32
+
 
 class SettingError(Exception):
     """A setting cannot be used. The message names the setting."""
@@ -74,6 +76,16 @@ def _parse_networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
     return tuple(ip_network(item, strict=False) for item in _split_list(text))
 
 
+def _parse_app_key(text: str) -> str:
+    """Return an app's key, after checking that it is long enough and fits in a header."""
+    if len(text) < MIN_APP_KEY_LENGTH or not re.fullmatch(r"(?![\"'<])[!-~]+", text):
+        raise ValueError(
+            f"give {MIN_APP_KEY_LENGTH} or more ASCII characters, with no spaces or quotes, "
+            "such as those of `openssl rand -hex 32`"
+        )
+    return text
+
+
 def _parse_size(text: str) -> int:
     """Parse a size such as `512mb` as bytes. It must be at least 1 MB, or 0 for no limit."""
     if found := re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]+)?) ?(?:([kmgt])i?)?b?", text.lower()):
@@ -113,6 +125,7 @@ class Settings:
 
     registration: str = _setting("open", _choice_parser("open", "closed"))
     registration_code: str = _setting("", str, secret=True)
+    app_key: str = _setting("", _parse_app_key, secret=True)
 
     cors_origins: tuple[str, ...] = _setting(("*",), _parse_origins)
     rate_limit: bool = _setting(True, _parse_switch)

@@ -104,3 +104,15 @@ def test_what_has_no_csv_is_refused(api):
 
 def test_the_name_of_format_may_be_percent_escaped(api):
     assert api.get("/v1/rules?%66ormat=text").text == api.get("/v1/rules?format=text").text
+
+
+def test_semicolons_come_with_decimal_commas_only_in_numbers():
+    row = {"name": "J. Doe; a,=1", "points": -1.5, "games": 2}
+    content = spreadsheet.to_csv([row], "semicolon")
+    assert content == b'name;points;games\n"J. Doe; a,\'=1";-1,5;2\n'
+
+
+def test_the_sdk_asks_for_semicolons(api):
+    content = Quatro(api.url).players.leaderboard_csv(provisional=False, delimiter="semicolon")
+    assert content.startswith(codecs.BOM_UTF8 + b"name;bot;rating;")
+    assert b"\nexpert;true;2060,0;0,0;" in content

@@ -92,17 +92,35 @@ def test_a_label_is_the_name_everywhere_and_a_urls_path_is_in_no_replay(arena, t
     assert "s3cret" in bot.url and "s3cret" not in saved
 
 
-def test_csv_has_the_rows_of_the_json_report(arena, capsys):
-    arguments = ["Zoë=casual", "@bo=random", "--games=4"]
-    expected = arena(*arguments)["entrants"]
-    assert main(["arena", *arguments, "--jobs=1", "--csv"]) == 0
+def test_csv_has_the_best_first_and_a_row_for_a_skipped_bot(arena, capsys):
+    arguments = ["lost=lost.py", "@bo=random", "Zoë=careful", "--games=4", "--skip-broken"]
+    bo, zoe = arena(*arguments)["entrants"]
+    assert main(["arena", *arguments, "--jobs=1", "--csv", "--delimiter=semicolon"]) == 0
     printed = capsys.readouterr().out
-    assert printed.startswith(f"\ufeff{','.join(expected[0])}\n")
-    rows = csv.DictReader(printed[1:].splitlines())
-    assert [(row["name"], float(row["score"])) for row in rows] == [
-        ("Zoë", expected[0]["score"]),
-        ("'@bo", expected[1]["score"]),
-    ]
+    assert printed.startswith("\ufeffname;games;wins;")
+    best, other, skipped = csv.DictReader(printed[1:].splitlines(), delimiter=";")
+    for row, name, expected in ((best, "Zoë", zoe), (other, "'@bo", bo)):
+        figures = [row[column] for column in ("score", "interval_low", "interval_high")]
+        assert [float(cell.replace(",", ".")) for cell in figures] == [
+            expected["score"],
+            *expected["interval"],
+        ]
+        assert (row["name"], row["skipped"]) == (name, "")
+    assert (skipped["name"], skipped["games"], skipped["score"]) == ("lost", "0", "")
+    assert "lost.py" in skipped["skipped"]
+
+
+@pytest.mark.parametrize("seed", [[], ["--seed=s3cret"]])
+def test_the_report_is_sorted_and_warns_wherever_it_shows_a_chosen_seed(tmp_path, capsys, seed):
+    bots = [f"bad={function(tmp_path, 'def choose(game): 1 / 0')}", "random", "careful"]
+    assert main(["arena", *bots, "--players=2", "--games=6", "--jobs=1", *seed]) == 0
+    printed = capsys.readouterr()
+    table, cross = (part.splitlines() for part in printed.out.split("\n\n")[:2])
+    scores = [float(line.split()[4].rstrip("%")) for line in table[1:]]
+    assert scores == sorted(scores, reverse=True) and table[-1].startswith("bad")
+    assert cross[-1].split() == ["3", "bad", "0.0%", "0.0%", "-"]
+    for text in printed:
+        assert text.count("Do not forward it.\nTo see that again: ") == len(seed)
 
 
 def test_a_tilde_is_the_home_folder_unless_it_is_quoted(arena, tmp_path, monkeypatch):

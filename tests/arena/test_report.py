@@ -42,7 +42,7 @@ def test_a_score_counts_an_entrants_own_games_and_the_report_says_who_never_met(
     ]
     text = format_report(result)
     assert "Only 2 of the 6 groups met" in text and "multiple of 12" in text
-    assert "1 a      - 100.0%  50.0%      -" in text
+    assert "1 a      -  50.0% 100.0%      -\n2 c" in text
 
 
 def test_one_entrants_faults_do_not_hide_anothers_and_text_stays_text():

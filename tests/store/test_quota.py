@@ -30,6 +30,7 @@ EXEMPT = {
     "me.close",
     "me.delete_webhook",
     "me.rotate_token",
+    "me.update",
     "tournaments.cancel",
     "tournaments.withdraw",
 }

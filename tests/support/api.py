@@ -16,6 +16,8 @@ from werkzeug.wsgi import ClosingIterator
 from quatro.errors import REASONS, Code
 from tests.support import contract, positions
 
+APP_KEY = "the-key-of-the-tests-own-app-0123456789"
+
 
 def new_key():
     return secrets.token_hex(12)

@@ -2,7 +2,7 @@
 
 import secrets
 
-from tests.support.api import ok
+from tests.support.api import APP_KEY, ok
 from tests.support.contract import spec
 from tests.support.ladder import Player
 from tests.support.positions import NO_RED
@@ -31,6 +31,8 @@ def request_for(api, name):
             ok(eventually(lambda: cup.seat_of(player)).act("leave"))
             cup.until_over()
         return method, path.format(id=cup.id, name=player.name), player.token, body
+    if name == "app.sign_in":
+        return method, path, APP_KEY, {**body, "id": secrets.token_hex(6)}
     if name.endswith("webhook"):  # in a game that never begins, so that nothing is sent there
         seat = api.create()
         path, token = path.format(id=seat.id), seat.token if "{id}" in path else player.token

@@ -7,7 +7,7 @@ from quatro.api import create_app
 from quatro.jobs import worker as jobs
 from quatro.service import Service
 from quatro.settings import Settings
-from tests.support.api import Api
+from tests.support.api import APP_KEY, Api
 from tests.support.servers import Gunicorn, Launcher, RedisServer, Worker, environment
 
 
@@ -20,7 +20,7 @@ class Stack(ExitStack):
         self._count = servers
         self.started_servers = []
         self.redis = self._launch(RedisServer, *redis_options)
-        self.settings = {"rate_limit": "off", **settings}
+        self.settings = {"rate_limit": "off", "app_key": APP_KEY, **settings}
 
     def _read(self, **settings):
         given = {"redis_url": self.redis.url, **self.settings, **settings}

@@ -152,7 +152,7 @@ def check(event):
         decider, words = "sonneborn_berger", "wins on the Sonneborn-Berger"
     if first["rank"] != second.get("rank"):
         assert shown["decided_by"] == decider
-        assert f"{first['name']} {words}" in tournament_text(shown, [], "", needs_code=False)
+        assert f"{first['name']} {words}" in tournament_text(shown, [], {}, "", needs_code=False)
     return decider
 
 

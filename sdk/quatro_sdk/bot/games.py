@@ -162,7 +162,7 @@ class _GameDeleted(Exception):
 
 def _describe_outcome(game: Game) -> str:
     """Return the log's sentence on how a game ended for the bot."""
-    rivals = ", ".join(ascii(seat.name) for seat in game.seats if seat.seat != game.you)
+    rivals = ", ".join(repr(seat.name) for seat in game.seats if seat.seat != game.you)
     if game.result and game.result.reason == "abandoned":
         return f"Game {game.id} against {rivals} was called off."
     if game.result and game.you in game.result.winners:

@@ -14,6 +14,7 @@ from quatro.api.context import Request, WebService, request
 from quatro.api.proxies import PublicUrl
 from quatro.api.resources import (
     analysis,
+    app_players,
     events,
     games,
     health,
@@ -44,6 +45,7 @@ RESOURCES = (
     players.blueprint,
     me.blueprint,
     webhooks.player_blueprint,
+    app_players.blueprint,
     matchmaking.blueprint,
     tournaments.blueprint,
     health.blueprint,

@@ -14,6 +14,7 @@ from quatro.api.context import Request
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import SeenGame
+from quatro.players import app_players
 from quatro.players.attempts import Attempt
 from quatro.players.credentials import SEAT_TOKEN, Caller
 
@@ -75,6 +76,26 @@ class RotatingPlayer(Credential):
 
 
 @dataclass(repr=False)
+class AppBackend(Credential):
+    """The backend of an app with users of its own, which sends the server's app key."""
+
+    attempt: Attempt
+
+    @classmethod
+    def check_present(cls, request: Request) -> None:
+        """Refuse with a 403 if the server has no app key, or with a 401 if no token was sent."""
+        request.service.app_players.check_enabled()
+        super().check_present(request)
+
+    @classmethod
+    def verify(cls, request: Request) -> Self:
+        """Check that the request's token is the app key, or refuse with a 401."""
+        key = _bearer_token(request) or ""
+        request.service.app_players.check_key(key)
+        return cls(request.attempt_by(Caller.guest(key)))
+
+
+@dataclass(repr=False)
 class PlayerOrGuest(Credential):
     """A registered player, or else a guest, who needs no token.
 
@@ -132,6 +153,19 @@ class Seated(Credential):
         attempt = request.attempt_by(caller)
         playing.check_seated(request.service.games, caller, attempt, game_id)
         return cls(caller=caller, attempt=attempt, game_id=game_id)
+
+
+def count_app_player_apart(request: Request) -> None:
+    """Give the request an address of its own, if it has the valid token of an app's player.
+
+    A backend that relays its users' requests would otherwise have them all share its limits.
+    """
+    token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")[2].strip()
+    # The prefix spares everyone else a read.
+    if token.startswith(app_players.TOKEN_PREFIX) and (
+        client := request.service.app_players.client_for(token)
+    ):
+        request.client, request.share = client, request.service.throttle.share_for(client)
 
 
 def game_id_in_path(request: Request) -> str:

@@ -11,7 +11,7 @@ from flask import Blueprint
 from werkzeug.datastructures import MultiDict
 
 from quatro.api import parsing
-from quatro.api.auth import Credential
+from quatro.api.auth import Credential, count_app_player_apart
 from quatro.api.concurrency import runtime
 from quatro.api.context import Request, count_against_limit, current_request, throttle_as_costly
 from quatro.api.inputs import Input, Query, schema_class_for
@@ -185,6 +185,7 @@ def _with_checks(operation: Operation) -> Callable[..., Response[Any]]:
         if has_body:
             arguments["body"] = body_schema.read(parsing.read_body(request, body_schema))
             request.fingerprint = arguments["body"].fingerprint()
+        count_app_player_apart(request)
         with throttle_as_costly(operation.costly):
             if operation.limit:
                 count_against_limit(operation.limit)

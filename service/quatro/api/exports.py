@@ -1,10 +1,10 @@
 """Answer `?format=csv` with every row of a list, as a download."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from quatro.api import responses
-from quatro.api.context import costly_step, count_against_limit
+from quatro.api.context import costly_step, count_against_limit, request
 from quatro.api.fields import one_of
 from quatro.api.inputs import Query, optional
 from quatro.api.responses import Response
@@ -24,6 +24,10 @@ class ExportQuery(Query):
         one_of(("json", "text", "csv")),
         "Ask for `text` to read the answer at a terminal, or `csv` for every row as a spreadsheet.",
     )
+    delimiter = optional(
+        one_of(spreadsheet.DELIMITERS),
+        "For CSV. `semicolon` also gives decimal commas, as Excel expects in most of Europe.",
+    )
 
 
 def csv_response(
@@ -35,8 +39,9 @@ def csv_response(
     so nothing queues behind the download while its client reads.
     """
     count_against_limit("download")
+    delimiter = cast(ExportQuery, request.query).delimiter or "comma"
     pieces = spreadsheet.csv_chunks(
-        list(row_type.__annotations__), (map(to_row, page) for page in pages)
+        list(row_type.__annotations__), (map(to_row, page) for page in pages), delimiter
     )
 
     def next_piece() -> bytes | None:

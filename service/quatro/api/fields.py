@@ -16,6 +16,8 @@ from quatro.views.text.layout import escape_unprintable
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)
 
+MAX_NAME_LENGTH = 40
+
 # A name may hold no character of these Unicode categories. Cn is not among them, because an
 # unassigned character may simply be newer than this Python.
 _UNPRINTABLE_CATEGORIES = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
@@ -142,6 +144,11 @@ def check_name(name: str) -> None:
         raise ValidationError(
             FaultMessage("A name needs at least one visible character.", "unprintable")
         )
+
+
+def shown_name() -> Text:
+    """Return a field for a name in any script, which is a seat's name or a display name."""
+    return Text(1, MAX_NAME_LENGTH, check_name)
 
 
 class TileCode(fields.String):

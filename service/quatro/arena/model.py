@@ -6,6 +6,8 @@ An entrant is identified by its index in `ArenaConfig.entrants`.
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+DEFAULT_SEED = "arena"  # It is no secret, unlike one that the user chose.
+
 
 class SkippedEntrant(NamedTuple):
     """An entrant that is left out of a run because it cannot start."""

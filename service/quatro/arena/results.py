@@ -120,6 +120,28 @@ def build_report(config: ArenaConfig, tally: ArenaTally) -> dict[str, Any]:
     }
 
 
+def best_first(report: dict[str, Any]) -> list[int]:
+    """Return the indexes of a report's entrants by falling score, with those that had none last."""
+    scores = [-1 if row["score"] is None else row["score"] for row in report["entrants"]]
+    return sorted(range(len(scores)), key=lambda index: -scores[index])
+
+
+def spreadsheet_rows(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the rows that `--csv` prints: the entrants, best first, and then the skipped ones."""
+    rows = []
+    for entrant in (report["entrants"][index] for index in best_first(report)):
+        low, high = entrant["interval"] if entrant["games"] else (None, None)
+        row = {name: value for name, value in entrant.items() if name != "interval"}
+        rows.append({**row, "interval_low": low, "interval_high": high, "skipped": None})
+    blank = dict.fromkeys(rows[0]) | dict.fromkeys(
+        ("games", "wins", "draws", "losses", "faults"), 0
+    )
+    return rows + [
+        {**blank, "name": skipped["name"], "skipped": skipped["why"].splitlines()[0]}
+        for skipped in report["skipped"]
+    ]
+
+
 def reproduce_command(config: ArenaConfig, schedule: ArenaSchedule, number: int) -> str:
     """Return the shell command that plays one game of this run again."""
     entrants = [

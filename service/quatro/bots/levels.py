@@ -9,8 +9,8 @@ Level: TypeAlias = Literal["random", "casual", "careful", "expert"]
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # The weakest comes first.
 
-# These levels have a record on the ladder, and fill its empty seats. A player may take the name of
-# any other level.
+# These levels have a record on the ladder, and fill its empty seats. Before 3.0.0, a player could
+# register the name of any other level.
 RATED_LEVELS: tuple[Level, ...] = ("random", "careful", "expert")
 
 # These ratings are fixed, so that they anchor the ladder. The gaps between them fit the bots'

@@ -13,6 +13,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+from quatro.cli import roster
 from quatro.errors import CommandError, Refusal
 from quatro.jobs.catalogue import delete_game
 from quatro.ladder.directory import player_view
@@ -25,6 +26,7 @@ from quatro.store.durability import durably
 from quatro.store.failures import StorageUnavailable
 from quatro.store.paging import iter_pages
 from quatro.views import spreadsheet
+from quatro.views.spreadsheet import Delimiter
 from quatro.views.text.layout import escape_unprintable
 
 _EXTERNAL_REDIS_ADVICE = {
@@ -39,15 +41,18 @@ def run(arguments: argparse.Namespace) -> int:
     if action in ("backup", "restore"):
         _back_up_or_restore(action, arguments.subject, settings_from_arguments(arguments))
         return 0
+    names = _names_to_register(arguments) if action == "register" else []
     with _running_redis(settings_from_arguments(arguments)) as settings:
         service = Service(settings)
         try:
             service.check_redis()
             with durably(), service.quota.charging("", "exempt"):
-                if action == "register":
-                    _register(service, _validate_names(arguments.names))
+                if action == "register" and arguments.roster is not None:
+                    _register_roster(service, names, arguments.delimiter)
+                elif action == "register":
+                    _register(service, names, arguments.delimiter)
                 elif action == "players":
-                    _print_players(service)
+                    _print_players(service, arguments.delimiter)
                 else:
                     _change_subject(service, action, arguments.subject)
         except StorageUnavailable as error:
@@ -55,6 +60,20 @@ def run(arguments: argparse.Namespace) -> int:
         except Refusal as refusal:
             raise CommandError(escape_unprintable(refusal.detail)) from None
     return 0
+
+
+def _names_to_register(arguments: argparse.Namespace) -> list[str]:
+    """Return the roster's display names, or else the handles that were given.
+
+    Raises CommandError unless exactly one of the two is given, and all its names are usable.
+    """
+    if bool(arguments.names) == (arguments.roster is not None):
+        raise CommandError("Give either the names to register, or --roster FILE")
+    if arguments.roster is not None:
+        return roster.read_names(arguments.roster, arguments.column or ["name"])
+    if arguments.column:
+        raise CommandError("--column is for a --roster")
+    return _validate_names(arguments.names)
 
 
 def _validate_names(given: list[str]) -> list[str]:
@@ -67,7 +86,7 @@ def _validate_names(given: list[str]) -> list[str]:
     counts, problems = Counter(name.lower() for name in names), []
     if malformed := [repr(name) for name in names if not PLAYER_NAME.fullmatch(name)]:
         rule = "A name has 2 to 30 characters from A-Z, a-z, 0-9, - and _"
-        problems.append(f"{rule}, unlike {', '.join(malformed)}")
+        problems.append(f"{rule}, unlike {', '.join(malformed)}. For real names, use --roster")
     if repeated := [name for name, count in counts.items() if count > 1]:
         problems.append(f"Given more than once, in some letter case: {', '.join(repeated)}")
     if problems:
@@ -75,20 +94,31 @@ def _validate_names(given: list[str]) -> list[str]:
     return names
 
 
-def _register(service: Service, names: list[str]) -> None:
+def _register(service: Service, names: list[str], delimiter: Delimiter) -> None:
     """Register the players, and print the token of a single player or a CSV file for several."""
     players = service.players.register_all(names)
     if len(players) == 1:
         print(players[0].token)
     else:
-        sys.stdout.buffer.write(spreadsheet.to_csv([player._asdict() for player in players]))
+        rows = [player._asdict() for player in players]
+        sys.stdout.buffer.write(spreadsheet.to_csv(rows, delimiter))
 
 
-def _print_players(service: Service) -> None:
+def _register_roster(service: Service, names: list[str], delimiter: Delimiter) -> None:
+    """Register a player for each display name under a free handle, and print them as CSV."""
+    display_names = dict(zip(service.players.free_handles(names), names, strict=True))
+    rows = [
+        {"name": name, "display_name": display_names[name], "token": token}
+        for name, token in service.players.register_all(list(display_names), display_names)
+    ]
+    sys.stdout.buffer.write(spreadsheet.to_csv(rows, delimiter))
+
+
+def _print_players(service: Service, delimiter: Delimiter) -> None:
     """Print every registered player as CSV, in the order of their names."""
     pages = iter_pages(partial(service.directory.list_by_name, online=None))
     rows = [player_view(profile) for page in pages for profile in page]
-    sys.stdout.buffer.write(spreadsheet.to_csv(rows))
+    sys.stdout.buffer.write(spreadsheet.to_csv(rows, delimiter))
 
 
 def _change_subject(service: Service, action: str, subject: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from quatro.arena import lineup, pool
 from quatro.arena.entrants import CannotStart
 from quatro.arena.model import ArenaConfig, PlayedGame
-from quatro.arena.results import ArenaTally, build_report
+from quatro.arena.results import ArenaTally, build_report, spreadsheet_rows
 from quatro.arena.run_file import RunFile, RunFileError
 from quatro.arena.schedule import ArenaSchedule
 from quatro.arena.statistics import Sprt
@@ -48,7 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(build_report(config, tally), indent=2))
     elif arguments.csv:
-        sys.stdout.buffer.write(spreadsheet.to_csv(build_report(config, tally)["entrants"]))
+        rows = spreadsheet_rows(build_report(config, tally))
+        sys.stdout.buffer.write(spreadsheet.to_csv(rows, arguments.delimiter))
     else:
         print(format_report(build_report(config, tally), is_one_game=arguments.game is not None))
     return 0 if tally.games == len(numbers) or tally.is_decided else 130
@@ -65,6 +66,8 @@ def _check_flags(arguments: argparse.Namespace) -> None:
         raise CommandError(f"--players {arguments.players} needs that many bots, not {count}")
     if arguments.sprt and count != 2:
         raise CommandError(f"--sprt compares exactly 2 bots, not {count}")
+    if arguments.delimiter != "comma" and not arguments.csv:
+        raise CommandError("--delimiter is for --csv")
     if arguments.game is not None and arguments.sprt:
         raise CommandError("--game plays one game, so it does not go with --sprt")
     if arguments.game is not None and arguments.replays:

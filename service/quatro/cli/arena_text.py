@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Column
 
-from quatro.arena.model import ArenaConfig, PlayedGame
-from quatro.arena.results import ArenaTally, reproduce_command
+from quatro.arena.model import DEFAULT_SEED, ArenaConfig, PlayedGame
+from quatro.arena.results import ArenaTally, best_first, reproduce_command
 from quatro.arena.statistics import LLR_THRESHOLD, wilson_interval
 from quatro.views.text.layout import escape_unprintable
 
@@ -70,7 +70,8 @@ def _standings_lines(report: Report, names: list[str]) -> Iterator[str]:
     """Yield the lines of the main table, with each entrant's results, score and time a move."""
     width = max(map(cell_len, names))
     yield f"{'':{width}}    wins   draws  losses   score      95% interval  CPU ms a move"
-    for name, row in zip(names, report["entrants"], strict=True):
+    for index in best_first(report):
+        name, row = names[index], report["entrants"][index]
         counts = f"{row['wins']:8}{row['draws']:8}{row['losses']:8}"
         time = f"{row['ms_per_move']:15.2f}{'*' if row['clock'] == 'wall' else ''}"
         figures = _format_score(row) + time if row["games"] else "   no games"
@@ -87,15 +88,15 @@ def _format_score(row: Report) -> str:
 
 def _cross_table_lines(report: Report, names: list[str]) -> Iterator[str]:
     """Yield the lines of the table that gives each entrant's score against each other entrant."""
-    cells = {}
+    order, cells = best_first(report), {}
     for pair in report["pairs"]:
-        first, second = pair["entrants"]
+        first, second = map(order.index, pair["entrants"])
         cells[first, second] = f"{pair['score']:.1%}"
         cells[second, first] = f"{1 - pair['score']:.1%}"
     digits = len(str(len(names)))
     labels = [
-        f"{number:{digits}} {shorten(name, CROSS_NAME_WIDTH)}"
-        for number, name in enumerate(names, 1)
+        f"{number:{digits}} {shorten(names[index], CROSS_NAME_WIDTH)}"
+        for number, index in enumerate(order, 1)
     ]
     width = max(map(cell_len, labels))
     columns_per_page = (PAGE_WIDTH - width) // CELL_WIDTH
@@ -172,7 +173,14 @@ def _fault_lines(report: Report, names: list[str], fault: Report) -> Iterator[st
     yield f"{names[fault['entrant']]} forfeited {row['faults']} of {games}."
     yield f"In game {fault['game']} it {escape_unprintable(fault['why'])}"
     yield from map(escape_unprintable, (fault["traceback"] or "").splitlines())
-    yield f"To see that again: {escape_unprintable(fault['reproduce'])}"
+    yield from _reproduce_lines(escape_unprintable(fault["reproduce"]), report["seed"])
+
+
+def _reproduce_lines(command: str, seed: str) -> Iterator[str]:
+    """Yield the line that says how to see a fault again, after a warning if its seed is secret."""
+    if seed != DEFAULT_SEED:
+        yield "The next line has your secret --seed, which reveals every hand. Do not forward it."
+    yield f"To see that again: {command}"
 
 
 class ProgressReporter:
@@ -208,7 +216,8 @@ class ProgressReporter:
                 self._print(f"{name} forfeited game {fault.game}: it {fault.why}")
                 if not self._config.debugging:
                     command = reproduce_command(self._config, self._tally.schedule, fault.game)
-                    self._print(f"To see that again: {command}")
+                    for line in _reproduce_lines(command, self._config.seed):
+                        self._print(line)
         if not self.progress.disable:
             self.progress.update(
                 self._task, completed=self._tally.games, description=self._caption()

@@ -10,9 +10,14 @@ from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
 from quatro.rules.tiles import join_words
 from quatro.views import schemas
-from quatro.views.text.layout import escape_unprintable, format_duration
+from quatro.views.text.layout import (
+    align_columns,
+    escape_unprintable,
+    format_duration,
+    player_label,
+)
 from quatro_sdk import Conflict, Game, NotFound, Quatro, paginate
-from quatro_sdk.bot.challenges import HOST_SEAT, MAX_TURN_SECONDS, host_name
+from quatro_sdk.bot.challenges import HOST_SEAT, MAX_TURN_SECONDS
 
 REFRESH_SECONDS = 2
 # With turns longer than this, no one need be present when the game starts.
@@ -42,10 +47,16 @@ def list_online(client: Quatro, console: Console) -> None:
     if not players:
         console.print("No one is online.")
         return
-    width = max(len(player.name) for player in players)
-    for player in players:
-        rank = "provisional" if player.rank is None else f"rank {player.rank}"
-        console.print(f"{escape_unprintable(player.name):{width}}  {player.rating:4.0f}  {rank}")
+    rows = [
+        (
+            escape_unprintable(player_label(player.name, player.display_name)),
+            f"{player.rating:4.0f}",
+            "provisional" if player.rank is None else f"rank {player.rank}",
+        )
+        for player in players
+    ]
+    for line in align_columns(rows):
+        console.print(line)
     console.print("To challenge one: quatro play --as YOU --challenge NAME", style="dim")
 
 
@@ -199,16 +210,17 @@ class InvitationPrompt:
 def _describe_challenge(game: Game) -> str:
     """Return a line that says who sent a challenge, and with what options."""
     options = game.options
+    labels = {seat.seat: player_label(seat.player or seat.name, seat.name) for seat in game.seats}
     details = [
         f"{options.players} players",
         "1 round" if options.rounds == 1 else f"up to {options.rounds} rounds",
         f"{format_duration(options.turn_seconds)} a turn" if options.turn_seconds else "no clock",
     ]
     if options.players > 2:
-        seated = [seat.player or seat.name for seat in game.seats if seat.seat != HOST_SEAT]
+        seated = [label for seat, label in labels.items() if seat != HOST_SEAT]
         details[0] += f" (with {join_words([*seated, *game.invited])})"
     if game.custom:
         details.append("tiles that the host chose")
     return escape_unprintable(
-        f"{host_name(game)} challenges you: {', '.join(details)}. Game {game.id}"
+        f"{labels.get(HOST_SEAT, '')} challenges you: {', '.join(details)}. Game {game.id}"
     )

@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 import quatro
+from quatro.arena.model import DEFAULT_SEED
 from quatro.errors import CommandError
 from quatro.settings import SettingError
 
@@ -223,7 +224,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="keep every replay, one a line; the same command again goes on from there",
     )
-    arena.add_argument("--seed", default="arena", help="the same seed gives the same games")
+    arena.add_argument("--seed", default=DEFAULT_SEED, help="the same seed gives the same games")
     arena.add_argument(
         "--game", type=_int_between(0), metavar="N", help="play only this one, to debug it"
     )
@@ -283,8 +284,24 @@ def build_parser() -> argparse.ArgumentParser:
     )
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
     register = actions.add_parser("register", help="register players, and print their tokens")
-    register.add_argument("names", nargs="+", metavar="NAME", help="with several, it prints CSV")
-    actions.add_parser("players", help="print every player, as CSV")
+    register.add_argument("names", nargs="*", metavar="NAME", help="with several, it prints CSV")
+    register.add_argument(
+        "--roster", metavar="FILE", help="register everyone in this CSV file, or with - in stdin"
+    )
+    register.add_argument(
+        "--column",
+        action="append",
+        metavar="HEADING",
+        help="the roster's column of names; repeat it to join a first and a last name (name)",
+    )
+    players = actions.add_parser("players", help="print every player, as CSV")
+    for prints_csv in (arena, register, players):
+        prints_csv.add_argument(
+            "--delimiter",
+            choices=("comma", "semicolon"),
+            default="comma",
+            help="for CSV; semicolon also gives decimal commas, for Excel in most of Europe",
+        )
     for name, subject, purpose in (
         ("reset-token", "NAME", "end a player's token, and print a new one"),
         ("remove", "NAME", "close a player's account for good"),

@@ -13,7 +13,7 @@ from quatro.cli import challenges, terminal
 from quatro.cli.terminal import Keyboard
 from quatro.errors import CommandError
 from quatro.views import schemas
-from quatro.views.text.layout import escape_unprintable
+from quatro.views.text.layout import escape_unprintable, player_label
 from quatro.views.text.story import Narrator
 from quatro_sdk import Conflict, InvalidRequest, Quatro, QuatroError
 from quatro_sdk.bot.tokens import authenticate, token_path
@@ -58,7 +58,8 @@ def _sign_in(client: Quatro, arguments: argparse.Namespace, console: Console) ->
         return client
     me, player = authenticate(client, arguments.player, token=client.token, code=arguments.code)
     token_note = "" if client.token else f" Your token is kept in {token_path(me.url, player.name)}"
-    console.print(f"You are {escape_unprintable(player.name)}.{token_note}", style="dim")
+    label = escape_unprintable(player_label(player.name, player.display_name))
+    console.print(f"You are {label}.{token_note}", style="dim")
     return me
 
 

@@ -113,6 +113,8 @@ def _seat_in_rematch(applicant: Applicant, old_game: Game, holder: Caller, now: 
     caller, header = applicant.caller, old_game.header.without_ages()
     seat = dict(header.occupied_seats)[require_seat(caller, header)]
     seat = replace(seat, occupant=holder.occupant, bots_at=None, since=now)
+    if seat.has_display_name:  # They may have changed it since.
+        seat = replace(seat, name=caller.display_name or caller.player or seat.name)
     return webhooks.carry_into_rematch(seat, caller, holder, client=applicant.client, now=now)
 
 

@@ -65,14 +65,21 @@ class Applicant:
 
     def make_seat(self, holder: Caller, now: int) -> Seat:
         """Return a Seat for `holder`, with the name and age that this request gave."""
-        return Seat(
-            name=self.name or holder.player or "Guest",
-            occupant=holder.occupant,
-            age=self.age,
-            player=holder.player,
-            since=now,
-            webhook=holder.webhook_link,
-        )
+        return new_seat(holder, now, name=self.name, age=self.age)
+
+
+def new_seat(holder: Caller, now: int, *, name: str | None = None, age: int | None = None) -> Seat:
+    """Return a Seat for `holder`. A player's is under their display name or handle by default."""
+    name = name or holder.display_name or holder.player or "Guest"
+    return Seat(
+        name=name,
+        occupant=holder.occupant,
+        age=age,
+        player=holder.player,
+        has_display_name=name == holder.display_name or None,
+        since=now,
+        webhook=holder.webhook_link,
+    )
 
 
 def new_header(

@@ -21,6 +21,7 @@ class Profile(NamedTuple):
     standing: LadderStanding
     rank: int | None
     online: bool
+    display_name: str | None
 
 
 def player_view(profile: Profile) -> Player:
@@ -41,6 +42,7 @@ def player_view(profile: Profile) -> Player:
         "provisional": standing.is_provisional,
         "rank": profile.rank,
         "online": profile.online,
+        "display_name": profile.display_name,
     }
 
 
@@ -108,7 +110,12 @@ class PlayerDirectory:
     def _profiles(self, accounts: Sequence[Account]) -> list[Profile]:
         """Return the profile of each account, reading all their ranks in one batch."""
         return [
-            Profile(standing=account.standing, rank=rank, online=self._is_online(account))
+            Profile(
+                standing=account.standing,
+                rank=rank,
+                online=self._is_online(account),
+                display_name=account.display_name,
+            )
             for account, rank in zip(accounts, self._store.ranks_of(accounts), strict=True)
         ]
 

@@ -206,6 +206,12 @@ def _notices_since(game: Game, told_stage: int) -> Iterator[tuple[NoticeType, in
         yield "invitation_ended", game.updated_at, [header.host or "", *header.invited]
 
 
+def _recorded_seat(seat: Seat) -> RecordedSeat:
+    """Return a seat for a Record, which is kept for good and so never holds a display name."""
+    name = (seat.has_display_name and seat.player) or seat.name
+    return RecordedSeat(name, seat.player, seat.bot)
+
+
 def _add_records(
     batch: WriteBatch,
     game: Game,
@@ -237,10 +243,7 @@ def _add_records(
                 game=game.id,
                 finished_at=game.updated_at,
                 seat=seat,
-                seats=[
-                    RecordedSeat(each.name, each.player, each.bot)
-                    for _, each in header.occupied_seats
-                ],
+                seats=[_recorded_seat(each) for _, each in header.occupied_seats],
                 outcome=outcomes[seat],
                 reason=game.result.reason,
                 custom=header.custom,

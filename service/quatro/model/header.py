@@ -44,6 +44,8 @@ class Seat:
     age: int | None = None  # The age is kept only while the game waits.
     bot: Level | None = None
     player: str | None = None  # A registered player's name.
+    # It is True if `name` was the player's display name, which must not outlive their account.
+    has_display_name: bool | None = None
     since: int = 0  # When the seat was taken.
     bots_at: int | None = None  # In matchmaking, when bots are to fill the empty seats.
     client: str | None = None  # In matchmaking, the address that answers for a no-show.

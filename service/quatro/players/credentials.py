@@ -39,6 +39,7 @@ class Caller:
     token: str | None = None
     proof: str | None = None  # This is the hash of the token.
     player: str | None = None
+    display_name: str | None = None
     stored_webhook: str = ""  # This is a player's webhook, which few requests need parsed.
 
     @staticmethod

@@ -4,17 +4,19 @@ import hmac
 import math
 import re
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import orjson
 
-from quatro.bots.levels import RATED_LEVELS
+from quatro.bots.levels import LEVELS, RATED_LEVELS
 from quatro.errors import Code, FaultMessage, Refusal, Unreadable
 from quatro.model.webhook import Webhook
 from quatro.players.attempts import UNKEYED_ATTEMPT, Attempt
 from quatro.players.credentials import Caller, digest, is_stream_key, wrong_stream_key
+from quatro.players.handles import handles_for
 from quatro.settings import Settings
 from quatro.store.clock import Clock
 from quatro.store.connection import Connection
@@ -48,20 +50,23 @@ class PlayerRegistry:
         self._clock = clock
         self._settings = settings
 
-    def register(self, name: str, attempt: Attempt) -> RegisteredPlayer:
+    def register(
+        self, name: str, attempt: Attempt, display_name: str | None = None
+    ) -> RegisteredPlayer:
         """Register a player and return their token, or raise a Refusal if the name is taken."""
-        if name.lower() in RATED_LEVELS:
+        if name.lower() in LEVELS:
             detail = f"{name} is one of the service's bots; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
-        token = self._issue_token(
-            name, attempt, partial(self.store.register, LadderStanding(name=name))
-        )
+        commit = partial(self.store.register, LadderStanding(name=name), display_name=display_name)
+        token = self._issue_token(name, attempt, commit)
         if token is None:
             detail = f"{name} is or was taken, in some letter case; choose another name"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": name})
         return RegisteredPlayer(name, token)
 
-    def register_all(self, names: Sequence[str]) -> list[RegisteredPlayer]:
+    def register_all(
+        self, names: Sequence[str], display_names: Mapping[str, str] | None = None
+    ) -> list[RegisteredPlayer]:
         """Register every name and return their tokens, or register none and raise a Refusal.
 
         The names must be well formed and distinct. The Refusal lists those that are taken.
@@ -71,18 +76,35 @@ class PlayerRegistry:
             for name in names
         }
         proofs = {name: digest(token) for name, token in tokens.items()}
-        self.get_many(RATED_LEVELS)  # This registers the bots, so that their names are taken.
-        self.store.register_all(proofs)
+        if not any(name.lower() in LEVELS for name in names):
+            self.store.register_all(proofs, display_names or {})
         # Redis's reply may have been lost, so the accounts tell what has happened.
         taken = [
             name
             for name, account in zip(names, self.store.accounts(names), strict=True)
-            if account and not (isinstance(account, Account) and account.proof == proofs[name])
+            if name.lower() in LEVELS
+            or (account and not (isinstance(account, Account) and account.proof == proofs[name]))
         ]
         if taken:
             detail = f"No one is registered. Each of these is or was taken: {', '.join(taken)}"
             raise Refusal(Code.NAME_TAKEN, detail, params={"name": taken[0]})
         return [RegisteredPlayer(name, token) for name, token in tokens.items()]
+
+    def free_handles(self, display_names: Sequence[str]) -> list[str]:
+        """Return a different handle for each display name, which no one has or has had."""
+        handles: dict[str, None] = {}
+        # Namesakes share one series of handles, so that each handle is looked up only once.
+        series: dict[str, Iterator[str]] = {}
+        for display_name in display_names:
+            options = handles_for(display_name)
+            stem = next(options)
+            for handle in series.setdefault(stem, chain([stem], options)):
+                if not (
+                    handle in LEVELS or handle in handles or any(self.store.accounts([handle]))
+                ):
+                    handles[handle] = None
+                    break
+        return list(handles)
 
     def check_may_rotate(self, token: str, attempt: Attempt) -> None:
         """Raise a Refusal unless the token is valid, or this request is the retry of a rotation.
@@ -142,10 +164,17 @@ class PlayerRegistry:
         """Return the player who holds this token and mark them as online, or raise a Refusal."""
         return caller_for(self._authenticate(_name_in_token(token), digest(token)), token)
 
-    def webhook_link(self, name: str) -> Webhook | None:
-        """Return a link to the player's webhook for a new seat, or None if they have none."""
+    def caller_named(self, name: str) -> Caller:
+        """Return a player as a Caller, for a job that seats them even if their account is lost."""
         (account,) = self.store.accounts([name])
-        return caller_for(account).webhook_link if isinstance(account, Account) else None
+        return caller_for(account) if isinstance(account, Account) else Caller(player=name)
+
+    def set_display_name(self, caller: Caller, display_name: str | None) -> None:
+        """Set the player's display name, or erase it if given None."""
+        while True:
+            account = self._authenticate(caller.player or "", caller.proof or "")
+            if self.store.set_display_name(account, display_name):
+                return
 
     def set_webhook(self, caller: Caller, webhook: Webhook | None) -> None:
         """Set the player's own webhook, or remove it if given None."""
@@ -285,6 +314,7 @@ def caller_for(account: Account, token: str | None = None) -> Caller:
         token=token,
         proof=account.proof,
         player=account.standing.name,
+        display_name=account.display_name,
         stored_webhook=account.stored_webhook,
     )
 

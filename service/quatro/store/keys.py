@@ -103,6 +103,11 @@ def player(name: str) -> str:
     return ladder("player", name.lower())
 
 
+def app_user(user: str) -> str:
+    """Return the key that holds the name of the player whose id in an app has this hash."""
+    return ladder("app", user)
+
+
 def records(name: str, *, public: bool) -> str:
     """Return the key of the sorted set of a player's public or private Records."""
     return ladder("records" if public else "private", name.lower())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ _FIELDS = (
     "no_shows",
     "matched",
     "webhook",
+    "display_name",
+    "app_user",
+    "app_salt",
 )
 _SEEK = re.compile(rf"(\??)({keys.GAME_ID.pattern}) ([2-4])\b( bot)?")
 
@@ -59,6 +62,13 @@ class Seek:
         return Seek(game_id=game_id, size=int(size), pending=bool(pending), against_bot=bool(bot))
 
 
+class AppLink(NamedTuple):
+    """What ties an account to a user of an app. Both fields are empty for any other player."""
+
+    user: str  # This is the hash of the app's id for them.
+    salt: str  # Their token is derived from this and the app's key.
+
+
 class Account(NamedTuple):
     """A registered player's stored data, as it was when it was read."""
 
@@ -71,6 +81,8 @@ class Account(NamedTuple):
     listed: str
     no_shows: list[int]  # These are the times of recently forgiven no-shows.
     matched: str  # This is the id of the last seek's game, once that game has begun.
+    display_name: str | None
+    app: AppLink
     # These are as Redis has them, for a compare-and-set.
     stored_standing: str
     stored_webhook: str
@@ -118,33 +130,79 @@ class PlayerStore:
             raise found
         return found
 
+    def app_account(self, user: str) -> Account | None:
+        """Return the open account of the app's user with this hash, or None if they have none."""
+        last_name = None
+        # A second look tells an account that has just been closed from a link that is broken.
+        while name := self._connection.call("GET", keys.app_user(user)):
+            if name == last_name:
+                raise Damaged("player")
+            account, last_name = self.account(name.decode(errors="replace")), name
+            if account and not account.closed:
+                return account
+        return None
+
+    def display_names(self, names: Iterable[str | None]) -> dict[str, str]:
+        """Return the display names of those of these players who have one, keyed by name."""
+        wanted = [*filter(None, set(names))]
+        found = self._connection.read_hashes([*map(keys.player, wanted)], ["display_name"])
+        return {
+            name: shown.decode(errors="replace")
+            for name, (shown,) in zip(wanted, found, strict=True)
+            if shown
+        }
+
     def receipt(self, name: str) -> bytes:
         """Return the stored receipt of a registration, new token or seek, or b"" if none."""
         return (name and self._connection.call("GET", keys.ladder("receipt", name))) or b""
 
-    def register(self, standing: LadderStanding, proof: str, receipt: StoredReceipt | None) -> bool:
+    def register(
+        self,
+        standing: LadderStanding,
+        proof: str,
+        receipt: StoredReceipt | None,
+        display_name: str | None = None,
+    ) -> bool:
         """Create an account with this token hash. Return False if the name or receipt exists."""
         batch = WriteBatch()
-        _add_player(batch, standing, proof)
-        if receipt:
-            batch.check("GET", keys.ladder("receipt", receipt.name), equals="")
+        _add_player(batch, standing, proof, display_name)
+        _add_new_receipt(batch, receipt)
+        return batch.execute(self._connection)
+
+    def register_for_app(
+        self,
+        name: str,
+        proof: str,
+        link: AppLink,
+        display_name: str | None,
+        receipt: StoredReceipt | None,
+    ) -> bool:
+        """Create an app's user's account. Return False if they have one, or `name` is taken."""
+        batch = WriteBatch()
+        batch.check("GET", keys.app_user(link.user), equals="")
+        _add_player(batch, LadderStanding(name=name), proof, display_name)
+        batch.write("HSET", keys.player(name), "app_user", link.user, "app_salt", link.salt)
+        batch.write("SET", keys.app_user(link.user), name)
         batch.add_receipt(receipt)
         return batch.execute(self._connection)
 
-    def register_all(self, proofs: Mapping[str, str]) -> bool:
+    def register_all(self, proofs: Mapping[str, str], display_names: Mapping[str, str]) -> bool:
         """Create an account for each name and token hash, or none if any name is taken.
 
         Return True if the accounts were created.
         """
         batch = WriteBatch()
         for name, proof in proofs.items():
-            _add_player(batch, LadderStanding(name=name), proof)
+            _add_player(batch, LadderStanding(name=name), proof, display_names.get(name))
         return batch.execute(self._connection)
 
-    def rotate_token(self, name: str, old: str, new: str, receipt: StoredReceipt | None) -> bool:
+    def rotate_token(
+        self, name: str, old: str, new: str, receipt: StoredReceipt | None, app_salt: str = ""
+    ) -> bool:
         """Replace a player's token hash, drop their webhook, and wake their waiting requests.
 
-        Return False if the stored hash is no longer `old`.
+        `app_salt` is given if the new token was derived from one. Return False if the stored hash
+        is no longer `old`, or if the receipt exists.
         """
         batch, player = WriteBatch(), keys.player(name)
         batch.check("HGET", player, "proof", equals=old)
@@ -153,8 +211,20 @@ class PlayerStore:
             batch.write("UNLINK", keys.ladder("receipt", last.decode()))
         batch.write("HDEL", player, "webhook")
         batch.write("HSET", player, "proof", new, "rotated", receipt.name if receipt else "")
-        batch.add_receipt(receipt)
+        if app_salt:
+            batch.write("HSET", player, "app_salt", app_salt)
+        _add_new_receipt(batch, receipt)
         batch.write("PUBLISH", player, keys.player_channel(name))
+        return batch.execute(self._connection)
+
+    def set_display_name(self, account: Account, new: str | None) -> bool:
+        """Set an account's display name, or erase it. Return False if its token has changed."""
+        batch, player = WriteBatch(), keys.player(account.standing.name)
+        batch.check("HGET", player, "proof", equals=account.proof)
+        if new:
+            batch.write("HSET", player, "display_name", new, replaces=account.display_name or "")
+        else:
+            batch.write("HDEL", player, "display_name")
         return batch.execute(self._connection)
 
     def replace_webhook(self, account: Account, new: Webhook | None) -> bool:
@@ -192,16 +262,20 @@ class PlayerStore:
         self._connection.run(_MARK_ONLINE, names, account.proof, name, now, offline_before)
 
     def close(self, account: Account) -> bool:
-        """Close an account: erase its token, webhook, records and notices, and unlist it.
+        """Close an account: erase all that it holds but its standing, and unlist it.
 
-        The standing stays, which keeps the name taken. Return False if the standing has changed
-        since the account was read.
+        The standing keeps the name taken. An app's user is free to become a new player. Return
+        False if the account has changed since it was read.
         """
         name, batch = account.standing.name.lower(), WriteBatch()
         player = keys.player(name)
         batch.check("HGET", player, "standing", equals=account.stored_standing)
         batch.check("HGET", player, "listed", equals=account.listed)
-        batch.write("HDEL", player, "webhook")
+        if account.app.user:
+            # Otherwise a second closing could unlink the player that they have become since.
+            batch.check("HGET", player, "app_user", equals=account.app.user)
+            batch.write("UNLINK", keys.app_user(account.app.user))
+        batch.write("HDEL", player, "webhook", "display_name", "app_user", "app_salt")
         batch.write("HSET", player, "closed", 1, "proof", "", "seek", "")
         batch.write("ZREM", keys.ladder("board"), account.listed)
         for listing in ("names", "online"):
@@ -222,12 +296,23 @@ class PlayerStore:
         return game_sets.add_within_caps(self._connection, caps, game_id, now)
 
 
-def _add_player(batch: WriteBatch, standing: LadderStanding, proof: str) -> None:
+def _add_new_receipt(batch: WriteBatch, receipt: StoredReceipt | None) -> None:
+    """Queue the write of a request's receipt, if it has one, with a check that it is new."""
+    if receipt:
+        batch.check("GET", keys.ladder("receipt", receipt.name), equals="")
+    batch.add_receipt(receipt)
+
+
+def _add_player(
+    batch: WriteBatch, standing: LadderStanding, proof: str, display_name: str | None
+) -> None:
     """Queue the writes that create an account, with checks that its name is free."""
     player = keys.player(standing.name)
     batch.check("HGET", player, "standing", equals="")
     batch.check("HGET", player, "format", equals="")
     batch.write("HSET", player, "format", FORMAT, "standing", standing.dump(), "proof", proof)
+    if display_name:
+        batch.write("HSET", player, "display_name", display_name)
     add_to_lists(batch, standing)
 
 
@@ -259,6 +344,8 @@ def _load_account(fields: Sequence[bytes | None]) -> Account | Unreadable | None
             listed=stored["listed"],
             no_shows=[*map(int, orjson.loads(stored["no_shows"] or "[]"))],
             matched=stored["matched"],
+            display_name=stored["display_name"] or None,
+            app=AppLink(user=stored["app_user"], salt=stored["app_salt"]),
             stored_standing=stored["standing"],
             stored_webhook=stored["webhook"],
             stored_seek=stored["seek"],

@@ -12,9 +12,8 @@ from dataclasses import replace
 from quatro.errors import Damaged, Refusal, Unreadable
 from quatro.games.jobs import NoticeStage
 from quatro.games.repository import GameRepository
-from quatro.games.seating import new_header
+from quatro.games.seating import new_header, new_seat
 from quatro.model import Game, GameOptions, Seat
-from quatro.players.credentials import Caller
 from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, notices
 from quatro.store.failures import StorageFull
@@ -164,9 +163,8 @@ class Director:
             if level := tournament.entrants[name].bot:
                 seats.append(Seat.for_bot(level))
             else:
-                player = Caller(player=name)
-                seat = Seat(name=name, occupant=player.occupant, player=name, since=now)
-                seats.append(replace(seat, webhook=self._players.webhook_link(name)))
+                player = self._players.caller_named(name)
+                seats.append(new_seat(player, now))
                 self._players.add_to_own_games(player, game_id, created_at=now)
         tournament_options = tournament.terms
         options = GameOptions(

@@ -448,11 +448,13 @@ class Delivery(TypedDict):
 
 # Players
 
+_DISPLAY_NAME = "Their name in any script, if they gave one. It is not unique. Show it as text."
+
 
 class Player(TypedDict):
     """A record on the ladder. It outlives its games."""
 
-    name: Annotated[str, "The name, in the letter case that it was registered with."]
+    name: Annotated[str, "Their unique handle, in the letter case that it was registered with."]
     bot: Annotated[bool, "Whether this is one of the service's own bots, there as a landmark."]
     rating: Annotated[float, "The player's estimated strength. Everyone starts at 1500."]
     uncertainty: Annotated[
@@ -471,13 +473,14 @@ class Player(TypedDict):
     provisional: Annotated[bool, "Whether they have no rank yet, with fewer than 10 `bot_games`."]
     rank: Annotated[int | None, "Their place from 1, among those who are not provisional."]
     online: Annotated[bool, "Whether their token was used in about the last minute."]
+    display_name: Annotated[str | None, _DISPLAY_NAME]
 
 
 class Registration(TypedDict):
     """A player and their token."""
 
     player: Annotated[Player, "The player's record on the ladder."]
-    token: Annotated[str, "It opens all of this player's seats. Keep it: it is shown only now."]
+    token: Annotated[str, "It opens all of this player's seats. Only `app.sign_in` shows it again."]
 
 
 class RecordedSeat(TypedDict):
@@ -566,6 +569,7 @@ class Standing(TypedDict):
     tiebreak: Annotated[float, "It is Sonneborn-Berger in a round robin, and Buchholz in a Swiss."]
     withdrawn: Annotated[bool, "Whether they have been withdrawn since the start."]
     removed: Annotated[bool, "Whether it was the organiser who withdrew them. They then rank last."]
+    display_name: Annotated[str | None, _DISPLAY_NAME]
 
 
 class Tournament(TypedDict):

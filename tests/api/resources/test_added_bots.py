@@ -1,6 +1,8 @@
 """Giving a seat to a bot, and the level `casual`."""
 
-from quatro.bots.levels import RATED_LEVELS
+from quatro.bots.levels import LEVELS, RATED_LEVELS
+from quatro.players.credentials import digest
+from quatro.store.standing import LadderStanding
 from tests.support.api import Seat, new_key, ok, play_out, refused
 from tests.support.ladder import Player
 
@@ -33,8 +35,15 @@ def test_it_is_refused_as_a_join_would_be(api):
     refused(stranger, 401, "unauthorized")
 
 
-def test_casual_is_a_name_that_a_player_can_have(own):
-    api = own(worker=False).api
+def test_no_one_may_register_a_bots_level_but_an_earlier_account_keeps_working(own):
+    stack = own(worker=False)
+    api = stack.api
+    for level in LEVELS:
+        refused(api.post("/v1/players", {"name": level.title()}), 409, "name_taken")
     refused(api.get("/v1/players/casual"), 404, "not_found")
     assert {p["name"] for p in ok(api.get("/v1/leaderboard"))["items"]} == set(RATED_LEVELS)
-    assert Player(api, "casual").record()["bot"] is False
+
+    token, store = f"qp_casual_{'0' * 40}", stack.apps[0].extensions["quatro"].players.store
+    assert store.register(LadderStanding(name="casual"), digest(token), receipt=None)
+    casual = Player(api, "casual", ok(api.post("/v1/me/token", token=token))["token"])
+    assert casual.record()["bot"] is False and casual.seek().game["rated"]

@@ -1,7 +1,6 @@
 """Build the responses that show a Game or a Seating, as JSON or as text."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from quatro.api import responses
 from quatro.api.context import current_request, request, service, wait_for
@@ -99,6 +98,7 @@ def text_context_for(game: Game) -> TextContext:
         rematch_status=("abandoned" if rematch.abandoned else rematch.status) if rematch else None,
         rematch_seats=[number for number, _ in rematch.header.occupied_seats] if rematch else (),
         offers_left=rematches.MAX_REMATCH_OFFERS - offers_made,
+        display_names=service.players.store.display_names(game.pending_invitees),
     )
 
 
@@ -123,7 +123,10 @@ def games_response(
         """Return the API's Game as the caller sees it."""
         return game_view_for(caller, with_callers_seat(caller, game))
 
-    now, origin = service.clock.now(), request.service_url
-    return page_response(
-        page, to_view, partial(game_list_lines, now=now, origin=origin), advice_if_empty
-    )
+    def as_lines(games: list[schemas.Game]) -> list[str]:
+        """Lay the page out as text, with the display names of the players who are invited."""
+        invited = service.players.store.display_names(n for game in games for n in game["invited"])
+        context = TextContext(request.service_url, service.clock.now(), display_names=invited)
+        return game_list_lines(games, context)
+
+    return page_response(page, to_view, as_lines, advice_if_empty)

@@ -4,8 +4,8 @@ from quatro.api import responses
 from quatro.api.auth import AuthenticatedPlayer, RotatingPlayer
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import pace_costly_work, request, service, throttle_as_costly, wait_for
-from quatro.api.fields import Flag, one_of, version
-from quatro.api.inputs import TimedQuery, optional
+from quatro.api.fields import Flag, one_of, shown_name, version
+from quatro.api.inputs import Input, TimedQuery, optional
 from quatro.api.paging import Page, PageQuery, cursor_field
 from quatro.api.resources import players
 from quatro.api.resources.game_responses import games_response
@@ -37,6 +37,22 @@ class UnfinishedQuery(MyGamesQuery):
 @blueprint.get("/v1/me")
 def get(who: AuthenticatedPlayer) -> Response[schemas.Player]:
     """Get your own standing"""
+    return players.player_response(who.name)
+
+
+class ProfileRequest(Input):
+    """What others see of you, besides your handle."""
+
+    display_name = optional(shown_name(), "Your name in any script. Leave it out to have none.")
+
+
+@blueprint.put("/v1/me", limit="rotate", purpose="exempt", example={"display_name": "José"})
+def update(who: AuthenticatedPlayer, body: ProfileRequest) -> Response[schemas.Player]:
+    """Change your display name
+
+    Seats that you have already taken keep their names.
+    """
+    service.players.set_display_name(who.caller, body.display_name)
     return players.player_response(who.name)
 
 
@@ -75,8 +91,8 @@ def invitations(who: AuthenticatedPlayer, query: MyGamesQuery) -> Response[Page[
 def close(who: AuthenticatedPlayer) -> Response[None]:
     """Close your account
 
-    This cannot be undone. It resigns your games, ends your token and takes you off every list. Your
-    name stays in other players' Records, and is not given out again.
+    This cannot be undone. It resigns your games, ends your token, erases your display name and
+    takes you off every list. Your handle stays in others' Records, and is not given out again.
     """
     service.closer.close(who.name, pace_costly_work)
     return responses.no_content()

@@ -1,6 +1,6 @@
 """Serve registered players, their ratings and their finished games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import cast
 
@@ -11,7 +11,7 @@ from quatro.api.auth import PlayerOrGuest
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import pace_costly_work, request, service
 from quatro.api.exports import ExportQuery, csv_response
-from quatro.api.fields import Flag, Text, WholeNumber
+from quatro.api.fields import Flag, Text, WholeNumber, shown_name
 from quatro.api.inputs import Input, Query, optional, required
 from quatro.api.paging import Page, PageQuery, cursor_field, page_response
 from quatro.api.resources.log_responses import replays_response
@@ -25,10 +25,11 @@ from quatro.players.registry import PLAYER_NAME, RegisteredPlayer
 from quatro.rules.events import Reason
 from quatro.store import records
 from quatro.store.ladder import LEADERBOARD_SORT_KEY
-from quatro.store.paging import iter_pages
+from quatro.store.paging import ListPage, iter_pages
 from quatro.views import schemas
 from quatro.views.projection import to_timestamp
 from quatro.views.schemas import Player, Registration
+from quatro.views.text.layout import player_label
 from quatro.views.text.players import (
     player_list_lines,
     player_text,
@@ -64,6 +65,7 @@ class RegisterRequest(Input):
         player_name(), "No one else may have it, in any letter case.", example="ada-bot"
     )
     code = optional(Text(0, 1024), "The code for registering, if this ladder asks for one.")
+    display_name = optional(shown_name(), "The name to show for you, in any script.")
 
 
 class LeaderboardQuery(PageQuery, ExportQuery):
@@ -87,11 +89,15 @@ def player_response(name: str) -> Response[Player]:
     return responses.show(player_view(service.directory.get(name)), player_text)
 
 
+def registration_view(registered: RegisteredPlayer) -> Registration:
+    """Look up a player's standing, and return it with their token."""
+    player = player_view(service.directory.get(registered.name))
+    return {"player": player, "token": registered.token}
+
+
 def registration_response(registered: RegisteredPlayer) -> Response[Registration]:
     """Return a player's standing with their new token, as JSON or as text."""
-    player = player_view(service.directory.get(registered.name))
-    view: Registration = {"player": player, "token": registered.token}
-    return responses.show(view, registration_text)
+    return responses.show(registration_view(registered), registration_text)
 
 
 @blueprint.post(
@@ -108,7 +114,8 @@ def register(body: RegisterRequest) -> Response[Registration]:
     whoever runs the ladder can replace a lost token.
     """
     service.players.check_may_register(body.code)
-    return registration_response(service.players.register(body.name, request.attempt_by(Caller())))
+    attempt = request.attempt_by(Caller())
+    return registration_response(service.players.register(body.name, attempt, body.display_name))
 
 
 @blueprint.get("/v1/players", endpoint="list", limit="history", costly=True)
@@ -187,12 +194,14 @@ def games(who: PlayerOrGuest, query: RecordsQuery, name: str) -> Response[Page[s
     """
     search = query.search(who, name)
     if query.format == "csv":
-        return csv_response(schemas.Record, _history_pages(who, search), _record_view)
+        return csv_response(schemas.Record, map(_record_views, _history_pages(who, search)), dict)
     page = history.list_games(
         service.records, service.games, search, limit=query.limit, cursor=query.cursor
     )
     return page_response(
-        page, _record_view, lambda items: record_list_lines(items, service.clock.now())
+        ListPage(items=_record_views(page.items), next_cursor=page.next_cursor),
+        lambda record: record,
+        lambda items: record_list_lines(items, service.clock.now()),
     )
 
 
@@ -227,7 +236,8 @@ def versus(who: PlayerOrGuest, name: str, other: str) -> Response[schemas.Versus
     They are the first one's, in games of two seats that were neither `custom` nor aborted. Private
     games count only for a token of one of the two.
     """
-    name, other = (service.players.get(each).standing.name for each in (name, other))
+    accounts = [service.players.get(each) for each in (name, other)]
+    name, other = (each.standing.name for each in accounts)
     wins, draws, losses = history.head_to_head(
         service.records, name, other, asker=who.caller.player, pause=pace_costly_work
     )
@@ -237,10 +247,19 @@ def versus(who: PlayerOrGuest, name: str, other: str) -> Response[schemas.Versus
         "draws": draws,
         "losses": losses,
     }
-    return responses.show(tally, lambda view: versus_text(view, name, other))
+    labels = [player_label(each.standing.name, each.display_name) for each in accounts]
+    return responses.show(tally, lambda view: versus_text(view, *labels))
 
 
-def _record_view(past: history.PastGame) -> schemas.Record:
+def _record_views(games: Sequence[history.PastGame]) -> list[schemas.Record]:
+    """Return the API's Records for these games, with the display names that players have now."""
+    seats = [seat for past in games for seat in past.record.seats]
+    # A seat under a name of its own keeps that name.
+    shown = service.players.store.display_names(s.name for s in seats if s.name == s.player)
+    return [_record_view(past, shown) for past in games]
+
+
+def _record_view(past: history.PastGame, display_names: Mapping[str, str]) -> schemas.Record:
     """Return the API's Record for one of a player's finished games."""
     record = past.record
     return {
@@ -248,7 +267,13 @@ def _record_view(past: history.PastGame) -> schemas.Record:
         "finished_at": to_timestamp(record.finished_at),
         "seat": record.seat,
         "seats": [
-            {"name": seat.name, "player": seat.player, "bot": cast(Level | None, seat.bot)}
+            {
+                "name": display_names.get(seat.name, seat.name)
+                if seat.name == seat.player
+                else seat.name,
+                "player": seat.player,
+                "bot": cast(Level | None, seat.bot),
+            }
             for seat in record.seats
         ],
         "outcome": record.outcome,

@@ -7,6 +7,7 @@ from quatro import rules
 from quatro.api import responses
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import service
+from quatro.api.fields import MAX_NAME_LENGTH
 from quatro.api.inputs import MAX_WAIT_SECONDS
 from quatro.api.parsing import MAX_BODY_BYTES
 from quatro.api.resources import seats
@@ -42,7 +43,7 @@ class Limits(TypedDict):
     max_turns: Annotated[int, "The number of turns after which a round is a draw."]
     max_turn_seconds: Annotated[int, "The most seconds that a clock may give a turn."]
     max_wait_seconds: Annotated[int, "The longest `timeout` of a request that waits."]
-    max_name_length: Annotated[int, "The most characters in a seat's name."]
+    max_name_length: Annotated[int, "The most characters in a seat's name or a display name."]
     max_body_bytes: Annotated[int, "The most bytes in a request's body."]
     rates: Annotated[list[RateLimit], "This server's rate limits. It is empty if they are off."]
 
@@ -84,7 +85,7 @@ def get() -> Response[Rules]:
                 "max_turns": rules.MAX_TURNS,
                 "max_turn_seconds": seats.MAX_TURN_SECONDS,
                 "max_wait_seconds": MAX_WAIT_SECONDS,
-                "max_name_length": seats.MAX_NAME_LENGTH,
+                "max_name_length": MAX_NAME_LENGTH,
                 "max_body_bytes": MAX_BODY_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}

@@ -15,9 +15,9 @@ from quatro.api.fields import (
     WholeNumber,
     as_sentence,
     board,
-    check_name,
     items,
     one_of,
+    shown_name,
 )
 from quatro.api.inputs import Input, Query, nested, optional, required
 from quatro.api.resources.game_responses import game_response, seating_response, with_callers_seat
@@ -32,7 +32,6 @@ from quatro.rules import HAND_SIZE, MAX_ROUNDS, TILES, Scoring, Setup
 from quatro.rules.scenarios import SCENARIOS
 from quatro.views import schemas
 
-MAX_NAME_LENGTH = 40
 MAX_TURN_SECONDS = 604_800
 PUBLIC_TURN_SECONDS = 300
 SCORINGS: tuple[Scoring, ...] = get_args(Scoring)
@@ -44,7 +43,7 @@ class JoinRequest(Input):
     """Who is sitting down."""
 
     name = optional(
-        Text(1, MAX_NAME_LENGTH, check_name), "The name to show, in any script.", example="Ada"
+        shown_name(), "The name to show, in any script. A player's own by default.", example="Ada"
     )
     age = optional(
         WholeNumber(0, 150), "The youngest player starts. An age is never shown to anyone."

@@ -1,6 +1,6 @@
 """Build the views and the responses that show a tournament and its games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from quatro.api import responses
 from quatro.api.context import request, service
@@ -30,7 +30,17 @@ _ENDINGS: dict[str, schemas.Ending | None] = {
 }
 
 
-def tournament_view(tournament: Tournament) -> schemas.Tournament:
+def display_names_in(tournament: Tournament) -> dict[str, str]:
+    """Look up the display names of a tournament's organiser and entrants, keyed by handle.
+
+    A tournament stores none, so that a change or a closed account shows in it at once.
+    """
+    return service.players.store.display_names([tournament.organiser, *tournament.players])
+
+
+def tournament_view(
+    tournament: Tournament, display_names: Mapping[str, str] | None = None
+) -> schemas.Tournament:
     """Return the API's Tournament, with its standings in the order of rank."""
     options, ranked = tournament.terms, tournament.entrants_by_rank()
     ranks = standings.ranks([entrant.rank_key for entrant in ranked])
@@ -71,6 +81,7 @@ def tournament_view(tournament: Tournament) -> schemas.Tournament:
                 "tiebreak": entrant.tally.tiebreak,
                 "withdrawn": entrant.withdrawn,
                 "removed": bool(entrant.removed),
+                "display_name": (display_names or {}).get(entrant.name),
             }
             for rank, entrant in zip(ranks, ranked, strict=True)
         ],
@@ -103,16 +114,16 @@ def tournament_response(tournament: Tournament) -> Response[schemas.Tournament]:
 
     The cross-table needs a read of every pairing.
     """
+    display_names = display_names_in(tournament)
+    view = tournament_view(tournament, display_names)
     if not request.wants_text:
-        return responses.json(tournament_view(tournament))
+        return responses.json(view)
     pairings = service.tournaments.read_pairings(tournament.id)
     absent = tournament.absent
     encounters = [each for pairing in pairings for each in _encounters(pairing.as_counted(absent))]
     origin = request.service_url
     needs_code = bool(service.settings.registration_code)
-    return responses.text(
-        tournament_text(tournament_view(tournament), encounters, origin, needs_code)
-    )
+    return responses.text(tournament_text(view, encounters, display_names, origin, needs_code))
 
 
 def _encounters(pairing: Pairing) -> Iterator[Encounter]:

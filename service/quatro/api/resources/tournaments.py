@@ -19,6 +19,7 @@ from quatro.api.paging import Page, PageQuery, cursor_field, page_response
 from quatro.api.resources.log_responses import replays_response
 from quatro.api.resources.seats import MAX_TURN_SECONDS
 from quatro.api.resources.tournament_responses import (
+    display_names_in,
     tournament_game_view,
     tournament_response,
     tournament_view,
@@ -162,7 +163,13 @@ def list_tournaments(who: PlayerOrGuest, query: TournamentsQuery) -> Response[Pa
         limit=query.limit,
         cursor=query.cursor,
     )
-    return page_response(page, tournament_view, tournament_list_lines)
+
+    def as_lines(listed: list[Tournament]) -> list[str]:
+        """Lay the page out as text, with the display names of the organisers and the winners."""
+        names = (name for each in listed for name in (each["organiser"], *(each["winners"] or ())))
+        return tournament_list_lines(listed, service.players.store.display_names(names))
+
+    return page_response(page, tournament_view, as_lines)
 
 
 @blueprint.get("/v1/tournaments/<id>", limit="wait")
@@ -189,7 +196,8 @@ def get(query: TournamentQuery, id: str) -> Response[Tournament]:
         admit_costly_request()
     with costly_step() if is_costly else nullcontext():
         if query.format == "csv":
-            return csv_response(Standing, iter([tournament_view(tournament)["standings"]]), dict)
+            view = tournament_view(tournament, display_names_in(tournament))
+            return csv_response(Standing, iter([view["standings"]]), dict)
         return tournament_response(tournament)
 
 
@@ -283,7 +291,11 @@ def games(query: GamesQuery, id: str) -> Response[Page[TournamentGame]]:
     shown = list(islice(remaining, query.limit))
     cursor = str(shown[-1].serial) if next(remaining, None) else None
     page = paging.ListPage(items=shown, next_cursor=cursor)
-    return page_response(page, partial(tournament_game_view, rounds), tournament_game_lines)
+    return page_response(
+        page,
+        partial(tournament_game_view, rounds),
+        lambda listed: tournament_game_lines(listed, display_names_in(rounds.tournament)),
+    )
 
 
 @blueprint.get("/v1/tournaments/<id>/replays", limit="download")

@@ -1,7 +1,8 @@
 """Renders the API's Game as text that a person can play from, and a list of games as lines."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from quatro.model import Status
@@ -15,6 +16,7 @@ from quatro.views.text.layout import (
     format_count,
     format_duration,
     join_lines,
+    player_label,
 )
 from quatro.views.text.story import Narrator, describe_occupant, explain_draw
 
@@ -28,6 +30,7 @@ class TextContext(NamedTuple):
     rematch_seats: Collection[int] = ()  # The seats that have accepted the rematch.
     offers_left: int = 1  # How many more rematches may be offered.
     newest_version: int | None = None  # This is set only when the Game is an earlier version.
+    display_names: Mapping[str, str] = MappingProxyType({})  # These are the invited players'.
 
 
 def game_text(
@@ -67,7 +70,7 @@ def game_text(
                 else _last_round_lines(game, narrator)
             ),
             *hand_lines([tile["code"] for tile in game["hand"]]),
-            *_status_lines(game, narrator, context.now),
+            *_status_lines(game, narrator, context),
             *([] if context.newest_version else _next_commands(game, context)),
         ]
     )
@@ -106,7 +109,7 @@ def update_text(
     yield "\n" if has_news else "Nothing new has happened.\n\n"
     is_only_watching = game["turn"] is not None and not game["legal_moves"]
     if is_only_watching:
-        yield join_lines([*_board_lines(game), *_status_lines(game, narrator, context.now)])
+        yield join_lines([*_board_lines(game), *_status_lines(game, narrator, context)])
     else:
         yield game_text(game, context, round_end_is_told=round_end_is_told)
 
@@ -136,10 +139,11 @@ def seat_line(seat: schemas.Seat, game: schemas.Game) -> str:
     return f"{mark} Seat {seat['seat']} ({', '.join(notes)}): {escape_unprintable(seat['name'])}"
 
 
-def _describe_wait(game: schemas.Game) -> str:
+def _describe_wait(game: schemas.Game, display_names: Mapping[str, str]) -> str:
     """Return a sentence on whom, or how many more players, a game is waiting for."""
     if game["invited"]:
-        return f"Waiting for {join_words(game['invited'])} to accept."
+        invited = (player_label(name, display_names.get(name)) for name in game["invited"])
+        return f"Waiting for {join_words(invited)} to accept."
     return f"Waiting for {game['options']['players'] - len(game['seats'])} more."
 
 
@@ -209,7 +213,7 @@ def _last_round_lines(game: schemas.Game, narrator: Narrator) -> list[str]:
     ]
 
 
-def _status_lines(game: schemas.Game, narrator: Narrator, now: int) -> list[str]:
+def _status_lines(game: schemas.Game, narrator: Narrator, context: TextContext) -> list[str]:
     """Return lines on where the game stands: its result, whom it awaits, or whose turn it is.
 
     A viewer who must place a tile is also told where each of their tiles fits.
@@ -217,8 +221,8 @@ def _status_lines(game: schemas.Game, narrator: Narrator, now: int) -> list[str]
     if game["result"]:
         return [f"Game over. {narrator.describe_result(game['result'])}"]
     if game["turn"] is None:
-        return [_describe_wait(game)]
-    clock = f", with {left} left" if (left := _format_time_left(game, now)) else ""
+        return [_describe_wait(game, context.display_names)]
+    clock = f", with {left} left" if (left := _format_time_left(game, context.now)) else ""
     if not game["legal_moves"]:
         owed = "swap two columns" if game["phase"] == "swap" else f"{game['phase']} a tile"
         return [f"It is the turn of {narrator.describe_seat(game['turn'])} to {owed}{clock}."]
@@ -332,20 +336,20 @@ def _form_value(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def game_list_lines(games: list[schemas.Game], now: int, origin: str) -> list[str]:
+def game_list_lines(games: list[schemas.Game], context: TextContext) -> list[str]:
     """Return the lines of a list of games, each with its options, status and seats."""
     lines = []
     for game in games:
         lines += [
             "",
             f"Game {game['id']}: {_describe_options(game)}",
-            f"  {_describe_status(game, now)}",
+            f"  {_describe_status(game, context)}",
         ]
         for seat in game["seats"]:
             name = escape_unprintable(seat["name"])
             lines.append(f"  Seat {seat['seat']} ({describe_occupant(seat)}): {name}")
         if game["invited"] and game["you"] is None:
-            lines += [f"  {line}" for line in _invitation_commands(game, origin)]
+            lines += [f"  {line}" for line in _invitation_commands(game, context.origin)]
     return lines[1:]
 
 
@@ -378,17 +382,17 @@ def _describe_options(game: schemas.Game) -> str:
     return ", ".join(parts)
 
 
-def _describe_status(game: schemas.Game, now: int) -> str:
+def _describe_status(game: schemas.Game, context: TextContext) -> str:
     """Return one sentence on where a game stands: its result, whom it awaits, or whose turn."""
     narrator = Narrator(game["seats"])
     if game["result"]:
         return narrator.describe_result(game["result"])
     if game["turn"] is None:
-        return _describe_wait(game)
+        return _describe_wait(game, context.display_names)
     whose = (
         "your turn"
         if game["legal_moves"]
         else f"the turn of {narrator.describe_seat(game['turn'])}"
     )
-    clock = f", with {left} left" if (left := _format_time_left(game, now)) else ""
+    clock = f", with {left} left" if (left := _format_time_left(game, context.now)) else ""
     return f"In round {game['round']}, it is {whose}{clock}."

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from itertools import starmap
+
+from rich.cells import cell_len
 
 from quatro.rules import COLUMNS, ROWS, Board
 from quatro.rules.tiles import tile_codes
@@ -26,6 +29,16 @@ def escape_unprintable(text: str) -> str:
         else ascii(character)[1:-1]
         for index, character in enumerate(text)
     )
+
+
+def player_label(name: str, display_name: str | None) -> str:
+    """Return what to call a registered player: "José (jose)", or their handle if that is all.
+
+    The handle comes last, so that no display name can pass for someone else's.
+    """
+    if not display_name or display_name == name:
+        return name
+    return f"{escape_unprintable(display_name)} ({name})"
 
 
 def board_view_lines(board: schemas.Board, line: schemas.Line | None = None) -> list[str]:
@@ -63,14 +76,14 @@ def align_columns(rows: Sequence[Sequence[object]], right: Collection[int] = ())
     The columns whose indexes are in `right` are aligned to the right, as numbers should be.
     """
     cells = [[*map(str, row)] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(width) if index in right else cell.ljust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def pad(index: int, cell: str) -> str:
+        """Pad a cell by its width at a terminal, where a letter such as 王 takes two places."""
+        spaces = " " * (widths[index] - cell_len(cell))
+        return spaces + cell if index in right else cell + spaces
+
+    return ["  ".join(starmap(pad, enumerate(row))).rstrip() for row in cells]
 
 
 def format_count(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """Renders registered players, and their games, notices and webhooks, as text.
 
-A registered name is plain ASCII, so it needs no escaping.
+A handle is plain ASCII, so it needs no escaping. A display name does, and `player_label` does that.
 """
 
 from quatro.store.standing import BOT_GAMES_TO_RANK, MAX_ABOVE_BOT_RATING
@@ -20,6 +20,7 @@ from quatro.views.text.layout import (
     format_count,
     format_time_ago,
     join_lines,
+    player_label,
 )
 
 _PLAYER_FLAGS = ("bot", "provisional", "held", "online")
@@ -41,12 +42,17 @@ def player_text(player: Player) -> str:
     place = f"number {player['rank']} on the ladder" if player["rank"] else "provisional"
     return join_lines(
         [
-            f"{player['name']}{bot} is rated {rating}, and is {place}.",
+            f"{_label(player)}{bot} is rated {rating}, and is {place}.",
             f"{format_count(player['games'], 'rated game')}: {_format_results(player)}.",
             *_bot_game_lines(player),
             *(["They are online."] if player["online"] else []),
         ]
     )
+
+
+def _label(player: Player) -> str:
+    """Return a player's display name with their handle, or their handle alone."""
+    return player_label(player["name"], player["display_name"])
 
 
 def _bot_game_lines(player: Player) -> list[str]:
@@ -73,6 +79,11 @@ def registration_text(registration: Registration) -> str:
     )
 
 
+def sign_in_text(registration: Registration) -> str:
+    """Return the profile of an app's player as text, followed by their token."""
+    return player_text(registration["player"]) + join_lines(["", f"TOKEN={registration['token']}"])
+
+
 def player_list_lines(players: list[Player]) -> list[str]:
     """Return the lines of a table of players, with their ranks, ratings and results."""
     results = ("games", "won", "drawn", "lost", "bot games")
@@ -80,7 +91,7 @@ def player_list_lines(players: list[Player]) -> list[str]:
     rows = [
         (
             player["rank"] or "",
-            player["name"],
+            _label(player),
             round(player["rating"]),
             round(player["uncertainty"]),
             player["games"],
@@ -146,8 +157,10 @@ def _format_rating_change(record: Record) -> str:
 
 def _opponent_name(seat: RecordedSeat) -> str:
     """Return the name to show for an opponent. A guest's is quoted, and labelled as a guest's."""
-    if seat["player"] or seat["bot"]:
-        return seat["player"] or seat["name"]
+    if seat["player"]:
+        return player_label(seat["player"], seat["name"])
+    if seat["bot"]:
+        return seat["name"]
     return f"a guest called {escape_unprintable(repr(seat['name']))}"
 
 

@@ -1,6 +1,6 @@
 """Renders tournaments and their games as text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from quatro.systems import SYSTEMS
@@ -12,6 +12,7 @@ from quatro.views.text.layout import (
     format_count,
     format_duration,
     join_lines,
+    player_label,
 )
 
 # A round robin with more entrants than this is laid out by rounds, as a Swiss is.
@@ -37,17 +38,22 @@ class Encounter(NamedTuple):
 
 
 def tournament_text(
-    tournament: Tournament, encounters: Sequence[Encounter], origin: str, needs_code: bool
+    tournament: Tournament,
+    encounters: Sequence[Encounter],
+    display_names: Mapping[str, str],
+    origin: str,
+    needs_code: bool,
 ) -> str:
     """Return a tournament as a page of text: its status, standings, cross table and commands.
 
     `origin` is the service's URL. `needs_code` adds `--code` to the command that enters a bot.
     """
+    organiser = _label(tournament["organiser"], display_names)
     lines = [
         f"Tournament {tournament['id']}: {escape_unprintable(tournament['name'])}",
-        f"Its organiser is {tournament['organiser']}, and this is version {tournament['version']}.",
+        f"Its organiser is {organiser}, and this is version {tournament['version']}.",
         f"{_describe_options(tournament)}.",
-        _describe_status(tournament),
+        _describe_status(tournament, display_names),
         "",
         *_standings_lines(tournament),
         *(["", *_cross_table_lines(tournament, encounters)] if encounters else []),
@@ -57,30 +63,41 @@ def tournament_text(
     return join_lines(lines)
 
 
-def tournament_list_lines(tournaments: list[Tournament]) -> list[str]:
+def tournament_list_lines(
+    tournaments: list[Tournament], display_names: Mapping[str, str]
+) -> list[str]:
     """Return the lines of a list of tournaments, each with its options and status."""
     lines = []
     for tournament in tournaments:
         name = escape_unprintable(tournament["name"])
-        lines += ["", f"Tournament {tournament['id']}, by {tournament['organiser']}: {name}"]
-        lines += [f"  {_describe_options(tournament)}.", f"  {_describe_status(tournament)}"]
+        organiser = _label(tournament["organiser"], display_names)
+        lines += ["", f"Tournament {tournament['id']}, by {organiser}: {name}"]
+        lines.append(f"  {_describe_options(tournament)}.")
+        lines.append(f"  {_describe_status(tournament, display_names)}")
     return lines[1:]
 
 
-def tournament_game_lines(games: list[TournamentGame]) -> list[str]:
+def tournament_game_lines(
+    games: list[TournamentGame], display_names: Mapping[str, str]
+) -> list[str]:
     """Return the lines of a table of a tournament's games, with their entrants and results."""
     rows = [
         (
             game["round"],
             game["game"] or "",
-            " against ".join(game["names"]),
-            _describe_game_result(game),
+            " against ".join(_label(name, display_names) for name in game["names"]),
+            _describe_game_result(game, display_names),
         )
         for game in games
     ]
     return align_columns(
         [("round", "game", "entrants, the opener first", "result"), *rows], right=[0]
     )
+
+
+def _label(name: str, display_names: Mapping[str, str]) -> str:
+    """Return what to call an organiser or an entrant, given the display names by handle."""
+    return player_label(name, display_names.get(name))
 
 
 def _describe_options(tournament: Tournament) -> str:
@@ -92,7 +109,7 @@ def _describe_options(tournament: Tournament) -> str:
     return f"{system} of {games} for each pairing, with {turn_time} a turn"
 
 
-def _describe_status(tournament: Tournament) -> str:
+def _describe_status(tournament: Tournament, display_names: Mapping[str, str]) -> str:
     """Return sentences on a tournament's entrant count and progress, with any winners."""
     entrants = format_count(tournament["entrants"], "entrant")
     if tournament["status"] == "playing":
@@ -101,14 +118,15 @@ def _describe_status(tournament: Tournament) -> str:
             return f"It has {entrants}, and rests after {place}. The next begins at {resumes}."
         stalled = tournament["stalled"]
         return f"It has {entrants}, and is in {place}.{_STALL_TEXTS[stalled] if stalled else ''}"
-    return f"It has {entrants}, and is {tournament['status']}.{_describe_winners(tournament)}"
+    winners = _describe_winners(tournament, display_names)
+    return f"It has {entrants}, and is {tournament['status']}.{winners}"
 
 
-def _describe_winners(tournament: Tournament) -> str:
+def _describe_winners(tournament: Tournament, display_names: Mapping[str, str]) -> str:
     """Return a sentence on who won, with a space before it, or "" if that is not yet decided."""
-    match tournament["winners"]:
-        case None:
-            return ""
+    if tournament["winners"] is None:
+        return ""
+    match [_label(name, display_names) for name in tournament["winners"]]:
         case []:
             return " It has no winner."
         case [name]:
@@ -124,7 +142,7 @@ def _standings_lines(tournament: Tournament) -> list[str]:
     rows = [
         (
             standing["rank"],
-            standing["name"],
+            player_label(standing["name"], standing["display_name"]),
             _format_points(standing["points"]),
             standing["wins"],
             standing["draws"],
@@ -167,8 +185,12 @@ def _cross_table_lines(tournament: Tournament, encounters: Sequence[Encounter]) 
             cell = f"{_format_points(each.points)} v {numbers[each.rival]}" if each.rival else "bye"
             cells[each.name, each.round] = cell
     rows = [
-        (number, name, *(cells.get((name, column), "") for column in columns))
-        for name, number in numbers.items()
+        (
+            number,
+            player_label(each["name"], each["display_name"]),
+            *(cells.get((each["name"], column), "") for column in columns),
+        )
+        for number, each in enumerate(tournament["standings"], 1)
     ]
     return [
         legend,
@@ -200,14 +222,14 @@ def _next_commands(tournament: Tournament, origin: str, needs_code: bool) -> lis
     return [*lines, "For every replay:", f'  curl "{url}/replays" -o replays.ndjson']
 
 
-def _describe_game_result(game: TournamentGame) -> str:
+def _describe_game_result(game: TournamentGame, display_names: Mapping[str, str]) -> str:
     """Return a tournament game's result in words, such as "ada wins" or "being played"."""
     if game["winner"] is None:
         endings = {None: "being played", "bye": "a bye", "draw": "a draw", "aborted": "aborted"}
         return endings.get(game["ending"], "a loss for both")
     how = {"walkover": " by a walkover", "no_show": " by a no-show"}.get(game["ending"] or "", "")
     late = "" if game["counts"] else ", after the cancel"
-    return f"{game['names'][game['winner']]} wins{how}{late}"
+    return f"{_label(game['names'][game['winner']], display_names)} wins{how}{late}"
 
 
 def _format_points(points: float | None) -> str:
