@@ -72,6 +72,7 @@ function makeSender(method) {
 
 export const get = makeSender("get");
 export const post = makeSender("post");
+export const put = makeSender("put");
 export const remove = makeSender("delete");
 
 /**

@@ -35,7 +35,7 @@ declare global {
     type Turn = Schemas["Turn"];
     type Update = Schemas["Update"];
 
-    type Method = "get" | "post" | "delete";
+    type Method = "get" | "post" | "put" | "delete";
 
     /** A Route is a path that has an operation for this method. */
     type Route<M extends Method> = {

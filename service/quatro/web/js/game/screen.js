@@ -2,6 +2,7 @@
 
 import { get, isProblem } from "../api.js";
 import { followGame } from "../live/follow.js";
+import { fetchDisplayNames } from "../players/display-names.js";
 import { forgetSeat, savedSeatsIn, saveSeat, tokenForSeat } from "../saved/seats.js";
 import { setChildren } from "../ui/dom.js";
 import { links, reloadScreen, replaceAddress } from "../ui/links.js";
@@ -22,6 +23,7 @@ export async function showGame({ main, subject: id, query, signal }) {
     for await (const update of followGame(id, token, signal)) {
       const { game } = update;
       if (!view) {
+        await fetchDisplayNames(game.invited, signal);
         view = new GameView(game, token, signal);
         setChildren(main, view.element);
         // A reload must come back to this seat, though the browser may take another meanwhile.

@@ -42,7 +42,7 @@ export function nameAndAgeFields({ isAnother = false } = {}) {
   const rememberedName = isAnother ? "" : String(readSaved("name") ?? "");
   const name = h("input", {
     autocomplete: "nickname",
-    value: player?.name ?? rememberedName,
+    value: player?.display_name ?? player?.name ?? rememberedName,
     readonly: Boolean(player),
   });
   if (!isAnother) name.addEventListener("input", () => writeSaved("name", name.value));
@@ -58,6 +58,10 @@ export function nameAndAgeFields({ isAnother = false } = {}) {
       h("small", {}, t("who.age_help")),
     ),
     token: player?.token,
-    body: () => ({ name: name.value.trim() || null, age: readWholeNumber(age, "age") }),
+    // The service names a player's seat, since it knows their display name as it is now.
+    body: () => ({
+      name: (!player && name.value.trim()) || null,
+      age: readWholeNumber(age, "age"),
+    }),
   };
 }

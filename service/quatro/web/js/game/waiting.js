@@ -13,7 +13,7 @@ import { field, form, select } from "../ui/forms.js";
 import { links, navigate, reloadScreen } from "../ui/links.js";
 import { showInfo } from "../ui/message.js";
 import { button, foldout, linkButton, panel, row, softText, stack } from "../ui/parts.js";
-import { botLevelChoices, inlineName } from "../words/names.js";
+import { botLevelChoices, hostName, inlineHandle } from "../words/names.js";
 import { describeGameOptions, describeOfferLifetime } from "../words/options.js";
 import { formatList, t } from "../words/words.js";
 import { whileJoining } from "./shared-device.js";
@@ -31,9 +31,11 @@ import { nameAndAgeFields, takeSeat } from "./take-seat.js";
 export function waitingStatus({ seats, options, invited, rated, you, rematch_of }) {
   if (rematch_of) return t("waiting.for_rematch");
   if (invited.includes(signedInPlayer()?.name ?? "")) {
-    return t("challenge.from", { name: inlineName(seats[0].name) });
+    return t("challenge.from", { name: hostName({ seats }) });
   }
-  if (invited.length) return t("waiting.invited", { names: formatList(invited.map(inlineName)) });
+  if (invited.length) {
+    return t("waiting.invited", { names: formatList(invited.map((name) => inlineHandle(name))) });
+  }
   if (rated && you !== null) return t("waiting.seeking");
   return t("waiting.players", { taken: seats.length, players: options.players });
 }

@@ -5,13 +5,14 @@
 
 import { get, isProblem } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
+import { fetchDisplayNames } from "../players/display-names.js";
 import { recordRow } from "../players/records.js";
 import { signedInPlayer } from "../saved/account.js";
 import { forgetSeat, playableSeats, savedSeats, saveSeat } from "../saved/seats.js";
 import { links } from "../ui/links.js";
 import { panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { inlineName, listNames } from "../words/names.js";
+import { hostName, inlineHandle, listNames } from "../words/names.js";
 import { describeGameOptions } from "../words/options.js";
 import { formatDateAndTime, formatList, joinFacts, t } from "../words/words.js";
 
@@ -181,6 +182,10 @@ async function loadPlayerEntries(count, signal) {
     ),
   ]);
   const [invited, onTurn, others, past] = lists;
+  await fetchDisplayNames(
+    others.items.flatMap((game) => game.invited),
+    signal,
+  );
   return {
     entries: [
       ...invited.items.map(invitationEntry),
@@ -208,7 +213,7 @@ async function loadRematchOffer({ row: { key: id }, seat }, isWatched, readGame)
 
 /** @param {Api.Game} game */
 const invitationEntry = (game) =>
-  offerEntry(game.id, t("challenge.from", { name: inlineName(game.seats[0].name) }), game);
+  offerEntry(game.id, t("challenge.from", { name: hostName(game) }), game);
 
 /**
  * Return an urgent entry for a challenge or a rematch that awaits the viewer's answer.
@@ -299,7 +304,9 @@ function describeGameState(
   if (result?.winners.includes(you ?? -1)) return t("own.won");
   if (result) return t(result.winners.length || isOut ? "own.lost" : "outcome.draw");
   if (isOut) return t("own.out");
-  if (invited.length) return t("own.challenge", { names: formatList(invited.map(inlineName)) });
+  if (invited.length) {
+    return t("own.challenge", { names: formatList(invited.map((name) => inlineHandle(name))) });
+  }
   if (turn === null && rated) return t("own.seeking");
   if (turn === null && rematch_of) return t("waiting.for_rematch");
   if (turn === null) return t("waiting.players", { taken: seats.length, players: options.players });

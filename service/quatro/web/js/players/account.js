@@ -1,9 +1,9 @@
 /**
  * @file This module is the account screen, where one registers, signs in with a token, signs out,
- * replaces the token or closes the account.
+ * sets a display name, replaces the token or closes the account.
  */
 
-import { get, Problem, remove } from "../api.js";
+import { get, Problem, put, remove } from "../api.js";
 import { signedInPlayer, signIn, signOut } from "../saved/account.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { withCopyButton } from "../ui/copy.js";
@@ -70,8 +70,7 @@ function signInForm(signal) {
     if (!token) {
       throw new Problem({ status: 401, code: "unauthorized", params: { reason: "malformed" } });
     }
-    const { name } = await get("/v1/me", { token, signal });
-    signIn({ name, token });
+    signIn(await get("/v1/me", { token, signal }), token);
   }
   return form(
     t("account.sign_in"),
@@ -86,7 +85,7 @@ function signInForm(signal) {
  * `next` is the address that Continue leads to.
  * @type {(player: import("../saved/account.js").Account, next: string | null) => HTMLElement}
  */
-function signedInView({ name, token }, next) {
+function signedInView({ name, token, display_name }, next) {
   const tokenInput = h("input", {
     type: "password",
     readonly: true,
@@ -119,6 +118,7 @@ function signedInView({ name, token }, next) {
           if (confirm(t("account.confirm_sign_out"))) signOut();
         }),
       ),
+      foldout(t("account.display_name"), displayNameForm(token, display_name), "panel"),
       irreversibleAction("replace", async () => {
         await postAndSaveToken("/v1/me/token", { token });
       }),
@@ -127,6 +127,24 @@ function signedInView({ name, token }, next) {
         signOut();
       }),
     ),
+  );
+}
+
+/**
+ * Return the form that changes the player's display name, or erases it if it is left empty.
+ * @type {(token: string, current?: string | null) => HTMLElement}
+ */
+function displayNameForm(token, current) {
+  const input = h("input", { autocomplete: "nickname", value: current ?? "" });
+  async function save() {
+    const body = { display_name: input.value.trim() || null };
+    signIn(await put("/v1/me", { token, body }), token);
+    showInfo(t("account.display_name.done"));
+  }
+  return form(
+    t("account.display_name.button"),
+    save,
+    field(t("field.display_name"), input, t("account.display_name.help")),
   );
 }
 

@@ -8,6 +8,7 @@ import { h, setChildren } from "../ui/dom.js";
 import { checkbox, field, form } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { linkButton, screenHeading, softText } from "../ui/parts.js";
+import { withHandle } from "../words/names.js";
 import { joinSentences, t } from "../words/words.js";
 
 /** A player's running bot accepts a challenge of one round with a clock of at most this. */
@@ -16,7 +17,8 @@ const DEFAULT_TURN_SECONDS = 300;
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showChallenge({ main, subject, signal }) {
   const player = await get("/v1/players/{name}", { path: { name: subject }, signal });
-  const { name, online } = player;
+  const { online } = player;
+  const name = withHandle(player.name, player.display_name);
   setChildren(
     main,
     h(
@@ -30,7 +32,7 @@ export async function showChallenge({ main, subject, signal }) {
         ),
       ),
       h("div", { class: "panel" }, challengeForm(player, signal)),
-      h("p", {}, h("a", { href: links.player(name) }, t("challenge.their_page", { name }))),
+      h("p", {}, h("a", { href: links.player(player.name) }, t("challenge.their_page", { name }))),
     ),
   );
 }

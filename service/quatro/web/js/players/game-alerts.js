@@ -8,7 +8,7 @@ import { signedInPlayer } from "../saved/account.js";
 import { drawCard } from "../ui/cards.js";
 import { currentAddress, links, navigate } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { inlineName, listNames } from "../words/names.js";
+import { hostName, listNames } from "../words/names.js";
 import { describeGameOptions } from "../words/options.js";
 import { t } from "../words/words.js";
 
@@ -126,7 +126,7 @@ class GameAlerts {
       this.#dismiss(game);
     };
     return {
-      text: t("challenge.from", { name: inlineName(game.seats[0].name) }),
+      text: t("challenge.from", { name: hostName(game) }),
       detail: describeGameOptions(game),
       buttons: [button(t("accept"), accept, "primary"), button(t("decline"), decline)],
     };

@@ -18,7 +18,7 @@ import {
   stack,
 } from "../ui/parts.js";
 import { t } from "../words/words.js";
-import { formatTally, playerName, tallyHeader } from "./standing.js";
+import { formatTally, playerLink, playerName, tallyHeader } from "./standing.js";
 
 const ROWS_PER_STEP = 10;
 const BOT_GAMES_FOR_RANK = 10;
@@ -109,7 +109,9 @@ function leaderboardTable(players, provisional) {
   const rows = players.map((player) => [
     provisional ? `${player.bot_games}/${BOT_GAMES_FOR_RANK}` : (player.rank ?? "–"),
     [
-      h("a", { href: links.player(player.name) }, playerName(player)),
+      player.bot
+        ? h("a", { href: links.player(player.name) }, playerName(player))
+        : playerLink(player),
       player.name === signedInPlayer()?.name && badge(t("seat.you")),
       player.held && badge(t("leaderboard.held")),
     ],

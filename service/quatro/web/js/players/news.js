@@ -12,8 +12,9 @@ import { eraseSaved, readSaved, savedEntries, writeSaved } from "../saved/storag
 import { drawCard } from "../ui/cards.js";
 import { currentAddress, links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { inlineName } from "../words/names.js";
+import { hostName, inlineHandle, inlineName } from "../words/names.js";
 import { formatList, t } from "../words/words.js";
+import { fetchDisplayNames } from "./display-names.js";
 import { gameAlerts } from "./game-alerts.js";
 
 /**
@@ -141,7 +142,11 @@ async function loadTournamentNews(notice, { name: ownName }, signal) {
     path: { id },
     signal,
   });
-  const values = { name: inlineName(tournament.name), organiser: inlineName(tournament.organiser) };
+  await fetchDisplayNames([tournament.organiser], signal);
+  const values = {
+    name: inlineName(tournament.name),
+    organiser: inlineHandle(tournament.organiser),
+  };
   /** @param {"open" | "inbox.see_results"} label */
   const link = (label) => linkButton(t(label), links.tournament(id), "primary");
   if (notice.type === "tournament_invited") {
@@ -167,20 +172,20 @@ async function loadChallengeNews(notice, { name: ownName }, signal) {
   // Once it is over, a game no longer says who was awaited, nor who sat where.
   const query = { version: game.version - 1 };
   const { seats, invited } = await get("/v1/games/{id}", { path, query, signal });
-  const host = seats[0].name;
   const leaverSeat = events.find((event) => event.type === "left")?.seat;
   const endedBy =
     events.find((event) => event.type === "declined")?.name ??
-    seats.find(({ seat }) => seat === leaverSeat)?.name;
+    seats.find(({ seat }) => seat === leaverSeat)?.player;
   if (endedBy === ownName) return null;
-  if (host !== ownName) {
+  if (seats[0].player !== ownName) {
     const key = endedBy ? "inbox.challenge_ended" : "inbox.challenge_lapsed";
-    return () => ({ text: t(key, { name: inlineName(host) }) });
+    return () => ({ text: t(key, { name: hostName({ seats }) }) });
   }
-  if (endedBy) return () => ({ text: t("inbox.declined", { name: inlineName(endedBy) }) });
+  await fetchDisplayNames(endedBy ? [endedBy] : invited, signal);
+  if (endedBy) return () => ({ text: t("inbox.declined", { name: inlineHandle(endedBy) }) });
   return () => ({
     text: t("inbox.unanswered", {
-      names: formatList(invited.map(inlineName)),
+      names: formatList(invited.map((name) => inlineHandle(name))),
       count: invited.length,
     }),
   });

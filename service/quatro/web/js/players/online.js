@@ -13,7 +13,7 @@ import { columns, panel, screenHeading } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { joinFacts, t } from "../words/words.js";
 import { findPlayer } from "./player.js";
-import { describeRating } from "./standing.js";
+import { describeRating, playerName } from "./standing.js";
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showOnline({ main, signal }) {
@@ -49,7 +49,7 @@ function playerRow(player) {
   const { name, provisional } = player;
   return {
     key: name,
-    title: name,
+    title: playerName(player),
     detail: joinFacts(describeRating(player), provisional && t("leaderboard.provisional")),
     label: t("challenge.button"),
     href: links.challenge(name),

@@ -29,7 +29,8 @@ export async function showPlayer({ main, subject, query, signal }) {
   const games = finishedGamesList(name, undefined, signal);
   setChildren(
     main,
-    screenHeading(playerName(player)),
+    screenHeading(player.display_name ?? playerName(player)),
+    player.display_name && softText(t("player.handle", { name })),
     h("p", {}, describeStanding(player)),
     explainNeedForBotGames(player) && softText(explainNeedForBotGames(player)),
     isMe && h("p", {}, linkButton(t("account.yours"), links.account())),

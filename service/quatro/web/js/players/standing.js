@@ -4,14 +4,25 @@
  */
 
 import { h } from "../ui/dom.js";
-import { displayName } from "../words/names.js";
+import { links } from "../ui/links.js";
+import { displayName, withHandle } from "../words/names.js";
 import { t } from "../words/words.js";
 
 /**
  * Return the name to show for a player, which for a bot is in the page's language.
  * @param {Api.Player} player
  */
-export const playerName = ({ name, bot }) => displayName({ name, bot: bot ? name : null });
+export const playerName = ({ name, bot, display_name }) =>
+  bot ? displayName({ name, bot: name }) : withHandle(name, display_name);
+
+/**
+ * Return a link to a person's page, followed by their handle if it shows their display name.
+ * @param {Api.Player | Api.Standing} player
+ */
+export const playerLink = ({ name, display_name: shown }) => [
+  h("a", { href: links.player(name) }, h("bdi", {}, shown ?? name)),
+  shown !== null && shown !== name && h("small", {}, ` (${name})`),
+];
 
 /** @param {Api.Player} player */
 export const describeRating = ({ rating, uncertainty }) =>

@@ -3,7 +3,7 @@
 import { tokenEvents } from "../api.js";
 import { eraseSaved, readSaved, savedEntries, writeSaved } from "./storage.js";
 
-/** @typedef {{name: string, token: string}} Account */
+/** @typedef {{name: string, token: string, display_name?: string | null}} Account */
 
 /**
  * This fires "change" when any tab signs in or out, and then "lost" if the service ended the token.
@@ -19,9 +19,9 @@ export function signedInPlayer() {
   return saved?.name && saved.token ? saved : null;
 }
 
-/** @param {Account} player */
-export function signIn(player) {
-  writeSaved("player", player);
+/** @type {(player: Api.Player, token: string) => void} */
+export function signIn({ name, display_name }, token) {
+  writeSaved("player", { name, token, display_name: display_name ?? undefined });
   accountEvents.dispatchEvent(new Event("change"));
 }
 

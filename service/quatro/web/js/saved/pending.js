@@ -78,7 +78,7 @@ async function sendPending({ route, request, key }) {
   try {
     /** @type {Api.Seating | Api.Registration} */
     const answer = await send("POST", route, { ...request, idempotencyKey: key });
-    if ("player" in answer) signIn({ name: answer.player.name, token: answer.token });
+    if ("player" in answer) signIn(answer.player, answer.token);
     else if (answer.token) {
       saveSeat({ game: answer.game.id, token: answer.token, seat: answer.seat, at: Date.now() });
     }

@@ -8,6 +8,7 @@ import { signedInPlayer } from "../saved/account.js";
 import { field, form, select } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { button, foldout, linkButton } from "../ui/parts.js";
+import { withHandle } from "../words/names.js";
 import { t } from "../words/words.js";
 
 /** @typedef {(changed: Api.Tournament) => void} OnChange */
@@ -111,7 +112,8 @@ export function tournamentButtons(tournament, onChange, signal) {
 export function removalForm(tournament, onChange, signal) {
   const names = removableNames(tournament);
   if (!names.length) return null;
-  const choice = select(names.map((name) => [name, name]));
+  const shown = new Map(tournament.standings.map((each) => [each.name, each.display_name]));
+  const choice = select(names.map((name) => [name, withHandle(name, shown.get(name))]));
   const submit = () => confirmAndWithdraw(tournament, choice.value, onChange, signal);
   const removeForm = form(t("tournament.remove"), submit, field(t("tournament.whom"), choice));
   return foldout(t("tournament.removal"), removeForm, "panel");
@@ -135,11 +137,12 @@ export function removableNames(tournament) {
  * @type {(tournament: Api.Tournament, name: string, onChange: OnChange, signal: AbortSignal) =>
  *   Promise<void>}
  */
-async function confirmAndWithdraw({ id, status }, name, onChange, signal) {
+async function confirmAndWithdraw({ id, status, standings }, name, onChange, signal) {
   const isOwn = name === signedInPlayer()?.name;
+  const shown = standings.find((each) => each.name === name)?.display_name;
   const question = isOwn
     ? t(status === "open" ? "tournament.confirm_leave" : "tournament.confirm_withdraw")
-    : t("tournament.confirm_remove", { name });
+    : t("tournament.confirm_remove", { name: withHandle(name, shown) });
   if (!confirm(question)) return;
   const request = { path: { id, name }, token: signedInPlayer()?.token, signal };
   onChange(await remove("/v1/tournaments/{id}/entries/{name}", request));

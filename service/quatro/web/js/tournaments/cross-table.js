@@ -5,7 +5,7 @@
 
 import { h } from "../ui/dom.js";
 import { dataTable } from "../ui/parts.js";
-import { displayName } from "../words/names.js";
+import { entrantNames } from "../words/names.js";
 import { formatNumber, t } from "../words/words.js";
 import { findSystem } from "./systems.js";
 
@@ -112,9 +112,10 @@ export function crossTable(tournament, games) {
   const columnsBy = findSystem(tournament.options.system)?.crossTableBy ?? "opponent";
   const layout = LAYOUTS[columnsBy](tournament);
   const headers = [t("cross.number"), t("player"), ...layout.headers, t("tournament.points")];
+  const names = entrantNames(tournament.standings);
   const rows = tournament.standings.map((each, index) => [
     index + 1,
-    displayName(each),
+    names.get(each.name),
     ...layout.cells(each.name, meetings.get(each.name) ?? []),
     h("strong", {}, formatNumber(each.points)),
   ]);

@@ -6,7 +6,7 @@ import { field } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { displayName } from "../words/names.js";
+import { entrantNames } from "../words/names.js";
 import { t, textIfKnown } from "../words/words.js";
 
 /**
@@ -34,7 +34,7 @@ export function roundGamesPanel() {
 
   /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => void} */
   function show({ round, standings }, games) {
-    const names = new Map(standings.map((each) => [each.name, displayName(each)]));
+    const names = entrantNames(standings);
     const all = games.map((game, index) => ({ game, key: String(index) }));
     rowsOfRound = (wanted) =>
       all

@@ -7,10 +7,12 @@ import { get, isProblem } from "../api.js";
 import { runClock } from "../game/clock.js";
 import { pollOnce } from "../live/follow.js";
 import { pause } from "../live/pause.js";
+import { fetchDisplayNames } from "../players/display-names.js";
 import { copyableLink } from "../ui/copy.js";
 import { h, setChildren, setChildrenIfChanged, setText } from "../ui/dom.js";
 import { links, reloadScreen } from "../ui/links.js";
 import { columns, panel, row, screenHeading, softText, stack } from "../ui/parts.js";
+import { knownDisplayNames, withHandle } from "../words/names.js";
 import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
 import { formatList, joinFacts, joinSentences, t, textIfKnown } from "../words/words.js";
 import {
@@ -34,6 +36,8 @@ const MIN_POLL_INTERVAL_SECONDS = 1;
  */
 export async function showTournament({ main, subject: id, signal }) {
   let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
+  const { organiser } = tournament;
+  await fetchDisplayNames([organiser], signal);
   const gamesLoader = new TournamentGamesLoader(id, signal);
   /** @type {Api.TournamentGame[]} */
   let games = [];
@@ -52,7 +56,7 @@ export async function showTournament({ main, subject: id, signal }) {
     screenHeading(tournament.name),
     softText(
       joinFacts(
-        t("tournament.by", { name: tournament.organiser }),
+        t("tournament.by", { name: withHandle(organiser, knownDisplayNames.get(organiser)) }),
         describeTournamentOptions(tournament),
       ),
     ),

@@ -1,11 +1,10 @@
 /** @file This module shows who has entered a tournament, and how they stand. */
 
-import { formatTally, tallyHeader } from "../players/standing.js";
+import { formatTally, playerLink, tallyHeader } from "../players/standing.js";
 import { signedInPlayer } from "../saved/account.js";
 import { h } from "../ui/dom.js";
-import { links } from "../ui/links.js";
 import { badge, dataTable, softText } from "../ui/parts.js";
-import { displayName } from "../words/names.js";
+import { displayName, entrantNames } from "../words/names.js";
 import { formatList, formatNumber, t, textIfKnown } from "../words/words.js";
 import { findSystem } from "./systems.js";
 
@@ -14,9 +13,12 @@ import { findSystem } from "./systems.js";
  * @param {Api.Tournament} tournament
  */
 export function describeWinners({ winners: names, standings }) {
-  const best = standings.filter(({ name }) => names?.includes(name));
+  const best = [...entrantNames(standings)].filter(([name]) => names?.includes(name));
   if (!best.length) return "";
-  return t("tournament.winners", { names: formatList(best.map(displayName)), count: best.length });
+  return t("tournament.winners", {
+    names: formatList(best.map(([, shown]) => shown)),
+    count: best.length,
+  });
 }
 
 /**
@@ -27,9 +29,10 @@ export function describeTieBreak({ winners: names, decided_by, standings }) {
   const first = standings.find(({ name }) => name === names?.[0]);
   const second = standings.find((each) => each !== first && each.points === first?.points);
   if (!first || !second) return "";
+  const shown = entrantNames(standings);
   return textIfKnown(`tournament.decided_by.${decided_by}`, {
-    name: displayName(first),
-    other: displayName(second),
+    name: shown.get(first.name),
+    other: shown.get(second.name),
     points: first.points,
     own: first.tiebreak,
     theirs: second.tiebreak,
@@ -43,7 +46,7 @@ export function describeTieBreak({ winners: names, decided_by, standings }) {
 function entrantLabel(standing) {
   const { name, bot, withdrawn } = standing;
   return [
-    bot ? displayName(standing) : h("a", { href: links.player(name) }, name),
+    bot ? displayName(standing) : playerLink(standing),
     name === signedInPlayer()?.name && badge(t("seat.you")),
     withdrawn && badge(t("tournament.withdrawn")),
   ];

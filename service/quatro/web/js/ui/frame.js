@@ -6,6 +6,7 @@
 import { serviceUrl } from "../api.js";
 import { currentTrouble, retryNow } from "../live/connection.js";
 import { signedInPlayer } from "../saved/account.js";
+import { inlineName } from "../words/names.js";
 import { language, languages, setLanguage, t } from "../words/words.js";
 import { h, setChildren, setChildrenIfChanged } from "./dom.js";
 import { links, reloadScreen } from "./links.js";
@@ -25,13 +26,18 @@ new ResizeObserver(([{ contentRect }]) =>
  */
 export function drawFrame() {
   document.documentElement.lang = language;
-  const name = signedInPlayer()?.name;
+  const player = signedInPlayer();
   const pages = [
     [t("nav.play"), links.home],
     [t("online.title"), links.online],
     [t("leaderboard.title"), links.leaderboard],
     [t("tournaments.title"), links.tournaments],
-    name ? [name, links.player(name)] : [t("account.sign_in"), links.account()],
+    player
+      ? [
+          player.display_name ? inlineName(player.display_name) : player.name,
+          links.player(player.name),
+        ]
+      : [t("account.sign_in"), links.account()],
   ];
   const current = location.hash.split("?")[0] || links.home;
   const items = pages.map(([label, href]) =>

@@ -380,6 +380,11 @@ export default {
   "account.confirm_sign_out": "Sign out? You cannot come back without a copy of your token.",
   "account.lost": "Your token no longer works, so you have been signed out.",
   "account.yours": "Your account",
+  "account.display_name": "Change how you are shown",
+  "account.display_name.help":
+    "Write it in any script, with spaces and accents. Everyone can see it. Leave it empty to show only your registered name.",
+  "account.display_name.button": "Save",
+  "account.display_name.done": "Your display name is saved.",
   "account.replace": "Replace your token",
   "account.replace.help":
     "Do this if someone else may have seen it. Your other devices and your bots will need the new one.",
@@ -388,7 +393,7 @@ export default {
   "account.replace.done": "You have a new token. Copy it, and keep it.",
   "account.close": "Close your account",
   "account.close.help":
-    "You resign your games, leave your tournaments, and lose your rating and your history. No one can register your name again.",
+    "You resign your games, leave your tournaments, and lose your rating, your history and your display name. No one can register your name again.",
   "account.close.button": "Close it for good",
   "account.close.confirm": "Close your account? This cannot be undone.",
   "account.close.done": "Your account is closed.",
@@ -414,6 +419,7 @@ export default {
   "player.held":
     "The rating is held at 150 above {rating}, which is what games against bots alone give. Better results against bots will raise it.",
   "player.tally": "Rated games: {wins} won, {draws} drawn, {losses} lost",
+  "player.handle": "Registered as {name}",
   "player.online": "Online",
   "player.games": "Games",
   "player.public_only": "Only public games show here.",
@@ -639,6 +645,7 @@ export default {
   "misfit.try": "Try column {columns}.",
   "misfit.other_tile": "Try another tile.",
   "field.name": "Name",
+  "field.display_name": "Display name",
   "field.age": "Age",
   "field.code": "Registration code",
   "field.rounds": "Number of rounds",

@@ -397,6 +397,11 @@ export default {
   "account.lost":
     "Votre clé secrète ne fonctionne plus. Il faut vous reconnecter avec la nouvelle.",
   "account.yours": "Votre compte",
+  "account.display_name": "Changer votre nom affiché",
+  "account.display_name.help":
+    "Toutes les écritures, les espaces et les accents sont permis. Tout le monde le voit. Laissez vide pour n’afficher que votre nom d’inscription.",
+  "account.display_name.button": "Enregistrer",
+  "account.display_name.done": "Votre nom affiché est enregistré.",
   "account.replace": "Remplacer votre clé secrète",
   "account.replace.help":
     "Faites-le si quelqu’un a pu la voir. Vos autres appareils et vos robots auront besoin de la nouvelle.",
@@ -406,7 +411,7 @@ export default {
   "account.replace.done": "Vous avez une nouvelle clé. Copiez-la, et gardez-la.",
   "account.close": "Fermer votre compte",
   "account.close.help":
-    "Vous abandonnez vos parties, quittez vos tournois, et perdez votre cote et votre historique. Personne ne pourra reprendre votre nom.",
+    "Vous abandonnez vos parties, quittez vos tournois, et perdez votre cote, votre historique et votre nom affiché. Personne ne pourra reprendre votre nom.",
   "account.close.button": "Le fermer pour de bon",
   "account.close.confirm": "Fermer votre compte ? C’est définitif.",
   "account.close.done": "Votre compte est fermé.",
@@ -433,6 +438,7 @@ export default {
     "La cote est plafonnée à 150 au-dessus de {rating}, ce que donnent les seules parties contre des robots. De meilleurs résultats contre eux la feront monter.",
   "player.tally":
     "Parties classées : {wins} {wins:gagnée|gagnées}, {draws} {draws:nulle|nulles}, {losses} {losses:perdue|perdues}",
+  "player.handle": "Nom d’inscription : {name}",
   "player.online": "En ligne",
   "player.games": "Parties",
   "player.public_only": "Seules les parties publiques s’affichent ici.",
@@ -663,6 +669,7 @@ export default {
   "misfit.try": "Essayez la colonne {columns}.",
   "misfit.other_tile": "Essayez une autre tuile.",
   "field.name": "Nom",
+  "field.display_name": "Nom affiché",
   "field.age": "Âge",
   "field.code": "Code d’inscription",
   "field.rounds": "Nombre de rondes",

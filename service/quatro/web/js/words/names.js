@@ -50,6 +50,61 @@ export function displayName({ name, bot }) {
 }
 
 /**
+ * Return a display name with the handle after it, as in "José (jose)", or the handle if that is all.
+ *
+ * A display name is neither unique nor verified, and the handle is both.
+ * @type {(handle: string, shown?: string | null) => string}
+ */
+export const withHandle = (handle, shown) =>
+  shown && shown !== handle ? `${inlineName(shown)} (${handle})` : handle;
+
+/**
+ * These are the display names that `fetchDisplayNames` has found, by handle.
+ * @type {Map<string, string | null>}
+ */
+export const knownDisplayNames = new Map();
+
+/**
+ * Return what to call a registered player in a sentence, with their display name if there is one.
+ * @type {(handle: string, shown?: string | null) => string}
+ */
+export const inlineHandle = (handle, shown = knownDisplayNames.get(handle)) =>
+  shown && shown !== handle ? withHandle(handle, shown) : inlineName(handle);
+
+/**
+ * Return what to call the host of a challenge, in a sentence.
+ * @param {{seats: Api.Game["seats"]}} game
+ */
+export const hostName = ({ seats: [{ player, name }] }) => inlineHandle(player ?? name, name);
+
+/**
+ * Return what to call each of a tournament's entrants, by handle.
+ *
+ * A display name gets its handle only if it reads like another entrant's name or handle.
+ * @type {(standings: Api.Standing[]) => Map<string, string>}
+ */
+export function entrantNames(standings) {
+  /** @param {string} text */
+  const skeleton = (text) =>
+    inlineName(text)
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, "");
+  const claims = standings.map((each) =>
+    [displayName(each), each.display_name ?? each.name].map(skeleton),
+  );
+  return new Map(
+    standings.map((each, index) => {
+      const { name, display_name: shown } = each;
+      if (!shown) return [name, displayName(each)];
+      const own = skeleton(shown);
+      const isAlike = claims.some((names, other) => other !== index && names.includes(own));
+      return [name, isAlike ? withHandle(name, shown) : inlineName(shown)];
+    }),
+  );
+}
+
+/**
  * Return the name to show for a seat, with a number if an earlier seat has the same name.
  * @type {(named: Named, seats: (Named | null)[]) => string}
  */

@@ -3,7 +3,7 @@
  */
 
 import { nextSeat } from "../table/state.js";
-import { colorName, inlineName, listTiles, parseTile, seatName } from "./names.js";
+import { colorName, inlineHandle, inlineName, listTiles, parseTile, seatName } from "./names.js";
 import { isOpenEnded } from "./options.js";
 import { formatList, joinSentences, t, textIfKnown } from "./words.js";
 
@@ -48,7 +48,7 @@ export function describeEvent(table, event, laterEvents) {
         event.reason === "timeout" ? "story.timeout" : "story.resigned",
       );
     case "declined":
-      return t("story.declined", { name: inlineName(event.name) });
+      return t("story.declined", { name: inlineHandle(event.name) });
     case "round_started":
       return joinSentences(
         t(table.options.rounds === 1 ? "story.game" : "story.round", { round: event.round }),
@@ -181,7 +181,7 @@ function describeDistanceToTarget(table, scores, target) {
 /** @param {TableState} table */
 function describeWhyAbandoned({ round, declinerName, game }) {
   if (round !== null) return t("result.stopped");
-  if (declinerName) return t("result.declined", { name: inlineName(declinerName) });
+  if (declinerName) return t("result.declined", { name: inlineHandle(declinerName) });
   return t(game.rematch_of ? "result.no_rematch" : "result.never_began");
 }
 
