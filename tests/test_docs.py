@@ -27,7 +27,9 @@ SHELL_SESSIONS_PRINT = {
 }
 
 SLOW = {"docs/guides/bots.md"}
-RUN_BY_THEIR_OWN_TESTS = {f"docs/guides/{name}.md" for name in ("slow-games", "contest", "testing")}
+RUN_BY_THEIR_OWN_TESTS = {
+    f"docs/guides/{name}.md" for name in ("slow-games", "contest", "testing", "own-app")
+}
 
 
 def read(page):

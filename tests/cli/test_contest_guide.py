@@ -18,7 +18,8 @@ def test_its_commands_lead_from_a_roster_to_spreadsheets(launch, tmp_path):
         lines = (tmp_path / file).read_text("utf-8-sig").splitlines()
         return sorted(row[name] for row in csv.DictReader(lines))
 
-    assert column("arena.csv", "name") == column("standings.csv", "name") == ["ada", "bo", "cleo"]
+    assert column("arena.csv", "name") == ["ada", "bo", "cleo", "dev", "eve"]
+    assert column("standings.csv", "display_name") == ["Grace Hopper", "José García", "王伟"]
     assert sum(map(bool, column("games.csv", "game"))) == 6  # the other rows are byes
     assert len((tmp_path / "replays.jsonl").read_text().splitlines()) == 6
     assert "teacher" in column("players.csv", "name")
