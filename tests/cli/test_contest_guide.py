@@ -13,6 +13,7 @@ def test_its_commands_lead_from_a_roster_to_spreadsheets(launch, tmp_path):
     needs.program("curl"), needs.program("jq"), needs.program("openssl")
     log = guides.follow("docs/guides/contest.md", launch, tmp_path, {"8000": free_port()})
     assert "Games already in arena.jsonl: 60" in log
+    assert "eve forfeited" in log.partition("Games: 10,")[0]
 
     def column(file, name):
         lines = (tmp_path / file).read_text("utf-8-sig").splitlines()
