@@ -6,6 +6,9 @@ from importlib import import_module
 PARTS = (
     "rules",
     "move",
+    "batch",
+    "features",
+    "peer",
     "packing",
     "growth",
     "history",

@@ -98,7 +98,7 @@ def print_titles(other_name: str) -> None:
     )
 
 
-def compare(label: str, trial: Trial, other_trial: Trial) -> None:
+def compare(label: str, trial: Trial, other_trial: Trial, count: int = PAIRS) -> None:
     """Run the two trials in pairs, and print a row with their median costs and their ratio."""
 
     async def run_pair(number: int) -> tuple[float, float]:
@@ -109,7 +109,7 @@ def compare(label: str, trial: Trial, other_trial: Trial) -> None:
         return await trial(), other_cost
 
     # The first pair only warms the servers up.
-    _, *pairs = (asyncio.run(run_pair(number)) for number in range(1 + PAIRS))
+    _, *pairs = (asyncio.run(run_pair(number)) for number in range(1 + count))
     print_row(label, *(f"{cost:,.0f} µs" for cost in medians(pairs)), *format_ratio(pairs))
 
 

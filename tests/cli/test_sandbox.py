@@ -10,7 +10,7 @@ import pytest
 
 from pytest_quatro import sandbox
 from quatro.server.faults import MAX_FAULTS_IN_A_ROW
-from quatro_sdk import Quatro
+from quatro_sdk import Quatro, play_many
 from tests.support.api import Api, new_key, ok
 from tests.support.servers import Serve, environment, quatro
 
@@ -118,4 +118,6 @@ def test_the_sdk_finishes_its_games_with_no_move_doubled():
 
     with sandbox("--faults", "0.3") as url, Quatro(url) as client, ThreadPoolExecutor(20) as pool:
         reasons = list(pool.map(check_game, [play_by_polling, play_by_streaming] * 10))
-    assert set(reasons) <= {"line", "draw"}
+        batched = list(play_many(lambda game: game.legal_moves[0], 10, url, opponent="random"))
+    assert len(batched) == 10
+    assert {*reasons, *(game.result.reason for game in batched)} <= {"line", "draw"}

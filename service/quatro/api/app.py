@@ -15,6 +15,7 @@ from quatro.api.proxies import PublicUrl
 from quatro.api.resources import (
     analysis,
     app_players,
+    batch,
     events,
     games,
     health,
@@ -36,6 +37,7 @@ from quatro.settings import SettingError, Settings
 RESOURCES = (
     games.blueprint,
     events.blueprint,
+    batch.blueprint,
     seats.blueprint,
     past.blueprint,
     webhooks.seat_blueprint,

@@ -9,6 +9,10 @@ from typing import Literal, NamedTuple
 DEFAULT_SEED = "arena"  # It is no secret, unlike one that the user chose.
 
 
+class RunFileError(Exception):
+    """A run file cannot be used. The message is for the user."""
+
+
 class SkippedEntrant(NamedTuple):
     """An entrant that is left out of a run because it cannot start."""
 
