@@ -2,7 +2,7 @@
 
 import secrets
 
-from tests.support.api import ok
+from tests.support.api import APP_KEY, ok
 from tests.support.batches import entry
 from tests.support.contract import spec
 from tests.support.ladder import Player
@@ -32,6 +32,8 @@ def request_for(api, name):
             ok(eventually(lambda: cup.seat_of(player)).act("leave"))
             cup.until_over()
         return method, path.format(id=cup.id, name=player.name), player.token, body
+    if name == "app.sign_in":
+        return method, path, APP_KEY, {**body, "id": secrets.token_hex(6)}
     if name == "games.batch":
         seat, _ = api.position("R2 / Y5")
         return method, path, player.token, {"games": [entry(seat, 2, "R2 0")]}

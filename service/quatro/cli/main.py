@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 import quatro
+from quatro.arena.model import DEFAULT_SEED
 from quatro.errors import CommandError
 from quatro.settings import SettingError
 
@@ -34,6 +35,14 @@ def _parse_seconds(text: str) -> float:
         if 0 <= (seconds := float(text)) <= 86_400:
             return int(seconds) if seconds.is_integer() else seconds
     raise argparse.ArgumentTypeError("give seconds from 0 to 86400, such as 10 or 0.5")
+
+
+def _parse_share(text: str) -> float:
+    """Parse an argument as a share, from 0 to 1."""
+    with suppress(ValueError):
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    raise argparse.ArgumentTypeError("give a share from 0 to 1, such as 0.2")
 
 
 def _parse_sprt_bounds(text: str) -> tuple[float, float]:
@@ -78,7 +87,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
 
     serve = add_command("serve", "run the API, a worker and, unless given one, a Redis")
-    serve.epilog = "Each flag has a variable: QUATRO_HOST, QUATRO_DATA_DIR and so on."
+    serve.epilog = "Each flag but the sandbox's two has a variable, such as QUATRO_DATA_DIR."
     serve.add_argument("--host", help="the address to listen on (127.0.0.1)")
     serve.add_argument("--port", help="the port; 0 picks a free one (8000)")
     serve.add_argument("--workers", metavar="N", help="web worker processes (2)")
@@ -87,6 +96,17 @@ def build_parser() -> argparse.ArgumentParser:
         "--redis-memory",
         metavar="SIZE",
         help="the embedded Redis's limit, such as 512mb; 0 is none (1gb, fitted to the machine)",
+    )
+    serve.add_argument(
+        "--sandbox",
+        action="store_true",
+        help="for tests: throwaway data, no rate limits, and only on loopback",
+    )
+    serve.add_argument(
+        "--faults",
+        type=_parse_share,
+        metavar="SHARE",
+        help="in a sandbox, fail this share of the requests, such as 0.2",
     )
 
     worker = add_command("worker", "run clocks, bots and other due jobs")
@@ -204,7 +224,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="keep every replay, one a line; the same command again goes on from there",
     )
-    arena.add_argument("--seed", default="arena", help="the same seed gives the same games")
+    arena.add_argument("--seed", default=DEFAULT_SEED, help="the same seed gives the same games")
     arena.add_argument(
         "--game", type=_int_between(0), metavar="N", help="play only this one, to debug it"
     )
@@ -264,8 +284,24 @@ def build_parser() -> argparse.ArgumentParser:
     )
     actions = admin.add_subparsers(dest="action", required=True, metavar="ACTION")
     register = actions.add_parser("register", help="register players, and print their tokens")
-    register.add_argument("names", nargs="+", metavar="NAME", help="with several, it prints CSV")
-    actions.add_parser("players", help="print every player, as CSV")
+    register.add_argument("names", nargs="*", metavar="NAME", help="with several, it prints CSV")
+    register.add_argument(
+        "--roster", metavar="FILE", help="register everyone in this CSV file, or with - in stdin"
+    )
+    register.add_argument(
+        "--column",
+        action="append",
+        metavar="HEADING",
+        help="the roster's column of names; repeat it to join a first and a last name (name)",
+    )
+    players = actions.add_parser("players", help="print every player, as CSV")
+    for prints_csv in (arena, register, players):
+        prints_csv.add_argument(
+            "--delimiter",
+            choices=("comma", "semicolon"),
+            default="comma",
+            help="for CSV; semicolon also gives decimal commas, for Excel in most of Europe",
+        )
     for name, subject, purpose in (
         ("reset-token", "NAME", "end a player's token, and print a new one"),
         ("remove", "NAME", "close a player's account for good"),

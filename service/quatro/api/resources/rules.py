@@ -7,12 +7,14 @@ from quatro import rules
 from quatro.api import responses
 from quatro.api.blueprint import ApiBlueprint
 from quatro.api.context import service
+from quatro.api.fields import MAX_NAME_LENGTH
 from quatro.api.inputs import MAX_WAIT_SECONDS
 from quatro.api.parsing import MAX_BODY_BYTES
 from quatro.api.resources import seats
 from quatro.api.responses import Response
 from quatro.bots.levels import LEVELS
 from quatro.players import limits
+from quatro.rules.scenarios import SCENARIOS
 from quatro.rules.tiles import join_words
 from quatro.settings import Settings
 from quatro.views import projection, schemas
@@ -41,7 +43,7 @@ class Limits(TypedDict):
     max_turns: Annotated[int, "The number of turns after which a round is a draw."]
     max_turn_seconds: Annotated[int, "The most seconds that a clock may give a turn."]
     max_wait_seconds: Annotated[int, "The longest `timeout` of a request that waits."]
-    max_name_length: Annotated[int, "The most characters in a seat's name."]
+    max_name_length: Annotated[int, "The most characters in a seat's name or a display name."]
     max_body_bytes: Annotated[int, "The most bytes in a request's body."]
     rates: Annotated[list[RateLimit], "This server's rate limits. It is empty if they are off."]
 
@@ -54,6 +56,7 @@ class Rules(TypedDict):
     hand_size: Annotated[int, "How many tiles a player draws up to."]
     tiles: Annotated[list[schemas.Tile], "All 44 tiles, in the order that draws count them in."]
     bots: Annotated[list[str], "The levels of the service's bots, weakest first."]
+    scenarios: Annotated[list[str], "The names that a new game's `scenario` takes."]
     registration: Annotated[
         Admission, "Whether anyone may register, only with a `code`, or no one."
     ]
@@ -64,7 +67,7 @@ class Rules(TypedDict):
 def get() -> Response[Rules]:
     """Get the rules' constants
 
-    They are the board's size, the tiles, the bots' levels and the limits.
+    They are the board's size, the tiles, the bots' levels, the scenarios and the limits.
     """
     return responses.show(
         {
@@ -73,6 +76,7 @@ def get() -> Response[Rules]:
             "hand_size": rules.HAND_SIZE,
             "tiles": projection.TILE_VIEWS,
             "bots": list(LEVELS),
+            "scenarios": list(SCENARIOS),
             "registration": _who_may_register(service.settings),
             "limits": {
                 "min_players": 2,
@@ -81,7 +85,7 @@ def get() -> Response[Rules]:
                 "max_turns": rules.MAX_TURNS,
                 "max_turn_seconds": seats.MAX_TURN_SECONDS,
                 "max_wait_seconds": MAX_WAIT_SECONDS,
-                "max_name_length": seats.MAX_NAME_LENGTH,
+                "max_name_length": MAX_NAME_LENGTH,
                 "max_body_bytes": MAX_BODY_BYTES,
                 "rates": [
                     {"name": name, "requests": rate.requests, "seconds": rate.seconds}
@@ -120,6 +124,7 @@ def _rules_text(view: Rules) -> str:
             layout.LEGEND,
             "",
             f"The bots, weakest first, are {join_words(view['bots'])}.",
+            f"A test's `scenario` is {join_words(view['scenarios'], 'or')}.",
             f"A game has at most {maxima['max_rounds']} rounds, and a round "
             f"{maxima['max_turns']} turns.",
             f"A turn may last {layout.format_duration(maxima['max_turn_seconds'])}, and a wait "
