@@ -26,9 +26,11 @@ lint: $(VENV)/.dev $(WEB_TOOLS)/node_modules/.ready
 	$(BIN)/lint-imports
 	npm --prefix $(WEB_TOOLS) run --silent lint
 
-generate: $(VENV)/.dev
+generate: $(VENV)/.dev $(WEB_TOOLS)/node_modules/.ready
 	$(BIN)/python -m quatro.api.openapi openapi.yaml
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
+	$(BIN)/python -m sdk.generator.javascript openapi.yaml sdk/js
+	node sdk/generator/bundle.mjs sdk/js
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

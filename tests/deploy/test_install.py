@@ -105,7 +105,13 @@ def test_a_wheel_and_a_git_url_with_no_redis_on_the_path(
         "/llms.txt",
         "/",
         "/docs",
-        *(f"/{p.relative_to(web)}" for p in web.glob("*/**/*.*")),
+        "/sdk/quatro.js",
+        "/sdk/quatro-game.js",
+        *(
+            f"/{path.relative_to(web)}"
+            for folder in ("css", "js", "sdk/src")
+            for path in (web / folder).glob("**/*.*")
+        ),
     ]
     fetch = (
         "import sys, urllib.request as r; html = {'Accept': 'text/html'}; "

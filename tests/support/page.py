@@ -17,20 +17,23 @@ NO_STORAGE = """
     }
 """
 
+# A game is in its element's shadow root, which Playwright's locators enter but scripts do not.
+TABLE = '(document.querySelector("quatro-game")?.shadowRoot ?? document)'
+
 # Makes one random choice, if there is one to make. True once the game is over.
 STEP = """() => {
     const any = (query) => {
-        const all = document.querySelectorAll(query);
+        const all = TABLE.querySelectorAll(query);
         return all[Math.floor(Math.random() * all.length)];
     };
     (any(".column.legal:not(.picked)") ?? any(".hand:not(.idle) button:not(.stuck)"))?.click();
-    return Boolean(document.querySelector('.ending a[href^="#/replay"]'));
-}"""
-TILES = """() => [...document.querySelectorAll(".play > .rack > .fitted .tile:not(.coming)")].map(
+    return Boolean(TABLE.querySelector('[data-status="finished"]'));
+}""".replace("TABLE", TABLE)
+TILES = """() => [...TABLE.querySelectorAll(".play > .rack > .fitted .tile:not(.coming)")].map(
     ({ style, dataset }) => [
         +style.getPropertyValue("--row"), +style.getPropertyValue("--column"), dataset.code
     ]
-)"""
+)""".replace("TABLE", TABLE)
 
 
 def saying(text):
@@ -44,7 +47,7 @@ def says(part, text):
 
 
 def status(page):
-    return page.locator(".status h1")
+    return page.locator(".status > :first-child")
 
 
 def caption(page):

@@ -11,10 +11,14 @@ from playwright.sync_api import expect
 from tests.support.page import board_on, button, id_on, link, play_to_the_end
 from tests.support.servers import ROOT, Process, answers, eventually, free_port
 
+GUIDE = (ROOT / "docs/guides/front-end.md").read_text()
+
 
 @pytest.mark.slow
 def test_a_game_against_a_bot_from_another_origin(visit, stack, launch, tmp_path):
-    site, port = shutil.copytree(ROOT / "service/quatro/web", tmp_path / "site"), free_port()
+    site, port = tmp_path / "site", free_port()
+    command = re.search(r"`(cp [^`]*) my-site`", GUIDE)[1]
+    subprocess.run([*command.split(), site], cwd=ROOT, check=True)
     index = site / "index.html"
     index.write_text(index.read_text().replace('content=""', f'content="{stack.url}"'))
     launch(Process, [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", site, port])
@@ -41,24 +45,23 @@ def test_a_game_against_a_bot_from_another_origin(visit, stack, launch, tmp_path
 def test_the_type_check_holds_the_client_to_the_spec(web_tools, tmp_path):
     tools = shutil.copytree(web_tools, tmp_path / "tests/web/tools", symlinks=True)
     site = shutil.copytree(ROOT / "service/quatro/web", tmp_path / "service/quatro/web")
-    shutil.copy(ROOT / "openapi.yaml", tmp_path)
     slips = [
-        'get("/v1/gamez", {});',
-        'get("/v1/games/{id}", {});',
-        'get("/v1/games", { query: { statuz: "waiting" } });',
-        'post("/v1/games", { body: { bots: ["grandmaster"] } });',
-        '(await get("/v1/me", {})).raiting;',
+        "api().gamez.list();",
+        "api().games.get();",
+        'api().games.list({ statuz: "waiting" });',
+        'api().games.create({ bots: ["grandmaster"] });',
+        "(await api().me.get()).raiting;",
         't("no.such.text");',
     ]
-    imports = 'import { get, post } from "./api.js"; import { t } from "./words/words.js";'
+    imports = 'import { api } from "./api.js"; import { t } from "./words/words.js";'
     (site / "js/slips.js").write_text("\n".join([imports, *slips]))
     run = subprocess.run(["npm", "run", "-s", "types"], cwd=tools, capture_output=True, text=True)
     faults = set(re.findall(r"(\w+\.js)\((\d+),", run.stdout))
     assert faults == {("slips.js", str(line)) for line in range(2, 2 + len(slips))}
 
 
-def test_the_guides_smallest_front_end_plays_a_game(visit, stack):
-    code = re.search(r"```js\n(.*?)```", (ROOT / "docs/guides/front-end.md").read_text(), re.S)[1]
+def test_the_guides_front_end_in_plain_http_plays_a_game(visit, stack):
+    code = re.search(r"```js\n(const api.*?)```", GUIDE, re.S)[1]
     page = visit("/healthz", origin=stack.servers[1].url)  # another port is another origin
     game_id = page.evaluate(
         f"async () => {{ {code.replace('http://localhost:8000', stack.url)} return game.id; }}"

@@ -202,9 +202,10 @@ def test_a_draw_gives_its_reason(visit, api):
 
 def test_a_round_that_went_on_too_long_gives_that_reason(visit):
     tell = """async () => {
-        const { TableState } = await import("/js/table/state.js");
-        const { applyAndDescribe } = await import("/js/table/view.js");
-        const table = new TableState({ seats: [], options: { rounds: 1 } });
+        const { TableState } = await import("/sdk/src/table/state.js");
+        const { applyAndDescribe } = await import("/sdk/src/table/view.js");
+        const { words } = await import("/js/words/words.js");
+        const table = new TableState({ seats: [], options: { rounds: 1 } }, words);
         return applyAndDescribe(table, [
             { type: "from_a_later_release" },
             ...["turn_limit", "from_a_later_release"].map((reason) => (

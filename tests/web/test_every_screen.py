@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import ok, play_out
 from tests.support.ladder import Player
-from tests.support.page import NO_STORAGE, choose, column, drop, tile
+from tests.support.page import NO_STORAGE, TABLE, choose, column, drop, tile
 from tests.support.positions import NEARLY_DRAWN, NO_RED, setup
 from tests.support.servers import eventually
 from tests.support.stored import service_on, set_standing
@@ -26,7 +26,8 @@ AXE = """async () => (await axe.run()).violations.map(
     ({ id, nodes }) => [id, nodes.map((node) => node.html.slice(0, 150))]
 )"""
 COVERED = """() => {
-    const boxes = (query) => [...document.querySelectorAll(query)].map(
+    const roots = [...new Set([document, TABLE])];
+    const boxes = (query) => roots.flatMap((root) => [...root.querySelectorAll(query)]).map(
         (part) => [part.className || part.id || part.tagName, part.getBoundingClientRect()]
     );
     const parts = boxes(scrollY ? "nav" : "nav, .seats, .play");
@@ -34,7 +35,7 @@ COVERED = """() => {
         .filter(([, b]) => a.left < b.right && b.left < a.right)
         .filter(([, b]) => a.top < b.bottom && b.top < a.bottom)
         .map(([part]) => `${message} covers ${part}`));
-}"""
+}""".replace("TABLE", TABLE)
 
 
 @pytest.fixture(params=["desk-en", "desk-fr", "phone-en", "phone-fr"])
@@ -60,7 +61,8 @@ class Tour:
         faults = page.evaluate(AXE) + page.evaluate(COVERED)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("It is too wide")
-        faults += re.findall(r".*(?:undefined|\bnull\b|NaN|[{}]).*", page.inner_text("body"))
+        text = "\n".join(page.locator("body, .frame").all_inner_texts())
+        faults += re.findall(r".*(?:undefined|\bnull\b|NaN|[{}]).*", text)
         if faults:
             self.faults[screen] = faults
         if folder := os.environ.get("QUATRO_SCREENSHOTS"):
@@ -180,10 +182,10 @@ def test_a_players_screens(tour):
     invitation = api.create(bo.token, invite=["ada"], turn_seconds=60)
     check(page, "challenged", "#card button")
     tour.check_menu(page, "challenged-menu")
-    go(f"game/{invitation.id}", "invitation", ".below button")
+    go(f"game/{invitation.id}", "invitation", ".under-board button")
     ok(invitation.act("leave"))
     check(page, "called-off", ".ending a")
-    go(f"game/{ada.seek().id}", "seeking", ".below button")
+    go(f"game/{ada.seek().id}", "seeking", ".under-board button")
     ada.cancel()
     slow = api.create(ada.token, first_seat=0, players=4, bots=["casual", "careful", "random"])
     invitation = api.create(bo.token, invite=["ada"], rounds=3, turn_seconds=60)

@@ -6,11 +6,10 @@ import re
 import pytest
 from selenium import webdriver
 from selenium.common import WebDriverException
-from selenium.webdriver.common.by import By
 
 from tests.support import needs
 from tests.support.api import ok
-from tests.support.page import TILES, as_columns
+from tests.support.page import TABLE, TILES, as_columns
 from tests.support.servers import Process, answers, eventually, free_port
 
 pytestmark = [
@@ -55,7 +54,9 @@ def driver(request, launch):
 
 def test_a_whole_game_against_the_casual_bot(driver, stack, api):
     def find(query):
-        return driver.find_elements(By.CSS_SELECTOR, query)
+        both = f"[...new Set([document, {TABLE}])]"
+        script = f"return {both}.flatMap((root) => [...root.querySelectorAll(arguments[0])])"
+        return driver.execute_script(script, query)
 
     def board():
         return as_columns(driver.execute_script(f"return ({TILES})()"))
@@ -80,7 +81,7 @@ def test_a_whole_game_against_the_casual_bot(driver, stack, api):
     last_board = [[tile["code"] for tile in stack] for stack in game["board"]]
     assert game["result"]["reason"] in ("line", "draw")
     # A tile that the last move pushed out is on the page until it has slid away.
-    eventually(lambda: driver.execute_script("return document.getAnimations().length === 0"))
+    eventually(lambda: driver.execute_script(f"return {TABLE}.getAnimations().length === 0"))
     assert board() == last_board
     assert find(".play .board")[0].size["height"] > 200
 

@@ -33,9 +33,14 @@ SPY = """
         seen.push(options.id);
         return animate.call(this, frames, options);
     };
-    addEventListener("transitionrun", ({ target, propertyName }) => {
-        if (target.matches(".cells .tile")) seen.push(propertyName);
-    });
+    const attachShadow = Element.prototype.attachShadow;
+    Element.prototype.attachShadow = function (options) {
+        const root = attachShadow.call(this, options);
+        root.addEventListener("transitionrun", ({ target, propertyName }) => {
+            if (target.matches(".cells .tile")) seen.push(propertyName);
+        });
+        return root;
+    };
 """
 
 

@@ -31,7 +31,7 @@ def share(visit, api):
         page = visit(seat=api.create(name="Ada", setup=setup(*position)), **PHONE)
         page.get_by_text("Or add a player on this device").click()
         field(page, "Their name").fill("Bo")
-        with page.expect_response("**/events?after=0"):  # as the screen is drawn again
+        with page.expect_response("**/batch?events=true"):  # as the screen is drawn again
             button(page, "Join").click()
         return page
 

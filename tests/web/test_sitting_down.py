@@ -54,7 +54,7 @@ def test_the_forms_terms_and_the_ages_reach_the_game(visit, api):
     button(page, "Start").click()
 
     child = visit(f"/#/game/{id_on(page)}")
-    says(child.locator(".below"), "first to 40 points · 10 points a round, plus the others’")
+    says(child.locator(".under-board"), "first to 40 points · 10 points a round, plus the others’")
     with child.expect_request("**/seats") as joining:
         field(child, "Your age").fill("7")
         button(page, "Add the bot").click()

@@ -23,10 +23,12 @@ PARAMS = {
     "retry_after": 90,
 }
 EXPLAIN = """async (problems) => {
-    const [{ Problem }, { explain }] = await Promise.all(
-        ["/js/api.js", "/js/words/refusals.js"].map((file) => import(file)),
+    const { QuatroError } = await import("/sdk/src/errors.js");
+    const { explain } = await import("/sdk/src/words/refusals.js");
+    const { words } = await import("/js/words/words.js");
+    return problems.map(
+        (problem) => explain(words, new QuatroError({ ...problem, detail: "The detail" })),
     );
-    return problems.map((problem) => explain(new Problem({ ...problem, detail: "The detail" })));
 }"""
 WORDS = """async () => (await import("/js/words/words.js")).languages"""
 

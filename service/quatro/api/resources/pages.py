@@ -1,7 +1,7 @@
 """Serve the browser client at `/`, the reference at `/docs`, the introduction and the spec.
 
 A client that does not ask for HTML gets the introduction in place of either page. Nothing comes
-from a CDN.
+from a CDN. `web/sdk` is a link to the JavaScript package, which is served under `/sdk`.
 """
 
 import re
@@ -16,6 +16,7 @@ from flask import Blueprint, Response, send_file, send_from_directory
 from werkzeug.exceptions import PreconditionFailed
 from werkzeug.http import generate_etag
 
+from quatro.api import responses
 from quatro.api.context import request
 from quatro.api.responses import JSON, TEXT
 
@@ -28,7 +29,7 @@ _WEB_FOLDER = str(files("quatro") / "web")
 _SWAGGER_UI_FOLDER = str(files("flask_swagger_ui") / "dist")
 # The machine's own table of types may be wrong, and a browser refuses a module of the wrong type.
 _MIME_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
-_RELATIVE_LINK = re.compile(r'\b(href|src)="(?=css/|js/|docs/)')
+_RELATIVE_LINK = re.compile(r'\b(href|src)="(?=css/|js/|docs/|sdk/)')
 
 blueprint = Blueprint("pages", __name__)
 
@@ -110,6 +111,24 @@ def client_file(folder: str, name: str) -> Response:
     return _file_response(_WEB_FOLDER, f"{folder}/{name}")
 
 
+@blueprint.get("/sdk/src/<path:name>")
+def package_source(name: str) -> Response:
+    """Serve one of the JavaScript package's source files, which the browser client imports."""
+    return _file_response(_WEB_FOLDER, f"sdk/src/{name}")
+
+
+@blueprint.get("/sdk/<any('quatro.js', 'quatro-game.js'):name>")
+def package_bundle(name: str) -> Response:
+    """Serve the JavaScript client or the element as one compressed file, to any origin."""
+    script, fingerprint = _bundle(name)
+    response = responses.cacheable(
+        (fingerprint,), lambda: responses.Response(script, mimetype=_MIME_TYPES["js"])
+    )
+    # The script is public, whichever origins may call the API.
+    response.headers["Access-Control-Allow-Origin"] = "*"
+    return response
+
+
 @blueprint.get("/docs")
 def reference() -> Response:
     """Serve the HTML page of the API reference, or the introduction."""
@@ -142,6 +161,13 @@ def spec_as_json() -> Response:
 def _introduction() -> str:
     """Return the packaged introduction, with `{url}` for the service's URL. It is read once."""
     return files("quatro.api.resources").joinpath("llms.txt").read_text("utf-8")
+
+
+@cache
+def _bundle(name: str) -> tuple[bytes, str]:
+    """Return one of the JavaScript package's bundles and a hash of it. It is read once."""
+    script = files("quatro").joinpath("web", "sdk", "bundles", name).read_bytes()
+    return script, generate_etag(script)
 
 
 @cache

@@ -1,9 +1,13 @@
 /** @file This module starts the page, and shows the screen that the address names. */
 
-import { Problem } from "./api.js";
+import { QuatroError } from "../sdk/src/errors.js";
+import { h, setChildren } from "../sdk/src/ui/dom.js";
+import { guardGestures } from "../sdk/src/ui/gestures.js";
+import { isAbort } from "../sdk/src/ui/message.js";
+import { explain } from "../sdk/src/words/refusals.js";
+import { connection } from "./api.js";
 import { showGame } from "./game/screen.js";
 import { showHome } from "./home/screen.js";
-import { connectionEvents } from "./live/connection.js";
 import { showAccount } from "./players/account.js";
 import { showChallenge } from "./players/challenge.js";
 import { gameAlerts } from "./players/game-alerts.js";
@@ -19,13 +23,11 @@ import { storageCard } from "./saved/warning.js";
 import { showTournaments } from "./tournaments/list.js";
 import { showTournament } from "./tournaments/screen.js";
 import { drawCard, setCardSource } from "./ui/cards.js";
-import { h, setChildren } from "./ui/dom.js";
-import { drawFrame, drawTrouble } from "./ui/frame.js";
+import { drawFrame, showTrouble } from "./ui/frame.js";
 import { currentAddress, links, reloadScreen, replaceAddress } from "./ui/links.js";
-import { isAbort, showError, showWarning } from "./ui/message.js";
+import { message } from "./ui/message.js";
 import { button, linkButton, row, screenHeading } from "./ui/parts.js";
-import { explain } from "./words/refusals.js";
-import { t } from "./words/words.js";
+import { t, words } from "./words/words.js";
 
 /**
  * The screens, by their name in the address. A slash marks those that need an id or a name.
@@ -75,19 +77,20 @@ async function showCurrentScreen() {
 function showFailure(error) {
   const buttons = row(button(t("try_again"), reloadScreen), linkButton(t("nav.home"), links.home));
   if (main.querySelector(".loading")) {
-    setChildren(main, screenHeading(explain(error)), buttons);
+    setChildren(main, screenHeading(explain(words, error)), buttons);
   } else {
     main.prepend(
-      h("div", { class: "warning", role: "alert" }, h("p", {}, explain(error)), buttons),
+      h("div", { class: "warning", role: "alert" }, h("p", {}, explain(words, error)), buttons),
     );
   }
-  if (!(error instanceof Problem)) reportError(error);
+  if (!(error instanceof QuatroError)) reportError(error);
 }
 
-connectionEvents.addEventListener("change", drawTrouble);
+guardGestures(document.documentElement);
+connection.addEventListener("trouble", showTrouble);
 addEventListener("unhandledrejection", (event) => {
-  if (isAbort(event.reason) || event.reason instanceof Problem) event.preventDefault();
-  showError(event.reason);
+  if (isAbort(event.reason) || event.reason instanceof QuatroError) event.preventDefault();
+  message.showError(event.reason);
 });
 
 showLoading();
@@ -97,14 +100,14 @@ if (seating) replaceAddress(links.game(seating.game.id, seating.seat));
 addEventListener("hashchange", () => {
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
-  showWarning("");
+  message.warn("");
   showCurrentScreen();
 });
 accountEvents.addEventListener("change", () => {
   restartInbox();
   showCurrentScreen();
 });
-accountEvents.addEventListener("lost", () => showWarning(t("account.lost"), 20));
+accountEvents.addEventListener("lost", () => message.warn(t("account.lost"), 20));
 setCardSource(() => gameAlerts.nextCard() ?? newsCard() ?? storageCard());
 restartInbox();
 showCurrentScreen();

@@ -5,14 +5,16 @@
  * has seen the ending, and the next game's screen says how the last one went.
  */
 
-import { pause } from "../live/pause.js";
+import { secondsToSpare } from "../../sdk/src/game/clock.js";
+import { pause } from "../../sdk/src/pause.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { describeResult } from "../../sdk/src/words/story.js";
+import { connection } from "../api.js";
 import { links } from "../ui/links.js";
-import { linkButton, panel, softText } from "../ui/parts.js";
-import { describeResult } from "../words/story.js";
+import { linkButton } from "../ui/parts.js";
 import { t } from "../words/words.js";
-import { secondsToSpare } from "./clock.js";
 
-/** @import { GameView } from "./view.js" */
+/** @import { GameView } from "../../sdk/src/game/view.js" */
 
 const SHOW_ENDING_SECONDS = 5;
 /** The wait has a limit, because the game's last moves may never arrive. */
@@ -27,7 +29,7 @@ let lastGame = null;
 /**
  * Remember the tournament game that is on the screen, and return a panel on how the player's
  * previous one ended, or null if there is nothing to tell.
- * @param {GameView} view The view that has just drawn its game's end.
+ * @param {GameView} view The view that has just drawn its game for the first time.
  */
 export function trackTournamentGame(view) {
   const { id, tournament, you } = view.game;
@@ -62,7 +64,11 @@ export function startEndingTimer(view) {
 export async function waitUntilEndingSeen(nextGame) {
   if (!lastGame || lastGame.view.signal.aborted) return "";
   const { view, endingSeen } = lastGame;
-  await pause(Math.min(MAX_WAIT_SECONDS, secondsToSpare(nextGame)), endingSeen.signal, view.signal);
+  await pause(
+    Math.min(MAX_WAIT_SECONDS, secondsToSpare(connection, nextGame)),
+    endingSeen.signal,
+    view.signal,
+  );
   if (view.signal.aborted) return null;
   view.playback.play({ hurry: true });
   return view.table.result ? t("game.last_was", { result: describeResult(view.table) }) : "";

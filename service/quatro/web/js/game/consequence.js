@@ -4,7 +4,7 @@
  * The service works that out a moment after the game's end, so the page may have to ask again.
  */
 
-import { get } from "../api.js";
+import { api } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { t } from "../words/words.js";
 
@@ -38,11 +38,7 @@ export class Consequence {
  * @type {(name: string, id: string, signal: AbortSignal) => Promise<string>}
  */
 async function fetchRatingChange(name, id, signal) {
-  const { items } = await get("/v1/players/{name}/games", {
-    path: { name },
-    signal,
-    noRetry: true,
-  });
+  const { items } = await api().players.games(name, { signal, retries: 0 });
   const record = items.find((each) => each.id === id);
   if (!record) return "";
   const { rating_before: before, rating_after: after } = record;
@@ -55,7 +51,7 @@ async function fetchRatingChange(name, id, signal) {
  * @type {(name: string, id: string, signal: AbortSignal) => Promise<string>}
  */
 async function fetchWithdrawal(name, id, signal) {
-  const { standings } = await get("/v1/tournaments/{id}", { path: { id }, signal, noRetry: true });
+  const { standings } = await api().tournaments.get(id, { signal, retries: 0 });
   const isOut = standings.some((each) => each.name === name && each.withdrawn);
   return isOut ? t("tournament.you_withdrew") : "";
 }

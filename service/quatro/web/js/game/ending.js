@@ -1,9 +1,10 @@
 /** @file This module shows what can be done once a game is over. */
 
-import { h, setChildrenIfChanged, setText } from "../ui/dom.js";
+import { h, setChildrenIfChanged, setText } from "../../sdk/src/ui/dom.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
 import { links } from "../ui/links.js";
 import { linkButton, row } from "../ui/parts.js";
-import { joinSentences, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { Consequence } from "./consequence.js";
 import { Rematch } from "./rematch.js";
 
@@ -16,25 +17,36 @@ export class GameOverPanel {
   #buttons = row();
   element = h("div", { class: "ending" }, this.#message, this.#buttons);
   #consequence = new Consequence();
+  /** @type {Api.Game | undefined} */
+  #game;
 
-  /** @param {import("./view.js").GameView} view */
-  constructor(view) {
-    this.view = view;
-    this.rematch = new Rematch(view.token, view.signal);
+  /**
+   * @param {string | undefined} token
+   * @param {AbortSignal} signal
+   */
+  constructor(token, signal) {
+    this.signal = signal;
+    this.rematch = new Rematch(token, signal);
   }
 
   /**
-   * Ask the service about the rematch and the game's consequence, and then draw the panel again.
+   * Draw the panel for the finished game, and keep its rematch and its consequence up to date.
    * @param {Api.Update} update
    */
-  async refresh(update) {
-    const consequenceLoaded = this.#consequence.refresh(update.game, this.view.signal);
-    await Promise.allSettled([this.rematch.refresh(update), consequenceLoaded]);
-    this.draw();
+  onUpdate(update) {
+    const { game } = update;
+    this.#game = game;
+    this.#draw();
+    this.rematch.watch(update, async () => {
+      this.#draw();
+      await this.#consequence.refresh(game, this.signal).catch(() => null);
+      this.#draw();
+    });
   }
 
-  draw() {
-    const { game } = this.view;
+  #draw() {
+    const game = this.#game;
+    if (!game) return;
     const { message, buttons = [] } = this.rematch.choices(game);
     setText(this.#message, joinSentences(this.#consequence.text, message));
     setChildrenIfChanged(

@@ -1,13 +1,15 @@
 /** @file This module asks for a rematch, and answers an offer of one. */
 
-import { get, remove } from "../api.js";
-import { wakePolls } from "../live/polling-tab.js";
+import { REMATCH_POLL_SECONDS } from "../../sdk/src/live/feed.js";
+import { Interrupt } from "../../sdk/src/pause.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
+import { api, connection } from "../api.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { playableSeats } from "../saved/seats.js";
 import { links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
 import { listNames } from "../words/names.js";
-import { joinSentences, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { takeSeat } from "./take-seat.js";
 
 const MAX_OFFERS = 3;
@@ -23,7 +25,9 @@ export class Rematch {
    * @type {Api.Game | null}
    */
   #offeredGame = null;
-  #offerCount = 0;
+  /** The ids of all the games that have been offered. */
+  #offers = new Set();
+  #newerUpdate = new Interrupt();
 
   /**
    * @param {string | undefined} token
@@ -35,16 +39,30 @@ export class Rematch {
   }
 
   /**
-   * Count the update's offers, and read the offered game again.
-   *
-   * This is called every few seconds, so a failed read can wait for the next call.
-   * @param {Api.Update} update
+   * Take note of an Update of the finished game. Until the next one, read the offered game every few
+   * seconds, and call `onRefresh` after each read.
+   * @type {(update: Api.Update, onRefresh: () => unknown) => Promise<void>}
    */
-  async refresh({ events, game: { rematch: id } }) {
-    this.#offerCount += events.filter(({ type }) => type === "rematch").length;
+  async watch({ events, game }, onRefresh) {
+    for (const event of events) if (event.type === "rematch") this.#offers.add(event.game);
+    this.#newerUpdate.fire();
+    const { signal } = this.#newerUpdate;
+    while (!signal.aborted) {
+      await this.#readOfferedGame(game.rematch);
+      if (signal.aborted) return;
+      await onRefresh();
+      await connection.pauseUntilVisible(REMATCH_POLL_SECONDS, this.signal);
+    }
+  }
+
+  /**
+   * Read the offered game again, unless it is over. A failed read can wait for the next call.
+   * @param {string | null} id
+   */
+  async #readOfferedGame(id) {
     if (!id || (this.#offeredGame?.id === id && this.#offeredGame.result)) return;
-    const request = { path: { id }, signal: this.signal, noRetry: true };
-    this.#offeredGame = await get("/v1/games/{id}", request).catch(() => this.#offeredGame);
+    const read = api().games.get(id, { signal: this.signal, retries: 0 });
+    this.#offeredGame = await read.catch(() => this.#offeredGame);
   }
 
   /**
@@ -60,7 +78,8 @@ export class Rematch {
     const isCalledOff = offered?.result?.reason === "abandoned";
     if (!offered || isCalledOff) {
       if (you === null) return {};
-      if (this.#offerCount >= MAX_OFFERS) return { message: t("problem.game_over.no_more_offers") };
+      if (this.#offers.size >= MAX_OFFERS)
+        return { message: t("problem.game_over.no_more_offers") };
       return {
         message: joinSentences(isCalledOff && t("rematch.off"), unratedNote),
         buttons: [button(t("rematch.ask"), () => this.#join(game, { again: true }), "primary")],
@@ -96,11 +115,7 @@ export class Rematch {
 
   /** @param {Api.Game} game */
   async #decline({ id }) {
-    await remove("/v1/games/{id}/rematch", {
-      path: { id },
-      token: this.token,
-      signal: this.signal,
-    });
-    wakePolls.fire();
+    await api(this.token).games.declineRematch(id, { signal: this.signal });
+    connection.tab.wake.fire();
   }
 }

@@ -1,14 +1,16 @@
-/** @file This module is the screen of a live game, for a player or a spectator. */
+/**
+ * @file This module is the screen of a live game, which is a `<quatro-game>` with the site's own
+ * parts in its slots.
+ */
 
-import { get, isProblem } from "../api.js";
-import { followGame } from "../live/follow.js";
-import { fetchDisplayNames } from "../players/display-names.js";
+import { QuatroGame } from "../../sdk/src/element/index.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { api } from "../api.js";
 import { forgetSeat, savedSeatsIn, saveSeat, tokenForSeat } from "../saved/seats.js";
-import { setChildren } from "../ui/dom.js";
 import { links, reloadScreen, replaceAddress } from "../ui/links.js";
-import { showWarning } from "../ui/message.js";
+import { message } from "../ui/message.js";
 import { t } from "../words/words.js";
-import { GameView } from "./view.js";
+import { GameSite } from "./site.js";
 
 /**
  * Show the game that the address names, and keep it up to date until the person leaves the screen.
@@ -16,32 +18,36 @@ import { GameView } from "./view.js";
  */
 export async function showGame({ main, subject: id, query, signal }) {
   await fillInSeatNumbers(id, signal);
+  signal.throwIfAborted();
   const token = tokenForSeat(id, query.has("seat") ? Number(query.get("seat")) : null);
-  /** @type {GameView | undefined} */
-  let view;
-  try {
-    for await (const update of followGame(id, token, signal)) {
-      const { game } = update;
-      if (!view) {
-        await fetchDisplayNames(game.invited, signal);
-        view = new GameView(game, token, signal);
-        setChildren(main, view.element);
-        // A reload must come back to this seat, though the browser may take another meanwhile.
-        replaceAddress(links.game(id, game.you));
-      }
-      if (update.events.length) view.playback.add(update);
-      if (game.result) view.gameOverPanel.refresh(update);
+  const site = new GameSite(token, signal);
+  const element = Object.assign(new QuatroGame(), { site, game: id, token, hidden: true });
+  element.append(...site.slotted);
+  onEvent(element, "quatro-update", (/** @type {Api.Update} */ update) => {
+    if (element.hidden) {
+      main.querySelector(".loading")?.remove();
+      element.hidden = false;
+      // A reload must come back to this seat, though the browser may take another meanwhile.
+      replaceAddress(links.game(id, update.game.you));
     }
-  } catch (error) {
-    // The service is behind this page, because a failover lost the last moves.
-    if (view && isProblem(error, "invalid_request")) return reloadScreen();
-    if (!token || !isProblem(error, "unauthorized")) throw error;
-    // The seat was given up, perhaps in another tab.
-    if (signal.aborted || !savedSeatsIn(id).some((saved) => saved.token === token)) throw error;
-    forgetSeat(token);
-    reloadScreen();
-    showWarning(t("game.seat_lost"));
-  }
+    site.onUpdate(update);
+  });
+  main.append(element);
+  const { error } = await new Promise((resolve) => onEvent(element, "quatro-error", resolve));
+  if (!token || !isProblem(error, "unauthorized")) throw error;
+  // The seat was given up, perhaps in another tab.
+  if (signal.aborted || !savedSeatsIn(id).some((saved) => saved.token === token)) throw error;
+  forgetSeat(token);
+  reloadScreen();
+  message.warn(t("game.seat_lost"));
+}
+
+/**
+ * Call the listener with the `detail` of each of the element's events of this type.
+ * @type {(element: HTMLElement, type: string, listener: (detail: any) => void) => void}
+ */
+function onEvent(element, type, listener) {
+  element.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail));
 }
 
 /**
@@ -52,9 +58,9 @@ export async function showGame({ main, subject: id, query, signal }) {
  */
 async function fillInSeatNumbers(id, signal) {
   for (const saved of savedSeatsIn(id).filter(({ seat }) => seat === null)) {
-    const game = await get("/v1/games/{id}", { path: { id }, token: saved.token, signal }).catch(
-      () => null,
-    );
+    const game = await api(saved.token)
+      .games.get(id, { signal })
+      .catch(() => null);
     if (game) saveSeat({ ...saved, seat: game.you });
   }
 }

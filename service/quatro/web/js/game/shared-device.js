@@ -3,8 +3,8 @@
  * for it.
  */
 
+import { h } from "../../sdk/src/ui/dom.js";
 import { playableSeats } from "../saved/seats.js";
-import { h } from "../ui/dom.js";
 import { links, navigate } from "../ui/links.js";
 import { button } from "../ui/parts.js";
 import { t } from "../words/words.js";

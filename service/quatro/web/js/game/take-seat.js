@@ -1,13 +1,13 @@
 /** @file This module takes a seat in a game, and asks who is taking it. */
 
-import { isProblem } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { h } from "../../sdk/src/ui/dom.js";
 import { signedInPlayer } from "../saved/account.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { readSaved, writeSaved } from "../saved/storage.js";
-import { h } from "../ui/dom.js";
 import { field, fieldPair, numberInput, readWholeNumber } from "../ui/forms.js";
 import { links, navigate } from "../ui/links.js";
-import { showInfo } from "../ui/message.js";
+import { message } from "../ui/message.js";
 import { t } from "../words/words.js";
 
 /**
@@ -15,7 +15,7 @@ import { t } from "../words/words.js";
  * meanwhile.
  * @template {import("../saved/pending.js").SeatingRoute} R
  * @param {R} route
- * @param {Api.Input<"post", R> & {token?: string}} input
+ * @param {import("../saved/pending.js").Input<R>} input
  * @param {AbortSignal} signal
  */
 export async function takeSeat(route, input, signal) {
@@ -25,7 +25,7 @@ export async function takeSeat(route, input, signal) {
   } catch (error) {
     // The game has started, so the form that would show this refusal is about to go.
     if (!isProblem(error, "game_full")) throw error;
-    showInfo(t("lobby.too_late"));
+    message.inform(t("lobby.too_late"));
   }
 }
 

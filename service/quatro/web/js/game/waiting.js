@@ -3,41 +3,37 @@
  * others, add a bot or leave.
  */
 
-import { isProblem, post } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { describeGameOptions } from "../../sdk/src/words/options.js";
+import { api } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { forgetSeat } from "../saved/seats.js";
 import { copyableLink } from "../ui/copy.js";
-import { h } from "../ui/dom.js";
 import { field, form, select } from "../ui/forms.js";
 import { links, navigate, reloadScreen } from "../ui/links.js";
-import { showInfo } from "../ui/message.js";
-import { button, foldout, linkButton, panel, row, softText, stack } from "../ui/parts.js";
-import { botLevelChoices, hostName, inlineHandle } from "../words/names.js";
-import { describeGameOptions, describeOfferLifetime } from "../words/options.js";
-import { formatList, t } from "../words/words.js";
+import { message } from "../ui/message.js";
+import { button, foldout, linkButton, row, stack } from "../ui/parts.js";
+import { botLevelChoices, hostName } from "../words/names.js";
+import { describeOfferLifetime } from "../words/options.js";
+import { t, words } from "../words/words.js";
 import { whileJoining } from "./shared-device.js";
 import { nameAndAgeFields, takeSeat } from "./take-seat.js";
 
 /**
  * @typedef {(game: Api.Game, token: string | undefined, signal: AbortSignal) =>
- *   import("../ui/dom.js").Child} WaitingRoomPart
+ *   import("../../sdk/src/ui/dom.js").Child} WaitingRoomPart
  */
 
 /**
- * Return the status line that says what the game is waiting for.
+ * Return the status line for a player who is challenged to this game, or undefined for anyone else.
  * @param {Api.Game} game
  */
-export function waitingStatus({ seats, options, invited, rated, you, rematch_of }) {
-  if (rematch_of) return t("waiting.for_rematch");
-  if (invited.includes(signedInPlayer()?.name ?? "")) {
-    return t("challenge.from", { name: hostName({ seats }) });
-  }
-  if (invited.length) {
-    return t("waiting.invited", { names: formatList(invited.map((name) => inlineHandle(name))) });
-  }
-  if (rated && you !== null) return t("waiting.seeking");
-  return t("waiting.players", { taken: seats.length, players: options.players });
+export function challengeStatus({ seats, invited, rematch_of }) {
+  if (rematch_of || !invited.includes(signedInPlayer()?.name ?? "")) return;
+  return t("challenge.from", { name: hostName({ seats }) });
 }
 
 /**
@@ -47,7 +43,7 @@ export function waitingStatus({ seats, options, invited, rated, you, rematch_of 
 export function waitingRoom(game, token, signal) {
   const parts =
     game.you === null ? newcomerControls(game, token, signal) : seatedControls(game, token, signal);
-  return stack(softText(describeGameOptions(game)), parts);
+  return stack(softText(describeGameOptions(words, game)), parts);
 }
 
 /**
@@ -70,7 +66,7 @@ function newcomerControls(game, token, signal) {
         () => takeSeat("/v1/games/{id}/seats", { path: { id }, token }, signal),
         "primary",
       ),
-      button(t("decline"), () => post("/v1/games/{id}/decline", { path: { id }, token, signal })),
+      button(t("decline"), () => api(token).games.decline(id, { signal })),
     );
   }
   if ((invited.length || rated) && !player) {
@@ -118,7 +114,7 @@ function seatedControls(game, token, signal) {
   const level = select(botLevelChoices(), "casual");
   const addBot = () => {
     const body = { level: /** @type {Api.Level} */ (level.value) };
-    return post("/v1/games/{id}/bots", { path: { id: game.id }, body, token, signal });
+    return api(token).games.addBot(game.id, { ...body, signal });
   };
   return [
     panel(t("waiting.invite"), copyableLink(t("waiting.link"), links.game(game.id))),
@@ -138,9 +134,9 @@ function seatedControls(game, token, signal) {
  */
 async function leaveBeforeStart({ id }, token, signal) {
   try {
-    await post("/v1/games/{id}/leave", { path: { id }, query: { resign: false }, token });
+    await api(token).games.leave(id, { resign: false });
   } catch (error) {
-    if (isProblem(error, "already_started")) return showInfo(t("waiting.just_started"));
+    if (isProblem(error, "already_started")) return message.inform(t("waiting.just_started"));
     if (!isProblem(error, "game_over", "unauthorized")) throw error;
   }
   forgetSeat(token ?? "");

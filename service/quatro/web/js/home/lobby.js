@@ -1,14 +1,16 @@
 /** @file This module lists the public games: those with a free seat, and those to watch. */
 
-import { get } from "../api.js";
+import { panel } from "../../sdk/src/ui/parts.js";
+import { describeGameOptions } from "../../sdk/src/words/options.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { playableSeats } from "../saved/seats.js";
 import { links } from "../ui/links.js";
-import { button, panel, row } from "../ui/parts.js";
+import { button, row } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { listNames } from "../words/names.js";
-import { describeGameOptions } from "../words/options.js";
-import { joinFacts, t } from "../words/words.js";
+import { t, words } from "../words/words.js";
 
 /**
  * Return the lobby's panel, which keeps itself fresh, and a promise of its first load.
@@ -49,7 +51,7 @@ export function lobbyPanel(signal) {
  */
 async function loadRows(status, count, signal) {
   const { items, hasMore } = await fetchFirstItems(count, (page) =>
-    get("/v1/games", { query: { status, attended: true, ...page }, signal }),
+    api().games.list({ status, attended: true, ...page, signal }),
   );
   return { rows: items.map(gameRow), hasMore };
 }
@@ -62,7 +64,10 @@ function gameRow(game) {
     key: game.id,
     at: game.created_at,
     title: listNames(game.seats),
-    detail: joinFacts(isOpen && t("lobby.free", { count: freeSeats }), describeGameOptions(game)),
+    detail: joinFacts(
+      isOpen && t("lobby.free", { count: freeSeats }),
+      describeGameOptions(words, game),
+    ),
     label: t(playableSeats(game).length ? "open" : isOpen ? "join" : "watch"),
     href: links.game(game.id),
   };

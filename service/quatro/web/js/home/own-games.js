@@ -3,18 +3,20 @@
  * player who is signed in.
  */
 
-import { get, isProblem } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { panel } from "../../sdk/src/ui/parts.js";
+import { describeGameOptions } from "../../sdk/src/words/options.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { fetchDisplayNames } from "../players/display-names.js";
 import { recordRow } from "../players/records.js";
 import { signedInPlayer } from "../saved/account.js";
 import { forgetSeat, playableSeats, savedSeats, saveSeat } from "../saved/seats.js";
 import { links } from "../ui/links.js";
-import { panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { hostName, inlineHandle, listNames } from "../words/names.js";
-import { describeGameOptions } from "../words/options.js";
-import { formatDateAndTime, formatList, joinFacts, t } from "../words/words.js";
+import { formatDateAndTime, formatList, t, words } from "../words/words.js";
 
 /**
  * @import { SavedSeat } from "../saved/seats.js"
@@ -83,8 +85,8 @@ function cachingGameReader(signal) {
   return async (id, mayHaveChanged, token) => {
     const cached = cache.get(token ?? id);
     if (cached && !mayHaveChanged(cached)) return cached;
-    const request = { path: { id }, token, signal, noRetry: true };
-    const game = await get("/v1/games/{id}", request).catch((error) => {
+    const read = api(token).games.get(id, { signal, retries: 0 });
+    const game = await read.catch((error) => {
       if (cached && !error.isFinal) return cached;
       throw error;
     });
@@ -155,8 +157,8 @@ async function loadGuestEntry(saved, isRecent, readGame) {
       forgetSeat(token);
       return [];
     }
-    const words = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
-    return [{ row: { ...words, key: id, href: links.game(id, saved.seat) }, time: saved.at }];
+    const texts = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
+    return [{ row: { ...texts, key: id, href: links.game(id, saved.seat) }, time: saved.at }];
   }
 }
 
@@ -170,16 +172,12 @@ async function loadPlayerEntries(count, signal) {
   const { name, token } = player;
   /** @param {boolean} my_turn */
   const unfinished = (my_turn) =>
-    fetchFirstItems(count, (page) =>
-      get("/v1/me/games", { query: { my_turn, ...page }, token, signal }),
-    );
+    fetchFirstItems(count, (page) => api(token).me.games({ my_turn, ...page, signal }));
   const lists = await Promise.all([
-    fetchFirstItems(count, (query) => get("/v1/me/invitations", { query, token, signal })),
+    fetchFirstItems(count, (query) => api(token).me.invitations({ ...query, signal })),
     unfinished(true),
     unfinished(false),
-    fetchFirstItems(count, (query) =>
-      get("/v1/players/{name}/games", { path: { name }, query, token, signal }),
-    ),
+    fetchFirstItems(count, (query) => api(token).players.games(name, { ...query, signal })),
   ]);
   const [invited, onTurn, others, past] = lists;
   await fetchDisplayNames(
@@ -220,8 +218,8 @@ const invitationEntry = (game) =>
  * @type {(id: string, title: string, offered: Api.Game, seat?: number | null) => Entry}
  */
 function offerEntry(id, title, offered, seat) {
-  const words = { title, detail: describeGameOptions(offered), label: t("own.answer") };
-  const row = { ...words, key: id, href: links.game(id, seat), urgent: true };
+  const texts = { title, detail: describeGameOptions(words, offered), label: t("own.answer") };
+  const row = { ...texts, key: id, href: links.game(id, seat), urgent: true };
   return { row, time: Date.parse(offered.created_at) };
 }
 

@@ -1,10 +1,11 @@
 /** @file This module is the first page, with a new game, the viewer's own games, and the lobby. */
 
-import { pause } from "../live/pause.js";
-import { rulesContent } from "../table/rules.js";
-import { h, setChildren } from "../ui/dom.js";
-import { columns, foldout, panel, stack } from "../ui/parts.js";
-import { t } from "../words/words.js";
+import { pause } from "../../sdk/src/pause.js";
+import { rulesContent } from "../../sdk/src/table/rules.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { panel } from "../../sdk/src/ui/parts.js";
+import { columns, foldout, stack } from "../ui/parts.js";
+import { t, words } from "../words/words.js";
 import { lobbyPanel } from "./lobby.js";
 import { newGameForm } from "./new-game.js";
 import { ownGamesPanel } from "./own-games.js";
@@ -29,7 +30,7 @@ export async function showHome({ main, signal }) {
     h("p", { class: "soft pitch" }, t("pitch")),
     columns(
       stack(panel(t("new_game"), newGameForm(signal)), ownGames.element),
-      stack(ratedPanel, foldout(t("rules.title"), rulesContent(), "panel"), lobby.element),
+      stack(ratedPanel, foldout(t("rules.title"), rulesContent(words), "panel"), lobby.element),
     ),
   );
 }

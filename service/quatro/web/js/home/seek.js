@@ -1,12 +1,13 @@
 /** @file This module builds the form that asks for a rated game. */
 
-import { get } from "../api.js";
+import { softText } from "../../sdk/src/ui/parts.js";
+import { api } from "../api.js";
 import { takeSeat } from "../game/take-seat.js";
 import { explainNeedForBotGames } from "../players/standing.js";
 import { signedInPlayer } from "../saved/account.js";
 import { checkbox, field, form } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { linkButton, softText } from "../ui/parts.js";
+import { linkButton } from "../ui/parts.js";
 import { formatDuration, t } from "../words/words.js";
 
 const BOT_AFTER_SECONDS = 10;
@@ -23,7 +24,7 @@ export async function seekForm(signal) {
       linkButton(t("seek.sign_in"), links.account(links.home)),
     ];
   }
-  const botGamesReason = explainNeedForBotGames(await get("/v1/me", { token, signal }));
+  const botGamesReason = explainNeedForBotGames(await api(token).me.get({ signal }));
   const acceptsBot = checkbox(true);
   function seek() {
     const body = { bot_after: acceptsBot.checked ? BOT_AFTER_SECONDS : null };

@@ -3,32 +3,24 @@
  * sets a display name, replaces the token or closes the account.
  */
 
-import { get, Problem, put, remove } from "../api.js";
+import { QuatroError } from "../../sdk/src/errors.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { api } from "../api.js";
 import { signedInPlayer, signIn, signOut } from "../saved/account.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { withCopyButton } from "../ui/copy.js";
-import { h, setChildren } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { showInfo } from "../ui/message.js";
-import {
-  button,
-  columns,
-  foldout,
-  linkButton,
-  panel,
-  row,
-  screenHeading,
-  softText,
-  stack,
-} from "../ui/parts.js";
+import { message } from "../ui/message.js";
+import { button, columns, foldout, linkButton, row, screenHeading, stack } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showAccount({ main, query, signal }) {
   const player = signedInPlayer();
   if (player) return setChildren(main, signedInView(player, query.get("next")));
-  const { registration } = await get("/v1/rules", { signal });
+  const { registration } = await api().rules.get({ signal });
   setChildren(
     main,
     screenHeading(t("account.title")),
@@ -68,9 +60,9 @@ function signInForm(signal) {
     // The token may be pasted with quotes or `Bearer` around it, and a header takes only ASCII.
     const token = input.value.match(/qp_[\w.-]+/)?.[0];
     if (!token) {
-      throw new Problem({ status: 401, code: "unauthorized", params: { reason: "malformed" } });
+      throw new QuatroError({ status: 401, code: "unauthorized", params: { reason: "malformed" } });
     }
-    signIn(await get("/v1/me", { token, signal }), token);
+    signIn(await api(token).me.get({ signal }), token);
   }
   return form(
     t("account.sign_in"),
@@ -123,7 +115,7 @@ function signedInView({ name, token, display_name }, next) {
         await postAndSaveToken("/v1/me/token", { token });
       }),
       irreversibleAction("close", async () => {
-        await remove("/v1/me", { token });
+        await api(token).me.close();
         signOut();
       }),
     ),
@@ -138,8 +130,8 @@ function displayNameForm(token, current) {
   const input = h("input", { autocomplete: "nickname", value: current ?? "" });
   async function save() {
     const body = { display_name: input.value.trim() || null };
-    signIn(await put("/v1/me", { token, body }), token);
-    showInfo(t("account.display_name.done"));
+    signIn(await api(token).me.update({ ...body }), token);
+    message.inform(t("account.display_name.done"));
   }
   return form(
     t("account.display_name.button"),
@@ -157,7 +149,7 @@ function irreversibleAction(kind, perform) {
   async function confirmAndPerform() {
     if (!confirm(t(`account.${kind}.confirm`))) return;
     await perform();
-    showInfo(t(`account.${kind}.done`));
+    message.inform(t(`account.${kind}.done`));
   }
   const parts = [
     softText(t(`account.${kind}.help`)),

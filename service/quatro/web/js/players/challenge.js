@@ -1,22 +1,24 @@
 /** @file This module is the screen on which to challenge one player. */
 
-import { get } from "../api.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { softText } from "../../sdk/src/ui/parts.js";
+import { withHandle } from "../../sdk/src/words/names.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { takeSeat } from "../game/take-seat.js";
 import { gameOptionFields } from "../home/option-fields.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h, setChildren } from "../ui/dom.js";
 import { checkbox, field, form } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { linkButton, screenHeading, softText } from "../ui/parts.js";
-import { withHandle } from "../words/names.js";
-import { joinSentences, t } from "../words/words.js";
+import { linkButton, screenHeading } from "../ui/parts.js";
+import { t } from "../words/words.js";
 
 /** A player's running bot accepts a challenge of one round with a clock of at most this. */
 const DEFAULT_TURN_SECONDS = 300;
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showChallenge({ main, subject, signal }) {
-  const player = await get("/v1/players/{name}", { path: { name: subject }, signal });
+  const player = await api().players.get(subject, { signal });
   const { online } = player;
   const name = withHandle(player.name, player.display_name);
   setChildren(
@@ -39,7 +41,7 @@ export async function showChallenge({ main, subject, signal }) {
 
 /**
  * Return the form that challenges this player, or the reason why the viewer cannot.
- * @type {(player: Api.Player, signal: AbortSignal) => import("../ui/dom.js").Child}
+ * @type {(player: Api.Player, signal: AbortSignal) => import("../../sdk/src/ui/dom.js").Child}
  */
 function challengeForm({ name, bot }, signal) {
   const host = signedInPlayer();

@@ -1,7 +1,7 @@
 /** @file This module draws a player's rating, game by game, as a line. */
 
-import { h, svg } from "../ui/dom.js";
-import { softText } from "../ui/parts.js";
+import { h, svg } from "../../sdk/src/ui/dom.js";
+import { softText } from "../../sdk/src/ui/parts.js";
 import { formatDate, t } from "../words/words.js";
 
 const [WIDTH, HEIGHT] = [400, 200];

@@ -1,7 +1,7 @@
 /** @file This module fetches the display names of players whom an answer gives only by handle. */
 
-import { get } from "../api.js";
-import { knownDisplayNames } from "../words/names.js";
+import { api } from "../api.js";
+import { knownDisplayNames } from "../words/words.js";
 
 /**
  * Fetch the display names that are not known yet, so that `inlineHandle` can show them.
@@ -13,7 +13,7 @@ export async function fetchDisplayNames(names, signal) {
   const unknown = [...new Set(names)].filter((name) => !knownDisplayNames.has(name));
   await Promise.allSettled(
     unknown.map(async (name) => {
-      const player = await get("/v1/players/{name}", { path: { name }, signal, noRetry: true });
+      const player = await api().players.get(name, { signal, retries: 0 });
       knownDisplayNames.set(name, player.display_name);
     }),
   );

@@ -3,14 +3,14 @@
  * challenge.
  */
 
-import { post } from "../api.js";
+import { describeGameOptions } from "../../sdk/src/words/options.js";
+import { api } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { drawCard } from "../ui/cards.js";
 import { currentAddress, links, navigate } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
 import { hostName, listNames } from "../words/names.js";
-import { describeGameOptions } from "../words/options.js";
-import { t } from "../words/words.js";
+import { t, words } from "../words/words.js";
 
 /** @import { Card } from "../ui/cards.js" */
 
@@ -118,16 +118,15 @@ class GameAlerts {
    * @param {Api.Game} game
    */
   #challengeCard(game) {
-    const request = { path: { id: game.id }, token: signedInPlayer()?.token };
-    const accept = async () =>
-      navigate(links.game(game.id, (await post("/v1/games/{id}/seats", request)).seat));
+    const { games } = api(signedInPlayer()?.token);
+    const accept = async () => navigate(links.game(game.id, (await games.join(game.id)).seat));
     const decline = async () => {
-      await post("/v1/games/{id}/decline", request);
+      await games.decline(game.id);
       this.#dismiss(game);
     };
     return {
       text: t("challenge.from", { name: hostName(game) }),
-      detail: describeGameOptions(game),
+      detail: describeGameOptions(words, game),
       buttons: [button(t("accept"), accept, "primary"), button(t("decline"), decline)],
     };
   }

@@ -3,16 +3,16 @@
  * start, and news.
  */
 
-import { get, isProblem } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
+import { api, connection } from "../api.js";
 import { waitUntilEndingSeen } from "../game/between-games.js";
-import { pollOnce } from "../live/follow.js";
 import { MAX_PAGE_SIZE } from "../live/pages.js";
-import { isPollingTab } from "../live/polling-tab.js";
 import { signedInPlayer } from "../saved/account.js";
 import { readSaved, writeSaved } from "../saved/storage.js";
 import { currentAddress, links, navigate } from "../ui/links.js";
-import { showError, showInfo } from "../ui/message.js";
-import { joinSentences, t } from "../words/words.js";
+import { message } from "../ui/message.js";
+import { t } from "../words/words.js";
 import { gameAlerts, hasShortClock } from "./game-alerts.js";
 import { loadNews, saveNews } from "./news.js";
 
@@ -34,7 +34,7 @@ export function restartInbox() {
   if (!player) return;
   followNotices(player, inboxController.signal).catch((error) => {
     // A refused token signs the player out, which has a message of its own.
-    if (!isProblem(error, "unauthorized")) showError(error);
+    if (!isProblem(error, "unauthorized")) message.showError(error);
   });
 }
 
@@ -46,17 +46,13 @@ async function followNotices(player, signal) {
   const { name, token } = player;
   let after = Number(readSaved(`notice:${name}`)) || 0;
   let isFirst = true;
-  /**
-   * @type {(wait: {}, sendOptions: import("../api.js").SendOptions) =>
-   *   Promise<{items: Api.Notice[]}>}
-   */
-  const fetchNotices = (wait, sendOptions) =>
-    get("/v1/me/notices", { query: { after, ...wait }, token, ...sendOptions });
+  /** @param {import("../../sdk/src/live/connection.js").PollOptions} options */
+  const fetchNotices = (options) => api(token).me.notices({ after, ...options });
   for (;;) {
     try {
       const { items } = await (isFirst
-        ? fetchNotices({}, { signal })
-        : pollOnce(fetchNotices, signal));
+        ? fetchNotices({ signal })
+        : connection.pollOnce(fetchNotices, signal));
       if (!isFirst && !items.length) continue;
       after = items.at(-1)?.id ?? after;
       saveNews(player, items, after);
@@ -81,8 +77,8 @@ async function followNotices(player, signal) {
 async function refreshAlerts(player, notices, signal) {
   const { token } = player;
   const [invitations, ownGames] = await Promise.all([
-    get("/v1/me/invitations", { query: FULL_PAGE, token, signal }),
-    get("/v1/me/games", { query: FULL_PAGE, token, signal }),
+    api(token).me.invitations({ ...FULL_PAGE, signal }),
+    api(token).me.games({ ...FULL_PAGE, signal }),
   ]);
   const playing = ownGames.items.filter(({ status }) => status === "playing");
   /** @param {Api.Game} game */
@@ -90,7 +86,7 @@ async function refreshAlerts(player, notices, signal) {
     notices.some(({ type, game }) => type === "game_started" && game === id);
   const isInOwnGame =
     currentAddress().name === "game" && playing.some(({ id }) => id === currentAddress().subject);
-  const newGame = isPollingTab() && claimNewTournamentGame(player, playing);
+  const newGame = connection.tab.isChosen && claimNewTournamentGame(player, playing);
   if (newGame && !isInOwnGame) goToTournamentGame(newGame);
   gameAlerts.update({
     invitations: invitations.items,
@@ -130,5 +126,5 @@ async function goToTournamentGame(game) {
   const arrived = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
   navigate(links.game(game.id, game.you));
   await arrived;
-  showInfo(joinSentences(t("inbox.tournament_game"), lastResult));
+  message.inform(joinSentences(t("inbox.tournament_game"), lastResult));
 }

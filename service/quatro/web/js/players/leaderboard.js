@@ -2,21 +2,13 @@
  * @file This module is the leaderboard screen, with the ranked players and the provisional ones.
  */
 
-import { get } from "../api.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { badge, panel, softText } from "../../sdk/src/ui/parts.js";
+import { api } from "../api.js";
 import { fetchFirstItems, MAX_PAGE_SIZE } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h, setChildren } from "../ui/dom.js";
 import { links } from "../ui/links.js";
-import {
-  badge,
-  button,
-  columns,
-  dataTable,
-  panel,
-  screenHeading,
-  softText,
-  stack,
-} from "../ui/parts.js";
+import { button, columns, dataTable, screenHeading, stack } from "../ui/parts.js";
 import { t } from "../words/words.js";
 import { formatTally, playerLink, playerName, tallyHeader } from "./standing.js";
 
@@ -88,9 +80,7 @@ function leaderboardSection(provisional, signal) {
  */
 async function fetchTopPlayers(count, provisional, signal) {
   const read = () =>
-    fetchFirstItems(count, (page) =>
-      get("/v1/leaderboard", { query: { provisional, ...page }, signal }),
-    );
+    fetchFirstItems(count, (page) => api().players.leaderboard({ provisional, ...page, signal }));
   const first = await read();
   const last = first.items.length > MAX_PAGE_SIZE ? await read() : first;
   const latest = new Map([...first.items, ...last.items].map((player) => [player.name, player]));
@@ -98,7 +88,7 @@ async function fetchTopPlayers(count, provisional, signal) {
   return { players, hasMore: last.hasMore };
 }
 
-/** @type {(players: Api.Player[], provisional: boolean) => import("../ui/dom.js").Child} */
+/** @type {(players: Api.Player[], provisional: boolean) => import("../../sdk/src/ui/dom.js").Child} */
 function leaderboardTable(players, provisional) {
   const headers = [
     t(provisional ? "leaderboard.bot_games" : "rank"),

@@ -6,13 +6,15 @@
  * none.
  */
 
-import { get, isProblem } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { inlineName } from "../../sdk/src/words/names.js";
+import { api } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { eraseSaved, readSaved, savedEntries, writeSaved } from "../saved/storage.js";
 import { drawCard } from "../ui/cards.js";
 import { currentAddress, links } from "../ui/links.js";
 import { button, linkButton } from "../ui/parts.js";
-import { hostName, inlineHandle, inlineName } from "../words/names.js";
+import { hostName, inlineHandle } from "../words/names.js";
 import { formatList, t } from "../words/words.js";
 import { fetchDisplayNames } from "./display-names.js";
 import { gameAlerts } from "./game-alerts.js";
@@ -118,12 +120,12 @@ export function newsCard() {
   );
   const writer = notice && writers.get(writerKey(notice));
   if (!writer) return;
-  const { link, ...words } = writer();
+  const { link, ...texts } = writer();
   const close = button(t("close"), () => {
     eraseSaved(storageKey(notice));
     drawCard();
   });
-  return { ...words, key: writerKey(notice), buttons: link ? [link, close] : [close] };
+  return { ...texts, key: writerKey(notice), buttons: link ? [link, close] : [close] };
 }
 
 /**
@@ -138,10 +140,7 @@ export function newsCard() {
  */
 async function loadTournamentNews(notice, { name: ownName }, signal) {
   const id = subjectOf(notice);
-  const { status, standings, ...tournament } = await get("/v1/tournaments/{id}", {
-    path: { id },
-    signal,
-  });
+  const { status, standings, ...tournament } = await api().tournaments.get(id, { signal });
   await fetchDisplayNames([tournament.organiser], signal);
   const values = {
     name: inlineName(tournament.name),
@@ -167,11 +166,11 @@ async function loadTournamentNews(notice, { name: ownName }, signal) {
  * @type {NewsLoader}
  */
 async function loadChallengeNews(notice, { name: ownName }, signal) {
-  const path = { id: subjectOf(notice) };
-  const { game, events } = await get("/v1/games/{id}/events", { path, signal });
+  const id = subjectOf(notice);
+  const { game, events } = await api().games.events(id, { signal });
   // Once it is over, a game no longer says who was awaited, nor who sat where.
-  const query = { version: game.version - 1 };
-  const { seats, invited } = await get("/v1/games/{id}", { path, query, signal });
+  const version = game.version - 1;
+  const { seats, invited } = await api().games.get(id, { version, signal });
   const leaverSeat = events.find((event) => event.type === "left")?.seat;
   const endedBy =
     events.find((event) => event.type === "declined")?.name ??

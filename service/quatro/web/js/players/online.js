@@ -3,15 +3,17 @@
  * name.
  */
 
-import { get } from "../api.js";
+import { setChildren } from "../../sdk/src/ui/dom.js";
+import { panel } from "../../sdk/src/ui/parts.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
-import { setChildren } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links, navigate } from "../ui/links.js";
-import { columns, panel, screenHeading } from "../ui/parts.js";
+import { columns, screenHeading } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
-import { joinFacts, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { findPlayer } from "./player.js";
 import { describeRating, playerName } from "./standing.js";
 
@@ -21,7 +23,7 @@ export async function showOnline({ main, signal }) {
   async function load(count) {
     // One more player is fetched, since the viewer may be among them and is left out.
     const { items, hasMore } = await fetchFirstItems(count + 1, (page) =>
-      get("/v1/players", { query: { online: true, ...page }, signal }),
+      api().players.list({ online: true, ...page, signal }),
     );
     return {
       rows: items.filter(({ name, bot }) => !bot && name !== signedInPlayer()?.name).map(playerRow),

@@ -3,17 +3,20 @@
  * score, and their games.
  */
 
-import { get, Problem } from "../api.js";
+import { QuatroError } from "../../sdk/src/errors.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h, setChildren } from "../ui/dom.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links, replaceAddress } from "../ui/links.js";
-import { showError } from "../ui/message.js";
-import { columns, linkButton, panel, screenHeading, softText, stack } from "../ui/parts.js";
+import { message } from "../ui/message.js";
+import { columns, linkButton, screenHeading, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { BOT_LEVELS } from "../words/names.js";
-import { joinFacts, languages, t } from "../words/words.js";
+import { languages, t } from "../words/words.js";
 import { ratingChart } from "./chart.js";
 import { recordRow } from "./records.js";
 import { describeRating, explainNeedForBotGames, playerName } from "./standing.js";
@@ -22,7 +25,7 @@ const MAX_CHARTED_GAMES = 200;
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showPlayer({ main, subject, query, signal }) {
-  const player = await get("/v1/players/{name}", { path: { name: subject }, signal });
+  const player = await api().players.get(subject, { signal });
   const { name } = player;
   const isMe = name === signedInPlayer()?.name;
   const chart = h("div");
@@ -50,7 +53,7 @@ export async function showPlayer({ main, subject, query, signal }) {
     ),
   );
   const ratedGames = fetchFirstItems(MAX_CHARTED_GAMES, (page) =>
-    get("/v1/players/{name}/games", { path: { name }, query: { rated: true, ...page }, signal }),
+    api().players.games(name, { rated: true, ...page, signal }),
   );
   await Promise.all([
     games.update(),
@@ -80,12 +83,7 @@ function finishedGamesList(name, opponent, signal) {
   /** @param {number} count */
   async function load(count) {
     const { items, hasMore } = await fetchFirstItems(count, (page) =>
-      get("/v1/players/{name}/games", {
-        path: { name },
-        query: { opponent, ...page },
-        token: signedInPlayer()?.token,
-        signal,
-      }),
+      api(signedInPlayer()?.token).players.games(name, { opponent, ...page, signal }),
     );
     return { rows: items.map(recordRow), hasMore };
   }
@@ -104,11 +102,7 @@ function headToHeadPanel(player, rival, signal) {
 
   async function compare() {
     const other = await findPlayer(input.value, signal);
-    const tally = await get("/v1/players/{name}/versus/{other}", {
-      path: { name, other: other.name },
-      token: signedInPlayer()?.token,
-      signal,
-    });
+    const tally = await api(signedInPlayer()?.token).players.versus(name, other.name, { signal });
     const list = finishedGamesList(name, other.name, signal);
     await list.update();
     replaceAddress(links.player(name, other.name));
@@ -117,7 +111,7 @@ function headToHeadPanel(player, rival, signal) {
     setChildren(games, list.element);
   }
 
-  if (rival) compare().catch(showError);
+  if (rival) compare().catch((error) => message.showError(error));
   const compareForm = form(
     t("versus.compare"),
     compare,
@@ -140,14 +134,14 @@ function botLevelNamed(typed) {
 }
 
 /**
- * Fetch the player or the bot whose name was typed, or throw a `not_found` Problem.
+ * Fetch the player or the bot whose name was typed, or throw a `not_found` error.
  * @type {(typed: string, signal: AbortSignal) => Promise<Api.Player>}
  */
 export async function findPlayer(typed, signal) {
   const name = botLevelNamed(typed) ?? typed.trim();
   // A name with any other character could turn the path into another route.
   if (!/^[\w-]+$/.test(name)) {
-    throw new Problem({ status: 404, code: "not_found", params: { reason: "player" } });
+    throw new QuatroError({ status: 404, code: "not_found", params: { reason: "player" } });
   }
-  return get("/v1/players/{name}", { path: { name }, signal });
+  return api().players.get(name, { signal });
 }

@@ -1,8 +1,9 @@
 /** @file This module turns a player's finished game into a row of a list. */
 
+import { joinFacts } from "../../sdk/src/words/words.js";
 import { links } from "../ui/links.js";
 import { listNames } from "../words/names.js";
-import { formatDateAndTime, joinFacts, t, textIfKnown } from "../words/words.js";
+import { formatDateAndTime, t, textIfKnown } from "../words/words.js";
 
 /** @type {(record: Api.Record) => import("../ui/steady-list.js").Row} */
 export function recordRow(record) {

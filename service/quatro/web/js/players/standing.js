@@ -3,17 +3,17 @@
  * them.
  */
 
-import { h } from "../ui/dom.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { displayName, withHandle } from "../../sdk/src/words/names.js";
 import { links } from "../ui/links.js";
-import { displayName, withHandle } from "../words/names.js";
-import { t } from "../words/words.js";
+import { t, words } from "../words/words.js";
 
 /**
  * Return the name to show for a player, which for a bot is in the page's language.
  * @param {Api.Player} player
  */
 export const playerName = ({ name, bot, display_name }) =>
-  bot ? displayName({ name, bot: name }) : withHandle(name, display_name);
+  bot ? displayName(words, { name, bot: name }) : withHandle(name, display_name);
 
 /**
  * Return a link to a person's page, followed by their handle if it shows their display name.

@@ -1,10 +1,10 @@
 /** @file This module builds the lists beside a replay: one round's moves, and each round's end. */
 
-import { TableState } from "../table/state.js";
-import { pointsBreakdown, scoresAfterRound } from "../table/summary.js";
-import { h, setChildrenIfChanged } from "../ui/dom.js";
-import { describeRoundEnd } from "../words/story.js";
-import { t } from "../words/words.js";
+import { TableState } from "../../sdk/src/table/state.js";
+import { pointsBreakdown, scoresAfterRound } from "../../sdk/src/table/summary.js";
+import { h, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { describeRoundEnd } from "../../sdk/src/words/story.js";
+import { t, words } from "../words/words.js";
 import { verdictBadge } from "./review.js";
 
 /**
@@ -73,7 +73,7 @@ export class MoveList {
  * @type {(replay: Api.Replay, steps: Step[], goToStep: (position: number) => void) => HTMLElement}
  */
 export function roundEndList(replay, steps, goToStep) {
-  const table = new TableState(replay);
+  const table = new TableState(replay, words);
   const items = steps.map((step, index) => {
     step.events.forEach((event) => table.apply(event));
     const end = table.lastRound;

@@ -1,9 +1,9 @@
 /** @file This module shows an offer of a rematch to a player who is looking at the replay. */
 
+import { h, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { connection } from "../api.js";
 import { Rematch } from "../game/rematch.js";
-import { followGame } from "../live/follow.js";
 import { tokenForSeat } from "../saved/seats.js";
-import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { row } from "../ui/parts.js";
 
 /**
@@ -15,10 +15,10 @@ export async function showRematchOffers(element, id, signal) {
   const token = tokenForSeat(id, null);
   if (!token) return;
   const rematch = new Rematch(token, signal);
-  for await (const update of followGame(id, token, signal)) {
-    const { game } = update;
-    if (game.you === null || game.tournament) return;
-    await rematch.refresh(update);
+  const noOffers = new AbortController();
+
+  /** @param {Api.Game} game */
+  function draw(game) {
     const { message, buttons, awaitsYou } = rematch.choices(game);
     setChildrenIfChanged(
       element,
@@ -26,4 +26,15 @@ export async function showRematchOffers(element, id, signal) {
       () => awaitsYou && [h("p", {}, message), row(buttons)],
     );
   }
+
+  await connection.feed.follow({
+    id,
+    token,
+    signal: AbortSignal.any([signal, noOffers.signal]),
+    onUpdate(update) {
+      const { game } = update;
+      if (game.you === null || game.tournament) noOffers.abort();
+      else rematch.watch(update, () => draw(game));
+    },
+  });
 }

@@ -1,11 +1,12 @@
 /** @file This module fetches and words the service's verdict on each turn of a finished game. */
 
-import { get } from "../api.js";
-import { h } from "../ui/dom.js";
-import { showError } from "../ui/message.js";
-import { foldout, softText } from "../ui/parts.js";
-import { describeTurn } from "../words/story.js";
-import { t, textIfKnown } from "../words/words.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { softText } from "../../sdk/src/ui/parts.js";
+import { describeTurn } from "../../sdk/src/words/story.js";
+import { api } from "../api.js";
+import { message } from "../ui/message.js";
+import { foldout } from "../ui/parts.js";
+import { t, textIfKnown, words } from "../words/words.js";
 
 /**
  * A Review holds the verdicts on a game's turns. A round's verdicts are fetched when it is first
@@ -43,12 +44,11 @@ export class Review {
     if (this.#requestedRounds.has(round)) return;
     this.#requestedRounds.add(round);
     try {
-      const request = { path: { id: this.id }, query: { round }, signal: this.signal };
-      const { turns } = await get("/v1/games/{id}/review", request);
+      const { turns } = await api().games.review(this.id, { round, signal: this.signal });
       for (const turn of turns) this.#turns.set(turn.version, turn);
       this.onLoad();
     } catch (error) {
-      showError(error);
+      message.showError(error);
     }
   }
 
@@ -94,5 +94,5 @@ export function verdictBadge(verdict) {
  * @param {Api.ReviewedTurn} turn
  */
 export function describeVerdict({ verdict, best }) {
-  return textIfKnown(`verdict.${verdict}.why`, { turn: best ? describeTurn(best) : "" });
+  return textIfKnown(`verdict.${verdict}.why`, { turn: best ? describeTurn(words, best) : "" });
 }

@@ -3,15 +3,17 @@
  * hand open.
  */
 
-import { get, isProblem } from "../api.js";
-import { TableView } from "../table/view.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { TableView } from "../../sdk/src/table/view.js";
+import { h, setChildren, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { explain } from "../../sdk/src/words/refusals.js";
+import { describeResult } from "../../sdk/src/words/story.js";
+import { api } from "../api.js";
 import { copyableLink } from "../ui/copy.js";
-import { h, setChildren, setChildrenIfChanged } from "../ui/dom.js";
 import { links, replaceAddress } from "../ui/links.js";
-import { button, linkButton, panel, row, screenHeading, softText } from "../ui/parts.js";
-import { explain } from "../words/refusals.js";
-import { describeResult } from "../words/story.js";
-import { t } from "../words/words.js";
+import { button, linkButton, row, screenHeading } from "../ui/parts.js";
+import { t, words } from "../words/words.js";
 import { MoveList, roundEndList } from "./moves.js";
 import { showRematchOffers } from "./rematch-offer.js";
 import { describeVerdict, Review, verdictLegend } from "./review.js";
@@ -26,14 +28,14 @@ const SETTLE_MS = 300;
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showReplay({ main, subject: id, query, signal }) {
   try {
-    const replay = await get("/v1/games/{id}/replay", { path: { id }, signal });
+    const replay = await api().games.replay(id, { signal });
     document.title = `${t("replay.title")} · Quatro`;
     drawReplay(main, replay, Number(query.get("move")), signal);
   } catch (error) {
     if (!isProblem(error, "not_finished")) throw error;
     setChildren(
       main,
-      screenHeading(explain(error)),
+      screenHeading(explain(words, error)),
       linkButton(t("replay.to_game"), links.game(id), "primary"),
     );
   }
@@ -46,7 +48,11 @@ export async function showReplay({ main, subject: id, query, signal }) {
 function drawReplay(main, replay, start, signal) {
   const steps = splitIntoSteps(replay);
   const lastPosition = steps.length - 1;
-  const tableView = new TableView({ openHands: true });
+  const tableView = new TableView(words, {
+    heading: "h1",
+    openHands: true,
+    playerLink: links.player,
+  });
   const review = new Review(replay.id, () => drawCommentary(), signal);
   const moves = new MoveList(steps, review, jumpToStep);
   const slider = h("input", { type: "range", min: 0, max: lastPosition, "aria-label": t("moves") });

@@ -1,7 +1,8 @@
 /** @file This module cuts a replay into the steps that one can go to. */
 
-import { groupEvents, TableState } from "../table/state.js";
-import { applyAndDescribe } from "../table/view.js";
+import { groupEvents, TableState } from "../../sdk/src/table/state.js";
+import { applyAndDescribe } from "../../sdk/src/table/view.js";
+import { words } from "../words/words.js";
 
 /**
  * @typedef {object} Step A Step is a group of events, with the words for it.
@@ -23,7 +24,7 @@ export function splitIntoSteps(replay) {
   const groups = groupEvents(replay.events);
   const dealIndex = groups.findIndex(([first]) => first.type === "round_started");
   const opening = groups.splice(0, dealIndex < 0 ? groups.length : dealIndex + 1).flat();
-  const table = new TableState(replay);
+  const table = new TableState(replay, words);
   /** @type {number | null} */
   let turnStartVersion = null;
   return [opening, ...groups].map((events, index) => {
@@ -49,7 +50,7 @@ export function splitIntoSteps(replay) {
  * @type {(replay: Api.Replay, steps: Step[], position: number) => TableState}
  */
 export function tableAtStep(replay, steps, position) {
-  const table = new TableState(replay);
+  const table = new TableState(replay, words);
   for (const step of steps.slice(0, position + 1)) {
     step.events.forEach((event) => table.apply(event));
   }

@@ -1,6 +1,6 @@
 /** @file This module keeps the registered player that this browser is signed in as. */
 
-import { tokenEvents } from "../api.js";
+import { connection } from "../api.js";
 import { eraseSaved, readSaved, savedEntries, writeSaved } from "./storage.js";
 
 /** @typedef {{name: string, token: string, display_name?: string | null}} Account */
@@ -30,7 +30,7 @@ export function signOut() {
   accountEvents.dispatchEvent(new Event("change"));
 }
 
-tokenEvents.addEventListener("refused", (event) => {
+connection.addEventListener("refused", (event) => {
   if (!signedInPlayer() || /** @type {CustomEvent} */ (event).detail !== signedInPlayer()?.token) {
     return;
   }

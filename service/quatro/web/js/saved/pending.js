@@ -5,7 +5,9 @@
  * can be fetched again.
  */
 
-import { newIdempotencyKey, Problem, send } from "../api.js";
+import { QuatroError } from "../../sdk/src/errors.js";
+import { newIdempotencyKey } from "../../sdk/src/request.js";
+import { api } from "../api.js";
 import { signedInPlayer, signIn } from "./account.js";
 import { saveSeat } from "./seats.js";
 import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
@@ -16,13 +18,40 @@ import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
  */
 const MAX_PENDING_AGE_MS = 23 * 3600 * 1000;
 
+/** These are the methods that give a token. A saved request names one by its route. */
+const SENDERS = {
+  /** @type {Sender<Api.CreateRequest, Api.Seating>} */
+  "/v1/games": (client, _, options) => client.games.create(options),
+  /** @type {Sender<Api.JoinRequest, Api.Seating>} */
+  "/v1/games/{id}/seats": (client, id, options) => client.games.join(id, options),
+  /** @type {Sender<Api.RematchRequest, Api.Seating>} */
+  "/v1/games/{id}/rematch": (client, id, options) => client.games.rematch(id, options),
+  /** @type {Sender<Api.SeekRequest, Api.Seating>} */
+  "/v1/matchmaking": (client, _, options) => client.matchmaking.seek(options),
+  /** @type {Sender<Api.RegisterRequest, Api.Registration>} */
+  "/v1/players": (client, _, options) => client.players.register(options),
+  /** @type {Sender<{}, Api.Registration>} */
+  "/v1/me/token": (client, _, options) => client.me.rotateToken(options),
+};
+
 /**
- * @typedef {"/v1/games" | "/v1/games/{id}/seats" | "/v1/games/{id}/rematch" | "/v1/matchmaking"}
- *   SeatingRoute
+ * @template Body, Answer
+ * @typedef {(client: import("../../sdk/src/index.js").Quatro, id: string, body: Body) =>
+ *   Promise<Answer>} Sender
+ */
+
+/**
+ * @template {Route} R
+ * @typedef {{path?: {id: string}, body?: Parameters<(typeof SENDERS)[R]>[2], token?: string}} Input
+ */
+
+/**
+ * @typedef {keyof typeof SENDERS} Route
+ * @typedef {Exclude<Route, "/v1/players" | "/v1/me/token">} SeatingRoute
  *
  * @typedef {object} Pending A Pending request is stored as it is, so its fields keep their names.
- * @property {string} route
- * @property {object} request
+ * @property {Route} route
+ * @property {Input<Route>} request
  * @property {string} key The Idempotency-Key.
  * @property {number} at When the request was first sent, in milliseconds since the epoch.
  * @property {string} from The page's address at that time.
@@ -45,16 +74,15 @@ function loadPending() {
  * POST a request that gives a token, and save that token, in a way that survives a reload.
  *
  * The request goes on even if the person moves to another screen.
- * @template {SeatingRoute | "/v1/players" | "/v1/me/token"} R
+ * @template {Route} R
  * @param {R} route
- * @param {Api.Input<"post", R> & {token?: string}} input
- * @returns {Promise<Api.Answer<"post", R>>}
+ * @param {Input<R>} request
+ * @returns {Promise<Awaited<ReturnType<(typeof SENDERS)[R]>>>}
  */
-export function postAndSaveToken(route, input) {
-  const request = /** @type {object} */ (input);
+export function postAndSaveToken(route, request) {
   // A registered player's seats need no new token, and the service lists them.
-  const usesPlayerToken = input.token && input.token === signedInPlayer()?.token;
-  if (usesPlayerToken && route !== "/v1/me/token") return send("POST", route, request);
+  const usesPlayerToken = request.token && request.token === signedInPlayer()?.token;
+  if (usesPlayerToken && route !== "/v1/me/token") return send(route, request);
   const text = JSON.stringify(request);
   const earlier = loadPending().find(
     (each) => each.route === route && JSON.stringify(each.request) === text,
@@ -70,6 +98,12 @@ export function postAndSaveToken(route, input) {
   return sendPending(pending);
 }
 
+/** @type {(route: Route, request: Input<Route>, idempotencyKey?: string) => Promise<any>} */
+function send(route, { path, body, token }, idempotencyKey) {
+  const options = /** @type {any} */ ({ ...body, idempotencyKey });
+  return SENDERS[route](api(token), path?.id ?? "", options);
+}
+
 /**
  * Send a saved request, save the seat or sign in with its answer's token, and erase the request.
  * @type {(pending: Pending) => Promise<any>}
@@ -77,7 +111,7 @@ export function postAndSaveToken(route, input) {
 async function sendPending({ route, request, key }) {
   try {
     /** @type {Api.Seating | Api.Registration} */
-    const answer = await send("POST", route, { ...request, idempotencyKey: key });
+    const answer = await send(route, request, key);
     if ("player" in answer) signIn(answer.player, answer.token);
     else if (answer.token) {
       saveSeat({ game: answer.game.id, token: answer.token, seat: answer.seat, at: Date.now() });
@@ -86,7 +120,8 @@ async function sendPending({ route, request, key }) {
     return answer;
   } catch (error) {
     // After a 5xx the request may have worked, so its key is kept for the next try.
-    if (error instanceof Problem && error.status < 500) eraseSaved(`pending:${key}`);
+    if (error instanceof QuatroError && error.status > 0 && error.status < 500)
+      eraseSaved(`pending:${key}`);
     throw error;
   }
 }

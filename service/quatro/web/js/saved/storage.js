@@ -3,6 +3,8 @@
  * allows.
  */
 
+import { parseOrNull } from "../../sdk/src/errors.js";
+
 const PREFIX = "quatro:";
 
 /** @type {Map<string, string>} */
@@ -15,15 +17,6 @@ const inMemory = new Map();
 function tryStorage(name, use) {
   try {
     return use(globalThis[name]);
-  } catch {
-    return null;
-  }
-}
-
-/** @type {(text: string | null | undefined) => any} */
-function parseOrNull(text) {
-  try {
-    return JSON.parse(text ?? "null");
   } catch {
     return null;
   }

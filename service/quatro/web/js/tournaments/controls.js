@@ -3,12 +3,12 @@
  * tournament.
  */
 
-import { post, remove } from "../api.js";
+import { withHandle } from "../../sdk/src/words/names.js";
+import { api } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { field, form, select } from "../ui/forms.js";
 import { links } from "../ui/links.js";
 import { button, foldout, linkButton } from "../ui/parts.js";
-import { withHandle } from "../words/names.js";
 import { t } from "../words/words.js";
 
 /** @typedef {(changed: Api.Tournament) => void} OnChange */
@@ -61,7 +61,7 @@ export function describeOwnBye({ status, round }, games) {
 /**
  * Return the buttons that the viewer may use. Each passes the changed tournament to `onChange`.
  * @type {(tournament: Api.Tournament, onChange: OnChange, signal: AbortSignal) =>
- *   import("../ui/dom.js").Child}
+ *   import("../../sdk/src/ui/dom.js").Child}
  */
 export function tournamentButtons(tournament, onChange, signal) {
   const { id, status, organiser } = tournament;
@@ -72,17 +72,17 @@ export function tournamentButtons(tournament, onChange, signal) {
       linkButton(t("tournament.sign_in"), links.account(links.tournament(id)), "primary")
     );
   }
-  const request = { path: { id }, token: player.token, signal };
-  const enter = async () => onChange(await post("/v1/tournaments/{id}/entries", request));
+  const { tournaments } = api(player.token);
+  const enter = async () => onChange(await tournaments.enter(id, { signal }));
   const own = ownStanding(tournament);
   const start = async () => {
     if (own || confirm(t("tournament.confirm_start"))) {
-      onChange(await post("/v1/tournaments/{id}/start", request));
+      onChange(await tournaments.start(id, { signal }));
     }
   };
   const cancel = async () => {
     if (confirm(t("tournament.confirm_cancel"))) {
-      onChange(await post("/v1/tournaments/{id}/cancel", request));
+      onChange(await tournaments.cancel(id, { signal }));
     }
   };
   const mayEnter = status === "open" && !own && isAllowedIn(tournament);
@@ -144,6 +144,5 @@ async function confirmAndWithdraw({ id, status, standings }, name, onChange, sig
     ? t(status === "open" ? "tournament.confirm_leave" : "tournament.confirm_withdraw")
     : t("tournament.confirm_remove", { name: withHandle(name, shown) });
   if (!confirm(question)) return;
-  const request = { path: { id, name }, token: signedInPlayer()?.token, signal };
-  onChange(await remove("/v1/tournaments/{id}/entries/{name}", request));
+  onChange(await api(signedInPlayer()?.token).tournaments.withdraw(id, name, { signal }));
 }

@@ -3,7 +3,7 @@
  * opponent.
  */
 
-import { h } from "../ui/dom.js";
+import { h } from "../../sdk/src/ui/dom.js";
 import { dataTable } from "../ui/parts.js";
 import { entrantNames } from "../words/names.js";
 import { formatNumber, t } from "../words/words.js";

@@ -1,6 +1,6 @@
 /** @file This module reads all the games of a tournament. */
 
-import { get } from "../api.js";
+import { api } from "../api.js";
 import { MAX_PAGE_SIZE } from "../live/pages.js";
 
 /**
@@ -34,9 +34,8 @@ export class TournamentGamesLoader {
     const freshGames = [];
     let cursor = this.#cursor;
     do {
-      const query = { limit: MAX_PAGE_SIZE, cursor };
-      const request = { path: { id: this.id }, query, signal: this.signal };
-      const page = await get("/v1/tournaments/{id}/games", request);
+      const options = { limit: MAX_PAGE_SIZE, cursor, signal: this.signal };
+      const page = await api().tournaments.games(this.id, options);
       cursor = page.next_cursor ?? undefined;
       if (cursor && !freshGames.length && page.items.every(isFinished)) {
         this.#settledGames.push(...page.items);

@@ -3,15 +3,17 @@
  * a new one.
  */
 
-import { get } from "../api.js";
+import { setChildren } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
-import { setChildren } from "../ui/dom.js";
 import { links } from "../ui/links.js";
-import { columns, panel, screenHeading, softText, stack } from "../ui/parts.js";
+import { columns, screenHeading, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
-import { joinFacts, t } from "../words/words.js";
+import { t } from "../words/words.js";
 import { newTournamentForm } from "./new.js";
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
@@ -42,7 +44,7 @@ function tournamentList(mine, signal) {
   /** @param {number} count */
   async function load(count) {
     const { items, hasMore } = await fetchFirstItems(count, (page) =>
-      get("/v1/tournaments", { query: { mine, ...page }, token: signedInPlayer()?.token, signal }),
+      api(signedInPlayer()?.token).tournaments.list({ mine, ...page, signal }),
     );
     return { rows: items.map(tournamentRow), hasMore };
   }

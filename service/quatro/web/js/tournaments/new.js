@@ -1,9 +1,11 @@
 /** @file This module builds the form for a new tournament. */
 
-import { isProblem, post } from "../api.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { softText } from "../../sdk/src/ui/parts.js";
+import { api } from "../api.js";
 import { clockSelect } from "../home/option-fields.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h } from "../ui/dom.js";
 import {
   checkbox,
   field,
@@ -16,7 +18,7 @@ import {
   select,
 } from "../ui/forms.js";
 import { links, navigate } from "../ui/links.js";
-import { foldout, linkButton, softText, stack } from "../ui/parts.js";
+import { foldout, linkButton, stack } from "../ui/parts.js";
 import { BOT_LEVELS } from "../words/names.js";
 import { formatDuration, t } from "../words/words.js";
 import { SYSTEMS } from "./systems.js";
@@ -56,8 +58,8 @@ export function newTournamentForm(signal) {
 
   async function create() {
     const names = invite.value.split(/[\s,;]+/).filter(Boolean);
-    const { id } = await post("/v1/tournaments", {
-      body: {
+    const { id } = await api(token)
+      .tournaments.create({
         name: name.value.trim(),
         system: chosenSystem(),
         rounds: takesRounds() ? readWholeNumber(rounds, "rounds") : null,
@@ -67,17 +69,16 @@ export function newTournamentForm(signal) {
         bots: bots.filter(({ box }) => box.checked).map(({ level }) => level),
         invite: names.length ? names : null,
         public: listed.checked,
-      },
-      token,
-      signal,
-    }).catch((error) => {
-      // A fault gives only an index, as in `invite[2]`, so the name is added for the explanation.
-      const indexMatch =
-        isProblem(error, "invalid_request") &&
-        error.params.faults?.at(-1)?.field.match(/^invite\[(\d+)/);
-      if (indexMatch) error.params.name = names[Number(indexMatch[1])];
-      throw error;
-    });
+        signal,
+      })
+      .catch((error) => {
+        // A fault gives only an index, as in `invite[2]`, so the name is added for the explanation.
+        const indexMatch =
+          isProblem(error, "invalid_request") &&
+          error.params.faults?.at(-1)?.field.match(/^invite\[(\d+)/);
+        if (indexMatch) error.params.name = names[Number(indexMatch[1])];
+        throw error;
+      });
     navigate(links.tournament(id));
   }
 

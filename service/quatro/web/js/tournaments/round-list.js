@@ -1,10 +1,10 @@
 /** @file This module lists the games of one round of a tournament. */
 
+import { h, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { panel } from "../../sdk/src/ui/parts.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { field } from "../ui/forms.js";
 import { links } from "../ui/links.js";
-import { panel } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { entrantNames } from "../words/names.js";
 import { t, textIfKnown } from "../words/words.js";

@@ -3,18 +3,20 @@
  * and games.
  */
 
-import { get, isProblem } from "../api.js";
-import { runClock } from "../game/clock.js";
-import { pollOnce } from "../live/follow.js";
-import { pause } from "../live/pause.js";
+import { runClock } from "../../sdk/src/game/clock.js";
+import { isProblem } from "../../sdk/src/live/connection.js";
+import { pause } from "../../sdk/src/pause.js";
+import { h, setChildren, setChildrenIfChanged, setText } from "../../sdk/src/ui/dom.js";
+import { panel, softText } from "../../sdk/src/ui/parts.js";
+import { withHandle } from "../../sdk/src/words/names.js";
+import { joinFacts, joinSentences } from "../../sdk/src/words/words.js";
+import { api, connection } from "../api.js";
 import { fetchDisplayNames } from "../players/display-names.js";
 import { copyableLink } from "../ui/copy.js";
-import { h, setChildren, setChildrenIfChanged, setText } from "../ui/dom.js";
 import { links, reloadScreen } from "../ui/links.js";
-import { columns, panel, row, screenHeading, softText, stack } from "../ui/parts.js";
-import { knownDisplayNames, withHandle } from "../words/names.js";
+import { columns, row, screenHeading, stack } from "../ui/parts.js";
 import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
-import { formatList, joinFacts, joinSentences, t, textIfKnown } from "../words/words.js";
+import { formatList, knownDisplayNames, t, textIfKnown } from "../words/words.js";
 import {
   describeOwnBye,
   describeOwnRole,
@@ -27,6 +29,8 @@ import { TournamentGamesLoader } from "./games-loader.js";
 import { roundGamesPanel } from "./round-list.js";
 import { describeTieBreak, describeWinners, standingsTable } from "./standings.js";
 
+/** @import { PollOptions } from "../../sdk/src/live/connection.js" */
+
 /** The polls are spaced out, because a large tournament changes many times a second. */
 const MIN_POLL_INTERVAL_SECONDS = 1;
 
@@ -35,7 +39,7 @@ const MIN_POLL_INTERVAL_SECONDS = 1;
  * @param {import("../ui/links.js").ScreenContext} screen
  */
 export async function showTournament({ main, subject: id, signal }) {
-  let tournament = await get("/v1/tournaments/{id}", { path: { id }, signal });
+  let tournament = await api().tournaments.get(id, { signal });
   const { organiser } = tournament;
   await fetchDisplayNames([organiser], signal);
   const gamesLoader = new TournamentGamesLoader(id, signal);
@@ -45,7 +49,7 @@ export async function showTournament({ main, subject: id, signal }) {
   const explanation = h("p", { role: "status" });
   const clock = h("strong", { role: "timer" });
   const countdown = h("p", {}, t("tournament.next_round"), " ", clock);
-  runClock(clock, () => tournament.next_round_at, signal);
+  runClock(connection, clock, () => tournament.next_round_at, signal);
   const [buttons, standings, cross, removal] = [row(), h("div"), h("div"), h("div")];
   const { invite } = tournament.options;
   const standingsPanel = panel(t("tournament.standings"), standings);
@@ -132,12 +136,9 @@ export async function showTournament({ main, subject: id, signal }) {
         return;
       }
       await pause(MIN_POLL_INTERVAL_SECONDS, signal);
-      /**
-       * @type {(wait: {}, sendOptions: import("../api.js").SendOptions) => Promise<Api.Tournament>}
-       */
-      const fetchTournament = (wait, sendOptions) =>
-        get("/v1/tournaments/{id}", { path: { id }, query: { after, ...wait }, ...sendOptions });
-      draw(await pollOnce(fetchTournament, signal));
+      const poll = (/** @type {PollOptions} */ options) =>
+        api().tournaments.get(id, { after, ...options });
+      draw(await connection.pollOnce(poll, signal));
     }
   } catch (error) {
     if (!isProblem(error, "invalid_request")) throw error;

@@ -1,11 +1,13 @@
 /** @file This module shows who has entered a tournament, and how they stand. */
 
+import { h } from "../../sdk/src/ui/dom.js";
+import { badge, softText } from "../../sdk/src/ui/parts.js";
+import { displayName } from "../../sdk/src/words/names.js";
 import { formatTally, playerLink, tallyHeader } from "../players/standing.js";
 import { signedInPlayer } from "../saved/account.js";
-import { h } from "../ui/dom.js";
-import { badge, dataTable, softText } from "../ui/parts.js";
-import { displayName, entrantNames } from "../words/names.js";
-import { formatList, formatNumber, t, textIfKnown } from "../words/words.js";
+import { dataTable } from "../ui/parts.js";
+import { entrantNames } from "../words/names.js";
+import { formatList, formatNumber, t, textIfKnown, words } from "../words/words.js";
 import { findSystem } from "./systems.js";
 
 /**
@@ -46,7 +48,7 @@ export function describeTieBreak({ winners: names, decided_by, standings }) {
 function entrantLabel(standing) {
   const { name, bot, withdrawn } = standing;
   return [
-    bot ? displayName(standing) : playerLink(standing),
+    bot ? displayName(words, standing) : playerLink(standing),
     name === signedInPlayer()?.name && badge(t("seat.you")),
     withdrawn && badge(t("tournament.withdrawn")),
   ];

@@ -3,8 +3,9 @@
  * shows at a time.
  */
 
-import { joinFacts, language } from "../words/words.js";
-import { h, setChildrenIfChanged } from "./dom.js";
+import { h, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
+import { words } from "../words/words.js";
 import { row } from "./parts.js";
 
 /**
@@ -32,7 +33,7 @@ export function setCardSource(pickMostUrgent) {
 /** Show the most urgent card, or none, and put its text in the tab's title. */
 export function drawCard() {
   const card = pickCard();
-  setChildrenIfChanged(element, [card?.key, language], () => {
+  setChildrenIfChanged(element, [card?.key, words.code], () => {
     if (!card) return null;
     const detail = card.detail && h("small", {}, card.detail);
     return [h("p", {}, card.text, detail), row(card.buttons)];

@@ -1,7 +1,7 @@
 /** @file This module shows a text with a button that copies it. */
 
+import { h } from "../../sdk/src/ui/dom.js";
 import { t } from "../words/words.js";
-import { h } from "./dom.js";
 import { fullUrl } from "./links.js";
 import { button, row } from "./parts.js";
 

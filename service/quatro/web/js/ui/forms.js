@@ -4,12 +4,14 @@
  * They leave validation to the service, whose refusals the page can say in its own language.
  */
 
-import { Problem } from "../api.js";
-import { explain } from "../words/refusals.js";
-import { h } from "./dom.js";
-import { guardHandler, isAbort } from "./message.js";
+import { QuatroError } from "../../sdk/src/errors.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { isAbort } from "../../sdk/src/ui/message.js";
+import { explain } from "../../sdk/src/words/refusals.js";
+import { words } from "../words/words.js";
+import { message } from "./message.js";
 
-/** @import { Child } from "./dom.js" */
+/** @import { Child } from "../../sdk/src/ui/dom.js" */
 
 let fieldCount = 0;
 
@@ -65,7 +67,7 @@ export const plainInput = (value = "") =>
 /**
  * Return the whole number that was typed, or null if the input is empty.
  *
- * For any other text, throw a Problem about the request's field `name`, as the service would.
+ * For any other text, throw an error about the request's field `name`, as the service would.
  * @type {(input: HTMLInputElement, name: string) => number | null}
  */
 export function readWholeNumber(input, name) {
@@ -73,7 +75,7 @@ export function readWholeNumber(input, name) {
   if (!text) return null;
   if (/^\d{1,9}$/.test(text)) return Number(text);
   const faults = [{ field: name, reason: "whole" }];
-  throw new Problem({ status: 422, code: "invalid_request", params: { faults } });
+  throw new QuatroError({ status: 422, code: "invalid_request", params: { faults } });
 }
 
 /**
@@ -84,13 +86,13 @@ export function readWholeNumber(input, name) {
  */
 export function form(label, submit, ...fields) {
   const refusal = h("p", { class: "refusal", role: "status" });
-  const send = guardHandler(async () => {
+  const send = message.guard(async () => {
     refusal.textContent = "";
     try {
       await submit();
     } catch (error) {
       if (isAbort(error)) return;
-      refusal.textContent = explain(error);
+      refusal.textContent = explain(words, error);
       refusal.scrollIntoView({ block: "nearest" });
     }
   });

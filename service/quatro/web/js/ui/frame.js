@@ -3,14 +3,13 @@
  * a lost connection.
  */
 
-import { serviceUrl } from "../api.js";
-import { currentTrouble, retryNow } from "../live/connection.js";
+import { h, setChildren } from "../../sdk/src/ui/dom.js";
+import { drawTrouble } from "../../sdk/src/ui/message.js";
+import { inlineName } from "../../sdk/src/words/names.js";
+import { connection } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
-import { inlineName } from "../words/names.js";
-import { language, languages, setLanguage, t } from "../words/words.js";
-import { h, setChildren, setChildrenIfChanged } from "./dom.js";
+import { languages, setLanguage, t, words } from "../words/words.js";
 import { links, reloadScreen } from "./links.js";
-import { button } from "./parts.js";
 
 /** @param {string} selector */
 const findElement = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -25,7 +24,7 @@ new ResizeObserver(([{ contentRect }]) =>
  * language.
  */
 export function drawFrame() {
-  document.documentElement.lang = language;
+  document.documentElement.lang = words.code;
   const player = signedInPlayer();
   const pages = [
     [t("nav.play"), links.home],
@@ -54,30 +53,23 @@ export function drawFrame() {
     findElement("footer"),
     t("footer"),
     " ",
-    h("a", { href: `${serviceUrl}/docs` }, t("nav.api")),
+    h("a", { href: `${connection.url}/docs` }, t("nav.api")),
   );
-  drawTrouble();
+  showTrouble();
 }
 
 /** Return a button for each language but the current one, which switches to it. */
 function languageButtons() {
   return Object.entries(languages)
-    .filter(([code]) => code !== language)
-    .map(([code, words]) => {
+    .filter(([code]) => code !== words.code)
+    .map(([code, texts]) => {
       const onclick = () => {
         setLanguage(code);
         reloadScreen();
       };
-      return h("button", { type: "button", lang: code, onclick }, words.language);
+      return h("button", { type: "button", lang: code, onclick }, texts.language);
     });
 }
 
 /** Show or clear the warning that the connection is lost or the service is failing. */
-export function drawTrouble() {
-  const kind = currentTrouble();
-  setChildrenIfChanged(
-    findElement("#trouble"),
-    [kind, language],
-    () => kind && [t(`trouble.${kind}`), button(t("try_now"), retryNow)],
-  );
-}
+export const showTrouble = () => drawTrouble(findElement("#trouble"), connection, words);

@@ -4,7 +4,7 @@
  * They are all in the hash, so that any static server can host the page.
  */
 
-import { queryString } from "../api.js";
+import { queryString } from "../../sdk/src/request.js";
 
 /**
  * @typedef {object} ScreenContext This is what the function that shows a screen is given.

@@ -1,13 +1,10 @@
 /** @file This module builds the small pieces that most screens use. */
 
-import { h } from "./dom.js";
-import { guardHandler } from "./message.js";
+import { h } from "../../sdk/src/ui/dom.js";
+import { plainButton } from "../../sdk/src/ui/parts.js";
+import { message } from "./message.js";
 
-/** @import { Child } from "./dom.js" */
-
-/** @type {(title: string, ...children: Child[]) => HTMLElement} */
-export const panel = (title, ...children) =>
-  h("section", { class: "panel" }, h("h2", {}, title), ...children);
+/** @import { Child } from "../../sdk/src/ui/dom.js" */
 
 /** @type {(...children: Child[]) => HTMLElement} */
 export const row = (...children) => h("div", { class: "row" }, ...children);
@@ -19,27 +16,18 @@ export const stack = (...children) => h("div", { class: "stack" }, ...children);
 export const columns = (...children) => h("div", { class: "columns" }, ...children);
 
 /**
- * Return a paragraph in the muted colour, for help and other secondary text.
- * @type {(...children: Child[]) => HTMLElement}
- */
-export const softText = (...children) => h("p", { class: "soft" }, ...children);
-
-/**
  * Return a section that is folded away under its title until it is opened.
  * @type {(title: string, content: Child, className?: string) => HTMLElement}
  */
 export const foldout = (title, content, className) =>
   h("details", { class: className }, h("summary", {}, title), content);
 
-/** @param {string} text */
-export const badge = (text) => h("span", { class: "badge" }, text);
-
 /**
  * Return a button whose handler runs once at a time, and has its errors shown.
  * @type {(label: string, handler: () => unknown, className?: string) => HTMLButtonElement}
  */
 export function button(label, handler, className) {
-  return h("button", { type: "button", class: className, onclick: guardHandler(handler) }, label);
+  return plainButton(label, message.guard(handler), className);
 }
 
 /**

@@ -1,10 +1,11 @@
 /** @file This module has a list whose rows stay in place while it is updated. */
 
-import { pauseUntilVisible } from "../live/follow.js";
+import { h, setChildren, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
+import { softText } from "../../sdk/src/ui/parts.js";
+import { connection } from "../api.js";
 import { t } from "../words/words.js";
-import { h, setChildren, setChildrenIfChanged } from "./dom.js";
-import { showError } from "./message.js";
-import { button, linkButton, row, softText } from "./parts.js";
+import { message } from "./message.js";
+import { button, linkButton, row } from "./parts.js";
 
 const REFRESH_SECONDS = 4;
 
@@ -63,8 +64,8 @@ export class SteadyList {
    */
   async keepFresh(signal) {
     for (;;) {
-      await pauseUntilVisible(REFRESH_SECONDS, signal);
-      if (!this.element.hidden) await this.update().catch(showError);
+      await connection.pauseUntilVisible(REFRESH_SECONDS, signal);
+      if (!this.element.hidden) await this.update().catch((error) => message.showError(error));
     }
   }
 
