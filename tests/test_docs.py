@@ -16,7 +16,7 @@ from tests.support import needs
 from tests.support.servers import ROOT
 
 DOCS = sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))
-PAGES = ["README.md", "CHANGELOG.md", "sdk/README.md", *DOCS]
+PAGES = ["README.md", "CHANGELOG.md", "sdk/README.md", "sdk/js/README.md", *DOCS]
 
 SHELL_SESSIONS_PRINT = {
     "README.md": ["Ada (seat 0) wins"],

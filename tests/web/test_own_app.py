@@ -1,15 +1,17 @@
 """The guide "Quatro in your own app", its example app, and display names in the browser client."""
 
+import sqlite3
 import sys
 
 import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from quatro_sdk import Quatro
 from tests.support import guides, needs
 from tests.support.api import APP_KEY, new_key, ok
 from tests.support.ladder import Player
-from tests.support.page import button, card, field, says
+from tests.support.page import button, card, drop, field, link, says, status
 from tests.support.servers import ROOT, Process, answers, environment, eventually, free_port
 from tests.support.tournaments import Cup
 
@@ -33,7 +35,7 @@ def club(launch, stack, tmp_path):
     return f"http://127.0.0.1:{port}"
 
 
-def test_a_member_plays_from_two_browsers_and_through_the_relay(club, visit):
+def test_a_member_plays_from_two_browsers_and_through_the_relay(club, visit, stack, tmp_path):
     member = {"name": "<b>王伟", "password": "owl"}
     with httpx2.Client(base_url=club, trust_env=False) as http:
         assert http.get("/relay/v1/me/games").status_code == 401
@@ -53,9 +55,15 @@ def test_a_member_plays_from_two_browsers_and_through_the_relay(club, visit):
         field(page, "Password").fill(member["password"])
         button(page, "Sign in, or join").click()
         says(page.locator("h1"), "Hello, <b>王伟")
-        expect(button(page, "place R2 0")).to_be_visible()
-    button(phone, "place R2 0").click()
-    says(laptop.locator("#moves"), "You win.")
+        says(status(page), "Your turn")
+    old = phone.locator("quatro-game").evaluate("table => table.token")
+    with Quatro(stack.url, APP_KEY) as backend, sqlite3.connect(tmp_path / "club.db") as db:
+        (member_id,) = db.execute("SELECT id FROM members").fetchone()
+        backend.app.sign_in(id=member_id, new_token=True)
+    phone.wait_for_function("old => document.querySelector('quatro-game').token !== old", arg=old)
+    drop(phone, "R2", 0)
+    says(status(laptop), "You win")
+    expect(link(laptop, "Play again")).to_be_visible()
 
 
 def test_the_page_sets_a_display_name_and_shows_it_as_text(visit, own):

@@ -60,7 +60,9 @@ def _add_cors_headers(request: Request, response: Response) -> None:
     allowed, origin = request.service.settings.cors_origins, request.environ.get("HTTP_ORIGIN")
     response.headers.add("Vary", "Origin")
     if origin and ("*" in allowed or (origin != "none" and origin.lower() in allowed)):
-        response.headers.setdefault("Access-Control-Allow-Origin", "*" if "*" in allowed else origin)
+        response.headers.setdefault(
+            "Access-Control-Allow-Origin", "*" if "*" in allowed else origin
+        )
         response.headers.add("Access-Control-Expose-Headers", _EXPOSED_HEADERS)
 
 

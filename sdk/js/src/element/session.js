@@ -154,6 +154,9 @@ export class GameSession {
   #explainError() {
     const [words, error] = [this.#words, this.#error];
     if (isProblem(error, "unauthorized")) return words.t("element.wrong_token");
+    if (isProblem(error, "not_found") && error.params.reason === "route") {
+      return words.t("element.no_api", { url: this.#connection?.url });
+    }
     const cause =
       (error instanceof TypeError && error.message) ||
       (isProblem(error, "unexpected_answer", "invalid_request") && error.detail);

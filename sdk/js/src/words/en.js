@@ -235,5 +235,6 @@ export default {
   "element.cannot_show": "The game cannot be shown.",
   "element.wrong_token":
     "The game cannot be shown, because the service does not accept this token for it.",
+  "element.no_api": "The game cannot be shown, because {url} has no Quatro API.",
   "element.no_answer": "There is no answer from {url}.",
 };

@@ -246,5 +246,6 @@ export default {
   "element.cannot_show": "La partie ne peut pas être affichée.",
   "element.wrong_token":
     "La partie ne peut pas être affichée, car le service n’accepte pas cette clé secrète pour elle.",
+  "element.no_api": "La partie ne peut pas être affichée, car {url} n’a pas d’API Quatro.",
   "element.no_answer": "Aucune réponse de {url}.",
 };
