@@ -47,6 +47,7 @@ HOSTILE = """
 # Counts the page's requests that are open, and keeps what each batch listed and the element said.
 SPY = """
     Object.assign(window, { underWay: 0, batches: [], heard: [] });
+    Math.random = () => 0; // So a seeded game is the same each time.
     const send = fetch;
     window.fetch = (url, options) => {
         if (url.includes("/batch")) batches.push(JSON.parse(options.body).games);
@@ -98,7 +99,7 @@ def screenshot(page, name):
 
 
 def test_the_guides_two_lines_play_a_whole_game_and_leave_the_page_alone(embed, api, stack):
-    ada = api.create(name="<img src=x>", bots=["careful"], first_seat=0)
+    ada = api.create(name="<img src=x>", bots=["careful"], seed="page", first_seat=0)
     page = embed(TAG.replace("ID", ada.id).replace("TOKEN", ada.token))
     logged = []
     page.on("console", lambda line: logged.append(line.text))
@@ -227,6 +228,27 @@ def test_eight_share_one_request_and_leave_nothing_behind(embed, api):
     page.evaluate("document.querySelector('main').replaceChildren()")
     eventually(lambda: page.evaluate("underWay") == 0)
     assert listeners("window") == listeners("document") == set()
+
+
+def test_the_feed_follows_more_than_one_batch_holds_and_rests_a_game_that_fails(visit, api):
+    ada, _ = api.position("R2 / Y5")
+    page = visit("/#/account")
+    problem = {"status": 500, "code": "internal_error", "detail": "It failed", "params": {}}
+    answer = {"items": [{"index": 0, "game": None, "events": None, "problem": problem}]}
+    page.route("**/batch?*", lambda route: route.fulfill(json=answer), times=1)
+    follow = """async (id) => {
+        const { connection } = await import("/js/api.js");
+        const { signal } = new AbortController();
+        window.versions = Array(230).fill(0);
+        versions.forEach((_, index) => connection.feed.follow(
+            { id, signal, onUpdate: ({ game }) => (versions[index] = game.version) }
+        ));
+    }"""
+    page.evaluate(follow, ada.id)
+    eventually(lambda: page.evaluate("versions") == [ada.get()["version"]] * 230)
+    version = ada.play("R2 0")["version"]
+    eventually(lambda: page.evaluate("versions") == [version] * 230)
+    expect(page.locator("#trouble")).to_be_empty()
 
 
 def test_it_follows_its_attributes_and_properties(embed, api):

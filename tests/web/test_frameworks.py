@@ -31,7 +31,7 @@ def apps(web_tools, tmp_path):
 
 @pytest.mark.slow
 def test_games_are_played_in_react_and_in_vue_with_no_wrapper(apps, visit, stack):
-    page = visit(f"/?url={stack.url}", origin=apps)
+    page = visit(f"/?url={stack.url}", origin=apps, script="Math.random = () => 0")
     button(page, "New game").click()
     says(status(page), "Your turn")
     assert "qs_" not in page.content()

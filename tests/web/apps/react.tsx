@@ -12,7 +12,8 @@ const url = new URLSearchParams(location.search).get("url") ?? "";
 function App() {
   const [seating, setSeating] = useState<Seating | null>(null);
   const [reasons, setReasons] = useState<string[]>([]);
-  const start = async () => setSeating(await new Quatro(url).games.create({ bots: ["careful"] }));
+  const start = async () =>
+    setSeating(await new Quatro(url).games.create({ bots: ["careful"], seed: "react" }));
   const onFinish = ({ detail }: CustomEvent<{ game: Game }>) =>
     setReasons([...reasons, `${detail.game.result?.reason}`]);
   return (

@@ -5,12 +5,12 @@ import { drawTrouble, MessageLine } from "../ui/message.js";
 
 /** @import { Words } from "../words/words.js" */
 
-/** Notices lie over the top of the game, so that the board does not move when one comes. */
+/** Notices are the messages of an element that is in another's page. */
 export class Notices {
   #trouble = h("p", { class: "trouble", role: "alert" });
   #address = h("p", { class: "address" });
   #line = h("p", { class: "notice", role: "alert" });
-  element = h("div", { class: "notices" }, h("div", {}, this.#trouble, this.#address, this.#line));
+  element = h("div", { class: "notices" }, this.#trouble, this.#address, this.#line);
   #words;
 
   /** @param {() => Words} words */

@@ -23,7 +23,6 @@ export class GameSession {
   #viewCloser = new AbortController();
   /** A click anywhere on it gives it the focus, and so the keys. */
   #frame = h("div", { class: "frame", part: "frame", tabindex: -1 });
-  #content = h("div", { class: "content" });
   #notices = new Notices(() => this.#words);
   /**
    * All the events so far and the newest game, from which the view is built in another language.
@@ -49,7 +48,6 @@ export class GameSession {
     this.#element = element;
     this.#words = element.site?.words ?? wordsFor(element);
     this.settings = settings;
-    setChildren(this.#frame, !element.site && this.#notices.element, this.#content);
     root.replaceChildren(this.#frame);
     guardGestures(this.#frame);
     this.#draw();
@@ -117,18 +115,20 @@ export class GameSession {
     this.#fire("error", { error });
   }
 
-  /** Replace the content with the error, the game so far, or the word that it is loading. */
+  /** Fill the frame with the error, the game so far, or the word that it is loading. */
   #draw() {
     const [words, history, connection] = [this.#words, this.#history, this.#connection];
+    // Quatro's own site shows its messages in its header.
+    const notices = !this.#element.site && this.#notices.element;
     const hadFocus = this.#frame.matches(":focus-within");
     this.#viewCloser.abort();
     this.#viewCloser = new AbortController();
     this.#frame.lang = words.code;
     this.#drawTrouble();
     if (this.#error) {
-      setChildren(this.#content, h("p", { class: "failure", role: "alert" }, this.#explainError()));
+      setChildren(this.#frame, h("p", { class: "failure", role: "alert" }, this.#explainError()));
     } else if (!history || !connection) {
-      setChildren(this.#content, h("p", { class: "soft" }, words.t("loading")));
+      setChildren(this.#frame, notices, h("p", { class: "soft" }, words.t("loading")));
     } else {
       /** @type {Site} */
       const site = this.#element.site ?? { connection, words, message: this.#notices.message };
@@ -140,7 +140,8 @@ export class GameSession {
         moveSignal: this.#closer.signal,
         onEndShown: (game) => this.#onEndShown(game),
       });
-      setChildren(this.#content, this.#view.element);
+      if (notices) this.#view.tableView.clock.after(notices);
+      setChildren(this.#frame, this.#view.element);
       if (hadFocus) this.#frame.focus({ preventScroll: true });
       this.#view.playback.add(history);
     }
