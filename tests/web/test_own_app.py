@@ -88,6 +88,6 @@ def test_the_page_sets_a_display_name_and_shows_it_as_text(visit, own):
     watcher = visit(f"/#/tournament/{cup.id}", origin=api.url)
     says(watcher.locator("main .soft").first, "王伟 (cleo)")
     for name in (f"{shown} (ada)", "<i>Jose (bo)"):
-        says(watcher.locator("table.cross"), name)
-    expect(watcher.locator("table.cross")).not_to_contain_text("cleo")
+        says(watcher.locator(".cross"), name)
+    expect(watcher.locator(".cross")).not_to_contain_text("cleo")
     expect(watcher.locator("main i")).to_have_count(0)

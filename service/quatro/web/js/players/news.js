@@ -173,16 +173,21 @@ async function loadChallengeNews(notice, { name: ownName }, signal) {
   const query = { version: game.version - 1 };
   const { seats, invited } = await get("/v1/games/{id}", { path, query, signal });
   const leaverSeat = events.find((event) => event.type === "left")?.seat;
-  const endedBy =
-    events.find((event) => event.type === "declined")?.name ??
-    seats.find(({ seat }) => seat === leaverSeat)?.player;
-  if (endedBy === ownName) return null;
+  const leaver = seats.find(({ seat }) => seat === leaverSeat);
+  const decliner = events.find((event) => event.type === "declined")?.name;
+  // Only the leaver's shown name is kept, which is not unique, so they are found by elimination.
+  const others = [
+    ...invited,
+    ...seats.filter((each) => each !== leaver).map(({ player }) => player),
+  ];
+  if (decliner === ownName || (leaver && !others.includes(ownName))) return null;
   if (seats[0].player !== ownName) {
-    const key = endedBy ? "inbox.challenge_ended" : "inbox.challenge_lapsed";
+    const key = decliner || leaver ? "inbox.challenge_ended" : "inbox.challenge_lapsed";
     return () => ({ text: t(key, { name: hostName({ seats }) }) });
   }
-  await fetchDisplayNames(endedBy ? [endedBy] : invited, signal);
-  if (endedBy) return () => ({ text: t("inbox.declined", { name: inlineHandle(endedBy) }) });
+  if (leaver) return () => ({ text: t("inbox.declined", { name: inlineName(leaver.name) }) });
+  await fetchDisplayNames(decliner ? [decliner] : invited, signal);
+  if (decliner) return () => ({ text: t("inbox.declined", { name: inlineHandle(decliner) }) });
   return () => ({
     text: t("inbox.unanswered", {
       names: formatList(invited.map((name) => inlineHandle(name))),
