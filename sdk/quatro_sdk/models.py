@@ -87,7 +87,8 @@ class UnknownMove(Model, extra="allow"):
 
 
 Move = Annotated[
-    PlaceMove | SwapMove | ExchangeMove | UnknownMove, Field(union_mode="left_to_right")
+    Annotated[PlaceMove | SwapMove | ExchangeMove, Field(discriminator="type")] | UnknownMove,
+    Field(union_mode="left_to_right"),
 ]
 
 
@@ -642,21 +643,24 @@ class UnknownEvent(Model, extra="allow"):
 
 
 Event = Annotated[
-    JoinedEvent
-    | LeftEvent
-    | RoundStartedEvent
-    | TurnStartedEvent
-    | PlacedEvent
-    | SwappedEvent
-    | DrewEvent
-    | ExchangedEvent
-    | TakenEvent
-    | CountedEvent
-    | RoundEndedEvent
-    | FinishedEvent
-    | RematchEvent
-    | RematchDeclinedEvent
-    | DeclinedEvent
+    Annotated[
+        JoinedEvent
+        | LeftEvent
+        | RoundStartedEvent
+        | TurnStartedEvent
+        | PlacedEvent
+        | SwappedEvent
+        | DrewEvent
+        | ExchangedEvent
+        | TakenEvent
+        | CountedEvent
+        | RoundEndedEvent
+        | FinishedEvent
+        | RematchEvent
+        | RematchDeclinedEvent
+        | DeclinedEvent,
+        Field(discriminator="type"),
+    ]
     | UnknownEvent,
     Field(union_mode="left_to_right"),
 ]

@@ -23,7 +23,6 @@ from werkzeug.http import parse_options_header
 from quatro.api.concurrency import TimeLimitReached, runtime
 from quatro.api.context import Request
 from quatro.api.fields import describe_value
-from quatro.api.throttle import pause_afterwards
 from quatro.errors import Code, Refusal
 
 MAX_BODY_BYTES = 64 * 1024
@@ -49,7 +48,7 @@ def read_body(request: Request, schema: Schema) -> dict[str, Any]:
         raise _malformed_body(f"The body is compressed with {encoding}; send it as it is")
     if len(raw) <= MAX_CHEAP_BODY_BYTES or raw.lstrip().startswith(b"{"):
         return parse_body(raw, content_type, schema)
-    with request.share.costly_lock, pause_afterwards():
+    with request.share.costly_lock, request.share.rest_afterwards():
         return parse_body(raw, content_type, schema)
 
 

@@ -20,19 +20,6 @@ COSTLY_BURST_SECONDS = 0.002
 _is_waiter_reading = ContextVar("is_waiter_reading", default=False)
 
 
-@contextmanager
-def pause_afterwards() -> Iterator[None]:
-    """Run the block, and then sleep for as long as it took, so that others get as much time.
-
-    Use it around costly work that cannot pause on the way.
-    """
-    started = monotonic()
-    try:
-        yield
-    finally:
-        sleep(monotonic() - started)
-
-
 class AddressShare:
     """What one address may use of a worker: its time, its Redis connections and costly work."""
 
@@ -45,6 +32,21 @@ class AddressShare:
         self.pace_costly = runtime.new_pacer(COSTLY_BURST_SECONDS)
         self.costly_lock = runtime.new_semaphore(1)
         self.costly_requests: WeakSet[object] = WeakSet()
+        self._rested_at = 0.0
+
+    @contextmanager
+    def rest_afterwards(self) -> Iterator[None]:
+        """Run the block, and hold the address's next such block back for as long as this one took.
+
+        Use it, with the `costly_lock`, around work that cannot pause on the way. Others then get as
+        much time, and a single request is not delayed.
+        """
+        sleep(max(0, self._rested_at - monotonic()))
+        started = monotonic()
+        try:
+            yield
+        finally:
+            self._rested_at = 2 * monotonic() - started
 
     def connection(self) -> AbstractContextManager[object]:
         """Return a context manager that holds one of the address's Redis connections.

@@ -22,7 +22,6 @@ from quatro.api.inputs import Query, optional
 from quatro.api.resources.game_responses import game_view_for, recent_events
 from quatro.api.resources.log_responses import is_log_long, log_chunks
 from quatro.api.responses import Png, Response, Svg, View
-from quatro.api.throttle import pause_afterwards
 from quatro.errors import Code, Refusal
 from quatro.games import playing
 from quatro.games.waiting import SeenGame
@@ -94,7 +93,7 @@ def png(who: Viewer, query: PictureQuery) -> Response[Png]:
 
 def _png_response(svg: str) -> Response[Png]:
     """Render an SVG picture as a PNG response, throttled as costly work."""
-    with throttle_as_costly(), pause_afterwards():
+    with throttle_as_costly(), request.share.rest_afterwards():
         return responses.png(resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True))
 
 
