@@ -5141,7 +5141,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: A seat's or a player's token.
+      description: A seat's or a player's token, or an app's key.
   parameters:
     AfterParameter:
       in: query

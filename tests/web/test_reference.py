@@ -9,7 +9,7 @@ import yaml
 from playwright.sync_api import expect
 
 from tests.support import positions
-from tests.support.api import Api
+from tests.support.api import APP_KEY, Api
 from tests.support.ladder import Player
 
 SPEC = yaml.safe_load((Path(__file__).parents[2] / "openapi.yaml").read_text())
@@ -164,8 +164,19 @@ def registered_with_a_webhook(reference):
     reference.execute("me.set_webhook")
 
 
+def with_the_app_key(reference):
+    registered(reference)
+    expect(reference.open("app.sign_in").locator(".obstacle")).to_contain_text("QUATRO_APP_KEY")
+    page = reference.page
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".modal-ux input").fill(APP_KEY)
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+
+
 # Name an operation here if `state_for` guesses wrongly.
 STATES = {
+    "app.sign_in": with_the_app_key,
     "games.join": waiting,
     "games.add_bot": waiting,
     "games.set_webhook": waiting,

@@ -29,7 +29,11 @@ def build() -> dict[str, Any]:
     plugin.converter.add_attribute_function(_union_reference)
     spec.components.security_scheme(
         "token",
-        {"type": "http", "scheme": "bearer", "description": "A seat's or a player's token."},
+        {
+            "type": "http",
+            "scheme": "bearer",
+            "description": "A seat's or a player's token, or an app's key.",
+        },
     )
     for union in shapes.UNIONS:
         for variant in shapes.variants_of(union).values():

@@ -52,6 +52,9 @@ function findObstacleInGame(operation) {
 /** Return why the operation would be refused as it is prefilled, or null. */
 export function findObstacle(operation) {
   if (operation.inGame) return findObstacleInGame(operation);
+  if (operation.needsAppKey && !tokenFor(operation)) {
+    return "This needs the server’s QUATRO_APP_KEY. Give it to Authorize.";
+  }
   if (operation.needsToken && !tokenFor(operation)) {
     return "This needs a player. Execute “Register a player” first, or give a token to Authorize.";
   }

@@ -41,6 +41,7 @@ function readOperation(path, method) {
     takesToken: security.length > 0,
     needsToken: security.length > 0 && security.every((choice) => Object.keys(choice).length > 0),
     inGame: path.startsWith("/v1/games/{id}"),
+    needsAppKey: declared.tags.includes("app"),
     isMove: declared.tags.includes("moves"),
     // This is the type of move, for an operation that takes only one type.
     move: path.match(/\/moves\/(\w+)$/)?.[1],

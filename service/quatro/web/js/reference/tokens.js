@@ -37,6 +37,8 @@ export function tokenInGame(id) {
 export function tokenFor(operation, id) {
   if (!operation.takesToken) return null;
   if (memory.pasted) return { token: memory.pasted, label: "the token that you gave to Authorize" };
+  // A player's token would get a 401 there, and so be forgotten.
+  if (operation.needsAppKey) return null;
   if (!operation.inGame) return playerToken();
 
   const joins = operation.answer === "Seating" && !operation.needsToken;
