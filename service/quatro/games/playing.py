@@ -144,8 +144,9 @@ def require_seat(caller: Caller, header: GameHeader) -> int:
     """Return the caller's seat, or raise a Refusal if they have none."""
     seat = find_seat(caller, header)
     if seat is None:
+        advice = "join it first" if caller.proof else "send your seat's token"
         raise Refusal(
-            Code.UNAUTHORIZED, "You have no seat in this game; join it first", params=_NO_SEAT
+            Code.UNAUTHORIZED, f"You have no seat in this game; {advice}", params=_NO_SEAT
         )
     return seat
 

@@ -90,6 +90,6 @@ def _item_text(item: BatchItem, entry: Entry) -> str:
     if entry.refusal:
         parts.append(problem_text(entry.refusal))
     if item["game"] and entry.seen:
-        context = text_context_for(entry.seen.game)
+        context = text_context_for(entry.seen.game)._replace(suggests_commands=False)
         parts.append(game_text(item["game"], context, item["events"] or ()))
     return "".join(parts)

@@ -28,6 +28,7 @@ class TextContext(NamedTuple):
     rematch_seats: Collection[int] = ()  # The seats that have accepted the rematch.
     offers_left: int = 1  # How many more rematches may be offered.
     newest_version: int | None = None  # This is set only when the Game is an earlier version.
+    suggests_commands: bool = True  # They use $TOKEN, which means nothing in a batch of games.
 
 
 def game_text(
@@ -42,6 +43,7 @@ def game_text(
     `news` has the events to tell first. `round_end_is_told` says that the caller has already told
     how the last round ended.
     """
+    has_commands = context.suggests_commands and not context.newest_version
     narrator = Narrator(game["seats"])
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
@@ -68,7 +70,7 @@ def game_text(
             ),
             *hand_lines([tile["code"] for tile in game["hand"]]),
             *_status_lines(game, narrator, context.now),
-            *([] if context.newest_version else _next_commands(game, context)),
+            *(_next_commands(game, context) if has_commands else []),
         ]
     )
 
