@@ -6,7 +6,7 @@ write can drop a part of it. docs/internals/storage.md describes the layouts.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
@@ -221,9 +221,15 @@ def load_dataclass(kind: type[Loaded], stored: dict[str, Any], record: str = "ga
 
     `record` names what is being loaded, for that error.
     """
-    if stored.keys() - {field.name for field in fields(cast(Any, kind))}:
+    if not _field_names(cast(Any, kind)).issuperset(stored):
         raise TooNew(record)
     return kind(**stored)
+
+
+@cache
+def _field_names(kind: Any) -> frozenset[str]:
+    """Return the names of a dataclass's fields."""
+    return frozenset(field.name for field in fields(kind))
 
 
 def _refuse_extra_values(values: list[Any], names: Sequence[str]) -> list[Any]:

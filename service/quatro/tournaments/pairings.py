@@ -1,6 +1,6 @@
 """This module describes one pairing of a round, and the scores of its games. It does no I/O."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -66,12 +66,15 @@ class Pairing:
             for game, score in enumerate(self.scores)
         )
 
-    def as_counted(self, absent: Collection[str]) -> "Pairing":
-        """Return a copy of the pairing with its scores as the standings count them.
+    def as_counted(self, absent: Set[str]) -> "Pairing":
+        """Return the pairing with its scores as the standings count them, copied if they differ.
 
         A game that ended late is left out, and a win by one of the `absent` becomes a loss for
         both.
         """
+        # Every step counts every pairing, and few of them have anything to correct.
+        if not self.ended_late and absent.isdisjoint(self.names):
+            return self
         scores = self.scores[:-1] if self.ended_late else self.scores
         for name, wins in zip(self.names, (WINS, LOSSES), strict=False):
             for win in wins if name in absent else ():

@@ -1,8 +1,9 @@
 """This module computes a tournament's points, tie-breaks and ranks. It does no I/O."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 from quatro.model.enums import System
 from quatro.systems import SYSTEMS
@@ -23,12 +24,19 @@ class TournamentTally:
     behind: int = 0
 
 
-def pairing_tallies(pairing: Pairing) -> list[TournamentTally]:
-    """Return the points and results that each of a pairing's two entrants earned in it."""
-    won, lost, both_lost = (
-        sum(map(pairing.scores.count, scores)) for scores in (WINS, LOSSES, BOTH_LOSE)
-    )
-    drawn = pairing.scores.count(Score.DRAWN)
+def pairing_tallies(pairing: Pairing) -> Sequence[TournamentTally]:
+    """Return the points and results that each of a pairing's two entrants earned in it.
+
+    The tallies are cached and shared, so they must not be changed.
+    """
+    return _tallies_for(pairing.scores)
+
+
+@lru_cache(maxsize=1024)
+def _tallies_for(scores: str) -> Sequence[TournamentTally]:
+    """Return the first and the second entrant's tallies for a pairing's Score letters."""
+    won, lost, both_lost = (sum(map(scores.count, kinds)) for kinds in (WINS, LOSSES, BOTH_LOSE))
+    drawn = scores.count(Score.DRAWN)
     return [
         TournamentTally(points=wins + drawn / 2, wins=wins, draws=drawn, losses=losses + both_lost)
         for wins, losses in ((won, lost), (lost, won))
@@ -40,7 +48,7 @@ def compute_tallies(
     *,
     system: System,
     games: int,
-    absent: Collection[str] = (),
+    absent: Set[str] = frozenset(),
     removed: Collection[str] = (),
 ) -> dict[str, TournamentTally]:
     """Add up each entrant's points and tie-breaks from the pairings, keyed by name."""
@@ -53,17 +61,15 @@ def compute_tallies(
             (name,) = pairing.names
             totals[name].points += 0 if name in absent else games * rules.bye_points_per_game
         elif pairing.scores:
-            for name, rival, own in zip(
-                pairing.names, pairing.names[::-1], pairing_tallies(pairing), strict=True
-            ):
+            (first, second), (firsts, seconds) = pairing.names, pairing_tallies(pairing)
+            for name, rival, own in ((first, second, firsts), (second, first, seconds)):
                 total = totals[name]
                 total.points += own.points
                 total.wins += own.wins
                 total.draws += own.draws
                 total.losses += own.losses
                 meetings.append((total, rival, rules.tiebreak.weight(own.points)))
-            first, second = pairing.names
-            lead = sum(map(pairing.scores.count, WINS)) - sum(map(pairing.scores.count, LOSSES))
+            lead = firsts.wins - seconds.wins
             margins[first][second], margins[second][first] = lead, -lead
     for total, rival, weight in meetings:
         total.tiebreak += weight * totals[rival].points
