@@ -14,6 +14,7 @@ from quatro.jobs.catalogue import delete_game
 from quatro.replays.verification import verify
 from quatro.store import keys
 from quatro.store.failures import StorageUnavailable
+from quatro.tournaments import reporting
 from quatro.tournaments.repository import TOURNAMENT_STEP
 from tests.support.api import Api, ok, refused
 from tests.support.ladder import Player, make_moves
@@ -264,6 +265,27 @@ def test_after_a_cancel_a_game_plays_out_and_does_not_count(hall):
     assert not cup.seat_of(bo) and hall.api.get(cup.path, format="text").text.count("…") == 2
     assert cup.get()["standings"] == standings
     assert [notice["type"] for notice in bo.notices()].count("tournament_finished") == 1
+
+
+@pytest.mark.parametrize(("least_to_gather", "counted_at_once"), [(4, 0), (5, 2)])
+def test_a_large_tournaments_results_wait_to_share_a_step(
+    hall, monkeypatch, least_to_gather, counted_at_once
+):
+    monkeypatch.setattr(reporting, "MIN_ENTRANTS_TO_GATHER", least_to_gather)
+    cup, players = hall.begin(4, games=1, pause_seconds=600)
+    for player in players:
+        if seat := cup.seat_of(player):
+            ok(seat.act("leave"))
+    service = service_on(hall.redis)
+    interval_start = (service.clock.now() // reporting.GATHER_MS + 2) * reporting.GATHER_MS
+
+    def counted_at(milliseconds):
+        service.clock.now = lambda: interval_start + milliseconds
+        hall.work(service=service)
+        return sum(game["status"] != "playing" for game in cup.games())
+
+    assert counted_at(1) == counted_at(reporting.GATHER_MS - 1) == counted_at_once
+    assert counted_at(reporting.GATHER_MS) == 2
 
 
 def test_it_rests_between_rounds(hall):

@@ -7,6 +7,12 @@ from quatro.games.repository import GameRepository
 from quatro.model import Game
 from quatro.tournaments.repository import TOURNAMENT_STEP, TournamentRepository
 from quatro.tournaments.rounds import GameReport
+from quatro.tournaments.tournament import Tournament
+
+# A step reads and counts the whole tournament. With a step for each result, a large tournament
+# would keep a core busy, so its results are gathered and share one step in each interval.
+MIN_ENTRANTS_TO_GATHER = 64
+GATHER_MS = 250
 
 
 class Reporter:
@@ -38,8 +44,8 @@ class Reporter:
         """Do nothing, because this receiver keeps no marker for a game."""
 
     def send(self, tournament_id: str, game_id: str, report: GameReport) -> None:
-        """Store a game's report for its tournament, and make the tournament's next step due now."""
-        job = TOURNAMENT_STEP.job(tournament_id).index_change(self._tournaments.clock.now())
+        """Store a game's report for its tournament, and schedule the step that will use it."""
+        job = TOURNAMENT_STEP.job(tournament_id).index_change(self._step_time(tournament_id))
         self._tournaments.store.add_report(
             tournament_id, game_id, orjson.dumps(list(report)).decode(), job
         )
@@ -51,3 +57,11 @@ class Reporter:
             game_id: GameReport._make(orjson.loads(text)[: len(GameReport._fields)])
             for game_id, text in stored.items()
         }
+
+    def _step_time(self, tournament_id: str) -> int:
+        """Return now, or for a large tournament the end of the present interval of GATHER_MS."""
+        (tournament,) = self._tournaments.get_many([tournament_id])
+        now = self._tournaments.clock.now()
+        if isinstance(tournament, Tournament) and tournament.headcount >= MIN_ENTRANTS_TO_GATHER:
+            return now + -now % GATHER_MS
+        return now
