@@ -23,7 +23,7 @@ from quatro_sdk import Game, Move, play_many, run_bot
 from tests.support.receivers import LOOPBACK
 from tests.support.servers import Gunicorn, Launcher, Worker, eventually
 
-PAIRS = 9
+PAIRS = 7
 GAMES_IN_A_BATCH = 64
 THREADS = 16
 SETTINGS = {"workers": 1, "rate_limit": "on", "rate_limit_factor": 100, **LOOPBACK}
@@ -101,14 +101,14 @@ def choose_at_random(game: Game) -> Move:
     return random.choice(game.legal_moves)
 
 
-def speed_of_play_many(url: str, games: int = 300) -> float:
+def speed_of_play_many(url: str, games: int = 400) -> float:
     """Return the games a second that `play_many` plays against the service's `random`."""
     started = time.monotonic()
     played = sum(1 for _ in play_many(choose_at_random, games, url, opponent="random"))
     return played / (time.monotonic() - started)
 
 
-def speed_of_threads(url: str, games: int = 48) -> float:
+def speed_of_threads(url: str, games: int = 96) -> float:
     """Return the games a second that 16 threads of `run_bot` play against `random`."""
     started = time.monotonic()
     with ThreadPoolExecutor(THREADS) as pool:
@@ -119,7 +119,7 @@ def speed_of_threads(url: str, games: int = 48) -> float:
 def main() -> None:
     with Launcher() as launch:
         service = WholeService.start(launch)
-        in_batches = partial(cost_of_a_move, service, play_in_batches, 4 * GAMES_IN_A_BATCH)
+        in_batches = partial(cost_of_a_move, service, play_in_batches, 6 * GAMES_IN_A_BATCH)
         singly = partial(cost_of_a_move, service, play_singly, 2 * THREADS)
         print_header("measure", "in batches", "singly", "ratio", "its quartiles")
         # The first pair of each kind only warms the service up.

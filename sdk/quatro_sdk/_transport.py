@@ -92,10 +92,12 @@ def _without_none(fields: Fields | None) -> dict[str, Any]:
 
 def _with_tile_codes(value: Any) -> Any:
     """Return the value with each Tile in it as its code, and each move of the rules as a dict."""
-    if type(value) in (str, int):  # Most values are these, and the tests below are slow.
-        return value
-    if isinstance(value, dict | Mapping):
-        return {name: _with_tile_codes(inner) for name, inner in value.items()}
+    if isinstance(value, (dict, Mapping)):
+        # A batch has a thousand plain values, and a call for each would be slow.
+        return {
+            name: inner if type(inner) in (str, int) else _with_tile_codes(inner)
+            for name, inner in value.items()
+        }
     if isinstance(value, list | tuple):
         return [_with_tile_codes(inner) for inner in value]
     if isinstance(value, Tile):

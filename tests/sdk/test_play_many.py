@@ -59,7 +59,8 @@ def test_two_functions_play_each_other_with_their_own_events(stack, api):
 
 def test_more_games_than_a_request_can_carry_take_turns(stack, monkeypatch):
     monkeypatch.setattr("quatro_sdk.bot.many.MAX_ENTRIES", 5)
-    assert len(list(play_many(any_move, 4, stack.url, opponent=any_move))) == 4
+    assert len(list(play_many(any_move, 6, stack.url, opponent=any_move))) == 6
+    assert len(list(play_many(any_move, 2, stack.url, at_once=1, opponent=any_move))) == 2
 
 
 def test_an_illegal_move_and_a_wrong_count_reach_the_caller(stack):

@@ -1,11 +1,14 @@
-"""Plays many games at once, with the moves of all of them in one request."""
+"""Plays many games at once, with the moves of many in each request."""
+
+from __future__ import annotations
 
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from quatro_sdk.bot.seat import GAME_MOVED_ON_CODES, is_done, seconds_until
@@ -41,21 +44,45 @@ def play_many(
         raise ValueError("`games` must be 0 or more, and `at_once` must be 1 or more")
     with Quatro(url, retries=8) as guest:
         starter = _GameStarter(guest, token, as_strategy(choose), opponent, options)
-        player = _BatchPlayer(guest.with_token(None, retries=math.inf), starter.wants_events)
-        at_once = min(at_once, MAX_ENTRIES // starter.seats_in_a_game)
-        # Games are created in the background, while the others are being played.
-        pool, starting = ThreadPoolExecutor(1), deque[Future[list[_Seat]]]()
+        max_games = MAX_ENTRIES // starter.seats_in_a_game
+        patient = guest.with_token(None, retries=math.inf)
+        shares = (at_once - at_once // 2, at_once // 2)
+        groups = [_Group(patient, min(share, max_games), starter.wants_events) for share in shares]
+        creating, asking = ThreadPoolExecutor(1), ThreadPoolExecutor(len(groups))
         try:
-            while games or starting or player.seats:
-                going = len({seat.game_id for seat in player.seats})
-                while games and going + len(starting) < at_once:
-                    starting.append(pool.submit(starter.start_game))
-                    games -= 1
-                while starting and (starting[0].done() or not player.seats):
-                    player.seats += starting.popleft().result()
-                yield from player.exchange(timeout=BRIEF_WAIT_SECONDS if starting else None)
+            yield from _play(games, groups, partial(creating.submit, starter.start_game), asking)
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for pool in (creating, asking):
+                pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _play(
+    games: int,
+    groups: list[_Group],
+    start_game: Callable[[], Future[list[_Seat]]],
+    pool: ThreadPoolExecutor,
+) -> Iterator[Game]:
+    """Keep the groups full until this many games have been played, and yield each as it ends.
+
+    The requests are made in the background, so the service works on one group while this thread
+    chooses the moves of the other.
+    """
+    asked: dict[Future[list[BatchItem]], _Group] = {}
+    while True:
+        awaited: list[Future[Any]] = []
+        for group in groups:
+            if group in asked.values():
+                continue
+            games -= group.fill(start_game, games)
+            if group.seats:
+                asked[pool.submit(group.ask)] = group
+            elif group.starting:
+                awaited.append(group.starting[0])
+        if not asked and not awaited:
+            return
+        for answer in wait([*asked, *awaited], return_when=FIRST_COMPLETED).done:
+            if answer in asked:
+                yield from asked.pop(answer).take(answer.result())
 
 
 @dataclass(kw_only=True, repr=False)
@@ -118,20 +145,38 @@ class _GameStarter:
         return seats
 
 
-class _BatchPlayer:
-    """Plays seats through `games.batch`."""
+class _Group:
+    """The games whose seats go into one batch request."""
 
-    def __init__(self, guest: Quatro, wants_events: bool) -> None:
+    def __init__(self, guest: Quatro, max_games: int, wants_events: bool) -> None:
         self._guest = guest
+        self._max_games = max_games
         self._wants_events = wants_events
+        self._pause = 0.0
         self.seats: list[_Seat] = []
+        self.starting = deque[Future[list[_Seat]]]()
 
-    def exchange(self, timeout: float | None) -> list[Game]:
-        """Send the chosen moves, wait for news and choose again. Return the games that are done."""
-        entries = [seat.to_entry() for seat in self.seats]
-        items = self._guest.games.batch(
-            entries, wait="turn", timeout=timeout, events=self._wants_events
+    def fill(self, start_game: Callable[[], Future[list[_Seat]]], games_left: int) -> int:
+        """Take in the games that have started, start more if there is room, and return how many."""
+        while self.starting and self.starting[0].done():
+            self.seats += self.starting.popleft().result()
+        going = len({seat.game_id for seat in self.seats}) + len(self.starting)
+        count = min(games_left, self._max_games - going)
+        self.starting += (start_game() for _ in range(count))
+        return count
+
+    def ask(self) -> list[BatchItem]:
+        """Send the chosen moves, wait for news, and return it."""
+        time.sleep(self._pause)
+        return self._guest.games.batch(
+            [seat.to_entry() for seat in self.seats],
+            wait="turn",
+            timeout=BRIEF_WAIT_SECONDS if self.starting else None,
+            events=self._wants_events,
         ).items
+
+    def take(self, items: list[BatchItem]) -> list[Game]:
+        """Choose the moves that the news calls for, and return the games that are done."""
         refused = {item.index for item in items if _must_be_repeated(item)}
         for index, seat in enumerate(self.seats):
             if index not in refused:
@@ -143,8 +188,7 @@ class _BatchPlayer:
                 self._advance(seat, item, item.game)
                 finished += [item.game] if seat.is_done and seat.is_own else []
         self.seats = [seat for seat in self.seats if not seat.is_done]
-        if refused and len(refused) == len(items):
-            time.sleep(RETRY_SECONDS)
+        self._pause = RETRY_SECONDS if refused and len(refused) == len(items) else 0
         return finished
 
     def _advance(self, seat: _Seat, item: BatchItem, game: Game) -> None:

@@ -27,6 +27,8 @@ from gevent import event, lock, monkey
 
 # A timer makes gevent's loop poll its sockets, which `sleep(0)` would not.
 PAUSE_SECONDS = 0.001
+POLL_SECONDS = 1e-6  # This timer is up before the loop could sleep, so the loop only polls.
+ALONE_SECONDS = 1.0
 TIME_LIMIT_TICKS = 10
 
 _READABLE = 1  # This is the event mask for a socket that has data, or that has been closed.
@@ -165,6 +167,10 @@ class Pacer:
     gevent runs a request until it waits for something, and a flood of requests may never have to.
     """
 
+    # These tell whether one pacer has had the worker to itself lately.
+    _last_used: "Pacer | None" = None
+    _last_shared_at = 0.0
+
     def __init__(self, burst_seconds: float) -> None:
         self._burst_seconds = burst_seconds
         self._queue = lock.Semaphore(1)
@@ -172,10 +178,16 @@ class Pacer:
         self._burst_started = 0.0
 
     def pace(self) -> None:
-        """Return at once, or if the burst is used up, sleep until the loop has polled again."""
+        """Return at once, or if the burst is used up, sleep until the loop has polled again.
+
+        The sleep lets other requests take several steps, so it is left out if there are no others.
+        """
+        if Pacer._last_used is not self:
+            Pacer._last_used, Pacer._last_shared_at = self, monotonic()
         with self._queue:
             while self._is_burst_used_up():
-                gevent.sleep(PAUSE_SECONDS)
+                is_alone = monotonic() - Pacer._last_shared_at > ALONE_SECONDS
+                gevent.sleep(POLL_SECONDS if is_alone else PAUSE_SECONDS)
 
     def _is_burst_used_up(self) -> bool:
         """Return True if the callers have had their time in this iteration of the loop.

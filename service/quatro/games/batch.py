@@ -97,6 +97,12 @@ class Batch:
         self._show(found)
         self._check_versions()
 
+    def count_awaited_bots(self) -> int:
+        """Return how many of the games that the batch has moved in await a built-in bot."""
+        return sum(
+            1 for each in self.entries if each.move and each.seen and each.seen.game.bot_to_move
+        )
+
     def channels(self) -> list[str]:
         """Return the channels of the players' tokens. The mirror tells of changes to the games."""
         return self._channels

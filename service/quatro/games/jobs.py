@@ -15,7 +15,7 @@ from quatro.settings import Settings
 from quatro.store import keys, lobby
 from quatro.store.clock import DAY_MS, WEEK_MS
 from quatro.store.games import IndexChange
-from quatro.store.queues import BOTS, CLOCKS, GENERAL, HOUSEKEEPING, JobKind
+from quatro.store.queues import BOTS, CLOCKS, GENERAL, HOUSEKEEPING, MAX_ANNOUNCED_MS, JobKind
 
 IDLE_UPKEEP_DAYS = 30  # A game that never expires still gets its upkeep this often.
 OUTBOX_RECHECK_MS = 60_000  # Upkeep looks at a finished game's outbox again after this long.
@@ -211,7 +211,8 @@ NO_NEEDS = GameNeeds(due={})
 
 def derive_needs(game: Game, settings: Settings) -> GameNeeds:
     """Work out which jobs the game needs in its present state, and where the lobby lists it."""
-    header, status, outbox = game.header, game.status, due_outbox_entries(game)
+    header, status = game.header, game.status
+    outbox = due_outbox_entries(game) if _possible_outbox_entries(header) else ()
     if status == "playing":
         # The time is fixed, so that a move need not rewrite it. The job finds the true one.
         due = {UPKEEP: header.created_at + int((settings.keep_days or IDLE_UPKEEP_DAYS) * DAY_MS)}
@@ -234,9 +235,13 @@ def derive_needs(game: Game, settings: Settings) -> GameNeeds:
     )
 
 
-def job_change(game: Game, kind: JobKind, due: int | None) -> IndexChange:
-    """Return the index change that schedules a game's job, or removes it if `due` is None."""
-    return kind.job(game.id, owner=game.header.client).index_change(due)
+def job_change(game: Game, kind: JobKind, due: int | None, now: int | None = None) -> IndexChange:
+    """Return the index change that schedules a game's job, or removes it if `due` is None.
+
+    Given the time `now`, it does not wake the workers for a job that is far off.
+    """
+    is_far_off = due is not None and now is not None and due - now > MAX_ANNOUNCED_MS
+    return kind.job(game.id, owner=game.header.client).index_change(due, announce=not is_far_off)
 
 
 def index_changes(game: Game, before: GameNeeds, after: GameNeeds) -> list[IndexChange]:
@@ -250,7 +255,7 @@ def index_changes(game: Game, before: GameNeeds, after: GameNeeds) -> list[Index
         # A bot's job is always rewritten, since the next bot's turn may begin in the same
         # millisecond.
         elif new != old or kind is BOT_MOVE:
-            changes.append(job_change(game, kind, new))
+            changes.append(job_change(game, kind, new, now=game.updated_at))
     for entry in after.outbox:  # An outbox job is only added here. Its handler removes it.
         if entry not in before.outbox:
             changes.append(job_change(game, entry.kind, game.updated_at))

@@ -86,7 +86,7 @@ class Upkeep:
         if contents.receipts:
             newest = max(map(receipt_time, contents.receipts.values()))
             next_due = min(next_due, newest + RECEIPT_TTL_MS + 1000)
-        changes = [jobs.job_change(game, UPKEEP, next_due)]
+        changes = [jobs.job_change(game, UPKEEP, next_due, now)]
         try:
             return self._games.pack(draft, contents, changes)
         except PackingFailed:

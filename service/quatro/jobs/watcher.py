@@ -11,11 +11,15 @@ from time import monotonic
 
 from quatro.store import keys
 from quatro.store.listener import Listener
-from quatro.store.queues import Job, JobQueue, JobSchedule, ScheduledJob
+from quatro.store.queues import (
+    MAX_ANNOUNCED_MS,
+    REREAD_SECONDS,
+    Job,
+    JobQueue,
+    JobSchedule,
+    ScheduledJob,
+)
 
-REREAD_SECONDS = 15  # A bucket is read this often even if nothing calls for it.
-# This is soon enough for the shortest clock, and lets many tries share one read.
-REREAD_AFTER_TRY_SECONDS = 0.2
 MAX_JOBS_PER_BUCKET = 50
 
 
@@ -91,7 +95,7 @@ class QueueWatcher:
             if news is None:
                 self._read_all_soon()
             elif isinstance(news, Job):
-                self._read_within(news.bucket, REREAD_AFTER_TRY_SECONDS)
+                self._read_within(news.bucket, self._queue.reread_seconds)
             else:
                 self._dispatch_or_wait(news)
 
@@ -101,7 +105,7 @@ class QueueWatcher:
         found = self._schedule.find(
             self._queue,
             buckets,
-            until=self._schedule.clock.now() + int(2000 * REREAD_SECONDS),
+            until=self._schedule.clock.now() + MAX_ANNOUNCED_MS,
             max_per_bucket=MAX_JOBS_PER_BUCKET,
         )
         for bucket in buckets:

@@ -160,8 +160,7 @@ class GameStore:
 
     def read_contents(self, game_id: str, seen: StoredGame) -> GameContents | None:
         """Return a game's state, log and receipts, or None if it has changed since `seen`."""
-        log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
-        (fields,) = self._read_hashes([game_id])
+        fields, log = self._read_hash_and_log(game_id)
         try:
             return (
                 GameContents.from_stored(fields, log)
@@ -173,8 +172,14 @@ class GameStore:
 
     def read_charged_bytes(self, game_id: str) -> int:
         """Return how many bytes a stored game has been charged for, even if it is damaged."""
-        log = self._connection.call("LRANGE", keys.log(game_id), 0, -1)
-        return GAME_BYTES + charged_bytes(self._read_hashes([game_id])[0], log)
+        return GAME_BYTES + charged_bytes(*self._read_hash_and_log(game_id))
+
+    def _read_hash_and_log(self, game_id: str) -> tuple[dict[bytes, bytes], list[bytes]]:
+        """Return all that is stored of a game. The hash is read last, since it has the commit."""
+        log, listed = self._connection.batch(
+            [("LRANGE", keys.log(game_id), 0, -1), ("HGETALL", keys.game(game_id))]
+        )
+        return dict(zip(listed[::2], listed[1::2], strict=True)), log
 
     def replace_with_packed(
         self,

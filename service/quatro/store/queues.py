@@ -19,6 +19,10 @@ from quatro.store.write_batch import WriteBatch
 
 _LEASE, _RELEASE = Script("lease"), Script("release")
 
+REREAD_SECONDS = 15  # Workers read each bucket this often, even if nothing calls for it.
+# So they find a job that is due later than this without an announcement.
+MAX_ANNOUNCED_MS = 2000 * REREAD_SECONDS
+_BUCKETS = frozenset(keys.BUCKETS)
 MAX_CLOCK_SKEW_MS = 100  # Two processes' readings of Redis's time may differ by this much.
 
 
@@ -31,6 +35,8 @@ class JobQueue:
     usual_kind: str  # Jobs of this kind leave the kind out of their names.
     lease_ms: int
     is_immediate: bool = False  # Such a queue's jobs are due as soon as they are added.
+    # A bucket is read again this soon after one of its jobs was tried. Many tries share that read.
+    reread_seconds: float = 0.2
 
     def key(self, bucket: str) -> str:
         """Return the Redis key of this queue's sorted set in one bucket."""
@@ -49,10 +55,13 @@ BOTS = JobQueue(
     usual_kind="bot_move",
     lease_ms=3000,
     is_immediate=True,
+    reread_seconds=1,
 )
 GENERAL = JobQueue(name="general", stored_as="general", usual_kind="seating", lease_ms=5000)
 # No one waits for these jobs, and a long stop can leave one overdue for every game.
-HOUSEKEEPING = JobQueue(name="housekeeping", stored_as="chores", usual_kind="upkeep", lease_ms=5000)
+HOUSEKEEPING = JobQueue(
+    name="housekeeping", stored_as="chores", usual_kind="upkeep", lease_ms=5000, reread_seconds=1
+)
 
 QUEUES = (CLOCKS, BOTS, GENERAL, HOUSEKEEPING)
 
@@ -71,7 +80,7 @@ class JobKind:
 
         `subject` must start with a bucket, as a game's id does.
         """
-        if subject[:2] not in keys.BUCKETS or " " in subject or "/" in subject:
+        if subject[:2] not in _BUCKETS or " " in subject or "/" in subject:
             raise ValueError("A job's subject starts with a bucket, and has no space or slash")
         name = subject if self.name == self.queue.usual_kind else f"{subject}/{self.name}"
         return Job(self.queue, f"{name} {owner}" if self.has_owners else name)
@@ -128,7 +137,7 @@ class ScheduledJob(NamedTuple):
     def from_announcement(queue: JobQueue, message: bytes) -> ScheduledJob | None:
         """Parse a message from a queue's channel, or return None if it announces no job."""
         due, _, name = message.decode(errors="replace").partition(" ")
-        is_valid = due.isdecimal() and name[:2] in keys.BUCKETS
+        is_valid = due.isdecimal() and name[:2] in _BUCKETS
         return ScheduledJob(int(due), Job(queue, name)) if is_valid else None
 
 

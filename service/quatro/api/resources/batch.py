@@ -34,6 +34,7 @@ from quatro.views import batch as views
 MAX_ENTRIES = 200
 ENTRIES_PER_WAIT = 20  # A waiting batch needs about one long poll's memory for this many entries.
 MAX_CACHED_MOVE_BYTES = 100
+MIN_GATHERED_BOTS, MAX_GATHER_SECONDS = 4, 0.025
 
 blueprint = ApiBlueprint("batch", __name__, tag="games")
 
@@ -120,7 +121,7 @@ def run(who: PlayerOrGuest, query: BatchQuery, body: BatchRequest) -> Response[v
     batch.make_moves(current_request().share.pace)
     has_news = partial(_has_news, until_turn=query.wait == "turn")
     with without_replicas():
-        if query.wait and query.timeout and is_within_limit and not has_news(batch):
+        if query.wait and query.timeout and is_within_limit:
             _wait(batch, has_news, query.timeout)
         news = [
             (index, entry)
@@ -203,12 +204,20 @@ def _has_news(batch: Batch, until_turn: bool) -> bool:
 def _wait(batch: Batch, has_news: partial[bool], seconds: float) -> None:
     """Wait until the batch has news, for at most `seconds`.
 
-    Once a move is made, nothing that stops the wait is an error.
+    If several of its moves await the service's bots, it first gives those a moment. An answer at
+    the first reply would leave the rest to another request, and so double the requests. Once a move
+    is made, nothing that stops the wait is an error.
     """
+    gathers = batch.count_awaited_bots() >= MIN_GATHERED_BOTS
+    if has_news(batch) and not gathers:
+        return
     errors_to_ignore = [Refusal] if any(entry.move for entry in batch.entries) else []
     with (
         suppress(*errors_to_ignore),
         wait_for(batch, weight=1 + len(batch.entries) // ENTRIES_PER_WAIT) as wait,
         service.mirror.waking(batch.game_ids, partial(wait.wake, None)),
     ):
-        wait.until(has_news, seconds)
+        if gathers:
+            wait.until(lambda _: not batch.count_awaited_bots(), min(seconds, MAX_GATHER_SECONDS))
+        if not has_news(batch):
+            wait.until(has_news, seconds)
