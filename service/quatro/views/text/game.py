@@ -31,6 +31,7 @@ class TextContext(NamedTuple):
     offers_left: int = 1  # How many more rematches may be offered.
     newest_version: int | None = None  # This is set only when the Game is an earlier version.
     display_names: Mapping[str, str] = MappingProxyType({})  # These are the invited players'.
+    suggests_commands: bool = True  # They use $TOKEN, which means nothing in a batch of games.
 
 
 def game_text(
@@ -45,6 +46,7 @@ def game_text(
     `news` has the events to tell first. `round_end_is_told` says that the caller has already told
     how the last round ended.
     """
+    has_commands = context.suggests_commands and not context.newest_version
     narrator = Narrator(game["seats"])
     stage = (
         f"round {game['round']} of {game['options']['rounds']}" if game["round"] else "not begun"
@@ -71,7 +73,7 @@ def game_text(
             ),
             *hand_lines([tile["code"] for tile in game["hand"]]),
             *_status_lines(game, narrator, context),
-            *([] if context.newest_version else _next_commands(game, context)),
+            *(_next_commands(game, context) if has_commands else []),
         ]
     )
 
