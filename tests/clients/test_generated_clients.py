@@ -39,6 +39,19 @@ def test_a_typescript_client(stack, tmp_path, example):
     npm_install(folder, npm)
     run(folder, npm, "run", "build")
     check_plays(stack, folder, npm, "start")
+    if example == "typescript":
+        check_a_misspelt_field_can_be_made_an_error(folder)
+
+
+def check_a_misspelt_field_can_be_made_an_error(folder):
+    page = (ROOT / "docs/reference/generated-clients.md").read_text()
+    strip = re.search(r"`(grep -v .*) openapi.yaml`", page)[1]
+    (folder / "slip.ts").write_text(
+        'import type { components } from "./strict.js";\n// @ts-expect-error\n'
+        'export const slip = (game: components["schemas"]["Game"]) => game.verison;'
+    )
+    generate = f"{strip} ../../openapi.yaml | node_modules/.bin/openapi-typescript -o strict.d.ts"
+    run(folder, "sh", "-ec", f"{generate}; node_modules/.bin/tsc --strict --noEmit slip.ts")
 
 
 def test_a_python_client(stack, tmp_path):
