@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -396,10 +396,10 @@ def render_files(document: Node) -> dict[str, str]:
     return files
 
 
-def main(spec_path: str, package: str) -> None:
-    """Generate the SDK's files from the spec at `spec_path`, into the folder `package`."""
+def write_files(render: Callable[[Node], dict[str, str]], spec_path: str, package: str) -> None:
+    """Write the files that `render` makes of the spec at `spec_path`, into the folder `package`."""
     try:
-        files = render_files(yaml.safe_load(Path(spec_path).read_text("utf-8")))
+        files = render(yaml.safe_load(Path(spec_path).read_text("utf-8")))
     except Unsupported as error:
         sys.exit(f"Cannot generate the SDK: {error}")
     for name, code in files.items():
@@ -407,4 +407,4 @@ def main(spec_path: str, package: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    write_files(render_files, *sys.argv[1:])

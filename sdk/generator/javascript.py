@@ -10,10 +10,9 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from .generate import HERE, ModelSpec, Node, Spec, Unsupported, referenced_name
+from .generate import HERE, ModelSpec, Node, Spec, Unsupported, referenced_name, write_files
 
 FILES = ("src/operations.js", "types/methods.d.ts", "types/models.d.ts")
 SCALARS = {
@@ -121,15 +120,5 @@ def render_files(document: Node) -> dict[str, str]:
     }
 
 
-def main(spec_path: str, package: str) -> None:
-    """Generate the package's files from the spec at `spec_path`, into the folder `package`."""
-    try:
-        files = render_files(yaml.safe_load(Path(spec_path).read_text("utf-8")))
-    except Unsupported as error:
-        sys.exit(f"Cannot generate the JavaScript package: {error}")
-    for path, code in files.items():
-        Path(package, path).write_text(code, "utf-8")
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    write_files(render_files, *sys.argv[1:])

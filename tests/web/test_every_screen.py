@@ -174,7 +174,7 @@ def test_a_players_screens(tour):
         page.locator("summary").nth(index).click()
     check(page, "account", ".copyable")
     go("", "home-signed-in", ".rows a")
-    go("leaderboard", "leaderboard", "a:text-is('cyd')")
+    go("leaderboard", "leaderboard", "a[href$='/cyd']")
     go(f"player/ada?versus={bo.name}", "player", "[role=status] strong")
     go("player/cyd", "player-held", ".chart")
     go("players", "online", ".rows a")

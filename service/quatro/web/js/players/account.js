@@ -130,7 +130,7 @@ function displayNameForm(token, current) {
   const input = h("input", { autocomplete: "nickname", value: current ?? "" });
   async function save() {
     const body = { display_name: input.value.trim() || null };
-    signIn(await api(token).me.update({ ...body }), token);
+    signIn(await api(token).me.update(body), token);
     message.inform(t("account.display_name.done"));
   }
   return form(

@@ -13,6 +13,8 @@ import { links } from "../ui/links.js";
 import { linkButton, screenHeading } from "../ui/parts.js";
 import { t } from "../words/words.js";
 
+/** @import { Child } from "../../sdk/src/ui/dom.js" */
+
 /** A player's running bot accepts a challenge of one round with a clock of at most this. */
 const DEFAULT_TURN_SECONDS = 300;
 
@@ -41,7 +43,7 @@ export async function showChallenge({ main, subject, signal }) {
 
 /**
  * Return the form that challenges this player, or the reason why the viewer cannot.
- * @type {(player: Api.Player, signal: AbortSignal) => import("../../sdk/src/ui/dom.js").Child}
+ * @type {(player: Api.Player, signal: AbortSignal) => Child}
  */
 function challengeForm({ name, bot }, signal) {
   const host = signedInPlayer();

@@ -12,6 +12,8 @@ import { button, columns, dataTable, screenHeading, stack } from "../ui/parts.js
 import { t } from "../words/words.js";
 import { formatTally, playerLink, playerName, tallyHeader } from "./standing.js";
 
+/** @import { Child } from "../../sdk/src/ui/dom.js" */
+
 const ROWS_PER_STEP = 10;
 const BOT_GAMES_FOR_RANK = 10;
 
@@ -88,7 +90,7 @@ async function fetchTopPlayers(count, provisional, signal) {
   return { players, hasMore: last.hasMore };
 }
 
-/** @type {(players: Api.Player[], provisional: boolean) => import("../../sdk/src/ui/dom.js").Child} */
+/** @type {(players: Api.Player[], provisional: boolean) => Child} */
 function leaderboardTable(players, provisional) {
   const headers = [
     t(provisional ? "leaderboard.bot_games" : "rank"),
