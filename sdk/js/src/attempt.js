@@ -27,7 +27,7 @@ export class Attempt {
   }
 
   /**
-   * Return the result of a step on the network, or throw `connection_failed` if it fails or is late.
+   * Return the result of a network step, or throw `connection_failed` if it fails or is late.
    * @template Result
    * @param {number} seconds
    * @param {Promise<Result>} step

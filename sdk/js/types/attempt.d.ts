@@ -9,7 +9,7 @@ export class Attempt {
     /** The signal to give to `fetch`. */
     get signal(): AbortSignal;
     /**
-     * Return the result of a step on the network, or throw `connection_failed` if it fails or is late.
+     * Return the result of a network step, or throw `connection_failed` if it fails or is late.
      * @template Result
      * @param {number} seconds
      * @param {Promise<Result>} step

@@ -1,4 +1,4 @@
-/** @file The client against a real service, whose URL is in QUATRO_URL. test_package.py runs this. */
+/** @file The client against the real service at QUATRO_URL. test_package.py runs this. */
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

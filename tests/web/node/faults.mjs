@@ -1,4 +1,4 @@
-/** @file Plays whole games at QUATRO_URL, and prints what was sent and seen, for test_package.py. */
+/** @file Plays whole games at QUATRO_URL, and prints what was sent and seen. */
 
 import { Quatro } from "../../../sdk/js/src/index.js";
 

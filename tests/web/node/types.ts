@@ -1,4 +1,4 @@
-/** @file The package's types allow what is right and refuse what is wrong. This is only compiled. */
+/** @file The types allow what is right and refuse what is wrong. This is only compiled. */
 
 import { type Game, Quatro, QuatroError } from "quatro-client";
 import "quatro-client/element";

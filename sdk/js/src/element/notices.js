@@ -20,7 +20,7 @@ export class Notices {
   }
 
   /**
-   * Show or clear the warning. Until a game has loaded, the address may be at fault, so it is named.
+   * Show or clear the warning. Until a game has loaded, name the address, which may be wrong.
    * @type {(connection: import("../live/connection.js").Connection, hasLoaded: boolean) => void}
    */
   drawTrouble(connection, hasLoaded) {

@@ -52,7 +52,7 @@ export class QuatroGame extends BaseElement {
     this.#set("game", value);
   }
 
-  /** A token that is set as a property is not copied to the attribute, so it stays out of markup. */
+  /** Setting this does not set the attribute, so the token stays out of the markup. */
   get token() {
     return this.#settings.token;
   }
@@ -83,7 +83,7 @@ export class QuatroGame extends BaseElement {
     this.#updateSoon();
   }
 
-  /** @type {(name: keyof Settings | "lang", before: string | null, value: string | null) => void} */
+  /** @type {(name: keyof Settings | "lang", before: unknown, value: string | null) => void} */
   attributeChangedCallback(name, _before, value) {
     if (name === "lang") this.#updateSoon();
     else this.#set(name, value);

@@ -1,4 +1,4 @@
-/** @file This module adds to a GameState all that a table needs to draw it and to tell its story. */
+/** @file This module adds to a GameState what is needed to draw it and to tell its story. */
 
 import { GameState } from "../game-state.js";
 

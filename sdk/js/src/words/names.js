@@ -45,7 +45,7 @@ export function displayName(words, { name, bot }) {
 }
 
 /**
- * Return a display name with the handle after it, as in "José (jose)", or the handle if that is all.
+ * Return a display name with the handle after it, as in "José (jose)", or the handle alone.
  *
  * A display name is neither unique nor verified, and the handle is both.
  * @type {(handle: string, shown?: string | null) => string}

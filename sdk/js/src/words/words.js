@@ -41,7 +41,7 @@ export class Words {
   /**
    * Return the text with this key, with the values filled in.
    *
-   * `{name}` stands for a value, and `{count:tile|tiles}` for the singular or plural that suits one.
+   * `{name}` stands for a value, and `{count:tile|tiles}` for its singular or plural.
    * @type {(key: K, values?: Values) => string}
    */
   t(key, values = {}) {
@@ -56,7 +56,7 @@ export class Words {
   /**
    * Return the text with this key as `t` does, or undefined if there is no such key.
    *
-   * This is for a key made from a value that the service sent, which a later release may have added.
+   * This is for a key made from a value that the service sent, which may be a new one.
    * @type {(key: string, values?: Values) => string | undefined}
    */
   textIfKnown(key, values) {

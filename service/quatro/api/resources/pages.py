@@ -121,7 +121,7 @@ def package_source(name: str) -> Response:
 def package_bundle(name: str) -> Response:
     """Serve the JavaScript client or the element as one compressed file, to any origin."""
     script, fingerprint = _bundle(name)
-    response = responses.cacheable(
+    response: Response = responses.cacheable(
         (fingerprint,), lambda: responses.Response(script, mimetype=_MIME_TYPES["js"])
     )
     # The script is public, whichever origins may call the API.

@@ -39,8 +39,8 @@ export class Rematch {
   }
 
   /**
-   * Take note of an Update of the finished game. Until the next one, read the offered game every few
-   * seconds, and call `onRefresh` after each read.
+   * Take note of an Update of the finished game. Until the next one, read the offered game every
+   * few seconds, and call `onRefresh` after each read.
    * @type {(update: Api.Update, onRefresh: () => unknown) => Promise<void>}
    */
   async watch({ events, game }, onRefresh) {
