@@ -18,7 +18,7 @@ from benchmarks.comparing import (
 )
 from tests.support.servers import ROOT, environment
 
-PAIRS = 5
+PAIRS = 3
 PYTHON_BOT = "examples/random_bot.py"
 
 

@@ -23,7 +23,7 @@ from quatro_sdk import Game, Move, play_many, run_bot
 from tests.support.receivers import LOOPBACK
 from tests.support.servers import Gunicorn, Launcher, Worker, eventually
 
-PAIRS = 7
+PAIRS = 5
 GAMES_IN_A_BATCH = 64
 THREADS = 16
 SETTINGS = {"workers": 1, "rate_limit": "on", "rate_limit_factor": 100, **LOOPBACK}
@@ -101,7 +101,7 @@ def choose_at_random(game: Game) -> Move:
     return random.choice(game.legal_moves)
 
 
-def speed_of_play_many(url: str, games: int = 400) -> float:
+def speed_of_play_many(url: str, games: int = 600) -> float:
     """Return the games a second that `play_many` plays against the service's `random`."""
     started = time.monotonic()
     played = sum(1 for _ in play_many(choose_at_random, games, url, opponent="random"))

@@ -26,7 +26,7 @@ from benchmarks.relay import TimedGame, play_timed_game
 from tests.support.servers import Gunicorn, Launcher
 
 # The pairs are many and short, because a shared machine's speed drifts during a long one.
-PAIRS = 41
+PAIRS = 15
 MIN_SCRIPTED_GAMES = 6
 SETTINGS = {"workers": 2, "rate_limit": "on", "rate_limit_factor": 100}
 

@@ -26,7 +26,7 @@ from tests.support.servers import Launcher, Process, free_port
 
 FOLDER = Path(__file__).with_name("boardgame")
 AT_ONCE = 16
-PAIRS = 9
+PAIRS = 5
 # Node compiles code as it runs, so a new server's first games cost two or three times as much.
 WARM_UP_GAMES = 128
 POLL_SECONDS = 0.02

@@ -59,7 +59,7 @@ def test_two_functions_play_each_other_with_their_own_events(stack, api):
 
 def test_more_games_than_a_request_can_carry_take_turns(stack, monkeypatch):
     monkeypatch.setattr("quatro_sdk.bot.many.MAX_ENTRIES", 5)
-    assert len(list(play_many(any_move, 6, stack.url, opponent=any_move))) == 6
+    assert len(list(play_many(any_move, 8, stack.url, opponent=any_move))) == 8
     assert len(list(play_many(any_move, 2, stack.url, at_once=1, opponent=any_move))) == 2
 
 

@@ -18,6 +18,8 @@ from quatro_sdk.errors import error_from_problem
 from quatro_sdk.models import BatchItem, Game
 
 MAX_ENTRIES = 200  # The service takes this many seats in one request.
+GROUPS = 3  # While one chooses its moves, the service has the second, and its bots the third.
+CREATING_THREADS = 4
 RETRY_SECONDS = 1
 BRIEF_WAIT_SECONDS = 0.1  # A new game's clock must not run for long while the others are awaited.
 _TEMPORARY_CODES = ("unavailable", "rate_limited")
@@ -46,9 +48,9 @@ def play_many(
         starter = _GameStarter(guest, token, as_strategy(choose), opponent, options)
         max_games = MAX_ENTRIES // starter.seats_in_a_game
         patient = guest.with_token(None, retries=math.inf)
-        shares = (at_once - at_once // 2, at_once // 2)
+        shares = [len(range(first, at_once, GROUPS)) for first in range(GROUPS)]
         groups = [_Group(patient, min(share, max_games), starter.wants_events) for share in shares]
-        creating, asking = ThreadPoolExecutor(1), ThreadPoolExecutor(len(groups))
+        creating, asking = ThreadPoolExecutor(CREATING_THREADS), ThreadPoolExecutor(len(groups))
         try:
             yield from _play(games, groups, partial(creating.submit, starter.start_game), asking)
         finally:
@@ -65,7 +67,7 @@ def _play(
     """Keep the groups full until this many games have been played, and yield each as it ends.
 
     The requests are made in the background, so the service works on one group while this thread
-    chooses the moves of the other.
+    chooses the moves of another.
     """
     asked: dict[Future[list[BatchItem]], _Group] = {}
     while True:

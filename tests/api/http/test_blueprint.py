@@ -23,7 +23,8 @@ def test_every_resource_is_listed():
 
 
 @pytest.mark.parametrize("kind", Credential.__subclasses__(), ids=lambda kind: kind.__name__)
-def test_a_view_that_ignores_its_token_is_guarded_all_the_same(app, api, kind):
+def test_a_view_that_ignores_its_token_is_guarded_all_the_same(make_app, api, kind):
+    app = make_app(app_key=(app_key := "k" * 32))
     blueprint, ran = ApiBlueprint("careless", __name__, path_parameters=GAME_IN_PATH), []
 
     @blueprint.post("/v1/games/<id>/careless")
@@ -42,7 +43,7 @@ def test_a_view_that_ignores_its_token_is_guarded_all_the_same(app, api, kind):
     wrong = ["nonsense", player.token[:-40] + "0" * 40]
     wrong += [None] * kind.required + [api.create().token] * (kind.__name__ != "PlayerOrGuest")
     assert ({status(token) for token in wrong}, ran) == ({401}, [])
-    assert status(player.token) == 200
+    assert status(app_key if kind.__name__ == "AppBackend" else player.token) == 200
 
 
 def test_faulty_declarations_are_refused_by_name():
