@@ -15,9 +15,8 @@ A test of any of these therefore needs a real gunicorn.
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from itertools import count
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from socket import MSG_PEEK, socket
 from time import monotonic
 from typing import Any, Protocol, TypeAlias
@@ -105,23 +104,9 @@ class GeventRuntime(Runtime):
         """
         gevent.sleep(0)
 
-    @contextmanager
-    def time_limit(self, seconds: float) -> Iterator[None]:
-        """Run the block, and raise TimeLimitReached in it after `seconds` of the loop's running.
-
-        The time is counted in ticks, and a stall of this process costs only one or two of them. A
-        plain timeout would blame the client for the stall.
-        """
-        request, ticks = gevent.getcurrent(), count(1)
-
-        def tick() -> None:
-            if next(ticks) == TIME_LIMIT_TICKS:
-                request.throw(TimeLimitReached)
-
-        interval = seconds / TIME_LIMIT_TICKS
-        with closing(gevent.get_hub().loop.timer(interval, interval)) as timer:
-            timer.start(tick, update=True)
-            yield
+    def time_limit(self, seconds: float) -> AbstractContextManager[object]:
+        """Return a context manager that raises TimeLimitReached in its block after `seconds`."""
+        return RunningTimeLimit(seconds)
 
     def watch_for_hangup(
         self, client: socket, callback: Callable[[], None]
@@ -161,6 +146,31 @@ class ThreadRuntime(Runtime):
         return None
 
 
+class RunningTimeLimit:
+    """Raises TimeLimitReached in a `with` block, once gevent's loop has run for so many seconds.
+
+    The time is counted in ticks, and a stall of this process costs only one or two of them. A plain
+    timeout would blame the client for the stall.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        interval = seconds / TIME_LIMIT_TICKS
+        self._timer = gevent.get_hub().loop.timer(interval, interval)
+        self._ticks = 0
+
+    def __enter__(self) -> None:
+        self._timer.start(self._tick, gevent.getcurrent(), update=True)
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.close()
+
+    def _tick(self, request: Any) -> None:
+        """Count one tick, and interrupt the request's greenlet at the last."""
+        self._ticks += 1
+        if self._ticks == TIME_LIMIT_TICKS:
+            request.throw(TimeLimitReached)
+
+
 class Pacer:
     """A limit on how long its callers may run, together, in one iteration of gevent's loop.
 
@@ -184,6 +194,8 @@ class Pacer:
         """
         if Pacer._last_used is not self:
             Pacer._last_used, Pacer._last_shared_at = self, monotonic()
+        if not self._queue.locked() and not self._is_burst_used_up():
+            return
         with self._queue:
             while self._is_burst_used_up():
                 is_alone = monotonic() - Pacer._last_shared_at > ALONE_SECONDS

@@ -55,26 +55,29 @@ def read_body(request: Request, schema: Schema) -> dict[str, Any]:
 def _receive_body(request: Request) -> bytes:
     """Return the body's bytes, or raise a Refusal if it is too slow, too large or cut short."""
     environ = request.environ
-    if environ.get("CONTENT_LENGTH"):
-        # Werkzeug notices that a body is cut short only if this flag is absent.
-        environ.pop("wsgi.input_terminated", None)
+    declared_size = request.content_length
+    if declared_size and declared_size > MAX_BODY_BYTES:
+        raise _body_too_large()
     try:
         with runtime.time_limit(MAX_BODY_SECONDS):
-            raw = request.get_data()
+            # Werkzeug's stream is needed only for a body of unknown size, and it is slow to set up.
+            raw = environ["wsgi.input"].read(declared_size) if declared_size else request.get_data()
     except TimeLimitReached:
         with suppress(KeyError, OSError):
             # gunicorn would otherwise go on waiting for the rest of the body.
             environ["gunicorn.socket"].shutdown(SHUT_RD)
         detail = f"Send the whole body within {MAX_BODY_SECONDS} seconds"
         raise Refusal(Code.TOO_SLOW, detail, params={"seconds": MAX_BODY_SECONDS}) from None
-    except (ClientDisconnected, ParseException):
-        raise _malformed_body("The body is cut short, or its chunks are broken") from None
+    except (ClientDisconnected, ParseException, OSError):
+        raise _body_cut_short() from None
     except RequestEntityTooLarge:
         raise _body_too_large() from None
+    if declared_size and len(raw) < declared_size:
+        raise _body_cut_short()
     # Werkzeug silently cuts a chunked body off at its own limit, so that is one byte over ours.
     if len(raw) > MAX_BODY_BYTES:
         raise _body_too_large()
-    return raw
+    return bytes(raw)
 
 
 def parse_body(raw: bytes, content_type: str, schema: Schema) -> dict[str, Any]:
@@ -232,6 +235,11 @@ def _undecodable_body(charset: str | None) -> Refusal:
 def _too_many_fields() -> Refusal:
     """Return the refusal for a form that has too many fields."""
     return _malformed_body(f"There are more than {MAX_FORM_FIELDS} fields")
+
+
+def _body_cut_short() -> Refusal:
+    """Return the refusal for a body that did not arrive whole."""
+    return _malformed_body("The body is cut short, or its chunks are broken")
 
 
 def _body_too_large() -> Refusal:

@@ -49,6 +49,8 @@ class ClientSocket(socket.socket):
             self._head = data
             return
         unsent, self._head = memoryview(self._head + data), b""
+        if not unsent:
+            return
         # Each send has its own timeout, so that a slow client can take a long answer. Reads have
         # none, because after a freeze of this process one would look like a body that is cut short.
         self.settimeout(SEND_TIMEOUT_SECONDS)

@@ -4,12 +4,12 @@
 context variable, because it must reach every script that a view or a handler leads to.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Protocol
 
 from quatro.store.node import Argument
+from quatro.store.scopes import Scope
 
 ENTRY_BYTES = 80  # Redis spends this on a key, a field or a member, besides its text.
 
@@ -43,14 +43,9 @@ EXEMPT: Payer = _NoOne()
 _payer: ContextVar[Payer | None] = ContextVar("payer", default=None)
 
 
-@contextmanager
-def billed_to(payer: Payer | None) -> Iterator[None]:
-    """Charge what the block stores to this payer, or with None to no one."""
-    token = _payer.set(payer)
-    try:
-        yield
-    finally:
-        _payer.reset(token)
+def billed_to(payer: Payer | None) -> AbstractContextManager[None]:
+    """Return a context that charges what is stored in it to this payer, or with None to no one."""
+    return Scope(_payer, payer)
 
 
 def current_payer() -> Payer | None:

@@ -4,33 +4,24 @@ Routes that change something, and all jobs, run inside `durably()`. The choice i
 variable, because it must reach every command that a view or a handler leads to.
 """
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+
+from quatro.store.scopes import Scope
 
 _is_durable = ContextVar("is_durable", default=False)
 
 
 def durably() -> AbstractContextManager[None]:
     """Return a context in which a command returns only what a failover would keep."""
-    return _set_durable(True)
+    return Scope(_is_durable, True)
 
 
 def without_replicas() -> AbstractContextManager[None]:
     """Return a context that suspends `durably`, for a step on which no change rests."""
-    return _set_durable(False)
+    return Scope(_is_durable, False)
 
 
 def is_durable() -> bool:
     """Return True if a command that is sent now must wait for replicas."""
     return _is_durable.get()
-
-
-@contextmanager
-def _set_durable(value: bool) -> Iterator[None]:
-    """Set what `is_durable` returns, for the length of the block."""
-    token = _is_durable.set(value)
-    try:
-        yield
-    finally:
-        _is_durable.reset(token)
