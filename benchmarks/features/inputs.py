@@ -12,6 +12,8 @@ from quatro_sdk import Quatro, play_many, run_bot
 from tests.support.stored import service_on
 
 SIZES = (1, 10)
+# The service holds back costly requests that come with no pause, which is not what is timed here.
+MAX_PAUSE_SECONDS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +59,9 @@ class Inputs:
 
 def median_ms(action: Callable[[], object], runs: int) -> float:
     """Return the median milliseconds that an action takes, after one run that only warms up."""
-    times = []
+    times: list[float] = []
     for _ in range(1 + runs):
+        time.sleep(min(sum(times[-1:]) / 1000, MAX_PAUSE_SECONDS))
         started = time.perf_counter()
         action()
         times.append(1000 * (time.perf_counter() - started))
