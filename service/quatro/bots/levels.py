@@ -9,6 +9,9 @@ Level: TypeAlias = Literal["random", "casual", "careful", "expert"]
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # The weakest comes first.
 
+# These levels do no thinking, so a move of theirs costs less than handing it to a worker would.
+INSTANT_LEVELS: tuple[Level, ...] = ("random",)
+
 # Only these levels remember the round's events, so no other needs them read.
 LEVELS_WITH_MEMORY: tuple[Level, ...] = ("expert",)
 

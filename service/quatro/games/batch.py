@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Self
 
-from quatro.errors import Refusal
+from quatro.bots.levels import INSTANT_LEVELS
+from quatro.errors import Code, Refusal
 from quatro.games import playing
+from quatro.games.bot_moves import play_for_bot
 from quatro.games.many_changes import change_many
 from quatro.games.mirror import FoundGames, GameMirror
 from quatro.games.repository import GameRepository
@@ -16,6 +18,7 @@ from quatro.players.credentials import Caller
 from quatro.players.registry import PlayerRegistry
 from quatro.rules import Move
 from quatro.store import keys
+from quatro.store.durability import without_replicas
 from quatro.store.quota import OverQuota
 
 PRESENCE_INTERVAL_SECONDS = 1  # A waiting batch marks its seats as present at most this often.
@@ -79,8 +82,12 @@ class Batch:
         self._mirror.follow(self.game_ids)
         self._mark_present()
 
-    def make_moves(self, pace: Callable[[], None]) -> None:
-        """Make the moves of the entries that are not refused. `pace` lets other requests run."""
+    def make_moves(self, pace: Callable[[], None], *, awaits_turns: bool) -> None:
+        """Make the moves of the entries that are not refused. `pace` lets other requests run.
+
+        If the request `awaits_turns`, this also makes the replies of the bots that do no thinking.
+        """
+        own_bots = INSTANT_LEVELS if awaits_turns else ()
         movers, changes = [], []
         for entry in self.entries:
             if entry.move and entry.caller and not entry.refusal:
@@ -88,14 +95,37 @@ class Batch:
                 movers.append(entry)
                 changes.append((entry.game_id, change))
         found = FoundGames()
-        for entry, outcome in zip(movers, change_many(self._games, changes, pace), strict=True):
+        outcomes = change_many(self._games, changes, pace, own_bots)
+        for entry, outcome in zip(movers, outcomes, strict=True):
             entry.refusal = outcome.refusal
-            if shown := outcome.game or outcome.refusal:
-                found[entry.game_id] = shown
+            found[entry.game_id] = outcome.game_or_refusal
             if entry.caller and isinstance(outcome.refusal, OverQuota):
                 playing.stop_clock_for_room(self._games, entry.game_id, entry.caller)
+        if own_bots:
+            self._reply_for_instant_bots(found, pace)
         self._show(found)
         self._check_versions()
+
+    def _reply_for_instant_bots(self, found: FoundGames, pace: Callable[[], None]) -> None:
+        """Move for the bots that do no thinking until none is to move, and update `found`."""
+
+        def reply(game: Game, now: int) -> int:
+            if game.bot_to_move not in INSTANT_LEVELS:
+                raise Refusal(Code.NOT_YOUR_TURN, "A worker has already moved for this bot")
+            play_for_bot(self._games, game)
+            return 0
+
+        while game_ids := [
+            game_id
+            for game_id, game in found.items()
+            if isinstance(game, Game) and game.bot_to_move in INSTANT_LEVELS
+        ]:
+            # If a failover takes a reply back, the bot's job is still there, and repeats it.
+            with without_replicas():
+                changes = [(game_id, reply) for game_id in game_ids]
+                outcomes = change_many(self._games, changes, pace, INSTANT_LEVELS)
+            for game_id, outcome in zip(game_ids, outcomes, strict=True):
+                found[game_id] = outcome.game_or_refusal
 
     def count_awaited_bots(self) -> int:
         """Return how many of the games that the batch has moved in await a built-in bot."""

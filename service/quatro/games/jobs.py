@@ -5,11 +5,12 @@ therefore an outbox entry: the commit schedules a job, which delivers the entry 
 the game's header.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
+from quatro.bots.levels import Level
 from quatro.model import Game, GameHeader, Status
 from quatro.settings import Settings
 from quatro.store import keys, lobby
@@ -244,14 +245,22 @@ def job_change(game: Game, kind: JobKind, due: int | None, now: int | None = Non
     return kind.job(game.id, owner=game.header.client).index_change(due, announce=not is_far_off)
 
 
-def index_changes(game: Game, before: GameNeeds, after: GameNeeds) -> list[IndexChange]:
-    """Return the changes that take the job queues and the lobby from `before` to `after`."""
+def index_changes(
+    game: Game, before: GameNeeds, after: GameNeeds, own_bots: Collection[Level] = ()
+) -> list[IndexChange]:
+    """Return the changes that take the job queues and the lobby from `before` to `after`.
+
+    The caller will itself move for a bot of the levels in `own_bots`. That bot's job is there only
+    in case the caller dies, so no worker is woken for it.
+    """
     changes = []
     for kind in {**before.due, **after.due}:
         old, new = before.due.get(kind), after.due.get(kind)
         if kind is CLOCK and old and new and new > old:
             # Workers will look at the old time and find the new one, so a move need not wake them.
             changes.append(CLOCK.job(game.id).index_change(new, announce=False))
+        elif kind is BOT_MOVE and game.bot_to_move in own_bots:
+            changes.append(job_change(game, kind, new)._replace(announce_on=""))
         # A bot's job is always rewritten, since the next bot's turn may begin in the same
         # millisecond.
         elif new != old or kind is BOT_MOVE:

@@ -1,9 +1,10 @@
 """Changes many games at once, with their reads in one pipeline and their commits in another."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from quatro.bots.levels import Level
 from quatro.errors import Refusal
 from quatro.games.repository import MAX_ATTEMPTS, GameChange, GameDraft, GameRepository
 from quatro.model import Game
@@ -16,14 +17,24 @@ class ChangeOutcome(NamedTuple):
     game: Game | None  # It is None if the game is missing or unreadable.
     refusal: Refusal | None = None
 
+    @property
+    def game_or_refusal(self) -> Game | Refusal:
+        """Return the game, or else the reason why there is none."""
+        found = self.game or self.refusal
+        assert found
+        return found
+
 
 def change_many(
-    games: GameRepository, changes: Sequence[tuple[str, GameChange]], pace: Callable[[], None]
+    games: GameRepository,
+    changes: Sequence[tuple[str, GameChange]],
+    pace: Callable[[], None],
+    own_bots: Collection[Level] = (),
 ) -> list[ChangeOutcome]:
     """Apply each function to the game with its id, as `GameRepository.change` does for one.
 
     A Refusal affects only its own change. Changes to one game are made in order. `pace` is called
-    between them, so that other requests can run.
+    between them, so that other requests can run. `own_bots` is as for `commit_many`.
     """
     outcomes: dict[int, ChangeOutcome] = {}
     conflicts = Counter[int]()
@@ -54,7 +65,7 @@ def change_many(
                 drafts[index] = draft
             busy_ids.add(game_id)
 
-        results = games.commit_many(list(drafts.values()))
+        results = games.commit_many(list(drafts.values()), own_bots)
         for (index, draft), is_committed in zip(drafts.items(), results, strict=True):
             if is_committed:
                 outcomes[index] = ChangeOutcome(draft.game)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from quatro.bots.levels import Level
 from quatro.errors import Code, Damaged, Refusal, Unreadable
 from quatro.games import jobs, reservations, round_reasons, soundness
 from quatro.games.jobs import NO_NEEDS, GameNeeds, derive_needs
@@ -335,9 +336,14 @@ class GameRepository:
             self._update_cache(after)
         return is_committed
 
-    def commit_many(self, drafts: Sequence[GameDraft]) -> list[bool]:
-        """Commit drafts of different games in one pipeline, and return whether each was written."""
-        prepared = [self._prepare(draft) for draft in drafts]
+    def commit_many(
+        self, drafts: Sequence[GameDraft], own_bots: Collection[Level] = ()
+    ) -> list[bool]:
+        """Commit drafts of different games in one pipeline, and return whether each was written.
+
+        No worker is woken for a bot of the levels in `own_bots`, so the caller must move for it.
+        """
+        prepared = [self._prepare(draft, own_bots=own_bots) for draft in drafts]
         results = self.store.commit([write for write, _ in prepared])
         for (_, after), is_committed in zip(prepared, results, strict=True):
             if is_committed:
@@ -381,6 +387,7 @@ class GameRepository:
         also: Sequence[IndexChange] = (),
         receipt: StoredReceipt | None = None,
         unless_receipt: str = "",
+        own_bots: Collection[Level] = (),
     ) -> tuple[GameWrite, Snapshot]:
         """Return the write that commits a draft, and the snapshot that it would leave."""
         game, before, old = draft.game, draft.before, draft.stored
@@ -395,7 +402,7 @@ class GameRepository:
             old=old,
             new=new,
             entry=codec.dump_entry(game) if game.version != before.game.version else b"",
-            changes=[*jobs.index_changes(game, before.needs, needs), *also],
+            changes=[*jobs.index_changes(game, before.needs, needs, own_bots), *also],
             receipt=receipt,
             unless_receipt=unless_receipt,
             news=_news_for_waiters(old, new),

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from quatro.bots import STRATEGIES
-from quatro.bots.levels import LEVELS_WITH_MEMORY
+from quatro.games.bot_moves import play_for_bot
 from quatro.games.clocks import read_clock
 from quatro.games.jobs import BOT_MOVE, CLOCK
 from quatro.games.repository import GameDraft, GameRepository, Snapshot
-from quatro.model import Game
 from quatro.store.downtime import RECHECK_MS
 from quatro.store.queues import Lease
 from quatro.store.quota import RETRY_AFTER_SECONDS
-from quatro.views import projection
 
 NEXT_BEAT_RECHECK_MS = 100
 ROOM_RECHECK_MS = 2000
@@ -61,7 +58,7 @@ def move_for_bot(games: GameRepository, draft: GameDraft) -> bool:
 
     Returns False if the game has changed since the draft was read.
     """
-    _play_for_bot(games, draft.game)
+    play_for_bot(games, draft.game)
     return games.commit_job(draft, BOT_MOVE)
 
 
@@ -81,7 +78,7 @@ def move_for_bots(games: GameRepository, leases: Sequence[Lease]) -> list[Lease]
         else:
             draft = GameDraft.from_snapshot(snapshot)
             try:
-                _play_for_bot(games, draft.game)
+                play_for_bot(games, draft.game)
                 drafts[lease] = draft
             except Exception:  # It fails again by itself, where its cause is logged.
                 left_over.append(lease)
@@ -91,12 +88,3 @@ def move_for_bots(games: GameRepository, leases: Sequence[Lease]) -> list[Lease]
     return left_over + [
         lease for lease, is_made in zip(drafts, results, strict=True) if not is_made
     ]
-
-
-def _play_for_bot(games: GameRepository, game: Game) -> None:
-    """Choose a built-in bot's move and play it in the game, if it is a bot's turn."""
-    if level := game.bot_to_move:
-        has_memory = level in LEVELS_WITH_MEMORY
-        log = games.read_log(game, after=game.round_version - 1) if has_memory else []
-        sight, random = projection.bot_sight(game, log)
-        game.play(sight.seat, STRATEGIES[level](sight, random), games.clock.now())

@@ -7,13 +7,15 @@ import pytest
 
 from quatro.api.resources import batch_responses
 from quatro.games import mirror, reservations
+from quatro.games.batch import Batch
+from quatro.games.jobs import BOT_MOVE
 from quatro.store import keys
 from tests.support.api import at_once, ok, play_out, refused
 from tests.support.batches import batch, codes_of, entry, send_batch
 from tests.support.ladder import Player
 from tests.support.positions import move
 from tests.support.servers import eventually
-from tests.support.stored import edit_game
+from tests.support.stored import do_job, edit_game
 
 
 def test_moves_are_made_and_each_seat_sees_what_the_single_route_shows(api):
@@ -107,10 +109,31 @@ def test_waiting_for_a_turn_passes_over_other_changes(api):
     assert batch(api, entry(idle, 2), wait="change", timeout=0.1) == []
 
 
-def test_a_move_waits_for_the_bots_answer(api):
-    seat = api.create(bots=["random"], setup={"hands": [["R2"], ["Y5"]]})
-    (item,) = batch(api, entry(seat, 1, "R2 0"), wait="turn")
-    assert (item["game"]["version"], item["game"]["turn"]) == (3, 0)
+@pytest.mark.parametrize("level", ["random", "casual"])
+def test_moves_wait_for_the_bots_answers(api, level):
+    seats = [api.create(bots=[level], setup={"hands": [["R2"], ["Y5"]]}) for _ in range(5)]
+    items = batch(api, *(entry(seat, 1, "R2 0") for seat in seats), wait="turn")
+    assert {(item["game"]["version"], item["game"]["turn"]) for item in items} == {(3, 0)}
+
+
+def test_the_request_replies_for_a_bot_that_does_not_think_just_as_a_worker_would(own):
+    stack = own(worker=False)
+    options = {"bots": ["random"] * 2, "seed": "a", "setup": {"hands": [["R2"], ["G1S"], ["Y5"]]}}
+    waited, left = (stack.api.create(**options) for _ in range(2))
+    (item,) = batch(stack.api, entry(waited, 1, "R2 0"), wait="turn")
+    assert batch(stack.api, entry(left, 1, "R2 0"))[0]["game"]["version"] == 2
+    while do_job(stack.redis, BOT_MOVE, left.id):
+        continue
+    assert (item["game"]["board"], item["game"]["version"]) == (left.get()["board"], 5)
+    assert not do_job(stack.redis, BOT_MOVE, waited.id)
+
+
+def test_a_worker_replies_for_a_request_that_dies_before_it_can(own, monkeypatch):
+    stack = own(worker=False)
+    monkeypatch.setattr(Batch, "_reply_for_instant_bots", lambda *_: None)
+    seat = stack.api.create(bots=["random"], setup={"hands": [["R2"], ["Y5"]]})
+    assert batch(stack.api, entry(seat, 1, "R2 0"), wait="turn", timeout=0.01) == []
+    assert do_job(stack.redis, BOT_MOVE, seat.id) and seat.get()["version"] == 3
 
 
 def test_what_one_server_has_acknowledged_is_news_on_every_other_at_once(api):

@@ -118,16 +118,13 @@ def run(who: PlayerOrGuest, query: BatchQuery, body: BatchRequest) -> Response[v
     with without_replicas():  # No change rests on these reads, since each commit checks its own.
         batch.load()
         _count_unknown_entries(entries)
-    batch.make_moves(current_request().share.pace)
-    has_news = partial(_has_news, until_turn=query.wait == "turn")
+    until_turn = query.wait == "turn"
+    batch.make_moves(current_request().share.pace, awaits_turns=until_turn and query.timeout > 0)
+    has_news = partial(_has_news, until_turn=until_turn)
     with without_replicas():
         if query.wait and query.timeout and is_within_limit:
             _wait(batch, has_news, query.timeout)
-        news = [
-            (index, entry)
-            for index, entry in enumerate(entries)
-            if entry.has_news(query.wait == "turn")
-        ]
+        news = [(index, entry) for index, entry in enumerate(entries) if entry.has_news(until_turn)]
         return batch_response(news, with_events=query.events)
 
 
