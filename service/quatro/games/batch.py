@@ -50,8 +50,8 @@ class Entry:
         return is_newer and (not until_turn or self.seen.ends_a_wait_for_turn())
 
 
-class Batch:
-    """The entries of one request, in the form that a waiting request can subscribe to."""
+class OpenBatch:
+    """The entries of a request being served, in a form that a waiting request can subscribe to."""
 
     version = 0  # The games have no version in common, so any message wakes the request.
 

@@ -7,7 +7,7 @@ import pytest
 
 from quatro.api.resources import batch_responses
 from quatro.games import mirror, reservations
-from quatro.games.batch import Batch
+from quatro.games.batch import OpenBatch
 from quatro.games.jobs import BOT_MOVE
 from quatro.store import keys
 from tests.support.api import at_once, ok, play_out, refused
@@ -130,7 +130,7 @@ def test_the_request_replies_for_a_bot_that_does_not_think_just_as_a_worker_woul
 
 def test_a_worker_replies_for_a_request_that_dies_before_it_can(own, monkeypatch):
     stack = own(worker=False)
-    monkeypatch.setattr(Batch, "_reply_for_instant_bots", lambda *_: None)
+    monkeypatch.setattr(OpenBatch, "_reply_for_instant_bots", lambda *_: None)
     seat = stack.api.create(bots=["random"], setup={"hands": [["R2"], ["Y5"]]})
     assert batch(stack.api, entry(seat, 1, "R2 0"), wait="turn", timeout=0.01) == []
     assert do_job(stack.redis, BOT_MOVE, seat.id) and seat.get()["version"] == 3

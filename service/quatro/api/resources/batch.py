@@ -25,7 +25,7 @@ from quatro.api.resources.batch_responses import batch_response
 from quatro.api.resources.moves import AnyMoveRequest
 from quatro.api.responses import Response
 from quatro.errors import Code, Refusal
-from quatro.games.batch import Batch, Entry
+from quatro.games.batch import Entry, OpenBatch
 from quatro.players.credentials import Caller
 from quatro.rules import Move
 from quatro.store.durability import without_replicas
@@ -114,7 +114,7 @@ def run(who: PlayerOrGuest, query: BatchQuery, body: BatchRequest) -> Response[v
     """
     entries = _read_entries(body.games, who.caller)
     is_within_limit = _count_entries(entries)
-    batch = Batch(service.games, service.players, service.mirror, entries)
+    batch = OpenBatch(service.games, service.players, service.mirror, entries)
     with without_replicas():  # No change rests on these reads, since each commit checks its own.
         batch.load()
         _count_unknown_entries(entries)
@@ -193,12 +193,12 @@ def _count_unknown_entries(entries: Sequence[Entry]) -> None:
         count_against_limit("unknown_entries", count)
 
 
-def _has_news(batch: Batch, until_turn: bool) -> bool:
+def _has_news(batch: OpenBatch, until_turn: bool) -> bool:
     """Return True if any of the batch's entries has news."""
     return any(entry.has_news(until_turn) for entry in batch.entries)
 
 
-def _wait(batch: Batch, has_news: partial[bool], seconds: float) -> None:
+def _wait(batch: OpenBatch, has_news: partial[bool], seconds: float) -> None:
     """Wait until the batch has news, for at most `seconds`.
 
     If several of its moves await the service's bots, it first gives those a moment. An answer at
