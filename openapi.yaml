@@ -4072,9 +4072,10 @@ components:
         verdict:
           type: string
           description: 'The first that applies. `missed_win` passed over a win. After `losing` the next
-            player won at once, though less risk was on offer. `risky` took 0.15 or more above the least.
-            Known values: `sound`, `risky`, `losing`, `missed_win`.'
-          x-extensible-enum: [sound, risky, losing, missed_win]
+            player won at once, though less risk was on offer. After `cornered` they won at once, and
+            none was. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`,
+            `missed_win`, `cornered`.'
+          x-extensible-enum: [sound, risky, losing, missed_win, cornered]
           examples: [sound]
       required: [before, best, risk, seat, steps, verdict, version]
       additionalProperties: true
@@ -4618,9 +4619,9 @@ components:
         type:
           type: string
           description: 'What has happened. Known values: `invited`, `invitation_ended`, `game_started`,
-            `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`.'
+            `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`, `tournament_removed`.'
           x-extensible-enum: [invited, invitation_ended, game_started, game_finished, rematch_offered,
-            tournament_invited, tournament_finished]
+            tournament_invited, tournament_finished, tournament_removed]
           examples: [invited]
         game:
           type: [string, 'null']
@@ -4906,6 +4907,11 @@ components:
         entrants:
           type: integer
           description: How many entrants it has.
+        barred:
+          type: array
+          description: Those whom the organiser removed before the start. They cannot enter again.
+          items:
+            type: string
         standings:
           type: array
           description: The entrants, the best first. In a list it is empty.
@@ -4915,8 +4921,8 @@ components:
           type: string
           format: date-time
           description: When the tournament was created.
-      required: [created_at, decided_by, entrants, id, name, next_round_at, options, organiser, round,
-        rounds, stalled, standings, status, version, winners]
+      required: [barred, created_at, decided_by, entrants, id, name, next_round_at, options, organiser,
+        round, rounds, stalled, standings, status, version, winners]
       additionalProperties: true
     TournamentPage:
       description: One page of a list.
@@ -5767,7 +5773,8 @@ x-problems:
     params:
       reason: '`finished`: the game was played to its end. `abandoned`: the game never began. `lapsed`:
         the rematch lapsed or was left, so ask with `again`. `no_more_offers`: the game has had all its
-        offers of a rematch.'
+        offers of a rematch. `account_closed`: one of its players has closed their account, so it has
+        no rematch.'
   stale_version:
     status: 409
     title: The game has moved on

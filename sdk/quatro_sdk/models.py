@@ -781,8 +781,8 @@ class ReviewedTurn(Model):
     """The chance, 0 to 1, that the next player holds a tile that then wins at once."""
     best: Turn | None
     """A win, or else the least risk on offer. It is null if nothing could be placed."""
-    verdict: Literal["sound", "risky", "losing", "missed_win"] | str
-    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`, `missed_win`."""
+    verdict: Literal["sound", "risky", "losing", "missed_win", "cornered"] | str
+    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. After `cornered` they won at once, and none was. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`, `missed_win`, `cornered`."""
 
 
 class Review(Model):
@@ -1002,10 +1002,11 @@ class Notice(Model):
             "rematch_offered",
             "tournament_invited",
             "tournament_finished",
+            "tournament_removed",
         ]
         | str
     )
-    """What has happened. Known values: `invited`, `invitation_ended`, `game_started`, `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`."""
+    """What has happened. Known values: `invited`, `invitation_ended`, `game_started`, `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`, `tournament_removed`."""
     game: str | None
     """The id of the game that it is about, if any."""
     tournament: str | None
@@ -1098,6 +1099,8 @@ class Tournament(Model):
     """What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks. Known values: `points`, `sonneborn_berger`, `buchholz`, `head_to_head`."""
     entrants: int
     """How many entrants it has."""
+    barred: list[str]
+    """Those whom the organiser removed before the start. They cannot enter again."""
     standings: list[Standing]
     """The entrants, the best first. In a list it is empty."""
     created_at: AwareDatetime

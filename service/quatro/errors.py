@@ -315,6 +315,7 @@ REASONS = {
         "abandoned": "the game never began",
         "lapsed": "the rematch lapsed or was left, so ask with `again`",
         "no_more_offers": "the game has had all its offers of a rematch",
+        "account_closed": "one of its players has closed their account, so it has no rematch",
     },
     Code.NOT_YOUR_TURN: {
         "waiting": "another seat is to move",

@@ -72,6 +72,28 @@ def test_one_who_left_may_enter_again_but_not_one_who_was_removed(api):
         ok(cup.enter(player))
     ok(cup.withdraw(ada.name.upper()))
     assert refused(cup.enter(ada), 403, "forbidden")["params"] == {"reason": "removed"}
+    assert cup.get()["barred"] == [ada.name]
+
+
+@pytest.mark.parametrize("has_started", [False, True])
+def test_one_who_is_removed_is_told_once_and_one_who_leaves_is_not(api, has_started):
+    host, ada, bo = Player(api), Player(api), Player(api)
+    cup = Cup(host, bots=["random"])
+    for player in (host, ada, bo):
+        ok(cup.enter(player))
+    if has_started:
+        ok(cup.start())
+
+    def removals(player):
+        return [n["tournament"] for n in player.notices() if n["type"] == "tournament_removed"]
+
+    ok(cup.withdraw(bo.name, by=bo))
+    for _ in range(2):
+        ok(cup.withdraw(ada.name))
+        eventually(lambda: removals(ada))
+    ok(cup.cancel())
+    eventually(lambda: "tournament_finished" in [each["type"] for each in host.notices()])
+    assert (removals(ada), removals(bo)) == ([cup.id], [])
 
 
 @pytest.mark.parametrize(

@@ -775,10 +775,11 @@ export interface ReviewedTurn {
   best: Turn | null;
   /**
    * The first that applies. `missed_win` passed over a win. After `losing` the next player won
-   * at once, though less risk was on offer. `risky` took 0.15 or more above the least. Known
-   * values: `sound`, `risky`, `losing`, `missed_win`.
+   * at once, though less risk was on offer. After `cornered` they won at once, and none was.
+   * `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`,
+   * `missed_win`, `cornered`.
    */
-  verdict: "sound" | "risky" | "losing" | "missed_win" | (string & {});
+  verdict: "sound" | "risky" | "losing" | "missed_win" | "cornered" | (string & {});
 }
 
 /** One round, turn by turn. */
@@ -1071,9 +1072,10 @@ export interface Notice {
   at: string;
   /**
    * What has happened. Known values: `invited`, `invitation_ended`, `game_started`,
-   * `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`.
+   * `game_finished`, `rematch_offered`, `tournament_invited`, `tournament_finished`,
+   * `tournament_removed`.
    */
-  type: "invited" | "invitation_ended" | "game_started" | "game_finished" | "rematch_offered" | "tournament_invited" | "tournament_finished" | (string & {});
+  type: "invited" | "invitation_ended" | "game_started" | "game_finished" | "rematch_offered" | "tournament_invited" | "tournament_finished" | "tournament_removed" | (string & {});
   /** The id of the game that it is about, if any. */
   game: string | null;
   /** The id of the tournament that it is about, if any. */
@@ -1237,6 +1239,8 @@ export interface Tournament {
   decided_by: "points" | "sonneborn_berger" | "buchholz" | "head_to_head" | (string & {}) | null;
   /** How many entrants it has. */
   entrants: number;
+  /** Those whom the organiser removed before the start. They cannot enter again. */
+  barred: Array<string>;
   /** The entrants, the best first. In a list it is empty. */
   standings: Array<Standing>;
   /** When the tournament was created. */

@@ -266,7 +266,7 @@ class ClimbSession:
 
     def _handle_notice(self, notice: Notice) -> None:
         """Act on a notice: play a game that has started, or update the challenges or tournament."""
-        is_an_end = notice.type in ("game_finished", "tournament_finished")
+        is_an_end = notice.type in ("game_finished", "tournament_finished", "tournament_removed")
         if self._entry and is_an_end and notice.tournament == self._entry.id:
             self._entry.refresh()
         if notice.game is None:

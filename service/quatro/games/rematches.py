@@ -17,6 +17,7 @@ from quatro.players.attempts import Receipt
 from quatro.players.credentials import Caller, derive_token
 from quatro.players.registry import PlayerRegistry
 from quatro.store import keys
+from quatro.store.players import Account
 
 MAX_REMATCH_OFFERS = 3
 
@@ -32,7 +33,8 @@ def offer_or_accept(
     """Seat the applicant in a finished game's rematch, creating it if none is on offer.
 
     The applicant keeps their seat number. An offer that has lapsed is replaced only if `again` is
-    True. Raises a Refusal if the game is unfinished, never began, or has had all its offers.
+    True. Raises a Refusal if the game is unfinished, never began, has had all its offers, or has a
+    player who has closed their account.
     """
     caller, old_game = applicant.caller, games.get(game_id)
     header, seat_number = old_game.header, require_seat(caller, old_game.header)
@@ -55,6 +57,7 @@ def offer_or_accept(
         header.rematch if header.rematch and not has_lapsed else _rematch_id(header, past_offers)
     )
     if new_id != header.rematch:
+        _check_accounts_are_open(players, header)
         _offer(games, players, applicant, old_game, new_id)
     return accept(games, players, applicant, old_game, new_id)
 
@@ -80,6 +83,14 @@ def accept(
 
     game = games.change(rematch_id, sit, applicant.attempt).game
     return Seating(caller=holder, seat=seat_number, game=game)
+
+
+def _check_accounts_are_open(players: PlayerRegistry, header: GameHeader) -> None:
+    """Raise a Refusal if one of a game's players has closed their account, and so cannot accept."""
+    accounts = players.get_many(list(header.player_names))
+    if any(isinstance(each, Account) and each.closed for each in accounts):
+        detail = "One of this game's players has closed their account; create a new game"
+        raise Refusal(Code.GAME_OVER, detail, params={"reason": "account_closed"})
 
 
 def _offer(

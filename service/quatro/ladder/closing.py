@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import islice
 
 from quatro.errors import Code, Damaged, Refusal
+from quatro.games import rematches
 from quatro.games.repository import GameRepository
 from quatro.model import Game
 from quatro.players.registry import PlayerRegistry
@@ -51,6 +52,7 @@ class AccountCloser:
         if account.standing.is_bot:
             raise Refusal(Code.FORBIDDEN, "The service's bots stay", params={"reason": "bot"})
         name = account.standing.name
+        self._decline_rematches(name, pause)
         job = CLOSING.job(keys.bucket_for(name) + name)
         self._schedule.add(job, due=self._schedule.clock.now() + IN_FLIGHT_GRACE_MS)
         while not self._players.store.close(account):
@@ -68,6 +70,19 @@ class AccountCloser:
             lease.postpone(0)
         else:
             lease.finish()
+
+    def _decline_rematches(self, name: str, between_steps: Callable[[], object]) -> None:
+        """Decline the latest rematches that were offered to a player, so that no one waits on.
+
+        Only the player's Notices name those games, and closing the account erases them.
+        """
+        caller = self._players.caller_named(name)
+        notices = self._players.store.notices_of(name)
+        offered = [each.game for each in notices if each.type == "rematch_offered" and each.game]
+        for game_id in dict.fromkeys(offered[-MAX_GAMES_PER_STEP:]):
+            with _skip_missing_or_damaged():
+                rematches.decline(self._games, caller, game_id)
+            between_steps()
 
     def _leave_games(self, name: str, between_steps: Callable[[], object]) -> bool:
         """Take a player out of their tournaments, and out of one batch of games and invitations.

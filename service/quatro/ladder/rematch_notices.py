@@ -3,12 +3,10 @@
 from quatro.games import rematches
 from quatro.games.repository import GameRepository
 from quatro.model import Game
+from quatro.players.notices import notices_for_open_accounts
 from quatro.players.registry import PlayerRegistry
-from quatro.store import notices
 from quatro.store.ladder import LadderStore, OutboxMarkers
 from quatro.store.notices import Notice
-from quatro.store.players import Account
-from quatro.store.write_batch import WriteBatch
 
 
 class RematchAnnouncer:
@@ -29,10 +27,7 @@ class RematchAnnouncer:
         # The marker's stage counts the game's offers that have been announced.
         marker_id, announced = _marker_id(game.id), game.header.past_offers + 1
         while (old := self._store.read_markers(marker_id)).stage < announced:
-            batch = WriteBatch()
-            for account in self._players.get_many(names):
-                if isinstance(account, Account) and not account.closed:
-                    notices.send(batch, account.standing.name, notice)
+            batch = notices_for_open_accounts(self._players, names, notice)
             new = OutboxMarkers(counted=False, stage=announced)
             self._store.commit_with_markers(batch, marker_id, old=old, new=new)
 

@@ -13,6 +13,7 @@ NoticeType: TypeAlias = Literal[
     "rematch_offered",
     "tournament_invited",
     "tournament_finished",
+    "tournament_removed",
 ]
 
 # How a tournament pairs its entrants.

@@ -1,5 +1,6 @@
-"""This module lets a long poll wait for a player's notices."""
+"""This module addresses notices to players, and lets a long poll wait for them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from quatro.players.credentials import Caller
@@ -7,6 +8,19 @@ from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, notices
 from quatro.store.connection import Connection
 from quatro.store.notices import Notice
+from quatro.store.players import Account
+from quatro.store.write_batch import WriteBatch
+
+
+def notices_for_open_accounts(
+    players: PlayerRegistry, names: Sequence[str], notice: Notice
+) -> WriteBatch:
+    """Return a batch that sends the notice to each of these players whose account is open."""
+    batch = WriteBatch()
+    for account in players.get_many(names):
+        if isinstance(account, Account) and not account.closed:
+            notices.send(batch, account.standing.name, notice)
+    return batch
 
 
 class UnreadNotices(NamedTuple):

@@ -11,7 +11,7 @@ import orjson
 
 from quatro.errors import Damaged, TooNew, Unreadable
 from quatro.model.webhook import Webhook
-from quatro.store import game_sets, keys
+from quatro.store import game_sets, keys, notices
 from quatro.store.connection import Connection, Script
 from quatro.store.game_sets import Cap, GameSet
 from quatro.store.games import StoredReceipt
@@ -286,6 +286,10 @@ class PlayerStore:
             batch.write("UNLINK", key)
         batch.write("PUBLISH", player, keys.player_channel(name))
         return batch.execute(self._connection)
+
+    def notices_of(self, name: str) -> list[notices.Notice]:
+        """Return all the Notices that are kept for a player, oldest first."""
+        return list(notices.read(self._connection, name, after=0)[1].values())
 
     def game_set(self, kind: game_sets.GameSetKind, *names: str) -> GameSet:
         """Return the set of game or tournament ids of this kind that belongs to these names."""

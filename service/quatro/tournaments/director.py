@@ -14,15 +14,14 @@ from quatro.games.jobs import NoticeStage
 from quatro.games.repository import GameRepository
 from quatro.games.seating import new_header, new_seat
 from quatro.model import Game, GameOptions, Seat
+from quatro.players.notices import notices_for_open_accounts
 from quatro.players.registry import PlayerRegistry
 from quatro.store import keys, notices
 from quatro.store.failures import StorageFull
 from quatro.store.games import IndexChange
 from quatro.store.ladder import LadderStore, OutboxMarkers
-from quatro.store.players import Account
 from quatro.store.queues import Lease
 from quatro.store.quota import Purpose, Quota
-from quatro.store.write_batch import WriteBatch
 from quatro.tournaments.pairings import Pairing
 from quatro.tournaments.reporting import Reporter
 from quatro.tournaments.repository import TournamentDraft, TournamentRepository
@@ -133,6 +132,9 @@ class Director:
                 self._abort_game(game_id)
         if tournament.status == "open":
             self._send_notices(tournament, tournament.invitees, NoticeStage.INVITED)
+        for name in tournament.untold_removals:
+            self._send_removal_notice(tournament, name)
+        tournament.untold_removals = ()
         if tournament.is_over and not tournament.told:
             self._send_notices(
                 tournament, [tournament.organiser, *tournament.players], NoticeStage.ENDED
@@ -204,6 +206,18 @@ class Director:
             ):
                 self._reporter.send(tournament.id, game_id, GameReport(winner=None, aborted=True))
 
+    def _send_removal_notice(self, tournament: Tournament, name: str) -> None:
+        """Tell a player that the organiser removed them, only once however often this is called."""
+        notice = notices.Notice(
+            at=self._clock.now(), type="tournament_removed", tournament=tournament.id
+        )
+        marker_id = f"{tournament.id}:removed:{name}"
+        while not (markers := self._ladder.read_markers(marker_id)).stage:
+            batch = notices_for_open_accounts(self._players, [name], notice)
+            told = OutboxMarkers(counted=False, stage=1)
+            self._ladder.commit_with_markers(batch, marker_id, old=markers, new=told)
+        self._ladder.expire_markers(marker_id)
+
     def _send_notices(self, tournament: Tournament, names: list[str], stage: NoticeStage) -> None:
         """Send these players the Notice of their invitation, or of the tournament's end, only once.
 
@@ -215,10 +229,7 @@ class Director:
             tournament=tournament.id,
         )
         while (markers := self._ladder.read_markers(tournament.id)).stage < stage:
-            batch = WriteBatch()
-            for account in self._players.get_many(list(dict.fromkeys(names))):
-                if isinstance(account, Account) and not account.closed:
-                    notices.send(batch, account.standing.name, notice)
+            batch = notices_for_open_accounts(self._players, list(dict.fromkeys(names)), notice)
             # Unwanted invitations must not pile up in a player's list.
             if stage == NoticeStage.ENDED:
                 for name in tournament.invitees:

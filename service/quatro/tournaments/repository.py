@@ -175,7 +175,8 @@ class TournamentRepository:
             if self.id_from_receipt(tournament_id[:2], attempt):
                 return tournament
             apply(tournament)
-            next_step = None if tournament.status == "open" else self.clock.now()
+            needs_step = tournament.status != "open" or tournament.untold_removals
+            next_step = self.clock.now() if needs_step else None
             if self.commit(draft, next_step=next_step, receipt=receipt):
                 return tournament
         raise StorageUnavailable("Contention", "is busy with this tournament")

@@ -94,6 +94,7 @@ class Tournament:
     winners: Sequence[str] | None = None  # It is None until the tournament has finished.
     decided_by: Decider | None = None
     barred: Sequence[str] = ()  # The organiser removed these players before the start.
+    untold_removals: Sequence[str] = ()  # These players are owed the Notice of their removal.
     headcount: int = 0  # This counts the entrants, for lists that do not read them.
     entrants: dict[str, TournamentEntrant] = field(default_factory=dict)
 
@@ -213,19 +214,24 @@ class Tournament:
         """Withdraw the entrant `name` at the request of `by`, who is that entrant or the organiser.
 
         Before the start the entrant is deleted, and is barred if someone else withdrew them. After
-        the start they stay in the standings, marked as withdrawn.
+        the start they stay in the standings, marked as withdrawn. A removal earns a Notice.
         """
         entrant_name = self.find_entrant_name(name)
         if is_removal := by.lower() != (entrant_name or name).lower():
             self._check_organiser(by, "withdraw someone else")
-        if entrant_name and self.status == "open":
+        if not entrant_name or self.is_over:
+            return
+        entrant = self.entrants[entrant_name]
+        if is_removal and not entrant.bot and not entrant.removed:
+            self.untold_removals = [*self.untold_removals, entrant_name]
+        if self.status == "open":
             del self.entrants[entrant_name]
             if is_removal:
                 self.barred = [*self.barred, entrant_name]
-        elif entrant_name and self.status == "playing":
-            self.entrants[entrant_name].withdrawn = True
+        else:
+            entrant.withdrawn = True
             if is_removal:
-                self.entrants[entrant_name].removed = True
+                entrant.removed = True
 
     def start(self, by: str) -> None:
         """Start the tournament at the request of `by`, and fix its number of rounds.

@@ -81,6 +81,8 @@ class _PlayedTurn:
             verdict = "missed_win"
         elif best and next_player_won and played_risk - best_risk > _ROUNDING_ERROR:
             verdict = "losing"
+        elif next_player_won:
+            verdict = "cornered"
         elif best and played_risk - best_risk >= MIN_RISKY_MARGIN - _ROUNDING_ERROR:
             verdict = "risky"
         return {

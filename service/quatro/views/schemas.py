@@ -370,7 +370,7 @@ class Replay(TypedDict):
 
 # Analysis and reviews
 
-Verdict: TypeAlias = Literal["sound", "risky", "losing", "missed_win"]
+Verdict: TypeAlias = Literal["sound", "risky", "losing", "missed_win", "cornered"]
 
 _RISK = "The chance, 0 to 1, that the next player holds a tile that then wins at once."
 
@@ -410,7 +410,8 @@ class ReviewedTurn(TypedDict):
     verdict: Annotated[
         Verdict,
         "The first that applies. `missed_win` passed over a win. After `losing` the next player "
-        "won at once, though less risk was on offer. `risky` took 0.15 or more above the least.",
+        "won at once, though less risk was on offer. After `cornered` they won at once, and none "
+        "was. `risky` took 0.15 or more above the least.",
     ]
 
 
@@ -599,6 +600,9 @@ class Tournament(TypedDict):
         "What put a sole winner ahead of the runner-up, or null. All but `points` are tie-breaks.",
     ]
     entrants: Annotated[int, "How many entrants it has."]
+    barred: Annotated[
+        Sequence[str], "Those whom the organiser removed before the start. They cannot enter again."
+    ]
     standings: Annotated[list[Standing], "The entrants, the best first. In a list it is empty."]
     created_at: Annotated[Timestamp, "When the tournament was created."]
 

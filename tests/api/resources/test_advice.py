@@ -81,7 +81,7 @@ def test_even_a_small_risk_is_losing_if_it_hands_over_the_win(api):
         assert last["before"] == last["version"] - 1
         if last["best"] and not last["best"]["wins"]:
             margin = last["risk"] - last["best"]["risk"]
-            assert last["verdict"] == ("losing" if margin else "sound")
+            assert last["verdict"] == ("losing" if margin else "cornered")
             margins.append(margin)
     assert any(0 < margin < 0.15 for margin in margins)
 

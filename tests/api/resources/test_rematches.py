@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import needs
 from tests.support.api import Seat, at_once, new_key, ok, refused
+from tests.support.ladder import Player
 from tests.support.servers import eventually
 from tests.support.stored import is_packed
 
@@ -127,3 +128,13 @@ def test_whoever_asked_can_call_it_off_with_the_commands_that_they_were_given(se
     assert "For a rematch:" in run(re.search(r"curl .*DELETE.*", text)[0])
     abandoned = run(text.splitlines()[-1])
     assert "(seat 0) calls the rematch off" in run(abandoned.splitlines()[-1])
+
+
+def test_closing_an_account_declines_its_offer_and_allows_no_other(api):
+    bo, ada = Player(api), api.create()
+    ok(api.join(ada.id, bo.token).act("leave"))
+    new = offer(ada)
+    eventually(lambda: "rematch_offered" in [each["type"] for each in bo.notices()])
+    assert api.request("DELETE", "/v1/me", bo.token).is_success
+    assert new.get()["result"]["reason"] == "abandoned"
+    assert refused(ada.act("rematch"), 409, "game_over")["params"] == {"reason": "account_closed"}

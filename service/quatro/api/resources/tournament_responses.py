@@ -68,6 +68,7 @@ def tournament_view(
         "winners": tournament.winners,
         "decided_by": tournament.decided_by,
         "entrants": tournament.headcount,
+        "barred": tournament.barred,
         "standings": [
             {
                 "rank": rank,

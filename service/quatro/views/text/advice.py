@@ -36,7 +36,7 @@ def analysis_text(analysis: schemas.Analysis) -> str:
 def review_text(review: schemas.Review, narrator: Narrator, source: Sequence[str]) -> str:
     """Return a round's review as a table of its turns and verdicts, with a tally for each seat.
 
-    Each unsound turn gets a command that asks a bot about it. `source` has the arguments by which
+    Each mistake gets a command that asks a bot about it. `source` has the arguments by which
     `quatro replay` finds this game.
     """
     turns = review["turns"]
@@ -63,11 +63,12 @@ def review_text(review: schemas.Review, narrator: Narrator, source: Sequence[str
         verdicts = Counter(turn["verdict"] for turn in turns if turn["seat"] == seat)
         missed = format_count(verdicts["missed_win"], "missed win")
         tally = ", ".join(f"{verdicts[each]} {each}" for each in ("sound", "risky", "losing"))
-        lines.append(f"{narrator.describe_seat(seat)}: {tally}, {missed}.")
-    if unsound := [turn for turn in turns if turn["verdict"] != "sound"]:
+        cornered = f", {verdicts['cornered']} cornered" if verdicts["cornered"] else ""
+        lines.append(f"{narrator.describe_seat(seat)}: {tally}, {missed}{cornered}.")
+    if mistakes := [turn for turn in turns if turn["verdict"] not in ("sound", "cornered")]:
         lines += ["", "To ask a bot again, with its name for BOT:"]
         command = f"quatro replay {escape_unprintable(shlex.join(source))}"
-        for turn in unsound:
+        for turn in mistakes:
             note = f"seat {turn['seat']}, {turn['verdict'].replace('_', ' ')}"
             lines.append(f"  {command} --position {turn['before']} --bot BOT  # {note}")
     return join_lines(lines)
@@ -110,8 +111,10 @@ def _format_played_risk(turn: schemas.ReviewedTurn) -> str:
 
 
 def _format_verdict(turn: schemas.ReviewedTurn) -> str:
-    """Return a reviewed turn's verdict in words, with the better turn if it was not sound."""
+    """Return a reviewed turn's verdict in words, with the better turn if there was one."""
     best = turn["best"]
+    if turn["verdict"] == "cornered":
+        return "cornered: no turn had less risk"
     if best is None or turn["verdict"] == "sound":
         return "sound"
     if turn["verdict"] == "missed_win":

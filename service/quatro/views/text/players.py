@@ -32,6 +32,7 @@ _NOTICE_TEXTS = {
     "rematch_offered": "You are offered a rematch of game {game}.",
     "tournament_invited": "You are invited to tournament {tournament}.",
     "tournament_finished": "Tournament {tournament} is over.",
+    "tournament_removed": "The organiser removed you from tournament {tournament}.",
 }
 
 
