@@ -14,11 +14,13 @@ export class HandView {
   /**
    * @param {Words} words
    * @param {(code: string, byKeyboard: boolean) => void} onChoose
+   * @param {(press: PointerEvent, code: string) => void} onPress A press may begin a drag.
    */
-  constructor(words, onChoose) {
+  constructor(words, onChoose, onPress) {
     this.element = h("div", { class: "hand", role: "group", "aria-label": words.t("hand") });
     this.words = words;
     this.onChoose = onChoose;
+    this.onPress = onPress;
   }
 
   /**
@@ -44,13 +46,19 @@ export class HandView {
   }
 
   /**
+   * Return the element of the tile with this code, or null if it is not in the hand.
+   * @param {string} code
+   */
+  find(code) {
+    return this.element.querySelector(`[data-code="${code}"]`);
+  }
+
+  /**
    * Move the keyboard's focus to a tile.
    * @param {string} [code] The tile's code. By default, the first tile that fits gets the focus.
    */
   focus(code) {
-    const tile = this.element.querySelector(
-      code ? `[data-code="${code}"]` : "button:not(.stuck) .tile",
-    );
+    const tile = code ? this.find(code) : this.element.querySelector("button:not(.stuck) .tile");
     tile?.parentElement?.focus({ preventScroll: true });
   }
 
@@ -58,6 +66,8 @@ export class HandView {
   #tileButton(tile) {
     /** @param {MouseEvent} event */
     const onclick = (event) => this.onChoose(tile.code, event.detail === 0);
-    return h("button", { type: "button", onclick }, tileElement(tile));
+    /** @param {PointerEvent} event */
+    const onpointerdown = (event) => this.onPress(event, tile.code);
+    return h("button", { type: "button", onclick, onpointerdown }, tileElement(tile));
   }
 }

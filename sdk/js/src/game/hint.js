@@ -8,6 +8,9 @@ import { describeTurn } from "../words/story.js";
  * @import { Words } from "../words/words.js"
  */
 
+/** From this risk up, a hint warns that the game is probably lost. */
+const MIN_DANGEROUS_RISK = 0.5;
+
 /** @param {Api.Game} game */
 export const allowsHints = ({ rated, tournament }) => !rated && !tournament;
 
@@ -32,11 +35,21 @@ export async function fetchBestTurn(client, { board, hand, phase, seats, you }, 
 }
 
 /**
- * Return the sentence that suggests this turn, or an exchange if the turn is null.
+ * Return the sentences that suggest this turn and say how safe it is, or an exchange if it is null.
  * @param {Words} words
  * @param {Api.Turn | null} turn
  */
 export function describeHint(words, turn) {
   if (!turn) return words.t("hint.exchange");
-  return words.t(turn.wins ? "hint.wins" : "hint.safest", { turn: describeTurn(words, turn) });
+  // A risk that is neither nil nor certain must not be rounded to either.
+  const percent = Math.min(99, Math.max(1, Math.round(100 * turn.risk)));
+  return words.t(`hint.${safetyOf(turn)}`, { turn: describeTurn(words, turn), percent });
+}
+
+/** @param {Api.Turn} turn */
+function safetyOf({ wins, risk }) {
+  if (wins) return "wins";
+  if (risk === 0) return "safe";
+  if (risk === 1) return "lost";
+  return risk < MIN_DANGEROUS_RISK ? "safest" : "dangerous";
 }

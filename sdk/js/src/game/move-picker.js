@@ -3,6 +3,7 @@
  */
 
 import { parseTile } from "../words/names.js";
+import { followDrag } from "./drag.js";
 import { HandView } from "./hand.js";
 import { describeHint, fetchBestTurn } from "./hint.js";
 import { adviceOnTile, explainCannotMove, turnPrompt } from "./prompts.js";
@@ -58,7 +59,11 @@ export class MovePicker {
   /** @param {GameView} view */
   constructor(view) {
     this.view = view;
-    this.hand = new HandView(view.words, (code, byKeyboard) => this.chooseTile(code, byKeyboard));
+    this.hand = new HandView(
+      view.words,
+      (code, byKeyboard) => this.chooseTile(code, byKeyboard),
+      (press, code) => followDrag(view, press, code),
+    );
   }
 
   /**
@@ -106,6 +111,17 @@ export class MovePicker {
     }
     this.#draw();
     if (byKeyboard) this.#focusColumn(legalColumns[0]);
+  }
+
+  /**
+   * Select a tile that is being dragged, and return its element, or null if it cannot be dropped.
+   * @param {string} code
+   */
+  pickUp(code) {
+    // An exchange cannot be undone, so it takes a click.
+    if (this.view.game.phase === "exchange") return null;
+    this.chooseTile(code, false);
+    return this.tile === code && !this.sentMove ? this.hand.find(code) : null;
   }
 
   /**
@@ -172,8 +188,10 @@ export class MovePicker {
   }
 
   drawHand() {
-    const { table } = this.view;
-    const held = table.you === null ? [] : (table.seats[table.you]?.hand ?? []);
+    const { table, game, roundSummary } = this.view;
+    const shown = table.you === null ? [] : (table.seats[table.you]?.hand ?? []);
+    // The moves that wait behind a summary may have taken tiles from the hand.
+    const held = roundSummary.isOpen ? game.hand : shown;
     const tiles = held.filter((tile) => tile !== null);
     const isPlacing = this.game !== null && this.game.phase !== "exchange";
     const state = {

@@ -2,15 +2,18 @@
  * @file This module shows how the last round ended.
  *
  * The next round starts at once, with its clock. So the summary covers only the board, says that
- * the round has begun, and closes by itself if there is a clock.
+ * the round has begun, and closes by itself if there is a clock. Its result then stays on a banner.
  */
 
-import { roundEndElements } from "../table/summary.js";
+import { roundEndElements, winningTiles } from "../table/summary.js";
 import { h, setChildrenIfChanged } from "../ui/dom.js";
 import { panel, plainButton } from "../ui/parts.js";
+import { describeRoundEnd } from "../words/story.js";
 import { secondsToSpare } from "./clock.js";
 
 const SPECTATOR_SECONDS = 6;
+/** No one could read a summary in less time, so only the banner is shown. */
+const MIN_SECONDS = 4;
 const MAX_SHARE_OF_TURN = 1 / 6;
 
 /**
@@ -32,10 +35,17 @@ export class RoundSummary {
     return this.#overlay !== null;
   }
 
-  /** Cover the board with the summary of the round that has just ended. */
+  /** Cover the board with the summary of the round that has just ended, if there is time. */
   open() {
-    const { table, tableView } = this.view;
+    const { table, tableView, banner } = this.view;
     if (!table.lastRound) return;
+    this.drawSidePanel();
+    const seconds = secondsToStayOpen(this.view);
+    if (seconds !== null) {
+      const result = h("p", {}, describeRoundEnd(table, table.lastRound));
+      banner.show("recap", winningTiles(table.lastRound), result);
+      if (seconds < MIN_SECONDS) return;
+    }
     const summary = h("div", { tabindex: 0 }, roundEndElements(table, table.lastRound));
     const onwardButton = plainButton(
       this.view.words.t("round.onward", { round: table.round }),
@@ -47,7 +57,6 @@ export class RoundSummary {
     );
     if (this.view.mayMoveFocus) onwardButton.focus({ preventScroll: true });
     tableView.board.element.inert = true;
-    const seconds = secondsToStayOpen(this.view);
     if (seconds !== null) this.#timer = setTimeout(() => this.closeAndResume(), seconds * 1000);
   }
 
@@ -61,15 +70,17 @@ export class RoundSummary {
   /** Remove the summary from the board. If it had the keyboard's focus, give that to the hand. */
   close() {
     const { tableView, movePicker } = this.view;
-    if (this.#overlay?.contains(this.view.focused)) {
+    if (!this.#overlay) return;
+    if (this.#overlay.contains(this.view.focused)) {
       // The status keeps the focus if the viewer has no hand.
       tableView.status.focus({ preventScroll: true });
       movePicker.hand.focus();
     }
     clearTimeout(this.#timer);
-    this.#overlay?.remove();
+    this.#overlay.remove();
     this.#overlay = null;
     tableView.board.element.inert = false;
+    this.view.showRecentMoves();
   }
 
   /** Show the last round's end in the side panel, if the game has several rounds. */

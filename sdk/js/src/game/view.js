@@ -8,15 +8,21 @@ import { h, setChildren, setChildrenIfChanged } from "../ui/dom.js";
 import { panel, softText } from "../ui/parts.js";
 import { describeGameOptions } from "../words/options.js";
 import { describeResult, nameOfSeat } from "../words/story.js";
+import { Banner } from "./banner.js";
 import { runClock } from "./clock.js";
+import { throwConfetti } from "./confetti.js";
 import { describeProgress, describeWait, resignButton, trayUnderBoard } from "./controls.js";
 import { handleKey } from "./keys.js";
 import { GameLog } from "./log.js";
 import { MovePicker } from "./move-picker.js";
 import { Playback } from "./playback.js";
 import { RoundSummary } from "./round-summary.js";
+import { Sounds } from "./sounds.js";
 
 /** @import * as Api from "../../types/models.js" */
+
+/** In another's page, the games share one switch, and are silent until someone asks for sound. */
+const PAGE_SOUND = { isOn: false };
 
 /**
  * A GameView draws a live game: the table, and what stands under and beside it before, during and
@@ -25,6 +31,9 @@ import { RoundSummary } from "./round-summary.js";
 export class GameView {
   #shownStatus = "";
   #log;
+  #sounds;
+  /** True until the viewer's first move, if they have yet to be told the goal. */
+  #needsGoal;
   #progress = softText();
   #resign = h("span", { class: "resign" });
   #frame;
@@ -50,12 +59,15 @@ export class GameView {
     this.#frame = frame;
     this.#onEndShown = onEndShown;
     this.#log = new GameLog(this.words);
+    this.#sounds = new Sounds(this.words, site.sound ?? PAGE_SOUND);
+    this.#needsGoal = site.isNewcomer ?? false;
     this.table = new TableState(game, this.words);
     this.tableView = new TableView(this.words, {
       heading: site.heading ?? "h2",
       playerLink: site.playerLink,
       onColumn: (column) => this.movePicker.chooseColumn(column),
     });
+    this.banner = new Banner(this.tableView);
     /** @type {Playback} */
     this.playback = new Playback(this);
     /** @type {RoundSummary} */
@@ -70,7 +82,13 @@ export class GameView {
         { class: "about" },
         this.#progress,
         softText(describeGameOptions(this.words, game)),
-        h("div", { class: "row" }, this.#resign, h("slot", { name: "actions" })),
+        h(
+          "div",
+          { class: "row" },
+          this.#sounds.button,
+          this.#resign,
+          h("slot", { name: "actions" }),
+        ),
       ),
       h("slot", { name: "side" }),
       this.roundSummary.sidePanel,
@@ -84,6 +102,8 @@ export class GameView {
       if (frame.contains(/** @type {Node} */ (event.target))) handleKey(this, event);
     };
     frame.addEventListener("keydown", onKey, { signal });
+    // Some browsers let a page's sound start only during a click.
+    frame.addEventListener("click", () => this.#sounds.wake(), { signal });
   }
 
   /** The part of the view that has the keyboard's focus, or null if the focus is elsewhere. */
@@ -132,11 +152,48 @@ export class GameView {
     const { table, tableView } = this;
     if (animate) this.#animateTakenTiles(group);
     this.roundSummary.close();
+    const wasOver = Boolean(table.result);
     this.#log.add(group, applyAndDescribe(table, group), table.activeOwnSeat);
+    this.#makeRoom(group[0]);
     if (group[0].type === "round_started" && isLive) this.roundSummary.open();
+    if (isLive && !wasOver) this.#playEffects(group, animate);
     if (!animate) return;
     this.#draw(true);
     tableView.setStatus(this.#statusText());
+  }
+
+  /**
+   * Show or hide the goal, and give the board back the room that the news took, as this event asks.
+   * @param {Api.Event} event
+   */
+  #makeRoom(event) {
+    const isOwnMove =
+      ["placed", "exchanged"].includes(event.type) &&
+      "seat" in event &&
+      event.seat === this.table.you;
+    if (isOwnMove || event.type === "round_started") this.tableView.shrinkCaption();
+    if (!this.#needsGoal) return;
+    if (event.type === "round_started")
+      this.banner.show("goal", h("p", {}, this.words.t("game.goal")));
+    if (isOwnMove) this.banner.hide();
+    this.#needsGoal = !isOwnMove;
+  }
+
+  /**
+   * Play the sounds of a group of events that has just happened, and celebrate the viewer's win.
+   * @type {(group: Api.Event[], animate: boolean) => void}
+   */
+  #playEffects(group, animate) {
+    const { table, game } = this;
+    if (animate && group[0].type === "placed") this.#sounds.play("drop");
+    const isOwnTurn = group.some(
+      (event) =>
+        event.type === "turn_started" && event.seat === table.you && event.version === game.version,
+    );
+    if (isOwnTurn) this.#sounds.play("turn");
+    if (!table.result || table.round === null) return;
+    this.#sounds.play(table.isWonHere ? "win" : "end");
+    if (animate && table.isWonHere) throwConfetti(this.tableView.rack);
   }
 
   /**
@@ -147,6 +204,8 @@ export class GameView {
     const previousStatus = this.#shownStatus;
     this.#shownStatus = game.status;
     tableView.element.dataset.status = game.round === null ? "waiting" : game.status;
+    tableView.element.classList.toggle("victory", table.isWonHere);
+    if (game.result) this.banner.hide();
     const awaitedSeat = this.site.seatAwaitingDevice?.(game) ?? null;
     this.keepingFocus(() => this.#drawControls(awaitedSeat));
     this.site.onDraw?.(this, awaitedSeat);
@@ -169,6 +228,7 @@ export class GameView {
   sayRoundBegun() {
     const key = this.game.legal_moves.length ? "round.begun.yours" : "round.begun";
     this.tableView.setStatus(this.words.t(key, { round: this.table.round }));
+    this.movePicker.drawHand();
   }
 
   /**
@@ -193,6 +253,7 @@ export class GameView {
   /** @param {boolean} animate */
   #draw(animate) {
     this.tableView.draw(this.table, animate);
+    this.banner.makeWay();
     setChildren(this.#progress, describeProgress(this.words, this.game, this.table.round));
     this.movePicker.drawHand();
     this.showRecentMoves();
@@ -223,9 +284,10 @@ export class GameView {
    */
   #statusText() {
     const { table, game } = this;
+    const siteStatus = table.round === null && this.site.statusBeforeStart?.(game);
+    if (siteStatus) return siteStatus;
     if (table.result) return describeResult(table);
-    if (table.round === null)
-      return this.site.waitingStatus?.(game) ?? describeWait(this.words, game);
+    if (table.round === null) return describeWait(this.words, game);
     if (table.turn === null) return this.words.t("game.round_over", { round: table.round });
     if (table.turn === table.seatCalledYou) return this.words.t("game.your_turn");
     return this.words.t(table.isShared ? "game.turn_of" : "game.theirs", {

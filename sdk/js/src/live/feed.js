@@ -18,15 +18,14 @@ import { Interrupt, pause } from "../pause.js";
  * @property {AbortSignal} signal
  * @property {(update: Api.Update, isFromStart: boolean) => void} onUpdate The first Update has all
  *   the game's events, and so does the first after a failover has taken moves back.
+ * @property {boolean} [isBackground] True for a game that is not on the screen. Its first Update
+ *   has no events, and a failure to read it is not shown as trouble.
  *
- * @typedef {Subscription & {version: number, isOver: boolean, end: (error?: unknown) => void}}
- *   Follower
+ * @typedef {Subscription & {version: number, end: (error?: unknown) => void}} Follower
  */
 
 /** The service takes no more entries than this in one request. */
 const MAX_ENTRIES = 200;
-/** Finished games alone are not worth a connection, so they are read this often for a rematch. */
-export const REMATCH_POLL_SECONDS = 2;
 /** A game that the service fails to read is left out this long, or no request could wait. */
 const REST_SECONDS = 4;
 
@@ -57,7 +56,6 @@ export class GameFeed {
       const follower = {
         ...subscription,
         version: 0,
-        isOver: false,
         end: (error) => {
           signal.removeEventListener("abort", stop);
           this.#followers.delete(follower);
@@ -99,13 +97,24 @@ export class GameFeed {
    * @type {(followers: Follower[], signal: AbortSignal) => Promise<void>}
    */
   async #poll(followers, signal) {
-    const connection = this.#connection;
-    if (followers.every(({ version }) => version > 0)) {
-      if (followers.every(({ isOver }) => isOver)) {
-        await connection.pauseUntilVisible(REMATCH_POLL_SECONDS, signal);
-      } else if (followers.length > MAX_ENTRIES) await pause(1, signal);
-      else return connection.pollOnce((options) => this.#ask(followers, options), signal);
+    const unread = followers.filter(({ version }) => version === 0);
+    if (unread.length) {
+      // A game on the screen comes first, and only such a game needs its past events.
+      const onScreen = unread.filter(({ isBackground }) => !isBackground);
+      return this.#askInParts(onScreen.length ? onScreen : unread, signal);
     }
+    if (followers.length <= MAX_ENTRIES) {
+      return this.#connection.pollOnce((options) => this.#ask(followers, options), signal);
+    }
+    await pause(1, signal);
+    await this.#askInParts(followers, signal);
+  }
+
+  /**
+   * Ask for these followers' news without waiting, in as many requests as they need.
+   * @type {(followers: Follower[], signal: AbortSignal) => Promise<void>}
+   */
+  async #askInParts(followers, signal) {
     for (let start = 0; start < followers.length; start += MAX_ENTRIES) {
       await this.#ask(followers.slice(start, start + MAX_ENTRIES), { signal });
     }
@@ -117,9 +126,8 @@ export class GameFeed {
    */
   async #ask(followers, options) {
     const games = followers.map(({ id, token, version }) => ({ id, token, version }));
-    const { items } = await this.#connection
-      .client()
-      .games.batch({ games, events: true, ...options });
+    const events = followers.some(({ isBackground }) => !isBackground);
+    const { items } = await this.#connection.client().games.batch({ games, events, ...options });
     for (const item of items) {
       const follower = followers[item.index];
       try {
@@ -137,11 +145,10 @@ export class GameFeed {
       follower.version = 0;
     } else if (problem) {
       this.#onProblem(follower, new QuatroError(problem));
-    } else if (game && events) {
+    } else if (game) {
       const isFromStart = follower.version === 0;
       follower.version = game.version;
-      follower.isOver = game.result !== null;
-      follower.onUpdate({ events, game }, isFromStart);
+      follower.onUpdate({ events: events ?? [], game }, isFromStart);
       // An abandoned game has no rematch, so nothing more can happen in it.
       if (game.result?.reason === "abandoned") follower.end();
     }
@@ -162,7 +169,7 @@ export class GameFeed {
    */
   async #rest(follower, seconds) {
     this.#followers.delete(follower);
-    this.#connection.setTrouble(follower, "failing");
+    if (!follower.isBackground) this.#connection.setTrouble(follower, "failing");
     await this.#connection.pauseBeforeRetry(seconds, follower.signal);
     this.#connection.setTrouble(follower, null);
     if (!follower.signal.aborted) this.#add(follower);

@@ -119,6 +119,33 @@ export class BoardView {
     );
   }
 
+  /** How many rows at the top have no tile in any column. */
+  get emptyRows() {
+    return ROWS - Math.max(0, ...this.#stacks.map((stack) => stack.length));
+  }
+
+  /**
+   * Return the column at this point of the window, or null if there is none.
+   *
+   * A point just over the board counts too, since that is where a real tile would be let go.
+   * @type {(x: number, y: number) => number | null}
+   */
+  columnAt(x, y) {
+    const index = this.columns.findIndex((column) => {
+      const { left, right, top, bottom, width } = column.getBoundingClientRect();
+      return left <= x && x < right && top - width <= y && y < bottom;
+    });
+    return index < 0 ? null : index;
+  }
+
+  /**
+   * Mark the column that a dragged tile is over, or none.
+   * @param {number | null} aimed
+   */
+  aimAt(aimed) {
+    this.columns.forEach((element, column) => element.classList.toggle("aimed", column === aimed));
+  }
+
   /**
    * Put a tile's element on the board, and animate its fall through this many rows.
    * @type {(code: string, element: HTMLElement, rowsToFall: number) => void}

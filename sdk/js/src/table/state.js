@@ -82,6 +82,12 @@ export class TableState extends GameState {
     return this.isShared ? null : this.you;
   }
 
+  /** True if the game is over, and the viewer or someone who shares their device has won it. */
+  get isWonHere() {
+    const winners = this.result?.winners ?? [];
+    return winners.some((seat) => seat === this.you || (this.isShared && !this.seats[seat]?.bot));
+  }
+
   get options() {
     return this.game.options;
   }

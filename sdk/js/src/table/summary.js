@@ -59,6 +59,15 @@ export function scoresAfterRound(table, end) {
 }
 
 /**
+ * Return the tiles of the round's winning line, side by side.
+ * @param {RoundEnd} end
+ */
+export function winningTiles({ line, board }) {
+  const tiles = line?.cells.map(({ column, row }) => tileElement(board[column][row]));
+  return h("div", { class: "line" }, tiles);
+}
+
+/**
  * Return the elements that show how a round ended: a sentence, the scores, the board and the
  * points.
  *
@@ -68,12 +77,11 @@ export function scoresAfterRound(table, end) {
 export function roundEndElements(table, end) {
   const board = new BoardView(table.words);
   board.show(end);
-  const line = end.line?.cells.map(({ column, row }) => tileElement(end.board[column][row]));
   return [
     h("p", {}, h("strong", {}, describeRoundEnd(table, end))),
     h("p", {}, scoresAfterRound(table, end)),
     h("div", { class: "rack" }, h("div", { class: "fitted" }, board.element)),
-    h("div", { class: "line" }, line),
+    winningTiles(end),
     h("p", {}, pointsBreakdown(table, end)),
   ];
 }

@@ -35,6 +35,7 @@ export class TableView {
   below = h("div", { class: "below" });
   side = h("div", { class: "side stack" });
   #caption = h("div", { class: "caption", "aria-live": "polite" });
+  #captionRoom = h("div", { class: "caption-room" }, this.#caption);
 
   #seatOptions;
 
@@ -50,7 +51,7 @@ export class TableView {
     this.board = new BoardView(words, onColumn);
     this.rack = h("div", { class: "rack" }, h("div", { class: "fitted" }, this.board.element));
     const status = h("div", { class: "status" }, this.status, this.clock);
-    const play = h("div", { class: "play" }, status, this.#caption, this.rack, this.below);
+    const play = h("div", { class: "play" }, status, this.#captionRoom, this.rack, this.below);
     this.element = h(
       "div",
       { class: "table" },
@@ -76,19 +77,35 @@ export class TableView {
   /**
    * Show above the board as many of the last lines as fit, and at least `minLines` of them.
    *
-   * The room that they take is not given back during play, or the board would move at every turn.
+   * During play, a long caption hangs over the board's empty rows, so the board keeps its size.
+   * If those are too few, it takes a little room from the board, and then it scrolls.
    * @type {(lines: string[], minLines?: number) => void}
    */
   setCaption(lines, minLines = 1) {
-    const caption = this.#caption;
-    setChildrenIfChanged(caption, lines, () => lines.map((line) => h("p", {}, line)));
-    const roomPixels = parseFloat(getComputedStyle(caption).minHeight) + 1;
-    while (caption.children.length > minLines && caption.offsetHeight > roomPixels)
+    const [caption, room] = [this.#caption, this.#captionRoom];
+    setChildrenIfChanged(caption, [lines, caption.offsetWidth], () =>
+      lines.map((line) => h("p", {}, line)),
+    );
+    const leastPixels = parseFloat(getComputedStyle(caption).minHeight) + 1;
+    while (caption.children.length > minLines && caption.scrollHeight > leastPixels)
       caption.firstChild?.remove();
-    if (caption.offsetHeight > roomPixels) {
-      caption.style.setProperty("--grown", `${caption.offsetHeight}px`);
+    const freeRows = this.rack.querySelector(".banner") ? 0 : this.board.emptyRows;
+    const freePixels = freeRows * this.board.columns[0].offsetWidth;
+    room.style.setProperty("--free", `${freePixels}px`);
+    if (caption.scrollHeight > room.offsetHeight + freePixels + 1) {
+      room.style.setProperty("--grown", `${caption.scrollHeight - freePixels}px`);
     }
+    caption.classList.toggle("hanging", caption.offsetHeight > room.offsetHeight + 1);
     caption.scrollTop = caption.scrollHeight;
     caption.tabIndex = caption.scrollTop > 0 ? 0 : -1;
+  }
+
+  /**
+   * Give the board back any room that the caption took.
+   *
+   * That waits for this call, or the board would move while a column is being aimed at.
+   */
+  shrinkCaption() {
+    this.#captionRoom.style.removeProperty("--grown");
   }
 }

@@ -97,6 +97,9 @@ export default {
   "game.resign_in_tournament":
     "If you give up two games in a row without playing a tile, you are out of the tournament.",
   "game.turn_of": "It is {name}’s turn",
+  "game.goal": "Make four in a row to win. Tiles belong to nobody!",
+  "sound.on": "Sound: on",
+  "sound.off": "Sound: off",
 
   // Your turn
   "prompt.place": "Your turn: choose a tile",
@@ -119,7 +122,11 @@ export default {
   "advice.minus_two.empty": "It takes nothing: {name} has no tile.",
   hint: "Hint",
   "hint.wins": "You can win: {turn}!",
-  "hint.safest": "A good move: {turn}.",
+  "hint.safe": "A safe move: {turn}. No tile in the next hand can win.",
+  "hint.dangerous":
+    "Every move is dangerous. At best, {turn}: the next player’s chance to win is still {percent}%.",
+  "hint.lost": "No move can stop the next player from winning. You may as well {turn}.",
+  "hint.safest": "The safest move: {turn}. The next player’s chance to win at once is {percent}%.",
   "hint.exchange": "None of your tiles fits. Choose any one to put back in the bag.",
   "turn.drop": "drop {tile} in column {column}",
   "turn.swap": "swap columns {columns}",

@@ -102,6 +102,9 @@ export default {
   "game.resign_in_tournament":
     "Si vous abandonnez deux parties de suite sans jouer de tuile, vous quittez le tournoi.",
   "game.turn_of": "À {name} de jouer",
+  "game.goal": "Alignez-en quatre pour gagner. Les tuiles ne sont à personne !",
+  "sound.on": "Son : activé",
+  "sound.off": "Son : coupé",
 
   // Your turn
   "prompt.place": "À vous : choisissez une tuile",
@@ -127,7 +130,12 @@ export default {
   "advice.minus_two.empty": "Elle ne prend rien : {name} n’a plus de tuile.",
   hint: "Indice",
   "hint.wins": "Vous pouvez gagner : {turn} !",
-  "hint.safest": "Un bon coup : {turn}.",
+  "hint.safe": "Un coup sûr : {turn}. Aucune tuile de la main suivante ne peut gagner.",
+  "hint.dangerous":
+    "Tout est dangereux. Au mieux, {turn} : le joueur suivant garde {percent} % de chances de gagner.",
+  "hint.lost": "Aucun coup n’empêche le joueur suivant de gagner. Autant {turn}.",
+  "hint.safest":
+    "Le coup le plus sûr : {turn}. Le joueur suivant a {percent} % de chances de gagner aussitôt.",
   "hint.exchange": "Aucune de vos tuiles ne va. Remettez celle que vous voulez dans le sac.",
   "turn.drop": "poser {tile} en colonne {column}",
   "turn.swap": "échanger les colonnes {columns}",
