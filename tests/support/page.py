@@ -29,11 +29,11 @@ STEP = """() => {
     (any(".column.legal:not(.picked)") ?? any(".hand:not(.idle) button:not(.stuck)"))?.click();
     return Boolean(TABLE.querySelector('[data-status="finished"]'));
 }""".replace("TABLE", TABLE)
-TILES = """() => [...TABLE.querySelectorAll(".play > .rack > .fitted .tile:not(.coming)")].map(
-    ({ style, dataset }) => [
-        +style.getPropertyValue("--row"), +style.getPropertyValue("--column"), dataset.code
-    ]
-)""".replace("TABLE", TABLE)
+TILES = """() => [
+    ...TABLE.querySelectorAll(".play > .rack > .fitted .cells .tile:not(.coming)")
+].map(({ style, dataset }) => [
+    +style.getPropertyValue("--row"), +style.getPropertyValue("--column"), dataset.code
+])""".replace("TABLE", TABLE)
 
 
 def saying(text):
@@ -148,6 +148,13 @@ def saved(in_browser, in_tab=None):
         Object.assign(localStorage, {items(in_browser)});
         Object.assign(sessionStorage, {items(in_tab or {})});
     }}"""
+
+
+def downloaded(page, name):
+    """The text of the file that the link with that name downloads."""
+    with page.expect_download() as download:
+        link(page, name).click()
+    return download.value.path().read_text("utf-8-sig")
 
 
 def new_tab(page, path):

@@ -150,7 +150,7 @@ def test_a_tournaments_cancellation_is_told_even_on_the_clock(visit, api):
     page = visit(player=ada)
     expect(page.locator(".hand button")).to_have_count(3)
     ok(cup.cancel())
-    says(card(page), "Friday was cancelled.You may finish this game, but it no longer counts.")
+    says(card(page), "Friday was cancelled.This game no longer counts in it. It still shows as won")
 
 
 @pytest.mark.parametrize(("width", "height"), [(320, 568), (360, 640), (640, 360), (1200, 800)])

@@ -239,6 +239,7 @@ def test_the_feed_follows_more_than_one_batch_holds_and_rests_a_game_that_fails(
     follow = """async (id) => {
         const { connection } = await import("/js/api.js");
         const { signal } = new AbortController();
+        window.connection = connection;
         window.versions = Array(230).fill(0);
         versions.forEach((_, index) => connection.feed.follow(
             { id, signal, onUpdate: ({ game }) => (versions[index] = game.version) }
@@ -248,7 +249,7 @@ def test_the_feed_follows_more_than_one_batch_holds_and_rests_a_game_that_fails(
     eventually(lambda: page.evaluate("versions") == [ada.get()["version"]] * 230)
     version = ada.play("R2 0")["version"]
     eventually(lambda: page.evaluate("versions") == [version] * 230)
-    expect(page.locator("#trouble")).to_be_empty()
+    assert page.evaluate("connection.trouble") is None
 
 
 def test_it_follows_its_attributes_and_properties(embed, api):

@@ -17,11 +17,13 @@ from tests.support.page import (
     field,
     id_on,
     link,
+    notice,
     play_to_the_end,
     says,
     status,
 )
 from tests.support.positions import NEARLY_DRAWN, columns
+from tests.support.servers import eventually
 from tests.support.stored import do_job
 
 pytestmark = pytest.mark.slow
@@ -68,7 +70,7 @@ def test_a_rematch_is_declined_or_left_and_offered_again(visit, api):
     button(page, "Rematch").click()
     says(status(page), "Waiting for the rematch")
     ok(api.request("DELETE", f"{bo.path}/rematch", bo.token))
-    says(status(page), "The rematch was declined or called off")
+    says(status(page), "Guest declined the rematch.")
     link(page, "Back to the last game").click()
     says(page.locator(".ending"), "This game has had all its offers of a rematch.")
     expect(page.locator(".ending .primary")).to_have_text(["New game"])
@@ -229,3 +231,27 @@ def test_whoever_is_out_of_time_or_only_watching_is_told(visit, api, stack):
     says(page.locator(".tray"), "You ran out of time, so you are out.")
     assert do_job(stack.redis, CLOCK, ada.id, seconds_later=602)
     says(status(watcher), "Guest 2 wins: Guest ran out of time")
+
+
+def test_no_rematch_is_offered_to_a_closed_account(visit, api):
+    bo = Player(api)
+    ada = api.create()
+    ok(api.join(ada.id, bo.token).act("leave"))
+    page = visit(seat=ada)
+    button(page, "Rematch").click()
+    eventually(lambda: "rematch_offered" in [each["type"] for each in bo.notices()])
+    assert api.request("DELETE", "/v1/me", bo.token).is_success
+    says(status(page), f"{bo.name} declined the rematch.")
+    link(page, "Back to the last game").click()
+    button(page, "Rematch").click()
+    says(notice(page), "A player of this game has closed their account")
+
+
+def test_a_summary_with_tile_points_shows_the_line_on_a_short_phone(visit, api):
+    ada, _ = api.position("R2 / Y5 G1S B3", "R0|R4|R5", rounds=2, scoring="tiles")
+    page = visit(seat=ada, viewport={"width": 375, "height": 553})
+    drop(page, "R2", 3)
+    line = page.locator(".summary :is(.line .tile, .winning):visible")
+    expect(line).to_have_count(4)
+    for part in (line.last, page.locator(".summary .sum")):
+        expect(part).to_be_in_viewport(ratio=0.99)

@@ -1,4 +1,4 @@
-"""Every screen, on a desk and on a phone, in both languages, passes axe and fits its width.
+"""Every screen, on a desk and on a phone, in both languages and themes, passes axe and fits.
 
 Nothing may cover its menu, nor a game. With QUATRO_SCREENSHOTS set to a folder, a picture
 of each is saved there.
@@ -38,7 +38,7 @@ COVERED = """() => {
 }""".replace("TABLE", TABLE)
 
 
-@pytest.fixture(params=["desk-en", "desk-fr", "phone-en", "phone-fr"])
+@pytest.fixture(params=["desk-en-light", "desk-fr-dark", "phone-en-dark", "phone-fr-light"])
 def tour(request, visit, own, web_tools):
     return Tour(request.param, visit, own(), web_tools / "node_modules/axe-core/axe.min.js")
 
@@ -50,9 +50,14 @@ class Tour:
         self.faults = {}
 
     def visit(self, path=None, **options):
-        size, locale = self.name.split("-")
+        size, locale, theme = self.name.split("-")
         return self._visit(
-            path, origin=self.api.url, locale=locale, viewport=SIZES[size], **options
+            path,
+            origin=self.api.url,
+            locale=locale,
+            color_scheme=theme,
+            viewport=SIZES[size],
+            **options,
         )
 
     def check(self, page, screen, once_there):
@@ -153,6 +158,13 @@ def test_a_guests_screens(tour):
     check(tour.visit(seat=seats[0]), "finished", ".ending a")
     page = tour.visit(f"/#/replay/{seats[0].id}?move=1")
     check(page, "replay", ".choices [data-verdict]")
+    page.locator(".review-tools > button").click()
+    check(page, "better-move", ".coming")
+
+    ada, _ = api.position("R2 / Y5", "R0|R4|R5", name="Ada")
+    page = tour.visit(seat=ada)
+    drop(page, "R2", 3)
+    check(page, "victory", ".victory")
     assert tour.faults == {}
 
 

@@ -3,12 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import ok
+from tests.support.api import Seat, ok
 from tests.support.ladder import Player
 from tests.support.page import (
     Held,
     button,
-    fail,
+    card,
     id_on,
     link,
     notice,
@@ -18,6 +18,7 @@ from tests.support.page import (
     says,
     status,
 )
+from tests.support.servers import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -69,11 +70,22 @@ def test_your_games_follows_turns_and_results_and_leads_to_the_replay(visit, api
 def test_one_game_that_cannot_be_read_hides_no_other(visit, api):
     good, bad = api.create(), api.create()
     page = visit("/healthz", script=holding(good, bad))
-    fail(page, f"**/v1/games/{bad.id}")
+
+    def damage(route):
+        answer, entries = route.fetch().json(), route.request.post_data_json["games"]
+        problem = {"status": 500, "code": "internal_error", "detail": "It failed", "params": {}}
+        for item in answer["items"]:
+            if entries[item["index"]]["id"] == bad.id:
+                item.update(game=None, problem=problem)
+        route.fulfill(json=answer)
+
+    page.route(lambda url: "/batch" in url and "wait=" not in url, damage)
     page.goto(page.url.removesuffix("healthz"))
     expect(rows(page, "Your games")).to_have_count(2)
     says(panel(page, "Your games"), "It could not be read just now")
     says(panel(page, "Your games"), "Waiting for players")
+    expect(page.locator("#trouble")).to_be_empty()
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_the_lobby_shows_terms_and_every_game_and_moves_no_row(visit, own):
@@ -195,3 +207,63 @@ def test_whoever_loses_the_race_for_the_last_seat_is_told(visit, api):
     expect(button(page, "Join")).to_have_count(0)
     joining.release()
     says(notice(page), "Someone took the last seat just before you, so you are watching.")
+
+
+def test_a_guest_on_another_screen_stays_in_the_lobby_and_is_called_to_the_start(visit, own):
+    api = own(worker=False, seek_seconds=2).api
+    host = api.create(public=True)
+
+    def listed():
+        return [game["id"] for game in ok(api.get("/v1/games", attended="true"))["items"]]
+
+    eventually(lambda: listed() == [])
+    page = visit("/#/leaderboard", seat=host, origin=api.url)
+    eventually(lambda: listed() == [host.id])
+    api.join(host.id, name="Bo")
+    says(card(page), "Your game against Bo has started, and it has a clock.")
+    link(page, "Go to the game").click()
+    assert id_on(page) == host.id
+    expect(card(page)).to_be_empty()
+
+
+def test_a_guest_who_offered_a_rematch_is_told_on_another_screen_that_it_began(visit, api):
+    bo, ada = api.start(name="Bo")
+    ok(bo.act("leave"))
+    page = visit(seat=ada)
+    button(page, "Rematch").click()
+    says(status(page), "Waiting for the rematch")
+    link(page, "Players").click()
+    ok(bo.act("rematch"), 201)
+    says(card(page), "Your game against Bo has started.")
+
+
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_an_offer_in_an_older_game_is_seen_everywhere_and_no_game_is_polled(
+    visit, api, is_registered
+):
+    ada = Player(api) if is_registered else None
+    mine = [api.create(ada and ada.token) for _ in range(5)]
+    theirs = [api.join(seat.id, name="Bo") for seat in mine]
+    for seat in theirs:
+        ok(seat.act("leave"))
+    page = visit("/healthz", player=ada, script=None if ada else holding(*mine))
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(page.url.removesuffix("healthz"))
+    expect(link(rows(page, "Your games"), "Replay")).to_have_count(5)
+    offer = Seat(api, ok(theirs[0].act("rematch"), 201))
+    says(panel(page, "Your games"), "Bo wants a rematch")
+    link(page, "Leaderboard").click()
+    page.reload()
+    says(card(page), "Bo wants a rematch.")
+    ok(offer.act("leave"))
+    expect(card(page)).to_be_empty()
+    assert [url for url in asked if "/v1/games/" in url] == []
+
+
+def test_a_seat_that_the_service_does_not_know_is_forgotten_on_any_screen(visit, api):
+    kept, left = api.create(), api.join(api.create(players=3).id)
+    ok(left.act("leave"))
+    page = visit("/#/leaderboard", script=holding(kept, left))
+    eventually(lambda: left.token not in page.evaluate("JSON.stringify(localStorage)"))
+    assert kept.token in page.evaluate("JSON.stringify(localStorage)")

@@ -11,6 +11,7 @@ from tests.support.page import (
     Held,
     button,
     card,
+    downloaded,
     field,
     id_on,
     link,
@@ -150,7 +151,7 @@ def test_more_of_the_leaderboard_neither_repeats_nor_skips_as_ratings_move(visit
     button(page, "More").click()
     expect(shown).to_have_count(15)
     names = shown.all_inner_texts()
-    assert (names[0], names[-1], set(names)) == (rising, falling, set(players))
+    assert (names[:2], set(names)) == ([rising, falling], set(players))  # the rest have not played
 
 
 def test_a_player_who_rises_between_two_pages_of_the_leaderboard_is_not_skipped(visit, own):
@@ -171,7 +172,7 @@ def test_a_player_who_rises_between_two_pages_of_the_leaderboard_is_not_skipped(
     second_page.release()
     expect(shown).to_have_count(105)
     names = shown.all_inner_texts()
-    assert (names[0], names[-1], set(names)) == (rising, falling, set(players))
+    assert (names[:2], set(names)) == ([rising, falling], set(players))  # the rest have not played
 
 
 def test_a_challenge_is_declined_and_the_next_accepted(visit, own):
@@ -265,3 +266,44 @@ def test_a_player_is_told_why_they_have_no_rank_or_a_held_rating(visit, own):
         expect(field(page, label)).to_be_checked()
         if standing:
             says(panel(page, "Rated game"), why)
+
+
+def test_the_provisional_list_keeps_the_services_order_and_can_be_downloaded(visit, own):
+    stack = own(worker=False)
+    for name in ("idle", "weak"):
+        Player(stack.api, name)
+    set_standing(service_on(stack.redis), "weak", mu=15, losses=3)
+    page = visit("/#/leaderboard", origin=stack.api.url)
+    expect(panel(page, "Provisional").locator("tbody a")).to_have_text(["weak", "idle"])
+    assert "\nweak," in downloaded(page, "Download the whole leaderboard (CSV)")
+    link(page, "Expert bot").click()
+    says(panel(page, "Rating"), "A bot’s rating is fixed.")
+
+
+def test_a_private_game_is_in_my_head_to_head_and_my_download(visit, api):
+    ada, bo = Player(api), Player(api)
+    mine = api.create(ada.token)
+    ok(api.join(mine.id, bo.token).act("leave"))
+    eventually(ada.history)
+    page = visit(f"/#/player/{bo.name}", player=ada)
+    says(panel(page, "Head to head"), f"{ada.name} against {bo.name}: 1 won")
+    says(rows(page, "Head to head"), f"Against {bo.name}Won")
+    assert mine.id not in downloaded(page, "Download all the games (CSV)")
+    link(page.locator("nav"), ada.name).click()
+    expect(page.locator("h1")).to_have_text(ada.name)
+    assert mine.id in downloaded(page, "Download all the games (CSV)")
+
+
+def test_the_cap_is_announced_before_the_tenth_bot_game_and_explained_after(visit, own):
+    stack = own()
+    ada = Player(stack.api, "ada")
+    set_standing(service_on(stack.redis), "ada", mu=20, bot_mu=8, bot_games=9, losses=9)
+    page = visit(player=ada, origin=stack.api.url)
+    says(panel(page, "Rated game"), "Today, that would take it from 1200 down to 630.")
+    button(page, "Find an opponent").click()
+    path = f"/v1/games/{id_on(page)}"
+    game = ok(stack.api.get(path, ada.token, wait="turn"))
+    ok(stack.api.post(f"{path}/moves", game["legal_moves"][0], ada.token))  # or it is a no-show
+    button(page, "Resign").click()
+    says(page.locator(".ending"), "Your tenth bot game gives you a rank. A ranked rating is capped")
+    says(page.locator(".ending"), f"which for you is {int(ada.record()['bot_rating'] + 0.5)}.")

@@ -26,6 +26,7 @@ from tests.support.positions import NO_RED, columns, setup
 from tests.support.servers import eventually
 from tests.support.tournaments import Cup
 
+TWO_THREATS = "R0 R4 R5||G2 G3 G4"
 SPY = """
     window.seen = [];
     const animate = Element.prototype.animate;
@@ -164,6 +165,22 @@ def test_a_hint_leads_through_a_drop_and_its_swap_to_a_win(visit, api):
     for each in page.locator(".hinted").all():
         each.click()
     expect(status(page)).to_have_text("You win with four in a row!")
+
+
+@pytest.mark.slow
+def test_a_hint_says_how_safe_it_is(visit, api):
+    for board, least, most, text in [
+        ("", 0, 0, "A safe move: drop"),
+        ("R0 R4 R5", 0.01, 0.49, "The next player’s chance to win at once is {}%."),
+        (TWO_THREATS, 0.5, 0.99, "the next player’s chance to win is still {}%."),
+    ]:
+        ada, _ = api.position("Y1 / B0 B1 B2S", board)
+        position = {"board": columns(board), "hand": ["Y1"]}
+        risk = min(turn["risk"] for turn in ok(api.post("/v1/analysis", position))["moves"])
+        assert least <= risk <= most
+        page = visit(seat=ada)
+        button(page, "Hint").click()
+        says(caption(page), text.format(round(100 * risk)))
 
 
 @pytest.mark.slow

@@ -367,6 +367,14 @@ def test_a_problems_type_leads_to_its_entry(visit):
     assert page.url.endswith("/docs#problem-no_match")
 
 
+@pytest.mark.slow
+def test_the_problems_fit_a_phone_and_show_code_as_code(visit):
+    problems = visit("/docs", viewport={"width": 320, "height": 568}).locator(".problems")
+    expect(problems.locator("code", has_text="no_more_offers")).to_be_visible()
+    assert "`" not in problems.inner_text()
+    assert problems.evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
 def test_a_spec_without_problems_has_no_such_section(visit):
     page = visit_with_spec(visit, lambda spec: spec.pop("x-problems", None))
     expect(page.locator(".opblock")).to_have_count(len(OPERATIONS) + len(SPEC["webhooks"]))

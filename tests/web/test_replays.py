@@ -16,6 +16,7 @@ from tests.support.page import (
     panel,
     says,
     status,
+    without_clipboard,
 )
 from tests.support.positions import columns
 
@@ -61,7 +62,7 @@ def test_the_turn_that_lost_is_found_on_a_phone_and_both_its_steps_have_its_verd
     review = panel(page, "Review of the moves")
     expect(review.locator(".choices .badge")).to_have_text(["losing", "losing", "sound"])
     review.get_by_text("What the verdicts mean").click()
-    expect(review.get_by_text("The next player won at once")).to_be_visible()
+    expect(review.get_by_text("The next player won at once, and")).to_be_visible()
     button(page, "Copy the link").click()
     expect(page.locator(".copyable small")).not_to_be_empty()
 
@@ -79,3 +80,46 @@ def test_a_game_that_never_began_and_a_position_out_of_range(visit, api):
     ada = api.create()
     ok(ada.act("leave"))
     says(status(visit(f"/#/replay/{ada.id}?move=99")), "This game was called off before it began")
+
+
+def test_a_cornered_player_lost_by_no_turn(visit, api):
+    ada, bo = api.position("Y1 / R2", "R0 R4 R5")  # the yellow 1 cannot go on the red 5
+    ada.play("Y1 6")
+    bo.play("R2 0")
+    page = visit(f"/#/replay/{ada.id}?move=1")
+    expect(page.locator(".choices .badge")).to_have_text(["cornered", "sound"])
+    says(caption(page), "no move was safer than this one.")
+    says(panel(page, "Review of the moves"), "No turn lost this game")
+    expect(button(page, "Show the better move")).to_be_disabled()
+
+
+def test_the_better_move_is_shown_on_the_board_before_the_turn(visit, api):
+    ada, bo = api.position("R2 G1 / Y5", "R0|R4|R5")
+    ada.play("G1 6")
+    ok(bo.act("leave"))
+    page = visit(f"/#/replay/{ada.id}?move=1")
+    button(page, "Show the better move").click()
+    says(caption(page), "It was better to drop red 2 in column 3.")
+    assert board_on(page) == columns("R0|R4|R5")
+    expect(page.locator(".coming")).to_have_attribute("data-code", "R2")
+    expect(page.locator(".hinted")).to_have_text("3")
+    button(page, "Show the better move").click()
+    assert board_on(page) == columns("R0|R4|R5||||G1")
+    expect(page.locator(".coming")).to_have_count(0)
+
+
+def test_the_focus_survives_the_arrows_and_a_copy(visit, api):
+    ada, bo = api.position("R2 / Y5", "R0|R4|R5", rounds=2)
+    ada.play("R2 3")
+    ok(bo.act("leave"))
+    page = visit(f"/#/replay/{ada.id}?move=1", script=without_clipboard(has_command=True))
+    shown = page.locator(".choices [aria-current]")
+    shown.press("ArrowRight")
+    says(shown, "Round 2 begins.")
+    expect(shown).to_be_focused()
+    button(page, "Copy the link").press("Enter")
+    says(page.locator(".copyable"), "Copied.")
+    page.keyboard.press("ArrowLeft")
+    says(status(page), "Move 1 of 3")
+    expect(button(page, "Copy the link")).to_be_focused()
+    expect(field(page, "Link to this position")).to_have_value(re.compile(r"move=1$"))

@@ -12,7 +12,6 @@ from tests.support.page import (
     caption,
     choose,
     column,
-    drop,
     id_on,
     link,
     notice,
@@ -91,7 +90,9 @@ def test_a_tile_that_is_pressed_meanwhile_ends_the_pauses_and_is_chosen(behind):
 def test_all_since_my_last_turn_is_in_sight_on_a_small_phone(visit, api):
     ada, bo, cy, di = api.position("R2 G1 G2 / B4P / Y4S / G4M", "||B0")
     page = visit(seat=ada, locale="fr", **SMALL_PHONE)
-    drop(page, "R2", 0)
+    choose(page, "R2")
+    board = page.locator(".board").bounding_box()
+    column(page, 0).click()
     bo.get(wait="turn")
     bo.play("B4P 2")
     cy.play("Y4S 4")
@@ -104,7 +105,7 @@ def test_all_since_my_last_turn_is_in_sight_on_a_small_phone(visit, api):
     expect(page.locator(".swapped")).to_have_text(["0", "1"])
     expect(page.locator(".latest")).to_have_count(3)
 
-    board = page.locator(".board").bounding_box()
+    assert page.locator(".board").bounding_box() == board and board["width"] > 260
     page.locator(".hand button").click()
     assert page.locator(".board").bounding_box() == board
     assert style_of(page.locator(".swapped"), "background-color") == ["rgba(0, 0, 0, 0)"] * 2
@@ -128,8 +129,9 @@ def test_the_next_rounds_moves_wait_behind_a_summary_that_a_clock_closes(visit, 
     says(page.locator(".about"), "Round 2 of 2")
     expect(button(page, "Round 2 has begun: show it")).to_be_focused()
     assert len(set(style_of(page.locator(".seats li"), "border-color"))) == 1
-    expect(caption(page).locator("p")).to_have_count(1)
-    says(caption(page), "Round 2 begins. Guest 2 starts, as players take it in turns.")
+    expect(caption(page)).to_be_hidden()  # it would say that the other player starts
+    held = page.locator(".hand .tile").evaluate_all("all => all.map((each) => each.dataset.code)")
+    assert held == [each["code"] for each in ada.get()["hand"]]
     assert board_on(page) == columns("")
 
     page.clock.run_for(60_000)
@@ -139,6 +141,23 @@ def test_the_next_rounds_moves_wait_behind_a_summary_that_a_clock_closes(visit, 
     says(status(page), "choose a tile")
     expect(page.locator(".summary")).to_have_count(0)
     says(caption(page), "Guest 2 drops")
+
+
+def test_on_a_short_clock_the_rounds_result_stays_while_play_goes_on(visit, own):
+    api = own(worker=False).api  # with no worker, no one runs out of time
+    ada, bo = api.position("R2 / Y5", "R0|R4|R5", rounds=2, turn_seconds=15, seed="tour")
+    page = visit(seat=ada, origin=api.url, **SMALL_PHONE)
+    page.locator(".hand").wait_for()
+    ada.play("R2 3")
+    while moves := bo.get()["legal_moves"]:
+        bo.play(moves[0])
+    says(caption(page), "Guest 2 drops")
+    says(status(page), "choose a tile")
+    recap = page.locator(".recap")
+    says(recap, "You win round 1 with four red tiles across")
+    expect(recap).to_be_in_viewport(ratio=0.99)
+    expect(recap.locator(".tile")).to_have_count(4)
+    expect(page.locator(".summary")).to_have_count(0)
 
 
 @pytest.mark.parametrize("presses", [False, True])

@@ -13,6 +13,7 @@ from tests.support.page import (
     field,
     id_on,
     link,
+    new_tab,
     notice,
     rows,
     says,
@@ -121,3 +122,13 @@ def test_with_storage_blocked_one_is_warned_and_can_still_play(visit):
     button(page, "Menu").click()
     link(page, "Play").click()
     expect(rows(page, "Your games")).to_have_count(1)
+
+
+def test_joining_in_one_tab_gives_that_seat_to_the_other(visit, api):
+    host = api.create(players=3)
+    page = visit(f"/#/game/{host.id}")
+    other = new_tab(page, f"/#/game/{host.id}")
+    other.get_by_text("Take a seat").wait_for()
+    button(page, "Join").click()
+    expect(other.locator(".seats .own")).to_have_attribute("data-seat", "1")
+    expect(other.get_by_text("Take a seat")).to_have_count(0)

@@ -8,11 +8,12 @@ from playwright.sync_api import expect
 
 from tests.store.test_quota import MB, fill_to, set_weight
 from tests.support.api import ok
-from tests.support.ladder import Player
+from tests.support.ladder import Player, make_moves
 from tests.support.page import (
     SMALL_PHONE,
     button,
     card,
+    downloaded,
     field,
     id_on,
     link,
@@ -36,7 +37,7 @@ def test_one_is_created_entered_started_and_played(visit, own):
     api = own().api
     teacher = visit("/#/tournaments", player=Player(api, "teacher"), origin=api.url)
     field(teacher, "Name of the tournament").fill("<b>Friday</b>")
-    field(teacher, "List it, so that anyone can enter").check()
+    field(teacher, "List it among the public tournaments").check()
     button(teacher, "Create").click()
     button(teacher, "Start the tournament").click()
     says(notice(teacher), "A tournament needs two entrants")
@@ -113,9 +114,11 @@ def test_a_latecomer_is_taken_to_their_game_once_and_told_of_their_removal(visit
     teacher.get_by_text("Remove a player").click()
     field(teacher, "Player to remove").select_option("ada")
     button(teacher, "Remove").click()
-    says(teacher.get_by_role("group", name="Standings"), "adawithdrawn")
+    says(teacher.get_by_role("group", name="Standings"), "adaremoved")
     button(page, "Resign").click()
-    says(page.locator(".ending"), "You are no longer in this tournament.")
+    says(
+        page.locator(".ending"), "You are no longer in this tournament. Its organiser removed you."
+    )
 
 
 def test_two_tournaments_do_not_take_turns_at_calling_a_player_back(visit, own):
@@ -137,7 +140,6 @@ def test_a_wrong_invitee_is_named_and_the_uninvited_are_not_offered_entry(visit,
     organiser, ada = Player(api), Player(api)
     page = visit("/#/tournaments", player=organiser)
     field(page, "Name of the tournament").fill("Cup")
-    page.get_by_text("Games, clock and invitations").click()
     for wrong in ("no-one-at-all", "Zoé"):
         field(page, "Invited players").fill(f"{ada.name}; {wrong},")
         button(page, "Create").click()
@@ -276,3 +278,64 @@ def test_an_organiser_who_has_not_entered_is_asked_before_the_start(visit, api):
     button(page, "Start the tournament").click()
     eventually(lambda: cup.get()["status"] == "playing")
     ok(cup.cancel())
+
+
+def test_a_removed_leader_is_explained_and_the_lists_and_downloads_agree(visit, own):
+    api = own().api
+    host, ada, bo = (Player(api, name) for name in ("host", "ada", "bob"))
+    cup = Cup(host, "Friday", games=2, public=True)
+    cup.begin([ada, bo])
+    first = eventually(lambda: cup.seat_of(bo))
+    make_moves([cup.seat_of(ada), first], by=first, count=1)
+    ok(first.act("leave"))
+    eventually(lambda: cup.standings()["ada"]["points"])
+    ok(cup.withdraw("ada"))
+    cup.resign_out([ada, bo], lambda _: "bob")
+    page = visit(f"/#/tournament/{cup.id}", origin=api.url)
+    says(page.locator(".lead"), "Finished. No one won.")
+    says(page.locator(".state"), "No one has more points than ada, but the organiser removed")
+    says(page.get_by_role("group", name="Standings"), "adaremoved")
+    assert downloaded(page, "Download the standings (CSV)").startswith("rank,name,")
+    assert downloaded(page, "Download all the games (CSV)").startswith("round,game,")
+    button(page, "Français").click()
+    assert downloaded(page, "Télécharger le classement (CSV)").startswith("rank;name;")
+
+
+def test_a_row_has_its_winner_and_date_and_a_cancelled_game_is_marked(visit, own):
+    api = own().api
+    ada = Player(api)
+    won = Cup(ada, "Won", bots=["random"], games=1, public=True)
+    won.begin([ada])
+    seat = eventually(lambda: won.seat_of(ada))
+    seat.play(seat.get(wait="turn")["legal_moves"][0])
+    ok(seat.act("leave"))
+    won.until_over()
+    page = visit("/#/tournaments", origin=api.url, locale="fr")
+    says(rows(page, "Tournois publics"), "Robot distrait gagne !")
+    says(rows(page, "Tournois publics"), won.get()["created_at"][:4])
+
+    cancelled = Cup(ada, bots=["random"])
+    cancelled.begin([ada])
+    seat = eventually(lambda: cancelled.seat_of(ada))
+    ok(cancelled.cancel())
+    ok(seat.act("leave"))
+    page.goto(f"{api.url}/#/tournament/{cancelled.id}")
+    says(rows(page, "Parties"), "non comptée, car le tournoi est annulé")
+
+
+def test_an_invitation_goes_with_its_tournament_and_a_removal_is_told(visit, api):
+    host, ada = Player(api), Player(api)
+    cancelled = Cup(host, "Monday", invite=[ada.name])
+    page = visit("/#/leaderboard", player=ada)
+    says(card(page), "invites you to the tournament Monday.")
+    ok(cancelled.cancel())
+    expect(card(page)).to_be_empty()
+
+    cup = Cup(host, "Friday", invite=[ada.name])
+    says(card(page), "invites you to the tournament Friday.")
+    ok(cup.enter(ada))
+    ok(cup.withdraw(ada.name))
+    says(card(page), f"{host.name} removed you from the tournament Friday.")
+    link(card(page), "Open").click()
+    says(page.locator(".lead"), "Its organiser removed you.")
+    expect(button(page, "Enter")).to_have_count(0)

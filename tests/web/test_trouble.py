@@ -139,4 +139,4 @@ def test_many_tabs_hold_two_connections_and_all_keep_up(visit, api):
         ok(theirs.act("leave"))
     for tab in tabs:
         says(status(tab), "You win")
-    eventually(lambda: sum(waits()) == 1)  # a finished game holds none
+    eventually(lambda: sum(waits()) == 2)  # the finished games wait for a rematch

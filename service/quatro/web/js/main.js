@@ -8,6 +8,8 @@ import { explain } from "../sdk/src/words/refusals.js";
 import { connection } from "./api.js";
 import { showGame } from "./game/screen.js";
 import { showHome } from "./home/screen.js";
+import { watchOwnSeats } from "./live/own-seats.js";
+import { rematchCard } from "./live/rematch-offers.js";
 import { showAccount } from "./players/account.js";
 import { showChallenge } from "./players/challenge.js";
 import { gameAlerts } from "./players/game-alerts.js";
@@ -108,6 +110,11 @@ accountEvents.addEventListener("change", () => {
   showCurrentScreen();
 });
 accountEvents.addEventListener("lost", () => message.warn(t("account.lost"), 20));
-setCardSource(() => gameAlerts.nextCard() ?? newsCard() ?? storageCard());
+setCardSource(() => {
+  // Nothing but its own tournament's news may distract a player who is on a short clock.
+  const offerCard = () => (gameAlerts.urgentGameOnScreen ? undefined : rematchCard());
+  return gameAlerts.nextCard() ?? offerCard() ?? newsCard() ?? storageCard();
+});
+watchOwnSeats();
 restartInbox();
 showCurrentScreen();

@@ -4,33 +4,33 @@
  * The service works that out a moment after the game's end, so the page may have to ask again.
  */
 
-import { api } from "../api.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
+import { api, connection } from "../api.js";
+import { BOT_GAMES_FOR_RANK } from "../players/standing.js";
+import { describeOwnExit } from "../tournaments/controls.js";
 import { signedInPlayer } from "../saved/account.js";
 import { t } from "../words/words.js";
 
 /** The page gives up, because an old game's Record is not on the first page, and never will be. */
 const MAX_ATTEMPTS = 5;
+const RETRY_SECONDS = 2;
 
 /**
- * A Consequence holds a sentence on how a game changed the player's rating, or that it put them out
- * of its tournament.
+ * Return how a game changed the player's rating, or that it put them out of its tournament, or "".
+ * @type {(game: Api.Game, signal: AbortSignal) => Promise<string>}
  */
-export class Consequence {
-  text = "";
-  #attempts = 0;
-
-  /**
-   * Ask the service for the consequence and put it in `text`, unless it is known already.
-   * @type {(game: Api.Game, signal: AbortSignal) => Promise<void>}
-   */
-  async refresh({ id, rated, tournament, you, result }, signal) {
-    const name = signedInPlayer()?.name;
-    const hasPlayed = you !== null && result?.reason !== "abandoned";
-    if (!name || !hasPlayed || this.text || this.#attempts >= MAX_ATTEMPTS) return;
-    this.#attempts += 1;
-    if (rated) this.text = await fetchRatingChange(name, id, signal);
-    if (tournament) this.text = await fetchWithdrawal(name, tournament, signal);
+export async function fetchConsequence({ id, rated, tournament, you, result }, signal) {
+  const name = signedInPlayer()?.name;
+  if (!name || you === null || result?.reason === "abandoned" || !(rated || tournament)) return "";
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
+    const read = tournament
+      ? fetchWithdrawal(name, tournament, signal)
+      : fetchRatingChange(name, id, signal);
+    const text = await read.catch(() => "");
+    if (text) return text;
+    await connection.pauseUntilVisible(RETRY_SECONDS, signal);
   }
+  return "";
 }
 
 /**
@@ -43,7 +43,24 @@ async function fetchRatingChange(name, id, signal) {
   if (!record) return "";
   const { rating_before: before, rating_after: after } = record;
   if (before === null || after === null) return t("game.not_counted");
-  return t("game.rating", { before: Math.round(before), after: Math.round(after) });
+  const change = t("game.rating", { before: Math.round(before), after: Math.round(after) });
+  // A player's standing explains only their latest rated game.
+  if (record !== items.find(({ rating_after }) => rating_after !== null)) return change;
+  return joinSentences(
+    change,
+    explainCap(await api().players.get(name, { signal, retries: 0 }), record),
+  );
+}
+
+/**
+ * Return why the cap holds the player's rating down after this game, or "" if it does not.
+ * @type {(player: Api.Player, record: Api.Record) => string}
+ */
+function explainCap({ held, bot_games, bot_rating }, { seats }) {
+  if (!held) return "";
+  const isBotGame = seats.length === 2 && seats.some(({ bot }) => bot);
+  const key = isBotGame && bot_games === BOT_GAMES_FOR_RANK ? "game.now_held" : "game.held";
+  return t(key, { rating: Math.round(bot_rating ?? 0) });
 }
 
 /**
@@ -52,6 +69,6 @@ async function fetchRatingChange(name, id, signal) {
  */
 async function fetchWithdrawal(name, id, signal) {
   const { standings } = await api().tournaments.get(id, { signal, retries: 0 });
-  const isOut = standings.some((each) => each.name === name && each.withdrawn);
-  return isOut ? t("tournament.you_withdrew") : "";
+  const own = standings.find((each) => each.name === name);
+  return own?.withdrawn ? describeOwnExit(own) : "";
 }

@@ -2,10 +2,11 @@
 
 import { h, setChildrenIfChanged, setText } from "../../sdk/src/ui/dom.js";
 import { joinSentences } from "../../sdk/src/words/words.js";
+import { watchedGames } from "../live/watched-games.js";
 import { links } from "../ui/links.js";
 import { linkButton, row } from "../ui/parts.js";
 import { t } from "../words/words.js";
-import { Consequence } from "./consequence.js";
+import { fetchConsequence } from "./consequence.js";
 import { Rematch } from "./rematch.js";
 
 /**
@@ -16,7 +17,7 @@ export class GameOverPanel {
   #message = h("p", { role: "status" });
   #buttons = row();
   element = h("div", { class: "ending" }, this.#message, this.#buttons);
-  #consequence = new Consequence();
+  #consequence = "";
   /** @type {Api.Game | undefined} */
   #game;
 
@@ -27,28 +28,28 @@ export class GameOverPanel {
   constructor(token, signal) {
     this.signal = signal;
     this.rematch = new Rematch(token, signal);
+    watchedGames.addEventListener("change", () => this.#draw(), { signal });
   }
 
   /**
    * Draw the panel for the finished game, and keep its rematch and its consequence up to date.
    * @param {Api.Update} update
    */
-  onUpdate(update) {
-    const { game } = update;
+  async onUpdate({ events, game }) {
+    const isFirst = !this.#game;
     this.#game = game;
+    this.rematch.noteEvents(events);
     this.#draw();
-    this.rematch.watch(update, async () => {
-      this.#draw();
-      await this.#consequence.refresh(game, this.signal).catch(() => null);
-      this.#draw();
-    });
+    if (!isFirst) return;
+    this.#consequence = await fetchConsequence(game, this.signal);
+    this.#draw();
   }
 
   #draw() {
     const game = this.#game;
     if (!game) return;
     const { message, buttons = [] } = this.rematch.choices(game);
-    setText(this.#message, joinSentences(this.#consequence.text, message));
+    setText(this.#message, joinSentences(this.#consequence, message));
     setChildrenIfChanged(
       this.#buttons,
       [game.rematch, buttons.map((each) => each.textContent)],

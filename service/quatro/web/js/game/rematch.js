@@ -1,9 +1,9 @@
 /** @file This module asks for a rematch, and answers an offer of one. */
 
-import { REMATCH_POLL_SECONDS } from "../../sdk/src/live/feed.js";
-import { Interrupt } from "../../sdk/src/pause.js";
 import { joinSentences } from "../../sdk/src/words/words.js";
-import { api, connection } from "../api.js";
+import { api } from "../api.js";
+import { offerAwaiting } from "../live/rematch-offers.js";
+import { watchedGames } from "../live/watched-games.js";
 import { postAndSaveToken } from "../saved/pending.js";
 import { playableSeats } from "../saved/seats.js";
 import { links } from "../ui/links.js";
@@ -20,14 +20,10 @@ const MAX_OFFERS = 3;
  */
 export class Rematch {
   /**
-   * The new game. It is read separately, because the old game is not told when it lapses or is
-   * left.
-   * @type {Api.Game | null}
+   * Each game that has been offered, oldest first, with the seat that declined it if one has.
+   * @type {Map<string, number | null>}
    */
-  #offeredGame = null;
-  /** The ids of all the games that have been offered. */
-  #offers = new Set();
-  #newerUpdate = new Interrupt();
+  #offers = new Map();
 
   /**
    * @param {string | undefined} token
@@ -39,30 +35,28 @@ export class Rematch {
   }
 
   /**
-   * Take note of an Update of the finished game. Until the next one, read the offered game every
-   * few seconds, and call `onRefresh` after each read.
-   * @type {(update: Api.Update, onRefresh: () => unknown) => Promise<void>}
+   * Take note of the offers and the declines among the finished game's events.
+   * @param {Api.Event[]} events
    */
-  async watch({ events, game }, onRefresh) {
-    for (const event of events) if (event.type === "rematch") this.#offers.add(event.game);
-    this.#newerUpdate.fire();
-    const { signal } = this.#newerUpdate;
-    while (!signal.aborted) {
-      await this.#readOfferedGame(game.rematch);
-      if (signal.aborted) return;
-      await onRefresh();
-      await connection.pauseUntilVisible(REMATCH_POLL_SECONDS, this.signal);
+  noteEvents(events) {
+    for (const event of events) {
+      if (event.type === "rematch") this.#offers.set(event.game, null);
+      if (event.type === "rematch_declined") this.#offers.set(this.#lastOffer, event.seat);
     }
   }
 
+  get #lastOffer() {
+    return [...this.#offers.keys()].at(-1) ?? "";
+  }
+
   /**
-   * Read the offered game again, unless it is over. A failed read can wait for the next call.
-   * @param {string | null} id
+   * Return a sentence on who else declined an offer, by default the last, if anyone did.
+   * @type {(game: Api.Game, offeredId?: string) => string | undefined}
    */
-  async #readOfferedGame(id) {
-    if (!id || (this.#offeredGame?.id === id && this.#offeredGame.result)) return;
-    const read = api().games.get(id, { signal: this.signal, retries: 0 });
-    this.#offeredGame = await read.catch(() => this.#offeredGame);
+  describeDecline({ seats, you }, offeredId = this.#lastOffer) {
+    const seat = this.#offers.get(offeredId) ?? you;
+    if (seat === you || seat === null) return;
+    return t("rematch.declined", { name: listNames([seats[seat]], seats) });
   }
 
   /**
@@ -71,8 +65,9 @@ export class Rematch {
    * @type {(game: Api.Game) => {message?: string, buttons?: HTMLElement[], awaitsYou?: boolean}}
    */
   choices(game) {
-    const { you, tournament, result, rematch, seats } = game;
-    const offered = this.#offeredGame?.id === rematch ? this.#offeredGame : null;
+    const { you, tournament, result, rematch } = game;
+    // The old game is not told when its rematch lapses or is left, so that is watched too.
+    const offered = watchedGames.rematchOf(game);
     if (tournament || result?.reason === "abandoned" || (rematch && !offered)) return {};
     const unratedNote = game.rated && t("rematch.not_rated");
     const isCalledOff = offered?.result?.reason === "abandoned";
@@ -81,18 +76,19 @@ export class Rematch {
       if (this.#offers.size >= MAX_OFFERS)
         return { message: t("problem.game_over.no_more_offers") };
       return {
-        message: joinSentences(isCalledOff && t("rematch.off"), unratedNote),
+        message: joinSentences(
+          isCalledOff ? t("rematch.off") : this.describeDecline(game),
+          unratedNote,
+        ),
         buttons: [button(t("rematch.ask"), () => this.#join(game, { again: true }), "primary")],
       };
     }
-    if (you === null || offered.seats.some(({ seat }) => seat === you)) {
+    const offer = offerAwaiting(game);
+    if (!offer) {
       return { buttons: [linkButton(t("rematch.go"), links.game(offered.id, you), "primary")] };
     }
-    // Players keep their seats in a rematch, so each is named as in the finished game.
-    const askers = offered.seats.filter(({ bot }) => !bot).map(({ seat }) => seats[seat]);
-    const offer = t("rematch.offered", { names: listNames(askers, seats), count: askers.length });
     return {
-      message: joinSentences(offer, unratedNote),
+      message: joinSentences(t("rematch.offered", offer.askers), unratedNote),
       buttons: [
         button(t("accept"), () => this.#join(game, { again: false }), "primary"),
         button(t("decline"), () => this.#decline(game)),
@@ -116,6 +112,5 @@ export class Rematch {
   /** @param {Api.Game} game */
   async #decline({ id }) {
     await api(this.token).games.declineRematch(id, { signal: this.signal });
-    connection.tab.wake.fire();
   }
 }

@@ -20,6 +20,14 @@ export async function showGame({ main, subject: id, query, signal }) {
   await fillInSeatNumbers(id, signal);
   signal.throwIfAborted();
   const token = tokenForSeat(id, query.has("seat") ? Number(query.get("seat")) : null);
+  const isGuest = savedSeatsIn(id).some((saved) => saved.token === token);
+  const seatCount = savedSeatsIn(id).length;
+  let isSeated = isGuest;
+  // Whoever joins in another tab has that seat here too, and is not offered a second one.
+  const showSeatTakenElsewhere = () => {
+    if (!isSeated && savedSeatsIn(id).length > seatCount) reloadScreen();
+  };
+  addEventListener("storage", showSeatTakenElsewhere, { signal });
   const site = new GameSite(token, signal);
   const element = Object.assign(new QuatroGame(), { site, game: id, token, hidden: true });
   element.append(...site.slotted);
@@ -30,13 +38,14 @@ export async function showGame({ main, subject: id, query, signal }) {
       // A reload must come back to this seat, though the browser may take another meanwhile.
       replaceAddress(links.game(id, update.game.you));
     }
+    isSeated = isGuest || update.game.you !== null;
     site.onUpdate(update);
   });
   main.append(element);
   const { error } = await new Promise((resolve) => onEvent(element, "quatro-error", resolve));
   if (!token || !isProblem(error, "unauthorized")) throw error;
   // The seat was given up, perhaps in another tab.
-  if (signal.aborted || !savedSeatsIn(id).some((saved) => saved.token === token)) throw error;
+  if (signal.aborted || !isGuest) throw error;
   forgetSeat(token);
   reloadScreen();
   message.warn(t("game.seat_lost"));

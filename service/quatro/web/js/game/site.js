@@ -9,13 +9,15 @@ import { h, setChildren, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
 import { nameOfSeat } from "../../sdk/src/words/story.js";
 import { connection } from "../api.js";
 import { fetchDisplayNames } from "../players/display-names.js";
-import { playableSeats } from "../saved/seats.js";
+import { playableSeats, savedSeats, tokenForSeat } from "../saved/seats.js";
+import { readSaved, writeSaved } from "../saved/storage.js";
 import { links } from "../ui/links.js";
 import { message } from "../ui/message.js";
 import { linkButton } from "../ui/parts.js";
 import { t, words } from "../words/words.js";
 import { startEndingTimer, trackTournamentGame } from "./between-games.js";
 import { GameOverPanel } from "./ending.js";
+import { Rematch } from "./rematch.js";
 import { handoverTray, seatAwaitingDevice } from "./shared-device.js";
 import { challengeStatus, waitingRoom } from "./waiting.js";
 
@@ -34,7 +36,15 @@ export class GameSite {
   message = message;
   heading = /** @type {const} */ ("h1");
   playerLink = links.player;
-  waitingStatus = challengeStatus;
+  isNewcomer = !readSaved("played") && !savedSeats().some(({ over }) => over);
+  sound = {
+    get isOn() {
+      return readSaved("sound") !== false;
+    },
+    set isOn(value) {
+      writeSaved("sound", value);
+    },
+  };
   seatAwaitingDevice = seatAwaitingDevice;
   #below = h("div", { class: "under-board" });
   #actions = h("span", { slot: "actions" });
@@ -44,6 +54,11 @@ export class GameSite {
   /** @type {GameView | undefined} */
   #view;
   #shownStatus = "";
+  /**
+   * Who declined this game, if it is a rematch that never began.
+   * @type {string | undefined}
+   */
+  #declineText;
   #token;
   #signal;
   #gameOverPanel;
@@ -64,6 +79,11 @@ export class GameSite {
     return playableSeats(game).length > 1;
   }
 
+  /** @param {Api.Game} game */
+  statusBeforeStart(game) {
+    return game.result ? this.#declineText : challengeStatus(game);
+  }
+
   /** Return true if the focus is on nothing in particular, as it is when a screen opens. */
   offersFocus() {
     return Boolean(document.activeElement?.matches("body, main"));
@@ -74,9 +94,29 @@ export class GameSite {
    * @param {Api.Update} update
    */
   onUpdate(update) {
-    const { legal_moves, result } = update.game;
+    const { id, legal_moves, result, round, you, rematch_of } = update.game;
     document.title = legal_moves.length ? `● ${t("game.your_turn")} · Quatro` : "Quatro";
-    if (result) this.#gameOverPanel.onUpdate(update);
+    if (!result) return;
+    this.#gameOverPanel.onUpdate(update);
+    if (round !== null && you !== null) writeSaved("played", true);
+    // If that fails, the status still says that the rematch was declined or called off.
+    if (round === null && rematch_of) this.#findDecliner(id, rematch_of).catch(() => null);
+  }
+
+  /**
+   * Say in the status who declines this rematch. Only the last game is told, a moment later.
+   * @type {(id: string, lastId: string) => Promise<void>}
+   */
+  #findDecliner(id, lastId) {
+    const [token, signal] = [tokenForSeat(lastId, null), this.#signal];
+    const rematch = new Rematch(token, signal);
+    /** @param {Api.Update} update */
+    const onUpdate = ({ events, game }) => {
+      rematch.noteEvents(events);
+      this.#declineText = rematch.describeDecline(game, id);
+      if (this.#declineText) this.#view?.drawLatestGame();
+    };
+    return connection.feed.follow({ id: lastId, token, signal, onUpdate });
   }
 
   /** @type {(view: GameView, awaitedSeat: number | null) => void} */

@@ -3,17 +3,21 @@
  * player who is signed in.
  */
 
-import { isProblem } from "../../sdk/src/live/connection.js";
+import { pause } from "../../sdk/src/pause.js";
 import { panel } from "../../sdk/src/ui/parts.js";
 import { describeGameOptions } from "../../sdk/src/words/options.js";
 import { joinFacts } from "../../sdk/src/words/words.js";
-import { api } from "../api.js";
+import { api, connection } from "../api.js";
+import { watchSeat } from "../live/own-seats.js";
 import { fetchFirstItems } from "../live/pages.js";
+import { offersAwaiting } from "../live/rematch-offers.js";
+import { watchedGames } from "../live/watched-games.js";
 import { fetchDisplayNames } from "../players/display-names.js";
 import { recordRow } from "../players/records.js";
 import { signedInPlayer } from "../saved/account.js";
-import { forgetSeat, playableSeats, savedSeats, saveSeat } from "../saved/seats.js";
+import { forgetSeat, isSolo, playableSeats, savedSeats, savedSeatsIn } from "../saved/seats.js";
 import { links } from "../ui/links.js";
+import { message } from "../ui/message.js";
 import { SteadyList } from "../ui/steady-list.js";
 import { hostName, inlineHandle, listNames } from "../words/names.js";
 import { formatDateAndTime, formatList, t, words } from "../words/words.js";
@@ -26,20 +30,17 @@ import { formatDateAndTime, formatList, t, words } from "../words/words.js";
  *   seat.
  * @property {Row} row The row's key is the game's id.
  * @property {number} time
- * @property {number | null} [seat]
  * @property {boolean} [isOver]
  * @property {boolean} [isSolo] True if no one is in the game but bots and whoever is at this
  *   device.
  *
  * @typedef {{entries: Entry[], hasMore: boolean}} EntryPage
- * @typedef {(id: string, mayHaveChanged: (cached: Api.Game) => boolean, token?: string) =>
- *   Promise<Api.Game>} GameReader
  */
 
-/**
- * The latest finished games are checked for a rematch at each refresh, and the others once a visit.
- */
-const MAX_GAMES_WATCHED_FOR_REMATCH = 3;
+/** A game that takes longer than this to read gets a placeholder until it has been. */
+const MAX_WAIT_FOR_GAMES_SECONDS = 0.8;
+/** The list is loaded at most this often, since a player's bot may move many times a second. */
+const MIN_RELOAD_SECONDS = 1;
 
 /**
  * Return the panel of the viewer's games, which keeps itself fresh, and a promise of its first
@@ -47,21 +48,13 @@ const MAX_GAMES_WATCHED_FOR_REMATCH = 3;
  * @param {AbortSignal} signal
  */
 export function ownGamesPanel(signal) {
-  const readGame = cachingGameReader(signal);
-
   /** @param {number} count */
   async function load(count) {
-    const found = await Promise.all([
-      loadPlayerEntries(count, signal),
-      loadGuestEntries(count, readGame),
-    ]);
-    const entries = mostUrgentPerGame(found.flatMap((each) => each.entries));
-    const offers = entries
-      .filter(({ isOver, isSolo, row }) => isOver && !isSolo && row.href)
-      .map((entry, index) =>
-        loadRematchOffer(entry, index < MAX_GAMES_WATCHED_FOR_REMATCH, readGame).catch(() => []),
-      );
-    const all = mostUrgentPerGame([...entries, ...(await Promise.all(offers)).flat()]);
+    const found = await Promise.all([loadPlayerEntries(count, signal), loadGuestEntries(count)]);
+    const offers = offersAwaiting().map(({ game, offered, askers }) =>
+      offerEntry(game.id, t("own.rematch", askers), offered, game.you),
+    );
+    const all = mostUrgentPerGame([...found.flatMap((each) => each.entries), ...offers]);
     return {
       rows: all.slice(0, count).map((entry) => entry.row),
       hasMore: all.length > count || found.some((each) => each.hasMore),
@@ -69,30 +62,26 @@ export function ownGamesPanel(signal) {
   }
 
   const gameList = new SteadyList({ load, empty: t("own.empty") });
-  gameList.keepFresh(signal);
+  updateAtNews(gameList, signal);
   return { element: panel(t("own.title"), gameList.element), loaded: gameList.update() };
 }
 
 /**
- * Return a function that reads a game, and reuses its last answer unless `mayHaveChanged` is true.
- *
- * The cache spares the service, and also answers while the service fails.
- * @type {(signal: AbortSignal) => GameReader}
+ * Update the list whenever a game has news or the person comes back to the tab, until the signal
+ * aborts.
+ * @type {(list: SteadyList, signal: AbortSignal) => Promise<void>}
  */
-function cachingGameReader(signal) {
-  /** @type {Map<string, Api.Game>} */
-  const cache = new Map();
-  return async (id, mayHaveChanged, token) => {
-    const cached = cache.get(token ?? id);
-    if (cached && !mayHaveChanged(cached)) return cached;
-    const read = api(token).games.get(id, { signal, retries: 0 });
-    const game = await read.catch((error) => {
-      if (cached && !error.isFinal) return cached;
-      throw error;
-    });
-    cache.set(token ?? id, game);
-    return game;
-  };
+async function updateAtNews(list, signal) {
+  const nextNews = () =>
+    AbortSignal.any([watchedGames.news.signal, connection.tab.wake.signal, signal]);
+  for (let news = nextNews(); ;) {
+    if (!news.aborted) await new Promise((resolve) => news.addEventListener("abort", resolve));
+    if (signal.aborted) return;
+    // News that comes during the update is kept for the next one.
+    news = nextNews();
+    await list.update().catch((error) => message.showError(error));
+    await pause(MIN_RELOAD_SECONDS, signal);
+  }
 }
 
 /**
@@ -119,47 +108,36 @@ function mostUrgentPerGame(entries) {
  * Return the entries for this browser's guest seats, with at most `count` finished games.
  *
  * Any game that is not known to be over may be waiting for a move, so all of those are read.
- * @type {(count: number, readGame: GameReader) => Promise<EntryPage>}
+ * @type {(count: number) => Promise<EntryPage>}
  */
-async function loadGuestEntries(count, readGame) {
-  const seats = savedSeats();
-  const finishedIds = [...new Set(seats.filter(({ over }) => over).map(({ game }) => game))];
-  const entryLists = seats
-    .filter(({ game }) => finishedIds.indexOf(game) < count)
-    .map((saved, index) => loadGuestEntry(saved, index < count, readGame));
-  return { entries: (await Promise.all(entryLists)).flat(), hasMore: finishedIds.length > count };
+async function loadGuestEntries(count) {
+  const finishedIds = [
+    ...new Set(
+      savedSeats()
+        .filter(({ over }) => over)
+        .map(({ game }) => game),
+    ),
+  ];
+  const listedSeats = () => savedSeats().filter(({ game }) => finishedIds.indexOf(game) < count);
+  const reads = listedSeats().map(({ game, token }) => watchedGames.watch(game, token).loaded);
+  await Promise.race([Promise.all(reads), pause(MAX_WAIT_FOR_GAMES_SECONDS)]);
+  return { entries: listedSeats().flatMap(guestEntry), hasMore: finishedIds.length > count };
 }
 
 /**
- * Return a list with the saved seat's entry, or forget the seat and return an empty list if it is
- * gone.
+ * Return a list with the saved seat's entry, or an empty one if the seat is gone.
  *
- * A game that cannot be read gets a placeholder, so that it does not hold up the others.
- * @type {(saved: SavedSeat, isRecent: boolean, readGame: GameReader) => Promise<Entry[]>}
+ * A game that has not been read gets a placeholder, so that it does not hold up the others.
+ * @type {(saved: SavedSeat) => Entry[]}
  */
-async function loadGuestEntry(saved, isRecent, readGame) {
-  const { game: id, token } = saved;
-  try {
-    const game = await readGame(
-      id,
-      (cached) => !cached.result && (isRecent || !isSolo(cached)),
-      token,
-    );
-    const endedBeforeStart = game.result && game.round === null;
-    if (endedBeforeStart) {
-      forgetSeat(token);
-      return [];
-    }
-    saveSeat({ ...saved, seat: game.you, over: Boolean(game.result) });
-    return [gameEntry(game)];
-  } catch (error) {
-    if (isProblem(error, "not_found", "unauthorized")) {
-      forgetSeat(token);
-      return [];
-    }
-    const texts = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
-    return [{ row: { ...texts, key: id, href: links.game(id, saved.seat) }, time: saved.at }];
-  }
+function guestEntry(saved) {
+  const { game: id, token, seat, at } = saved;
+  const game = watchSeat(saved);
+  if (game?.result && game.round === null) forgetSeat(token);
+  if (!savedSeatsIn(id).some((each) => each.token === token)) return [];
+  if (game) return [gameEntry(game)];
+  const texts = { title: t("own.a_game"), detail: t("own.unread"), label: t("open") };
+  return [{ row: { ...texts, key: id, href: links.game(id, seat) }, time: at }];
 }
 
 /**
@@ -180,6 +158,7 @@ async function loadPlayerEntries(count, signal) {
     fetchFirstItems(count, (query) => api(token).players.games(name, { ...query, signal })),
   ]);
   const [invited, onTurn, others, past] = lists;
+  for (const { id } of [...onTurn.items, ...others.items]) watchedGames.watch(id, token);
   await fetchDisplayNames(
     others.items.flatMap((game) => game.invited),
     signal,
@@ -192,21 +171,6 @@ async function loadPlayerEntries(count, signal) {
     ],
     hasMore: lists.some((each) => each.hasMore),
   };
-}
-
-/**
- * Return a list with an entry for the rematch that awaits this seat's answer, or an empty list.
- * @type {(entry: Entry, isWatched: boolean, readGame: GameReader) => Promise<Entry[]>}
- */
-async function loadRematchOffer({ row: { key: id }, seat }, isWatched, readGame) {
-  const { rematch, seats } = await readGame(id, (cached) => isWatched && !cached.tournament);
-  const offered = rematch && (await readGame(rematch, (cached) => cached.status === "waiting"));
-  if (!offered || offered.status !== "waiting") return [];
-  const taken = offered.seats.map((each) => each.seat);
-  if (taken.includes(seat ?? -1)) return [];
-  const askers = seats.filter((each) => !each.bot && taken.includes(each.seat));
-  const title = t("own.rematch", { names: listNames(askers, seats), count: askers.length });
-  return [offerEntry(id, title, offered, seat)];
 }
 
 /** @param {Api.Game} game */
@@ -225,22 +189,14 @@ function offerEntry(id, title, offered, seat) {
 
 /** @type {(record: Api.Record) => Entry} */
 function recordEntry(record) {
-  const { id, seat, seats, finished_at } = record;
+  const { id, seats, finished_at } = record;
   return {
     row: { ...recordRow(record), key: id },
     time: Date.parse(finished_at),
-    seat,
     isOver: true,
     isSolo: seats.filter(({ bot }) => !bot).length === 1,
   };
 }
-
-/**
- * Return true if every seat of the game belongs to a bot or to someone at this device.
- * @param {Api.Game} game
- */
-const isSolo = (game) =>
-  game.options.players === playableSeats(game).length + game.seats.filter(({ bot }) => bot).length;
 
 /** @type {(game: Api.Game) => Entry} */
 function gameEntry(game) {
@@ -264,7 +220,7 @@ function gameEntry(game) {
     urgent,
   };
   const isOver = Boolean(result) || isOut;
-  return { row, time: Date.parse(created_at), seat: you, isOver, isSolo: isSolo(game) };
+  return { row, time: Date.parse(created_at), isOver, isSolo: isSolo(game) };
 }
 
 /**

@@ -1,6 +1,6 @@
 /**
- * @file This module makes the cards that call a player to a game that has started, or to a
- * challenge.
+ * @file This module makes the cards that call a player or a guest to a game that has started, or to
+ * a challenge.
  */
 
 import { describeGameOptions } from "../../sdk/src/words/options.js";
@@ -12,7 +12,10 @@ import { button, linkButton } from "../ui/parts.js";
 import { hostName, listNames } from "../words/names.js";
 import { t, words } from "../words/words.js";
 
-/** @import { Card } from "../ui/cards.js" */
+/**
+ * @import { Card } from "../ui/cards.js"
+ * @typedef {"player" | "guest"} Holder A seat is the signed-in player's, or one of a guest's.
+ */
 
 /** Any turn of more than an hour, or with no clock, counts as this long. */
 const SLOW_TURN_SECONDS = 3601;
@@ -39,12 +42,8 @@ const alertKey = ({ status, id }) => `${status}:${id}`;
  * urgent.
  */
 class GameAlerts {
-  /**
-   * The games to alert about: those with a short clock, then challenges, which lapse, and then slow
-   * games.
-   * @type {Api.Game[]}
-   */
-  #games = [];
+  /** @type {Record<Holder, Api.Game[]>} */
+  #gamesOf = { player: [], guest: [] };
   /** @type {Set<string>} */
   #dismissed = new Set();
 
@@ -53,6 +52,19 @@ class GameAlerts {
       // A dismissed game alerts again on the next screen if its short clock is running.
       for (const game of this.#urgentGames) this.#dismissed.delete(alertKey(game));
     });
+  }
+
+  /**
+   * The games to alert about: those with a short clock, then challenges, which lapse, and then slow
+   * games.
+   */
+  get #games() {
+    /** @param {Api.Game} game */
+    const rank = (game) =>
+      game.status === "waiting" ? SLOW_TURN_SECONDS - 0.5 : cappedTurnSeconds(game);
+    return Object.values(this.#gamesOf)
+      .flat()
+      .sort((one, other) => rank(one) - rank(other));
   }
 
   get #urgentGames() {
@@ -64,27 +76,22 @@ class GameAlerts {
     return this.#urgentGames.find(({ id }) => id === currentAddress().subject);
   }
 
-  clear() {
-    this.#games = [];
-    this.#dismissed.clear();
-    drawCard();
+  /** Remove the alerts of the player who was signed in. */
+  clearPlayer() {
+    for (const game of this.#gamesOf.player) this.#dismissed.delete(alertKey(game));
+    this.update("player", { invitations: [], playing: [], started: [] });
   }
 
   /**
-   * Replace the alerts with the invitations, the `started` games, and earlier ones that are still
-   * `playing`.
+   * Replace a holder's alerts with the invitations, the `started` games, and earlier ones that are
+   * still `playing`.
+   * @param {Holder} holder
    * @param {{invitations: Api.Game[], playing: Api.Game[], started: Api.Game[]}} now
    */
-  update({ invitations, playing, started }) {
-    const alertedKeys = new Set([...this.#games, ...started].map(alertKey));
-    const games = playing.filter((game) => alertedKeys.has(alertKey(game))).reverse();
-    this.#games = [
-      ...games
-        .filter(hasShortClock)
-        .sort((one, other) => cappedTurnSeconds(one) - cappedTurnSeconds(other)),
-      ...invitations.toReversed(),
-      ...games.filter((game) => !hasShortClock(game)),
-    ];
+  update(holder, { invitations, playing, started }) {
+    const alertedKeys = new Set([...this.#gamesOf[holder], ...started].map(alertKey));
+    const games = playing.filter((game) => alertedKeys.has(alertKey(game)));
+    this.#gamesOf[holder] = [...games, ...invitations].reverse();
     drawCard();
   }
 

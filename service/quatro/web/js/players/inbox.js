@@ -8,13 +8,15 @@ import { joinSentences } from "../../sdk/src/words/words.js";
 import { api, connection } from "../api.js";
 import { waitUntilEndingSeen } from "../game/between-games.js";
 import { MAX_PAGE_SIZE } from "../live/pages.js";
+import { watchOfferedGames } from "../live/rematch-offers.js";
+import { watchedGames } from "../live/watched-games.js";
 import { signedInPlayer } from "../saved/account.js";
 import { readSaved, writeSaved } from "../saved/storage.js";
 import { currentAddress, links, navigate } from "../ui/links.js";
 import { message } from "../ui/message.js";
 import { t } from "../words/words.js";
 import { gameAlerts, hasShortClock } from "./game-alerts.js";
-import { loadNews, saveNews } from "./news.js";
+import { loadNews, recheckInvitations, saveNews } from "./news.js";
 
 /** @import { Account } from "../saved/account.js" */
 
@@ -29,9 +31,10 @@ let inboxController = new AbortController();
 export function restartInbox() {
   inboxController.abort();
   inboxController = new AbortController();
-  gameAlerts.clear();
+  gameAlerts.clearPlayer();
   const player = signedInPlayer();
   if (!player) return;
+  recheckInvitations(player, inboxController.signal).catch(() => null);
   followNotices(player, inboxController.signal).catch((error) => {
     // A refused token signs the player out, which has a message of its own.
     if (!isProblem(error, "unauthorized")) message.showError(error);
@@ -55,7 +58,10 @@ async function followNotices(player, signal) {
         : connection.pollOnce(fetchNotices, signal));
       if (!isFirst && !items.length) continue;
       after = items.at(-1)?.id ?? after;
+      watchOfferedGames(player, items);
       saveNews(player, items, after);
+      // The player's lists of games may have changed, in a game that is not watched yet.
+      if (!isFirst) watchedGames.news.fire();
       await refreshAlerts(player, isFirst ? [] : items, signal);
       isFirst = false;
     } catch (error) {
@@ -80,6 +86,7 @@ async function refreshAlerts(player, notices, signal) {
     api(token).me.invitations({ ...FULL_PAGE, signal }),
     api(token).me.games({ ...FULL_PAGE, signal }),
   ]);
+  for (const { id } of ownGames.items) watchedGames.watch(id, token);
   const playing = ownGames.items.filter(({ status }) => status === "playing");
   /** @param {Api.Game} game */
   const hasJustStarted = ({ id }) =>
@@ -88,7 +95,7 @@ async function refreshAlerts(player, notices, signal) {
     currentAddress().name === "game" && playing.some(({ id }) => id === currentAddress().subject);
   const newGame = connection.tab.isChosen && claimNewTournamentGame(player, playing);
   if (newGame && !isInOwnGame) goToTournamentGame(newGame);
-  gameAlerts.update({
+  gameAlerts.update("player", {
     invitations: invitations.items,
     playing,
     started: playing.filter(

@@ -7,15 +7,21 @@ import { badge, panel, softText } from "../../sdk/src/ui/parts.js";
 import { api } from "../api.js";
 import { fetchFirstItems, MAX_PAGE_SIZE } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
+import { csvLink } from "../ui/csv-link.js";
 import { links } from "../ui/links.js";
 import { button, columns, dataTable, screenHeading, stack } from "../ui/parts.js";
 import { t } from "../words/words.js";
-import { formatTally, playerLink, playerName, tallyHeader } from "./standing.js";
+import {
+  BOT_GAMES_FOR_RANK,
+  formatTally,
+  playerLink,
+  playerName,
+  tallyHeader,
+} from "./standing.js";
 
 /** @import { Child } from "../../sdk/src/ui/dom.js" */
 
 const ROWS_PER_STEP = 10;
-const BOT_GAMES_FOR_RANK = 10;
 
 /**
  * How many rows each table shows. They outlast the screen, so that Back from a player's page shows
@@ -41,6 +47,7 @@ export async function showLeaderboard({ main, signal }) {
         provisional.element,
       ),
     ),
+    csvLink(t("csv.leaderboard"), "/v1/leaderboard"),
   );
   await Promise.all([ranked.load(), provisional.load()]);
 }
@@ -73,7 +80,7 @@ function leaderboardSection(provisional, signal) {
 }
 
 /**
- * Return the best `count` or so players, highest rating first, and whether there are more.
+ * Return the best `count` or so players, in the service's order, and whether there are more.
  *
  * Ratings move while the list is read, so it is always read from its top. Whoever rises between two
  * pages is on neither, so a list of several pages is read twice.
@@ -86,7 +93,11 @@ async function fetchTopPlayers(count, provisional, signal) {
   const first = await read();
   const last = first.items.length > MAX_PAGE_SIZE ? await read() : first;
   const latest = new Map([...first.items, ...last.items].map((player) => [player.name, player]));
-  const players = [...latest.values()].sort((one, other) => other.rating - one.rating);
+  /** @param {Api.Player} player */
+  const hasNotPlayed = (player) => Number(provisional && player.games === 0);
+  const players = [...latest.values()].sort(
+    (one, other) => hasNotPlayed(one) - hasNotPlayed(other) || other.rating - one.rating,
+  );
   return { players, hasMore: last.hasMore };
 }
 

@@ -8,7 +8,7 @@
 
 import { isProblem } from "../../sdk/src/live/connection.js";
 import { inlineName } from "../../sdk/src/words/names.js";
-import { api } from "../api.js";
+import { api, connection } from "../api.js";
 import { signedInPlayer } from "../saved/account.js";
 import { eraseSaved, readSaved, savedEntries, writeSaved } from "../saved/storage.js";
 import { drawCard } from "../ui/cards.js";
@@ -25,8 +25,14 @@ import { gameAlerts } from "./game-alerts.js";
  *   words a card when it is drawn, so that the card is in the current language.
  */
 
-const NEWS_TYPES = ["invitation_ended", "tournament_invited", "tournament_finished"];
+const NEWS_TYPES = [
+  "invitation_ended",
+  "tournament_invited",
+  "tournament_finished",
+  "tournament_removed",
+];
 const MAX_SAVED_NOTICES = 20;
+const RECHECK_SECONDS = 4;
 
 /**
  * The writer for each saved notice whose game or tournament has been read.
@@ -84,12 +90,33 @@ export function saveNews({ name }, notices, lastId) {
  * @type {(player: Account, signal: AbortSignal) => Promise<void>}
  */
 export async function loadNews(player, signal) {
-  for (const notice of savedNotices().filter((each) => !writers.has(writerKey(each)))) {
+  const isUnread = (/** @type {Api.Notice} */ notice) => !writers.has(writerKey(notice));
+  await readSubjects(savedNotices().filter(isUnread), player, signal);
+}
+
+/**
+ * Read the tournaments that the player is invited to every few seconds, until the signal aborts.
+ *
+ * No notice tells an invitee that a tournament has started or was cancelled without them.
+ * @type {(player: Account, signal: AbortSignal) => Promise<void>}
+ */
+export async function recheckInvitations(player, signal) {
+  for (;;) {
+    await connection.pauseUntilVisible(RECHECK_SECONDS, signal);
+    const invitations = savedNotices().filter(({ type }) => type === "tournament_invited");
+    if (invitations.length) await readSubjects(invitations, player, signal);
+  }
+}
+
+/** @type {(notices: Api.Notice[], player: Account, signal: AbortSignal) => Promise<void>} */
+async function readSubjects(notices, player, signal) {
+  for (const notice of notices) {
     try {
       const load = notice.game ? loadChallengeNews : loadTournamentNews;
       const writer = await load(notice, player, signal);
       if (writer) writers.set(writerKey(notice), writer);
-      else eraseSaved(storageKey(notice));
+      // A later notice on the same subject may have taken this one's place meanwhile.
+      else if (readSaved(storageKey(notice))?.id === notice.id) eraseSaved(storageKey(notice));
     } catch (error) {
       signal.throwIfAborted();
       if (isProblem(error, "not_found")) eraseSaved(storageKey(notice));
@@ -112,8 +139,7 @@ addEventListener("storage", ({ key }) => {
 export function newsCard() {
   // The screen of a game or a tournament tells the same as its card would.
   eraseSaved(`news:${signedInPlayer()?.name}:${currentAddress().subject}`);
-  // While a short clock runs, the only news that matters is that this game's tournament was
-  // cancelled.
+  // While a short clock runs, the only news that matters is of this game's tournament.
   const game = gameAlerts.urgentGameOnScreen;
   const notice = savedNotices().find(
     (each) => writers.has(writerKey(each)) && (!game || game.tournament === subjectOf(each)),
@@ -134,8 +160,8 @@ export function newsCard() {
  */
 
 /**
- * Return the writer for an invitation to a tournament or for its end, or null if the invitation is
- * stale.
+ * Return the writer for an invitation to a tournament, a removal from it or its end, or null if the
+ * invitation is stale.
  * @type {NewsLoader}
  */
 async function loadTournamentNews(notice, { name: ownName }, signal) {
@@ -149,8 +175,12 @@ async function loadTournamentNews(notice, { name: ownName }, signal) {
   /** @param {"open" | "inbox.see_results"} label */
   const link = (label) => linkButton(t(label), links.tournament(id), "primary");
   if (notice.type === "tournament_invited") {
-    if (status !== "open" || standings.some(({ name }) => name === ownName)) return null;
+    const answered = [...standings.map(({ name }) => name), ...tournament.barred];
+    if (status !== "open" || answered.includes(ownName)) return null;
     return () => ({ text: t("inbox.tournament_invited", values), link: link("open") });
+  }
+  if (notice.type === "tournament_removed") {
+    return () => ({ text: t("inbox.tournament_removed", values), link: link("open") });
   }
   if (status !== "cancelled") {
     return () => ({ text: t("inbox.tournament_over", values), link: link("inbox.see_results") });

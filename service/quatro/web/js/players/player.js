@@ -10,6 +10,7 @@ import { joinFacts } from "../../sdk/src/words/words.js";
 import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
 import { signedInPlayer } from "../saved/account.js";
+import { csvLink } from "../ui/csv-link.js";
 import { field, form, plainInput } from "../ui/forms.js";
 import { links, replaceAddress } from "../ui/links.js";
 import { message } from "../ui/message.js";
@@ -28,7 +29,11 @@ export async function showPlayer({ main, subject, query, signal }) {
   const player = await api().players.get(subject, { signal });
   const { name } = player;
   const isMe = name === signedInPlayer()?.name;
-  const chart = h("div");
+  const chart = h(
+    "div",
+    {},
+    player.bot && softText(t("chart.fixed", { rating: Math.round(player.rating) })),
+  );
   const games = finishedGamesList(name, undefined, signal);
   setChildren(
     main,
@@ -49,16 +54,41 @@ export async function showPlayer({ main, subject, query, signal }) {
           signal,
         ),
       ),
-      panel(t("player.games"), !isMe && softText(t("player.public_only")), games.element),
+      panel(
+        t("player.games"),
+        !isMe && softText(t("player.public_only")),
+        games.element,
+        gamesCsvLink(name, signal),
+      ),
     ),
   );
-  const ratedGames = fetchFirstItems(MAX_CHARTED_GAMES, (page) =>
+  await Promise.all([games.update(), !player.bot && drawChart(chart, name, signal)]);
+}
+
+/**
+ * Fetch the player's latest rated games, and draw their chart in the element.
+ * @type {(element: HTMLElement, name: string, signal: AbortSignal) => Promise<void>}
+ */
+async function drawChart(element, name, signal) {
+  const { items } = await fetchFirstItems(MAX_CHARTED_GAMES, (page) =>
     api().players.games(name, { rated: true, ...page, signal }),
   );
-  await Promise.all([
-    games.update(),
-    ratedGames.then(({ items }) => setChildren(chart, ratingChart(items.reverse()))),
-  ]);
+  setChildren(element, ratingChart(items.reverse()));
+}
+
+/**
+ * Return the link to a player's games as CSV, which has the private ones if they are the viewer's.
+ * @type {(name: string, signal: AbortSignal) => HTMLElement}
+ */
+function gamesCsvLink(name, signal) {
+  const viewer = signedInPlayer();
+  /** @type {import("../ui/csv-link.js").CsvFetcher} */
+  const fetchOwn = (options) => api(viewer?.token).players.gamesCsv(name, { ...options, signal });
+  return csvLink(
+    t("csv.games"),
+    `/v1/players/${name}/games`,
+    viewer?.name === name ? fetchOwn : undefined,
+  );
 }
 
 /**
@@ -102,11 +132,16 @@ function headToHeadPanel(player, rival, signal) {
 
   async function compare() {
     const other = await findPlayer(input.value, signal);
-    const tally = await api(signedInPlayer()?.token).players.versus(name, other.name, { signal });
-    const list = finishedGamesList(name, other.name, signal);
+    // The score counts the viewer's private games, and only the viewer's own list has those.
+    const [first, second] =
+      other.name === signedInPlayer()?.name ? [other, player] : [player, other];
+    const tally = await api(signedInPlayer()?.token).players.versus(first.name, second.name, {
+      signal,
+    });
+    const list = finishedGamesList(first.name, second.name, signal);
     await list.update();
     replaceAddress(links.player(name, other.name));
-    const names = { name: playerName(player), other: playerName(other) };
+    const names = { name: playerName(first), other: playerName(second) };
     setChildren(result, h("p", {}, h("strong", {}, t("versus.result", { ...names, ...tally }))));
     setChildren(games, list.element);
   }

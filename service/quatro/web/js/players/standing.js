@@ -5,8 +5,12 @@
 
 import { h } from "../../sdk/src/ui/dom.js";
 import { displayName, withHandle } from "../../sdk/src/words/names.js";
+import { joinSentences } from "../../sdk/src/words/words.js";
 import { links } from "../ui/links.js";
 import { t, words } from "../words/words.js";
+
+export const BOT_GAMES_FOR_RANK = 10;
+const MAX_ABOVE_BOT_RATING = 150;
 
 /**
  * Return the name to show for a player, which for a bot is in the page's language.
@@ -30,10 +34,19 @@ export const describeRating = ({ rating, uncertainty }) =>
 
 /**
  * Return why a player has no rank or has a held rating, or "" if neither is so.
+ *
+ * A rank brings the cap with it, so whoever has none is warned of that.
  * @param {Api.Player} player
  */
-export function explainNeedForBotGames({ provisional, held, bot_games, bot_rating }) {
-  if (provisional) return t("player.no_rank", { count: bot_games });
+export function explainNeedForBotGames({ provisional, held, rating, bot_games, bot_rating }) {
+  if (provisional) {
+    const cap = Math.round((bot_rating ?? Infinity) + MAX_ABOVE_BOT_RATING);
+    return joinSentences(
+      t("player.no_rank", { count: bot_games }),
+      t("player.cap_ahead"),
+      cap < Math.round(rating) && t("player.cap_today", { rating: Math.round(rating), cap }),
+    );
+  }
   return held ? t("player.held", { rating: Math.round(bot_rating ?? 0) }) : "";
 }
 

@@ -11,16 +11,20 @@ export function problemsPlugin({ React }) {
   const h = React.createElement;
   const codes = Object.entries(spec["x-problems"] ?? {});
 
+  /** Return the spec's text with each part between backticks as code. */
+  const withCode = (text) =>
+    text.split("`").map((part, index) => (index % 2 ? h("code", { key: index }, part) : part));
+
   function problemRow([code, { status, title, params }]) {
     const paramLines = Object.entries(params ?? {}).map(([name, description]) =>
-      h("div", { key: name }, h("code", null, name), ` ${description}`),
+      h("div", { key: name }, h("code", null, name), " ", withCode(description)),
     );
     return h(
       "tr",
       { key: code, id: ANCHOR_PREFIX + code },
       h("td", null, h("a", { href: `#${ANCHOR_PREFIX}${code}` }, h("code", null, code))),
       h("td", null, status),
-      h("td", null, title),
+      h("td", null, withCode(title)),
       h("td", null, paramLines),
     );
   }

@@ -37,6 +37,7 @@ export class MoveList {
   show(position) {
     const { element, steps } = this;
     const { round } = steps[position];
+    const hadFocus = element.contains(document.activeElement);
     setChildrenIfChanged(element, [round, this.review.size], () =>
       steps.map((step, index) => step.round === round && this.#listItem(step, index)),
     );
@@ -48,6 +49,14 @@ export class MoveList {
         element.scrollTop = button.offsetTop - (element.clientHeight - button.offsetHeight) / 2;
       }
     }
+    // The list may be a new one, without the button that had the focus.
+    if (hadFocus) this.focus();
+  }
+
+  /** Move the keyboard's focus to the step that is shown. */
+  focus() {
+    const shown = /** @type {HTMLElement | null} */ (this.element.querySelector("[aria-current]"));
+    shown?.focus({ preventScroll: true });
   }
 
   /** @type {(step: Step, index: number) => HTMLElement} */

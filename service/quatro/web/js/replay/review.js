@@ -20,6 +20,8 @@ export class Review {
   #turns = new Map();
   /** @type {Set<number>} */
   #requestedRounds = new Set();
+  /** @type {Set<number>} */
+  loadedRounds = new Set();
 
   /**
    * @param {string} id
@@ -46,6 +48,7 @@ export class Review {
     try {
       const { turns } = await api().games.review(this.id, { round, signal: this.signal });
       for (const turn of turns) this.#turns.set(turn.version, turn);
+      this.loadedRounds.add(round);
       this.onLoad();
     } catch (error) {
       message.showError(error);
@@ -76,8 +79,8 @@ export class Review {
 
 /** Return a folded explanation of what the verdicts mean. */
 export function verdictLegend() {
-  const items = /** @type {const} */ (["missed_win", "losing", "risky", "sound"]).map((verdict) =>
-    h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
+  const items = /** @type {const} */ (["missed_win", "losing", "cornered", "risky", "sound"]).map(
+    (verdict) => h("p", {}, verdictBadge(verdict), " ", t(`verdict.${verdict}.help`)),
   );
   return foldout(t("verdict.help"), [...items, softText(t("verdict.depth"))]);
 }

@@ -10,10 +10,11 @@ import { panel, softText } from "../../sdk/src/ui/parts.js";
 import { explain } from "../../sdk/src/words/refusals.js";
 import { describeResult } from "../../sdk/src/words/story.js";
 import { api } from "../api.js";
-import { copyableLink } from "../ui/copy.js";
-import { links, replaceAddress } from "../ui/links.js";
+import { linkInput, withCopyButton } from "../ui/copy.js";
+import { fullUrl, links, replaceAddress } from "../ui/links.js";
 import { button, linkButton, row, screenHeading } from "../ui/parts.js";
 import { t, words } from "../words/words.js";
+import { betterThan, drawBetterMove } from "./better-move.js";
 import { MoveList, roundEndList } from "./moves.js";
 import { showRematchOffers } from "./rematch-offer.js";
 import { describeVerdict, Review, verdictLegend } from "./review.js";
@@ -56,7 +57,11 @@ function drawReplay(main, replay, start, signal) {
   const review = new Review(replay.id, () => drawCommentary(), signal);
   const moves = new MoveList(steps, review, jumpToStep);
   const slider = h("input", { type: "range", min: 0, max: lastPosition, "aria-label": t("moves") });
-  const [losingTurnRow, linkHolder] = [row(), h("div")];
+  const linkField = linkInput(t("replay.link"), links.replay(replay.id));
+  const losingTurn = h("div");
+  const betterButton = button(t("review.better"), toggleBetterMove);
+  const tools = h("div", { class: "row review-tools" }, losingTurn, betterButton);
+  let showsBetter = false;
   const offer = h("div", { class: "ending offer", role: "status" });
   let position = 0;
   let settleTimer = 0;
@@ -69,14 +74,18 @@ function drawReplay(main, replay, start, signal) {
     const before = position;
     position = Math.max(0, Math.min(lastPosition, Math.trunc(wanted) || 0));
     const table = tableAtStep(replay, steps, position);
+    const wasOnSeat = tableView.seats.contains(document.activeElement);
     slider.valueAsNumber = position;
+    showsBetter = false;
     tableView.draw(table, position === before + 1);
+    if (wasOnSeat) tableView.status.focus({ preventScroll: true });
     tableView.setStatus(
       position === lastPosition
         ? describeResult(table)
         : t("replay.step", { step: position, steps: lastPosition }),
     );
-    setChildren(linkHolder, copyableLink(t("replay.link"), links.replay(replay.id, position)));
+    linkField.value = fullUrl(links.replay(replay.id, position));
+    linkField.dispatchEvent(new Event("change"));
     drawCommentary();
     clearTimeout(settleTimer);
     settleTimer = setTimeout(settle, SETTLE_MS);
@@ -91,6 +100,14 @@ function drawReplay(main, replay, start, signal) {
     scrollTo(0, 0);
   }
 
+  /** Show the better move in place of the one that was played, or go back to that one. */
+  function toggleBetterMove() {
+    if (showsBetter) return jumpToStep(position);
+    showsBetter = true;
+    drawCommentary();
+    scrollTo(0, 0);
+  }
+
   /** Put the position in the address, and fetch its round's verdicts. */
   function settle() {
     if (signal.aborted) return;
@@ -99,28 +116,46 @@ function drawReplay(main, replay, start, signal) {
   }
 
   /**
-   * Draw the current step's caption and verdict, the list of moves, and the button to the losing
-   * turn.
+   * Draw the current step's caption and verdict, the list of moves, and the review's buttons.
    */
   function drawCommentary() {
     const turn = review.turnAt(steps[position]);
     const verdict = turn && describeVerdict(turn);
     tableView.setCaption(verdict ? [steps[position].text, verdict] : [steps[position].text], 2);
     moves.show(position);
+    const better = betterThan(turn);
+    if (better && showsBetter) drawBetterMove(tableView, { replay, steps, position }, better);
+    const focused = /** @type {HTMLElement} */ (document.activeElement);
+    const hadFocus = tools.contains(focused);
+    // It keeps its place, or the list of moves would jump under the pointer.
+    betterButton.disabled = !better;
+    betterButton.ariaPressed = String(showsBetter);
+    drawLosingTurn();
+    if (hadFocus && (focused.matches(":disabled") || !focused.isConnected)) moves.focus();
+  }
+
+  /** Draw the button to the turn that lost the current round, or say that no turn did. */
+  function drawLosingTurn() {
     const { round } = steps[position];
-    const losingStep = review.findLosingStep(steps, round, replay.rounds[round - 1]?.winner);
-    const label = t(replay.options.rounds > 1 ? "review.lost_round" : "review.lost", { round });
-    setChildrenIfChanged(
-      losingTurnRow,
-      losingStep,
-      () => losingStep >= 0 && button(label, () => jumpToStep(losingStep)),
+    const winner = replay.rounds[round - 1]?.winner ?? null;
+    const losingStep = review.findLosingStep(steps, round, winner);
+    const isLost =
+      winner !== null || (replay.options.rounds === 1 && replay.result.winners.length > 0);
+    const isReviewed = isLost && review.loadedRounds.has(round);
+    const scope = replay.options.rounds > 1 ? "_round" : "";
+    losingTurn.hidden = !isReviewed;
+    setChildrenIfChanged(losingTurn, [round, losingStep], () =>
+      losingStep < 0
+        ? softText(t(`review.not_lost${scope}`, { round }))
+        : button(t(`review.lost${scope}`, { round }), () => jumpToStep(losingStep)),
     );
   }
 
   /** @param {KeyboardEvent} event */
   function onKey({ key, target, altKey, metaKey }) {
     const delta = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (delta && !altKey && !metaKey && !(target instanceof HTMLInputElement)) {
+    // The slider steps by itself.
+    if (delta && !altKey && !metaKey && target !== slider) {
       goToStep(position + delta);
     }
   }
@@ -154,14 +189,17 @@ function drawReplay(main, replay, start, signal) {
   );
   setChildren(
     tableView.side,
-    panel(t("review.title"), losingTurnRow, moves.element, verdictLegend()),
+    panel(t("review.title"), tools, moves.element, verdictLegend()),
     steps.some(({ endsRound }) => endsRound) &&
       panel(t("replay.round_ends"), roundEndList(replay, steps, jumpToStep)),
-    panel(t("replay.share"), softText(t("replay.share_help")), linkHolder),
+    panel(
+      t("replay.share"),
+      softText(t("replay.share_help")),
+      withCopyButton(linkField, t("copy.link")),
+    ),
     row(linkButton(t("replay.to_game"), links.game(replay.id))),
   );
   setChildren(main, tableView.element);
   goToStep(start);
-  // A failure is ignored, because the replay is complete without the offers.
-  showRematchOffers(offer, replay.id, signal).catch(() => null);
+  showRematchOffers(offer, replay.id, signal);
 }

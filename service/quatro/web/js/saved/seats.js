@@ -14,10 +14,21 @@ import { eraseSaved, savedEntries, writeSaved } from "./storage.js";
  * @property {number | null} seat The seat's number, which is null until the service has been asked.
  * @property {number} at When the seat was taken, in milliseconds since the epoch.
  * @property {boolean} [over] True if the game is known to be over.
+ * @property {boolean} [settled] True if it is over, and no rematch can be offered to this seat.
  */
 
+/** This fires "change" when any tab saves a seat. */
+export const seatEvents = new EventTarget();
+
 /** @param {SavedSeat} saved */
-export const saveSeat = (saved) => writeSaved(`seat:${saved.token}`, saved);
+export function saveSeat(saved) {
+  writeSaved(`seat:${saved.token}`, saved);
+  seatEvents.dispatchEvent(new Event("change"));
+}
+
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith("quatro:seat:")) seatEvents.dispatchEvent(new Event("change"));
+});
 
 /** @param {string} token */
 export const forgetSeat = (token) => eraseSaved(`seat:${token}`);
@@ -66,6 +77,13 @@ export function playableSeats(game) {
     return holder ? [{ seat: each.seat, token: holder.token }] : [];
   });
 }
+
+/**
+ * Return true if every seat of the game belongs to a bot or to someone at this device.
+ * @param {Api.Game} game
+ */
+export const isSolo = (game) =>
+  game.options.players === playableSeats(game).length + game.seats.filter(({ bot }) => bot).length;
 
 /** Turn each bare token that release 1.0 kept under its game's id into a SavedSeat. */
 function migrateBareTokens() {

@@ -22,11 +22,20 @@ const ownStanding = ({ standings }) =>
 
 /**
  * Return true if the tournament is open to all, or if the signed-in player is invited or organises
- * it.
+ * it. Whoever was removed is not allowed in again.
  * @param {Api.Tournament} tournament
  */
-const isAllowedIn = ({ options: { invite }, organiser }) =>
-  !invite || [organiser, ...invite].includes(signedInPlayer()?.name ?? "");
+function isAllowedIn({ options: { invite }, organiser, barred }) {
+  const name = signedInPlayer()?.name ?? "";
+  return !barred.includes(name) && (!invite || [organiser, ...invite].includes(name));
+}
+
+/**
+ * Return the sentences that tell an entrant who was withdrawn why they are out.
+ * @param {Api.Standing} standing
+ */
+export const describeOwnExit = ({ removed }) =>
+  t(removed ? "tournament.you_were_removed" : "tournament.you_withdrew");
 
 /** @param {Api.Tournament} tournament */
 const isUnfinished = ({ status }) => status === "open" || status === "playing";
@@ -39,7 +48,9 @@ const isUnfinished = ({ status }) => status === "open" || status === "playing";
 export function describeOwnRole(tournament) {
   const own = ownStanding(tournament);
   if (!isUnfinished(tournament)) return "";
-  if (own) return t(own.withdrawn ? "tournament.you_withdrew" : "tournament.you_entered");
+  if (own) return own.withdrawn ? describeOwnExit(own) : t("tournament.you_entered");
+  if (tournament.barred.includes(signedInPlayer()?.name ?? ""))
+    return t("tournament.you_were_removed");
   if (tournament.status !== "open") return "";
   if (tournament.organiser === signedInPlayer()?.name) return t("tournament.you_organise");
   return tournament.options.invite && isAllowedIn(tournament)

@@ -8,13 +8,16 @@ import { panel, softText } from "../../sdk/src/ui/parts.js";
 import { joinFacts } from "../../sdk/src/words/words.js";
 import { api } from "../api.js";
 import { fetchFirstItems } from "../live/pages.js";
+import { fetchDisplayNames } from "../players/display-names.js";
 import { signedInPlayer } from "../saved/account.js";
 import { links } from "../ui/links.js";
 import { columns, screenHeading, stack } from "../ui/parts.js";
 import { SteadyList } from "../ui/steady-list.js";
+import { entrantBot } from "../words/names.js";
 import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
-import { t } from "../words/words.js";
+import { formatDate, t } from "../words/words.js";
 import { newTournamentForm } from "./new.js";
+import { describeWinners } from "./standings.js";
 
 /** @param {import("../ui/links.js").ScreenContext} screen */
 export async function showTournaments({ main, signal }) {
@@ -46,6 +49,11 @@ function tournamentList(mine, signal) {
     const { items, hasMore } = await fetchFirstItems(count, (page) =>
       api(signedInPlayer()?.token).tournaments.list({ mine, ...page, signal }),
     );
+    const winners = items.flatMap((each) => each.winners ?? []);
+    await fetchDisplayNames(
+      winners.filter((name) => !entrantBot(name)),
+      signal,
+    );
     return { rows: items.map(tournamentRow), hasMore };
   }
   return new SteadyList({ load, empty: t("tournaments.empty") });
@@ -58,7 +66,8 @@ function tournamentRow(tournament) {
     at: tournament.created_at,
     title: tournament.name,
     detail: joinFacts(
-      describeTournamentStatus(tournament),
+      describeWinners(tournament) || describeTournamentStatus(tournament),
+      formatDate(tournament.created_at),
       tournament.stalled && t("tournament.stalled"),
       describeTournamentOptions(tournament),
     ),

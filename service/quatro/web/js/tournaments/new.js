@@ -88,19 +88,19 @@ export function newTournamentForm(signal) {
     field(t("tournaments.name"), name),
     field(t("tournaments.system"), system, t("tournaments.system_help")),
     roundsField,
+    field(t("field.invite"), invite, t("tournaments.invite_help")),
+    field(t("tournaments.listed"), listed, t("tournaments.listed_help")),
     h(
       "fieldset",
       {},
       h("legend", {}, t("tournaments.bots")),
       bots.map(({ level, box }) => field(t(`level.${level}`), box)),
     ),
-    field(t("tournaments.listed"), listed),
     foldout(
       t("tournaments.more"),
       stack(
         fieldPair(field(t("tournaments.games"), games), field(t("new.clock"), clock)),
         field(t("tournaments.pause"), pauseSeconds),
-        field(t("field.invite"), invite, t("tournaments.invite_help")),
       ),
     ),
   );

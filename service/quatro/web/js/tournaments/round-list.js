@@ -2,6 +2,7 @@
 
 import { h, setChildrenIfChanged } from "../../sdk/src/ui/dom.js";
 import { panel } from "../../sdk/src/ui/parts.js";
+import { joinFacts } from "../../sdk/src/words/words.js";
 import { signedInPlayer } from "../saved/account.js";
 import { field } from "../ui/forms.js";
 import { links } from "../ui/links.js";
@@ -33,13 +34,13 @@ export function roundGamesPanel() {
   });
 
   /** @type {(tournament: Api.Tournament, games: Api.TournamentGame[]) => void} */
-  function show({ round, standings }, games) {
+  function show({ round, standings, status }, games) {
     const names = entrantNames(standings);
     const all = games.map((game, index) => ({ game, key: String(index) }));
     rowsOfRound = (wanted) =>
       all
         .filter(({ game }) => game.round === wanted)
-        .map(({ game, key }) => gameRow(game, key, names));
+        .map(({ game, key }) => gameRow(game, key, names, status === "cancelled"));
     const previousRound = roundSelect.value;
     const rounds = Array.from({ length: round ?? 0 }, (_, index) => index + 1);
     setChildrenIfChanged(roundSelect, round, () =>
@@ -61,16 +62,29 @@ export function roundGamesPanel() {
 
 /**
  * Return the row for a tournament's game. `names` maps each entrant's name to the name to show.
- * @type {(game: Api.TournamentGame, key: string, names: Map<string, string>) =>
- *   import("../ui/steady-list.js").Row}
+ * @type {(game: Api.TournamentGame, key: string, names: Map<string, string>,
+ *   isCancelled: boolean) => import("../ui/steady-list.js").Row}
  */
-function gameRow({ game: id, names: entrants, status, ending, winner }, key, names) {
+function gameRow(
+  { game: id, names: entrants, status, ending, winner, counts },
+  key,
+  names,
+  isCancelled,
+) {
+  const note = isCancelled && !counts && ending !== "aborted" && t("ending.after_cancel");
   const shownNames = entrants.map((name) => names.get(name) ?? name);
   const title = shownNames.join(" – ");
   if (status !== "finished" && id) {
     const urgent = entrants.includes(signedInPlayer()?.name ?? "");
     const label = t(urgent ? "own.play" : "watch");
-    return { key, title, detail: t("tournament.in_play"), label, href: links.game(id), urgent };
+    return {
+      key,
+      title,
+      detail: joinFacts(t("tournament.in_play"), note),
+      label,
+      href: links.game(id),
+      urgent,
+    };
   }
   const bothLost = winner === null && (ending === "walkover" || ending === "no_show");
   const kind = bothLost ? "unplayed" : ending;
@@ -79,7 +93,7 @@ function gameRow({ game: id, names: entrants, status, ending, winner }, key, nam
   return {
     key,
     title,
-    detail,
+    detail: joinFacts(detail, note),
     label: id ? t("replay.button") : "",
     href: id ? links.replay(id) : undefined,
   };

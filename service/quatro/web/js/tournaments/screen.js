@@ -13,6 +13,7 @@ import { joinFacts, joinSentences } from "../../sdk/src/words/words.js";
 import { api, connection } from "../api.js";
 import { fetchDisplayNames } from "../players/display-names.js";
 import { copyableLink } from "../ui/copy.js";
+import { csvLink } from "../ui/csv-link.js";
 import { links, reloadScreen } from "../ui/links.js";
 import { columns, row, screenHeading, stack } from "../ui/parts.js";
 import { describeTournamentOptions, describeTournamentStatus } from "../words/options.js";
@@ -27,7 +28,12 @@ import {
 import { crossTable } from "./cross-table.js";
 import { TournamentGamesLoader } from "./games-loader.js";
 import { roundGamesPanel } from "./round-list.js";
-import { describeTieBreak, describeWinners, standingsTable } from "./standings.js";
+import {
+  describeTieBreak,
+  describeWhyNotWon,
+  describeWinners,
+  standingsTable,
+} from "./standings.js";
 
 /** @import { PollOptions } from "../../sdk/src/live/connection.js" */
 
@@ -51,10 +57,12 @@ export async function showTournament({ main, subject: id, signal }) {
   const countdown = h("p", {}, t("tournament.next_round"), " ", clock);
   runClock(connection, clock, () => tournament.next_round_at, signal);
   const [buttons, standings, cross, removal] = [row(), h("div"), h("div"), h("div")];
-  const { invite } = tournament.options;
-  const standingsPanel = panel(t("tournament.standings"), standings);
+  const invited = softText();
+  const standingsLink = csvLink(t("csv.standings"), `/v1/tournaments/${id}`);
+  const standingsPanel = panel(t("tournament.standings"), standings, standingsLink);
   const crossPanel = panel(t("cross.title"), cross);
   const roundGames = roundGamesPanel();
+  roundGames.element.append(csvLink(t("csv.games"), `/v1/tournaments/${id}/games`));
   setChildren(
     main,
     screenHeading(tournament.name),
@@ -64,7 +72,7 @@ export async function showTournament({ main, subject: id, signal }) {
         describeTournamentOptions(tournament),
       ),
     ),
-    invite && softText(t("tournament.invited", { names: formatList(invite) })),
+    invited,
     h("div", { class: "state" }, status, explanation, countdown),
     stack(
       buttons,
@@ -89,6 +97,7 @@ export async function showTournament({ main, subject: id, signal }) {
     setText(
       explanation,
       joinSentences(
+        describeWhyNotWon(tournament),
         describeTieBreak(tournament),
         textIfKnown(`tournament.stalled.${tournament.stalled}`),
       ),
@@ -104,6 +113,10 @@ export async function showTournament({ main, subject: id, signal }) {
   function draw(newer) {
     if (newer.version >= tournament.version) tournament = newer;
     drawStatus();
+    const names =
+      tournament.options.invite?.filter((name) => !tournament.barred.includes(name)) ?? [];
+    invited.hidden = !names.length;
+    setText(invited, t("tournament.invited", { names: formatList(names) }));
     setChildrenIfChanged(buttons, [tournament.status, describeOwnRole(tournament)], () =>
       tournamentButtons(tournament, draw, signal),
     );
@@ -115,7 +128,10 @@ export async function showTournament({ main, subject: id, signal }) {
     );
     const title = tournament.round === null ? "tournament.entrants" : "tournament.standings";
     setText(standingsPanel.children[0], t(title));
-    crossPanel.hidden = roundGames.element.hidden = tournament.round === null;
+    standingsLink.hidden =
+      crossPanel.hidden =
+      roundGames.element.hidden =
+        tournament.round === null;
   }
 
   draw(tournament);

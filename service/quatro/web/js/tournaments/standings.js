@@ -6,21 +6,41 @@ import { displayName } from "../../sdk/src/words/names.js";
 import { formatTally, playerLink, tallyHeader } from "../players/standing.js";
 import { signedInPlayer } from "../saved/account.js";
 import { dataTable } from "../ui/parts.js";
-import { entrantNames } from "../words/names.js";
+import { entrantName, entrantNames } from "../words/names.js";
 import { formatList, formatNumber, t, textIfKnown, words } from "../words/words.js";
 import { findSystem } from "./systems.js";
 
 /**
- * Return a sentence that names the tournament's winners, or "" if it has none.
+ * Return a sentence that names the tournament's winners or says that it had none, or "" before its
+ * end.
  * @param {Api.Tournament} tournament
  */
-export function describeWinners({ winners: names, standings }) {
-  const best = [...entrantNames(standings)].filter(([name]) => names?.includes(name));
-  if (!best.length) return "";
+export function describeWinners({ winners, standings }) {
+  if (!winners) return "";
+  if (!winners.length) return t("tournament.no_winner");
+  // A list of tournaments has no standings, so there a winner is known only by name.
+  const shown = entrantNames(standings);
+  const names = winners.map((name) => shown.get(name) ?? entrantName(name));
   return t("tournament.winners", {
-    names: formatList(best.map(([, shown]) => shown)),
-    count: best.length,
+    names: formatList(names),
+    count: names.length,
   });
+}
+
+/**
+ * Return why the table's most points did not win the tournament, or "" if they did.
+ * @param {Api.Tournament} tournament
+ */
+export function describeWhyNotWon({ winners, standings }) {
+  if (!winners) return "";
+  const mostPoints = Math.max(0, ...standings.map((each) => (each.removed ? 0 : each.points)));
+  const leaders = standings.filter(
+    ({ removed, points }) => removed && points && points >= mostPoints,
+  );
+  if (!leaders.length) return winners.length ? "" : t("tournament.no_winner.why");
+  const shown = entrantNames(standings);
+  const names = formatList(leaders.map(({ name }) => shown.get(name) ?? name));
+  return t("tournament.leader_removed", { names, count: leaders.length });
 }
 
 /**
@@ -29,7 +49,9 @@ export function describeWinners({ winners: names, standings }) {
  */
 export function describeTieBreak({ winners: names, decided_by, standings }) {
   const first = standings.find(({ name }) => name === names?.[0]);
-  const second = standings.find((each) => each !== first && each.points === first?.points);
+  const second = standings.find(
+    (each) => each !== first && !each.removed && each.points === first?.points,
+  );
   if (!first || !second) return "";
   const shown = entrantNames(standings);
   return textIfKnown(`tournament.decided_by.${decided_by}`, {
@@ -46,11 +68,11 @@ export function describeTieBreak({ winners: names, decided_by, standings }) {
  * @param {Api.Standing} standing
  */
 function entrantLabel(standing) {
-  const { name, bot, withdrawn } = standing;
+  const { name, bot, withdrawn, removed } = standing;
   return [
     bot ? displayName(words, standing) : playerLink(standing),
     name === signedInPlayer()?.name && badge(t("seat.you")),
-    withdrawn && badge(t("tournament.withdrawn")),
+    withdrawn && badge(t(removed ? "tournament.removed" : "tournament.withdrawn")),
   ];
 }
 
@@ -88,6 +110,7 @@ export function standingsTable({ standings, round, options }) {
     t("tournament.points_help"),
     " ",
     system && t(system.tieBreakHelpKey),
+    standings.some(({ removed }) => removed) && ` ${t("tournament.removed_help")}`,
   );
   return [dataTable(t("tournament.standings"), headers, rows), help];
 }

@@ -16,13 +16,15 @@ async function copyToClipboard(input) {
     return true;
   } catch {
     // Plain HTTP has no clipboard API, and the older command copies only what is shown.
-    const { type } = input;
+    const [{ type }, pressed] = [input, /** @type {HTMLElement | null} */ (document.activeElement)];
     input.type = "text";
     input.focus();
     input.setSelectionRange(0, input.value.length);
     const isCopied = document.execCommand("copy");
-    if (isCopied) input.type = type;
-    return isCopied;
+    if (!isCopied) return false;
+    input.type = type;
+    pressed?.focus();
+    return true;
   }
 }
 
@@ -38,6 +40,8 @@ export function withCopyButton(input, label, afterCopy) {
     outcome.textContent = t((await copyToClipboard(input)) ? "copy.done" : "copy.by_hand");
     afterCopy?.();
   };
+  // What was copied is no longer what the input shows.
+  input.addEventListener("change", () => (outcome.textContent = ""));
   return h("div", { class: "copyable" }, row(input, button(label, copy)), outcome);
 }
 

@@ -37,6 +37,9 @@ export default {
   rating: "Rating",
   tally: "W–D–L",
   "tally.long": "Wins, draws and losses",
+  "csv.standings": "Download the standings (CSV)",
+  "csv.games": "Download all the games (CSV)",
+  "csv.leaderboard": "Download the whole leaderboard (CSV)",
 
   // Names
   "level.random": "Random bot (very easy)",
@@ -128,6 +131,9 @@ export default {
   "game.seat_lost": "You no longer have that seat.",
   "game.to_tournament": "Back to the tournament",
   "game.rating": "Your rating: {before} → {after}.",
+  "game.now_held":
+    "Your tenth bot game gives you a rank. A ranked rating is capped at 150 above what bot games alone give, which for you is {rating}.",
+  "game.held": "It is capped at 150 above what bot games alone give, which for you is {rating}.",
   "game.not_counted": "This game was too short to count for your rating.",
   "game.last": "Your last game",
   "game.last_was": "Last game: {result}",
@@ -136,6 +142,7 @@ export default {
   "rematch.ask": "Rematch",
   "rematch.offered": "{names} {count:wants|want} a rematch.",
   "rematch.off": "The rematch was called off.",
+  "rematch.declined": "{name} declined the rematch.",
   "rematch.not_rated": "A rematch is not rated.",
   "rematch.go": "Go to the rematch",
   "rematch.last_game": "Back to the last game",
@@ -155,16 +162,24 @@ export default {
   "review.title": "Review of the moves",
   "review.lost": "Go to the turn that lost the game",
   "review.lost_round": "Go to the turn that lost round {round}",
+  "review.not_lost": "No turn lost this game: the review found no mistake that gave it away.",
+  "review.not_lost_round":
+    "No turn lost round {round}: the review found no mistake that gave it away.",
+  "review.better": "Show the better move",
+  "review.better.caption": "This is the board before the turn. It was better to {turn}.",
   "verdict.sound": "sound",
   "verdict.risky": "risky",
   "verdict.losing": "losing",
   "verdict.losing.why": "This handed over the win. It was safer to {turn}.",
+  "verdict.cornered": "cornered",
+  "verdict.cornered.why": "Cornered: the next player won, but no move was safer than this one.",
   "verdict.missed_win": "missed win",
   "verdict.risky.why": "Risky. It was safer to {turn}.",
   "verdict.missed_win.why": "A missed win! The way was to {turn}.",
   "verdict.help": "What the verdicts mean",
   "verdict.missed_win.help": "The player could have won, and did not.",
   "verdict.losing.help": "The next player won at once, and there was a safer move.",
+  "verdict.cornered.help": "The next player won at once, but there was no safer move.",
   "verdict.risky.help":
     "It gave the next player a much better chance to win at once than another move would have.",
   "verdict.sound.help": "None of these applies.",
@@ -231,6 +246,8 @@ export default {
   "player.rank": "Rank {rank}",
   "player.no_rank":
     "A rank takes 10 rated games, one to one, against a bot. Played so far: {count}.",
+  "player.cap_ahead": "With a rank, the rating is capped at 150 above what those games alone give.",
+  "player.cap_today": "Today, that would take it from {rating} down to {cap}.",
   "player.held":
     "The rating is held at 150 above {rating}, which is what games against bots alone give. Better results against bots will raise it.",
   "player.tally": "Rated games: {wins} won, {draws} drawn, {losses} lost",
@@ -240,6 +257,8 @@ export default {
   "player.public_only": "Only public games show here.",
   "player.no_games": "There is no finished game yet.",
   "chart.empty": "The chart starts with the first rated game.",
+  "chart.fixed":
+    "A bot’s rating is fixed. This one’s is always {rating}, so that players can measure themselves against it.",
   "chart.summary": "It went from {first} to {last} in {count} rated {count:game|games}.",
   "versus.title": "Head to head",
   "versus.other": "Opponent",
@@ -264,7 +283,7 @@ export default {
   "challenge.their_page": "See {name}’s page",
   "challenge.from": "{name} challenges you",
   "challenge.public": "Make the game public",
-  "challenge.public_help": "Anyone may then watch it, and it counts in your head-to-head score.",
+  "challenge.public_help": "Anyone may then watch it, and see it among your games.",
   "challenge.yourself": "You cannot challenge yourself.",
   "challenge.bot": "To play a bot, start a new game.",
   "inbox.later": "Later",
@@ -281,8 +300,10 @@ export default {
   "inbox.declined": "{name} declined your challenge.",
   "inbox.unanswered": "{names} {count:has|have} not answered your challenge in time.",
   "inbox.tournament_cancelled": "The tournament {name} was cancelled.",
-  "inbox.does_not_count": "You may finish this game, but it no longer counts.",
+  "inbox.does_not_count":
+    "This game no longer counts in it. It still shows as won or lost among your own games, so play on.",
   "inbox.tournament_invited": "{organiser} invites you to the tournament {name}.",
+  "inbox.tournament_removed": "{organiser} removed you from the tournament {name}.",
 
   // Tournaments
   "system.round_robin": "All play all",
@@ -301,8 +322,9 @@ export default {
     "A Swiss is shorter for a large group: each round, you meet someone with a score like yours.",
   "tournaments.rounds_help": "Leave it empty, and it will suit the number of players.",
   "tournaments.bots": "Bots that take part",
-  "tournaments.listed": "List it, so that anyone can enter",
-  "tournaments.more": "Games, clock and invitations",
+  "tournaments.listed": "List it among the public tournaments",
+  "tournaments.listed_help": "Otherwise, only those who have its link or an invitation find it.",
+  "tournaments.more": "Games and clock",
   "tournaments.games": "Games for each pairing",
   "tournaments.pause": "Rest between rounds",
   "tournaments.no_pause": "None",
@@ -316,6 +338,10 @@ export default {
   "tournament.status.finished": "Finished",
   "tournament.status.cancelled": "Cancelled",
   "tournament.winners": "{names} {count:wins|share first place}!",
+  "tournament.no_winner": "No one won.",
+  "tournament.no_winner.why": "No one who could win took points by playing.",
+  "tournament.leader_removed":
+    "No one has more points than {names}, but the organiser removed {count:that player|those players}, who therefore cannot win.",
   "tournament.decided_by.sonneborn_berger":
     "{name} and {other} each have {points} {points:point|points}, so the tie-break decides: {own} to {theirs}. It adds up each opponent’s points, times the points taken from them.",
   "tournament.decided_by.buchholz":
@@ -331,7 +357,8 @@ export default {
   "tournament.you_are_invited": "You are invited.",
   "tournament.you_entered": "You have entered, and will be taken to each game when it starts.",
   "tournament.you_withdrew":
-    "You are no longer in this tournament. That happens when you withdraw, are removed, or miss two games.",
+    "You are no longer in this tournament. That happens when you withdraw, or miss two games.",
+  "tournament.you_were_removed": "You are no longer in this tournament. Its organiser removed you.",
   "tournament.you_organise": "You organise it, and play only if you enter.",
   "tournament.your_bye": "You sit this round out.",
   "tournament.sign_in": "Sign in to enter",
@@ -348,6 +375,8 @@ export default {
   "tournament.remove": "Remove",
   "tournament.confirm_remove": "Remove {name} from the tournament?",
   "tournament.withdrawn": "withdrawn",
+  "tournament.removed": "removed",
+  "tournament.removed_help": "Whoever the organiser removed comes last, whatever their points.",
   "tournament.share": "Share it",
   "tournament.link": "Link to the tournament",
   "tournament.entrants": "Entrants",
@@ -374,6 +403,7 @@ export default {
   "ending.unplayed": "Not played out: a loss for both",
   "ending.bye": "Sits this round out",
   "ending.aborted": "Stopped, and not counted",
+  "ending.after_cancel": "not counted, as the tournament was cancelled",
   "cross.title": "Cross-table",
   "cross.number": "No.",
   "cross.bye": "{points} for sitting out",
@@ -407,6 +437,8 @@ export default {
   "problem.not_found.player": "No player has that name.",
   "problem.not_found.tournament": "There is no such tournament. It may have expired.",
   "problem.game_over.lapsed": "The rematch was called off.",
+  "problem.game_over.account_closed":
+    "A player of this game has closed their account, so there can be no rematch.",
   "problem.game_over.no_more_offers":
     "This game has had all its offers of a rematch. Start a new game.",
   "problem.game_full": "Every seat is taken, but you can watch.",

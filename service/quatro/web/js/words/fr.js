@@ -40,6 +40,9 @@ export default {
   rating: "Cote",
   tally: "V–N–D",
   "tally.long": "Victoires, nulles et défaites",
+  "csv.standings": "Télécharger le classement (CSV)",
+  "csv.games": "Télécharger toutes les parties (CSV)",
+  "csv.leaderboard": "Télécharger tout le classement (CSV)",
 
   // Names
   "level.random": "Robot distrait (très facile)",
@@ -135,6 +138,10 @@ export default {
   "game.seat_lost": "Vous n’avez plus cette place.",
   "game.to_tournament": "Retour au tournoi",
   "game.rating": "Votre cote : {before} → {after}.",
+  "game.now_held":
+    "Votre dixième partie contre un robot vous donne un rang. La cote est alors plafonnée à 150 au-dessus de ce que donnent ces seules parties, soit {rating}.",
+  "game.held":
+    "Elle est plafonnée à 150 au-dessus de ce que donnent les seules parties contre des robots, soit {rating}.",
   "game.not_counted": "Cette partie était trop courte pour compter pour votre cote.",
   "game.last": "Votre partie précédente",
   "game.last_was": "Partie précédente : {result}",
@@ -143,6 +150,7 @@ export default {
   "rematch.ask": "Revanche",
   "rematch.offered": "{names} {count:propose|proposent} une revanche.",
   "rematch.off": "La revanche est annulée.",
+  "rematch.declined": "{name} a refusé la revanche.",
   "rematch.not_rated": "Une revanche ne compte pas pour la cote.",
   "rematch.go": "Aller à la revanche",
   "rematch.last_game": "Retour à la partie précédente",
@@ -162,16 +170,27 @@ export default {
   "review.title": "Analyse des coups",
   "review.lost": "Voir le tour qui a coûté la partie",
   "review.lost_round": "Voir le tour qui a coûté la manche {round}",
+  "review.not_lost":
+    "Aucun tour n’a coûté la partie : l’analyse ne trouve pas d’erreur qui l’ait offerte.",
+  "review.not_lost_round":
+    "Aucun tour n’a coûté la manche {round} : l’analyse ne trouve pas d’erreur qui l’ait offerte.",
+  "review.better": "Voir le meilleur coup",
+  "review.better.caption": "Voici le plateau avant ce tour. Il valait mieux {turn}.",
   "verdict.sound": "correct",
   "verdict.risky": "risqué",
   "verdict.losing": "perdant",
   "verdict.losing.why": "Ce coup a offert la victoire. Il valait mieux {turn}.",
+  "verdict.cornered": "sans issue",
+  "verdict.cornered.why":
+    "Sans issue : le joueur suivant a gagné, mais aucun coup n’était plus sûr.",
   "verdict.missed_win": "gain manqué",
   "verdict.risky.why": "Risqué. Il valait mieux {turn}.",
   "verdict.missed_win.why": "Un gain manqué ! Il fallait {turn}.",
   "verdict.help": "Le sens des verdicts",
   "verdict.missed_win.help": "Le joueur pouvait gagner, et ne l’a pas fait.",
   "verdict.losing.help": "Le joueur suivant a gagné aussitôt, et il y avait un coup plus sûr.",
+  "verdict.cornered.help":
+    "Le joueur suivant a gagné aussitôt, mais il n’y avait pas de coup plus sûr.",
   "verdict.risky.help":
     "Ce coup donnait au joueur suivant bien plus de chances de gagner aussitôt qu’un autre.",
   "verdict.sound.help": "Rien de tout cela.",
@@ -241,6 +260,9 @@ export default {
   "player.rank": "Rang {rank}",
   "player.no_rank":
     "Pour avoir un rang, il faut 10 parties classées, à deux, contre un robot. Déjà jouées : {count}.",
+  "player.cap_ahead":
+    "Avec un rang, la cote est plafonnée à 150 au-dessus de ce que donnent ces seules parties.",
+  "player.cap_today": "Aujourd’hui, cela la ferait descendre de {rating} à {cap}.",
   "player.held":
     "La cote est plafonnée à 150 au-dessus de {rating}, ce que donnent les seules parties contre des robots. De meilleurs résultats contre eux la feront monter.",
   "player.tally":
@@ -251,6 +273,8 @@ export default {
   "player.public_only": "Seules les parties publiques s’affichent ici.",
   "player.no_games": "Il n’y a pas encore de partie terminée.",
   "chart.empty": "La courbe commence à la première partie classée.",
+  "chart.fixed":
+    "La cote d’un robot est fixe. Celle-ci vaut toujours {rating}, pour que chacun puisse s’y mesurer.",
   "chart.summary":
     "Elle est passée de {first} à {last} en {count} {count:partie classée|parties classées}.",
   "versus.title": "Face à face",
@@ -277,8 +301,7 @@ export default {
   "challenge.their_page": "Voir la page de {name}",
   "challenge.from": "{name} vous défie",
   "challenge.public": "Rendre la partie publique",
-  "challenge.public_help":
-    "Tout le monde peut alors la regarder, et elle compte dans votre face à face.",
+  "challenge.public_help": "Tout le monde peut alors la regarder, et la voir parmi vos parties.",
   "challenge.yourself": "Vous ne pouvez pas vous défier vous-même.",
   "challenge.bot": "Pour jouer contre un robot, lancez une nouvelle partie.",
   "inbox.later": "Plus tard",
@@ -295,8 +318,10 @@ export default {
   "inbox.declined": "{name} a refusé votre défi.",
   "inbox.unanswered": "{names} {count:n’a|n’ont} pas répondu à temps à votre défi.",
   "inbox.tournament_cancelled": "Le tournoi {name} est annulé.",
-  "inbox.does_not_count": "Vous pouvez finir cette partie, mais elle ne compte plus.",
+  "inbox.does_not_count":
+    "Cette partie n’y compte plus. Elle restera gagnée ou perdue parmi vos parties : continuez-la.",
   "inbox.tournament_invited": "{organiser} vous invite au tournoi {name}.",
+  "inbox.tournament_removed": "{organiser} a retiré votre inscription au tournoi {name}.",
 
   // Tournaments
   "system.round_robin": "Tous contre tous",
@@ -315,8 +340,9 @@ export default {
     "Le système suisse est plus court pour un grand groupe : à chaque ronde, on rencontre quelqu’un qui a un score proche.",
   "tournaments.rounds_help": "Laissez vide, et il s’adaptera au nombre de joueurs.",
   "tournaments.bots": "Robots participants",
-  "tournaments.listed": "L’afficher, pour que tout le monde puisse participer",
-  "tournaments.more": "Parties, chrono et invitations",
+  "tournaments.listed": "L’afficher parmi les tournois publics",
+  "tournaments.listed_help": "Sinon, il faut son lien ou une invitation pour le trouver.",
+  "tournaments.more": "Parties et chrono",
   "tournaments.games": "Parties par rencontre",
   "tournaments.pause": "Pause entre les rondes",
   "tournaments.no_pause": "Aucune",
@@ -330,6 +356,11 @@ export default {
   "tournament.status.finished": "Terminé",
   "tournament.status.cancelled": "Annulé",
   "tournament.winners": "{names} {count:gagne|se partagent la première place} !",
+  "tournament.no_winner": "Personne n’a gagné.",
+  "tournament.no_winner.why":
+    "Parmi ceux qui pouvaient gagner, personne n’a marqué de points en jouant.",
+  "tournament.leader_removed":
+    "Personne n’a plus de points que {names}, mais l’organisateur a exclu {count:ce joueur, qui ne peut|ces joueurs, qui ne peuvent} donc pas gagner.",
   "tournament.decided_by.sonneborn_berger":
     "{name} et {other} ont {points} {points:point|points} chacun, et le départage tranche : {own} contre {theirs}. Il additionne les points de chaque adversaire, multipliés par les points qu’on lui a pris.",
   "tournament.decided_by.buchholz":
@@ -345,7 +376,9 @@ export default {
   "tournament.you_are_invited": "Vous avez une invitation.",
   "tournament.you_entered": "Vous participez : chaque partie s’affichera dès qu’elle commencera.",
   "tournament.you_withdrew":
-    "Vous n’êtes plus dans ce tournoi. Cela arrive quand on se retire, qu’on en est retiré, ou qu’on manque deux parties.",
+    "Vous n’êtes plus dans ce tournoi. Cela arrive quand on se retire, ou qu’on manque deux parties.",
+  "tournament.you_were_removed":
+    "Vous n’êtes plus dans ce tournoi. Son organisateur a retiré votre inscription.",
   "tournament.you_organise": "Vous l’organisez. Pour y jouer aussi, choisissez Participer.",
   "tournament.your_bye": "Vous ne jouez pas cette ronde.",
   "tournament.sign_in": "Se connecter pour participer",
@@ -362,6 +395,9 @@ export default {
   "tournament.remove": "Retirer",
   "tournament.confirm_remove": "Retirer {name} du tournoi ?",
   "tournament.withdrawn": "forfait",
+  "tournament.removed": "exclu",
+  "tournament.removed_help":
+    "Un joueur exclu par l’organisateur est classé dernier, quels que soient ses points.",
   "tournament.share": "Le partager",
   "tournament.link": "Lien du tournoi",
   "tournament.entrants": "Participants",
@@ -388,6 +424,7 @@ export default {
   "ending.unplayed": "Pas menée à terme, et perdue par les deux",
   "ending.bye": "Ne joue pas cette ronde",
   "ending.aborted": "Arrêtée, et non comptée",
+  "ending.after_cancel": "non comptée, car le tournoi est annulé",
   "cross.title": "Grille des résultats",
   "cross.number": "Nº",
   "cross.bye": "{points} (exempt)",
@@ -423,6 +460,8 @@ export default {
   "problem.not_found.player": "Aucun joueur ne porte ce nom.",
   "problem.not_found.tournament": "Ce tournoi n’existe pas. Il a peut-être expiré.",
   "problem.game_over.lapsed": "La revanche est annulée.",
+  "problem.game_over.account_closed":
+    "Un joueur de cette partie a fermé son compte : il ne peut pas y avoir de revanche.",
   "problem.game_over.no_more_offers":
     "Cette partie a épuisé ses offres de revanche. Lancez une nouvelle partie.",
   "problem.game_full": "Toutes les places sont prises, mais vous pouvez regarder.",

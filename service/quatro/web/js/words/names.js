@@ -7,7 +7,7 @@ import {
   seatName,
   withHandle,
 } from "../../sdk/src/words/names.js";
-import { formatList, t, words } from "./words.js";
+import { formatList, languages, t, words } from "./words.js";
 
 /** @import { Named } from "../../sdk/src/words/names.js" */
 
@@ -31,6 +31,22 @@ export const inlineHandle = (handle, shown) => nameInSentence(words, handle, sho
  * @param {{seats: Api.Game["seats"]}} game
  */
 export const hostName = ({ seats: [{ player, name }] }) => inlineHandle(player ?? name, name);
+
+/**
+ * Return the level of the bot that enters tournaments under this name, or undefined for a person.
+ * @param {string} name
+ */
+export const entrantBot = (name) =>
+  BOT_LEVELS.find((level) => languages.en[`bot.${level}`] === name);
+
+/**
+ * Return what to call an entrant of whom only the name is known.
+ * @param {string} name
+ */
+export function entrantName(name) {
+  const bot = entrantBot(name);
+  return bot ? displayName(words, { name, bot }) : inlineHandle(name);
+}
 
 /**
  * Return what to call each of a tournament's entrants, by handle.
