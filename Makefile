@@ -31,6 +31,7 @@ generate: $(VENV)/.dev $(WEB_TOOLS)/node_modules/.ready
 	$(BIN)/python sdk/generator/generate.py openapi.yaml sdk/quatro_sdk
 	$(BIN)/python -m sdk.generator.javascript openapi.yaml sdk/js
 	node sdk/generator/bundle.mjs sdk/js
+	node sdk/generator/bundle-site.mjs service/quatro/web service/quatro/web/bundles
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

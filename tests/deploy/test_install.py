@@ -107,6 +107,8 @@ def test_a_wheel_and_a_git_url_with_no_redis_on_the_path(
         "/docs",
         "/sdk/quatro.js",
         "/sdk/quatro-game.js",
+        "/bundles/site.js",
+        "/bundles/site.css",
         *(
             f"/{path.relative_to(web)}"
             for folder in ("css", "js", "sdk/src")

@@ -21,10 +21,12 @@ def test_a_game_against_a_bot_from_another_origin(visit, stack, launch, tmp_path
     subprocess.run([*command.split(), site], cwd=ROOT, check=True)
     index = site / "index.html"
     index.write_text(index.read_text().replace('content=""', f'content="{stack.url}"'))
+    words = site / "js/words/en.js"
+    words.write_text(words.read_text().replace('"new.start": "Start"', '"new.start": "Go"'))
     launch(Process, [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", site, port])
     eventually(lambda: answers(f"http://127.0.0.1:{port}"))
     page = visit(origin=f"http://127.0.0.1:{port}")
-    button(page, "Start").click()
+    button(page, "Go").click()  # the change needed no build
     play_to_the_end(page)
     last_board = board_on(page)
     streamed = page.evaluate(

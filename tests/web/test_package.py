@@ -43,6 +43,25 @@ def test_the_generated_files_are_not_stale(web_tools, tmp_path):
     assert same == names == files_in(copy), "Run `make generate`"
 
 
+@pytest.mark.slow
+def test_the_sites_bundles_are_not_stale(web_tools, tmp_path):
+    site, names = ROOT / "service/quatro/web", ["site.css", "site.js"]
+    node(ROOT, "sdk/generator/bundle-site.mjs", site, tmp_path)
+    same, _, _ = filecmp.cmpfiles(tmp_path, site / "bundles", names, shallow=False)
+    assert same == names, "Run `make generate`"
+
+
+@pytest.mark.slow
+def test_the_page_loads_one_script_and_one_style_sheet(visit):
+    page = visit("/healthz")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(page.url.removesuffix("healthz"))
+    page.locator("main form").wait_for()
+    files = [url.rpartition("/")[2] for url in asked if url.endswith((".js", ".css"))]
+    assert sorted(files) == ["site.css", "site.js"]
+
+
 def test_the_package_has_the_services_version_and_no_dependencies(api):
     manifest = json.loads((PACKAGE / "package.json").read_text())
     assert manifest["version"] == api.get("/openapi.json").json()["info"]["version"]

@@ -29,7 +29,8 @@ _WEB_FOLDER = str(files("quatro") / "web")
 _SWAGGER_UI_FOLDER = str(files("flask_swagger_ui") / "dist")
 # The machine's own table of types may be wrong, and a browser refuses a module of the wrong type.
 _MIME_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
-_RELATIVE_LINK = re.compile(r'\b(href|src)="(?=css/|js/|docs/|sdk/)')
+_RELATIVE_LINK = re.compile(r'\b(href|src)="(?=bundles/|css/|js/|docs/)')
+_STYLE_SHEETS = re.compile(r'(?:<link rel="stylesheet" href="[^"]*">\s*)+')
 
 blueprint = Blueprint("pages", __name__)
 
@@ -49,8 +50,28 @@ def _page_response(name: str) -> Response:
     The links are relative on disk. Made absolute, they lead to the same files from any address.
     """
     text = files("quatro").joinpath("web", name).read_text("utf-8")
+    if name == "index.html":
+        text = _with_bundles(text)
     page = _RELATIVE_LINK.sub(rf"\g<0>{request.script_root}/", text).encode()
     return _send_securely(partial(send_file, BytesIO(page), "text/html", etag=generate_etag(page)))
+
+
+def _with_bundles(page: str) -> str:
+    """Return the client's page with its two bundles in place of its hundred source files.
+
+    On disk the page names the sources, so that a copy of the site can be changed with no build.
+    """
+    page = _STYLE_SHEETS.sub('<link rel="stylesheet" href="bundles/site.css">', page)
+    return page.replace('src="js/main.js"', 'src="bundles/site.js"')
+
+
+def _bundle_response(path: str) -> Response:
+    """Return a bundle from the web folder, compressed and with an ETag."""
+    content, fingerprint = _bundle(path)
+    mimetype = _MIME_TYPES[path.rpartition(".")[2]]
+    return responses.cacheable(
+        (fingerprint,), lambda: responses.Response(content, mimetype=mimetype)
+    )
 
 
 def _entrance_response(page: str | None = None) -> Response:
@@ -111,6 +132,12 @@ def client_file(folder: str, name: str) -> Response:
     return _file_response(_WEB_FOLDER, f"{folder}/{name}")
 
 
+@blueprint.get("/bundles/<any('site.js', 'site.css'):name>")
+def client_bundle(name: str) -> Response:
+    """Serve all the browser client's scripts, or all its style sheets, as one compressed file."""
+    return _bundle_response(f"bundles/{name}")
+
+
 @blueprint.get("/sdk/src/<path:name>")
 def package_source(name: str) -> Response:
     """Serve one of the JavaScript package's source files, which the browser client imports."""
@@ -120,10 +147,7 @@ def package_source(name: str) -> Response:
 @blueprint.get("/sdk/<any('quatro.js', 'quatro-game.js'):name>")
 def package_bundle(name: str) -> Response:
     """Serve the JavaScript client or the element as one compressed file, to any origin."""
-    script, fingerprint = _bundle(name)
-    response: Response = responses.cacheable(
-        (fingerprint,), lambda: responses.Response(script, mimetype=_MIME_TYPES["js"])
-    )
+    response = _bundle_response(f"sdk/bundles/{name}")
     # The script is public, whichever origins may call the API.
     response.headers["Access-Control-Allow-Origin"] = "*"
     return response
@@ -164,10 +188,10 @@ def _introduction() -> str:
 
 
 @cache
-def _bundle(name: str) -> tuple[bytes, str]:
-    """Return one of the JavaScript package's bundles and a hash of it. It is read once."""
-    script = files("quatro").joinpath("web", "sdk", "bundles", name).read_bytes()
-    return script, generate_etag(script)
+def _bundle(path: str) -> tuple[bytes, str]:
+    """Return the bundle at this path in the web folder, and a hash of it. It is read once."""
+    content = files("quatro").joinpath("web", *path.split("/")).read_bytes()
+    return content, generate_etag(content)
 
 
 @cache
