@@ -60,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(answer.status_code)
         self.send_header("Content-Type", answer.headers.get("content-type", ""))
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Connection", "close")  # Java would otherwise use it again as it closes.
         self.end_headers()
         self.wfile.write(body)
 

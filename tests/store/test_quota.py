@@ -103,8 +103,9 @@ def test_every_route_is_charged_for_what_it_stores(own, monkeypatch):
         before = stored_bytes(stack), weight_of(stack, HEAVY)
         assert heavy.request(method, path, token, new_key(), json=body).is_success, name
         growths[name] = stored_bytes(stack) - before[0]
-        # Redis allocates in steps, so one small write can seem twice its size.
-        assert growths[name] <= 2 * max(0, weight_of(stack, HEAVY) - before[1]) + 100, name
+        charge = weight_of(stack, HEAVY) - before[1]
+        # Redis allocates in steps, of up to 256 bytes at these sizes, so a write can seem larger.
+        assert growths[name] <= (2 * charge + 256 if charge > 0 else 100), name
     assert growths["games.create"] > 1000
     assert sum(growths.values()) <= 1.2 * weight_of(stack, HEAVY)
 
