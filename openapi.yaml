@@ -4072,9 +4072,9 @@ components:
         verdict:
           type: string
           description: 'The first that applies. `missed_win` passed over a win. After `losing` the next
-            player won at once, though less risk was on offer. After `cornered` they won at once, and
-            none was. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`,
-            `missed_win`, `cornered`.'
+            player won at once, though less risk was on offer. After `cornered` the next player won at
+            once, and no turn had less risk. `risky` took 0.15 or more above the least. Known values:
+            `sound`, `risky`, `losing`, `missed_win`, `cornered`.'
           x-extensible-enum: [sound, risky, losing, missed_win, cornered]
           examples: [sound]
       required: [before, best, risk, seat, steps, verdict, version]

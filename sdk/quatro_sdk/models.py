@@ -782,7 +782,7 @@ class ReviewedTurn(Model):
     best: Turn | None
     """A win, or else the least risk on offer. It is null if nothing could be placed."""
     verdict: Literal["sound", "risky", "losing", "missed_win", "cornered"] | str
-    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. After `cornered` they won at once, and none was. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`, `missed_win`, `cornered`."""
+    """The first that applies. `missed_win` passed over a win. After `losing` the next player won at once, though less risk was on offer. After `cornered` the next player won at once, and no turn had less risk. `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`, `missed_win`, `cornered`."""
 
 
 class Review(Model):

@@ -775,9 +775,9 @@ export interface ReviewedTurn {
   best: Turn | null;
   /**
    * The first that applies. `missed_win` passed over a win. After `losing` the next player won
-   * at once, though less risk was on offer. After `cornered` they won at once, and none was.
-   * `risky` took 0.15 or more above the least. Known values: `sound`, `risky`, `losing`,
-   * `missed_win`, `cornered`.
+   * at once, though less risk was on offer. After `cornered` the next player won at once, and
+   * no turn had less risk. `risky` took 0.15 or more above the least. Known values: `sound`,
+   * `risky`, `losing`, `missed_win`, `cornered`.
    */
   verdict: "sound" | "risky" | "losing" | "missed_win" | "cornered" | (string & {});
 }

@@ -127,6 +127,10 @@ class OpenBatch:
             for game_id, outcome in zip(game_ids, outcomes, strict=True):
                 found[game_id] = outcome.game_or_refusal
 
+    def has_news(self, until_turn: bool) -> bool:
+        """Return True if any of the entries has news."""
+        return any(entry.has_news(until_turn) for entry in self.entries)
+
     def count_awaited_bots(self) -> int:
         """Return how many of the games that the batch has moved in await a built-in bot."""
         return sum(

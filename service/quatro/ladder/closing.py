@@ -72,7 +72,7 @@ class AccountCloser:
             lease.finish()
 
     def _decline_rematches(self, name: str, between_steps: Callable[[], object]) -> None:
-        """Decline the latest rematches that were offered to a player, so that no one waits on.
+        """Decline the latest rematches that were offered to a player, so that no offer lingers.
 
         Only the player's Notices name those games, and closing the account erases them.
         """

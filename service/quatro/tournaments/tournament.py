@@ -214,7 +214,8 @@ class Tournament:
         """Withdraw the entrant `name` at the request of `by`, who is that entrant or the organiser.
 
         Before the start the entrant is deleted, and is barred if someone else withdrew them. After
-        the start they stay in the standings, marked as withdrawn. A removal earns a Notice.
+        the start they stay in the standings, marked as withdrawn. A player whom the organiser
+        removes is owed a Notice.
         """
         entrant_name = self.find_entrant_name(name)
         if is_removal := by.lower() != (entrant_name or name).lower():

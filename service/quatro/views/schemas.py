@@ -410,8 +410,8 @@ class ReviewedTurn(TypedDict):
     verdict: Annotated[
         Verdict,
         "The first that applies. `missed_win` passed over a win. After `losing` the next player "
-        "won at once, though less risk was on offer. After `cornered` they won at once, and none "
-        "was. `risky` took 0.15 or more above the least.",
+        "won at once, though less risk was on offer. After `cornered` the next player won at once, "
+        "and no turn had less risk. `risky` took 0.15 or more above the least.",
     ]
 
 

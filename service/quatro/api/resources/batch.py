@@ -34,6 +34,7 @@ from quatro.views import batch as views
 MAX_ENTRIES = 200
 ENTRIES_PER_WAIT = 20  # A waiting batch needs about one long poll's memory for this many entries.
 MAX_CACHED_MOVE_BYTES = 100
+# When at least this many games await a built-in bot, a batch waits this long for all the replies.
 MIN_GATHERED_BOTS, MAX_GATHER_SECONDS = 4, 0.025
 
 blueprint = ApiBlueprint("batch", __name__, tag="games")
@@ -120,10 +121,9 @@ def run(who: PlayerOrGuest, query: BatchQuery, body: BatchRequest) -> Response[v
         _count_unknown_entries(entries)
     until_turn = query.wait == "turn"
     batch.make_moves(current_request().share.pace, awaits_turns=until_turn and query.timeout > 0)
-    has_news = partial(_has_news, until_turn=until_turn)
     with without_replicas():
         if query.wait and query.timeout and is_within_limit:
-            _wait(batch, has_news, query.timeout)
+            _wait(batch, until_turn, query.timeout)
         news = [(index, entry) for index, entry in enumerate(entries) if entry.has_news(until_turn)]
         return batch_response(news, with_events=query.events)
 
@@ -142,9 +142,11 @@ def _read_entries(given: Sequence[Any], own_caller: Caller) -> list[Entry]:
     with without_replicas():
         callers = identify_tokens(service.players, filter(None, tokens))
     for entry, token in zip(entries, tokens, strict=True):
-        if token and isinstance(caller := callers[token], Refusal):
+        if not token:
+            continue
+        if isinstance(caller := callers[token], Refusal):
             entry.shut_out(caller)
-        elif token and isinstance(caller, Caller):
+        else:
             entry.caller = caller
     return entries
 
@@ -152,7 +154,7 @@ def _read_entries(given: Sequence[Any], own_caller: Caller) -> list[Entry]:
 def _validate_entry(data: Any) -> tuple[Any, Refusal | None]:
     """Return an entry as a BatchEntryRequest, or as None if it is invalid, and any Refusal.
 
-    An entry whose only fault is its move is returned without that, so that it can see its game.
+    If only the move is invalid, the entry is returned with no move, so that it can see its game.
     """
     if not isinstance(data, dict):
         fault = f"Give each entry as an object with an `id`, not {describe_value(data)}."
@@ -168,7 +170,8 @@ def _validate_entry(data: Any) -> tuple[Any, Refusal | None]:
 def _count_entries(entries: Sequence[Entry]) -> bool:
     """Count the entries against their address's limit, and return True if they are within it.
 
-    No limit may cost a move. So a batch with moves is not refused, but only its other entries.
+    No limit may cost a move. Over the limit, a batch that has moves still makes them, and only its
+    entries without a move are refused.
     """
     try:
         with without_replicas():
@@ -193,12 +196,7 @@ def _count_unknown_entries(entries: Sequence[Entry]) -> None:
         count_against_limit("unknown_entries", count)
 
 
-def _has_news(batch: OpenBatch, until_turn: bool) -> bool:
-    """Return True if any of the batch's entries has news."""
-    return any(entry.has_news(until_turn) for entry in batch.entries)
-
-
-def _wait(batch: OpenBatch, has_news: partial[bool], seconds: float) -> None:
+def _wait(batch: OpenBatch, until_turn: bool, seconds: float) -> None:
     """Wait until the batch has news, for at most `seconds`.
 
     If several of its moves await the service's bots, it first gives those a moment. An answer at
@@ -206,7 +204,7 @@ def _wait(batch: OpenBatch, has_news: partial[bool], seconds: float) -> None:
     is made, nothing that stops the wait is an error.
     """
     gathers = batch.count_awaited_bots() >= MIN_GATHERED_BOTS
-    if has_news(batch) and not gathers:
+    if batch.has_news(until_turn) and not gathers:
         return
     errors_to_ignore = [Refusal] if any(entry.move for entry in batch.entries) else []
     with (
@@ -216,5 +214,5 @@ def _wait(batch: OpenBatch, has_news: partial[bool], seconds: float) -> None:
     ):
         if gathers:
             wait.until(lambda _: not batch.count_awaited_bots(), min(seconds, MAX_GATHER_SECONDS))
-        if not has_news(batch):
-            wait.until(has_news, seconds)
+        if not batch.has_news(until_turn):
+            wait.until(lambda _: batch.has_news(until_turn), seconds)
